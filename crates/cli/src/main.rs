@@ -1,0 +1,3 @@
+//! The `shepherd` command.
+
+fn main() {}

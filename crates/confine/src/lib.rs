@@ -1,0 +1,1 @@
+//! Holds a shell command to a scope.

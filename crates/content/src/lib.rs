@@ -1,0 +1,1 @@
+//! The role prompts and skills, and their compiler.

@@ -1,0 +1,1 @@
+//! Task contracts: tasks.md to capsules, gates and projections.

@@ -1,0 +1,1 @@
+//! Decides one host event.

@@ -1,0 +1,1 @@
+//! Translates each host's payloads to events, and replies back.

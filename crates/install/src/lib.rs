@@ -1,0 +1,1 @@
+//! Wires hosts to Shepherd, undoes that, and checks it.

@@ -1,0 +1,1 @@
+//! Dispatches, evidence and decisions in SQLite.

@@ -1,0 +1,1 @@
+//! Roles, predicates, scopes and verdicts.

@@ -1,0 +1,1 @@
+//! Finds the repository and reads its config, git state and paths.

@@ -1,0 +1,89 @@
+//! What reading shell text yields.
+
+use serde::Serialize;
+
+/// All that a shell text shows about its effects.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Reading {
+    /// The strongest git effect of any command.
+    pub git: GitEffect,
+    /// True only if the text provably changes no file.
+    pub read_only: bool,
+    /// Every simple command, with wrappers such as `env` and `sh -c` seen through.
+    pub commands: Vec<Command>,
+    /// Why the text could not be read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub problem: Option<String>,
+}
+
+/// An effect on a repository, from the weakest to the strongest.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum GitEffect {
+    /// Git is not run.
+    None,
+    /// Git only reads.
+    Read,
+    /// The command or its verb is computed, or is an alias.
+    Unknown,
+    /// Git changes the index, refs, config or work tree.
+    Write,
+    /// Git joins histories or manages work trees.
+    Integrate,
+}
+
+/// A word after quote removal: `None` when its value is computed at run time.
+pub type Word = Option<String>;
+
+/// One simple command.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Command {
+    /// The program and its arguments.
+    pub words: Vec<Word>,
+    /// Where it runs, after `cd` and `git -C`: absolute, or relative to the start (empty for the start).
+    pub dir: Word,
+    /// Its own git effect.
+    pub git: GitEffect,
+    /// True only if it provably changes no file, its redirections included.
+    pub read_only: bool,
+    /// True if nothing but its words decides what it does: it has no redirection to a file, and no
+    /// variable, option or wrapper that makes it run or write something else.
+    pub plain: bool,
+    /// The details, when the program is git and the verb is known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub git_call: Option<GitCall>,
+}
+
+/// A git command whose verb is known.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct GitCall {
+    /// The verb, such as `commit`.
+    pub verb: String,
+    /// The words after the verb.
+    pub args: Vec<Word>,
+    /// What it does to files in the work tree.
+    pub worktree: Worktree,
+    /// True if it touches no ref but the current branch and those in `pushes`, and discards no commit:
+    /// `add`, `commit`, `fetch`, or a `push` without force, deletion or `--all`.
+    pub stays_on_branch: bool,
+    /// The branches that a push names, sources and destinations alike, other than `HEAD`.
+    pub pushes: Vec<String>,
+}
+
+/// What a git command does to files in the work tree.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Worktree {
+    /// It leaves them alone.
+    Untouched,
+    /// It moves committed content, and git itself keeps uncommitted work: `switch`, `merge`, `revert`.
+    Follows,
+    /// It writes these pathspecs: `rm`, `mv`, `restore`, `checkout REF -- PATH`.
+    Paths(Vec<String>),
+    /// It writes the paths in these patch files: `apply`.
+    Patches(Vec<String>),
+    /// It writes named paths that the text does not tell.
+    Untold,
+    /// It sweeps up or discards uncommitted work anywhere: `stash`, `reset --hard`, `checkout .`, `clean`.
+    Rewrites,
+}

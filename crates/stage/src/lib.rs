@@ -1,0 +1,1 @@
+//! Runs a command on a copy-on-write view of a work tree.

@@ -1,0 +1,1 @@
+//! Finds the public top-level symbols of a source file.

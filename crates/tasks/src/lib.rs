@@ -1,0 +1,1 @@
+//! Starts, verifies and completes tasks in a repository.

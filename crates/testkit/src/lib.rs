@@ -1,0 +1,1 @@
+//! Scratch repositories, a scripted model server and drivers for real hosts.
