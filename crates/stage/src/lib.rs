@@ -1,1 +1,22 @@
-//! Runs a command on a copy-on-write view of a work tree.
+//! Runs a command on a copy-on-write view of a work tree, and moves what it changed into the tree.
+//!
+//! This crate decides nothing about who may write where. A caller makes a [`Stage`], runs a command
+//! on it, reads the [`Change`]s, and lands the ones that it allows. Only the `linux` module needs
+//! Linux; elsewhere [`Stage::run`] reports [`RunError::Unavailable`] and all the rest works.
+
+mod change;
+mod files;
+mod land;
+mod layer;
+#[cfg(target_os = "linux")]
+mod linux;
+mod process;
+mod signals;
+mod store;
+
+pub use change::{Change, Entry, Kind, Stamp, Time, path_format};
+pub use files::{copy_entry, remove_tree, write_atomically};
+pub use land::{Landing, Transfer};
+pub use process::{Exit, Launch, RunError, run_in_place};
+pub use signals::{Shield, die_by};
+pub use store::{Stage, Store, View};

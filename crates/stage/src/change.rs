@@ -1,0 +1,154 @@
+//! What a command did to one path. These types are stored in journals and in held changes.
+
+use std::fs::{self, Metadata};
+use std::io;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+/// One path that differs between a view and the real tree.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Change {
+    /// The path, relative to the work tree's root. None of its parents is a symlink in the view.
+    #[serde(with = "path_format")]
+    pub path: PathBuf,
+    /// What the real tree has there.
+    pub before: Option<Stamp>,
+    /// What the command left there.
+    pub after: Option<Entry>,
+    /// Someone else changed the real path while the command ran.
+    pub raced: bool,
+    /// Content and mode are as they were: only the time or the number of links differs.
+    pub touched: bool,
+    /// A new folder that stands for all that is in it.
+    pub whole: bool,
+}
+
+impl Change {
+    /// Whether the real tree has a folder here.
+    pub fn was_folder(&self) -> bool {
+        self.before.is_some_and(|stamp| stamp.kind == Kind::Folder)
+    }
+
+    /// Whether the command left a folder here.
+    pub fn is_folder(&self) -> bool {
+        self.after.as_ref().is_some_and(|entry| entry.stamp.kind == Kind::Folder)
+    }
+
+    /// Whether landing takes something away, rather than adding to it or writing a new version.
+    pub fn deletes(&self) -> bool {
+        self.before.is_some() && (self.after.is_none() || self.was_folder() != self.is_folder())
+    }
+}
+
+/// A file, folder or link that is waiting to land.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Entry {
+    /// Where it is stored.
+    #[serde(with = "path_format")]
+    pub source: PathBuf,
+    /// What it is.
+    pub stamp: Stamp,
+}
+
+/// The type of a directory entry.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    /// A regular file.
+    File,
+    /// A directory.
+    Folder,
+    /// A symbolic link.
+    Symlink,
+    /// A named pipe, socket or device.
+    Special,
+}
+
+/// A file time: seconds and nanoseconds since the epoch.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Time(pub i64, pub i64);
+
+impl Time {
+    /// When the inode last changed. Unlike the modification time, no program can set it back.
+    pub fn changed(metadata: &Metadata) -> Self {
+        Self(metadata.ctime(), metadata.ctime_nsec())
+    }
+}
+
+/// Enough about a directory entry to tell that it was replaced or written.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Stamp {
+    /// Its type.
+    pub kind: Kind,
+    /// Its permission bits.
+    pub mode: u32,
+    /// Its length; zero for a folder.
+    pub size: u64,
+    inode: u64,
+    pub(crate) modified: Time,
+}
+
+impl Stamp {
+    /// A folder's stamp leaves out whatever changes with its content.
+    pub fn of(metadata: &Metadata) -> Self {
+        let mode = metadata.mode() & 0o7777;
+        let kind = match metadata.file_type() {
+            kind if kind.is_dir() => {
+                return Self { kind: Kind::Folder, mode, size: 0, inode: 0, modified: Time(0, 0) };
+            }
+            kind if kind.is_file() => Kind::File,
+            kind if kind.is_symlink() => Kind::Symlink,
+            _ => Kind::Special,
+        };
+        let modified = Time(metadata.mtime(), metadata.mtime_nsec());
+        Self { kind, mode, size: metadata.len(), inode: metadata.ino(), modified }
+    }
+
+    /// The stamp of whatever is at `path`, not following a final symlink.
+    pub fn at(path: &Path) -> io::Result<Option<Self>> {
+        Ok(look(path)?.as_ref().map(Self::of))
+    }
+}
+
+/// `lstat`, with absence as a value.
+pub(crate) fn look(path: &Path) -> io::Result<Option<Metadata>> {
+    use io::ErrorKind::{NotADirectory, NotFound};
+    match fs::symlink_metadata(path) {
+        Ok(metadata) => Ok(Some(metadata)),
+        Err(error) if matches!(error.kind(), NotFound | NotADirectory) => Ok(None),
+        Err(error) => Err(error),
+    }
+}
+
+/// Stores a path as text, or as bytes when it is not UTF-8. For `#[serde(with)]`.
+pub mod path_format {
+    use std::ffi::OsString;
+    use std::os::unix::ffi::{OsStrExt, OsStringExt};
+    use std::path::{Path, PathBuf};
+
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    /// Writes the path.
+    pub fn serialize<S: Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
+        match path.to_str() {
+            Some(text) => text.serialize(serializer),
+            None => path.as_os_str().as_bytes().serialize(serializer),
+        }
+    }
+
+    /// Reads the path.
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<PathBuf, D::Error> {
+        #[derive(Deserialize)]
+        #[serde(untagged)]
+        enum Stored {
+            Text(String),
+            Bytes(Vec<u8>),
+        }
+        Ok(match Stored::deserialize(deserializer)? {
+            Stored::Text(text) => text.into(),
+            Stored::Bytes(bytes) => OsString::from_vec(bytes).into(),
+        })
+    }
+}

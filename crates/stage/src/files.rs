@@ -1,0 +1,98 @@
+//! File operations that the standard library lacks.
+
+use std::fs::{self, File, Metadata, Permissions};
+use std::io::{self, BufRead, BufReader};
+use std::os::unix::fs::{MetadataExt, PermissionsExt, lchown, symlink};
+use std::path::Path;
+
+use rustix::fs::{AtFlags, CWD, Timespec, Timestamps, UTIME_OMIT};
+
+use crate::change::{Kind, Stamp, Time};
+
+/// Copies a file or symlink to a free name, with its mode, modification time and owner.
+pub fn copy_entry(from: &Path, to: &Path) -> io::Result<()> {
+    let metadata = fs::symlink_metadata(from)?;
+    let stamp = Stamp::of(&metadata);
+    match stamp.kind {
+        Kind::File => drop(fs::copy(from, to)?),
+        Kind::Symlink => symlink(fs::read_link(from)?, to)?,
+        Kind::Folder | Kind::Special => {
+            return Err(io::Error::new(io::ErrorKind::Unsupported, "not a file or a symlink"));
+        }
+    }
+    copy_owner(&metadata, to);
+    set_modified(to, stamp.modified)
+}
+
+/// Only root can give a file away. For anyone else the copy is theirs, as with `cp -p`.
+pub(crate) fn copy_owner(from: &Metadata, to: &Path) {
+    let own = (rustix::process::geteuid().as_raw(), rustix::process::getegid().as_raw());
+    if (from.uid(), from.gid()) != own {
+        let _ = lchown(to, Some(from.uid()), Some(from.gid()));
+    }
+}
+
+pub(crate) fn set_modified(path: &Path, Time(tv_sec, nanoseconds): Time) -> io::Result<()> {
+    let times = Timestamps {
+        last_access: Timespec { tv_sec: 0, tv_nsec: UTIME_OMIT },
+        last_modification: Timespec { tv_sec, tv_nsec: nanoseconds as _ },
+    };
+    Ok(rustix::fs::utimensat(CWD, path, &times, AtFlags::SYMLINK_NOFOLLOW)?)
+}
+
+pub(crate) fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
+    fs::set_permissions(path, Permissions::from_mode(mode))
+}
+
+/// Whether two entries have the same type, mode and content. What cannot be read counts as different.
+pub(crate) fn alike((a, a_stamp): (&Path, Stamp), (b, b_stamp): (&Path, Stamp)) -> bool {
+    let outline = |stamp: Stamp| (stamp.kind, stamp.mode, stamp.size);
+    outline(a_stamp) == outline(b_stamp)
+        && match a_stamp.kind {
+            Kind::File => same_bytes(a, b).unwrap_or(false),
+            Kind::Symlink => fs::read_link(a).is_ok_and(|a| fs::read_link(b).is_ok_and(|b| a == b)),
+            Kind::Folder | Kind::Special => true,
+        }
+}
+
+fn same_bytes(a: &Path, b: &Path) -> io::Result<bool> {
+    let open = |path| File::open(path).map(|file| BufReader::with_capacity(1 << 16, file));
+    let (mut a, mut b) = (open(a)?, open(b)?);
+    loop {
+        let (left, right) = (a.fill_buf()?, b.fill_buf()?);
+        let length = left.len().min(right.len());
+        if length == 0 || left[..length] != right[..length] {
+            return Ok(left.is_empty() && right.is_empty());
+        }
+        a.consume(length);
+        b.consume(length);
+    }
+}
+
+/// Removes a folder and all in it, even subfolders whose mode forbids that. Absence is success.
+pub fn remove_tree(path: &Path) -> io::Result<()> {
+    let mut result = fs::remove_dir_all(path);
+    if result.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::PermissionDenied) {
+        result = unlock(path).and_then(|()| fs::remove_dir_all(path));
+    }
+    result.or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
+}
+
+fn unlock(folder: &Path) -> io::Result<()> {
+    set_mode(folder, 0o700)?;
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        if entry.file_type()?.is_dir() {
+            unlock(&entry.path())?;
+        }
+    }
+    Ok(())
+}
+
+/// Writes a file so that a reader, or the next process after a crash, finds all of it or none.
+pub fn write_atomically(path: &Path, content: &[u8]) -> io::Result<()> {
+    let draft = path.with_extension(format!("draft-{}", std::process::id()));
+    fs::write(&draft, content).and_then(|()| fs::rename(&draft, path)).inspect_err(|_| {
+        let _ = fs::remove_file(&draft);
+    })
+}

@@ -1,0 +1,186 @@
+//! Works out the mounts that make a view, and makes the folders that they need.
+//!
+//! Usually one overlay covers the root. The kernel refuses that when the host has a mount beneath
+//! it, since the overlay would show what the mount hides. Then the folders on the way to such mounts
+//! are rebuilt in a skeleton, with their files copied, and each of their other subfolders gets an
+//! overlay of its own.
+
+use std::collections::BTreeMap;
+use std::ffi::CString;
+use std::fs::{self, File, Metadata};
+use std::io;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use super::mounts;
+use crate::change::{Kind, Stamp, look};
+use crate::files::{copy_entry, copy_owner, set_mode};
+use crate::layer::{Layer, upper_name};
+use crate::store::View;
+
+/// A larger file in a skeleton is shown read-only, since it would be copied for every command.
+const LARGEST_COPY: u64 = 16 << 20;
+
+/// One mount. A relative `from` starts at the real root, however that has been covered since.
+#[derive(Debug)]
+pub(super) enum Mount {
+    /// Shows `from` at `to`, with writes going to the layer of this number.
+    Overlay { from: CString, to: CString, layer: usize },
+    /// Shows `from` at `to`, with the mounts beneath it.
+    Bind { from: CString, to: CString, read_only: bool },
+    /// Makes a folder that contains the root read-only, and leaves the view as it is.
+    Surround { folder: CString },
+}
+
+/// The mounts of a view, in order.
+#[derive(Debug)]
+pub(crate) struct Plan {
+    pub(crate) layers: Vec<Layer>,
+    pub(super) root: CString,
+    pub(super) mounts: Vec<Mount>,
+}
+
+pub(super) fn c_path(path: &Path) -> io::Result<CString> {
+    Ok(CString::new(path.as_os_str().as_bytes())?)
+}
+
+pub(super) fn work_name(index: usize) -> String {
+    format!("w{index}")
+}
+
+pub(crate) fn prepare(stage: &Path, view: &View) -> io::Result<Plan> {
+    let root = view.root.as_path();
+    let mut builder = Builder {
+        stage,
+        root,
+        host: mounts::beneath(root)?,
+        bound: BTreeMap::new(),
+        plan: Plan { layers: Vec::new(), root: c_path(root)?, mounts: Vec::new() },
+    };
+    let mut outside = Vec::new();
+    for (paths, read_only) in [(&view.pass_through, false), (&view.read_only, true)] {
+        for path in paths.iter().filter(|path| *path != root) {
+            // A path that this user cannot look at is one that the command cannot write.
+            if !path.symlink_metadata().is_ok_and(|found| !found.is_symlink()) {
+                continue;
+            }
+            match path.strip_prefix(root) {
+                Ok(inside) => drop(builder.bound.insert(inside.to_path_buf(), read_only)),
+                Err(_) if read_only => outside.push(path),
+                Err(_) => {}
+            }
+        }
+    }
+    builder.cover_root()?;
+    builder.bind_inside()?;
+    outside.sort();
+    outside.dedup_by(|inner, outer| inner.starts_with(outer));
+    let mut plan = builder.plan;
+    for path in outside {
+        let (from, to) = (c_path(path)?, c_path(path)?);
+        plan.mounts.push(if root.starts_with(path) {
+            Mount::Surround { folder: to }
+        } else {
+            Mount::Bind { from, to, read_only: true }
+        });
+    }
+    Ok(plan)
+}
+
+struct Builder<'a> {
+    stage: &'a Path,
+    root: &'a Path,
+    /// The host's mounts beneath the root, and whether each is read-only.
+    host: BTreeMap<PathBuf, bool>,
+    /// Paths in the root that show the real thing, and whether each is made read-only.
+    bound: BTreeMap<PathBuf, bool>,
+    plan: Plan,
+}
+
+impl Builder<'_> {
+    fn cover_root(&mut self) -> io::Result<()> {
+        let top = Path::new("");
+        let metadata = fs::metadata(self.root)?;
+        if self.host.is_empty() {
+            return self.overlay(Path::new("."), top, &metadata);
+        }
+        let skeleton = self.stage.join("skeleton");
+        fs::create_dir(&skeleton)?;
+        self.overlay(&skeleton, top, &metadata)?;
+        self.rebuild(top, &skeleton)
+    }
+
+    fn rebuild(&mut self, folder: &Path, skeleton: &Path) -> io::Result<()> {
+        for entry in fs::read_dir(self.root.join(folder))? {
+            let entry = entry?;
+            let Some(metadata) = look(&entry.path())? else { continue };
+            let (path, copy) = (folder.join(entry.file_name()), skeleton.join(entry.file_name()));
+            let mounted = self.host.get(&path).copied();
+            if !self.bound.contains_key(&path) {
+                if mounted == Some(true) || (mounted.is_some() && !metadata.is_dir()) {
+                    self.bound.insert(path, false);
+                } else if metadata.is_dir() {
+                    self.subfolder(&path, &copy, &metadata)?;
+                    continue;
+                } else if self.copy_file(path, &copy, &metadata)? {
+                    continue;
+                }
+            }
+            if metadata.is_dir() { fs::create_dir(&copy)? } else { drop(File::create(&copy)?) }
+        }
+        Ok(())
+    }
+
+    fn subfolder(&mut self, path: &Path, copy: &Path, metadata: &Metadata) -> io::Result<()> {
+        fs::create_dir(copy)?;
+        if !self.host.keys().any(|point| point != path && point.starts_with(path)) {
+            return self.overlay(path, path, metadata);
+        }
+        self.rebuild(path, copy)?;
+        copy_owner(metadata, copy);
+        set_mode(copy, Stamp::of(metadata).mode)
+    }
+
+    /// False if the file is to be bound instead, and so needs a place to be mounted on.
+    fn copy_file(&mut self, path: PathBuf, copy: &Path, metadata: &Metadata) -> io::Result<bool> {
+        let special = Stamp::of(metadata).kind == Kind::Special;
+        if !special && metadata.len() <= LARGEST_COPY {
+            match copy_entry(&self.root.join(&path), copy) {
+                Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {}
+                Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(true),
+                result => return result.map(|()| true),
+            }
+        }
+        self.bound.insert(path, !special);
+        Ok(false)
+    }
+
+    fn overlay(&mut self, from: &Path, at: &Path, like: &Metadata) -> io::Result<()> {
+        let layer = self.plan.layers.len();
+        let upper = self.stage.join(upper_name(layer));
+        fs::create_dir(&upper)?;
+        fs::create_dir(self.stage.join(work_name(layer)))?;
+        // An overlay's top folder shows the upper one's owner and mode.
+        let mode = Stamp::of(like).mode;
+        copy_owner(like, &upper);
+        set_mode(&upper, mode)?;
+        self.plan.layers.push(Layer { at: at.into(), mode });
+        let (from, to) = (c_path(from)?, c_path(&self.root.join(at))?);
+        self.plan.mounts.push(Mount::Overlay { from, to, layer });
+        Ok(())
+    }
+
+    /// Outer paths come first, and nothing inside a read-only one is opened up again.
+    fn bind_inside(&mut self) -> io::Result<()> {
+        let mut sealed: Option<&Path> = None;
+        for (path, &read_only) in &self.bound {
+            if sealed.is_some_and(|outer| path.starts_with(outer)) {
+                continue;
+            }
+            sealed = read_only.then_some(path);
+            let (from, to) = (c_path(path)?, c_path(&self.root.join(path))?);
+            self.plan.mounts.push(Mount::Bind { from, to, read_only });
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,257 @@
+//! The folders in which commands' changes wait, and who is looking after each.
+//!
+//! Two locks, which the kernel frees when their holders die, tell a stage's state. Its folder is
+//! locked by the one process that may read or land it. Its layout file is locked for as long as any
+//! process runs on its view.
+
+use std::fs::{self, DirBuilder, File, TryLockError};
+use std::io::{self, ErrorKind};
+use std::os::unix::fs::DirBuilderExt;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::change::{Change, Time};
+use crate::files::{remove_tree, write_atomically};
+use crate::layer::{Layer, Reader, upper_name};
+use crate::process::{Exit, Launch, RunError};
+
+const LAYOUT: &str = "layout";
+/// A folder without a layout is being made or removed, unless it is older than this.
+const GRACE: Duration = Duration::from_secs(60);
+
+/// How a command sees the file system. All paths are absolute and hold no symlink.
+#[derive(Debug, Clone, Default)]
+pub struct View {
+    /// The work tree. Writes beneath it go to the stage.
+    pub root: PathBuf,
+    /// Files and folders that cannot be written: in the root, round it or elsewhere. Any that do not
+    /// exist are skipped.
+    pub read_only: Vec<PathBuf>,
+    /// Folders in the root whose writes go straight to the real tree.
+    pub pass_through: Vec<PathBuf>,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+struct Layout {
+    started: Time,
+    layers: Vec<Layer>,
+}
+
+/// The folder that holds all of a repository's stages. It may be inside a work tree, if every view
+/// of that tree makes it read-only.
+#[derive(Debug, Clone)]
+pub struct Store {
+    dir: PathBuf,
+}
+
+impl Store {
+    /// Names the folder, which is made when first needed.
+    pub fn at(dir: PathBuf) -> Self {
+        Self { dir }
+    }
+
+    /// Makes an empty stage.
+    pub fn create(&self) -> io::Result<Stage> {
+        loop {
+            let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
+            let dir = self.dir.join(format!("{:x}", now.as_nanos()));
+            match DirBuilder::new().mode(0o700).create(&dir) {
+                Err(error) if error.kind() == ErrorKind::AlreadyExists => continue,
+                Err(error) if error.kind() == ErrorKind::NotFound => {
+                    fs::create_dir_all(&self.dir)?;
+                    continue;
+                }
+                result => result?,
+            }
+            let owner = File::open(&dir)?;
+            owner.lock()?;
+            File::create(dir.join(LAYOUT))?;
+            return Ok(Stage { dir, _owner: owner });
+        }
+    }
+
+    /// Takes over every stage that no process is looking after, oldest first.
+    pub fn unattended(&self) -> io::Result<Vec<Stage>> {
+        let entries = match fs::read_dir(&self.dir) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
+            entries => entries?,
+        };
+        let mut stages = Vec::new();
+        for entry in entries {
+            let dir = entry?.path();
+            // It has just been removed, or is another user's.
+            let Ok(owner) = File::open(&dir) else { continue };
+            if !try_lock(&owner)? {
+                continue;
+            }
+            if dir.join(LAYOUT).exists() {
+                stages.push(Stage { dir, _owner: owner });
+            } else if owner.metadata()?.modified()?.elapsed().is_ok_and(|age| age > GRACE) {
+                remove_tree(&dir)?;
+            }
+        }
+        stages.sort_by(|a, b| a.dir.cmp(&b.dir));
+        Ok(stages)
+    }
+
+    /// Waits until nothing runs on a stage and takes it over. `None` if another process finished it.
+    pub fn wait_for(&self, id: &str) -> io::Result<Option<Stage>> {
+        let dir = self.dir.join(id);
+        let (Ok(layout), Ok(owner)) = (File::open(dir.join(LAYOUT)), File::open(&dir)) else {
+            return Ok(None);
+        };
+        layout.lock_shared()?;
+        owner.lock()?;
+        Ok(dir.join(LAYOUT).exists().then_some(Stage { dir, _owner: owner }))
+    }
+
+    /// Waits for the sole right to compare stages with the real tree and to land them. It lasts until
+    /// the file is dropped.
+    pub fn lock(&self) -> io::Result<File> {
+        fs::create_dir_all(&self.dir)?;
+        let folder = File::open(&self.dir)?;
+        folder.lock()?;
+        Ok(folder)
+    }
+}
+
+fn try_lock(file: &File) -> io::Result<bool> {
+    match file.try_lock() {
+        Ok(()) => Ok(true),
+        Err(TryLockError::WouldBlock) => Ok(false),
+        Err(TryLockError::Error(error)) => Err(error),
+    }
+}
+
+/// One command's changes. Dropping it leaves them for [`Store::unattended`] to find.
+#[derive(Debug)]
+pub struct Stage {
+    dir: PathBuf,
+    _owner: File,
+}
+
+impl Stage {
+    /// Its name in the store.
+    pub fn id(&self) -> String {
+        self.dir.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    /// Its folder.
+    pub fn dir(&self) -> &Path {
+        &self.dir
+    }
+
+    /// Runs a command on a view whose writes go to this stage. A stage runs one command.
+    #[cfg(target_os = "linux")]
+    pub fn run(&self, view: &View, launch: &Launch) -> Result<Exit, RunError> {
+        let mut lease = File::options().write(true).open(self.dir.join(LAYOUT))?;
+        lease.lock()?;
+        let started = file_clock(&lease)?;
+        let plan = crate::linux::prepare(&self.dir, view)?;
+        let layout = Layout { started, layers: plan.layers.clone() };
+        io::Write::write_all(&mut lease, &serde_json::to_vec(&layout).map_err(io::Error::from)?)?;
+        crate::linux::run(&self.dir, plan, lease, launch)
+    }
+
+    /// Runs a command on a view whose writes go to this stage. A stage runs one command.
+    #[cfg(not(target_os = "linux"))]
+    pub fn run(&self, _: &View, _: &Launch) -> Result<Exit, RunError> {
+        Err(RunError::Unavailable("staging needs Linux".to_owned()))
+    }
+
+    /// Whether a process is still running on the view.
+    pub fn is_live(&self) -> io::Result<bool> {
+        match File::open(self.dir.join(LAYOUT))?.try_lock_shared() {
+            Ok(()) => Ok(false),
+            Err(TryLockError::WouldBlock) => Ok(true),
+            Err(TryLockError::Error(error)) => Err(error),
+        }
+    }
+
+    /// Whether the command wrote nothing at all, which can be told without the store's lock.
+    pub fn is_blank(&self) -> io::Result<bool> {
+        for (index, layer) in self.layout()?.layers.iter().enumerate() {
+            let upper = self.dir.join(upper_name(index));
+            if crate::Stamp::at(&upper)?.is_none_or(|stamp| stamp.mode != layer.mode)
+                || fs::read_dir(&upper)?.next().is_some()
+            {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// How the view differs from the tree at `root`, sorted by path. `whole` is asked about each new
+    /// folder, with its path and where it is stored; one that it accepts becomes a single change.
+    pub fn changes(
+        &self,
+        root: &Path,
+        whole: &mut dyn FnMut(&Path, &Path) -> bool,
+    ) -> io::Result<Vec<Change>> {
+        let layout = self.layout()?;
+        let mut reader = Reader::new(root, layout.started, whole);
+        for (index, layer) in layout.layers.iter().enumerate() {
+            reader.read(layer, &self.dir.join(upper_name(index)))?;
+        }
+        Ok(reader.finish())
+    }
+
+    /// The layout is written before the command starts, so an unfinished one means that nothing ran.
+    fn layout(&self) -> io::Result<Layout> {
+        match serde_json::from_slice(&fs::read(self.dir.join(LAYOUT))?) {
+            Err(error) if error.is_eof() => Ok(Layout::default()),
+            layout => Ok(layout?),
+        }
+    }
+
+    /// Stores a value, such as a journal, for whichever process takes the stage over.
+    pub fn write_note(&self, name: &str, note: &impl Serialize) -> io::Result<()> {
+        write_atomically(&self.note_path(name), &serde_json::to_vec(note)?)
+    }
+
+    /// Reads a stored value.
+    pub fn note<T: DeserializeOwned>(&self, name: &str) -> io::Result<Option<T>> {
+        match fs::read(self.note_path(name)) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+            bytes => Ok(Some(serde_json::from_slice(&bytes?)?)),
+        }
+    }
+
+    /// Renames a stored value, which works on a full disk too.
+    pub fn rename_note(&self, from: &str, to: &str) -> io::Result<()> {
+        fs::rename(self.note_path(from), self.note_path(to))
+    }
+
+    /// Forgets a stored value.
+    pub fn remove_note(&self, name: &str) -> io::Result<()> {
+        fs::remove_file(self.note_path(name))
+    }
+
+    fn note_path(&self, name: &str) -> PathBuf {
+        self.dir.join(format!("{name}.json"))
+    }
+
+    /// Discards the stage and all that is left in it.
+    pub fn remove(self) -> io::Result<()> {
+        // First, so that a half-removed layer is never read as a set of changes.
+        fs::remove_file(self.dir.join(LAYOUT))?;
+        remove_tree(&self.dir)
+    }
+}
+
+/// The present, by the clock that stamps files, which lags the system's by up to a tick.
+///
+/// Since Linux 6.13, changing a file whose time has just been read gives it an exact time, and no
+/// later change anywhere gets an earlier one. So every earlier change is at or before the first time
+/// read here, and every later change after it. Older kernels can miss a change within the same tick.
+#[cfg(target_os = "linux")]
+fn file_clock(file: &File) -> io::Result<Time> {
+    let touch = || file.metadata().and_then(|before| file.set_permissions(before.permissions()));
+    touch()?;
+    let now = Time::changed(&file.metadata()?);
+    touch()?;
+    Ok(now)
+}
