@@ -75,7 +75,8 @@ pub fn remove_tree(path: &Path) -> io::Result<()> {
     if result.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::PermissionDenied) {
         result = unlock(path).and_then(|()| fs::remove_dir_all(path));
     }
-    result.or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
+    result
+        .or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
 }
 
 fn unlock(folder: &Path) -> io::Result<()> {

@@ -214,7 +214,8 @@ impl<'a> Reader<'a> {
     fn push(&mut self, path: &Path, real: Option<&Metadata>, after: Option<Entry>) -> &mut Change {
         let raced = real.is_some_and(|real| !real.is_dir() && Time::changed(real) > self.started);
         let before = real.map(Stamp::of);
-        let change = Change { path: path.into(), before, after, raced, touched: false, whole: false };
+        let change =
+            Change { path: path.into(), before, after, raced, touched: false, whole: false };
         self.changes.push_mut(change)
     }
 }

@@ -58,7 +58,12 @@ impl Report {
     }
 }
 
-pub(crate) fn run(stage: &Path, plan: Plan, lease: File, launch: &Launch) -> Result<Exit, RunError> {
+pub(crate) fn run(
+    stage: &Path,
+    plan: Plan,
+    lease: File,
+    launch: &Launch,
+) -> Result<Exit, RunError> {
     let entrance = Arc::new(Entrance::new(stage, plan, &launch.dir)?);
     let (mut reports, pipe) = io::pipe()?;
     let own_group = launch.limit.is_some();
@@ -131,7 +136,8 @@ impl Keeper {
             0 => {
                 drop(outer);
                 self.become_command(inner).map_err(|(step, errno)| {
-                    Report::Failed { step: step.code(), errno: errno.raw_os_error() }.send(&self.pipe);
+                    Report::Failed { step: step.code(), errno: errno.raw_os_error() }
+                        .send(&self.pipe);
                     io::Error::from(errno)
                 })?;
                 set_signal_mask(&mask);
@@ -203,7 +209,8 @@ impl Keeper {
     fn is_orphaned(&self) -> bool {
         use rustix::event::{PollFd, PollFlags, Timespec, poll};
         let now = Timespec::default();
-        poll(&mut [PollFd::new(&self.pipe, PollFlags::ERR)], Some(&now)).is_ok_and(|ready| ready > 0)
+        poll(&mut [PollFd::new(&self.pipe, PollFlags::ERR)], Some(&now))
+            .is_ok_and(|ready| ready > 0)
     }
 }
 
