@@ -5,7 +5,12 @@
     reason = "test support reports a failure by panicking"
 )]
 
+pub mod claude;
+pub mod codex;
 mod command;
+pub mod host;
+pub mod model;
+pub mod npm;
 mod sandbox;
 
 pub use command::{Cmd, Outcome};
