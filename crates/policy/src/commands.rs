@@ -1,0 +1,81 @@
+//! Who may run which `shepherd` command.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use shepherd_shell::Word;
+
+use crate::Role;
+
+/// An agent, as the table of commands sees it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Rank {
+    /// Nothing bounds it.
+    Free,
+    /// The main agent, on a task of its own.
+    OnTask,
+    /// A child, or the main agent in a run.
+    #[serde(untagged)]
+    Role(Role),
+}
+
+/// How a `shepherd` command may run.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Clearance {
+    /// It only reports, so anyone runs it.
+    Open,
+    /// It changes Shepherd's state, and this agent may.
+    Granted,
+    /// It changes Shepherd's state, and this agent may not. Holds the entry of the table.
+    Withheld(String),
+    /// It has no standing of its own, and is confined like any program.
+    Ordinary,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Table {
+    open: Vec<String>,
+    allow: BTreeMap<String, Vec<Rank>>,
+}
+
+/// Looks up the command with these arguments for an agent of `rank`.
+#[allow(clippy::expect_used, reason = "a test loads the built-in table")]
+pub fn clearance(args: &[Word], rank: Rank) -> Clearance {
+    let table: Table =
+        toml::from_str(include_str!("../data/commands.toml")).expect("the built-in commands load");
+    let open = table.open.iter().map(|entry| (entry, None));
+    let guarded = table.allow.iter().map(|(entry, ranks)| (entry, Some(ranks)));
+    match open
+        .chain(guarded)
+        .filter(|(entry, _)| fits(entry, args))
+        .max_by_key(|(entry, _)| entry.len())
+    {
+        None => Clearance::Ordinary,
+        Some((_, None)) => Clearance::Open,
+        Some(_) if asks_for_help(args) => Clearance::Open,
+        Some((_, Some(ranks))) if ranks.contains(&rank) => Clearance::Granted,
+        Some((entry, Some(_))) => Clearance::Withheld(entry.clone()),
+    }
+}
+
+/// An entry's first word and subcommands lead the arguments. Its flag may stand anywhere after them,
+/// and a computed word may be that flag.
+fn fits(entry: &str, args: &[Word]) -> bool {
+    let mut args = args.iter().map(Option::as_deref).filter(|arg| *arg != Some("--json"));
+    entry.split(' ').enumerate().all(|(at, word)| {
+        if at > 0 && word.starts_with("--") {
+            args.clone().any(|arg| arg.is_none_or(|arg| arg.split('=').next() == Some(word)))
+        } else {
+            args.next() == Some(Some(word))
+        }
+    })
+}
+
+/// Only a `--help` straight after the subcommands is surely no other flag's value.
+fn asks_for_help(args: &[Word]) -> bool {
+    let first_flag =
+        args.iter().map(Option::as_deref).find(|arg| arg.is_none_or(|arg| arg.starts_with('-')));
+    matches!(first_flag, Some(Some("--help" | "-h")))
+}

@@ -1,0 +1,186 @@
+//! The policy: which predicate answers each kind of action. The hook and `guard eval` both ask here.
+
+use std::borrow::Cow;
+use std::cell::{OnceCell, RefCell};
+
+use shepherd_shell::{GitEffect, Reading};
+
+use crate::condition::Situation;
+use crate::facts::{Facts, Flag};
+use crate::{Capability, LoadError, Predicate, Role, RoleSpec, Roles, Step, Target, Verdict};
+
+const WRITE_BOUNDARY: &str = "write-boundary";
+const GIT_CUSTODY: &str = "git-custody";
+const DISPATCH_SCOPE: &str = "dispatch-scope";
+const DEDUP_GATE: &str = "dedup-gate";
+const IDENTITY: &str = "identity-resolution";
+
+const BUILTIN: [(&str, &str); 5] = [
+    (WRITE_BOUNDARY, include_str!("../data/predicates/write-boundary.toml")),
+    (GIT_CUSTODY, include_str!("../data/predicates/git-custody.toml")),
+    (DISPATCH_SCOPE, include_str!("../data/predicates/dispatch-scope.toml")),
+    (DEDUP_GATE, include_str!("../data/predicates/dedup-gate.toml")),
+    (IDENTITY, include_str!("../data/predicates/identity-resolution.toml")),
+];
+
+/// The roles table and the predicates.
+#[derive(Debug)]
+pub struct Policy {
+    roles: Cow<'static, Roles>,
+    predicates: Predicates,
+    /// Collects each rule that is tried, while a request is being explained.
+    pub(crate) trace: RefCell<Option<Vec<Step>>>,
+}
+
+#[derive(Debug)]
+enum Predicates {
+    /// In the order of [`BUILTIN`]. A hook call needs one or two, and pays for no more.
+    OnDemand(Box<[OnceCell<Option<Predicate>>; BUILTIN.len()]>),
+    Checked(Vec<Predicate>),
+}
+
+/// What is known about a shell command beyond its text.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct ShellFacts {
+    /// Whether Shepherd will run it, staged or audited.
+    pub confined: bool,
+    /// Whether its git writes stay on the actor's own lane's branch.
+    pub own_lane_branch: Option<bool>,
+}
+
+impl Policy {
+    /// The built-in policy, read as it is needed and without running its examples.
+    pub fn builtin() -> Self {
+        let predicates = Predicates::OnDemand(Box::default());
+        Self { roles: Cow::Borrowed(Roles::builtin()), predicates, trace: RefCell::default() }
+    }
+
+    /// Loads a policy and runs its examples. `predicates` pairs file names with their text; a part
+    /// that is not given is the built-in one.
+    pub fn load(
+        roles: Option<&str>,
+        predicates: Option<&[(&str, &str)]>,
+    ) -> Result<Self, LoadError> {
+        let roles = roles
+            .map(Roles::parse)
+            .transpose()?
+            .map_or(Cow::Borrowed(Roles::builtin()), Cow::Owned);
+        let mut loaded: Vec<Predicate> = Vec::new();
+        for (file, text) in predicates.unwrap_or(&BUILTIN) {
+            let predicate = Predicate::parse(file, text)?;
+            if loaded.iter().any(|earlier| earlier.id == predicate.id) {
+                return Err(LoadError::new(
+                    file,
+                    format!("another predicate has the id `{}`", predicate.id),
+                ));
+            }
+            predicate.check_examples(file, &roles)?;
+            loaded.push(predicate);
+        }
+        Ok(Self { roles, predicates: Predicates::Checked(loaded), trace: RefCell::default() })
+    }
+
+    /// The row of `role` in the roles table.
+    pub fn spec(&self, role: Role) -> &RoleSpec {
+        self.roles.spec(role)
+    }
+
+    /// Every predicate.
+    pub fn predicates(&self) -> Vec<&Predicate> {
+        match &self.predicates {
+            Predicates::Checked(all) => all.iter().collect(),
+            Predicates::OnDemand(_) => {
+                BUILTIN.iter().filter_map(|(id, _)| self.predicate(id)).collect()
+            }
+        }
+    }
+
+    /// The predicate called `id`.
+    pub fn predicate(&self, id: &str) -> Option<&Predicate> {
+        match &self.predicates {
+            Predicates::Checked(all) => all.iter().find(|predicate| predicate.id == id),
+            Predicates::OnDemand(cells) => {
+                let ((_, text), cell) =
+                    BUILTIN.iter().zip(cells.iter()).find(|((known, _), _)| *known == id)?;
+                cell.get_or_init(|| Predicate::parse(id, text.split("\n[[example]]").next()?).ok())
+                    .as_ref()
+            }
+        }
+    }
+
+    /// May `role` write a path? `in_scope` is not looked at for a role that writes nothing.
+    pub fn write(&self, role: Role, in_scope: Option<bool>) -> Verdict {
+        let facts = Facts::default()
+            .with(Flag::PathInDispatchWriteScope, in_scope.filter(|_| self.writes_files(role)))
+            .with(Flag::ReportChecked, true);
+        self.ask(WRITE_BOUNDARY, "fs.write", role, &facts)
+    }
+
+    /// Whether `role` has any way to write a file.
+    pub fn writes_files(&self, role: Role) -> bool {
+        self.spec(role).can(Capability::Write) || self.spec(role).can(Capability::ReportWrite)
+    }
+
+    /// May `role` run this shell text?
+    pub fn shell(&self, role: Role, reading: &Reading, facts: ShellFacts) -> Verdict {
+        let custody = |action| {
+            self.ask(
+                GIT_CUSTODY,
+                action,
+                role,
+                &Facts::default().with(Flag::IsOwnLaneBranch, facts.own_lane_branch),
+            )
+        };
+        let beside_git = || {
+            let read_only = match reading.git {
+                GitEffect::Write | GitEffect::Integrate => reading.commands.iter().all(|command| {
+                    command.read_only || (command.git >= GitEffect::Write && command.plain)
+                }),
+                _ => reading.read_only,
+            };
+            let known = Facts::default()
+                .with(Flag::ReadOnly, read_only)
+                .with(Flag::Confined, facts.confined);
+            self.ask(WRITE_BOUNDARY, "shell.run", role, &known)
+        };
+        match reading.git {
+            GitEffect::Integrate => custody("vcs.integrate").and_then(beside_git),
+            GitEffect::Write => custody("vcs.write").and_then(beside_git),
+            // Where nothing keeps `.git` read-only, what may be a git write is judged as one.
+            GitEffect::Unknown if !facts.confined => beside_git().and_then(|| custody("vcs.write")),
+            _ => beside_git(),
+        }
+    }
+
+    /// May `role` dispatch `target`?
+    pub fn dispatch(&self, role: Role, target: Target, open_flock: bool) -> Verdict {
+        let mut facts = Facts::default().with(Flag::OpenFlock, open_flock);
+        facts.target = Some(target);
+        self.ask(DISPATCH_SCOPE, "dispatch", role, &facts)
+    }
+
+    /// May `role` add a public symbol, given whether one like it exists?
+    pub fn duplicate(&self, role: Role, hit: bool, justified: bool) -> Verdict {
+        let facts =
+            Facts::default().with(Flag::DedupHit, hit).with(Flag::JustificationPresent, justified);
+        self.ask(DEDUP_GATE, "fs.write", role, &facts)
+    }
+
+    /// May an agent that says it is `role` do more than read?
+    pub fn identity(&self, role: Role, dispatch_known: bool) -> Verdict {
+        self.ask(IDENTITY, "act", role, &Facts::default().with(Flag::DispatchKnown, dispatch_known))
+    }
+
+    pub(crate) fn ask(&self, id: &str, action: &str, role: Role, facts: &Facts) -> Verdict {
+        let Some(predicate) = self.predicate(id) else {
+            return Verdict::unresolved(format!("there is no predicate `{id}`"), &["predicate"]);
+        };
+        let situation = Situation { role, spec: self.spec(role), facts };
+        if let Some(steps) = self.trace.borrow_mut().as_mut() {
+            steps.extend(
+                predicate.rules_for(action).map(|rule| Step::new(predicate, rule, situation)),
+            );
+        }
+        predicate.judge(action, situation)
+    }
+}

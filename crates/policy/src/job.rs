@@ -1,0 +1,263 @@
+//! The lines in a dispatch's prompt that name its job.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+/// A task's address: `csv-export#1.1`.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct TaskRef {
+    /// The change's name.
+    pub change: String,
+    /// The task's id within it.
+    pub id: String,
+}
+
+/// A name that stands for a stored job, where the prompt cannot be read.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Label(String);
+
+/// What a dispatch asks for, as it was written.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Job {
+    /// The entries of `Scope:`.
+    pub scope: Option<Vec<String>>,
+    /// `Task:`.
+    pub task: Option<TaskRef>,
+    /// `Lane:`, the lane of a run.
+    pub lane: Option<String>,
+    /// `Review:`, the subject of a review in a run.
+    pub review: Option<String>,
+    /// `Justify-New:`, the reason for a duplicate symbol.
+    pub justify_new: Option<String>,
+}
+
+/// A job line that cannot be read one way only.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum JobError {
+    /// Two lines of one kind disagree.
+    #[error("the prompt has two different `{0}:` lines; keep only this agent's own")]
+    Repeated(&'static str),
+    /// An entry may be one path with spaces, or several things.
+    #[error(
+        "`{0}` may be one path or several; put commas between paths, and backticks round one with spaces"
+    )]
+    Ambiguous(String),
+    /// It is not a task's address.
+    #[error("`{0}` does not name a task; write CHANGE#ID, such as csv-export#1.1")]
+    NotATask(String),
+}
+
+impl Job {
+    /// Finds the job lines in a prompt. Prose after `Task:` or `Scope:`, and fenced code, are not jobs,
+    /// unless a fence holds the only job there is.
+    pub fn from_prompt(prompt: &str) -> Result<Self, JobError> {
+        let mut fenced = false;
+        let unfenced = prompt.lines().filter(move |line| {
+            fenced ^= line.trim_start().starts_with("```");
+            !fenced
+        });
+        let job = Self::from_lines(unfenced)?;
+        if job == Self::default() {
+            Ok(Self::from_lines(prompt.lines()).unwrap_or_default())
+        } else {
+            Ok(job)
+        }
+    }
+
+    fn from_lines<'a>(lines: impl Iterator<Item = &'a str>) -> Result<Self, JobError> {
+        let mut job = Self::default();
+        let mut lines = lines.peekable();
+        while let Some(line) = lines.next() {
+            let Some((name, value)) = labelled(line) else { continue };
+            let word = value
+                .split_whitespace()
+                .next()
+                .map(|word| unquote(word.trim_end_matches(['.', ',', ':'])));
+            let only_word =
+                word.filter(|_| !value.contains(char::is_whitespace)).map(str::to_owned);
+            match name.to_ascii_lowercase().as_str() {
+                "scope" if value.is_empty() => {
+                    let items = std::iter::from_fn(|| {
+                        lines.next_if(|line| bullet(line).is_some()).and_then(bullet)
+                    });
+                    set(&mut job.scope, "Scope", entries(&items.collect::<Vec<_>>().join(","))?)?;
+                }
+                "scope" => set(&mut job.scope, "Scope", entries(value)?)?,
+                "task" => set(&mut job.task, "Task", word.and_then(|word| word.parse().ok()))?,
+                "lane" => set(&mut job.lane, "Lane", only_word)?,
+                "review" => set(&mut job.review, "Review", only_word)?,
+                "justify-new" if !value.is_empty() => job.justify_new = Some(value.to_owned()),
+                _ => {}
+            }
+        }
+        Ok(job)
+    }
+}
+
+fn set<T: PartialEq>(
+    slot: &mut Option<T>,
+    name: &'static str,
+    value: Option<T>,
+) -> Result<(), JobError> {
+    match (&slot, value) {
+        (Some(earlier), Some(value)) if *earlier != value => return Err(JobError::Repeated(name)),
+        (_, Some(value)) => *slot = Some(value),
+        (_, None) => {}
+    }
+    Ok(())
+}
+
+fn bullet(line: &str) -> Option<&str> {
+    ["- ", "* ", "+ "].iter().find_map(|marker| line.trim().strip_prefix(marker))
+}
+
+/// Splits `Name: value`, `- **Name:** value`, `## Name: value` and the like.
+fn labelled(line: &str) -> Option<(&str, &str)> {
+    let line = bullet(line).unwrap_or(line).trim_start_matches(['\u{feff}', '#']).trim();
+    let line = line.strip_prefix('`').and_then(|rest| rest.strip_suffix('`')).unwrap_or(line);
+    let (name, value) = line.split_once(':')?;
+    let value = match name.strip_prefix("**") {
+        Some(open) if !open.ends_with("**") => {
+            value.strip_prefix("**").or(value.strip_suffix("**"))?
+        }
+        _ => value,
+    };
+    Some((name.trim_matches(['*', ' ']), value.trim()))
+}
+
+const QUOTES: [char; 3] = ['`', '"', '\''];
+
+fn unquote(text: &str) -> &str {
+    QUOTES.iter().find_map(|quote| text.strip_prefix(*quote)?.strip_suffix(*quote)).unwrap_or(text)
+}
+
+/// The entries of a `Scope:` line, or none if it is prose.
+fn entries(value: &str) -> Result<Option<Vec<String>>, JobError> {
+    let value = value
+        .strip_suffix('.')
+        .filter(|rest| !rest.is_empty() && !rest.ends_with(['.', '/', ' ']))
+        .unwrap_or(value);
+    if value.eq_ignore_ascii_case("none") {
+        return Ok(Some(Vec::new()));
+    }
+    let items = split_list(value);
+    let is_prose = |item: &&str| item.split_whitespace().count() > 2;
+    if items.is_empty() || (!value.contains(['/', '*', '.', '`']) && items.iter().any(is_prose)) {
+        return Ok(None);
+    }
+    let entry = |item: &str| {
+        let bare = unquote(item);
+        let ends_a_path = |word: &str| {
+            word.ends_with(['/', '*']) || std::path::Path::new(word).extension().is_some()
+        };
+        let unclear = if bare == item {
+            item.split_whitespace().rev().skip(1).any(ends_a_path)
+        } else {
+            false
+        };
+        if unclear || bare.contains('`') {
+            Err(JobError::Ambiguous(item.chars().take(200).collect()))
+        } else {
+            Ok(bare.to_owned())
+        }
+    };
+    items.into_iter().map(entry).collect::<Result<_, _>>().map(Some)
+}
+
+/// Splits at commas and semicolons outside braces and quotes, and after a closing quote.
+fn split_list(value: &str) -> Vec<&str> {
+    let (mut items, mut start, mut depth, mut quote) = (Vec::new(), 0, 0_usize, None);
+    for (at, found) in value.char_indices() {
+        match (quote, found) {
+            (Some(open), _) if open == found => {
+                quote = None;
+                if value[at + 1..].trim_start().starts_with(found) {
+                    items.push(&value[start..=at]);
+                    start = at + 1;
+                }
+            }
+            (Some(_), _) => {}
+            (None, _) if QUOTES.contains(&found) && value[start..at].trim_end().is_empty() => {
+                quote = Some(found)
+            }
+            (None, '{') => depth += 1,
+            (None, '}') => depth = depth.saturating_sub(1),
+            (None, ',' | ';') if depth == 0 => {
+                items.push(&value[start..at]);
+                start = at + 1;
+            }
+            (None, _) => {}
+        }
+    }
+    items.push(&value[start..]);
+    items.into_iter().map(str::trim).filter(|item| !item.is_empty()).collect()
+}
+
+impl Label {
+    const PREFIX: &str = "job_";
+    const DIGITS: usize = 12;
+
+    /// Makes a label from random bytes. It is a valid agent name on every host.
+    pub fn new(random: [u8; Self::DIGITS / 2]) -> Self {
+        Self(
+            random.iter().fold(Self::PREFIX.to_owned(), |label, byte| format!("{label}{byte:02x}")),
+        )
+    }
+
+    /// The first label in `text`.
+    pub fn find(text: &str) -> Option<Self> {
+        text.match_indices(Self::PREFIX).find_map(|(at, _)| {
+            let digits =
+                text[at + Self::PREFIX.len()..].bytes().take_while(u8::is_ascii_hexdigit).count();
+            (digits == Self::DIGITS)
+                .then(|| Self(text[at..at + Self::PREFIX.len() + digits].to_owned()))
+        })
+    }
+
+    /// The label as text.
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl FromStr for TaskRef {
+    type Err = JobError;
+
+    fn from_str(text: &str) -> Result<Self, JobError> {
+        match text.split_once('#') {
+            Some((change, id))
+                if !matches!(change, "" | "." | "..")
+                    && !change.contains('/')
+                    && !id.is_empty() =>
+            {
+                Ok(Self { change: change.to_owned(), id: id.to_owned() })
+            }
+            _ => Err(JobError::NotATask(text.to_owned())),
+        }
+    }
+}
+
+impl fmt::Display for TaskRef {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}#{}", self.change, self.id)
+    }
+}
+
+impl TryFrom<String> for TaskRef {
+    type Error = JobError;
+
+    fn try_from(text: String) -> Result<Self, JobError> {
+        text.parse()
+    }
+}
+
+impl From<TaskRef> for String {
+    fn from(task: TaskRef) -> Self {
+        task.to_string()
+    }
+}

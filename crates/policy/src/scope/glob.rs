@@ -1,0 +1,154 @@
+//! One entry of a scope.
+
+use super::ScopeError;
+use super::name::Name;
+use super::wildcard;
+use crate::RepoPath;
+
+const MAX_BYTES: usize = 1024;
+const MAX_ALTERNATIVES: usize = 64;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(super) struct Glob {
+    /// The entry in its clean form, which parses to this same glob.
+    pub(super) text: String,
+    /// Whether it takes paths out of the scope: `!src/generated`.
+    pub(super) excludes: bool,
+    alternatives: Vec<Alternative>,
+}
+
+/// A glob with no braces.
+#[derive(Debug, Clone, PartialEq, Eq)]
+struct Alternative {
+    /// Ends in [`Name::Folders`] if it may name a folder, since that means all beneath it.
+    names: Vec<Name>,
+    /// The path that it spells, if it has no wildcard and no final slash.
+    path: Option<String>,
+}
+
+impl Glob {
+    pub(super) fn parse(entry: &str) -> Result<Self, ScopeError> {
+        let error = |problem| ScopeError::new(entry, problem);
+        if entry.len() > MAX_BYTES {
+            return Err(error("is longer than 1024 bytes"));
+        }
+        let entry = entry.trim();
+        let excluded = entry.strip_prefix('!');
+        let body = excluded.unwrap_or(entry);
+        if body.is_empty() {
+            return Err(error("is empty"));
+        }
+        let body = clean(body);
+        let mut spellings =
+            expand(&body).ok_or_else(|| error("has more than 64 alternatives in its braces"))?;
+        if spellings.iter().any(|spelling| spelling.split('/').any(|name| name == "..")) {
+            return Err(error("holds `..`; write it from the root of the work tree"));
+        }
+        if spellings != [body.as_str()] {
+            spellings.push(body.clone());
+        }
+        let text = if excluded.is_some() { format!("!{body}") } else { body };
+        let alternatives = spellings.iter().map(|spelling| Alternative::parse(spelling)).collect();
+        Ok(Self { text, excludes: excluded.is_some(), alternatives })
+    }
+
+    pub(super) fn matches(&self, path: &[Name]) -> bool {
+        self.alternatives.iter().any(|own| wildcard::covers(&own.names, path))
+    }
+
+    pub(super) fn covers(&self, other: &Self, is_file: &dyn Fn(&str) -> bool) -> bool {
+        let covered = |inner: &Alternative| {
+            self.alternatives
+                .iter()
+                .any(|outer| wildcard::covers(&outer.names, inner.likely(is_file)))
+        };
+        other.alternatives.iter().all(covered)
+    }
+
+    pub(super) fn meets(&self, other: &Self, is_file: &dyn Fn(&str) -> bool) -> bool {
+        self.alternatives.iter().any(|left| {
+            other.alternatives.iter().any(|right| {
+                wildcard::meets(left.likely(is_file), right.likely(is_file))
+                    || wildcard::covers(&left.names, &right.names)
+                    || wildcard::covers(&right.names, &left.names)
+            })
+        })
+    }
+
+    pub(super) fn names_exactly(&self, path: &RepoPath) -> bool {
+        self.alternatives.iter().any(|own| own.path.as_deref() == Some(path.as_str()))
+    }
+
+    pub(super) fn single_path(&self) -> Option<&str> {
+        match self.alternatives.as_slice() {
+            [only] if !self.excludes => only.path.as_deref(),
+            _ => None,
+        }
+    }
+}
+
+impl Alternative {
+    fn parse(spelling: &str) -> Self {
+        let mut names: Vec<_> = spelling
+            .split('/')
+            .filter(|name| !matches!(*name, "" | "."))
+            .map(Name::parse)
+            .collect();
+        let is_folder = spelling.ends_with('/');
+        let path = (!is_folder && names.iter().all(Name::is_literal)).then(|| spelling.to_owned());
+        if is_folder || names.last().is_some_and(Name::is_literal) {
+            names.push(Name::Folders);
+        }
+        Self { names, path }
+    }
+
+    /// The names, less the reading as a folder if this is a file. Otherwise `src/a.rs` would overlap
+    /// `**/*.md`, through `src/a.rs/notes.md`.
+    fn likely(&self, is_file: &dyn Fn(&str) -> bool) -> &[Name] {
+        match (&self.path, self.names.split_last()) {
+            (Some(path), Some((_, file))) if is_file(path) => file,
+            _ => &self.names,
+        }
+    }
+}
+
+/// Drops `./` and repeated or leading slashes. The root itself becomes `**`.
+fn clean(body: &str) -> String {
+    let names: Vec<_> = body.split('/').filter(|name| !matches!(*name, "" | ".")).collect();
+    let Some(first) = names.first() else { return "**".to_owned() };
+    let guard = if first.starts_with(|c: char| c == '!' || c.is_whitespace()) { "./" } else { "" };
+    let is_folder = body.ends_with('/') || body.ends_with("/.");
+    format!("{guard}{}{}", names.join("/"), if is_folder { "/" } else { "" })
+}
+
+/// Expands `{a,b}`, or gives nothing past the limit.
+fn expand(body: &str) -> Option<Vec<String>> {
+    let mut done = Vec::new();
+    let mut pending = vec![body.to_owned()];
+    while let Some(text) = pending.pop() {
+        match innermost_choice(&text) {
+            Some((open, close)) => pending.extend(
+                text[open + 1..close]
+                    .split(',')
+                    .map(|one| [&text[..open], one.trim(), &text[close + 1..]].concat()),
+            ),
+            None => done.push(text),
+        }
+        if done.len() + pending.len() > MAX_ALTERNATIVES {
+            return None;
+        }
+    }
+    Some(done)
+}
+
+fn innermost_choice(text: &str) -> Option<(usize, usize)> {
+    let mut open = None;
+    for (at, found) in text.match_indices(['{', '}']) {
+        match (found, open.take()) {
+            ("{", _) => open = Some(at),
+            (_, Some(open)) if text[open..at].contains(',') => return Some((open, at)),
+            _ => {}
+        }
+    }
+    None
+}

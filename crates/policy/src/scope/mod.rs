@@ -1,0 +1,201 @@
+//! The set of paths that a job may change.
+//!
+//! Globs are matched here, not by a regex library: the hook cannot afford to compile one on each
+//! call, and claims need overlap and containment, which no matcher offers.
+
+mod glob;
+mod name;
+mod wildcard;
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use self::glob::Glob;
+use self::name::Name;
+use crate::RepoPath;
+
+const MAX_ENTRIES: usize = 1000;
+
+/// Globs anchored at a work tree's root. The default holds no path.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "Stored", into = "Stored")]
+pub struct Scope {
+    globs: Vec<Glob>,
+    markdown_only: bool,
+}
+
+/// An entry that cannot be part of a scope.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("the scope entry `{entry}` {problem}")]
+pub struct ScopeError {
+    entry: String,
+    problem: &'static str,
+}
+
+impl ScopeError {
+    fn new(entry: &str, problem: &'static str) -> Self {
+        Self { entry: entry.chars().take(80).collect(), problem }
+    }
+}
+
+impl Scope {
+    /// Reads one glob from each entry: `*`, `?`, `**`, `[a-z]`, `{a,b}`, and a leading `!` to exclude.
+    /// An entry that ends in a plain name or a slash also means all beneath it.
+    pub fn new(entries: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self, ScopeError> {
+        let mut globs = Vec::new();
+        for entry in entries {
+            if globs.len() == MAX_ENTRIES {
+                return Err(ScopeError::new(entry.as_ref(), "is past the limit of 1000 entries"));
+            }
+            globs.push(Glob::parse(entry.as_ref())?);
+        }
+        Ok(Self { globs, markdown_only: false })
+    }
+
+    /// The whole work tree.
+    pub fn everything() -> Self {
+        Self::new(["**"]).unwrap_or_default()
+    }
+
+    /// The Markdown files within this scope.
+    #[must_use]
+    pub fn markdown_only(self) -> Self {
+        Self { markdown_only: true, ..self }
+    }
+
+    /// Whether it is limited to Markdown files.
+    pub fn is_markdown_only(&self) -> bool {
+        self.markdown_only
+    }
+
+    /// The entries, in their clean form.
+    pub fn globs(&self) -> impl Iterator<Item = &str> {
+        self.globs.iter().map(|glob| glob.text.as_str())
+    }
+
+    /// Whether it has no entry that adds a path.
+    pub fn is_empty(&self) -> bool {
+        self.includes().next().is_none()
+    }
+
+    /// Whether `path` is in it. As in gitignore, the last entry that matches decides.
+    pub fn contains(&self, path: &RepoPath) -> bool {
+        let names: Vec<_> = path.segments().map(Name::literal).collect();
+        (!self.markdown_only || path.is_markdown())
+            && self
+                .globs
+                .iter()
+                .rfind(|glob| glob.matches(&names))
+                .is_some_and(|glob| !glob.excludes)
+    }
+
+    /// Whether `path` is in it and an entry spells it out in full.
+    pub fn names_exactly(&self, path: &RepoPath) -> bool {
+        self.contains(path) && self.includes().any(|(glob, _)| glob.names_exactly(path))
+    }
+
+    /// Its one entry, if that is a path with no wildcard.
+    pub fn single_path(&self) -> Option<RepoPath> {
+        match self.globs.as_slice() {
+            [only] => RepoPath::new(only.single_path()?).ok(),
+            _ => None,
+        }
+    }
+
+    /// An entry of each scope such that some path is in both. A path with an extension is taken for a file.
+    pub fn overlap<'a>(&'a self, other: &'a Self) -> Option<(&'a str, &'a str)> {
+        self.overlap_given(other, &looks_like_a_file)
+    }
+
+    /// [`Scope::overlap`], for a caller that can tell which spelled-out paths are files.
+    pub fn overlap_given<'a>(
+        &'a self,
+        other: &'a Self,
+        is_file: &dyn Fn(&str) -> bool,
+    ) -> Option<(&'a str, &'a str)> {
+        let markdown = Glob::parse("**/*.{md,markdown}")
+            .ok()
+            .filter(|_| self.markdown_only || other.markdown_only);
+        let counts =
+            |glob: &Glob| markdown.as_ref().is_none_or(|markdown| markdown.meets(glob, is_file));
+        let excluded = |glob: &Glob, later: &[Glob]| {
+            later.iter().any(|cut| cut.excludes && cut.covers(glob, is_file))
+        };
+        self.includes().filter(|(left, _)| counts(left)).find_map(|(left, after_left)| {
+            let (right, _) = other.includes().find(|(right, after_right)| {
+                left.meets(right, is_file)
+                    && counts(right)
+                    && !excluded(right, after_left)
+                    && !excluded(left, after_right)
+            })?;
+            Some((left.text.as_str(), right.text.as_str()))
+        })
+    }
+
+    /// An entry of this scope that is not provably a part of `outer`. Limits to Markdown are left to
+    /// the caller, who passes them on.
+    pub fn beyond(&self, outer: &Self) -> Option<&str> {
+        let is_file = &looks_like_a_file;
+        let within = |(inner, own_later): &(&Glob, &[Glob])| {
+            let cuts_into = |cut: &Glob| {
+                cut.excludes
+                    && cut.meets(inner, is_file)
+                    && !own_later.iter().any(|own| own.excludes && own.covers(cut, is_file))
+            };
+            outer
+                .includes()
+                .any(|(glob, later)| glob.covers(inner, is_file) && !later.iter().any(cuts_into))
+        };
+        self.includes().find(|entry| !within(entry)).map(|(glob, _)| glob.text.as_str())
+    }
+
+    /// Each entry that adds paths, with the entries after it.
+    fn includes(&self) -> impl Iterator<Item = (&Glob, &[Glob])> {
+        self.globs
+            .iter()
+            .enumerate()
+            .filter(|(_, glob)| !glob.excludes)
+            .map(|(at, glob)| (glob, &self.globs[at + 1..]))
+    }
+}
+
+fn looks_like_a_file(path: &str) -> bool {
+    std::path::Path::new(path).extension().is_some()
+}
+
+impl fmt::Display for Scope {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let list = self.globs().collect::<Vec<_>>().join(", ");
+        match (self.is_empty(), self.markdown_only) {
+            (true, _) => f.write_str("no files"),
+            (false, true) if list == "**" => f.write_str("Markdown files"),
+            (false, true) => write!(f, "Markdown files in {list}"),
+            (false, false) => f.write_str(&list),
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    globs: Vec<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    markdown_only: bool,
+}
+
+impl TryFrom<Stored> for Scope {
+    type Error = ScopeError;
+
+    fn try_from(stored: Stored) -> Result<Self, ScopeError> {
+        Ok(Self { markdown_only: stored.markdown_only, ..Self::new(stored.globs)? })
+    }
+}
+
+impl From<Scope> for Stored {
+    fn from(scope: Scope) -> Self {
+        Self {
+            globs: scope.globs.into_iter().map(|glob| glob.text).collect(),
+            markdown_only: scope.markdown_only,
+        }
+    }
+}
