@@ -1,3 +1,43 @@
 //! The `shepherd` command.
 
-fn main() {}
+mod commands;
+mod output;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use shepherd_policy::Refusal;
+
+use crate::output::{BAD, Exit, note};
+
+fn main() -> ExitCode {
+    let Exit(code) = run(&std::env::args_os().collect::<Vec<_>>()).unwrap_or_else(report);
+    ExitCode::from(code)
+}
+
+/// What hosts call before each tool skips the argument parser, which costs as much as the decision.
+fn run(args: &[OsString]) -> Result<Exit> {
+    match args {
+        [_, flag, script] if flag == "--shell" => commands::confine::prefix(script),
+        [program, flag, rest @ ..] if flag == "--parse-only" => {
+            Ok(commands::parse_only(program, rest))
+        }
+        _ => commands::run(args),
+    }
+}
+
+fn report(error: anyhow::Error) -> Exit {
+    if let Some(refusal) = error.downcast_ref::<Refusal>() {
+        note(refusal);
+        return Exit::REFUSED;
+    }
+    if error
+        .downcast_ref::<std::io::Error>()
+        .is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe)
+    {
+        return Exit::FINE;
+    }
+    note(format_args!("{BAD}error:{BAD:#} {error:#}"));
+    Exit::ERROR
+}

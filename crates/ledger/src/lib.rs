@@ -1,1 +1,17 @@
-//! Dispatches, evidence and decisions in SQLite.
+//! Dispatches, evidence and decisions in SQLite, for many short-lived processes at once.
+
+mod database;
+mod decisions;
+mod dispatches;
+mod json;
+mod notes;
+pub mod runs;
+mod spool;
+pub mod tasks;
+mod time;
+
+pub use database::{Error, Ledger, Result};
+pub use decisions::{Action, Decision, Outcome};
+pub use dispatches::{Dispatch, Grant, Process, State};
+pub use notes::Labelled;
+pub use time::Timestamp;

@@ -1,0 +1,12 @@
+//! Tasks, their gates and their evidence.
+
+use anyhow::Result;
+
+use crate::output::Exit;
+
+#[derive(clap::Subcommand)]
+pub(crate) enum Command {}
+
+pub(crate) fn run(command: Command) -> Result<Exit> {
+    match command {}
+}

@@ -1,0 +1,104 @@
+//! Opening the database, its schema and its transactions.
+//!
+//! It uses a rollback journal, not WAL. Most hook calls only read it, which then costs no shared
+//! memory and no recovery, and works where the state folder is read-only.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use rusqlite::{Connection, Transaction, TransactionBehavior};
+
+use crate::spool::Spool;
+
+/// Entry `n` takes the schema from version `n` to `n + 1`. Released entries never change.
+const MIGRATIONS: [&str; 1] = [concat!(
+    include_str!("schema/core.sql"),
+    include_str!("schema/tasks.sql"),
+    include_str!("schema/runs.sql")
+)];
+
+const PATIENCE: Duration = Duration::from_secs(15);
+
+/// The result of using the ledger.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why the ledger could not be used.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// SQLite failed.
+    #[error("the ledger cannot be used: {0}")]
+    Sqlite(rusqlite::Error),
+    /// The file of recent decisions failed.
+    #[error("the ledger's log cannot be used: {0}")]
+    Spool(std::io::Error),
+    /// A later release wrote it.
+    #[error("the ledger has schema version {0}, which needs a newer Shepherd")]
+    Newer(usize),
+}
+
+impl From<rusqlite::Error> for Error {
+    fn from(error: rusqlite::Error) -> Self {
+        Self::Sqlite(error)
+    }
+}
+
+/// One connection to a repository's ledger.
+#[derive(Debug)]
+pub struct Ledger {
+    pub(crate) db: Connection,
+    pub(crate) spool: Spool,
+}
+
+impl Ledger {
+    /// The database's file in a state folder.
+    pub fn file(state_dir: &Path) -> PathBuf {
+        state_dir.join("ledger.db")
+    }
+
+    /// Opens the ledger in a folder that exists, creating or migrating it as needed.
+    pub fn open(state_dir: &Path) -> Result<Self> {
+        let db = Connection::open(Self::file(state_dir))?;
+        db.busy_timeout(PATIENCE)?;
+        let ledger = Self { db, spool: Spool::new(state_dir) };
+        if ledger.version()? < MIGRATIONS.len() {
+            ledger.transaction(|| ledger.migrate())?;
+        }
+        Ok(ledger)
+    }
+
+    /// Runs `work` as the only writer, and keeps its changes only if it succeeds. It may be nested.
+    pub fn transaction<T, E: From<Error>>(
+        &self,
+        work: impl FnOnce() -> Result<T, E>,
+    ) -> Result<T, E> {
+        if !self.db.is_autocommit() {
+            return work();
+        }
+        let transaction = Transaction::new_unchecked(&self.db, TransactionBehavior::Immediate)
+            .map_err(Error::from)?;
+        let value = work()?;
+        transaction.commit().map_err(Error::from)?;
+        Ok(value)
+    }
+
+    /// Reads the whole database, and gives the first damage that it finds.
+    pub fn damage(&self) -> Result<Option<String>> {
+        let report: String = self.db.query_row("PRAGMA quick_check(1)", [], |row| row.get(0))?;
+        Ok(Some(report).filter(|report| report != "ok"))
+    }
+
+    fn version(&self) -> Result<usize> {
+        match self.db.query_row("PRAGMA user_version", [], |row| row.get(0))? {
+            version if version > MIGRATIONS.len() => Err(Error::Newer(version)),
+            version => Ok(version),
+        }
+    }
+
+    fn migrate(&self) -> Result<()> {
+        for migration in MIGRATIONS.iter().skip(self.version()?) {
+            self.db.execute_batch(migration)?;
+        }
+        Ok(self.db.pragma_update(None, "user_version", MIGRATIONS.len())?)
+    }
+}

@@ -1,0 +1,1 @@
+//! Started tasks and their evidence.

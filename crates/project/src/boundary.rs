@@ -1,0 +1,160 @@
+//! The one place that says whether a bounded agent may write a path, whichever tool it uses.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use shepherd_policy::{Harness, Policy, Refusal, RepoPath, Role, Scope};
+
+use crate::paths::{host_home, resolve};
+use crate::{Project, Seal, seals};
+
+/// Where a path stands for a bounded agent.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Place {
+    /// In the work tree and the scope.
+    InScope(RepoPath),
+    /// In the work tree, but not the scope.
+    OutOfScope(RepoPath),
+    /// Matched by `[guard] protect`, and not named exactly by the scope.
+    Protected(RepoPath),
+    /// Beyond any scope.
+    Sealed(Seal),
+    /// The temp folder, or the main agent's plans and memory.
+    Scratch,
+    /// Anywhere else.
+    Outside,
+}
+
+/// A scope, set in a work tree.
+#[derive(Debug, Clone)]
+pub struct Boundary {
+    root: PathBuf,
+    scope: Scope,
+    protect: Scope,
+    sealed: Vec<(PathBuf, Seal)>,
+    main_agent_of: Option<Harness>,
+}
+
+impl Boundary {
+    /// The boundary of an agent with `scope` in `project`'s work tree.
+    pub fn new(project: &Project, scope: Scope) -> Result<Self> {
+        Ok(Self {
+            root: project.root().to_owned(),
+            scope,
+            protect: project.config()?.guard.protect.clone(),
+            sealed: seals::sealed(project),
+            main_agent_of: None,
+        })
+    }
+
+    /// Opens the host's own plan and memory files too.
+    #[must_use]
+    pub fn for_main_agent(self, harness: Harness) -> Self {
+        Self { main_agent_of: Some(harness), ..self }
+    }
+
+    /// The root of the work tree.
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// The scope.
+    pub fn scope(&self) -> &Scope {
+        &self.scope
+    }
+
+    /// The absolute paths beyond any scope. They need not exist. One may hold this work tree, as the
+    /// main tree holds a lane, and then seals all but this tree.
+    pub fn sealed(&self) -> &[(PathBuf, Seal)] {
+        &self.sealed
+    }
+
+    /// Places an absolute path as it is spelled: [`resolve`] it first if the write follows links.
+    pub fn place(&self, path: &Path) -> Place {
+        let inside =
+            path.strip_prefix(&self.root).ok().and_then(|relative| RepoPath::new(relative).ok());
+        let seals = |sealed: &Path| {
+            let holds_this_tree = inside.is_some() && self.root.starts_with(sealed);
+            // Folding case costs nothing where names differ by it, and matters where they do not.
+            let mut parts = path.iter();
+            !holds_this_tree
+                && sealed
+                    .iter()
+                    .all(|part| parts.next().is_some_and(|own| own.eq_ignore_ascii_case(part)))
+        };
+        if let Some((_, seal)) = self
+            .sealed
+            .iter()
+            .filter(|(sealed, _)| seals(sealed))
+            .max_by_key(|(sealed, _)| sealed.as_os_str().len())
+        {
+            return Place::Sealed(*seal);
+        }
+        match inside {
+            Some(path) if path.segments().any(|name| name.eq_ignore_ascii_case(".git")) => {
+                Place::Sealed(Seal::Git)
+            }
+            Some(path) if self.protect.contains(&path) && !self.scope.names_exactly(&path) => {
+                Place::Protected(path)
+            }
+            Some(path) if self.scope.contains(&path) => Place::InScope(path),
+            Some(path) => Place::OutOfScope(path),
+            None if self.is_temporary(path) || self.is_own_memory(path) => Place::Scratch,
+            None => Place::Outside,
+        }
+    }
+
+    /// Judges a write by `role` to an absolute path, spelled as for [`Boundary::place`].
+    pub fn check(&self, policy: &Policy, role: Role, path: &Path) -> Result<(), Refusal> {
+        let subject =
+            format!("a write to {}", path.strip_prefix(&self.root).unwrap_or(path).display());
+        let place = self.place(path);
+        if !policy.writes_files(role) {
+            return policy.write(role, None).about(subject);
+        }
+        match place {
+            Place::InScope(_) | Place::Scratch => policy.write(role, Some(true)).about(subject),
+            Place::OutOfScope(_) | Place::Outside => policy
+                .write(role, Some(false))
+                .about(subject)
+                .map_err(|refusal| refusal.with_detail(format_args!("yours is: {}", self.scope))),
+            Place::Protected(path) => Err(Refusal::new(
+                "protected-path",
+                subject,
+                "`[guard] protect` covers it, and the scope does not name it exactly",
+                format!("Say in your reply that the job needs `{path}` spelled out in its scope."),
+            )),
+            Place::Sealed(seal) => {
+                let reason = format!("no scope reaches {}", seal.what());
+                Err(Refusal::new("sealed-path", subject, reason, self.way_round(seal, path)))
+            }
+        }
+    }
+
+    fn way_round(&self, seal: Seal, path: &Path) -> String {
+        let trees = self.sealed.iter().filter(|(_, seal)| *seal == Seal::OtherTree);
+        let twin = trees
+            .filter_map(|(tree, _)| path.strip_prefix(tree).ok())
+            .min_by_key(|rest| rest.as_os_str().len());
+        match (seal, twin) {
+            (Seal::OtherTree, Some(rest)) => {
+                format!("Write {} instead, in your own work tree.", self.root.join(rest).display())
+            }
+            _ => "Say in your reply what should change, so that the user can do it.".to_owned(),
+        }
+    }
+
+    /// Agents name `/tmp` whatever `TMPDIR` says. It counts too, unless the project itself lives there.
+    fn is_temporary(&self, path: &Path) -> bool {
+        let shared = resolve(Path::new("/tmp"));
+        path.starts_with(resolve(&std::env::temp_dir()))
+            || (path.starts_with(&shared) && !self.root.starts_with(&shared))
+    }
+
+    fn is_own_memory(&self, path: &Path) -> bool {
+        let home = self.main_agent_of.and_then(host_home).map(|home| resolve(&home));
+        let Some(rest) = home.and_then(|home| path.strip_prefix(home).ok()) else { return false };
+        let names: Vec<_> = rest.iter().filter_map(|name| name.to_str()).collect();
+        matches!(names[..], ["plans" | "memories", _, ..] | ["projects", _, "memory", _, ..])
+    }
+}

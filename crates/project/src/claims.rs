@@ -1,0 +1,64 @@
+//! Which dispatches hold their jobs right now.
+
+use std::path::Path;
+
+use anyhow::Result;
+use shepherd_ledger::{Dispatch, Process, State};
+use shepherd_policy::{DispatchId, Scope};
+
+use crate::{Project, is_running};
+
+impl Project {
+    /// The dispatches, in any work tree, that hold their jobs and whose hosts still run.
+    pub fn live_dispatches(&self) -> Result<Vec<Dispatch>> {
+        Ok(self.dispatches_by_host()?.0)
+    }
+
+    /// Records the end of the dispatches whose hosts are gone.
+    pub fn bury_orphans(&self) -> Result<()> {
+        let ledger = self.ledger()?;
+        ledger.transaction(|| {
+            for mut orphan in self.dispatches_by_host()?.1 {
+                orphan.enter(State::Stopped);
+                ledger.save_dispatch(&mut orphan)?;
+            }
+            Ok(())
+        })
+    }
+
+    fn dispatches_by_host(&self) -> Result<(Vec<Dispatch>, Vec<Dispatch>)> {
+        let mut seen: Vec<(Process, bool)> = Vec::new();
+        let mut runs = |host: Process| match seen.iter().find(|(known, _)| *known == host) {
+            Some((_, runs)) => *runs,
+            None => seen.push_mut((host, is_running(host))).1,
+        };
+        Ok(self
+            .ledger()?
+            .holding_dispatches()?
+            .into_iter()
+            .partition(|dispatch| dispatch.host.is_none_or(&mut runs)))
+    }
+
+    /// A live claim in `tree` that overlaps `scope`, with the entry of it that does. The claims of
+    /// `except` do not count.
+    pub fn rival_claim(
+        &self,
+        tree: &Path,
+        scope: &Scope,
+        except: &[DispatchId],
+    ) -> Result<Option<(Dispatch, String)>> {
+        let is_file = |path: &str| {
+            tree.join(path)
+                .metadata()
+                .map_or(Path::new(path).extension().is_some(), |found| !found.is_dir())
+        };
+        let mut others = self
+            .live_dispatches()?
+            .into_iter()
+            .filter(|other| other.grant.tree == tree && !except.contains(&other.id));
+        Ok(others.find_map(|other| {
+            let entry = scope.overlap_given(other.claim()?, &is_file)?.1.to_owned();
+            Some((other, entry))
+        }))
+    }
+}

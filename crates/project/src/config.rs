@@ -1,0 +1,240 @@
+//! `.shepherd/shepherd.toml`, with `shepherd.local.toml` over it.
+
+use std::collections::BTreeMap;
+use std::io::{ErrorKind, Read};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Deserializer};
+use shepherd_policy::{Harness, ModelHint, Role, Scope};
+
+const MAX_BYTES: u64 = 1 << 20;
+
+/// Every setting. Each key is optional.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Config {
+    /// Actions that need no confirmation, as in Keel's `authorize`.
+    pub authorize: Option<Vec<String>>,
+    /// `[guard]`.
+    pub guard: GuardConfig,
+    /// `[shell]`.
+    pub shell: ShellConfig,
+    /// `[verify]`.
+    pub verify: VerifyConfig,
+    /// `[delegation]`.
+    pub delegation: DelegationConfig,
+    /// `[spawn]`.
+    pub spawn: SpawnConfig,
+    /// `[log]`.
+    pub log: LogConfig,
+    /// `[models]`: the hint of each role that departs from its own.
+    pub models: BTreeMap<Role, ModelHint>,
+    /// `[model_targets.<harness>]`: the model for each hint.
+    pub model_targets: BTreeMap<Harness, BTreeMap<ModelHint, String>>,
+}
+
+/// `[guard]`.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct GuardConfig {
+    /// Whether `shepherd:<name>` may be dispatched when the name is no role.
+    pub open_flock: bool,
+    /// Paths that a scope reaches only by naming them exactly.
+    #[serde(deserialize_with = "patterns")]
+    pub protect: Scope,
+    /// For each role, names of tools that it may not call. `*` stands for any text.
+    pub deny_tools: BTreeMap<Role, Vec<String>>,
+}
+
+/// `[shell]`.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct ShellConfig {
+    /// How commands are confined.
+    pub mode: ShellMode,
+    /// Commands that need the live tree, each given by its first words.
+    pub audit_only: Vec<String>,
+    /// Further ignored folders that are build caches.
+    pub caches: Vec<String>,
+    /// How long held changes are kept.
+    pub held_days: u32,
+}
+
+/// How commands are confined.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ShellMode {
+    /// Staged where the system allows, and otherwise audited.
+    #[default]
+    Auto,
+    /// Staged, or refused.
+    Staged,
+    /// Always audited.
+    Audited,
+}
+
+/// `[verify]`.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct VerifyConfig {
+    /// How long one check may run.
+    pub timeout_seconds: u64,
+}
+
+/// `[delegation]`.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct DelegationConfig {
+    /// The repository's tier. An unknown one refuses delegation, not all writing, so it is kept as text.
+    pub tier: Option<String>,
+}
+
+/// `[spawn]`.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct SpawnConfig {
+    /// How many writers a run may have live.
+    pub max_parallel: usize,
+}
+
+/// `[log]`.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct LogConfig {
+    /// How long decisions and ended dispatches are kept.
+    pub keep_days: u32,
+}
+
+impl Default for GuardConfig {
+    fn default() -> Self {
+        Self {
+            open_flock: true,
+            protect: Scope::new(["**/.env*"]).unwrap_or_default(),
+            deny_tools: BTreeMap::new(),
+        }
+    }
+}
+
+impl Default for ShellConfig {
+    fn default() -> Self {
+        Self { mode: ShellMode::Auto, audit_only: Vec::new(), caches: Vec::new(), held_days: 7 }
+    }
+}
+
+impl Default for VerifyConfig {
+    fn default() -> Self {
+        Self { timeout_seconds: 600 }
+    }
+}
+
+impl Default for SpawnConfig {
+    fn default() -> Self {
+        Self { max_parallel: 4 }
+    }
+}
+
+impl Default for LogConfig {
+    fn default() -> Self {
+        Self { keep_days: 30 }
+    }
+}
+
+/// As in gitignore, a pattern with no slash inside it applies at any depth.
+fn patterns<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Scope, D::Error> {
+    let anywhere = |pattern: String| {
+        let (sign, body) =
+            pattern.strip_prefix('!').map_or(("", pattern.as_str()), |body| ("!", body));
+        if body.trim_end_matches('/').contains('/') {
+            pattern.clone()
+        } else {
+            format!("{sign}**/{body}")
+        }
+    };
+    Scope::new(Vec::deserialize(deserializer)?.into_iter().map(anywhere))
+        .map_err(serde::de::Error::custom)
+}
+
+/// A config file that cannot be used.
+#[derive(Debug, thiserror::Error)]
+#[error("{}{}: {problem}", file.display(), line.map(|line| format!(":{line}")).unwrap_or_default())]
+pub struct ConfigError {
+    file: PathBuf,
+    line: Option<usize>,
+    problem: String,
+}
+
+impl Config {
+    /// Reads the files that exist. A later file's keys replace an earlier one's.
+    pub(crate) fn load(files: &[PathBuf]) -> Result<Self, ConfigError> {
+        let mut texts = Vec::new();
+        let mut config = Self::default();
+        for file in files {
+            let text = read(file).map_err(|error| ConfigError {
+                file: file.clone(),
+                line: None,
+                problem: error.to_string(),
+            })?;
+            // `init` writes only comments, and most hook calls then need no parser at all.
+            if text
+                .lines()
+                .any(|line| !line.trim().is_empty() && !line.trim_start().starts_with('#'))
+            {
+                config = parse(file, &text)?;
+                texts.push((file, text));
+            }
+        }
+        let [(base_file, base), (file, over)] = &texts[..] else { return Ok(config) };
+        let mut merged = parse(base_file, base)?;
+        overlay(&mut merged, parse(file, over)?);
+        merged.try_into().map_err(|error| locate(file, over, &error))
+    }
+}
+
+fn read(file: &Path) -> std::io::Result<String> {
+    let mut text = String::with_capacity(4096);
+    match std::fs::File::open(file) {
+        Err(error) if error.kind() == ErrorKind::NotFound => 0,
+        opened => opened?.take(MAX_BYTES + 1).read_to_string(&mut text)?,
+    };
+    if text.len() as u64 > MAX_BYTES {
+        Err(std::io::Error::other("the file is over 1 MiB"))
+    } else {
+        Ok(text)
+    }
+}
+
+fn parse<T: serde::de::DeserializeOwned>(file: &Path, text: &str) -> Result<T, ConfigError> {
+    toml::from_str(text).map_err(|error| locate(file, text, &error))
+}
+
+fn locate(file: &Path, text: &str, error: &toml::de::Error) -> ConfigError {
+    let line = error
+        .span()
+        .and_then(|span| text.get(..span.start))
+        .map(|before| before.matches('\n').count() + 1);
+    let shown = line
+        .and_then(|line| text.lines().nth(line - 1))
+        .map(|line| line.trim().chars().take(100).collect::<String>());
+    let fix = shown.map(|shown| format!("; correct or remove `{shown}`")).unwrap_or_default();
+    ConfigError {
+        file: file.to_owned(),
+        line,
+        problem: format!("{}{fix}", error.message().trim_end()),
+    }
+}
+
+fn overlay(base: &mut toml::Table, over: toml::Table) {
+    for (key, value) in over {
+        match (base.get_mut(&key), value) {
+            (Some(toml::Value::Table(inner)), toml::Value::Table(value)) => overlay(inner, value),
+            (_, value) => drop(base.insert(key, value)),
+        }
+    }
+}

@@ -1,0 +1,52 @@
+//! Where a path really leads.
+
+use std::env;
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+
+use shepherd_policy::Harness;
+
+/// The kernel gives up after as many.
+const MAX_LINKS: usize = 40;
+
+/// Resolves `..` and symlinks as the kernel would. The path need not exist, and a link may dangle.
+pub fn resolve(path: &Path) -> PathBuf {
+    let base =
+        if path.is_absolute() { PathBuf::new() } else { env::current_dir().unwrap_or_default() };
+    resolve_from(base, path)
+}
+
+/// [`resolve`], from a base that has no symlinks in it.
+pub(crate) fn resolve_from(mut base: PathBuf, path: &Path) -> PathBuf {
+    walk(&mut base, path, &mut 0);
+    base
+}
+
+fn walk(reached: &mut PathBuf, path: &Path, links: &mut usize) {
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir => drop(reached.pop()),
+            Component::RootDir | Component::Prefix(_) => reached.push(component),
+            Component::Normal(name) => {
+                reached.push(name);
+                if let (true, Ok(target)) = (*links < MAX_LINKS, fs::read_link(&reached)) {
+                    *links += 1;
+                    reached.pop();
+                    walk(reached, &target, links);
+                }
+            }
+        }
+    }
+}
+
+/// The folder of a host's own user-level settings.
+pub fn host_home(harness: Harness) -> Option<PathBuf> {
+    let (variable, default) = match harness {
+        Harness::Claude => ("CLAUDE_CONFIG_DIR", ".claude"),
+        Harness::Codex => ("CODEX_HOME", ".codex"),
+        Harness::Pi => ("PI_CODING_AGENT_DIR", ".pi/agent"),
+    };
+    let chosen = env::var_os(variable).filter(|value| !value.is_empty()).map(PathBuf::from);
+    chosen.or_else(|| Some(env::home_dir()?.join(default)))
+}

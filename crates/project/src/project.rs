@@ -1,0 +1,174 @@
+//! A work tree and the repository that it belongs to, found without starting git.
+
+use std::cell::OnceCell;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use shepherd_ledger::Ledger;
+
+use crate::{Config, Git, resolve};
+
+/// One work tree. Its config and ledger are read when first asked for.
+#[derive(Debug)]
+pub struct Project {
+    root: PathBuf,
+    git_dir: PathBuf,
+    common_dir: PathBuf,
+    config: OnceCell<Config>,
+    ledger: OnceCell<Ledger>,
+}
+
+impl Project {
+    /// The work tree around the current folder: the nearest that uses Shepherd, or else the nearest.
+    pub fn current() -> Result<Self> {
+        let here = std::env::current_dir().context("the current folder cannot be read")?;
+        Self::initialised_around(&here).or_else(|| Self::around(&here)).with_context(|| {
+            format!("{} is not in a git repository; run `git init` first", here.display())
+        })
+    }
+
+    /// The nearest work tree around `start`.
+    pub fn around(start: &Path) -> Option<Self> {
+        resolve(start).ancestors().find_map(Self::at)
+    }
+
+    /// The nearest work tree around `start` that uses Shepherd, looking past submodules that do not.
+    pub fn initialised_around(start: &Path) -> Option<Self> {
+        resolve(start).ancestors().filter_map(Self::at).find(Self::is_initialised)
+    }
+
+    /// The work tree whose root is `root`, a path with no symlinks in it.
+    pub fn at(root: &Path) -> Option<Self> {
+        let dot_git = root.join(".git");
+        let (git_dir, common_dir) = if fs::symlink_metadata(&dot_git).ok()?.is_dir() {
+            (dot_git.clone(), dot_git)
+        } else {
+            let git_dir = pointer(&dot_git, "gitdir:").unwrap_or_else(|| resolve(&dot_git));
+            (git_dir.clone(), pointer(&git_dir.join("commondir"), "").unwrap_or(git_dir))
+        };
+        Some(Self {
+            root: root.to_owned(),
+            git_dir,
+            common_dir,
+            config: OnceCell::new(),
+            ledger: OnceCell::new(),
+        })
+    }
+
+    /// The root of this work tree, with no symlinks in it.
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// The root of the repository's main work tree, or the repository itself if it is bare.
+    pub fn main_root(&self) -> &Path {
+        match self.common_dir.parent() {
+            _ if self.git_dir == self.common_dir => &self.root,
+            Some(parent) if self.common_dir.ends_with(".git") => parent,
+            _ => &self.common_dir,
+        }
+    }
+
+    /// Git's folder for this work tree.
+    pub fn git_dir(&self) -> &Path {
+        &self.git_dir
+    }
+
+    /// Git's folder for all the work trees.
+    pub fn common_dir(&self) -> &Path {
+        &self.common_dir
+    }
+
+    /// The roots of all the repository's work trees, the main one first.
+    pub fn work_trees(&self) -> Vec<PathBuf> {
+        let entries =
+            fs::read_dir(self.common_dir.join("worktrees")).into_iter().flatten().flatten();
+        let linked = entries.filter_map(|entry| {
+            Some(pointer(&entry.path().join("gitdir"), "")?.parent()?.to_owned())
+        });
+        std::iter::once(self.main_root().to_owned()).chain(linked).collect()
+    }
+
+    /// The branch that is checked out, unless the head is detached.
+    pub fn branch(&self) -> Option<String> {
+        let head = fs::read_to_string(self.git_dir.join("HEAD")).ok()?;
+        head.trim_end().strip_prefix("ref: refs/heads/").map(str::to_owned)
+    }
+
+    /// Runs git in this work tree.
+    pub fn git(&self) -> Git {
+        Git::new(&self.root)
+    }
+
+    /// Whether the repository has a `.shepherd` folder.
+    pub fn is_initialised(&self) -> bool {
+        self.folders().any(|folder| folder.is_dir())
+    }
+
+    /// `.shepherd` in this work tree, then in the main one if that differs.
+    pub(crate) fn folders(&self) -> impl Iterator<Item = PathBuf> {
+        let main = Some(self.main_root()).filter(|main| *main != self.root);
+        std::iter::once(self.root()).chain(main).map(|root| root.join(".shepherd"))
+    }
+
+    /// The folder of the ledger, tickets and held changes, which all work trees share.
+    pub fn state_dir(&self) -> PathBuf {
+        self.main_root().join(".shepherd/state")
+    }
+
+    /// Creates the state folder if need be, ignored by git, and gives its path.
+    pub fn ensure_state_dir(&self) -> Result<PathBuf> {
+        let dir = self.state_dir();
+        let ignore = dir.join(".gitignore");
+        if !ignore.exists() {
+            fs::create_dir_all(&dir)
+                .and_then(|()| fs::write(ignore, "*\n"))
+                .with_context(|| unwritable(&dir))?;
+        }
+        Ok(dir)
+    }
+
+    /// The config, with the local file laid over the committed one.
+    pub fn config(&self) -> Result<&Config> {
+        cached(&self.config, || Ok(Config::load(&self.config_files())?))
+    }
+
+    /// The paths of the committed and the local config file. A linked work tree that lacks one uses
+    /// the main tree's.
+    pub fn config_files(&self) -> [PathBuf; 2] {
+        ["shepherd.toml", "shepherd.local.toml"].map(|name| {
+            let own = self.root.join(".shepherd").join(name);
+            if self.main_root() == self.root || own.exists() {
+                own
+            } else {
+                self.main_root().join(".shepherd").join(name)
+            }
+        })
+    }
+
+    /// The ledger, which is created if there is none.
+    pub fn ledger(&self) -> Result<&Ledger> {
+        cached(&self.ledger, || {
+            let dir = self.ensure_state_dir()?;
+            Ledger::open(&dir).with_context(|| Ledger::file(&dir).display().to_string())
+        })
+    }
+}
+
+pub(crate) fn unwritable(dir: &Path) -> String {
+    format!("{} cannot be written; make that folder writable, in any sandbox too", dir.display())
+}
+
+fn cached<T>(cell: &OnceCell<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
+    match cell.get() {
+        Some(value) => Ok(value),
+        None => make().map(|value| cell.get_or_init(|| value)),
+    }
+}
+
+/// Follows one of git's files that hold a path, which may be relative to the file's folder.
+fn pointer(file: &Path, prefix: &str) -> Option<PathBuf> {
+    let text = fs::read_to_string(file).ok()?;
+    Some(resolve(&file.parent()?.join(text.strip_prefix(prefix)?.trim())))
+}

@@ -1,0 +1,93 @@
+//! The paths that no scope reaches.
+
+use std::path::{Path, PathBuf};
+
+use shepherd_policy::Harness;
+
+use crate::Project;
+use crate::paths::{host_home, resolve, resolve_from};
+
+/// Why a path is beyond any scope.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Seal {
+    /// It is git's own.
+    Git,
+    /// It is another work tree of the repository.
+    OtherTree,
+    /// It is Shepherd's state.
+    State,
+    /// It is Shepherd's config.
+    Config,
+    /// It says which hooks a host runs.
+    HookSettings,
+    /// It is the `shepherd` program.
+    Binary,
+}
+
+impl Seal {
+    pub(crate) fn what(self) -> &'static str {
+        match self {
+            Self::Git => "git's own files",
+            Self::OtherTree => "another work tree",
+            Self::State => "Shepherd's state",
+            Self::Config => "Shepherd's config",
+            Self::HookSettings => "a host's hook settings",
+            Self::Binary => "the `shepherd` program",
+        }
+    }
+}
+
+const IN_TREE: [(&str, &[&str], Seal); 6] = [
+    (".shepherd", &["state", "lanes", ".gitignore"], Seal::State),
+    (".shepherd", &["shepherd.toml", "shepherd.local.toml"], Seal::Config),
+    ("keel", &["guard.json", "config.yaml"], Seal::Config),
+    (".claude", &["settings.json", "settings.local.json"], Seal::HookSettings),
+    (".codex", &["hooks.json", "config.toml"], Seal::HookSettings),
+    (".pi", &["settings.json"], Seal::HookSettings),
+];
+
+fn user_settings(harness: Harness) -> &'static [&'static str] {
+    match harness {
+        Harness::Claude => &["settings.json", "settings.local.json", "plugins"],
+        Harness::Codex => &["hooks.json", "config.toml"],
+        Harness::Pi => &["settings.json", "trust.json"],
+    }
+}
+
+/// Every sealed path for an agent in `project`'s tree. Where a name is a symlink, both the link and
+/// what it leads to are sealed.
+pub(crate) fn sealed(project: &Project) -> Vec<(PathBuf, Seal)> {
+    let mut found = Vec::with_capacity(32);
+    let mut add = |folder: &Path, names: &[&str], seal| {
+        for name in names {
+            let (link, target) =
+                (folder.join(name), resolve_from(folder.to_owned(), Path::new(name)));
+            found.extend((link != target).then_some((link, seal)));
+            found.push((target, seal));
+        }
+    };
+    add(project.root(), &[".git"], Seal::Git);
+    for (folder, names, seal) in IN_TREE {
+        add(&resolve_from(project.root().to_owned(), Path::new(folder)), names, seal);
+    }
+    for harness in Harness::ALL {
+        if let Some(home) = host_home(*harness) {
+            add(&resolve(&home), user_settings(*harness), Seal::HookSettings);
+        }
+    }
+    found.extend(
+        project
+            .work_trees()
+            .into_iter()
+            .filter(|tree| tree != project.root())
+            .map(|tree| (tree, Seal::OtherTree)),
+    );
+    if project.main_root() != project.root() {
+        found.push((project.state_dir(), Seal::State));
+    }
+    if project.common_dir() != project.root().join(".git") {
+        found.push((project.common_dir().to_owned(), Seal::Git));
+    }
+    found.extend(std::env::current_exe().map(|binary| (binary, Seal::Binary)));
+    found
+}

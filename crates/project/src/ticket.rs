@@ -1,0 +1,133 @@
+//! Tickets: how the hook tells the shell wrapper, and `shepherd` commands, who is running what.
+
+use std::fs;
+use std::io::ErrorKind;
+use std::path::PathBuf;
+use std::str::FromStr;
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use serde::{Deserialize, Serialize};
+use shepherd_policy::{Actor, Scope};
+
+use crate::Project;
+use crate::project::unwritable;
+
+/// The variable in which a routed command finds its ticket's id.
+pub const TICKET_VARIABLE: &str = "SHEPHERD_TICKET";
+
+/// Long enough for a permission prompt that waits overnight.
+const LIFETIME: Duration = Duration::from_secs(2 * 24 * 60 * 60);
+
+/// Random bytes from the system.
+pub fn random<const N: usize>() -> Result<[u8; N]> {
+    let mut bytes = [0; N];
+    getrandom::fill(&mut bytes)
+        .map_err(|error| anyhow!("the system gives no random bytes: {error}"))?;
+    Ok(bytes)
+}
+
+/// A ticket's unguessable name.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct TicketId(String);
+
+/// The hook's decision about one shell command.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Ticket {
+    /// The command's text, as the agent wrote it.
+    pub command: String,
+    /// Who runs it.
+    pub actor: Actor,
+    /// The work tree that the actor is bound to.
+    pub tree: PathBuf,
+    /// Where the command must start, when the host would start it outside that tree.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub start_in: Option<PathBuf>,
+    /// How it runs.
+    pub route: Route,
+}
+
+/// How a ticket's command runs.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Route {
+    /// On the live tree: it is read-only, or the hook has cleared all that it does.
+    Pass,
+    /// Staged or audited, held to this scope.
+    Confine(Scope),
+}
+
+impl FromStr for TicketId {
+    type Err = anyhow::Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        ensure!(
+            text.len() == 32 && text.bytes().all(|byte| byte.is_ascii_hexdigit()),
+            "`{text}` is not a ticket"
+        );
+        Ok(Self(text.to_owned()))
+    }
+}
+
+impl std::fmt::Display for TicketId {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl Project {
+    fn tickets_dir(&self) -> PathBuf {
+        self.state_dir().join("tickets")
+    }
+
+    /// Stores a ticket under a new id.
+    pub fn issue_ticket(&self, ticket: &Ticket) -> Result<TicketId> {
+        let (id, dir, bytes) =
+            (hex::encode(random::<16>()?), self.tickets_dir(), serde_json::to_vec(ticket)?);
+        let write = || fs::write(dir.join(&id), &bytes);
+        write()
+            .or_else(|_| fs::create_dir_all(&dir).and_then(|()| write()))
+            .with_context(|| unwritable(&dir))?;
+        Ok(TicketId(id))
+    }
+
+    /// The ticket with this id, unless it is unknown or spent.
+    pub fn ticket(&self, id: &TicketId) -> Result<Option<Ticket>> {
+        match fs::read(self.tickets_dir().join(&id.0)) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+            bytes => Ok(Some(serde_json::from_slice(&bytes?).context("the ticket is damaged")?)),
+        }
+    }
+
+    /// Removes a ticket whose command has ended. Where that fails, the ticket expires instead.
+    pub fn spend_ticket(&self, id: &TicketId) {
+        fs::remove_file(self.tickets_dir().join(&id.0)).ok();
+    }
+
+    /// Removes the tickets that are over two days old.
+    pub fn prune_tickets(&self) {
+        for entry in fs::read_dir(self.tickets_dir()).into_iter().flatten().flatten() {
+            let age = entry
+                .metadata()
+                .and_then(|metadata| metadata.modified())
+                .map(|made| made.elapsed());
+            if matches!(age, Ok(Ok(age)) if age > LIFETIME) {
+                fs::remove_file(entry.path()).ok();
+            }
+        }
+    }
+
+    /// The ticket that this process runs under. One from another repository, as when an agent runs
+    /// a test suite that makes its own, counts as none.
+    pub fn own_ticket(&self) -> Result<Option<Ticket>> {
+        match std::env::var(TICKET_VARIABLE).ok().and_then(|id| id.parse().ok()) {
+            Some(id) => self.ticket(&id),
+            None => Ok(None),
+        }
+    }
+
+    /// Who runs this `shepherd` command: an agent, or with no session, a person.
+    pub fn caller(&self) -> Result<Actor> {
+        Ok(self.own_ticket()?.map(|ticket| ticket.actor).unwrap_or_default())
+    }
+}
