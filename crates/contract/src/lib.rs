@@ -1,1 +1,33 @@
-//! Task contracts: tasks.md to capsules, gates and projections.
+//! Task contracts: `tasks.md` to capsules, gates and projections.
+//!
+//! [`Plan::parse`] reads a `tasks.md`, and [`compile`] turns one of its tasks into a [`Capsule`]
+//! whose [`Fingerprint`] equals Keel's for every task that Keel accepts. The crate does no I/O:
+//! other files of the repository reach it through [`Sources`].
+
+mod capsule;
+mod compile;
+mod config;
+mod covers;
+mod evidence;
+mod handoff;
+mod plan;
+mod problem;
+mod projection;
+mod run;
+mod sections;
+mod text;
+mod touch;
+mod verification;
+
+pub use capsule::{
+    Authority, Boundaries, CAPSULE_SCHEMA, Capsule, Check, Coupling, Delegation, Difference,
+    Fingerprint, Mode, Run, Strategy, TaskName, Verification,
+};
+pub use compile::{Change, Compilation, Sources, compile};
+pub use config::{KEEL_CONFIG, KeelConfig, TIERS};
+pub use evidence::Evidence;
+pub use handoff::{HANDOFF, Handoff};
+pub use plan::{Kind, MAX_BYTES, MAX_TASKS, Plan, Task, TooLarge};
+pub use problem::{Problem, Status, Warning};
+pub use projection::{DelegationView, Projection};
+pub use sections::{expectation_coverage, invalidates};

@@ -1,0 +1,346 @@
+//! A task's compiled contract, and its fingerprint.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use sha2::{Digest, Sha256};
+
+use crate::text::deduplicated;
+
+/// The name of the capsule format.
+pub const CAPSULE_SCHEMA: &str = "keel-task-capsule/v1";
+
+/// Everything that a task commits its worker to. Every field enters the fingerprint, so a new one
+/// must stay out of the JSON unless a task declares it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Capsule {
+    pub(crate) schema: String,
+    pub(crate) defaults_version: u32,
+    /// Which task this is.
+    pub task: TaskName,
+    /// Who answers for it.
+    pub owner: String,
+    /// What sort of work it is.
+    pub mode: Mode,
+    /// What `Covers` resolves to.
+    pub authority: Vec<Authority>,
+    /// What to read first.
+    pub read: Vec<String>,
+    /// `Touch` as it enters the fingerprint; [`Capsule::globs`] gives the paths.
+    pub touch: Vec<String>,
+    /// What must be true at the end.
+    pub acceptance: Vec<String>,
+    /// How that is shown.
+    pub verification: Verification,
+    /// When to stop and ask.
+    pub boundaries: Boundaries,
+    /// Whether artifacts must change together.
+    pub coupling: Coupling,
+    /// What a helper may do.
+    pub helper_authority: String,
+    /// The tier for a delegate.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub delegation: Option<Delegation>,
+    /// What the worker must not do.
+    pub prohibitions: Vec<String>,
+    /// The commands that Shepherd runs.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub run: Vec<Run>,
+    /// The ids of the tasks that come first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub after: Vec<String>,
+    /// `coder` or `worker`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub role: Option<String>,
+    /// Why a symbol with an existing name may be added.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub justify_new: Option<String>,
+}
+
+/// A task's place and title.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct TaskName {
+    /// The change's folder name.
+    pub change: String,
+    /// The id within the change.
+    pub id: String,
+    /// The title.
+    pub title: String,
+}
+
+/// What sort of work a task is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Mode {
+    /// Changes files.
+    Implementation,
+    /// Changes files, after stating a plan.
+    PlanFirst,
+    /// Finds a cause, and changes nothing.
+    DiagnoseOnly,
+    /// Acts on the repository, and changes no file.
+    RepoAction,
+}
+
+impl Mode {
+    pub(crate) fn writes(self) -> bool {
+        matches!(self, Self::Implementation | Self::PlanFirst)
+    }
+}
+
+/// One resolved `Covers` entry.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Authority {
+    pub(crate) kind: String,
+    pub(crate) reference: String,
+    /// The file that holds it, `#`, and the place in that file.
+    pub source: String,
+    pub(crate) text: String,
+    pub(crate) acceptance: Vec<String>,
+}
+
+/// A task's `Verify`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Verification {
+    /// How the checks are used.
+    pub strategy: Strategy,
+    /// The checks, as prose.
+    pub commands: Vec<Check>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) reason: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) base: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) fields: Option<String>,
+}
+
+/// How a task's checks are used.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Strategy {
+    /// A failing test, then the code.
+    VerticalTdd,
+    /// A test that shows the fault, then the fix.
+    RegressionFirst,
+    /// Tests pin the present behaviour.
+    Characterization,
+    /// Snapshots pin the present behaviour.
+    SnapshotCharacterization,
+    /// The rendered result is inspected.
+    RenderedBehavior,
+    /// The result is compared with a base.
+    Equivalence,
+    /// The checks pass at the end.
+    #[default]
+    EvidenceFirst,
+}
+
+impl Strategy {
+    /// Whether a check must fail before it passes.
+    pub fn is_red_green(self) -> bool {
+        matches!(self, Self::VerticalTdd | Self::RegressionFirst)
+    }
+}
+
+/// One `M<n>` line of `Verify`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Check {
+    /// `M1`, `M2` and so on.
+    pub label: String,
+    /// What is checked.
+    pub check: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) layer: Option<String>,
+    /// It guards old behaviour, and so needs no red.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub regression: bool,
+}
+
+/// When a worker must stop and ask.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Boundaries {
+    /// What may be decided alone.
+    pub autonomy: Vec<String>,
+    /// What ends the work.
+    pub stop: Vec<String>,
+}
+
+/// Whether a task's artifacts must change together.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Coupling {
+    pub(crate) mode: String,
+    pub(crate) candidate_boundary: Vec<String>,
+    pub(crate) design_contract: String,
+}
+
+/// The tier that a delegate is asked for at.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Delegation {
+    /// As declared: an unknown tier compiles, and refuses only a delegate's start.
+    pub tier: String,
+    /// `task` or `keel/config.yaml`.
+    pub source: String,
+}
+
+/// One command that Shepherd runs.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Run {
+    /// The `Verify` check that it backs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub label: Option<String>,
+    /// Shell text.
+    pub command: String,
+}
+
+/// The hash of a capsule.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Fingerprint {
+    /// Always `sha256`.
+    pub algorithm: String,
+    /// Lowercase hex.
+    pub value: String,
+}
+
+impl Fingerprint {
+    /// The text that follows `Contract:`.
+    pub fn anchor(&self) -> String {
+        format!("{CAPSULE_SCHEMA} {}:{}", self.algorithm, self.value)
+    }
+}
+
+/// One field in which two capsules differ.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Difference {
+    field: String,
+    removed: Vec<String>,
+    added: Vec<String>,
+}
+
+impl fmt::Display for Difference {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { field, removed, added } = self;
+        let list = |items: &[String]| format!("`{}`", items.join("`, `"));
+        match (removed.is_empty(), added.is_empty()) {
+            (true, true) => write!(f, "{field}: reordered"),
+            (true, false) => write!(f, "{field}: added {}", list(added)),
+            (false, true) => write!(f, "{field}: removed {}", list(removed)),
+            (false, false) => write!(f, "{field}: was {}, now {}", list(removed), list(added)),
+        }
+    }
+}
+
+impl Capsule {
+    /// SHA-256 over the capsule's compact JSON with sorted keys.
+    pub fn fingerprint(&self) -> Fingerprint {
+        let mut json = self.json();
+        json.sort_all_objects();
+        let value = hex::encode(Sha256::digest(json.to_string()));
+        Fingerprint { algorithm: "sha256".into(), value }
+    }
+
+    fn json(&self) -> Value {
+        serde_json::to_value(self).unwrap_or_default()
+    }
+
+    /// Whether `value` is a fingerprint that Keel may have recorded for this capsule.
+    ///
+    /// Keel orders `Covers` by its user's locale, which moves text that is not ASCII. The order
+    /// means nothing, so up to six such entries are tried in every order.
+    pub fn is_anchored_by(&self, value: &str) -> bool {
+        let portable = self.authority.iter().all(|entry| entry.reference.is_ascii());
+        let from = if portable || self.authority.len() > 6 { self.authority.len() } else { 0 };
+        self.clone().matches_reordered(from, value)
+    }
+
+    fn matches_reordered(&mut self, from: usize, value: &str) -> bool {
+        if from == self.authority.len() {
+            return self.fingerprint().value == value;
+        }
+        (from..self.authority.len()).any(|other| {
+            let mut next = self.clone();
+            next.authority.swap(from, other);
+            if let Some(explicit) = self.acceptance.strip_prefix(&*derived(&self.authority)) {
+                next.acceptance = [&derived(&next.authority), explicit].concat();
+            }
+            next.matches_reordered(from + 1, value)
+        })
+    }
+
+    /// The paths and globs that `Touch` lists.
+    pub fn globs(&self) -> Vec<String> {
+        deduplicated(self.touch.iter().flat_map(|entry| crate::touch::paths(entry)))
+    }
+
+    /// The checks that no `Run` backs, for which Shepherd has only the worker's word.
+    pub fn self_reported(&self) -> impl Iterator<Item = &Check> {
+        let backed =
+            |check: &Check| self.run.iter().any(|run| run.label.as_ref() == Some(&check.label));
+        self.verification.commands.iter().filter(move |check| !backed(check))
+    }
+
+    /// Whether `run` may be the failure that a red-green strategy asks for.
+    pub fn may_be_red(&self, run: &Run) -> bool {
+        let mut checks = self.verification.commands.iter();
+        !checks.any(|check| check.regression && run.label.as_ref() == Some(&check.label))
+    }
+
+    /// How `now` differs from this capsule, field by field.
+    pub fn differences(&self, now: &Self) -> Vec<Difference> {
+        let mut found = Vec::new();
+        compare("", &self.json(), &now.json(), &mut found);
+        found
+    }
+}
+
+/// The acceptance that `Covers` yields.
+pub(crate) fn derived(authority: &[Authority]) -> Vec<String> {
+    deduplicated(authority.iter().flat_map(|entry| entry.acceptance.iter().cloned()))
+}
+
+fn compare(field: &str, old: &Value, new: &Value, found: &mut Vec<Difference>) {
+    if old == new {
+        return;
+    }
+    if old.is_object() || new.is_object() {
+        let keys = [old, new].into_iter().filter_map(Value::as_object).flat_map(|map| map.keys());
+        for key in deduplicated(keys.cloned()) {
+            let inner = if field.is_empty() { key.clone() } else { format!("{field}.{key}") };
+            compare(&inner, &old[&key], &new[&key], found);
+        }
+        return;
+    }
+    let items = |value: &Value| match value {
+        Value::Null => Vec::new(),
+        Value::Array(items) => items.iter().map(flatten).collect(),
+        other => vec![flatten(other)],
+    };
+    let (old, new) = (items(old), items(new));
+    let only = |these: &[String], those: &[String]| -> Vec<String> {
+        these.iter().filter(|item| !those.contains(item)).cloned().collect()
+    };
+    found.push(Difference {
+        field: field.into(),
+        removed: only(&old, &new),
+        added: only(&new, &old),
+    });
+}
+
+fn flatten(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        Value::Object(map) => {
+            let shown =
+                map.iter().filter(|(key, _)| !matches!(key.as_str(), "kind" | "acceptance"));
+            let part = |(key, value): (&String, &Value)| {
+                if value.is_boolean() { key.clone() } else { flatten(value) }
+            };
+            shown.map(part).collect::<Vec<_>>().join(": ")
+        }
+        other => other.to_string(),
+    }
+}

@@ -1,0 +1,430 @@
+//! From a task's fields to its capsule.
+
+use serde::Serialize;
+
+use crate::capsule::derived;
+use crate::plan::{Field, Fields, keel};
+use crate::text::{
+    after_bullet, deduplicated, is_blank, is_concrete, is_numbered, keyword, labelled, normalize,
+    section, sorted_set, value_of,
+};
+use crate::verification::variant;
+use crate::{
+    Authority, Boundaries, CAPSULE_SCHEMA, Capsule, Coupling, Delegation, Evidence, Fingerprint,
+    KEEL_CONFIG, KeelConfig, Kind, Mode, Plan, Problem, Run, Task, TaskName, Verification, Warning,
+    covers, run, touch, verification,
+};
+
+/// The most entries under one field.
+const MAX_ENTRIES: usize = 1000;
+
+/// The repository's other files, by their paths from its root.
+pub trait Sources {
+    /// The file's text, if it exists.
+    fn read(&self, path: &str) -> Option<String>;
+    /// Whether a file or folder is there.
+    fn exists(&self, path: &str) -> bool;
+}
+
+/// A change and all that its tasks compile against.
+#[derive(Clone, Copy)]
+pub struct Change<'a> {
+    /// The folder's name under `openspec/changes`.
+    pub name: &'a str,
+    /// Its `tasks.md`.
+    pub plan: &'a Plan,
+    /// What its tasks inherit.
+    pub config: &'a KeelConfig,
+    /// Its design and specs.
+    pub sources: &'a dyn Sources,
+}
+
+impl Change<'_> {
+    pub(crate) fn file(&self, name: &str) -> String {
+        format!("openspec/changes/{}/{name}", self.name)
+    }
+
+    pub(crate) fn problem(
+        &self,
+        code: &'static str,
+        line: usize,
+        message: impl Into<String>,
+    ) -> Problem {
+        Problem::new(code, Warning::new(line, message).located(&self.file("tasks.md")))
+    }
+}
+
+/// The result of compiling a task. Any diagnostic leaves it with no capsule and no fingerprint.
+#[derive(Clone, Debug, Serialize)]
+pub struct Compilation {
+    schema: &'static str,
+    /// The contract.
+    pub capsule: Option<Capsule>,
+    /// Its hash.
+    pub fingerprint: Option<Fingerprint>,
+    /// Why there is none.
+    pub diagnostics: Vec<Problem>,
+    /// Lines of the task that may not mean what their author thinks.
+    #[serde(skip)]
+    pub warnings: Vec<Warning>,
+}
+
+/// Compiles one task of `change`.
+pub fn compile(change: &Change<'_>, task: &Task) -> Compilation {
+    let lenient = Job::run(change, task, &task.title, &task.fields, false);
+    if task.kind() != Kind::Full || Field::NEW.iter().any(|field| task.fields.has(*field)) {
+        return lenient;
+    }
+    // Where Keel accepts the task as typed, its reading stands, so that its anchors still match.
+    let Some((title, fields)) = keel::read(change.plan, task) else { return lenient };
+    let mut strict = Job::run(change, task, title, &fields, true);
+    if strict.capsule.is_none() {
+        return lenient;
+    }
+    let ours: Vec<_> = task.fields.outline().collect();
+    let theirs: Vec<_> = fields.outline().collect();
+    for (field, line, _) in ours.iter().filter(|declared| !theirs.contains(declared)) {
+        if *field != Field::Evidence && strict.capsule != lenient.capsule {
+            let name = field.name();
+            let message = format!(
+                "Keel reads this field differently, and its reading stands to keep the fingerprint; \
+                 write it once, as `  - {name}:`, with only its own entries below it"
+            );
+            strict.warnings.push(Warning::new(*line, message));
+        }
+    }
+    strict
+}
+
+/// One reading of one task on its way to a capsule.
+pub(crate) struct Job<'a> {
+    pub change: &'a Change<'a>,
+    pub task: &'a Task,
+    pub fields: &'a Fields,
+    pub full: bool,
+    diagnostics: Vec<Problem>,
+    warnings: Vec<Warning>,
+}
+
+impl<'a> Job<'a> {
+    fn run(
+        change: &'a Change<'a>,
+        task: &'a Task,
+        title: &str,
+        fields: &'a Fields,
+        verbatim: bool,
+    ) -> Compilation {
+        let full = task.kind() == Kind::Full;
+        let mut job =
+            Self { change, task, fields, full, diagnostics: Vec::new(), warnings: Vec::new() };
+        let capsule = job.within_limits().then(|| job.capsule(title, verbatim));
+        let Self { diagnostics, warnings, .. } = job;
+        let capsule = capsule.filter(|_| diagnostics.is_empty());
+        let fingerprint = capsule.as_ref().map(Capsule::fingerprint);
+        Compilation { schema: CAPSULE_SCHEMA, capsule, fingerprint, diagnostics, warnings }
+    }
+
+    pub(crate) fn reject(&mut self, code: &'static str, line: usize, message: impl Into<String>) {
+        self.diagnostics.push(self.change.problem(code, line, message));
+    }
+
+    pub(crate) fn line(&self, field: Field) -> usize {
+        self.fields.line(field).unwrap_or(self.task.line)
+    }
+
+    fn within_limits(&mut self) -> bool {
+        for (field, line, _) in self.fields.outline().filter(|(.., count)| *count > MAX_ENTRIES) {
+            let message =
+                format!("`{}:` has more than {MAX_ENTRIES} entries; split the task", field.name());
+            self.reject("too-many-entries", line, message);
+        }
+        self.diagnostics.is_empty()
+    }
+
+    fn capsule(&mut self, title: &str, verbatim: bool) -> Capsule {
+        let (change, task, fields) = (self.change, self.task, self.fields);
+        if let Some(line) = task.twin {
+            self.reject(
+                "duplicate-task-id",
+                task.line,
+                format!("line {line} also has the id {}; renumber one", task.id),
+            );
+        }
+        let mode = self.mode();
+        let touch = self.touch(mode, verbatim);
+        let authority = covers::resolve(self);
+        let verification = verification::read(self);
+        if self.full {
+            self.required(&verification);
+        }
+        let explicit = fields.texts(Field::Acceptance);
+        let replaces = self.full && !fields.has(Field::Verify) && !explicit.is_empty();
+        let inherited = if replaces { Vec::new() } else { derived(&authority) };
+        let boundaries = self.boundaries(&authority);
+        let read =
+            ["design.md", "proposal.md", "specs/**/*.md", "tasks.md"].map(|name| change.file(name));
+        let said = |field| Some(fields.text(field)).filter(|text| !text.is_empty());
+        Capsule {
+            schema: CAPSULE_SCHEMA.into(),
+            defaults_version: 1,
+            task: TaskName {
+                change: change.name.into(),
+                id: task.id.clone(),
+                title: normalize(title),
+            },
+            owner: said(Field::Owner).unwrap_or_else(|| "keel-agent".into()),
+            mode,
+            read: sorted_set(read.into_iter().chain(fields.texts(Field::Read))),
+            touch,
+            acceptance: deduplicated(inherited.into_iter().chain(explicit)),
+            coupling: self.coupling(&boundaries),
+            boundaries,
+            authority,
+            helper_authority: "read-only-evidence-only".into(),
+            delegation: match said(Field::Delegation) {
+                Some(tier) if verbatim => Some((tier.to_lowercase(), "task")),
+                Some(tier) => Some((keyword(&tier), "task")),
+                None => change.config.tier().map(|tier| (tier.into(), KEEL_CONFIG)),
+            }
+            .map(|(tier, source)| Delegation { tier, source: source.into() }),
+            prohibitions: prohibitions(mode),
+            run: self.runs(&verification),
+            verification,
+            after: self.after(),
+            role: self.role(),
+            justify_new: said(Field::JustifyNew).filter(|text| !is_blank(text)),
+        }
+    }
+
+    fn mode(&mut self) -> Mode {
+        let text = self.fields.text(Field::Mode);
+        let mode = if text.is_empty() { Some(Mode::Implementation) } else { variant(&text) };
+        mode.unwrap_or_else(|| {
+            let known = "implementation, plan-first, diagnose-only or repo-action";
+            self.reject(
+                "unsupported-mode",
+                self.line(Field::Mode),
+                format!("`{text}` is no mode; use {known}"),
+            );
+            Mode::Implementation
+        })
+    }
+
+    fn touch(&mut self, mode: Mode, verbatim: bool) -> Vec<String> {
+        let entries = self.fields.texts(Field::Touch);
+        let line = self.line(Field::Touch);
+        if !mode.writes() {
+            if !matches!(&entries[..], [only] if keyword(only) == "none") {
+                self.reject(
+                    "invalid-touch",
+                    line,
+                    "this mode changes no file; write `- Touch: none`",
+                );
+            }
+            return Vec::new();
+        }
+        let mut paths = Vec::new();
+        for entry in self.fields.entries(Field::Touch) {
+            let text = normalize(&entry.text);
+            if let Some(path) = touch::doubtful(&text) {
+                let message = format!(
+                    "`{path}` is read as one path; put commas between paths, or backticks round this one"
+                );
+                self.warnings.push(Warning::new(entry.line, message));
+            }
+            paths.extend(touch::paths(&text));
+        }
+        if paths.is_empty() {
+            let id = &self.task.id;
+            let fix =
+                "add `  - Touch: <paths>` under it, and `  - Run: <command>` to have it checked";
+            let code =
+                if self.fields.has(Field::Touch) { "invalid-touch" } else { "missing-touch" };
+            self.reject(code, line, format!("task {id} names no file that it may change; {fix}"));
+        }
+        sorted_set(if verbatim { entries } else { paths.into_iter().map(touch::entry).collect() })
+    }
+
+    /// What Keel asks of every task beyond `Touch` and `Verify`.
+    fn required(&mut self, verification: &Verification) {
+        for (field, example) in [
+            (Field::Covers, "E1: <what the task delivers>"),
+            (Field::Evidence, "Contract: pending"),
+        ] {
+            let (name, entries) = (field.name(), self.fields.entries(field));
+            if is_blank(&self.fields.text(field)) {
+                let message = format!(
+                    "a task with `Covers:`, `Verify:` or `Evidence:` needs all three; add `{name}:` with `- {example}` under it"
+                );
+                self.reject("missing-field", self.line(field), message);
+            } else if let Some(entry) =
+                entries.iter().find(|e| !is_blank(&e.text) && !is_concrete(&e.text))
+            {
+                let message = format!(
+                    "`{name}:` holds a placeholder; fill it in, or put the `<...>` or TODO in backticks"
+                );
+                self.reject("missing-field", entry.line, message);
+            }
+        }
+        if self.fields.has(Field::Evidence) && self.diagnostics.is_empty() {
+            for message in Evidence::under(self.fields).mismatches(verification) {
+                self.reject("evidence-label-mismatch", self.line(Field::Evidence), message);
+            }
+        }
+    }
+
+    fn boundaries(&mut self, authority: &[Authority]) -> Boundaries {
+        const FALLBACK: &str = "Pre-authorized fallback";
+        let mut autonomy = self.fields.texts(Field::Autonomy);
+        let authorized = self.change.config.authorized();
+        if autonomy.is_empty() && !authorized.is_empty() {
+            autonomy
+                .push(format!("Standing authorization ({KEEL_CONFIG}): {}", authorized.join(", ")));
+        }
+        if !autonomy.iter().any(|entry| value_of(entry, "Default").is_some()) {
+            autonomy.insert(0, "Default: hard-stop".into());
+        }
+        let fallback = autonomy.iter().find_map(|entry| value_of(entry, FALLBACK)).map(is_concrete);
+        if fallback.is_none() {
+            autonomy.push(format!("{FALLBACK}: none"));
+        }
+        let ids = authority
+            .iter()
+            .filter_map(|e| e.reference.split(|c: char| !c.is_ascii_alphanumeric()).next());
+        for id in ids.filter(|id| is_numbered(id, "Q") && fallback != Some(true)) {
+            let message = format!(
+                "{id} is an open question; settle it, or add `{FALLBACK}: <what to do>` under `Autonomy boundary:`"
+            );
+            self.reject("unresolved-authority", self.line(Field::Covers), message);
+        }
+        let stop = [Field::StopRules, Field::StopIf].map(|field| self.fields.texts(field)).concat();
+        Boundaries { autonomy, stop }
+    }
+
+    fn coupling(&mut self, boundaries: &Boundaries) -> Coupling {
+        const NEEDS: [&str; 6] = [
+            "Coupled artifacts",
+            "Invalidation triggers",
+            "Required regeneration",
+            "Final assertions",
+            "Conflict authority",
+            "Baseline policy",
+        ];
+        let (mode, line) =
+            (keyword(&self.fields.text(Field::Coupling)), self.line(Field::Coupling));
+        let candidate_boundary = self.fields.texts(Field::CandidateBoundary);
+        let bounded = candidate_boundary.iter().any(|entry| is_concrete(entry));
+        if mode != "required" {
+            if !matches!(mode.as_str(), "" | "none") {
+                self.reject(
+                    "invalid-coupling",
+                    line,
+                    format!("`{mode}` is no coupling; use none or required"),
+                );
+            } else if bounded {
+                let message = "`Candidate Boundary:` is for coupled tasks; remove it, or add `Coupling: required`";
+                self.reject(
+                    "contradictory-coupling-authority",
+                    self.line(Field::CandidateBoundary),
+                    message,
+                );
+            }
+            return Coupling {
+                mode: "none".into(),
+                candidate_boundary: Vec::new(),
+                design_contract: String::new(),
+            };
+        }
+        if !bounded || !boundaries.stop.iter().any(|entry| is_concrete(entry)) {
+            self.reject(
+                "missing-coupling-authority",
+                line,
+                "a coupled task needs `Candidate Boundary:` and `Stop Rules:`",
+            );
+        }
+        let file = self.change.file("design.md");
+        let design = self.change.sources.read(&file).unwrap_or_default();
+        let lines = section(&design, "Coupled Iteration Contract").unwrap_or_default();
+        let lines: Vec<_> = lines.into_iter().map(|(_, line)| line.trim()).collect();
+        let labels: Vec<_> =
+            lines.iter().filter_map(|line| labelled(after_bullet(line)?)).collect();
+        let missing: Vec<_> = NEEDS
+            .into_iter()
+            .filter(|need| !labels.iter().any(|(name, _)| name.eq_ignore_ascii_case(need)))
+            .collect();
+        if !missing.is_empty() {
+            let message = format!(
+                "`## Coupled Iteration Contract` in {file} needs bullets for: {}",
+                missing.join(", ")
+            );
+            self.reject("missing-coupled-contract", line, message);
+        }
+        Coupling { mode, candidate_boundary, design_contract: normalize(&lines.join("\n")) }
+    }
+
+    fn runs(&mut self, verification: &Verification) -> Vec<Run> {
+        let runs = run::commands(self.fields.entries(Field::Run), &mut self.warnings);
+        if runs.is_empty()
+            && self.fields.has(Field::Run)
+            && keyword(&self.fields.text(Field::Run)) != "none"
+        {
+            self.reject(
+                "invalid-run",
+                self.line(Field::Run),
+                "`Run:` names no command; give one, or remove the line",
+            );
+        }
+        for (line, run) in &runs {
+            if let Some(label) = run.label.as_ref().filter(|_| self.full)
+                && !verification.commands.iter().any(|check| check.label == *label)
+            {
+                self.reject(
+                    "invalid-run",
+                    *line,
+                    format!("`Verify:` has no check {label}; add it, or drop the label"),
+                );
+            }
+        }
+        runs.into_iter().map(|(_, run)| run).collect()
+    }
+
+    fn after(&self) -> Vec<String> {
+        let text = self.fields.text(Field::After);
+        let ids = text
+            .split([',', ';', '，', '、', ' '])
+            .map(|id| id.trim_matches(['`', '*', '#', '.', '[', ']']));
+        let filler = |word: &str| {
+            is_blank(word) || ["and", "&", "task", "tasks", "-"].contains(&&*word.to_lowercase())
+        };
+        sorted_set(ids.filter(|id| !filler(id)).map(str::to_owned))
+    }
+
+    fn role(&mut self) -> Option<String> {
+        let role = Some(keyword(&self.fields.text(Field::Role))).filter(|role| !role.is_empty())?;
+        if !matches!(role.as_str(), "coder" | "worker") {
+            self.reject(
+                "invalid-role",
+                self.line(Field::Role),
+                format!("a task cannot go to `{role}`; use coder or worker"),
+            );
+        }
+        Some(role)
+    }
+}
+
+fn prohibitions(mode: Mode) -> Vec<String> {
+    [
+        ("change Acceptance", true),
+        ("commit", mode != Mode::RepoAction),
+        ("continue to another task", true),
+        ("mark tasks complete", true),
+        ("push", true),
+        ("sync or archive", true),
+        ("transfer Keel ownership", true),
+        ("write product files", !mode.writes()),
+    ]
+    .into_iter()
+    .filter(|(_, applies)| *applies)
+    .map(|(act, _)| format!("must not {act}"))
+    .collect()
+}

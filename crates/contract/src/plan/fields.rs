@@ -1,0 +1,167 @@
+//! The fields that a task may have.
+
+use crate::text::normalize;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Field {
+    Acceptance,
+    After,
+    Autonomy,
+    CandidateBoundary,
+    Commands,
+    Coupling,
+    Covers,
+    Delegation,
+    Evidence,
+    JustifyNew,
+    Mode,
+    Owner,
+    Read,
+    Role,
+    Run,
+    StopIf,
+    StopRules,
+    Strategy,
+    Touch,
+    Verify,
+}
+
+const NAMES: [(Field, &str); 20] = [
+    (Field::Touch, "Touch"),
+    (Field::Run, "Run"),
+    (Field::Covers, "Covers"),
+    (Field::Verify, "Verify"),
+    (Field::Evidence, "Evidence"),
+    (Field::Acceptance, "Acceptance"),
+    (Field::After, "After"),
+    (Field::Autonomy, "Autonomy boundary"),
+    (Field::CandidateBoundary, "Candidate Boundary"),
+    (Field::Commands, "Commands"),
+    (Field::Coupling, "Coupling"),
+    (Field::Delegation, "Delegation"),
+    (Field::JustifyNew, "Justify-New"),
+    (Field::Mode, "Mode"),
+    (Field::Owner, "Owner"),
+    (Field::Read, "Read"),
+    (Field::Role, "Role"),
+    (Field::StopIf, "Stop if"),
+    (Field::StopRules, "Stop Rules"),
+    (Field::Strategy, "Verification Strategy"),
+];
+
+/// Words that people reach for in place of a field's name.
+const STAND_INS: [(Field, &[&str]); 4] = [
+    (Field::Touch, &["touched", "touching", "files", "scope", "paths"]),
+    (Field::Run, &["command", "cmd", "check", "test"]),
+    (Field::After, &["depends", "dependson", "needs", "blockedby"]),
+    (Field::Delegation, &["tier", "delegate"]),
+];
+
+fn letters(name: &str) -> impl Iterator<Item = u8> {
+    name.bytes().filter(|b| !b" -_".contains(b)).map(|b| b.to_ascii_lowercase())
+}
+
+impl Field {
+    /// The fields that Keel does not have.
+    pub(crate) const NEW: [Self; 4] = [Self::Run, Self::After, Self::Role, Self::JustifyNew];
+
+    pub(crate) fn name(self) -> &'static str {
+        NAMES.iter().find(|(field, _)| *field == self).map_or("", |(_, name)| name)
+    }
+
+    pub(super) fn exactly(name: &str) -> Option<Self> {
+        NAMES.iter().find(|(_, known)| *known == name).map(|(field, _)| *field)
+    }
+
+    pub(super) fn named(name: &str) -> Option<Self> {
+        NAMES.iter().find(|(_, known)| letters(known).eq(letters(name))).map(|(field, _)| *field)
+    }
+
+    /// The field that `name` misspells.
+    pub(super) fn misspelt(name: &str) -> Option<Self> {
+        let typed = name.to_lowercase();
+        let close = |known: &str| {
+            strsim::osa_distance(&known.to_lowercase(), &typed) <= 1 + usize::from(known.len() > 4)
+        };
+        NAMES.iter().find(|(_, known)| close(known)).map(|(field, _)| *field)
+    }
+
+    /// The field that `name` is another word for.
+    pub(super) fn meant_by(name: &str) -> Option<Self> {
+        let says = |words: &[&str]| words.iter().any(|word| word.bytes().eq(letters(name)));
+        STAND_INS.iter().find(|(_, words)| says(words)).map(|(field, _)| *field)
+    }
+
+    /// Whether the entries are sentences, which may themselves open with a label.
+    pub(super) fn holds_prose(self) -> bool {
+        use Field::*;
+        !matches!(self, Touch | Run | After | Role | Mode | Owner | Delegation | Coupling | Read)
+    }
+}
+
+/// One line under a field, or the value on the field's own line.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Entry {
+    pub line: usize,
+    pub text: String,
+    /// The line has no bullet and follows another entry, so it may be that entry's overflow.
+    pub wrapped: bool,
+}
+
+#[derive(Clone, Debug)]
+struct Declared {
+    field: Field,
+    line: usize,
+    entries: Vec<Entry>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Fields(Vec<Declared>);
+
+impl Fields {
+    fn find(&self, field: Field) -> Option<&Declared> {
+        self.0.iter().find(|declared| declared.field == field)
+    }
+
+    pub(crate) fn has(&self, field: Field) -> bool {
+        self.find(field).is_some()
+    }
+
+    pub(crate) fn line(&self, field: Field) -> Option<usize> {
+        self.find(field).map(|declared| declared.line)
+    }
+
+    pub(crate) fn entries(&self, field: Field) -> &[Entry] {
+        self.find(field).map_or(&[], |declared| &declared.entries)
+    }
+
+    /// The entries as a capsule holds them.
+    pub(crate) fn texts(&self, field: Field) -> Vec<String> {
+        let texts = self.entries(field).iter().map(|entry| normalize(&entry.text));
+        texts.filter(|text| !text.is_empty()).collect()
+    }
+
+    /// All the entries as one text.
+    pub(crate) fn text(&self, field: Field) -> String {
+        self.texts(field).join(" ")
+    }
+
+    /// Each declared field, with its line and its number of entries.
+    pub(crate) fn outline(&self) -> impl Iterator<Item = (Field, usize, usize)> {
+        self.0.iter().map(|declared| (declared.field, declared.line, declared.entries.len()))
+    }
+
+    /// Starts `field` afresh.
+    pub(super) fn declare(&mut self, field: Field, line: usize) {
+        self.0.retain(|declared| declared.field != field);
+        self.0.push(Declared { field, line, entries: Vec::new() });
+    }
+
+    pub(super) fn push(&mut self, field: Field, line: usize, text: &str, bulleted: bool) {
+        let declared = self.0.iter_mut().find(|declared| declared.field == field);
+        if let Some(Declared { entries, .. }) = declared.filter(|_| !text.is_empty()) {
+            let wrapped = !bulleted && !entries.is_empty();
+            entries.push(Entry { line, text: text.to_owned(), wrapped });
+        }
+    }
+}

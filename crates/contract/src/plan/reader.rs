@@ -1,0 +1,336 @@
+//! The lenient reader: one pass that gives each line to a task and a field.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+
+use super::{Field, Fields, MAX_TASKS, Task, TooLarge, checkbox};
+use crate::Warning;
+use crate::text::{after_bullet, heading, labelled, normalize};
+
+const MAX_WARNINGS: usize = 1000;
+
+/// The field that takes the entries which follow.
+#[derive(Clone, Copy)]
+struct Open {
+    task: usize,
+    field: Field,
+    indent: usize,
+    /// Nothing has yet shown that the entries are indented under the field.
+    flat: bool,
+}
+
+struct Fence {
+    line: usize,
+    marker: String,
+    /// The block's lines, kept only under `Run`.
+    script: Option<Vec<String>>,
+}
+
+#[derive(Default)]
+struct Reader {
+    tasks: Vec<Task>,
+    warnings: Vec<Warning>,
+    group: Option<String>,
+    /// The tasks that enclose this line, outermost first, each with its indent.
+    enclosing: Vec<(usize, usize)>,
+    open: Option<Open>,
+    fence: Option<Fence>,
+    /// The line on which a comment that is still open began.
+    comment: Option<usize>,
+    /// Labels that stand in for a field, which matter only in a task that has a contract.
+    hints: Vec<(usize, Field, Warning)>,
+    line: usize,
+}
+
+pub(super) fn read(text: &str) -> Result<(Vec<Task>, Vec<Warning>), TooLarge> {
+    let mut reader = Reader::default();
+    let body = text.trim_start_matches('\u{feff}');
+    let mut offset = text.len() - body.len();
+    for line in body.split_inclusive('\n') {
+        reader.line += 1;
+        reader.take(line.trim_end(), offset);
+        offset += line.len();
+        if reader.tasks.len() > MAX_TASKS {
+            return Err(TooLarge { limit: MAX_TASKS, unit: "tasks" });
+        }
+    }
+    Ok(reader.finish())
+}
+
+fn indent_of(line: &str) -> usize {
+    let space = line.chars().take_while(|c| c.is_whitespace());
+    space.fold(0, |width, c| if c == '\t' { width / 4 * 4 + 4 } else { width + 1 })
+}
+
+impl Reader {
+    fn warn(&mut self, line: usize, message: impl Into<String>) {
+        if self.warnings.len() < MAX_WARNINGS {
+            self.warnings.push(Warning::new(line, message));
+        }
+    }
+
+    fn take(&mut self, line: &str, offset: usize) {
+        if line.contains('\r') {
+            self.warn(
+                self.line,
+                "a bare carriage return ends no line; save the file with LF or CRLF",
+            );
+        }
+        let indent = indent_of(line);
+        if let Some(found) = checkbox::parse(line) {
+            let hidden = self.fence.is_some() || self.comment.is_some();
+            if self.fence.is_none() {
+                self.visible(line);
+            }
+            return self.task(&found, offset, (!hidden).then_some(indent));
+        }
+        if self.fence.is_some() {
+            return self.fenced(line.trim_start());
+        }
+        let visible = self.visible(line);
+        let text = visible.trim();
+        if text.is_empty() {
+        } else if let Some(marker) = fence_marker(after_bullet(text).unwrap_or(text)) {
+            let script = self.open.filter(|open| open.field == Field::Run).map(|_| Vec::new());
+            self.fence = Some(Fence { line: self.line, marker: marker.to_owned(), script });
+        } else if let Some((level, title)) =
+            heading(text).filter(|_| indent < 2 || self.open.is_none())
+        {
+            self.enclosing.clear();
+            self.open = None;
+            if level <= 2 {
+                self.group = (level == 2).then(|| normalize(title));
+            }
+        } else {
+            self.body(text, indent);
+        }
+    }
+
+    /// `line` without its HTML comments. One inside backticks is text, as in a command.
+    fn visible<'a>(&mut self, line: &'a str) -> Cow<'a, str> {
+        if self.comment.is_none() && !line.contains("<!--") {
+            return Cow::Borrowed(line);
+        }
+        let (mut kept, mut rest, mut in_code) = (String::new(), line, false);
+        loop {
+            if self.comment.is_some() {
+                let Some((_, after)) = rest.split_once("-->") else { return Cow::Owned(kept) };
+                (self.comment, rest) = (None, after);
+            }
+            let Some((before, after)) = rest.split_once("<!--") else {
+                return Cow::Owned(kept + rest);
+            };
+            kept.push_str(before);
+            in_code ^= before.matches('`').count() % 2 == 1;
+            if in_code {
+                kept.push_str("<!--");
+            } else {
+                self.comment = Some(self.line);
+            }
+            rest = after;
+        }
+    }
+
+    fn fenced(&mut self, text: &str) {
+        let Some(fence) = &mut self.fence else { return };
+        if !text.starts_with(&fence.marker) || !text.trim_matches(['`', '~']).is_empty() {
+            if let Some(script) = fence.script.as_mut().filter(|_| !text.is_empty()) {
+                script.push(text.to_owned());
+            }
+        } else if let Some(Fence { line, script: Some(script), .. }) = self.fence.take()
+            && let Some(open) = self.open
+        {
+            self.tasks[open.task].fields.push(open.field, line, &script.join("\n"), true);
+        }
+    }
+
+    /// Adds a task. One in a fence or a comment has no `indent`: it is counted, and takes no fields.
+    fn task(&mut self, found: &checkbox::Checkbox<'_>, offset: usize, indent: Option<usize>) {
+        let (id, title) = checkbox::id_and_title(found.description);
+        if let Some(indent) = indent {
+            self.enclosing.truncate(self.enclosing.partition_point(|(_, outer)| *outer < indent));
+            self.enclosing.push((self.tasks.len(), indent));
+            self.open = None;
+        }
+        self.tasks.push(Task {
+            id: id.map_or_else(|| format!("t{}", self.tasks.len() + 1), str::to_owned),
+            title: normalize(&title),
+            checked: found.checked,
+            line: self.line,
+            group: self.group.clone(),
+            fields: Fields::default(),
+            twin: None,
+            offset,
+            mark: offset + found.mark.start..offset + found.mark.end,
+        });
+    }
+
+    /// The innermost task that a line at `indent` lies under, or else the latest one.
+    fn owner(&self, indent: usize) -> Option<usize> {
+        let depth = self.enclosing.partition_point(|(_, outer)| *outer < indent);
+        self.enclosing[..depth].last().or(self.enclosing.last()).map(|(task, _)| *task)
+    }
+
+    fn body(&mut self, text: &str, indent: usize) {
+        let tight = text.strip_prefix('-').filter(|rest| known_field(rest).is_some());
+        let item = after_bullet(text).or(tight);
+        let text = item.unwrap_or(text);
+        let field = known_field(text);
+        if let Some(mut open) = self.open {
+            let nested = indent > open.indent + 1;
+            let is_entry = match field {
+                Some(_) => nested && open.field.holds_prose(),
+                None if indent > open.indent => true,
+                None => indent == open.indent && open.flat && fits_flat(open.field, text),
+            };
+            if is_entry {
+                if let Some((field @ (Field::Touch | Field::Run), _)) = field
+                    && open.field != Field::Evidence
+                {
+                    let (name, outer) = (field.name(), open.field.name());
+                    let fix = "line it up with the other fields";
+                    self.warn(self.line, format!("`{name}:` is read as part of `{outer}:`; {fix}"));
+                }
+                open.flat &= indent == open.indent;
+                self.open = Some(open);
+                return self.tasks[open.task].fields.push(
+                    open.field,
+                    self.line,
+                    text,
+                    item.is_some(),
+                );
+            }
+        }
+        // A field that is one column out of line still belongs with the one above it.
+        let beside = self.open.take().filter(|open| indent + 1 >= open.indent);
+        match (field, beside.map(|open| open.task).or(self.owner(indent))) {
+            (Some((field, value)), Some(task)) => self.field(task, field, value, indent),
+            (Some((field @ (Field::Touch | Field::Run), _)), None) => {
+                let name = field.name();
+                self.warn(
+                    self.line,
+                    format!("`{name}:` belongs to no task; put it under a `- [ ]` line"),
+                );
+            }
+            (None, Some(task)) => self.stray(task, text),
+            (None, None) if looks_like_task(text) => self.not_a_task(),
+            _ => {}
+        }
+    }
+
+    fn field(&mut self, task: usize, field: Field, value: &str, indent: usize) {
+        let earlier = self.tasks[task].fields.line(field);
+        if earlier.is_none() || !matches!(field, Field::Touch | Field::Run | Field::After) {
+            self.tasks[task].fields.declare(field, self.line);
+            if let Some(line) = earlier {
+                let name = field.name();
+                self.warn(
+                    self.line,
+                    format!("this `{name}:` replaces the one on line {line}; keep one"),
+                );
+            }
+        }
+        if field == Field::Commands {
+            self.hint(task, Field::Run, "Commands");
+        }
+        self.tasks[task].fields.push(field, self.line, value, true);
+        self.open = Some(Open { task, field, indent, flat: value.is_empty() });
+    }
+
+    /// A line under a task that is neither a field nor an entry: a note, or a slip.
+    fn stray(&mut self, task: usize, text: &str) {
+        if looks_like_task(text) {
+            self.not_a_task();
+        } else if let Some((name, _)) = labelled(text).filter(|(name, _)| name.len() < 24) {
+            if let Some(field) = Field::meant_by(name) {
+                self.hint(task, field, name);
+            } else if let Some(field) = Field::misspelt(name) {
+                self.warn(self.line, not_a_field(name, field));
+            }
+        } else if let Some((word, rest)) = text.split_once([' ', '=', ';']).or(Some((text, "")))
+            && let Some(field @ (Field::Touch | Field::Run)) = Field::named(word.trim_matches('*'))
+        {
+            let name = field.name();
+            let warning =
+                format!("this line is read as a note; to make it a field, write `{name}:`");
+            if field == Field::Touch && (rest.is_empty() || rest.contains(['/', '.'])) {
+                self.warn(self.line, warning);
+            } else {
+                self.hints.push((task, field, Warning::new(self.line, warning)));
+            }
+        }
+    }
+
+    fn hint(&mut self, task: usize, field: Field, name: &str) {
+        self.hints.push((task, field, Warning::new(self.line, not_a_field(name, field))));
+    }
+
+    fn not_a_task(&mut self) {
+        // Its fields must not fall to the task above.
+        self.enclosing.clear();
+        self.warn(self.line, "this line is not counted as a task; begin it with `- [ ] `");
+    }
+
+    fn finish(mut self) -> (Vec<Task>, Vec<Warning>) {
+        if let Some(fence) = self.fence.take() {
+            self.warn(fence.line, "this code fence is never closed, so no field below it is read");
+        }
+        if let Some(line) = self.comment {
+            self.warn(
+                line,
+                "this comment is never closed with `-->`, so no field below it is read",
+            );
+        }
+        for (task, field, hint) in std::mem::take(&mut self.hints) {
+            let fields = &self.tasks[task].fields;
+            let light = fields.has(Field::Touch) || fields.has(Field::Run);
+            if light && !fields.has(field) && self.tasks[task].kind() != super::Kind::Full {
+                self.warn(hint.line, hint.message);
+            }
+        }
+        let mut first = HashMap::new();
+        let twins: Vec<_> = (self.tasks.iter().enumerate())
+            .map(|(index, task)| (*first.entry(task.id.as_str()).or_insert(index), index))
+            .filter(|(earlier, index)| earlier != index)
+            .collect();
+        for (earlier, later) in twins {
+            let (first, second) = (self.tasks[earlier].line, self.tasks[later].line);
+            self.tasks[earlier].twin = Some(second);
+            self.tasks[later].twin = Some(first);
+            let id = &self.tasks[later].id;
+            self.warn(second, format!("line {first} already has the id {id}; renumber one"));
+        }
+        self.warnings.sort_by_key(|warning| warning.line);
+        (self.tasks, self.warnings)
+    }
+}
+
+fn known_field(text: &str) -> Option<(Field, &str)> {
+    let (name, value) = labelled(text)?;
+    Some((Field::named(name)?, value))
+}
+
+fn not_a_field(name: &str, meant: Field) -> String {
+    format!("`{name}:` has no effect here; did you mean `{}:`?", meant.name())
+}
+
+/// Whether a line level with an empty field can be one of its entries.
+fn fits_flat(field: Field, text: &str) -> bool {
+    field.holds_prose()
+        || labelled(text).is_none_or(|(name, _)| {
+            field == Field::Run && (name.contains(' ') || crate::text::is_numbered(name, "Mm"))
+        })
+}
+
+fn looks_like_task(text: &str) -> bool {
+    let text = text.trim_start_matches(['>', ' ', '\\', '-']);
+    ["[ ]", "[]", "[x]", "[X]", "☐", "☑", "【 】", "[ \\]"]
+        .iter()
+        .any(|mark| text.strip_prefix(mark).is_some_and(|rest| rest.starts_with(' ')))
+}
+
+fn fence_marker(text: &str) -> Option<&str> {
+    let mark = text.chars().next().filter(|c| matches!(c, '`' | '~'))?;
+    let info = text.trim_start_matches(mark);
+    Some(&text[..text.len() - info.len()]).filter(|marker| marker.len() >= 3 && !info.contains('`'))
+}

@@ -1,0 +1,65 @@
+//! What gates and readers report.
+
+use serde::Serialize;
+
+/// A reason why a task does not compile or a gate does not pass.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Problem {
+    /// A stable name for the kind of problem.
+    pub code: &'static str,
+    /// What is wrong, where, and what to do next.
+    pub message: String,
+}
+
+impl Problem {
+    /// A problem with a stable `code`.
+    pub fn new(code: &'static str, message: impl Into<String>) -> Self {
+        Self { code, message: message.into() }
+    }
+}
+
+/// The outcome of a gate.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Status {
+    /// Nothing is wrong.
+    Pass,
+    /// Only a person's judgement is missing.
+    NeedsReview,
+    /// At least one rule is broken.
+    Fail,
+}
+
+impl Status {
+    /// The outcome that `problems` amount to.
+    pub fn of(problems: &[Problem]) -> Self {
+        let reviewable = |p: &Problem| matches!(p.code, "semantic-review" | "unattributed-change");
+        if problems.is_empty() {
+            Self::Pass
+        } else if problems.iter().all(reviewable) {
+            Self::NeedsReview
+        } else {
+            Self::Fail
+        }
+    }
+}
+
+/// A line of a user's file that was not understood, or may not mean what its author thinks.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Warning {
+    /// The line, counted from 1.
+    pub line: usize,
+    /// The cause and the fix.
+    pub message: String,
+}
+
+impl Warning {
+    pub(crate) fn new(line: usize, message: impl Into<String>) -> Self {
+        Self { line, message: message.into() }
+    }
+
+    /// The warning as `file:line: message`.
+    pub fn located(&self, file: &str) -> String {
+        format!("{file}:{}: {}", self.line, self.message)
+    }
+}

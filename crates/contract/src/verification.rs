@@ -1,0 +1,144 @@
+//! Reading `Verify`, and its older form.
+
+use serde::de::DeserializeOwned;
+
+use crate::compile::Job;
+use crate::plan::Field;
+use crate::text::{is_concrete, is_numbered, keyword, labelled, normalize};
+use crate::{Check, Strategy, Verification};
+
+/// The variant of an enum that `text` names.
+pub(crate) fn variant<T: DeserializeOwned>(text: &str) -> Option<T> {
+    serde_json::from_value(keyword(text).into()).ok()
+}
+
+pub(crate) fn read(job: &mut Job<'_>) -> Verification {
+    let fields = job.fields;
+    let older = fields
+        .line(Field::Strategy)
+        .and_then(|line| strategy(job, line, &fields.text(Field::Strategy)));
+    if !job.full {
+        return Verification { strategy: older.unwrap_or_default(), ..Verification::default() };
+    }
+    let field = if fields.has(Field::Verify) { Field::Verify } else { Field::Commands };
+    let line = job.line(field);
+    let (declared, mut verification) = entries(job, field);
+    verification.strategy = declared.or(older).unwrap_or_default();
+    let both = field == Field::Verify && fields.has(Field::Commands);
+    if older.is_some_and(|older| older != verification.strategy)
+        || (both && entries(job, Field::Commands).1.commands != verification.commands)
+    {
+        let message =
+            "`Verify:` disagrees with `Commands:` or `Verification Strategy:`; keep only `Verify:`";
+        job.reject("legacy-field-conflict", line, message);
+    }
+    if verification.commands.is_empty() {
+        job.reject(
+            "missing-field",
+            line,
+            "`Verify:` needs a check; add `- M1: <what shows that it works>` under it",
+        );
+    } else if verification.strategy.is_red_green()
+        && verification.commands.iter().all(|c| c.regression)
+    {
+        let message = "a red-green strategy needs one check that is not tagged `regression`";
+        job.reject("regression-only-strategy", line, message);
+    }
+    verification
+}
+
+fn strategy(job: &mut Job<'_>, line: usize, text: &str) -> Option<Strategy> {
+    let found = variant(text);
+    if found.is_none() {
+        let known = "vertical-tdd, regression-first, characterization, snapshot-characterization, \
+                     rendered-behavior, equivalence or evidence-first";
+        job.reject(
+            "unsupported-verification-strategy",
+            line,
+            format!("`{text}` is no strategy; use {known}"),
+        );
+    }
+    found
+}
+
+fn entries(job: &mut Job<'_>, field: Field) -> (Option<Strategy>, Verification) {
+    let (mut declared, mut read) = (None, Verification::default());
+    for (line, text) in unwrapped(job, field) {
+        let (name, value) = labelled(&text).unwrap_or_default();
+        match name.to_lowercase().as_str() {
+            "strategy" => declared = strategy(job, line, value),
+            "reason" => read.reason = Some(value.into()),
+            "base" => read.base = Some(value.into()),
+            "fields" => read.fields = Some(value.into()),
+            _ => {
+                let label = format!("M{}", read.commands.len() + 1);
+                match check(&label, name, value) {
+                    Ok(check) => read.commands.push(check),
+                    Err((code, message)) => {
+                        job.reject(code, line, message);
+                        // Holding the place keeps one slip from failing every later label.
+                        read.commands.push(Check {
+                            label,
+                            check: text,
+                            layer: None,
+                            regression: false,
+                        });
+                    }
+                }
+            }
+        }
+    }
+    (declared, read)
+}
+
+/// The entries, with wrapped lines and later Keel's suffixes joined to the entry they continue.
+fn unwrapped(job: &Job<'_>, field: Field) -> Vec<(usize, String)> {
+    let mut joined: Vec<(usize, String)> = Vec::new();
+    for entry in job.fields.entries(field) {
+        let text = normalize(&entry.text);
+        let name = labelled(&text).map(|(name, _)| name.to_lowercase()).unwrap_or_default();
+        let opens = matches!(name.as_str(), "strategy" | "reason" | "base" | "fields")
+            || name.split([' ', '(']).next().is_some_and(|label| is_numbered(label, "m"));
+        let suffix = matches!(name.as_str(), "fails with" | "detects" | "measured");
+        match joined.last_mut() {
+            _ if text.is_empty() => {}
+            Some((_, earlier)) if suffix || (entry.wrapped && !opens) => {
+                earlier.extend([" ", &text])
+            }
+            _ => joined.push((entry.line, text)),
+        }
+    }
+    joined
+}
+
+fn check(label: &str, name: &str, text: &str) -> Result<Check, (&'static str, String)> {
+    let (written, tags) = name.split_once('(').unwrap_or((name, ""));
+    if !written.trim_end_matches([' ', '*']).eq_ignore_ascii_case(label) {
+        return Err((
+            "invalid-command-label",
+            format!("checks are numbered in order; begin this one `{label}:`"),
+        ));
+    }
+    if !is_concrete(text) {
+        let message = format!(
+            "{label} is empty or holds a placeholder; write it out, with any `<...>` or TODO in backticks"
+        );
+        return Err(("missing-command-check", message));
+    }
+    let mut check =
+        Check { label: label.into(), check: text.into(), layer: None, regression: false };
+    for tag in tags.trim_end_matches(')').split(',').map(keyword) {
+        match tag.as_str() {
+            "fast" => check.layer = Some(tag),
+            "regression" => check.regression = true,
+            "full" | "" => {}
+            _ => {
+                return Err((
+                    "invalid-command-label",
+                    format!("`{tag}` is no tag; use fast, full or regression"),
+                ));
+            }
+        }
+    }
+    Ok(check)
+}
