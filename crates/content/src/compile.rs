@@ -25,7 +25,8 @@ enum Layout {
 
 /// The whole tree for a host: a Claude plugin, a Codex project's files or a Pi package's content.
 pub fn compile(library: &Library, target: Harness) -> Result<Tree, ContentError> {
-    let fixed = |path: &str, text| File { path: path.to_owned(), source: "compiler".to_owned(), text };
+    let fixed =
+        |path: &str, text| File { path: path.to_owned(), source: "compiler".to_owned(), text };
     let (layout, mut files) = match target {
         Harness::Claude => (
             Layout::ClaudePlugin,
@@ -35,7 +36,9 @@ pub fn compile(library: &Library, target: Harness) -> Result<Tree, ContentError>
                 fixed("hooks/hooks.json", hooks::hooks_file(target)),
             ],
         ),
-        Harness::Codex => (Layout::Codex, vec![fixed(".codex/hooks.json", hooks::hooks_file(target))]),
+        Harness::Codex => {
+            (Layout::Codex, vec![fixed(".codex/hooks.json", hooks::hooks_file(target))])
+        }
         Harness::Pi => (Layout::Pi, Vec::new()),
     };
     files.extend(layout.files(library)?);
@@ -55,18 +58,28 @@ pub fn project_files(library: &Library, harness: Harness) -> Result<Tree, Conten
 impl Layout {
     fn files(self, library: &Library) -> Result<Vec<File>, ContentError> {
         let mut files = Vec::new();
-        let mut add = |path, from: &Document, text| files.push(File { path, source: from.source.clone(), text });
+        let mut add = |path, from: &Document, text| {
+            files.push(File { path, source: from.source.clone(), text })
+        };
 
         for (name, skill) in &library.skills {
             let name = self.skill_name(name);
             let fields = [("name", name.clone()), ("description", quoted(&skill.description))];
-            add(format!("{}/{name}/SKILL.md", self.skills()), skill, markdown(&fields, &self.body(skill)?));
+            add(
+                format!("{}/{name}/SKILL.md", self.skills()),
+                skill,
+                markdown(&fields, &self.body(skill)?),
+            );
         }
         for (&role, prompt) in &library.prompts {
             let body = self.body(prompt)?;
             if self == Self::Pi {
                 let fields = [("description", quoted(&prompt.description))];
-                add(format!("prompts/{role}.md"), prompt, markdown(&fields, &format!("{body}\n$ARGUMENTS\n")));
+                add(
+                    format!("prompts/{role}.md"),
+                    prompt,
+                    markdown(&fields, &format!("{body}\n$ARGUMENTS\n")),
+                );
             }
             let (path, text) = match PROFILE_SKILLS.iter().find(|(profile, _)| *profile == role) {
                 Some((_, skill)) => (format!("{}/{skill}/role.md", self.skills()), body),
@@ -77,16 +90,29 @@ impl Layout {
         Ok(files)
     }
 
-    fn agent(self, library: &Library, role: Role, description: &str, body: &str) -> (String, String) {
+    fn agent(
+        self,
+        library: &Library,
+        role: Role,
+        description: &str,
+        body: &str,
+    ) -> (String, String) {
         let spec = library.roles.spec(role);
         let claude = |name: String| {
             let model = models::claude_default(spec.model_hint).to_owned();
-            let fields = [("name", name), ("description", quoted(description)), tools::claude(spec), ("model", model)];
+            let fields = [
+                ("name", name),
+                ("description", quoted(description)),
+                tools::claude(spec),
+                ("model", model),
+            ];
             markdown(&fields, body)
         };
         match self {
             Self::ClaudePlugin => (format!("agents/{role}.md"), claude(role.to_string())),
-            Self::ClaudeProject => (format!(".claude/agents/shepherd-{role}.md"), claude(format!("shepherd-{role}"))),
+            Self::ClaudeProject => {
+                (format!(".claude/agents/shepherd-{role}.md"), claude(format!("shepherd-{role}")))
+            }
             // A `model` here would beat the one that the hook gives each dispatch.
             Self::Codex => {
                 let (description, body) = (toml::Value::from(description), toml::Value::from(body));
@@ -102,7 +128,10 @@ impl Layout {
                     ("description", quoted(description)),
                     ("tools", tools::pi(spec)),
                     ("extensions", "../src/extension.mjs".to_owned()),
-                    ("model", if inherits { models::INHERIT } else { PI_MODEL_REQUIRED }.to_owned()),
+                    (
+                        "model",
+                        if inherits { models::INHERIT } else { PI_MODEL_REQUIRED }.to_owned(),
+                    ),
                     ("maxSubagentDepth", "2".to_owned()),
                     ("systemPromptMode", "append".to_owned()),
                     ("inheritProjectContext", "true".to_owned()),
@@ -125,7 +154,8 @@ impl Layout {
                 body = body.replace(&format!("shepherd:{role}"), &format!("shepherd-{role}"));
             }
             let renamed = self.skill_name(CLAUDE_BUILT_IN);
-            body = body.replace(&format!("`{CLAUDE_BUILT_IN}` skill"), &format!("`{renamed}` skill"));
+            body =
+                body.replace(&format!("`{CLAUDE_BUILT_IN}` skill"), &format!("`{renamed}` skill"));
         }
         Ok(body)
     }
@@ -139,7 +169,11 @@ impl Layout {
     }
 
     fn skill_name(self, name: &str) -> String {
-        if self == Self::ClaudeProject && name == CLAUDE_BUILT_IN { format!("shepherd-{name}") } else { name.to_owned() }
+        if self == Self::ClaudeProject && name == CLAUDE_BUILT_IN {
+            format!("shepherd-{name}")
+        } else {
+            name.to_owned()
+        }
     }
 }
 
@@ -153,7 +187,8 @@ fn quoted(text: &str) -> String {
     json!(text).to_string()
 }
 
-const ABOUT: &str = "Keeps a team of coding agents inside the jobs they were given. Needs `shepherd` on PATH.";
+const ABOUT: &str =
+    "Keeps a team of coding agents inside the jobs they were given. Needs `shepherd` on PATH.";
 
 fn plugin_manifest() -> String {
     let manifest = json!({

@@ -74,12 +74,20 @@ pub(crate) struct Document {
 }
 
 impl Document {
-    pub(crate) fn parse(kind: Kind, source: &str, name: &str, text: &str) -> Result<Self, ContentError> {
+    pub(crate) fn parse(
+        kind: Kind,
+        source: &str,
+        name: &str,
+        text: &str,
+    ) -> Result<Self, ContentError> {
         let fault = |line, problem: &str| ContentError::new(source, line, problem);
         let mut lines = (1..).zip(text.trim_start_matches('\u{feff}').lines());
         let opening = lines.find(|(_, line)| !line.trim().is_empty());
         if opening.is_none_or(|(_, line)| line.trim() != "---") {
-            return Err(fault(1, "start the file with front matter: `---`, a `description:` line, `---`"));
+            return Err(fault(
+                1,
+                "start the file with front matter: `---`, a `description:` line, `---`",
+            ));
         }
 
         let mut description = None;
@@ -98,33 +106,54 @@ impl Document {
             let value = unquote(value.trim());
             match key.trim_end() {
                 "name" if value == name => {}
-                "name" => return Err(fault(number, &format!("the name must match the path; write `name: {name}`"))),
+                "name" => {
+                    return Err(fault(
+                        number,
+                        &format!("the name must match the path; write `name: {name}`"),
+                    ));
+                }
                 "description" if description.is_some() => {
                     return Err(fault(number, "there are two descriptions; keep one"));
                 }
                 "description" if value.starts_with(['|', '>']) || value.contains('\n') => {
                     return Err(fault(number, "the description is over one line; write it on one"));
                 }
-                "description" if DESCRIPTION_CHARS.contains(&value.chars().count()) => description = Some(value),
+                "description" if DESCRIPTION_CHARS.contains(&value.chars().count()) => {
+                    description = Some(value)
+                }
                 "description" => {
                     let most = DESCRIPTION_CHARS.end();
-                    return Err(fault(number, &format!("write the description on this one line, in at most {most} characters")));
+                    return Err(fault(
+                        number,
+                        &format!(
+                            "write the description on this one line, in at most {most} characters"
+                        ),
+                    ));
                 }
                 _ if description.is_some() && (key.is_empty() || line.starts_with([' ', '\t'])) => {
                     return Err(fault(number, "the description is over one line; write it on one"));
                 }
                 _ => {
-                    return Err(fault(number, "front matter takes only `name:` and `description:`; tools and models come from roles.toml"));
+                    return Err(fault(
+                        number,
+                        "front matter takes only `name:` and `description:`; tools and models come from roles.toml",
+                    ));
                 }
             }
         }
 
-        let description = description.ok_or_else(|| fault(1, "add a `description:` line to the front matter"))?;
+        let description =
+            description.ok_or_else(|| fault(1, "add a `description:` line to the front matter"))?;
         let body = lines.map(|(_, line)| line).collect::<Vec<_>>().join("\n");
         if body.trim().is_empty() {
             return Err(fault(1, "there is no text after the front matter"));
         }
-        Ok(Self { kind, source: source.to_owned(), description, body: format!("{}\n", body.trim()) })
+        Ok(Self {
+            kind,
+            source: source.to_owned(),
+            description,
+            body: format!("{}\n", body.trim()),
+        })
     }
 
     /// The body as a host's model reads it. The limit applies to that, not to the source.
@@ -132,7 +161,8 @@ impl Document {
         let body = self.body.replace(DISPATCH_SLOT, dispatch.trim_end());
         let (words, limit) = (measure(&body).words, self.kind.max_words());
         if words > limit {
-            let problem = format!("{words} words is over the limit of {limit}; cut {}", words - limit);
+            let problem =
+                format!("{words} words is over the limit of {limit}; cut {}", words - limit);
             return Err(ContentError::new(&self.source, 1, problem));
         }
         Ok(body)
@@ -179,7 +209,10 @@ mod tests {
             ("---\ndescription: d\n", ":1: the front matter never ends"),
             ("---\nname: a\n---\nBody", ":1: add a `description:`"),
             ("---\nname: b\n---\nBody", ":2: the name must match"),
-            ("---\ndescription: one\n  two: three\n---\nBody", ":3: the description is over one line"),
+            (
+                "---\ndescription: one\n  two: three\n---\nBody",
+                ":3: the description is over one line",
+            ),
             ("---\ndescription: >\n  one\n---\nBody", ":2: the description is over one line"),
             ("---\ndescription: \"a\\nb\"\n---\nBody", ":2: the description is over one line"),
             ("---\ndescription:\n---\nBody", ":2: write the description on this one line"),
@@ -193,7 +226,9 @@ mod tests {
 
     #[test]
     fn the_word_limit_counts_the_inserted_paragraph() {
-        let document = parse(&format!("---\ndescription: d\n---\n{}{DISPATCH_SLOT}", "w ".repeat(499))).unwrap();
+        let document =
+            parse(&format!("---\ndescription: d\n---\n{}{DISPATCH_SLOT}", "w ".repeat(499)))
+                .unwrap();
         assert_eq!(measure(&document.body("one").unwrap()).words, 500);
         assert!(document.body("one two").unwrap_err().to_string().contains("501 words"));
     }

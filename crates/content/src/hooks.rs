@@ -63,7 +63,8 @@ pub fn hooks(harness: Harness, program: &str) -> Vec<Hook> {
         Harness::Codex => CODEX_EVENTS,
         Harness::Pi => &[],
     };
-    let hook = |&(event, matcher)| Hook { event, matcher, handler: handler(harness, program, event) };
+    let hook =
+        |&(event, matcher)| Hook { event, matcher, handler: handler(harness, program, event) };
     events.iter().map(hook).collect()
 }
 
@@ -74,7 +75,8 @@ fn handler(harness: Harness, program: &str, event: &str) -> Value {
         json!({ "type": "command", "command": program, "args": arguments, "timeout": TIMEOUT_SECONDS })
     } else {
         let program = shlex::try_quote(program).unwrap_or(program.into());
-        let timeout = if event == "SessionEnd" { CODEX_SESSION_END_SECONDS } else { TIMEOUT_SECONDS };
+        let timeout =
+            if event == "SessionEnd" { CODEX_SESSION_END_SECONDS } else { TIMEOUT_SECONDS };
         json!({ "type": "command", "command": format!("{program} {}", arguments.join(" ")), "timeout": timeout })
     };
     // Only this event guards anything. Blocking on the others would keep a session from ending.

@@ -61,10 +61,15 @@ impl Library {
         if let Some(name) = between("roles/", ".md") {
             let role = name.parse().map_err(|_| {
                 let names: Vec<_> = Role::ALL.iter().map(|role| role.as_str()).collect();
-                fault(format!("`{name}` is not a role; name the file after one of {}", names.join(", ")))
+                fault(format!(
+                    "`{name}` is not a role; name the file after one of {}",
+                    names.join(", ")
+                ))
             })?;
             self.prompts.insert(role, Document::parse(Kind::Role, path, name, text)?);
-        } else if let Some(name) = between("skills/", "/SKILL.md").filter(|name| is_skill_name(name)) {
+        } else if let Some(name) =
+            between("skills/", "/SKILL.md").filter(|name| is_skill_name(name))
+        {
             self.skills.insert(name.to_owned(), Document::parse(Kind::Skill, path, name, text)?);
         } else {
             let problem = "move this to roles/ROLE.md or skills/NAME/SKILL.md, \
@@ -77,6 +82,8 @@ impl Library {
 
 /// The form that all three hosts accept.
 fn is_skill_name(name: &str) -> bool {
-    let word = |word: &str| !word.is_empty() && word.bytes().all(|b| b.is_ascii_lowercase() || b.is_ascii_digit());
+    let word = |word: &str| {
+        !word.is_empty() && word.bytes().all(|b| b.is_ascii_lowercase() || b.is_ascii_digit())
+    };
     name.len() <= 64 && name.split('-').all(word)
 }

@@ -11,8 +11,11 @@ pub(crate) const INHERIT: &str = "inherit";
 /// Claude fails a dispatch that names its model in any other way.
 const CLAUDE_MODELS: [&str; 4] = ["haiku", "sonnet", "opus", "fable"];
 
-const TIERS: [(&str, ModelHint); 3] =
-    [("routine", ModelHint::Economy), ("standard", ModelHint::Standard), ("deep", ModelHint::ReasoningHigh)];
+const TIERS: [(&str, ModelHint); 3] = [
+    ("routine", ModelHint::Economy),
+    ("standard", ModelHint::Standard),
+    ("deep", ModelHint::ReasoningHigh),
+];
 
 /// The config's two tables about models.
 #[derive(Clone, Copy, Debug)]
@@ -85,7 +88,12 @@ pub enum ModelError {
 }
 
 /// The model for `role` under `harness`. A delegation `tier` beats the role's own hint.
-pub fn resolve(role: Role, harness: Harness, tier: Option<&str>, config: Models<'_>) -> Result<Resolution, ModelError> {
+pub fn resolve(
+    role: Role,
+    harness: Harness,
+    tier: Option<&str>,
+    config: Models<'_>,
+) -> Result<Resolution, ModelError> {
     let (hint, mut source) = match (tier, config.hints.get(&role)) {
         (Some(tier), _) => (tier_hint(tier)?, Source::Tier),
         (None, Some(hint)) => (*hint, Source::Config),
@@ -98,7 +106,9 @@ pub fn resolve(role: Role, harness: Harness, tier: Option<&str>, config: Models<
     let name = match (configured, harness) {
         (Some(name), _) => usable(harness, hint, name.trim())?,
         (None, Harness::Claude) => claude_default(hint),
-        (None, Harness::Pi) if hint != ModelHint::InheritCaller => return Err(ModelError::Missing(hint)),
+        (None, Harness::Pi) if hint != ModelHint::InheritCaller => {
+            return Err(ModelError::Missing(hint));
+        }
         (None, Harness::Codex | Harness::Pi) => INHERIT,
     };
     let model = if name == INHERIT { Model::Inherit } else { Model::Named(name.to_owned()) };
@@ -124,7 +134,8 @@ fn usable(harness: Harness, hint: ModelHint, name: &str) -> Result<&str, ModelEr
         Harness::Claude => (CLAUDE_MODELS.contains(&name), "haiku, sonnet, opus or fable"),
         Harness::Codex => (!name.is_empty(), "a model's name"),
         Harness::Pi => (
-            name.split_once('/').is_some_and(|(provider, model)| !provider.is_empty() && !model.is_empty()),
+            name.split_once('/')
+                .is_some_and(|(provider, model)| !provider.is_empty() && !model.is_empty()),
             "\"provider/model:thinking\"",
         ),
     };

@@ -55,7 +55,9 @@ pub(crate) fn pi(spec: &RoleSpec) -> String {
 
 fn tools(table: Table, wanted: impl Fn(Capability) -> bool) -> Vec<&'static str> {
     let mut found = Vec::new();
-    for tool in table.iter().filter(|(capability, _)| wanted(*capability)).flat_map(|(_, tools)| *tools) {
+    for tool in
+        table.iter().filter(|(capability, _)| wanted(*capability)).flat_map(|(_, tools)| *tools)
+    {
         if !found.contains(tool) {
             found.push(*tool);
         }
