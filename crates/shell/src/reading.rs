@@ -38,7 +38,8 @@ pub type Word = Option<String>;
 /// One simple command.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Command {
-    /// The program and its arguments.
+    /// The program and its arguments. Empty for an assignment, a redirection, a function definition
+    /// or an expansion that may write or change what later commands run.
     pub words: Vec<Word>,
     /// Where it runs, after `cd` and `git -C`: absolute, or relative to the start (empty for the start).
     pub dir: Word,
@@ -68,6 +69,10 @@ pub struct GitCall {
     pub stays_on_branch: bool,
     /// The branches that a push names, sources and destinations alike, other than `HEAD`.
     pub pushes: Vec<String>,
+    /// The word in `checkout WORD`, when only the repository can tell whether it is a branch. If it
+    /// is a path instead, the command overwrites it, whatever `worktree` says.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ref_or_path: Option<String>,
 }
 
 /// What a git command does to files in the work tree.

@@ -1,0 +1,81 @@
+//! The options before git's verb.
+
+use crate::arg::{Arg, moved};
+use crate::options::{Options, listed};
+use crate::reading::Word;
+use crate::variables::is_idle_program;
+
+const VALUED: &str =
+    "-C -c --git-dir --work-tree --namespace --config-env --attr-source --super-prefix";
+const HARMLESS: &str = "-p -P --paginate --no-pager --no-optional-locks --no-replace-objects --no-advice \
+    --no-lazy-fetch --literal-pathspecs --glob-pathspecs --noglob-pathspecs";
+/// Git prints something and stops, or turns to `help` or `version`.
+const INFORMATIVE: &str = "-h -v --help --version --html-path --man-path --info-path --list-cmds";
+
+pub(super) struct Globals {
+    pub(super) dir: Word,
+    pub(super) plain: bool,
+    /// The repository is not the one that `dir` is in.
+    pub(super) other_repository: bool,
+}
+
+impl Globals {
+    pub(super) fn new(dir: &Word) -> Self {
+        Self { dir: dir.clone(), plain: true, other_repository: false }
+    }
+
+    /// Takes the global options and returns the rest, unless an unknown one hides the verb.
+    pub(super) fn take<'a>(&mut self, args: &'a [Arg]) -> Option<&'a [Arg]> {
+        let (options, rest) = Options::leading(args, VALUED);
+        self.plain = !options.unsure;
+        for flag in &options.flags {
+            match (flag.name.as_str(), &flag.value) {
+                ("-C", Some(to)) => self.dir = moved(&self.dir, to, false),
+                ("-c", Some(setting)) => self.plain &= is_harmless_setting(setting),
+                ("--git-dir" | "--work-tree" | "--namespace" | "--bare", _) => {
+                    self.other_repository = true
+                }
+                ("--exec-path", None) => return Some(&[]),
+                ("--exec-path" | "--icase-pathspecs", _) => self.plain = false,
+                (name, _) if listed(HARMLESS, name) => {}
+                (name, _) if listed(INFORMATIVE, name) => {
+                    self.plain &= rest.len() <= 1
+                        && options.flags.len() == 1
+                        && rest.iter().all(|arg| arg.dashless);
+                    return Some(&[]);
+                }
+                (name, _) if listed(VALUED, name) => self.plain = false,
+                _ => return None,
+            }
+        }
+        if self.other_repository {
+            self.dir = None;
+        }
+        (!options.unsure || !rest.is_empty()).then_some(rest)
+    }
+}
+
+/// True for a `-c` setting that names no program, file or ref.
+fn is_harmless_setting(setting: &Arg) -> bool {
+    const SECTIONS: &str = "color advice column grep status i18n";
+    const KEYS: &str = "user.name user.email author.name author.email committer.name committer.email \
+        core.quotepath core.abbrev core.autocrlf core.safecrlf core.filemode core.whitespace \
+        core.commentchar init.defaultbranch log.date log.decorate log.follow log.abbrevcommit \
+        log.mailmap format.pretty blame.date branch.sort tag.sort diff.renames diff.renamelimit \
+        diff.noprefix diff.mnemonicprefix diff.algorithm diff.context diff.colormoved diff.relative \
+        merge.conflictstyle merge.ff pull.ff pull.rebase gc.auto";
+    const WHEN_OFF: &str = "commit.gpgsign tag.gpgsign core.fsmonitor log.showsignature";
+    let (key, value) = match setting.prefix().split_once('=') {
+        Some((key, value)) => (key, setting.exact().map(|_| value)),
+        None if setting.exact().is_some() => (setting.prefix(), Some("true")),
+        None => return false,
+    };
+    let key = key.to_ascii_lowercase();
+    let section = key.split('.').next().unwrap_or_default();
+    let names_program =
+        section == "pager" || listed("core.pager core.editor sequence.editor", &key);
+    listed(SECTIONS, section)
+        || listed(KEYS, &key)
+        || names_program && value.is_some_and(is_idle_program)
+        || listed(WHEN_OFF, &key) && matches!(value, Some("false" | "0" | "no" | "off" | ""))
+}

@@ -1,0 +1,105 @@
+//! The table of git's verbs. Any other is an alias or an extension, of unknown effect.
+
+use super::{Form, changes, forms};
+use crate::arg::Arg;
+use crate::options::{Options, listed};
+use crate::reading::Worktree;
+
+/// These read whatever their arguments.
+const INERT: &str = "rev-parse merge-base ls-files ls-tree show-ref show-branch for-each-ref describe \
+    name-rev cherry count-objects check-ignore check-attr check-mailmap check-ref-format var version \
+    patch-id stripspace column show-index get-tar-commit-id verify-pack";
+/// These read, but take the options of `diff` and `log`.
+const VIEWS: &str = "log show diff whatchanged shortlog blame annotate rev-list range-diff diff-tree \
+    diff-index diff-files";
+/// These leave the repository alone, but write files or run tools.
+const EXPORTS: &str = "format-patch difftool merge-tree fast-export bugreport diagnose request-pull \
+    verify-commit verify-tag mailinfo mailsplit unpack-file send-email";
+/// These change the repository, but no file in the work tree.
+const PLUMBING: &str = "init init-db gc repack pack-refs prune-packed maintenance update-ref commit-tree \
+    write-tree mktree mktag fast-import index-pack unpack-objects pack-objects commit-graph \
+    multi-pack-index update-server-info";
+
+pub(super) fn form(verb: &str, args: &[Arg]) -> Option<Form> {
+    let form = usual_form(verb, args)?;
+    let is_help = |arg: &Arg| arg.is("-h") || arg.is("--help");
+    Some(match args {
+        [flag] if is_help(flag) && !listed("lfs subtree filter-repo", verb) => Form::read(true),
+        [action, flag]
+            if is_help(flag) && action.dashless && listed("stash worktree remote notes", verb) =>
+        {
+            Form::read(action.exact().is_some())
+        }
+        _ => form,
+    })
+}
+
+/// The options of `log`, `diff` and their like, of which two write a file or run a tool.
+pub(super) fn view(args: &[Arg]) -> Form {
+    const VALUED: &str =
+        "-n -S -G -L -U? -M? -C? --grep --author --committer --since --until --after --before";
+    // `shortlog -n` and `blame -n` take no value, so no value may look like one of the two.
+    let named = args.iter().any(|arg| arg.prefix().starts_with("--output=") || arg.is("--output"));
+    let options = Options::parse(args, VALUED);
+    let counts = options.values("-n").all(|count| !count.is_unsure());
+    Form::read(!named && counts && options.lacks("--output --ext-diff"))
+}
+
+fn usual_form(verb: &str, args: &[Arg]) -> Option<Form> {
+    let parse = |valued| Options::parse(args, valued);
+    Some(match verb {
+        "status" | "cat-file" => Form::read(true),
+        _ if listed(INERT, verb) => Form::read(true),
+        _ if listed(VIEWS, verb) => view(args),
+        "grep" => Form::read(parse("-e -f -A -B -C -m").lacks("-O --open-files-in-pager")),
+        "help" => Form::read(parse("").lacks("-w -i --web --info")),
+        "ls-remote" => Form::read(parse("").lacks("-u --upload-pack --exec")),
+        "archive" => Form::read(parse("").lacks("-o --output --remote --exec")),
+        "interpret-trailers" => Form::read(parse("").lacks("--in-place --trailer")),
+        "fsck" if parse("").has_any_form("--lost-found") => Form::write(),
+        "fsck" => Form::read(!parse("").unsure),
+        "hash-object" if parse("-t").has("-w") => Form::write(),
+        "hash-object" => Form::read(parse("-t").lacks("-w")),
+        "prune" => forms::dry_run(&parse("--expire"), "-n --dry-run").unwrap_or_else(Form::write),
+
+        "branch" => forms::branch(args),
+        "tag" => forms::tag(args),
+        "config" => forms::config(args),
+        "symbolic-ref" => forms::symbolic_ref(args),
+        "replace" if args.is_empty() || parse("").has("-l --list") => {
+            Form::read(parse("").only(&["-l --list --format"]))
+        }
+        "replace" => Form::write(),
+        "stash" | "remote" | "worktree" | "submodule" | "reflog" | "notes" | "bisect"
+        | "sparse-checkout" | "rerere" | "bundle" | "lfs" | "subtree" | "refs" => {
+            forms::with_action(verb, args)
+        }
+
+        "add" | "stage" => changes::add(args),
+        "commit" => changes::commit(args),
+        "fetch" => changes::fetch(args),
+        "push" => changes::push(args),
+        "checkout" => changes::checkout(args),
+        "switch" => changes::switch(args),
+        "restore" => changes::restore(args),
+        "reset" => changes::reset(args),
+        "clean" => changes::clean(args),
+        "rm" | "mv" => changes::remove_or_move(args),
+        "apply" => changes::apply(args),
+        "merge" | "pull" | "rebase" | "cherry-pick" | "revert" | "am" => {
+            changes::replay(verb, args)
+        }
+        "update-index" => Form::write().staying(true),
+        "read-tree" if parse("").lacks("-u") => Form::write(),
+        "read-tree" | "checkout-index" => Form::writing(Worktree::Rewrites),
+        "filter-branch" | "filter-repo" => Form::writing(Worktree::Rewrites).plain_if(false),
+        "mergetool" => Form::writing(Worktree::Untold).plain_if(false),
+        "merge-file" if parse("-L").has("-p --stdout") => Form::read(false),
+        "merge-file" => Form::writing(Worktree::Untold),
+        "clone" => Form::writing(Worktree::Untold)
+            .plain_if(!parse("-b -o").has_any_form("-c -u --config --upload-pack --template")),
+        _ if listed(EXPORTS, verb) => Form::read(false),
+        _ if listed(PLUMBING, verb) => Form::write(),
+        _ => return None,
+    })
+}

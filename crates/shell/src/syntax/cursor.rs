@@ -1,0 +1,143 @@
+//! The parser's state, and moving through the text.
+
+use super::redirects::Heredoc;
+use crate::limits::{Budget, Problem, Result};
+
+pub(super) struct Parser<'a> {
+    pub(super) text: &'a str,
+    pub(super) at: usize,
+    pub(super) budget: &'a Budget,
+    /// Heredocs whose bodies begin after the next newline.
+    pub(super) heredocs: Vec<Heredoc>,
+    pub(super) in_substitution: bool,
+    pub(super) needs_bash: bool,
+}
+
+pub(super) fn ends_word(c: char) -> bool {
+    matches!(c, ' ' | '\t' | '\n' | ';' | '&' | '|' | '(' | ')' | '<' | '>')
+}
+
+impl<'a> Parser<'a> {
+    pub(super) fn new(text: &'a str, budget: &'a Budget) -> Result<Self> {
+        budget.scan(text.len())?;
+        let heredocs = Vec::new();
+        Ok(Self { text, at: 0, budget, heredocs, in_substitution: false, needs_bash: false })
+    }
+
+    /// Parses text that had to be cut out first, such as that between backticks.
+    pub(super) fn within<T>(
+        &mut self,
+        text: &str,
+        parse: impl FnOnce(&mut Parser<'_>) -> Result<T>,
+    ) -> Result<T> {
+        let mut parser = Parser::new(text, self.budget)?;
+        let parsed = parse(&mut parser);
+        self.needs_bash |= parser.needs_bash;
+        parsed
+    }
+
+    pub(super) fn rest(&self) -> &'a str {
+        &self.text[self.at..]
+    }
+
+    /// The next character. A line continuation may split any token, so it is skipped here.
+    pub(super) fn peek(&mut self) -> Option<char> {
+        while self.rest().starts_with("\\\n") {
+            self.at += 2;
+        }
+        self.rest().chars().next()
+    }
+
+    pub(super) fn next(&mut self) -> Option<char> {
+        self.peek()?;
+        self.next_raw()
+    }
+
+    pub(super) fn next_raw(&mut self) -> Option<char> {
+        let c = self.rest().chars().next()?;
+        self.at += c.len_utf8();
+        Some(c)
+    }
+
+    pub(super) fn take_while(&mut self, wanted: impl Fn(char) -> bool) -> String {
+        let mut taken = String::new();
+        while self.peek().is_some_and(&wanted) {
+            taken.extend(self.next_raw());
+        }
+        taken
+    }
+
+    pub(super) fn eat(&mut self, token: &str) -> bool {
+        self.attempt(|parser| token.chars().all(|c| parser.next() == Some(c)))
+    }
+
+    pub(super) fn sees(&mut self, token: &str) -> bool {
+        let start = self.at;
+        let seen = self.eat(token);
+        self.at = start;
+        seen
+    }
+
+    /// Runs `step`, and goes back if it fails.
+    pub(super) fn attempt(&mut self, step: impl FnOnce(&mut Self) -> bool) -> bool {
+        self.peek();
+        let start = self.at;
+        let passed = step(self);
+        if !passed {
+            self.at = start;
+        }
+        passed
+    }
+
+    pub(super) fn eat_keyword(&mut self, keyword: &str) -> bool {
+        self.skip_blanks();
+        self.attempt(|parser| parser.eat(keyword) && parser.peek().is_none_or(ends_word))
+    }
+
+    pub(super) fn sees_keyword(&mut self, keywords: &[&str]) -> bool {
+        self.skip_blanks();
+        let start = self.at;
+        let seen = keywords.iter().any(|keyword| self.eat_keyword(keyword));
+        self.at = start;
+        seen
+    }
+
+    pub(super) fn expect(&mut self, token: &str, expected: &'static str) -> Result<()> {
+        if self.eat(token) { Ok(()) } else { Err(self.error(expected)) }
+    }
+
+    pub(super) fn expect_keyword(&mut self, quoted: &'static str) -> Result<()> {
+        if self.eat_keyword(quoted.trim_matches('`')) { Ok(()) } else { Err(self.error(quoted)) }
+    }
+
+    /// Skips to the next token on this line, past any comment.
+    pub(super) fn skip_blanks(&mut self) {
+        while matches!(self.peek(), Some(' ' | '\t')) {
+            self.at += 1;
+        }
+        if self.peek() == Some('#') {
+            self.at += self.rest().find('\n').unwrap_or(self.rest().len());
+        }
+    }
+
+    /// Skips to the next token on any line, past the bodies of heredocs.
+    pub(super) fn skip_lines(&mut self) -> Result<()> {
+        self.skip_blanks();
+        while self.eat("\n") {
+            self.heredoc_bodies()?;
+            self.skip_blanks();
+        }
+        Ok(())
+    }
+
+    pub(super) fn error(&self, expected: &'static str) -> Problem {
+        let token: String =
+            self.rest().chars().take_while(|c| !c.is_whitespace()).take(20).collect();
+        let found = match (token.is_empty(), self.rest().is_empty()) {
+            (_, true) => "the end of the text".to_owned(),
+            (true, _) => "the end of the word or line".to_owned(),
+            _ => format!("`{}`", token.replace(char::is_control, "?")),
+        };
+        Problem::Syntax { line: self.text[..self.at].matches('\n').count() + 1, expected, found }
+    }
+}

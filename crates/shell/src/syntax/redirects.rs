@@ -1,0 +1,128 @@
+//! Redirections and heredocs.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use super::cursor::Parser;
+use super::{Descriptor, Expansion, Piece, Redirect, Target, Word, is_name_char};
+use crate::limits::Result;
+
+#[derive(Clone)]
+pub(super) struct Heredoc {
+    delimiter: String,
+    expands: bool,
+    strips_tabs: bool,
+    body: Rc<OnceCell<Word>>,
+}
+
+/// Longest first, so that the first match is the whole operator.
+const OPERATORS: &[&str] =
+    &["&>>", "&>", "<<<", "<<-", "<<", "<&", "<>", "<", ">>", ">&", ">|", ">"];
+
+impl Parser<'_> {
+    pub(super) fn redirect(&mut self) -> Result<Option<Redirect>> {
+        self.skip_blanks();
+        let start = self.at;
+        let given = self.descriptor();
+        let is_word = self.sees("<(") || self.sees(">(") || given.is_some() && self.sees("&");
+        let Some(&operator) = OPERATORS.iter().find(|operator| !is_word && self.eat(operator))
+        else {
+            self.at = start;
+            return Ok(None);
+        };
+        self.needs_bash |= operator.starts_with('&');
+        let target = match operator {
+            "<<" | "<<-" => self.heredoc(operator == "<<-")?,
+            "<<<" => Target::Here(Rc::new(self.required_word()?.into())),
+            "<" => Target::Read(self.required_word()?),
+            "<&" | ">&" => Target::Duplicate(self.required_word()?),
+            _ => Target::Write(self.required_word()?),
+        };
+        let usual = if operator.starts_with('<') { Descriptor::Input } else { Descriptor::Output };
+        Ok(Some(Redirect { descriptor: given.unwrap_or(usual), target }))
+    }
+
+    fn descriptor(&mut self) -> Option<Descriptor> {
+        if self.attempt(|p| p.eat("{") && !p.take_while(is_name_char).is_empty() && p.eat("}")) {
+            return Some(Descriptor::Named);
+        }
+        let digits = self.take_while(|c| c.is_ascii_digit());
+        (!digits.is_empty()).then(|| match digits.trim_start_matches('0') {
+            "" => Descriptor::Input,
+            "1" | "2" => Descriptor::Output,
+            _ => Descriptor::Other,
+        })
+    }
+
+    fn heredoc(&mut self, strips_tabs: bool) -> Result<Target> {
+        let (mut delimiter, mut expands) = (String::new(), true);
+        for piece in self.required_word()?.0 {
+            expands &= matches!(piece, Piece::Bare(_));
+            match piece {
+                Piece::Bare(text) | Piece::Quoted(text) => delimiter.push_str(&text),
+                Piece::Expansion { .. } => return Err(self.error("a plain heredoc delimiter")),
+            }
+        }
+        let body = Rc::new(OnceCell::new());
+        self.heredocs.push(Heredoc { delimiter, expands, strips_tabs, body: Rc::clone(&body) });
+        Ok(Target::Here(body))
+    }
+
+    pub(super) fn heredoc_bodies(&mut self) -> Result<()> {
+        for heredoc in std::mem::take(&mut self.heredocs) {
+            let (text, disputed) = self.heredoc_text(&heredoc);
+            let mut body = if heredoc.expands {
+                self.within(&text, |parser| parser.expanded_text())?
+            } else {
+                Word(vec![Piece::Quoted(text)])
+            };
+            if disputed {
+                body.push(true, Expansion::Opaque);
+            }
+            heredoc.body.get_or_init(|| body);
+        }
+        Ok(())
+    }
+
+    /// The body, which like bash's may run to the end of the text, and whether shells disagree on
+    /// where it ends.
+    fn heredoc_text(&mut self, heredoc: &Heredoc) -> (String, bool) {
+        let mut text = String::new();
+        while !self.rest().is_empty() {
+            if heredoc.strips_tabs {
+                self.at = self.text.len() - self.rest().trim_start_matches('\t').len();
+            }
+            let start = self.at;
+            let line = self.heredoc_line(heredoc.expands);
+            let line_is_whole = self.text[start..].starts_with(&line);
+            let content = if heredoc.strips_tabs { line.trim_start_matches('\t') } else { &line };
+            match content.strip_prefix(&heredoc.delimiter) {
+                Some("") => return (text, !line_is_whole),
+                // Bash lets `EOF)` end both the heredoc and the substitution round it.
+                Some(after) if self.in_substitution && after.contains(')') => {
+                    if line_is_whole {
+                        self.at = start + heredoc.delimiter.len();
+                    }
+                    return (text, !line_is_whole || !after.starts_with(')'));
+                }
+                _ => text.extend([content, "\n"]),
+            }
+        }
+        (text, false)
+    }
+
+    fn heredoc_line(&mut self, joins: bool) -> String {
+        let mut line = String::new();
+        loop {
+            let rest = self.rest();
+            let part = rest.split_once('\n').map_or(rest, |(part, _)| part);
+            self.at += rest.len().min(part.len() + 1);
+            line.push_str(part);
+            let backslashes = part.len() - part.trim_end_matches('\\').len();
+            if !joins || backslashes % 2 == 0 {
+                return line;
+            }
+            line.pop();
+        }
+    }
+}

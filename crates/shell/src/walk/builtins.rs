@@ -1,0 +1,105 @@
+//! The builtins that change the shell's own state.
+
+use super::Walk;
+use crate::arg::{Arg, moved};
+use crate::limits::Result;
+use crate::options::{Options, listed};
+use crate::variables::{Class, harmless_in_environment, harmless_in_shell};
+
+impl Walk<'_> {
+    /// For such a builtin, whether later commands still mean what they say.
+    pub(super) fn builtin(&mut self, name: &str, args: &[Arg]) -> Result<Option<bool>> {
+        Ok(Some(match name {
+            "export" => self.declare(args, true),
+            "local" | "declare" | "typeset" | "readonly" => self.declare(args, false),
+            "read" => self.read(args),
+            "mapfile" | "readarray" => {
+                let options = Options::parse(args, "");
+                options.only(&["-t"]) && self.fill(&options.operands, "MAPFILE")
+            }
+            "unset" => {
+                let options = Options::parse(args, "");
+                options.only(&["-v"]) && self.fill(&options.operands, "REPLY")
+            }
+            "set" => sets_harmless_options(args),
+            "shopt" => args.iter().all(|arg| {
+                const HARMLESS: &str =
+                    "-s -u -q -p nullglob dotglob globstar nocaseglob nocasematch failglob";
+                arg.exact().is_some_and(|text| listed(HARMLESS, text))
+            }),
+            "alias" => {
+                let defined = args.iter().filter_map(|arg| arg.prefix().split_once('='));
+                self.aliases.extend(defined.map(|(name, _)| name.to_owned()));
+                args.iter().all(|arg| arg.exact().is_some_and(|text| !text.contains('=')))
+            }
+            "trap" => {
+                if let (_, [action, _, ..]) = Options::leading(args, "")
+                    && !action.is("-")
+                {
+                    self.apart(|walk| {
+                        walk.dir = None;
+                        walk.script(&[], action, true)
+                    })?;
+                }
+                args.is_empty()
+            }
+            "hash" | "enable" | "let" | "getopts" => false,
+            _ => return Ok(None),
+        }))
+    }
+
+    pub(super) fn change_folder(&mut self, name: &str, args: &[Arg]) {
+        if !matches!(name, "cd" | "pushd" | "popd") {
+            return;
+        }
+        let (options, operands) = Options::leading(args, "");
+        let dir = match operands {
+            [to] if name != "popd"
+                && options.only(&["-L -P"])
+                && !to.text.starts_with(['-', '+']) =>
+            {
+                moved(&self.dir, to, !options.has("-P"))
+            }
+            _ => None,
+        };
+        self.move_to(dir);
+    }
+
+    fn declare(&mut self, args: &[Arg], exports: bool) -> bool {
+        let (options, operands) = Options::leading(args, "");
+        options.only(&["-p -r"])
+            && operands.iter().all(|arg| {
+                let Some((name, _)) = arg.prefix().split_once('=') else {
+                    return !exports && arg.exact().is_some_and(harmless_in_shell);
+                };
+                let value = arg.after(name.len() + 1);
+                self.variables.assign(name, Class::of(&value));
+                // `declare` reads a value in parentheses as an array's elements, and expands them.
+                let inert = value.exact().is_some_and(|text| !text.starts_with('('));
+                harmless_in_environment(name, &value)
+                    || !exports && inert && harmless_in_shell(name)
+            })
+    }
+
+    fn read(&mut self, args: &[Arg]) -> bool {
+        const VALUED: &str = "-a -d -n -N -p -t -u";
+        let (options, names) = Options::leading(args, VALUED);
+        let names: Vec<&Arg> = options.values("-a").chain(names).collect();
+        options.only(&[VALUED, "-r -s"]) && self.fill(&names, "REPLY")
+    }
+
+    /// Gives unknown text to the variables in `names`, or else to `default`.
+    fn fill(&mut self, names: &[&Arg], default: &str) -> bool {
+        self.variables.assign(default, Class::Text);
+        names.iter().all(|name| {
+            self.variables.assign(&name.text, Class::Text);
+            name.exact().is_some_and(|name| name == "_" || harmless_in_shell(name))
+        })
+    }
+}
+
+fn sets_harmless_options(args: &[Arg]) -> bool {
+    args.iter()
+        .take_while(|arg| !arg.is("--"))
+        .all(|arg| arg.exact().is_some_and(crate::programs::is_harmless_shell_option))
+}

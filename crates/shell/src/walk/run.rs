@@ -1,0 +1,192 @@
+//! Simple commands: sees through wrappers and scripts to the programs that run.
+
+use super::{Streams, Walk};
+use crate::arg::{Arg, Shape, moved};
+use crate::git;
+use crate::limits::{Problem, Result};
+use crate::programs::{self, Launch, Program, Runs};
+use crate::reading::{Command, GitEffect};
+use crate::syntax::{self, Piece, Word, is_name, is_name_char};
+use crate::variables::{Class, harmless_in_environment};
+
+impl Walk<'_> {
+    pub(super) fn simple(&mut self, words: &[Word], streams: &Streams) -> Result<()> {
+        let count = words.iter().take_while(|word| assigned_name(word).is_some()).count();
+        let (assignments, words) = words.split_at(count);
+        let args = self.expand_all(words)?;
+        let mut plain = !streams.writes;
+        for word in assignments {
+            let arg = self.expand(word)?;
+            let name = assigned_name(word).unwrap_or_default();
+            let class = self.assigned_class(word, name);
+            let value =
+                arg.prefix().starts_with(&format!("{name}=")).then(|| arg.after(name.len() + 1));
+            if value.is_some_and(|value| harmless_in_environment(name, &value))
+                || name == "IFS" && args.first().is_some_and(|program| program.is("read"))
+            {
+                self.variables.assign(name, class);
+            } else if args.is_empty() {
+                self.assign(name, class);
+            } else {
+                plain = false;
+            }
+        }
+        if args.is_empty() {
+            if streams.writes {
+                self.unproven();
+            }
+            return Ok(());
+        }
+        if plain {
+            return self.run(&args, streams);
+        }
+        let was_plain = std::mem::replace(&mut self.plain, false);
+        let recorded = self.commands.len();
+        self.run(&args, streams)?;
+        if self.commands.len() == recorded {
+            self.record_opaque(&args, GitEffect::None);
+        }
+        self.plain = was_plain;
+        Ok(())
+    }
+
+    fn assigned_class(&mut self, word: &Word, name: &str) -> Class {
+        let Some((Piece::Bare(first), rest)) = word.0.split_first() else { return Class::Text };
+        match first.strip_prefix(name).and_then(|text| text.strip_prefix('=')) {
+            Some("") if let Some(class) = self.class_of_value(rest) => class,
+            Some("") if matches!(rest.first(), Some(Piece::Expansion { .. })) => Class::Text,
+            Some(_) => Class::of(&self.value(word).after(name.len() + 1)),
+            None => Class::Text,
+        }
+    }
+
+    /// Records what running these arguments as a command comes to.
+    fn run(&mut self, args: &[Arg], streams: &Streams) -> Result<()> {
+        let _level = self.budget.descend()?;
+        self.budget.scan(args.iter().map(|arg| arg.text.len() + 1).sum::<usize>() / 4)?;
+        let Some((first, rest)) = args.split_first() else { return Ok(()) };
+        let Some(program) = Program::named(first).filter(|_| !self.aliases.contains(&first.text))
+        else {
+            self.record_opaque(args, GitEffect::Unknown);
+            self.move_to(None);
+            return Ok(());
+        };
+        if self.functions.contains(&first.text) {
+            self.plain = false;
+            self.move_to(None);
+        }
+        if let Some(git) = git::read(&program, rest, &self.dir) {
+            let plain = self.plain && git.plain;
+            self.commands.push(Command {
+                words: args.iter().map(Arg::word).collect(),
+                dir: git.dir,
+                git: git.effect,
+                read_only: plain && git.read_only,
+                plain,
+                git_call: git.call,
+            });
+            return git.launch.map_or(Ok(()), |launch| self.launch(args, launch, streams));
+        }
+        if let Some(mut launch) = programs::launch(&program, rest) {
+            launch.plain &= program.trusted;
+            return self.launch(args, launch, streams);
+        }
+        if program.name == "find" {
+            let find = programs::find(rest);
+            self.record(args, program.trusted && find.read_only);
+            return find
+                .launches
+                .into_iter()
+                .try_for_each(|launch| self.launch(args, launch, streams));
+        }
+        match self.builtin(&first.text, rest)? {
+            Some(true) => self.record(args, true),
+            Some(false) => {
+                self.record_opaque(args, GitEffect::None);
+                self.plain = false;
+            }
+            None => self.record(args, program.trusted && programs::only_reads(program.name, rest)),
+        }
+        self.change_folder(&first.text, rest);
+        Ok(())
+    }
+
+    fn record(&mut self, args: &[Arg], read_only: bool) {
+        self.commands.push(Command {
+            words: args.iter().map(Arg::word).collect(),
+            dir: self.dir.clone(),
+            git: GitEffect::None,
+            read_only: read_only && self.plain,
+            plain: self.plain,
+            git_call: None,
+        });
+    }
+
+    /// Follows the wrapper in `args` to what it starts.
+    fn launch(&mut self, args: &[Arg], launch: Launch, streams: &Streams) -> Result<()> {
+        let in_this_shell = launch.in_this_shell;
+        let follow = |walk: &mut Self| {
+            walk.plain &= launch.plain;
+            if let Some(to) = &launch.dir {
+                walk.dir = moved(&walk.dir, to, false);
+            }
+            let recorded = walk.commands.len();
+            match &launch.runs {
+                Runs::Command(inner) => walk.run(inner, streams)?,
+                Runs::Script { text, bash } => walk.script(args, text, *bash)?,
+                Runs::Input => match &streams.input {
+                    // A command in the script can read the rest of it, so that the shell resumes
+                    // in the middle of a line.
+                    Some(text) => {
+                        walk.record_opaque(args, GitEffect::None);
+                        walk.script(args, text, true)?;
+                    }
+                    None => walk.record_opaque(args, GitEffect::Unknown),
+                },
+                Runs::File => walk.record_opaque(args, GitEffect::None),
+                Runs::Unknown => walk.record_opaque(args, GitEffect::Unknown),
+            }
+            if walk.commands.len() == recorded {
+                walk.record(args, true);
+            }
+            Ok(())
+        };
+        if in_this_shell { follow(self) } else { self.apart(follow) }
+    }
+
+    /// Reads a script that the command in `args` runs. One that is partly computed proves nothing,
+    /// but what it does show still counts.
+    pub(super) fn script(&mut self, args: &[Arg], text: &Arg, bash: bool) -> Result<()> {
+        if text.shape != Shape::Exact {
+            let shown = text.shape <= Shape::Filled;
+            self.record_opaque(args, if shown { GitEffect::None } else { GitEffect::Unknown });
+            self.plain = false;
+        }
+        match syntax::parse(&text.text, self.budget) {
+            Ok(script) => {
+                self.plain &= bash || !script.needs_bash;
+                self.list(&script.list)
+            }
+            Err(problem @ Problem::Syntax { .. }) => {
+                self.record_opaque(args, GitEffect::Unknown);
+                self.problem.get_or_insert(problem);
+                Ok(())
+            }
+            Err(limit) => Err(limit),
+        }
+    }
+}
+
+/// The variable that a word assigns. An array element keeps its `[`, and so is no harmless name.
+fn assigned_name(word: &Word) -> Option<&str> {
+    let Some(Piece::Bare(first)) = word.0.first() else { return None };
+    let (name, rest) = first.split_at(first.find(|c| !is_name_char(c))?);
+    let closes = |piece: &Piece| matches!(piece, Piece::Bare(text) if text.contains("]=") || text.contains("]+="));
+    if !is_name(name) {
+        None
+    } else if rest.starts_with('[') && word.0.iter().any(closes) {
+        Some(&first[..=name.len()])
+    } else {
+        (rest.starts_with('=') || rest.starts_with("+=")).then_some(name)
+    }
+}
