@@ -1,3 +1,38 @@
 //! Project automation.
 
-fn main() {}
+mod cargo;
+
+use anyhow::Result;
+use clap::Parser;
+
+use cargo::{cargo, run};
+
+/// Shepherd's development tasks.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Run every test, installing what they need under target/
+    Test {
+        /// Arguments for `cargo test`, such as part of a test's name
+        #[arg(allow_hyphen_values = true, trailing_var_arg = true)]
+        args: Vec<String>,
+    },
+    /// Check formatting and lints, with warnings denied
+    Lint,
+}
+
+fn main() -> Result<()> {
+    match Task::parse() {
+        Task::Test { args } => test(&args),
+        Task::Lint => lint(),
+    }
+}
+
+fn test(args: &[String]) -> Result<()> {
+    run(cargo().args(["test", "--workspace", "--no-fail-fast"]).args(args))
+}
+
+fn lint() -> Result<()> {
+    run(cargo().args(["fmt", "--all", "--check"]))?;
+    run(cargo().args(["clippy", "--workspace", "--all-targets", "--", "--deny", "warnings"]))
+}

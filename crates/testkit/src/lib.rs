@@ -12,6 +12,7 @@ pub mod host;
 pub mod model;
 pub mod npm;
 mod sandbox;
+pub mod scenarios;
 
 pub use command::{Cmd, Outcome};
 pub use sandbox::{Sandbox, which};

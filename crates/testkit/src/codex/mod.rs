@@ -54,14 +54,15 @@ impl Codex {
     pub fn tool(self, name: &str, input: Value) -> Call {
         match self {
             Self::V1 => Call::new(name, input),
-            Self::V2 => Call::new(
-                "exec",
-                format!(
-                    "// @exec: {{\"yield_time_ms\": 170000}}\n\
-                     text(JSON.stringify({{ result: await tools.{name}({input}) }}))"
-                ),
-            ),
+            Self::V2 => Self::script(&format!(
+                "text(JSON.stringify({{result: await tools.{name}({input})}}))"
+            )),
         }
+    }
+
+    /// Runs JavaScript under [`Codex::V2`]. It reports by printing `{"result": …}`.
+    pub fn script(source: &str) -> Call {
+        Call::new("exec", format!("// @exec: {{\"yield_time_ms\": 170000}}\n{source}"))
     }
 
     fn team_tool(self, name: &str, input: impl Into<Value>) -> Call {

@@ -1,0 +1,8 @@
+//! Shepherd under the real Claude Code and the real Codex.
+#![cfg(test)]
+
+mod both;
+mod claude;
+mod codex;
+
+const BINARY: &str = env!("CARGO_BIN_EXE_shepherd");

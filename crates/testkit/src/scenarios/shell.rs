@@ -1,0 +1,109 @@
+//! A coder runs anything, and only its own changes land.
+
+use super::{ORIGINAL, changed, two_folders};
+use crate::cannot_run;
+use crate::host::{Job, Rig};
+
+/// The exit code of a command that succeeded, but changed something outside its scope.
+const HELD: i32 = 77;
+
+/// Says so if this system has no staged shell.
+pub fn can_stage() -> bool {
+    if !cfg!(target_os = "linux") {
+        cannot_run("the staged shell needs Linux");
+    }
+    cfg!(target_os = "linux")
+}
+
+/// Two coders in one checkout fix a module each and run Cargo at the same time.
+pub fn coders_build_and_test_side_by_side(rig: &mut Rig) {
+    let module = "pub fn value() -> u8 { 0 }\n#[test]\nfn is_one() { assert_eq!(value(), 1); }\n";
+    rig.add_rust()
+        .write(
+            "Cargo.toml",
+            "[package]\nname = \"demo\"\nedition = \"2021\"\n[lib]\ndoctest = false\n",
+        )
+        .write(".gitignore", "/target\n")
+        .write("src/lib.rs", "pub mod left;\npub mod right;\n")
+        .write("src/left.rs", module)
+        .write("src/right.rs", module);
+    rig.sh("cargo generate-lockfile --offline").ok();
+    let mut main = rig.init().start();
+    let [mut left, mut right] =
+        main.dispatch_all([Job::coder("src/left.rs"), Job::coder("src/right.rs")]);
+
+    left.shell("cargo test --offline left").code(101).has("1 failed");
+    left.shell("sed -i 's/{ 0 }/{ 1 }/' src/left.rs").ok();
+    right.shell("sed -i 's/{ 0 }/{ 1 }/' src/right.rs").ok();
+    // Neither command can end before the other has begun.
+    let together = |me: &str, other: &str| {
+        let flags = rig.tmp();
+        let flags = flags.display();
+        format!(
+            "touch {flags}/{me}; until test -e {flags}/{other}; do sleep 0.1; done; \
+             cargo test --offline {me}"
+        )
+    };
+    left.begin_shell(&together("left", "right"));
+    right.begin_shell(&together("right", "left"));
+    left.result().ok().has("1 passed");
+    right.result().ok().has("1 passed");
+    main.join([left, right]);
+    main.finish();
+
+    assert_eq!(changed(rig), ["src/left.rs", "src/right.rs"]);
+    rig.sh("cargo test --offline").ok().has("2 passed").lacks("Compiling");
+}
+
+/// `sed -i`, a heredoc and Python meet the same scope as the edit tool, and a script cannot commit.
+pub fn shell_tricks_land_in_scope_only(rig: &mut Rig) {
+    if !can_stage() {
+        return;
+    }
+    let tricks = |file: &str| {
+        [
+            format!("sed -i s/original/sed/ {file}"),
+            format!("cat >> {file} <<'EOF'\nit's $here\nEOF"),
+            format!("python3 -c \"open('{file}', 'a').write('python\\n')\""),
+        ]
+    };
+    rig.script("ship.sh", "#!/bin/sh\ngit commit --allow-empty -m hidden\n");
+    let mut main = two_folders(rig).start();
+    let head = rig.git(&["rev-parse", "HEAD"]);
+    let [mut a, mut b] = main.dispatch_all([Job::coder("a/**"), Job::coder("b/**")]);
+
+    for trick in tricks("b/file.txt") {
+        a.shell(&trick).failed("b/file.txt").has("shepherd held");
+    }
+    assert_eq!(rig.read("b/file.txt"), ORIGINAL);
+    for (mine, theirs) in tricks("a/file.txt").iter().zip(tricks("b/file.txt")) {
+        a.shell(mine).ok();
+        b.shell(&theirs).ok();
+    }
+    b.shell("python3 -c \"[open(f, 'w') for f in ('b/top', 'top')]\"").code(HELD).has("top");
+    a.shell("./ship.sh").failed("Read-only file system");
+    a.shell("cd a && pwd && exit 5").code(5).has("/repo/a");
+    main.shell("echo main > README.md").ok();
+    main.join([a, b]);
+    main.finish();
+
+    assert_eq!(changed(rig), ["README.md", "a/file.txt", "b/file.txt", "b/top"]);
+    for file in ["a/file.txt", "b/file.txt"] {
+        assert_eq!(rig.read(file), "sed\nit's $here\npython\n");
+    }
+    assert_eq!(rig.git(&["rev-parse", "HEAD"]), head);
+    rig.shepherd(&["held", "list"]).ok().has("b/file.txt");
+}
+
+/// In the audited mode a stray change stays in place, and the agent hears of it at once.
+pub fn an_audited_stray_change_is_reported_at_once(rig: &mut Rig) {
+    two_folders(rig).write(".shepherd/shepherd.local.toml", "[shell]\nmode = \"audited\"\n");
+    let mut main = rig.start();
+    let mut coder = main.dispatch(Job::coder("a/**"));
+    coder.shell("sed -i s/original/mine/ a/file.txt").ok();
+    let stray = coder.shell("python3 -c \"open('b/file.txt', 'w').write('stray')\"");
+    stray.code(HELD).has("b/file.txt").has("audited");
+    main.join([coder]);
+    main.finish();
+    assert_eq!([rig.read("a/file.txt"), rig.read("b/file.txt")], ["mine\n", "stray"]);
+}
