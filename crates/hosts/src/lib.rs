@@ -1,1 +1,37 @@
-//! Translates each host's payloads to events, and replies back.
+//! Translates each host's payloads to one [`Event`], and a [`Reply`] back. There is no policy here.
+
+mod claude;
+mod codex;
+mod event;
+mod patch;
+mod payload;
+mod pi;
+mod reply;
+
+use shepherd_policy::Harness;
+
+pub use event::{Call, Change, Child, Edit, Event, Kind, Launch, Link, Replacement, Tool};
+pub use patch::{PatchError, parse_patch};
+pub use payload::{MAX_PAYLOAD_BYTES, PayloadError};
+pub use reply::{Reply, Routing};
+
+/// What Shepherd needs to know of one host.
+pub trait Adapter {
+    /// Reads one payload. Gives nothing for an event that needs no decision, such as a read.
+    fn event(&self, payload: &[u8]) -> Result<Option<Event>, PayloadError>;
+
+    /// Reads the start of [`Child::record`]. Gives nothing if it is not yet whole.
+    fn link(&self, record: &[u8]) -> Option<Link>;
+
+    /// What to print in answer. `event` is none when the payload could not be read.
+    fn reply(&self, event: Option<&Event>, reply: &Reply) -> Option<String>;
+}
+
+/// The adapter of `harness`.
+pub fn adapter(harness: Harness) -> &'static dyn Adapter {
+    match harness {
+        Harness::Claude => &claude::Claude,
+        Harness::Codex => &codex::Codex,
+        Harness::Pi => &pi::Pi,
+    }
+}

@@ -1,0 +1,131 @@
+//! Codex, with both generations of its dispatch tool.
+
+use serde_json::Value;
+use shepherd_policy::{Harness, Target};
+
+use crate::patch::{parse_patch, patch_in_shell};
+use crate::payload::Fields;
+use crate::reply::{context, decision, envelope, rewritten};
+use crate::{Adapter, Event, Kind, Launch, Link, PayloadError, Reply, Tool};
+
+const READERS: [&str; 3] = ["view_image", "update_plan", "tool_search"];
+
+pub(crate) struct Codex;
+
+impl Adapter for Codex {
+    fn event(&self, payload: &[u8]) -> Result<Option<Event>, PayloadError> {
+        let payload = Fields::parse(payload)?;
+        let name = payload.required("hook_event_name")?;
+        let kind = match name.as_str() {
+            "PreToolUse" => match payload.required("tool_name")? {
+                name if READERS.contains(&name.as_str()) => return Ok(None),
+                name => payload.call(name.clone(), tool(&name, &payload.object("tool_input"))?)?,
+            },
+            "PostToolUse"
+                if payload.text("tool_name").is_some_and(|name| is_own(&name, "spawn_agent")) =>
+            {
+                let response = payload.text("tool_response").unwrap_or_default();
+                let agent = Fields::parse(response.as_bytes())
+                    .ok()
+                    .and_then(|response| response.text("agent_id"));
+                Kind::Launched { call: payload.required("tool_use_id")?, agent, running: true }
+            }
+            "Stop" => Kind::Settled,
+            "SessionStart" => Kind::SessionStart,
+            "SessionEnd" => Kind::SessionEnd,
+            "SubagentStart" => Kind::ChildStart,
+            "SubagentStop" => Kind::ChildStop,
+            _ => return Ok(None),
+        };
+        let record = payload.text(if kind == Kind::ChildStop {
+            "agent_transcript_path"
+        } else {
+            "transcript_path"
+        });
+        payload.event(Harness::Codex, kind, |_, agent_type| (target(agent_type), record)).map(Some)
+    }
+
+    fn link(&self, record: &[u8]) -> Option<Link> {
+        let meta =
+            Fields::parse(record.split(|byte| *byte == b'\n').next()?).ok()?.object("payload");
+        let name =
+            meta.text("agent_path").and_then(|path| path.rsplit('/').next().map(str::to_owned));
+        let parent = meta
+            .text("parent_thread_id")
+            .filter(|parent| Some(parent) != meta.text("session_id").as_ref());
+        Some(Link { call: None, name, parent })
+    }
+
+    /// Codex runs the tool on `ask`, and applies a rewrite only beside `allow`, which skips no prompt here.
+    fn reply(&self, event: Option<&Event>, reply: &Reply) -> Option<String> {
+        Some(match reply {
+            Reply::Silent => return None,
+            Reply::Refuse(reason) | Reply::Ask { refusal: reason, .. } => {
+                envelope("PreToolUse", decision("deny", reason))
+            }
+            Reply::Route(_) | Reply::Dispatch { .. } => {
+                let input = rewritten(event, reply, "message")?;
+                envelope(
+                    "PreToolUse",
+                    [("permissionDecision", "allow".into()), ("updatedInput", input)],
+                )
+            }
+            Reply::Context(text) => context(event, text),
+        })
+    }
+}
+
+/// A tool's namespace is joined to its name with nothing between.
+fn is_own(name: &str, tool: &str) -> bool {
+    name.ends_with(tool) && !name.starts_with("mcp__")
+}
+
+/// `worker` is one of Codex's own agents.
+fn target(agent_type: &str) -> Target {
+    if agent_type == "worker" { Target::Foreign } else { Target::from_address(agent_type) }
+}
+
+fn tool(name: &str, input: &Fields<'_>) -> Result<Tool, PayloadError> {
+    Ok(match name {
+        "apply_patch" => {
+            let patch =
+                input.raw("command").and_then(|raw| serde_json::from_str::<String>(raw).ok());
+            Tool::Edit(parse_patch(&patch.ok_or(PayloadError::Field("command"))?)?)
+        }
+        "Bash" => {
+            let command = input.required("command")?;
+            // Codex takes such a command for a patch and runs no shell, unless it is rewritten.
+            patch_in_shell(&command)
+                .map_or(Ok(Tool::Shell(command)), |edits| edits.map(Tool::Edit))?
+        }
+        _ if is_own(name, "spawn_agent") => {
+            let agent_type = input.text("agent_type").unwrap_or_else(|| "default".to_owned());
+            let name = input.text("task_name");
+            // Where there are task names, the message is encrypted.
+            let prompt = if name.is_none() {
+                input.text("message").or_else(|| text_items(input))
+            } else {
+                None
+            };
+            let (target, explores) = (target(&agent_type), agent_type == "explorer");
+            Tool::Dispatch(Launch {
+                agent_type,
+                target,
+                explores,
+                name,
+                prompt,
+                isolated: false,
+                serial: true,
+            })
+        }
+        _ if is_own(name, "close_agent") => {
+            input.text("target").or_else(|| input.text("id")).map_or(Tool::Opaque, Tool::Stop)
+        }
+        _ => Tool::Opaque,
+    })
+}
+
+fn text_items(input: &Fields<'_>) -> Option<String> {
+    let items: Vec<Value> = input.get("items")?;
+    Some(items.iter().filter_map(|item| item["text"].as_str()).collect::<Vec<_>>().join("\n"))
+}

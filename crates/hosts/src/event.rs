@@ -1,0 +1,155 @@
+//! What happened, in terms that are the same for every host.
+
+use std::path::PathBuf;
+
+use serde_json::{Map, Value};
+use shepherd_policy::{Session, Target};
+
+/// One thing that a host reports.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Event {
+    /// The main agent's session.
+    pub session: Session,
+    /// The child that it concerns; none for the main agent.
+    pub child: Option<Child>,
+    /// The folder that relative paths start from.
+    pub cwd: PathBuf,
+    /// What it is.
+    pub kind: Kind,
+}
+
+/// A child agent, as its host describes it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Child {
+    /// The host's id for it.
+    pub id: String,
+    /// Its agent type.
+    pub agent_type: String,
+    /// What that type is to Shepherd.
+    pub target: Target,
+    /// Its link, if the payload holds that.
+    pub link: Option<Link>,
+    /// Otherwise, the host's file that does.
+    pub record: Option<PathBuf>,
+}
+
+/// What a host knows of where a child came from.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Link {
+    /// The [`Call::id`] of its dispatch.
+    pub call: Option<String>,
+    /// The [`Launch::name`] of its dispatch.
+    pub name: Option<String>,
+    /// The id of the child that started it; none for the main agent.
+    pub parent: Option<String>,
+}
+
+/// The kinds of event.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Kind {
+    /// The session starts, is resumed, or has been compacted.
+    SessionStart,
+    /// The session ends.
+    SessionEnd,
+    /// The child starts or is resumed.
+    ChildStart,
+    /// The child stops.
+    ChildStop,
+    /// The agent has no tool call outstanding, so a child of its that has not started never will.
+    Settled,
+    /// A dispatch call returned.
+    Launched {
+        /// The call's id.
+        call: String,
+        /// The child's id, if the host tells it.
+        agent: Option<String>,
+        /// Whether the child works on; otherwise it has ended or failed to start.
+        running: bool,
+    },
+    /// A tool is about to run.
+    Call(Call),
+}
+
+/// A tool call that has not run yet.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Call {
+    /// The host's id for the call.
+    pub id: String,
+    /// The tool's name in that host.
+    pub name: String,
+    /// What it does.
+    pub tool: Tool,
+    /// Its input, kept only for tools whose input a reply may rewrite.
+    pub input: Map<String, Value>,
+}
+
+/// What a tool does.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Tool {
+    /// It writes these paths, all or none.
+    Edit(Vec<Edit>),
+    /// It runs this shell text.
+    Shell(String),
+    /// It starts a child.
+    Dispatch(Launch),
+    /// It starts children that the host does not tie to the call.
+    Workflow,
+    /// It ends the child with this id.
+    Stop(String),
+    /// Shepherd cannot see into it.
+    Opaque,
+}
+
+/// One path that a tool writes.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Edit {
+    /// The path, absolute or relative to [`Event::cwd`].
+    pub path: PathBuf,
+    /// What becomes of it.
+    pub change: Change,
+}
+
+/// What becomes of a file.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Change {
+    /// It gets this content.
+    Write(String),
+    /// Parts of it are replaced, in order.
+    Replace(Vec<Replacement>),
+    /// It gets the content of another file, with parts replaced.
+    MoveFrom(PathBuf, Vec<Replacement>),
+    /// It is removed. If it is a symlink, that is what goes.
+    Delete,
+    /// It is written with content that is too large to keep, or not text.
+    Unread,
+}
+
+/// One replacement in a file.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Replacement {
+    /// The text to find; empty to add at the end.
+    pub old: String,
+    /// The text in its place.
+    pub new: String,
+    /// Whether every occurrence is replaced, not only the first.
+    pub all: bool,
+}
+
+/// A request for a child.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Launch {
+    /// The agent type asked for.
+    pub agent_type: String,
+    /// What that type is to Shepherd.
+    pub target: Target,
+    /// Whether it is one of the host's own agents that are meant only to look around.
+    pub explores: bool,
+    /// The name or title that the caller gave it, which may be a label.
+    pub name: Option<String>,
+    /// Its prompt, where that can be read.
+    pub prompt: Option<String>,
+    /// Whether the host gives it a work tree of its own.
+    pub isolated: bool,
+    /// Whether the host finishes each of an agent's dispatch calls before it begins the next.
+    pub serial: bool,
+}

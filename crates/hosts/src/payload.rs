@@ -1,0 +1,131 @@
+//! Reading a hook payload one field at a time, so that a field that is not needed can hold anything.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use serde::de::DeserializeOwned;
+use serde_json::value::RawValue;
+use shepherd_policy::{Harness, Session, Target};
+
+use crate::{Call, Child, Event, Kind, PatchError, Tool};
+
+/// The longest payload that is read.
+pub const MAX_PAYLOAD_BYTES: usize = 100 << 20;
+
+/// The longest text that is decoded: a command, a prompt, or content to look into.
+pub(crate) const MAX_TEXT_BYTES: usize = 4 << 20;
+
+/// The most fields that one object may have.
+const MAX_FIELDS: usize = 1000;
+
+/// A payload that cannot be understood.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum PayloadError {
+    /// It is over [`MAX_PAYLOAD_BYTES`].
+    #[error("the host's payload is over 100 MiB")]
+    TooLarge,
+    /// It is cut short, or is not a JSON object.
+    #[error("the host's payload is not a whole JSON object: {0}")]
+    NotJson(serde_json::Error),
+    /// A field that the event needs is absent, of the wrong type or too long.
+    #[error("the host's payload has no usable `{0}` (text may be up to 4 MiB)")]
+    Field(&'static str),
+    /// A patch cannot be read.
+    #[error(transparent)]
+    Patch(#[from] PatchError),
+}
+
+/// A JSON object whose values are not yet decoded.
+#[derive(Debug, Default)]
+pub(crate) struct Fields<'a>(BTreeMap<Cow<'a, str>, &'a RawValue>);
+
+impl<'de> serde::Deserialize<'de> for Fields<'de> {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Self::default())
+    }
+}
+
+impl<'de> serde::de::Visitor<'de> for Fields<'de> {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "an object of at most {MAX_FIELDS} fields")
+    }
+
+    fn visit_map<A: serde::de::MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        while let Some((key, value)) = map.next_entry()? {
+            self.0.insert(key, value);
+            if self.0.len() > MAX_FIELDS {
+                return Err(serde::de::Error::invalid_length(self.0.len(), &self));
+            }
+        }
+        Ok(self)
+    }
+}
+
+impl<'a> Fields<'a> {
+    pub(crate) fn parse(payload: &'a [u8]) -> Result<Self, PayloadError> {
+        if payload.len() > MAX_PAYLOAD_BYTES {
+            return Err(PayloadError::TooLarge);
+        }
+        serde_json::from_slice(payload).map_err(PayloadError::NotJson)
+    }
+
+    /// The value of `key`, if it is a `T` and not too long.
+    pub(crate) fn get<T: DeserializeOwned>(&self, key: &str) -> Option<T> {
+        serde_json::from_str(self.raw(key).filter(|raw| raw.len() <= MAX_TEXT_BYTES)?).ok()
+    }
+
+    pub(crate) fn raw(&self, key: &str) -> Option<&'a str> {
+        self.0.get(key).map(|raw| raw.get()).filter(|raw| *raw != "null")
+    }
+
+    /// The text of `key`, unless it is empty.
+    pub(crate) fn text(&self, key: &str) -> Option<String> {
+        self.get(key).filter(|text: &String| !text.is_empty())
+    }
+
+    pub(crate) fn required(&self, key: &'static str) -> Result<String, PayloadError> {
+        self.text(key).ok_or(PayloadError::Field(key))
+    }
+
+    /// The object under `key`, or an empty one.
+    pub(crate) fn object(&self, key: &str) -> Self {
+        self.raw(key).and_then(|raw| serde_json::from_str(raw).ok()).unwrap_or_default()
+    }
+
+    /// The call in a `PreToolUse` payload.
+    pub(crate) fn call(&self, name: String, tool: Tool) -> Result<Kind, PayloadError> {
+        let input = match tool {
+            Tool::Shell(_) | Tool::Dispatch(_) => {
+                self.get("tool_input").ok_or(PayloadError::Field("tool_input"))?
+            }
+            _ => serde_json::Map::new(),
+        };
+        Ok(Kind::Call(Call { id: self.text("tool_use_id").unwrap_or_default(), name, tool, input }))
+    }
+
+    /// The fields that Claude Code and Codex name alike. `describe` gives a child's target and record.
+    pub(crate) fn event(
+        &self,
+        harness: Harness,
+        kind: Kind,
+        describe: impl FnOnce(&str, &str) -> (Target, Option<String>),
+    ) -> Result<Event, PayloadError> {
+        // An id that cannot be read must not make a child look like the main agent.
+        let id = self.raw("agent_id").map(|_| self.required("agent_id")).transpose()?;
+        let child = id.map(|id| {
+            let agent_type = self.text("agent_type").unwrap_or_default();
+            let (target, record) = describe(&id, &agent_type);
+            Child { id, agent_type, target, link: None, record: record.map(Into::into) }
+        });
+        let session = Session { harness, id: self.required("session_id")? };
+        Ok(Event {
+            session,
+            child,
+            cwd: self.text("cwd").unwrap_or_else(|| ".".to_owned()).into(),
+            kind,
+        })
+    }
+}

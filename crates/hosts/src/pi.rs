@@ -1,0 +1,3 @@
+//! Pi.
+
+pub(crate) use crate::codex::Codex as Pi;

@@ -1,0 +1,102 @@
+//! What Shepherd answers.
+
+use serde_json::{Map, Value, json};
+
+use crate::{Event, Kind, Tool};
+
+/// The answer to one event.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Reply {
+    /// Shepherd has nothing to say, and the host's own rules decide.
+    Silent,
+    /// The call must not run. The agent reads the text.
+    Refuse(String),
+    /// The call may run only if the user agrees.
+    Ask {
+        /// What the user reads, where the host can ask.
+        question: String,
+        /// What the agent reads, where it cannot.
+        refusal: String,
+        /// How the command runs if the user agrees.
+        routing: Option<Routing>,
+    },
+    /// The shell command runs through Shepherd.
+    Route(Routing),
+    /// The dispatch goes ahead.
+    Dispatch {
+        /// What the child should be told.
+        brief: Option<String>,
+        /// The model that it should use.
+        model: Option<String>,
+    },
+    /// The agent should be told this.
+    Context(String),
+}
+
+/// How a shell command reaches Shepherd.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Routing {
+    /// The id of its ticket.
+    pub ticket: String,
+    /// The `shepherd` program, or none if the host's shell prefix already leads there.
+    pub program: Option<String>,
+}
+
+impl Routing {
+    /// The command with its ticket. Either form leaves the original where the host's own rules see it.
+    pub(crate) fn command(&self, original: &str) -> String {
+        match &self.program {
+            None => format!("# shepherd-ticket={}\n{original}", self.ticket),
+            Some(program) => {
+                let program = shlex::try_quote(program).unwrap_or_default();
+                format!("exec {program} exec --ticket {}\n{original}", self.ticket)
+            }
+        }
+    }
+}
+
+/// The envelope that Claude Code and Codex share.
+pub(crate) fn envelope(
+    event: &str,
+    fields: impl IntoIterator<Item = (&'static str, Value)>,
+) -> String {
+    let mut output = Map::from_iter([("hookEventName".to_owned(), event.into())]);
+    output.extend(fields.into_iter().map(|(key, value)| (key.to_owned(), value)));
+    json!({ "hookSpecificOutput": output }).to_string()
+}
+
+pub(crate) fn decision(verdict: &str, reason: &str) -> [(&'static str, Value); 2] {
+    [("permissionDecision", verdict.into()), ("permissionDecisionReason", reason.into())]
+}
+
+pub(crate) fn context(event: Option<&Event>, text: &str) -> String {
+    let is_child = event.is_some_and(|event| event.kind == Kind::ChildStart);
+    envelope(
+        if is_child { "SubagentStart" } else { "SessionStart" },
+        [("additionalContext", text.into())],
+    )
+}
+
+/// The call's input with the reply's changes, if it makes any. `prompt` names the field that takes a brief.
+pub(crate) fn rewritten(event: Option<&Event>, reply: &Reply, prompt: &str) -> Option<Value> {
+    let Kind::Call(call) = &event?.kind else { return None };
+    let mut input = call.input.clone();
+    match (reply, &call.tool) {
+        (
+            Reply::Route(routing) | Reply::Ask { routing: Some(routing), .. },
+            Tool::Shell(command),
+        ) => {
+            input.insert("command".to_owned(), routing.command(command).into());
+        }
+        (Reply::Dispatch { brief, model }, Tool::Dispatch(launch)) => {
+            if let (Some(asked), Some(brief), true) =
+                (&launch.prompt, brief, input.contains_key(prompt))
+            {
+                input.insert(prompt.to_owned(), format!("{asked}\n\n{brief}").into());
+            }
+            input.extend(model.as_deref().map(|model| ("model".to_owned(), model.into())));
+        }
+        _ => {}
+    }
+    (input != call.input).then_some(Value::Object(input))
+}
