@@ -1,9 +1,10 @@
 //! Running Cargo and other programs from the workspace's root.
 
-use std::path::Path;
-use std::process::Command;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
+use serde_json::Value;
 
 /// The workspace's root.
 pub(crate) fn root() -> &'static Path {
@@ -33,4 +34,20 @@ pub(crate) fn run(command: &mut Command) -> Result<()> {
     let status = command.status().with_context(|| format!("cannot start `{line}`"))?;
     ensure!(status.success(), "`{line}` failed: {status}");
     Ok(())
+}
+
+/// Builds the binary as releases are built, and gives its path.
+pub(crate) fn release() -> Result<PathBuf> {
+    let mut build = cargo();
+    build.args(["rustc", "--release", "--package", "shepherd-guard", "--bin", "shepherd"]);
+    build.arg("--message-format=json-render-diagnostics").stderr(Stdio::inherit());
+    if cfg!(target_os = "linux") {
+        // The hook starts before every tool call, and a static binary skips the dynamic loader.
+        build.args(["--", "-C", "target-feature=+crt-static"]);
+    }
+    let output = build.output().context("cannot start Cargo")?;
+    ensure!(output.status.success(), "the release build failed");
+    let messages = serde_json::Deserializer::from_slice(&output.stdout).into_iter::<Value>();
+    let built = messages.flatten().filter_map(|it| it["executable"].as_str().map(PathBuf::from));
+    built.last().context("Cargo named no executable")
 }

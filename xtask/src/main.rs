@@ -1,5 +1,6 @@
 //! Project automation.
 
+mod bench;
 mod cargo;
 
 use anyhow::Result;
@@ -19,12 +20,15 @@ enum Task {
     },
     /// Check formatting and lints, with warnings denied
     Lint,
+    /// Measure the release binary, and print a table of results and targets
+    Bench(bench::Options),
 }
 
 fn main() -> Result<()> {
     match Task::parse() {
         Task::Test { args } => test(&args),
         Task::Lint => lint(),
+        Task::Bench(options) => bench::run(options),
     }
 }
 

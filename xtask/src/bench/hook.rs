@@ -1,0 +1,105 @@
+//! The cost of one hook call, from process start to exit.
+
+use anyhow::{Context, Result, anyhow, ensure};
+use serde_json::json;
+use shepherd_ledger::{Ledger, Timestamp};
+use shepherd_testkit::{npm, which};
+
+use super::Bench;
+use super::measure::{Case, medians};
+use super::report::{Table, Target};
+use super::session::{Caller, Session};
+
+const RIVAL: &str = "cc-safety-net@2.4.5";
+
+/// Each kind of call that an agent makes over and over. The first is a coder's write.
+fn kinds(session: &Session) -> (Vec<&'static str>, Vec<Case<'_>>) {
+    let (main, coder) = (Caller::Main, session.coder("Scope: src/**"));
+    let mcp = session.tool(coder, "mcp__docs__search", json!({"query": "scope"}));
+    let routed = "updatedInput";
+    [
+        ("Coder's Write, allowed", session.write(coder, "src/notes.txt"), ""),
+        ("Coder's Write, refused", session.write(coder, "README.md"), "SCOPE OVERFLOW"),
+        ("Coder's `git diff`", session.bash(coder, "git diff --stat | head"), routed),
+        ("Coder's `cargo test`", session.bash(coder, "cargo test 2>&1 | tail"), routed),
+        ("Coder's `git commit`", session.bash(coder, "git commit -m x"), "CODER-GIT-WRITE"),
+        ("Coder's MCP call", mcp, ""),
+        ("Main agent's Write", session.write(main, "README.md"), ""),
+        ("Main agent's `cargo test`", session.bash(main, "cargo test"), routed),
+    ]
+    .into_iter()
+    .map(|(name, payload, reply)| (name, session.hook_case(&payload).printing(reply)))
+    .unzip()
+}
+
+pub(super) fn calls(bench: &Bench) -> Result<Table> {
+    let session = Session::start(bench.sandbox());
+    let sandbox = &session.sandbox;
+    let empty = sandbox.bin().join("empty");
+    let compile = sandbox.command("cc").args(["-O2", "-x", "c", "-", "-o"]).arg(&empty);
+    compile.stdin("int main(void) { return 0; }").ok();
+    let payload = session.bash(Caller::Main, "cargo test 2>&1 | tail");
+
+    let (names, mut cases) = kinds(&session);
+    cases.push(session.case(&payload, || sandbox.command(&empty)));
+    let rounds = bench.scale(1000);
+    let times = medians(sandbox, rounds, &cases)?;
+    let mut table = Table::new(format!(
+        "Hook calls against an empty, dynamically linked C program (medians of {rounds})"
+    ));
+    for (name, time) in names.iter().zip(&times) {
+        table.compare(name, *time, times[names.len()], Target::Times(2.0));
+    }
+
+    // Node empties the processor's caches, so it has rounds of its own.
+    let script = npm::install(&[RIVAL]).map_err(|error| anyhow!(error))?;
+    let script = script.join("cc-safety-net/dist/bin/cc-safety-net.js");
+    let node = which("node").context("cc-safety-net needs Node.js")?;
+    let rival = || sandbox.command(&node).arg(&script).args(["hook", "--coding-cli"]);
+    let rival = [session.case(&payload, rival).printing("")];
+    let rival_time = medians(sandbox, bench.scale(50), &rival)?[0];
+    table.compare(&format!("{RIVAL}, `cargo test`"), rival_time, times[names.len()], Target::None);
+
+    let memory = cases[0].peak_memory()?;
+    table.figure("Peak memory, coder's Write", memory, "MiB", Target::AtMost(10.0));
+    table.figure(&format!("Peak memory, {RIVAL}"), rival[0].peak_memory()?, "MiB", Target::None);
+    Ok(table)
+}
+
+pub(super) fn under_load(bench: &Bench) -> Result<Table> {
+    const AGENTS: usize = 64;
+    let [fresh, loaded] = [(); 2].map(|()| Session::start(bench.sandbox()));
+    for agent in 1..AGENTS {
+        loaded.coder(&format!("Scope: part{agent}/**, tests/part{agent}.rs"));
+    }
+    let decisions = bench.scale(1_000_000);
+    repeat_log(&loaded, decisions)?;
+
+    let (names, mut cases) = kinds(&loaded);
+    cases.extend(kinds(&fresh).1);
+    let rounds = bench.scale(1000);
+    let times = medians(&fresh.sandbox, rounds, &cases)?;
+    let mut table = Table::new(format!(
+        "With {decisions} decisions and {AGENTS} live agents, against a new ledger \
+         (medians of {rounds})"
+    ));
+    for (index, name) in names.iter().enumerate() {
+        let name = format!("{name}, under load");
+        table.compare(&name, times[index], times[names.len() + index], Target::Times(1.1));
+    }
+    Ok(table)
+}
+
+/// Logs the session's own decisions again and again, until `count` have been added.
+fn repeat_log(session: &Session, count: usize) -> Result<()> {
+    let ledger = Ledger::open(&session.sandbox.path(".shepherd/state"))?;
+    let real = ledger.decisions_since(Timestamp::default())?;
+    let batch: Vec<_> = real.iter().cycle().take(10_000).cloned().collect();
+    ensure!(!batch.is_empty(), "the hook logged nothing");
+    for done in (0..count).step_by(batch.len()) {
+        let mut batch = batch[..batch.len().min(count - done)].to_vec();
+        batch.iter_mut().for_each(|decision| decision.at = Timestamp::now());
+        ledger.log(&batch)?;
+    }
+    Ok(())
+}
