@@ -12,6 +12,8 @@ const CLAUDE_EVENTS: &[(&str, Option<&str>)] = &[
     ("PreToolUse", None),
     ("PostToolUse", CLAUDE_DISPATCH),
     ("PostToolUseFailure", CLAUDE_DISPATCH),
+    // The only sign of a dispatch that the user's own rules denied.
+    ("PostToolBatch", None),
     ("SessionStart", None),
     ("SessionEnd", None),
     ("SubagentStart", None),
@@ -23,7 +25,7 @@ const CODEX_EVENTS: &[(&str, Option<&str>)] = &[
     ("PreToolUse", None),
     // The second generation of the tool is named `collaborationspawn_agent`.
     ("PostToolUse", Some(".*spawn_agent")),
-    ("UserPromptSubmit", None),
+    ("Stop", None),
     ("SessionStart", None),
     ("SessionEnd", None),
     ("SubagentStart", None),

@@ -1,0 +1,69 @@
+//! `shepherd compile`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use serde::Serialize;
+use shepherd_content::{Library, Manifest};
+use shepherd_install::Difference;
+use shepherd_policy::Harness;
+
+use super::harness;
+use crate::output::{Exit, Format, one_line, print};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// The host to build for
+    #[arg(long, value_parser = harness())]
+    target: Harness,
+    /// The folder to write; without it, the manifest is printed
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Write nothing, and exit 1 if the folder differs from what would be written
+    #[arg(long, requires = "out")]
+    check: bool,
+    /// A folder whose roles.toml, roles/ and skills/ replace the built-in ones
+    #[arg(long, value_name = "DIR")]
+    content_dir: Option<PathBuf>,
+    #[command(flatten)]
+    format: Format,
+}
+
+#[derive(Serialize)]
+struct Report<'a> {
+    #[serde(flatten)]
+    manifest: &'a Manifest,
+    /// What was changed or, with `--check`, what would be.
+    differences: &'a [Difference],
+}
+
+pub(super) fn run(args: &Args) -> Result<Exit> {
+    let library = match &args.content_dir {
+        Some(folder) => shepherd_install::load_content(folder)?,
+        None => Library::builtin()?,
+    };
+    let tree = shepherd_content::compile(&library, args.target)?;
+    let manifest = tree.manifest();
+    let Some(folder) = &args.out else {
+        print(|out| out.write_all(manifest.to_json().as_bytes()))?;
+        return Ok(Exit::FINE);
+    };
+
+    let step = if args.check { shepherd_install::check_tree } else { shepherd_install::write_tree };
+    let differences = step(folder, &tree)?;
+    let drifted = args.check && !differences.is_empty();
+    args.format.print(&Report { manifest: &manifest, differences: &differences }, |out| {
+        let (folder, files) = (folder.display(), manifest.files.len());
+        if drifted {
+            for difference in &differences {
+                writeln!(out, "{}: {}", one_line(&difference.path), difference.drift)?;
+            }
+            writeln!(out, "{folder} has drifted. Compile without --check to bring it up to date.")
+        } else if differences.is_empty() {
+            writeln!(out, "{folder} is up to date: {files} files.")
+        } else {
+            writeln!(out, "Compiled {files} files into {folder}; {} changed.", differences.len())
+        }
+    })?;
+    Ok(if drifted { Exit::ERROR } else { Exit::FINE })
+}

@@ -1,0 +1,59 @@
+//! `shepherd init`.
+
+use std::io::{self, Write};
+
+use anyhow::Result;
+use shepherd_install::Setup;
+use shepherd_policy::Harness;
+use shepherd_project::Project;
+
+use super::{finish, harness, short, write_warnings};
+use crate::output::{Exit, Format, GOOD, STRONG};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// A host to wire; repeat it for several [default: those in use]
+    #[arg(long, value_parser = harness(), value_delimiter = ',')]
+    harness: Vec<Harness>,
+    #[command(flatten)]
+    format: Format,
+}
+
+pub(super) fn run(args: &Args) -> Result<Exit> {
+    // A repository inside one that uses Shepherd gets a set-up of its own.
+    let project = Project::around(&std::env::current_dir()?).map_or_else(Project::current, Ok)?;
+    let setup = shepherd_install::init(project, &args.harness)?;
+    args.format.print(&setup, |out| write(out, &setup))?;
+    Ok(finish(&setup.errors))
+}
+
+fn write(out: &mut dyn Write, setup: &Setup) -> io::Result<()> {
+    writeln!(out, "Shepherd's settings are in {}.", short(&setup.config))?;
+    for host in setup.hosts.iter().filter(|host| host.wired) {
+        let place =
+            host.settings.as_ref().map(|path| format!(" in {}", short(path))).unwrap_or_default();
+        writeln!(out, "\n{STRONG}{}{STRONG:#}: {GOOD}wired{GOOD:#}{place}", host.title)?;
+        for step in &host.next {
+            writeln!(out, "  {STRONG}To do:{STRONG:#} {}", step.replace('\n', "\n    "))?;
+        }
+        if let Some(rule) = host.allow_rule {
+            writeln!(
+                out,
+                "  Optional: so that a run's lane commands need no approval, add to ~/.codex/rules/default.rules:"
+            )?;
+            writeln!(out, "    {rule}")?;
+        }
+        if host.harness == Harness::Claude {
+            writeln!(out, "  Try: \"Have shepherd-coder add a test. Scope: tests/**\"")?;
+        }
+    }
+    writeln!(out)?;
+    write_warnings(out, &setup.warnings)?;
+    if setup.errors.is_empty() {
+        writeln!(
+            out,
+            "Restart any host that is running here. `shepherd doctor` checks the set-up."
+        )?;
+    }
+    Ok(())
+}

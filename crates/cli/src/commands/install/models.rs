@@ -1,0 +1,43 @@
+//! `shepherd models`.
+
+use anyhow::Result;
+use shepherd_content::Models;
+use shepherd_policy::{Harness, Role};
+use shepherd_project::{Config, Project};
+
+use super::harness;
+use crate::output::{Exit, Format};
+
+#[derive(clap::Subcommand)]
+pub(crate) enum Command {
+    /// Print the model that a dispatch of this role would ask for
+    Resolve {
+        /// The role, such as coder
+        #[arg(value_parser = role)]
+        role: Role,
+        /// The host
+        #[arg(long, value_parser = harness())]
+        harness: Harness,
+        /// A task's tier, which replaces the role's own hint: routine, standard or deep
+        #[arg(long)]
+        tier: Option<String>,
+        #[command(flatten)]
+        format: Format,
+    },
+}
+
+pub(super) fn run(Command::Resolve { role, harness, tier, format }: Command) -> Result<Exit> {
+    let (project, defaults) = (Project::current().ok(), Config::default());
+    let config = project.as_ref().map_or(Ok(&defaults), Project::config)?;
+    let models = Models { hints: &config.models, targets: &config.model_targets };
+    let resolution = shepherd_content::resolve(role, harness, tier.as_deref(), models)?;
+    format.print(&resolution, |out| writeln!(out, "{}", resolution.model))?;
+    Ok(Exit::FINE)
+}
+
+fn role(address: &str) -> Result<Role, String> {
+    Role::from_address(address).ok_or_else(|| {
+        let names: Vec<_> = Role::ALL.iter().map(|role| role.as_str()).collect();
+        format!("the roles are {}", names.join(", "))
+    })
+}

@@ -1,0 +1,38 @@
+//! `shepherd uninstall`.
+
+use anyhow::Result;
+use shepherd_policy::Harness;
+use shepherd_project::Project;
+
+use super::{finish, harness, short, write_warnings};
+use crate::output::{Exit, Format};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// A host to unwire; repeat it for several [default: all]
+    #[arg(long, value_parser = harness(), value_delimiter = ',')]
+    harness: Vec<Harness>,
+    #[command(flatten)]
+    format: Format,
+}
+
+pub(super) fn run(args: &Args) -> Result<Exit> {
+    let removal = shepherd_install::uninstall(Project::current()?, &args.harness)?;
+    args.format.print(&removal, |out| {
+        let hosts: Vec<_> = removal.hosts.iter().map(|harness| harness.as_str()).collect();
+        if !hosts.is_empty() {
+            writeln!(out, "Unwired {}. Restart any host that is running here.", hosts.join(", "))?;
+        } else if removal.errors.is_empty() {
+            writeln!(out, "There was nothing to unwire.")?;
+        }
+        for path in &removal.kept {
+            writeln!(
+                out,
+                "Kept {}, which holds work of yours. Delete it if you no longer need it.",
+                short(path)
+            )?;
+        }
+        write_warnings(out, &removal.warnings)
+    })?;
+    Ok(finish(&removal.errors))
+}

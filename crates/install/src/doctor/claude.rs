@@ -1,0 +1,62 @@
+//! What Claude Code needs besides its hooks: the shell prefix, and no switch turned off.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::Result;
+use shepherd_policy::Harness;
+
+use super::host::run_init;
+use super::{Check, probe};
+use crate::settings::Settings;
+use crate::site::Site;
+use crate::wiring::{PREFIX, PROJECT, Wiring, prefix_for};
+
+const MANAGED: &str = if cfg!(target_os = "macos") {
+    "/Library/Application Support/ClaudeCode/managed-settings.json"
+} else {
+    "/etc/claude-code/managed-settings.json"
+};
+
+pub(super) fn prefix(site: &Site, settings: &Settings, program: &str) -> Check {
+    let fix = run_init(Harness::Claude);
+    if settings.env(PREFIX) != Some(prefix_for(program)) {
+        return Check::fail(format_args!("{PREFIX} does not run Shepherd"), fix);
+    }
+    if settings.env(PROJECT).is_none_or(|root| Path::new(&root) != site.main) {
+        return Check::fail(
+            format_args!("{PROJECT} does not name this repository; has it moved?"),
+            fix,
+        );
+    }
+    let mut command = Command::new(program);
+    command.args(["--shell", "echo \"$((6 * 7))\""]).env(PROJECT, &site.main);
+    match probe::run(site, command, "") {
+        Ok(output) if output.trim() == "42" => Check::ok("shell commands pass through Shepherd"),
+        Ok(_) => Check::fail("the shell prefix does not run its command", fix),
+        Err(error) => Check::fail(format_args!("the shell prefix fails: {error:#}"), fix),
+    }
+}
+
+/// Fails if a setting turns the hooks off. The strongest file that has a setting decides it.
+pub(super) fn switches(site: &Site, wiring: &Wiring) -> Result<Check> {
+    let managed = Settings::read(Path::new(MANAGED))?;
+    if managed.get("allowManagedHooksOnly").is_some_and(|value| value == true) {
+        return Ok(Check::fail(
+            format_args!("{MANAGED} allows only managed hooks"),
+            "Ask whoever manages this machine.",
+        ));
+    }
+    let own = [PathBuf::from(MANAGED), wiring.path(), site.tree.join(wiring.name)];
+    for path in own.into_iter().chain(site.claude_shared_settings()) {
+        match Settings::read(&path)?.get("disableAllHooks").and_then(|value| value.as_bool()) {
+            Some(true) => {
+                let found = format!("{} turns every hook off", path.display());
+                return Ok(Check::fail(found, "Remove \"disableAllHooks\" from it."));
+            }
+            Some(false) => break,
+            None => {}
+        }
+    }
+    Ok(Check::ok("no setting turns hooks off"))
+}

@@ -1,0 +1,191 @@
+//! `shepherd doctor`: what is in order, what is not, and the fix.
+//!
+//! No check depends on the config or the ledger being usable.
+
+mod claude;
+mod codex;
+mod host;
+mod ledger;
+mod probe;
+
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use serde::Serialize;
+use shepherd_ledger::Timestamp;
+use shepherd_policy::Harness;
+use shepherd_project::Project;
+
+pub(crate) use self::codex::trusts as codex_trusts;
+pub(crate) use self::probe::is_probe;
+use crate::record::Record;
+use crate::site::{Site, on_path, title};
+
+/// How a check came out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    /// In order.
+    Ok,
+    /// Shepherd works, but less well than it could.
+    Warn,
+    /// Shepherd does not guard, or stands in the way.
+    Fail,
+}
+
+/// The result of one check.
+#[derive(Clone, Debug, Serialize)]
+pub struct Check {
+    /// How it came out.
+    pub status: Status,
+    /// What it found.
+    pub summary: String,
+    /// What to do about it.
+    pub fix: Option<String>,
+}
+
+/// A check, and what it was of.
+#[derive(Clone, Debug, Serialize)]
+pub struct Finding {
+    /// The check's name.
+    pub id: &'static str,
+    /// The host, unless it is about the whole project.
+    pub harness: Option<Harness>,
+    /// Its result.
+    #[serde(flatten)]
+    pub check: Check,
+}
+
+/// Everything that `doctor` found.
+#[derive(Debug, Serialize)]
+pub struct Diagnosis {
+    /// Whether no check failed.
+    pub ok: bool,
+    /// The work tree.
+    pub root: PathBuf,
+    /// Each check, the project's first.
+    pub checks: Vec<Finding>,
+}
+
+/// What the capability report reads, under [`proof_key`].
+#[derive(Serialize)]
+struct Proof {
+    at: Timestamp,
+    proved: bool,
+    shell: Option<&'static str>,
+}
+
+impl Check {
+    fn ok(summary: impl Display) -> Self {
+        Self { status: Status::Ok, summary: summary.to_string(), fix: None }
+    }
+
+    fn warn(summary: impl Display, fix: impl Display) -> Self {
+        Self { status: Status::Warn, summary: summary.to_string(), fix: Some(fix.to_string()) }
+    }
+
+    fn fail(summary: impl Display, fix: impl Display) -> Self {
+        Self { status: Status::Fail, ..Self::warn(summary, fix) }
+    }
+
+    /// A check that could not read one of the user's files has failed.
+    fn or_unreadable(result: Result<Self>) -> Self {
+        result.unwrap_or_else(|error| Self::fail(format_args!("{error:#}"), "Correct that file."))
+    }
+}
+
+/// Runs every check. With `repair`, a damaged ledger is set aside first.
+pub fn doctor(project: Project, repair: bool) -> Result<Diagnosis> {
+    let site = Site::new(project)?;
+    let record = Record::load(&site);
+    let hosts = site.wired_hosts(&record);
+
+    let mut own = vec![("project", project_check(&site, hosts.iter().copied().collect()))];
+    if site.project.is_initialised() {
+        own.push(("config", config(&site)));
+        own.push(("ledger", ledger::check(&site, repair)));
+    }
+    own.push(("path", path(&site)));
+    let mut checks: Vec<_> =
+        own.into_iter().map(|(id, check)| Finding { id, harness: None, check }).collect();
+
+    for harness in hosts {
+        let found = host::checks(&site, &record, harness);
+        let proved = found.iter().all(|(_, check)| check.status != Status::Fail)
+            && found.iter().any(|(id, check)| *id == "probe" && check.status == Status::Ok);
+        note_proof(&site, harness, &Proof { at: Timestamp::now(), proved, shell: None });
+        checks.extend(found.into_iter().map(|(id, check)| Finding {
+            id,
+            harness: Some(harness),
+            check,
+        }));
+    }
+    let ok = checks.iter().all(|finding| finding.check.status != Status::Fail);
+    Ok(Diagnosis { ok, root: site.tree, checks })
+}
+
+fn project_check(site: &Site, hosts: Vec<Harness>) -> Check {
+    let names = |hosts: &[Harness]| {
+        hosts.iter().map(|harness| title(*harness)).collect::<Vec<_>>().join(", ")
+    };
+    if !site.project.is_initialised() {
+        return Check::fail(
+            "there is no .shepherd folder, so nothing is guarded",
+            "Run `shepherd init`.",
+        );
+    }
+    if hosts.is_empty() {
+        return Check::fail("no host is wired", "Run `shepherd init`.");
+    }
+    let unwired: Vec<_> =
+        site.hosts_in_use().into_iter().filter(|harness| !hosts.contains(harness)).collect();
+    if unwired.is_empty() {
+        return Check::ok(format_args!("wired for {}", names(&hosts)));
+    }
+    Check::warn(
+        format_args!("wired for {}, but not for {}", names(&hosts), names(&unwired)),
+        "Run `shepherd init` if you use that here too.",
+    )
+}
+
+fn config(site: &Site) -> Check {
+    match site.project.config() {
+        Ok(_) => Check::ok("valid"),
+        Err(error) => Check::fail(
+            format_args!("{error:#}"),
+            "Correct that file. Until then, other writes are refused.",
+        ),
+    }
+}
+
+/// The prompts tell agents to run `shepherd` by that name.
+pub(crate) fn path(site: &Site) -> Check {
+    let fix = format!("Put {} first on PATH, as `shepherd`.", site.binary);
+    match on_path("shepherd") {
+        Some(found) if found.canonicalize().is_ok_and(|real| real == Path::new(&site.binary)) => {
+            Check::ok(found.display())
+        }
+        Some(other) => Check::warn(
+            format_args!("agents would run another `shepherd`, {}", other.display()),
+            fix,
+        ),
+        None => Check::warn("agents will not find `shepherd` on PATH", fix),
+    }
+}
+
+/// Takes back what was proved of a host whose wiring has changed.
+pub(crate) fn withdraw_proof(site: &Site, harness: Harness) {
+    note_proof(site, harness, &Proof { at: Timestamp::now(), proved: false, shell: None });
+}
+
+/// A ledger that cannot take the note claims nothing either, and is reported by its own check.
+fn note_proof(site: &Site, harness: Harness, proof: &Proof) {
+    if let Some(ledger) = ledger::existing(site) {
+        ledger.set_note(&proof_key(harness), proof).ok();
+    }
+}
+
+fn proof_key(harness: Harness) -> String {
+    format!("doctor/{harness}")
+}

@@ -1,0 +1,148 @@
+//! Calling the installed hook as its host would, to see it refuse and allow.
+
+use std::io::{Read, Seek, Write};
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail, ensure};
+use serde_json::{Value, json};
+use shepherd_ledger::{Decision, Outcome, Timestamp};
+use shepherd_policy::Harness;
+
+use super::host::run_init;
+use super::{Check, ledger};
+use crate::site::Site;
+use crate::wiring::command_line;
+
+const SESSION: &str = "shepherd-doctor";
+const PATIENCE: Duration = Duration::from_secs(30);
+
+/// Whether `doctor` caused this entry of the log.
+pub(crate) fn is_probe(entry: &Decision) -> bool {
+    entry.actor.session.as_ref().is_some_and(|session| session.id == SESSION)
+}
+
+/// Probes the command in a settings file.
+pub(super) fn installed(site: &Site, harness: Harness, handler: &Value) -> Check {
+    let words = match handler.get("args") {
+        Some(_) => command_line(handler),
+        None => ["/bin/sh", "-c", handler["command"].as_str().unwrap_or_default()]
+            .map(str::to_owned)
+            .into(),
+    };
+    let file = site.tree.join("shepherd-doctor-probe");
+    let (role, tool, input) = match harness {
+        Harness::Codex => {
+            let patch = format!(
+                "*** Begin Patch\n*** Add File: {}\n+probe\n*** End Patch\n",
+                file.display()
+            );
+            ("shepherd:critic", "apply_patch", json!({ "command": patch }))
+        }
+        _ => (
+            "shepherd-critic",
+            "Write",
+            json!({ "file_path": file.to_string_lossy(), "content": "probe\n" }),
+        ),
+    };
+    let payload = |tool, input| {
+        json!({
+            "hook_event_name": "PreToolUse",
+            "session_id": SESSION,
+            "transcript_path": site.state.join("doctor.jsonl").to_string_lossy(),
+            "cwd": site.tree.to_string_lossy(),
+            "tool_name": tool,
+            "tool_input": input,
+            "tool_use_id": SESSION,
+        })
+    };
+    let read = match harness {
+        Harness::Codex => payload("Bash", json!({ "command": "pwd" })),
+        _ => payload("Read", json!({ "file_path": file.to_string_lossy() })),
+    };
+    let mut write = payload(tool, input);
+    write["agent_id"] = json!(SESSION);
+    write["agent_type"] = json!(role);
+    judge(site, harness, &words, &write, &read, |reply| {
+        reply["hookSpecificOutput"]["permissionDecision"] == "deny"
+    })
+}
+
+fn judge(
+    site: &Site,
+    harness: Harness,
+    words: &[String],
+    write: &Value,
+    read: &Value,
+    is_denial: fn(&Value) -> bool,
+) -> Check {
+    let refuses = |payload: &Value| -> Result<bool> {
+        let (program, arguments) = words.split_first().context("it is empty")?;
+        let mut command = Command::new(program);
+        command.args(arguments).env("CLAUDE_PROJECT_DIR", &site.tree);
+        let output = run(site, command, &payload.to_string())?;
+        if output.trim().is_empty() {
+            return Ok(false);
+        }
+        Ok(is_denial(
+            &serde_json::from_str(&output)
+                .context("its reply is not JSON, which a host takes as consent")?,
+        ))
+    };
+    let started = Timestamp::now();
+    let fix = run_init(harness);
+    match refuses(write).and_then(|write| Ok((write, refuses(read)?))) {
+        Err(error) => Check::fail(format_args!("the hook's command fails: {error:#}"), fix),
+        Ok((false, _)) => Check::fail("the hook let a critic's write through", fix),
+        Ok((true, true)) => Check::fail("the hook refuses even reading", fix),
+        Ok((true, false)) if refused_by_rule(site, started) => {
+            Check::ok("the hook refused a critic's write and allowed a read")
+        }
+        Ok((true, false)) => Check::fail(
+            "the hook refused a critic's write, but logged no rule for it",
+            "Fix the failures above; `shepherd log` shows any fault.",
+        ),
+    }
+}
+
+/// A broken hook refuses too, which proves nothing.
+fn refused_by_rule(site: &Site, since: Timestamp) -> bool {
+    let wanted = |entry: &Decision| is_probe(entry) && entry.outcome == Outcome::Refused;
+    ledger::existing(site).is_some_and(|ledger| {
+        ledger.last_decisions(since, 1, wanted).is_ok_and(|found| !found.is_empty())
+    })
+}
+
+/// The output of a command that succeeds in time. Files stand in for pipes, so that nothing can block.
+pub(super) fn run(site: &Site, mut command: Command, input: &str) -> Result<String> {
+    let (mut stdin, mut stdout, mut stderr) =
+        (tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?);
+    stdin.write_all(input.as_bytes())?;
+    stdin.rewind()?;
+    command
+        .current_dir(&site.tree)
+        .stdin(stdin)
+        .stdout(stdout.try_clone()?)
+        .stderr(stderr.try_clone()?);
+    let mut child = command.spawn()?;
+    let deadline = Instant::now() + PATIENCE;
+    let status = loop {
+        if let Some(status) = child.try_wait()? {
+            break status;
+        }
+        if Instant::now() > deadline {
+            child.kill()?;
+            child.wait()?;
+            bail!("it gave no answer in {} seconds", PATIENCE.as_secs());
+        }
+        std::thread::sleep(Duration::from_millis(5));
+    };
+    let text = |file: &mut std::fs::File| -> Result<String> {
+        let mut bytes = Vec::new();
+        file.rewind()?;
+        file.take(1 << 16).read_to_end(&mut bytes)?;
+        Ok(String::from_utf8_lossy(&bytes).into_owned())
+    };
+    ensure!(status.success(), "{status}: {}", text(&mut stderr)?.trim());
+    text(&mut stdout)
+}

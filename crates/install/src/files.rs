@@ -1,0 +1,82 @@
+//! Reading and replacing files that belong to the user.
+
+use std::fs;
+use std::io::{self, ErrorKind, Read, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+/// No settings file or prompt comes near this size.
+const MAX_BYTES: u64 = 16 << 20;
+
+/// The text of a file, or `None` if there is no such file.
+pub(crate) fn read(path: &Path) -> Result<Option<String>> {
+    let attempt = || -> Result<Option<String>> {
+        let metadata = match fs::metadata(path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+            other => other?,
+        };
+        ensure!(metadata.is_file(), "it is not a regular file");
+        ensure!(metadata.len() <= MAX_BYTES, "it is over {} MiB", MAX_BYTES >> 20);
+        let mut text = String::new();
+        fs::File::open(path)?.read_to_string(&mut text)?;
+        Ok(Some(text))
+    };
+    attempt().with_context(|| format!("cannot read {}", path.display()))
+}
+
+/// Replaces a file in one step, keeping its mode and any symlink to it.
+pub(crate) fn write(path: &Path, text: &str) -> Result<()> {
+    write_with_mode(path, text, 0o666)
+}
+
+/// Like [`write`], but a new file is readable by its owner only.
+pub(crate) fn write_private(path: &Path, text: &str) -> Result<()> {
+    write_with_mode(path, text, 0o600)
+}
+
+fn write_with_mode(path: &Path, text: &str, mode: u32) -> Result<()> {
+    let attempt = || -> Result<()> {
+        let target = if path.is_symlink() {
+            fs::canonicalize(path).context("it is a symlink to nothing")?
+        } else {
+            path.to_owned()
+        };
+        if fs::read(&target).is_ok_and(|bytes| bytes == text.as_bytes()) {
+            return Ok(());
+        }
+        let folder = target.parent().context("it has no folder")?;
+        fs::create_dir_all(folder)?;
+        let mut draft = tempfile::Builder::new()
+            .permissions(fs::Permissions::from_mode(mode))
+            .tempfile_in(folder)?;
+        if let Ok(existing) = fs::metadata(&target) {
+            draft.as_file().set_permissions(existing.permissions())?;
+        }
+        draft.write_all(text.as_bytes())?;
+        draft.persist(&target).map_err(io::Error::from)?;
+        Ok(())
+    };
+    attempt().with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Removes a file, if it is there.
+pub(crate) fn remove(path: &Path) -> Result<()> {
+    match fs::remove_file(path) {
+        Err(error) if error.kind() != ErrorKind::NotFound => {
+            Err(error).with_context(|| format!("cannot remove {}", path.display()))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Removes the folders between `file` and `root` that are now empty, short of any in `keep`.
+pub(crate) fn prune(root: &Path, file: &Path, keep: &[PathBuf]) {
+    for folder in file.ancestors().skip(1) {
+        let ours = folder != root && folder.starts_with(root) && !keep.iter().any(|k| k == folder);
+        if !ours || fs::remove_dir(folder).is_err() {
+            return;
+        }
+    }
+}

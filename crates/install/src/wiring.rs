@@ -1,0 +1,180 @@
+//! Our part of a host's settings: the hooks and, for Claude, the shell prefix.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use serde_json::Value;
+use shepherd_content::{Hook, hook_arguments, hooks};
+use shepherd_policy::Harness;
+
+use crate::files;
+use crate::record::Addition;
+use crate::settings::{Handler, Settings};
+use crate::site::Site;
+
+pub(crate) const PREFIX: &str = "CLAUDE_CODE_SHELL_PREFIX";
+pub(crate) const PROJECT: &str = "SHEPHERD_SHELL_PROJECT";
+const NEXT: &str = "SHEPHERD_SHELL_NEXT";
+const PREFIX_FLAG: &str = " --shell";
+
+/// The wiring of one host that has a settings file.
+pub(crate) struct Wiring<'a> {
+    site: &'a Site,
+    harness: Harness,
+    /// The settings file, relative to the main work tree.
+    pub(crate) name: &'static str,
+}
+
+impl<'a> Wiring<'a> {
+    pub(crate) fn of(site: &'a Site, harness: Harness) -> Option<Self> {
+        let name = match harness {
+            Harness::Claude => ".claude/settings.local.json",
+            Harness::Codex => ".codex/hooks.json",
+            Harness::Pi => return None,
+        };
+        Some(Self { site, harness, name })
+    }
+
+    /// Both hosts read this file from the main work tree, even in a linked one.
+    pub(crate) fn path(&self) -> PathBuf {
+        self.site.main.join(self.name)
+    }
+
+    /// Whether the file has any hook of ours or, if it does not parse, seems to.
+    pub(crate) fn is_present(&self) -> bool {
+        let Ok(Some(text)) = files::read(&self.path()) else { return false };
+        match Settings::parse(&self.path(), Some(&text)) {
+            Ok(settings) => !self.installed(&settings).is_empty(),
+            Err(_) => text.contains("shepherd") && text.contains("--harness"),
+        }
+    }
+
+    /// The handlers that run Shepherd, wherever its binary was at the time.
+    pub(crate) fn installed(&self, settings: &Settings) -> Vec<Handler> {
+        let ours = |handler: &Handler| match command_line(&handler.value).split_first() {
+            Some((program, arguments)) => {
+                self.is_shepherd(program) && arguments == hook_arguments(self.harness)
+            }
+            None => false,
+        };
+        settings.handlers().into_iter().filter(ours).collect()
+    }
+
+    fn is_shepherd(&self, program: &str) -> bool {
+        let name = Path::new(program).file_name().and_then(|name| name.to_str());
+        program == self.site.binary || name.is_some_and(|name| name.starts_with("shepherd"))
+    }
+
+    fn is_our_prefix(&self, prefix: &str) -> bool {
+        prefix.strip_suffix(PREFIX_FLAG).is_some_and(|program| self.is_shepherd(program))
+    }
+
+    /// The prefix that Claude would use if our settings file named none.
+    fn inherited_prefix(&self) -> Option<String> {
+        let from_files = self
+            .site
+            .claude_shared_settings()
+            .into_iter()
+            .filter_map(|path| Settings::read(&path).ok()?.env(PREFIX));
+        from_files.chain(std::env::var(PREFIX).ok()).find(|prefix| !self.is_our_prefix(prefix))
+    }
+
+    fn add_prefix(&self, settings: &Settings) {
+        let own = settings.env(PREFIX).filter(|prefix| !self.is_our_prefix(prefix));
+        let next = own.or_else(|| settings.env(NEXT)).or_else(|| self.inherited_prefix());
+        settings.set_env(PREFIX, &prefix_for(&self.site.binary));
+        settings.set_env(PROJECT, &self.site.main.to_string_lossy());
+        match next.filter(|next| !next.is_empty()) {
+            Some(next) => settings.set_env(NEXT, &next),
+            None => settings.remove_env(NEXT),
+        }
+    }
+
+    /// `original` is `None` when we no longer know what the file held.
+    fn subtract_prefix(&self, settings: &Settings, original: Option<&Settings>) {
+        let Some(prefix) = settings.env(PREFIX) else { return remove_ours(settings) };
+        if self.is_our_prefix(&prefix) {
+            let own = match original {
+                Some(original) => original.env(PREFIX),
+                None => {
+                    settings.env(NEXT).filter(|next| Some(next) != self.inherited_prefix().as_ref())
+                }
+            };
+            match own {
+                Some(own) => settings.set_env(PREFIX, &own),
+                None => settings.remove_env(PREFIX),
+            }
+        }
+        remove_ours(settings);
+    }
+}
+
+/// Claude splits this at the flag and quotes the path itself.
+pub(crate) fn prefix_for(program: &str) -> String {
+    format!("{program}{PREFIX_FLAG}")
+}
+
+fn remove_ours(settings: &Settings) {
+    settings.remove_env(PROJECT);
+    settings.remove_env(NEXT);
+}
+
+impl Addition for Wiring<'_> {
+    fn add(&self, text: Option<&str>) -> Result<String> {
+        let settings = Settings::parse(&self.path(), text)?;
+        let mut missing = hooks(self.harness, &self.site.binary);
+        // A hook is updated where it stands, because Codex ties each trust to a position.
+        for handler in self.installed(&settings) {
+            match missing
+                .iter()
+                .position(|hook| handler.serves(hook))
+                .map(|index| missing.remove(index))
+            {
+                Some(hook) if hook.handler == handler.value => {}
+                Some(hook) => handler.replace(&hook.handler),
+                None => handler.remove(),
+            }
+        }
+        for hook in missing {
+            settings.append_group(hook.event, &hook.group())?;
+        }
+        if self.harness == Harness::Claude {
+            self.add_prefix(&settings);
+        }
+        Ok(settings.text())
+    }
+
+    fn subtract(&self, text: &str, original: Option<&str>) -> Result<Option<String>> {
+        let settings = Settings::parse(&self.path(), Some(text))?;
+        let before = Settings::parse(&self.path(), original)?;
+        let untouched = settings.text();
+        self.installed(&settings).into_iter().for_each(Handler::remove);
+        if self.harness == Harness::Claude {
+            self.subtract_prefix(&settings, original.map(|_| &before));
+        }
+        if settings.text() == untouched {
+            return Ok(Some(text.to_owned()));
+        }
+        settings.drop_empty_tables(&before);
+        Ok((original.is_some() || !settings.is_empty()).then(|| settings.text()))
+    }
+}
+
+impl Handler {
+    /// Whether this handler is called for the same events and tools as `hook`.
+    pub(crate) fn serves(&self, hook: &Hook) -> bool {
+        self.event == hook.event && self.matcher.as_deref() == hook.matcher
+    }
+}
+
+/// The program and arguments of a handler, in either of its forms.
+pub(crate) fn command_line(handler: &Value) -> Vec<String> {
+    let Some(command) = handler.get("command").and_then(Value::as_str) else { return Vec::new() };
+    match handler.get("args").and_then(Value::as_array) {
+        Some(arguments) => {
+            let arguments = arguments.iter().filter_map(Value::as_str);
+            [command].into_iter().chain(arguments).map(str::to_owned).collect()
+        }
+        None => shlex::split(command).unwrap_or_default(),
+    }
+}
