@@ -1,1 +1,26 @@
 //! Holds a shell command to a scope.
+//!
+//! [`run`] stages the command where it can: `standing` says how each change stands with the actor,
+//! `judge` decides its fate, and `journal` carries that out. Elsewhere it runs in place and `audit`
+//! compares the tree. Either way the log gets the mode, and each path that landed, was held or was found.
+
+mod audit;
+mod caches;
+pub mod held;
+mod ignored;
+mod journal;
+mod judge;
+mod late;
+mod mode;
+pub mod prefix;
+mod run;
+mod settle;
+mod snapshot;
+mod standing;
+mod terms;
+
+pub use mode::{Mode, Probe, probe};
+pub use run::{Finding, HELD_STATUS, Report, run, run_check};
+pub use settle::{recover, settle_late};
+pub use shepherd_stage::{Exit, Launch, RunError, Shield, die_by, run_in_place};
+pub use terms::{Candidate, Terms, Veto, no_veto};

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::ffi::OsString;
 use std::io::{self, PipeReader, Read};
 use std::os::fd::AsFd;
-use std::os::unix::process::CommandExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::PathBuf;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
@@ -46,6 +46,14 @@ pub struct Exit {
     pub tail: Vec<u8>,
     /// It left a process running on the view.
     pub lingering: bool,
+}
+
+impl Exit {
+    /// The status as a shell gives it: 128 more than the signal, if one ended the command.
+    pub fn code(&self) -> u8 {
+        let code = self.status.code().or(self.status.signal().map(|signal| 128 + signal));
+        code.and_then(|code| u8::try_from(code).ok()).unwrap_or(u8::MAX)
+    }
 }
 
 /// Why a command did not run.

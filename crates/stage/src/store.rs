@@ -10,6 +10,8 @@ use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
+use rustix::fs::FallocateFlags;
+use rustix::io::Errno;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -19,6 +21,9 @@ use crate::layer::{Layer, Reader, upper_name};
 use crate::process::{Exit, Launch, RunError};
 
 const LAYOUT: &str = "layout";
+/// A file that sets room aside, so that a command that fills the disk can still be dealt with.
+const RESERVE: &str = "reserve";
+const RESERVE_BYTES: u64 = 128 << 10;
 /// A folder without a layout is being made or removed, unless it is older than this.
 const GRACE: Duration = Duration::from_secs(60);
 
@@ -32,6 +37,9 @@ pub struct View {
     pub read_only: Vec<PathBuf>,
     /// Folders in the root whose writes go straight to the real tree.
     pub pass_through: Vec<PathBuf>,
+    /// Folders that the command may well remove. Where the view has to be pieced together, these are
+    /// copied if they are small, since a folder with an overlay of its own cannot be removed.
+    pub removable: Vec<PathBuf>,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -149,6 +157,7 @@ impl Stage {
     pub fn run(&self, view: &View, launch: &Launch) -> Result<Exit, RunError> {
         let mut lease = File::options().write(true).open(self.dir.join(LAYOUT))?;
         lease.lock()?;
+        self.reserve(RESERVE_BYTES)?;
         let started = file_clock(&lease)?;
         let plan = crate::linux::prepare(&self.dir, view)?;
         let layout = Layout { started, layers: plan.layers.clone() };
@@ -160,6 +169,22 @@ impl Stage {
     #[cfg(not(target_os = "linux"))]
     pub fn run(&self, _: &View, _: &Launch) -> Result<Exit, RunError> {
         Err(RunError::Unavailable("staging needs Linux".to_owned()))
+    }
+
+    /// Frees the room set aside for a journal, and says whether the disk was full before that.
+    pub fn release_reserve(&self) -> io::Result<bool> {
+        let full = self.reserve(2 * RESERVE_BYTES).is_err();
+        File::create(self.dir.join(RESERVE))?;
+        Ok(full)
+    }
+
+    /// Not every file system can set room aside, so only a lack of it is an error.
+    fn reserve(&self, bytes: u64) -> io::Result<()> {
+        let file = File::options().append(true).create(true).open(self.dir.join(RESERVE))?;
+        match rustix::fs::fallocate(file, FallocateFlags::empty(), 0, bytes) {
+            Err(error @ (Errno::NOSPC | Errno::DQUOT)) => Err(error.into()),
+            _ => Ok(()),
+        }
     }
 
     /// Whether a process is still running on the view.

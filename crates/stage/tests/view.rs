@@ -25,7 +25,7 @@ impl Tree {
             fs::write(root.join(file), file).unwrap();
         }
         let store = Store::at(root.join("state"));
-        let view = View { read_only: vec![root.join("state")], root, pass_through: Vec::new() };
+        let view = View { read_only: vec![root.join("state")], root, ..View::default() };
         Self { _dir: dir, view, store }
     }
 

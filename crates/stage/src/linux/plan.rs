@@ -10,16 +10,20 @@ use std::ffi::CString;
 use std::fs::{self, File, Metadata};
 use std::io;
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use super::mounts;
-use crate::change::{Kind, Stamp, look};
-use crate::files::{copy_entry, copy_owner, set_mode};
+use crate::change::{Kind, Stamp, Time, look};
+use crate::files::{copy_entry, copy_owner, set_mode, set_modified};
 use crate::layer::{Layer, upper_name};
 use crate::store::View;
 
 /// A larger file in a skeleton is shown read-only, since it would be copied for every command.
 const LARGEST_COPY: u64 = 16 << 20;
+
+/// The most entries that a folder may hold and still be copied so that it can be removed.
+const MOST_COPIES: usize = 2000;
 
 /// One mount. A relative `from` starts at the real root, however that has been covered since.
 #[derive(Debug)]
@@ -55,6 +59,7 @@ pub(crate) fn prepare(stage: &Path, view: &View) -> io::Result<Plan> {
         root,
         host: mounts::beneath(root)?,
         bound: BTreeMap::new(),
+        removable: &view.removable,
         plan: Plan { layers: Vec::new(), root: c_path(root)?, mounts: Vec::new() },
     };
     let mut outside = Vec::new();
@@ -94,6 +99,7 @@ struct Builder<'a> {
     host: BTreeMap<PathBuf, bool>,
     /// Paths in the root that show the real thing, and whether each is made read-only.
     bound: BTreeMap<PathBuf, bool>,
+    removable: &'a [PathBuf],
     plan: Plan,
 }
 
@@ -107,10 +113,11 @@ impl Builder<'_> {
         let skeleton = self.stage.join("skeleton");
         fs::create_dir(&skeleton)?;
         self.overlay(&skeleton, top, &metadata)?;
-        self.rebuild(top, &skeleton)
+        self.rebuild(top, &skeleton, false)
     }
 
-    fn rebuild(&mut self, folder: &Path, skeleton: &Path) -> io::Result<()> {
+    /// With `deep`, subfolders are copied too.
+    fn rebuild(&mut self, folder: &Path, skeleton: &Path, deep: bool) -> io::Result<()> {
         for entry in fs::read_dir(self.root.join(folder))? {
             let entry = entry?;
             let Some(metadata) = look(&entry.path())? else { continue };
@@ -120,7 +127,7 @@ impl Builder<'_> {
                 if mounted == Some(true) || (mounted.is_some() && !metadata.is_dir()) {
                     self.bound.insert(path, false);
                 } else if metadata.is_dir() {
-                    self.subfolder(&path, &copy, &metadata)?;
+                    self.subfolder(&path, &copy, &metadata, deep)?;
                     continue;
                 } else if self.copy_file(path, &copy, &metadata)? {
                     continue;
@@ -131,14 +138,15 @@ impl Builder<'_> {
         Ok(())
     }
 
-    fn subfolder(&mut self, path: &Path, copy: &Path, metadata: &Metadata) -> io::Result<()> {
+    fn subfolder(&mut self, path: &Path, copy: &Path, metadata: &Metadata, deep: bool) -> io::Result<()> {
         fs::create_dir(copy)?;
-        if !self.host.keys().any(|point| point != path && point.starts_with(path)) {
+        let real = self.root.join(path);
+        let deep = deep || (self.removable.contains(&real) && is_small(&real));
+        if !deep && !self.host.keys().any(|point| point != path && point.starts_with(path)) {
             return self.overlay(path, path, metadata);
         }
-        self.rebuild(path, copy)?;
-        copy_owner(metadata, copy);
-        set_mode(copy, Stamp::of(metadata).mode)
+        self.rebuild(path, copy, deep)?;
+        make_like(metadata, copy)
     }
 
     /// False if the file is to be bound instead, and so needs a place to be mounted on.
@@ -160,11 +168,9 @@ impl Builder<'_> {
         let upper = self.stage.join(upper_name(layer));
         fs::create_dir(&upper)?;
         fs::create_dir(self.stage.join(work_name(layer)))?;
-        // An overlay's top folder shows the upper one's owner and mode.
-        let mode = Stamp::of(like).mode;
-        copy_owner(like, &upper);
-        set_mode(&upper, mode)?;
-        self.plan.layers.push(Layer { at: at.into(), mode });
+        // An overlay's top folder shows the upper one's attributes.
+        make_like(like, &upper)?;
+        self.plan.layers.push(Layer { at: at.into(), mode: Stamp::of(like).mode });
         let (from, to) = (c_path(from)?, c_path(&self.root.join(at))?);
         self.plan.mounts.push(Mount::Overlay { from, to, layer });
         Ok(())
@@ -183,4 +189,27 @@ impl Builder<'_> {
         }
         Ok(())
     }
+}
+
+/// The time matters too: build tools take a folder that is newer than their output for a change.
+fn make_like(real: &Metadata, folder: &Path) -> io::Result<()> {
+    copy_owner(real, folder);
+    set_modified(folder, Time(real.mtime(), real.mtime_nsec()))?;
+    set_mode(folder, Stamp::of(real).mode)
+}
+
+fn is_small(folder: &Path) -> bool {
+    let (mut folders, mut count, mut bytes) = (vec![folder.to_path_buf()], 0, 0);
+    while let Some(folder) = folders.pop() {
+        let Ok(entries) = fs::read_dir(folder) else { return false };
+        for entry in entries.flatten() {
+            let Ok(metadata) = entry.metadata() else { return false };
+            (count, bytes) = (count + 1, bytes + Stamp::of(&metadata).size);
+            if count > MOST_COPIES || bytes > LARGEST_COPY {
+                return false;
+            }
+            folders.extend(metadata.is_dir().then(|| entry.path()));
+        }
+    }
+    true
 }

@@ -1,0 +1,128 @@
+//! Carries out a judgement. The journal is stored before the real tree is touched and each step can
+//! be repeated, so whichever process finds one can finish it.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+use shepherd_ledger::{Action, Decision, Outcome};
+use shepherd_policy::{Actor, Refusal};
+use shepherd_project::Project;
+use shepherd_stage::{Change, Landing, Stage, Stamp, Store, Transfer, path_format};
+
+use crate::held::{self, Draft, Held, Purpose};
+use crate::judge::Fate;
+use crate::late::Seen;
+
+pub(crate) const JOURNAL: &str = "journal";
+pub(crate) const SEEN: &str = "seen";
+
+pub(crate) fn store(project: &Project) -> Store {
+    Store::at(project.state_dir().join("stages"))
+}
+
+/// All that is to be done with a stage's changes.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Journal {
+    #[serde(with = "path_format")]
+    pub(crate) tree: PathBuf,
+    pub(crate) actor: Actor,
+    pub(crate) command: String,
+    pub(crate) steps: Vec<(Change, Fate)>,
+    /// A process is still running on the view, so the stage outlives this journal.
+    pub(crate) live: bool,
+    /// The held changes that this applies, which go once it is done.
+    pub(crate) applies: Option<String>,
+    /// The ids under which changes are held, and replaced files are kept.
+    pub(crate) ids: [String; 2],
+    pub(crate) days: u32,
+}
+
+/// What came of a journal.
+#[derive(Debug, Default)]
+pub(crate) struct Settled {
+    pub(crate) landed: Vec<PathBuf>,
+    pub(crate) held: Option<Held>,
+    pub(crate) replaced: Option<Held>,
+}
+
+impl Journal {
+    /// Stores the journal and carries it out. The caller holds the store's lock.
+    pub(crate) fn commit(self, project: &Project, stage: Stage) -> Result<Settled> {
+        stage.write_note(JOURNAL, &self)?;
+        self.carry_out(project, stage)
+    }
+
+    pub(crate) fn carry_out(mut self, project: &Project, stage: Stage) -> Result<Settled> {
+        let transfer = if self.live || self.applies.is_some() { Transfer::Copy } else { Transfer::Move };
+        let mut replaced = Draft::new(project, &self.ids[1]);
+        for (number, (change, _)) in self.steps.iter().enumerate().filter(|(_, (_, fate))| *fate == Fate::Replace) {
+            replaced.save_real(number, &self.tree, change)?;
+        }
+        self.land(&stage, transfer);
+        let mut held = Draft::new(project, &self.ids[0]);
+        for (number, (change, fate)) in self.steps.iter().enumerate() {
+            match fate {
+                Fate::Hold(refusal) => held.hold(number, change, refusal, transfer)?,
+                Fate::Replace => replaced.offer_back(number, &self.tree, change)?,
+                Fate::Land | Fate::Pass | Fate::Discard => {}
+            }
+        }
+        let settled = Settled {
+            landed: self.steps.iter().filter(|(change, fate)| self.is_own_work(change, fate)).map(|(change, _)| change.path.clone()).collect(),
+            held: held.publish(Purpose::Held, &self)?,
+            replaced: replaced.publish(Purpose::Replaced, &self)?,
+        };
+        self.log(project, &settled)?;
+        if let Some(id) = &self.applies {
+            held::discard(project, id)?;
+        }
+        if self.live { self.remember(&stage)? } else { stage.remove()? }
+        Ok(settled)
+    }
+
+    /// What cannot land is held instead, unless it is only a cache's.
+    fn land(&mut self, stage: &Stage, transfer: Transfer) {
+        let landing = Landing { root: &self.tree, drafts: stage.dir(), transfer };
+        let (numbers, changes): (Vec<_>, Vec<_>) = self.steps.iter().enumerate().filter(|(_, (_, fate))| fate.lands()).map(|(number, (change, _))| (number, change)).unzip();
+        for (index, error) in landing.land(&changes) {
+            let (change, fate) = &mut self.steps[numbers[index]];
+            *fate = match fate {
+                Fate::Pass => Fate::Discard,
+                _ => Fate::Hold(Refusal::new(
+                    "cannot-land",
+                    change.path.display(),
+                    error.to_string(),
+                    "Look at the path as it is now, and make the change again.",
+                )),
+            };
+        }
+    }
+
+    /// Git knows only files, and so does the log.
+    fn is_own_work(&self, change: &Change, fate: &Fate) -> bool {
+        let counts = *fate == Fate::Land || (*fate == Fate::Replace && self.applies.is_some());
+        counts && !change.touched && !held::is_only_a_folder(change)
+    }
+
+    fn log(&self, project: &Project, settled: &Settled) -> Result<()> {
+        let entry = |path: &PathBuf, outcome| Decision::new(self.actor.clone(), &self.tree, Action::Change, &path.to_string_lossy(), outcome);
+        let mut entries: Vec<_> = settled.landed.iter().map(|path| entry(path, Outcome::Landed)).collect();
+        for item in settled.held.iter().flat_map(Held::shown) {
+            entries.extend(item.refusal.iter().map(|refusal| entry(&item.change.path, Outcome::Held).refused_by(refusal)));
+        }
+        if !entries.is_empty() {
+            project.ledger()?.log(&entries)?;
+        }
+        Ok(())
+    }
+
+    fn remember(self, stage: &Stage) -> Result<()> {
+        let seen = self.steps.into_iter().map(|(change, fate)| {
+            let real = Stamp::at(&self.tree.join(&change.path)).ok().flatten();
+            Seen { change, landed: fate.lands(), real }
+        });
+        stage.write_note(SEEN, &seen.collect::<Vec<_>>())?;
+        Ok(stage.remove_note(JOURNAL)?)
+    }
+}

@@ -1,0 +1,132 @@
+//! The state of a work tree and its refs, for comparing before and after a command that runs in place.
+//!
+//! Git knows which files are as the index has them, so only the others are looked at.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::{self, File};
+use std::io;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use sha2::{Digest, Sha256};
+use shepherd_stage::{Kind, Stamp};
+
+use crate::ignored::{as_path, git, records};
+
+/// A larger file is compared by its size and time, not read before every command.
+const LARGEST_READ: u64 = 4 << 20;
+
+/// What is at a path.
+#[derive(Debug, Clone, PartialEq, Eq)]
+enum Content {
+    Absent,
+    Read { kind: Kind, mode: u32, digest: [u8; 32] },
+    Unread(Stamp),
+}
+
+impl Content {
+    fn at(path: &Path) -> Self {
+        let Ok(Some(stamp)) = Stamp::at(path) else { return Self::Absent };
+        let mut hasher = Sha256::new();
+        let read = match stamp.kind {
+            Kind::File if stamp.size <= LARGEST_READ => {
+                File::open(path).and_then(|mut file| io::copy(&mut file, &mut hasher)).is_ok()
+            }
+            Kind::Symlink => fs::read_link(path).map(|to| hasher.update(to.as_os_str().as_bytes())).is_ok(),
+            _ => false,
+        };
+        let Stamp { kind, mode, .. } = stamp;
+        if read { Self::Read { kind, mode, digest: hasher.finalize().into() } } else { Self::Unread(stamp) }
+    }
+}
+
+/// A path whose content differs between two snapshots.
+#[derive(Debug)]
+pub(crate) struct Difference {
+    /// Relative to the root, or absolute for a watched file outside it.
+    pub(crate) path: PathBuf,
+    /// It is now as the index has it, or is gone and was never tracked.
+    pub(crate) restored: bool,
+    /// It differs between the commits that were checked out before and after.
+    pub(crate) committed: bool,
+}
+
+/// A tree at one moment.
+#[derive(Debug)]
+pub(crate) struct Snapshot {
+    /// Every path that git lists as modified or untracked, and the watched ones.
+    files: BTreeMap<PathBuf, Content>,
+    /// Branches, tags, the stash and `HEAD`, with the commit or branch that each names.
+    refs: BTreeMap<String, String>,
+    commit: Option<String>,
+}
+
+impl Snapshot {
+    /// `watched` are files that git does not look at. An ignored file counts if it is `protected`.
+    pub(crate) fn take(root: &Path, watched: &[PathBuf], protected: &dyn Fn(&Path) -> bool) -> Result<Self> {
+        let args = ["status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames"];
+        let status = git(root, &[&args[..], &["-uall", "--ignored=matching"]].concat(), &[])?;
+        let mut snapshot = Self { files: BTreeMap::new(), refs: BTreeMap::new(), commit: None };
+        let mut paths: Vec<&Path> = watched.iter().map(PathBuf::as_path).collect();
+        for record in records(&status) {
+            let field = |index: usize| record.splitn(index + 1, |byte| *byte == b' ').nth(index);
+            let text = |index| field(index).map(|bytes| String::from_utf8_lossy(bytes).into_owned());
+            match record {
+                [b'1', ..] => paths.extend(field(8).map(as_path)),
+                [b'u', ..] => paths.extend(field(10).map(as_path)),
+                [b'?', ..] => paths.extend(field(1).map(as_path)),
+                [b'!', ..] => paths.extend(field(1).map(as_path).filter(|path| protected(path))),
+                _ if record.starts_with(b"# branch.oid ") => snapshot.commit = text(2),
+                _ if record.starts_with(b"# branch.head ") => {
+                    snapshot.refs.extend(text(2).map(|branch| ("HEAD".to_owned(), branch)));
+                }
+                _ => {}
+            }
+        }
+        if let (Some(head), Some(commit)) = (snapshot.refs.get_mut("HEAD"), &snapshot.commit)
+            && head == "(detached)"
+        {
+            head.clone_from(commit);
+        }
+        snapshot.files = paths.into_iter().map(|path| (path.into(), Content::at(&root.join(path)))).collect();
+        // Remote-tracking refs are left out: editors fetch in the background.
+        let args = ["for-each-ref", "--format=%(refname) %(objectname)", "refs/heads", "refs/tags", "refs/stash"];
+        let refs = git(root, &args, &[])?;
+        let refs = String::from_utf8_lossy(&refs);
+        let refs = refs.lines().filter_map(|line| line.split_once(' '));
+        snapshot.refs.extend(refs.map(|(name, commit)| (name.to_owned(), commit.to_owned())));
+        Ok(snapshot)
+    }
+
+    /// The files that have changed since `before`.
+    pub(crate) fn files_since(&self, before: &Self, root: &Path) -> Result<Vec<Difference>> {
+        let mut paths: BTreeSet<&Path> = before.files.keys().chain(self.files.keys()).map(AsRef::as_ref).collect();
+        // A file that was changed and committed is listed in neither snapshot.
+        let committed = match (&before.commit, &self.commit) {
+            (Some(old), Some(new)) if old != new && !old.starts_with('(') && !new.starts_with('(') => {
+                git(root, &["diff", "--name-only", "-z", "--no-renames", old, new], &[])?
+            }
+            _ => Vec::new(),
+        };
+        let committed: BTreeSet<&Path> = records(&committed).map(as_path).collect();
+        paths.extend(&committed);
+        let difference = |path: &Path| {
+            let changed = match (before.files.get(path), self.files.get(path)) {
+                (Some(old), Some(new)) => old != new,
+                (Some(old), None) => *old != Content::at(&root.join(path)),
+                (None, _) => true,
+            };
+            let (clean, committed) = (!self.files.contains_key(path), committed.contains(path));
+            let (restored, committed) = (clean && !committed, clean && committed);
+            changed.then(|| Difference { path: path.components().collect(), restored, committed })
+        };
+        Ok(paths.into_iter().filter_map(difference).collect())
+    }
+
+    /// The names of the refs that have been made, moved or deleted since `before`.
+    pub(crate) fn refs_since<'a>(&'a self, before: &'a Self) -> BTreeSet<&'a str> {
+        let names = before.refs.keys().chain(self.refs.keys());
+        names.filter(|name| before.refs.get(*name) != self.refs.get(*name)).map(String::as_str).collect()
+    }
+}
