@@ -21,7 +21,8 @@ use crate::{Finding, Mode, Report};
 
 /// The hook logs an edit or a git command before the host carries it out.
 const LEAD_TIME: Duration = Duration::from_secs(2);
-const REMEDY: &str = "Undo it if this command did it; otherwise the user can run `shepherd accept`.";
+const REMEDY: &str =
+    "Undo it if this command did it; otherwise the user can run `shepherd accept`.";
 
 /// `fallback` says why the command could not be staged, if it was meant to be.
 pub(crate) fn run(bounds: &Bounds, launch: &Launch, fallback: Option<&str>) -> Result<Report> {
@@ -34,7 +35,12 @@ pub(crate) fn run(bounds: &Bounds, launch: &Launch, fallback: Option<&str>) -> R
     let exit = run_in_place(launch)?;
     let after = snapshot()?;
     // A command logs its changes before it withdraws, so in this order none is missed.
-    let others = Others { running: presence.others(root), logged: ledger.decisions_since(since)?, started, bounds };
+    let others = Others {
+        running: presence.others(root),
+        logged: ledger.decisions_since(since)?,
+        started,
+        bounds,
+    };
 
     let (mut landed, mut findings) = (Vec::new(), Vec::new());
     let git_was_used = others.wrote_git();
@@ -45,7 +51,9 @@ pub(crate) fn run(bounds: &Bounds, launch: &Launch, fallback: Option<&str>) -> R
             Err(_) if others.wrote(&difference.path) => {}
             Err(_) if git_was_used && (difference.committed || difference.restored) => {}
             Err(_) if difference.restored && was_found(bounds, &subject)? => {}
-            Err(refusal) => findings.push(Finding { subject, refusal: refusal.with_remedy(REMEDY) }),
+            Err(refusal) => {
+                findings.push(Finding { subject, refusal: refusal.with_remedy(REMEDY) })
+            }
         }
     }
     for name in after.refs_since(&before).into_iter().filter(|_| !git_was_used) {
@@ -55,27 +63,53 @@ pub(crate) fn run(bounds: &Bounds, launch: &Launch, fallback: Option<&str>) -> R
 
     let shell = bounds.decision(Action::Shell, &bounds.terms.text, Outcome::Audited);
     let mut entries = vec![Decision { reason: fallback.map(str::to_owned), ..shell }];
-    entries.extend(landed.iter().map(|path| bounds.decision(Action::Change, &path.to_string_lossy(), Outcome::Landed)));
-    entries.extend(findings.iter().map(|found| bounds.decision(Action::Change, &found.subject, Outcome::Found).refused_by(&found.refusal)));
+    entries.extend(
+        landed
+            .iter()
+            .map(|path| bounds.decision(Action::Change, &path.to_string_lossy(), Outcome::Landed)),
+    );
+    entries.extend(findings.iter().map(|found| {
+        bounds.decision(Action::Change, &found.subject, Outcome::Found).refused_by(&found.refusal)
+    }));
     ledger.log(&entries)?;
-    let notice = |cause| format!("audited, not staged ({cause}); `shepherd doctor` says how to get staging");
-    Ok(Report { mode: Mode::Audited, exit, landed, held: None, findings, notices: fallback.map(notice).into_iter().collect() })
+    let notice =
+        |cause| format!("audited, not staged ({cause}); `shepherd doctor` says how to get staging");
+    Ok(Report {
+        mode: Mode::Audited,
+        exit,
+        landed,
+        held: None,
+        findings,
+        notices: fallback.map(notice).into_iter().collect(),
+    })
 }
 
 /// The sealed files that `git status` would not show.
 fn watched(bounds: &Bounds) -> Vec<PathBuf> {
     let git = bounds.project.common_dir();
-    let hooks = fs::read_dir(git.join("hooks")).into_iter().flatten().flatten().map(|entry| entry.path());
+    let hooks =
+        fs::read_dir(git.join("hooks")).into_iter().flatten().flatten().map(|entry| entry.path());
     let hooks = hooks.filter(|hook| hook.extension().is_none());
-    let settings = bounds.boundary.sealed().iter().filter(|(_, seal)| matches!(seal, Seal::Config | Seal::HookSettings));
-    let all = settings.map(|(path, _)| path.clone()).chain(hooks).chain([git.join("config"), git.join("info/exclude")]);
-    all.map(|path| path.strip_prefix(bounds.root()).map_or_else(|_| path.clone(), PathBuf::from)).collect()
+    let settings = bounds
+        .boundary
+        .sealed()
+        .iter()
+        .filter(|(_, seal)| matches!(seal, Seal::Config | Seal::HookSettings));
+    let all = settings
+        .map(|(path, _)| path.clone())
+        .chain(hooks)
+        .chain([git.join("config"), git.join("info/exclude")]);
+    all.map(|path| path.strip_prefix(bounds.root()).map_or_else(|_| path.clone(), PathBuf::from))
+        .collect()
 }
 
 /// Whether an earlier audit charged this actor with the path, so that restoring it is the undoing.
 fn was_found(bounds: &Bounds, subject: &str) -> Result<bool> {
     let wanted = |entry: &Decision| {
-        entry.outcome == Outcome::Found && entry.subject == subject && entry.actor == bounds.terms.actor && entry.tree == bounds.root()
+        entry.outcome == Outcome::Found
+            && entry.subject == subject
+            && entry.actor == bounds.terms.actor
+            && entry.tree == bounds.root()
     };
     Ok(!bounds.project.ledger()?.last_decisions(Timestamp::default(), 1, wanted)?.is_empty())
 }
@@ -102,8 +136,11 @@ impl Others<'_> {
             (Action::Change, Outcome::Landed) => entry.at >= self.started,
             _ => false,
         };
-        let here = |entry: &Decision| entry.tree.join(&entry.subject) == self.bounds.root().join(path);
-        self.entries().filter(wrote).any(here) || RepoPath::new(path).is_ok_and(|path| self.running.iter().any(|scope| scope.contains(&path)))
+        let here =
+            |entry: &Decision| entry.tree.join(&entry.subject) == self.bounds.root().join(path);
+        self.entries().filter(wrote).any(here)
+            || RepoPath::new(path)
+                .is_ok_and(|path| self.running.iter().any(|scope| scope.contains(&path)))
     }
 
     /// Refs are shared by all work trees.
@@ -111,9 +148,13 @@ impl Others<'_> {
         let writes = |text: &str| {
             let reading = shepherd_shell::read(text);
             let is_lane = |words: &[Option<String>]| matches!(words, [Some(program), Some(verb), ..] if program.ends_with("shepherd") && verb == "lane");
-            reading.git >= GitEffect::Write || reading.commands.iter().any(|command| is_lane(&command.words))
+            reading.git >= GitEffect::Write
+                || reading.commands.iter().any(|command| is_lane(&command.words))
         };
-        self.entries().any(|entry| (entry.action, entry.outcome) == (Action::Shell, Outcome::Allowed) && writes(&entry.subject))
+        self.entries().any(|entry| {
+            (entry.action, entry.outcome) == (Action::Shell, Outcome::Allowed)
+                && writes(&entry.subject)
+        })
     }
 }
 
@@ -130,14 +171,18 @@ impl Presence {
         let path = dir.join(new_ids()?.concat());
         let mut file = File::create(&path)?;
         file.lock()?;
-        file.write_all(&serde_json::to_vec(&(bounds.root().to_string_lossy(), &bounds.terms.scope))?)?;
+        file.write_all(&serde_json::to_vec(&(
+            bounds.root().to_string_lossy(),
+            &bounds.terms.scope,
+        ))?)?;
         Ok(Self { path, _lock: file })
     }
 
     fn others(&self, root: &Path) -> Vec<Scope> {
         let scope = |path: PathBuf| {
             let file = File::open(&path).ok()?;
-            let (tree, scope): (String, Scope) = serde_json::from_reader(std::io::BufReader::new(&file)).ok()?;
+            let (tree, scope): (String, Scope) =
+                serde_json::from_reader(std::io::BufReader::new(&file)).ok()?;
             if file.try_lock_shared().is_ok() {
                 // It was locked before it was written, so its command has been killed.
                 let _ = fs::remove_file(path);
@@ -145,8 +190,18 @@ impl Presence {
             }
             (tree == root.to_string_lossy()).then_some(scope)
         };
-        let entries = self.path.parent().and_then(|dir| fs::read_dir(dir).ok()).into_iter().flatten().flatten();
-        entries.map(|entry| entry.path()).filter(|path| *path != self.path).filter_map(scope).collect()
+        let entries = self
+            .path
+            .parent()
+            .and_then(|dir| fs::read_dir(dir).ok())
+            .into_iter()
+            .flatten()
+            .flatten();
+        entries
+            .map(|entry| entry.path())
+            .filter(|path| *path != self.path)
+            .filter_map(scope)
+            .collect()
     }
 }
 

@@ -18,8 +18,25 @@ use crate::terms::Bounds;
 const LARGE: [&str; 4] = ["target", "node_modules", ".venv", "venv"];
 /// Caches that are small, or that build scripts often remove.
 const OTHERS: [&str; 19] = [
-    "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", ".tox", ".nox", ".gradle", ".next",
-    ".nuxt", ".svelte-kit", ".turbo", ".parcel-cache", ".cache", ".dart_tool", ".zig-cache", ".stack-work", ".build", "_build",
+    "__pycache__",
+    ".pytest_cache",
+    ".mypy_cache",
+    ".ruff_cache",
+    ".hypothesis",
+    ".tox",
+    ".nox",
+    ".gradle",
+    ".next",
+    ".nuxt",
+    ".svelte-kit",
+    ".turbo",
+    ".parcel-cache",
+    ".cache",
+    ".dart_tool",
+    ".zig-cache",
+    ".stack-work",
+    ".build",
+    "_build",
 ];
 /// Folders that a build script is apt to remove before it starts.
 const OUTPUTS: [&str; 4] = ["dist", "build", "out", "coverage"];
@@ -53,7 +70,8 @@ impl<'a> Caches<'a> {
     }
 
     fn is_declared(&self, path: &Path, staged: Option<&Path>) -> bool {
-        (!self.configured.is_empty() && RepoPath::new(path).is_ok_and(|path| self.configured.contains(&path)))
+        (!self.configured.is_empty()
+            && RepoPath::new(path).is_ok_and(|path| self.configured.contains(&path)))
             || staged.is_some_and(|staged| staged.join(TAG).exists())
             || self.bounds.root().join(path).join(TAG).exists()
     }
@@ -72,24 +90,40 @@ impl<'a> Caches<'a> {
     pub(crate) fn to_open(&self, dir: &Path) -> Result<Vec<PathBuf>> {
         let (root, mut memo) = (self.bounds.root(), self.memo());
         let configured = &self.bounds.project.config()?.shell.caches;
-        let names = || LARGE.into_iter().chain(configured.iter().map(|entry| entry.trim_matches('/')));
+        let names =
+            || LARGE.into_iter().chain(configured.iter().map(|entry| entry.trim_matches('/')));
         let around = dir.strip_prefix(root).unwrap_or(Path::new("")).ancestors();
         let nearby = around.flat_map(|folder| names().map(move |name| folder.join(name)));
-        let learnt = memo.keys().filter_map(|known| Path::new(known).strip_prefix(root).ok().map(PathBuf::from));
+        let learnt = memo
+            .keys()
+            .filter_map(|known| Path::new(known).strip_prefix(root).ok().map(PathBuf::from));
         let mut seen = BTreeSet::new();
         let words = Words::of(&self.bounds.terms.text);
-        let wanted = |path: &PathBuf| seen.insert(path.clone()) && self.is_worth_opening(path) && !words.may_remove(path);
+        let wanted = |path: &PathBuf| {
+            seen.insert(path.clone()) && self.is_worth_opening(path) && !words.may_remove(path)
+        };
         let found: Vec<PathBuf> = nearby.chain(learnt).filter(wanted).take(MOST_OPEN).collect();
 
         let bases: Vec<_> = found.iter().map(|path| (path, self.basis(path))).collect();
-        let stale: Vec<_> = bases.into_iter().filter(|(path, basis)| memo.get(&self.key(path)).is_none_or(|(known, _)| known != basis)).collect();
+        let stale: Vec<_> = bases
+            .into_iter()
+            .filter(|(path, basis)| {
+                memo.get(&self.key(path)).is_none_or(|(known, _)| known != basis)
+            })
+            .collect();
         if !stale.is_empty() {
             let queries: Vec<_> = stale.iter().map(|(path, _)| (path.as_path(), true)).collect();
             let ignored = untracked_and_ignored(root, &queries)?;
-            memo.extend(stale.into_iter().map(|(path, basis)| (self.key(path), (basis, ignored.contains(path)))));
+            memo.extend(
+                stale
+                    .into_iter()
+                    .map(|(path, basis)| (self.key(path), (basis, ignored.contains(path)))),
+            );
             self.save(&mut memo);
         }
-        let ignored = found.iter().filter(|path| memo.get(&self.key(path)).is_some_and(|(_, ignored)| *ignored));
+        let ignored = found
+            .iter()
+            .filter(|path| memo.get(&self.key(path)).is_some_and(|(_, ignored)| *ignored));
         Ok(ignored.map(|path| root.join(path)).collect())
     }
 
@@ -98,7 +132,9 @@ impl<'a> Caches<'a> {
         let mut worth = paths.iter().filter(|path| self.is_worth_opening(path)).peekable();
         if worth.peek().is_some() {
             let mut memo = self.memo();
-            worth.for_each(|path| drop(memo.entry(self.key(path)).or_default()));
+            for path in worth {
+                memo.entry(self.key(path)).or_default();
+            }
             self.save(&mut memo);
         }
     }
@@ -106,7 +142,11 @@ impl<'a> Caches<'a> {
     /// The folders at the top of the tree that the command's text suggests it may remove.
     pub(crate) fn removable(&self) -> Vec<PathBuf> {
         let words = Words::of(&self.bounds.terms.text);
-        let named = words.0.iter().copied().filter(|word| words.removes() && !word.trim_matches('.').is_empty());
+        let named = words
+            .0
+            .iter()
+            .copied()
+            .filter(|word| words.removes() && !word.trim_matches('.').is_empty());
         let outputs = OUTPUTS.into_iter().filter(|_| words.cleans() || words.0.contains("build"));
         named.chain(outputs).map(|name| self.bounds.root().join(name)).collect()
     }
@@ -128,7 +168,10 @@ impl<'a> Caches<'a> {
     }
 
     fn memo(&self) -> Memo {
-        fs::read(self.file()).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default()
+        fs::read(self.file())
+            .ok()
+            .and_then(|bytes| serde_json::from_slice(&bytes).ok())
+            .unwrap_or_default()
     }
 
     /// Losing the memo costs one more question to git, so a failure is not an error.
@@ -146,7 +189,11 @@ struct Words<'a>(BTreeSet<&'a str>);
 
 impl<'a> Words<'a> {
     fn of(text: &'a str) -> Self {
-        Self(text.split(|c: char| !c.is_alphanumeric() && !"._-*".contains(c)).filter(|word| !word.is_empty()).collect())
+        Self(
+            text.split(|c: char| !c.is_alphanumeric() && !"._-*".contains(c))
+                .filter(|word| !word.is_empty())
+                .collect(),
+        )
     }
 
     fn cleans(&self) -> bool {
@@ -154,12 +201,14 @@ impl<'a> Words<'a> {
     }
 
     fn removes(&self) -> bool {
-        let verbs = ["rm", "rmdir", "mv", "rimraf", "-delete", "rmtree", "rmSync", "rename", "renameSync"];
+        let verbs =
+            ["rm", "rmdir", "mv", "rimraf", "-delete", "rmtree", "rmSync", "rename", "renameSync"];
         self.0.iter().any(|word| word.rsplit('.').next().is_some_and(|last| verbs.contains(&last)))
     }
 
     fn may_remove(&self, path: &Path) -> bool {
-        let named = || path.iter().filter_map(|name| name.to_str()).any(|name| self.0.contains(name));
+        let named =
+            || path.iter().filter_map(|name| name.to_str()).any(|name| self.0.contains(name));
         self.cleans() || (self.removes() && (named() || self.0.contains("*")))
     }
 }

@@ -13,7 +13,10 @@ use serde::{Deserialize, Serialize};
 use shepherd_ledger::{Action, Decision, Outcome, Timestamp};
 use shepherd_policy::{Actor, Refusal};
 use shepherd_project::{Project, random};
-use shepherd_stage::{Change, Entry, Kind, Shield, Stamp, Transfer, copy_entry, path_format, remove_tree, write_atomically};
+use shepherd_stage::{
+    Change, Entry, Kind, Shield, Stamp, Transfer, copy_entry, path_format, remove_tree,
+    write_atomically,
+};
 
 use crate::journal::{Journal, store};
 use crate::judge::Fate;
@@ -86,14 +89,25 @@ impl Item {
 impl Held {
     /// The changes to tell a person of: a folder that only comes or goes with its files is left out.
     pub fn shown(&self) -> impl Iterator<Item = &Item> {
-        let has_inner = |at: usize| self.items.get(at + 1).is_some_and(|next| next.path().starts_with(self.items[at].path()));
-        let implied = move |at: usize, change: &Change| is_only_a_folder(change) && change.was_folder() != change.is_folder() && has_inner(at);
-        self.items.iter().enumerate().filter(move |(at, item)| !implied(*at, &item.change)).map(|(_, item)| item)
+        let has_inner = |at: usize| {
+            self.items
+                .get(at + 1)
+                .is_some_and(|next| next.path().starts_with(self.items[at].path()))
+        };
+        let implied = move |at: usize, change: &Change| {
+            is_only_a_folder(change) && change.was_folder() != change.is_folder() && has_inner(at)
+        };
+        self.items
+            .iter()
+            .enumerate()
+            .filter(move |(at, item)| !implied(*at, &item.change))
+            .map(|(_, item)| item)
     }
 }
 
 pub(crate) fn is_only_a_folder(change: &Change) -> bool {
-    (change.before.is_none() || change.was_folder()) && (change.after.is_none() || change.is_folder())
+    (change.before.is_none() || change.was_folder())
+        && (change.after.is_none() || change.is_folder())
 }
 
 fn folder(project: &Project) -> PathBuf {
@@ -136,10 +150,13 @@ pub(crate) fn expire(project: &Project) -> Result<()> {
 
 fn read(dir: &Path) -> Result<Option<Held>> {
     let bytes = match fs::read(dir.join(MANIFEST)) {
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => return Ok(None),
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            return Ok(None);
+        }
         bytes => bytes?,
     };
-    let mut held: Held = serde_json::from_slice(&bytes).with_context(|| format!("{} is damaged; remove that folder", dir.display()))?;
+    let mut held: Held = serde_json::from_slice(&bytes)
+        .with_context(|| format!("{} is damaged; remove that folder", dir.display()))?;
     // The repository may have been moved since.
     for item in &mut held.items {
         if let Some(entry) = &mut item.change.after {
@@ -155,12 +172,21 @@ pub fn find(project: &Project, id: &str) -> Result<Held> {
     found.with_context(|| format!("nothing is held as `{id}`; `shepherd held list` shows what is"))
 }
 
-/// Throws a set away.
-pub fn drop_set(project: &Project, held: &Held) -> Result<()> {
-    discard(project, &held.id)?;
-    let subject = format!("held drop {}", held.id);
-    let entry = Decision::new(project.caller()?, &held.tree, Action::Command, &subject, Outcome::Allowed);
-    Ok(project.ledger()?.log(&[entry])?)
+/// Throws sets away. All go before anything is logged, since that may be what makes room for the log.
+pub fn drop_sets(project: &Project, sets: &[Held]) -> Result<()> {
+    sets.iter().try_for_each(|held| discard(project, &held.id))?;
+    for held in sets {
+        let subject = format!("held drop {}", held.id);
+        let entry = Decision::new(
+            project.caller()?,
+            &held.tree,
+            Action::Command,
+            &subject,
+            Outcome::Allowed,
+        );
+        project.ledger()?.log(&[entry])?;
+    }
+    Ok(())
 }
 
 pub(crate) fn discard(project: &Project, id: &str) -> Result<()> {
@@ -186,14 +212,27 @@ pub struct Applied {
 pub fn apply(project: &Project, id: &str, force: bool) -> Result<Applied> {
     let (_shield, _lock) = (Shield::raise(), store(project).lock()?);
     let held = find(project, id)?;
-    ensure!(held.tree.is_dir(), "its work tree, {}, is gone; `shepherd held show {id}` prints the changes", held.tree.display());
+    ensure!(
+        held.tree.is_dir(),
+        "its work tree, {}, is gone; `shepherd held show {id}` prints the changes",
+        held.tree.display()
+    );
     let mut steps = Vec::new();
     for Item { mut change, .. } in held.items {
         let now = real_stamp(&held.tree, &change.path)?;
-        let moved_on = now != change.before && now.is_some_and(|now| now.kind != Kind::Folder || !is_only_a_folder(&change));
+        let moved_on = now != change.before
+            && now.is_some_and(|now| now.kind != Kind::Folder || !is_only_a_folder(&change));
         if moved_on && !force {
-            let remedy = format!("Compare with `shepherd held show {id}`; `shepherd held apply {id} --force` overwrites it and keeps a copy.");
-            return Err(Refusal::new("changed-meanwhile", change.path.display(), "it has changed since this was held", remedy).into());
+            let remedy = format!(
+                "Compare with `shepherd held show {id}`; `shepherd held apply {id} --force` overwrites it and keeps a copy."
+            );
+            return Err(Refusal::new(
+                "changed-meanwhile",
+                change.path.display(),
+                "it has changed since this was held",
+                remedy,
+            )
+            .into());
         }
         let fate = if moved_on || change.raced { Fate::Replace } else { Fate::Land };
         change.before = now;
@@ -231,9 +270,16 @@ impl Draft {
         Self { id: id.to_owned(), dir: folder(project).join(id), items: Vec::new() }
     }
 
-    pub(crate) fn hold(&mut self, number: usize, change: &Change, refusal: &Refusal, transfer: Transfer) -> Result<()> {
+    pub(crate) fn hold(
+        &mut self,
+        number: usize,
+        change: &Change,
+        refusal: &Refusal,
+        transfer: Transfer,
+    ) -> Result<()> {
         let mut change = Change { touched: false, ..change.clone() };
-        if let Some(entry) = change.after.as_mut().filter(|entry| entry.stamp.kind != Kind::Folder) {
+        if let Some(entry) = change.after.as_mut().filter(|entry| entry.stamp.kind != Kind::Folder)
+        {
             // A process that is still running may have removed it.
             if Stamp::at(&entry.source)?.is_none() {
                 return Ok(());
@@ -246,7 +292,8 @@ impl Draft {
 
     /// Saves the real file that `change` is about to replace or delete.
     pub(crate) fn save_real(&self, number: usize, tree: &Path, change: &Change) -> Result<()> {
-        let is_file = change.before.is_some_and(|stamp| matches!(stamp.kind, Kind::File | Kind::Symlink));
+        let is_file =
+            change.before.is_some_and(|stamp| matches!(stamp.kind, Kind::File | Kind::Symlink));
         if is_file && real_stamp(tree, &change.path)? == change.before {
             self.save(number, &tree.join(&change.path), Transfer::Move)?;
         }
@@ -258,7 +305,14 @@ impl Draft {
         let source = self.dir.join(number.to_string());
         if let Some(stamp) = Stamp::at(&source)? {
             let (before, after) = (real_stamp(tree, &change.path)?, Some(Entry { source, stamp }));
-            let change = Change { path: change.path.clone(), before, after, raced: false, touched: false, whole: false };
+            let change = Change {
+                path: change.path.clone(),
+                before,
+                after,
+                raced: false,
+                touched: false,
+                whole: false,
+            };
             self.items.push(Item { number, change, refusal: None });
         }
         Ok(())
@@ -272,11 +326,14 @@ impl Draft {
         }
         fs::create_dir_all(&self.dir)?;
         let metadata = source.symlink_metadata()?;
-        let shareable = (transfer == Transfer::Move && metadata.nlink() == 1) || Stamp::of(&metadata).kind == Kind::Special;
+        let shareable = (transfer == Transfer::Move && metadata.nlink() == 1)
+            || Stamp::of(&metadata).kind == Kind::Special;
         if !shareable || fs::hard_link(source, &saved).is_err() {
             let draft = self.dir.join("draft");
             let _ = fs::remove_file(&draft);
-            copy_entry(source, &draft).and_then(|()| fs::rename(&draft, &saved)).with_context(|| format!("cannot keep a copy of {}", source.display()))?;
+            copy_entry(source, &draft)
+                .and_then(|()| fs::rename(&draft, &saved))
+                .with_context(|| format!("cannot keep a copy of {}", source.display()))?;
         }
         Ok(saved)
     }

@@ -68,7 +68,8 @@ pub(crate) fn untracked_and_ignored(root: &Path, queries: &[Query]) -> Result<Ha
     }
     let mut found = ignored(root, &asked)?;
     for (at, inner) in submodules.iter().filter(|(at, _)| root.join(at).join(".git").exists()) {
-        found.extend(untracked_and_ignored(&root.join(at), inner)?.iter().map(|path| at.join(path)));
+        found
+            .extend(untracked_and_ignored(&root.join(at), inner)?.iter().map(|path| at.join(path)));
     }
     Ok(found)
 }
@@ -93,7 +94,8 @@ fn ignored(root: &Path, asked: &[(&Path, Vec<u8>)]) -> Result<HashSet<PathBuf>> 
     if asked.is_empty() {
         return Ok(HashSet::new());
     }
-    let input: Vec<u8> = asked.iter().flat_map(|(_, text)| text.iter().chain(&[0])).copied().collect();
+    let input: Vec<u8> =
+        asked.iter().flat_map(|(_, text)| text.iter().chain(&[0])).copied().collect();
     let output = git(root, &["check-ignore", "--no-index", "-z", "--stdin"], &input)?;
     let matched: HashSet<&[u8]> = records(&output).collect();
     let found = asked.iter().filter(|(_, text)| matched.contains(text.as_slice()));

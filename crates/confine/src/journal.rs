@@ -54,9 +54,12 @@ impl Journal {
     }
 
     pub(crate) fn carry_out(mut self, project: &Project, stage: Stage) -> Result<Settled> {
-        let transfer = if self.live || self.applies.is_some() { Transfer::Copy } else { Transfer::Move };
+        let transfer =
+            if self.live || self.applies.is_some() { Transfer::Copy } else { Transfer::Move };
         let mut replaced = Draft::new(project, &self.ids[1]);
-        for (number, (change, _)) in self.steps.iter().enumerate().filter(|(_, (_, fate))| *fate == Fate::Replace) {
+        for (number, (change, _)) in
+            self.steps.iter().enumerate().filter(|(_, (_, fate))| *fate == Fate::Replace)
+        {
             replaced.save_real(number, &self.tree, change)?;
         }
         self.land(&stage, transfer);
@@ -69,7 +72,12 @@ impl Journal {
             }
         }
         let settled = Settled {
-            landed: self.steps.iter().filter(|(change, fate)| self.is_own_work(change, fate)).map(|(change, _)| change.path.clone()).collect(),
+            landed: self
+                .steps
+                .iter()
+                .filter(|(change, fate)| self.is_own_work(change, fate))
+                .map(|(change, _)| change.path.clone())
+                .collect(),
             held: held.publish(Purpose::Held, &self)?,
             replaced: replaced.publish(Purpose::Replaced, &self)?,
         };
@@ -77,14 +85,24 @@ impl Journal {
         if let Some(id) = &self.applies {
             held::discard(project, id)?;
         }
-        if self.live { self.remember(&stage)? } else { stage.remove()? }
+        if self.live {
+            self.remember(&stage)?
+        } else {
+            stage.remove()?
+        }
         Ok(settled)
     }
 
     /// What cannot land is held instead, unless it is only a cache's.
     fn land(&mut self, stage: &Stage, transfer: Transfer) {
         let landing = Landing { root: &self.tree, drafts: stage.dir(), transfer };
-        let (numbers, changes): (Vec<_>, Vec<_>) = self.steps.iter().enumerate().filter(|(_, (_, fate))| fate.lands()).map(|(number, (change, _))| (number, change)).unzip();
+        let (numbers, changes): (Vec<_>, Vec<_>) = self
+            .steps
+            .iter()
+            .enumerate()
+            .filter(|(_, (_, fate))| fate.lands())
+            .map(|(number, (change, _))| (number, change))
+            .unzip();
         for (index, error) in landing.land(&changes) {
             let (change, fate) = &mut self.steps[numbers[index]];
             *fate = match fate {
@@ -106,10 +124,23 @@ impl Journal {
     }
 
     fn log(&self, project: &Project, settled: &Settled) -> Result<()> {
-        let entry = |path: &PathBuf, outcome| Decision::new(self.actor.clone(), &self.tree, Action::Change, &path.to_string_lossy(), outcome);
-        let mut entries: Vec<_> = settled.landed.iter().map(|path| entry(path, Outcome::Landed)).collect();
+        let entry = |path: &PathBuf, outcome| {
+            Decision::new(
+                self.actor.clone(),
+                &self.tree,
+                Action::Change,
+                &path.to_string_lossy(),
+                outcome,
+            )
+        };
+        let mut entries: Vec<_> =
+            settled.landed.iter().map(|path| entry(path, Outcome::Landed)).collect();
         for item in settled.held.iter().flat_map(Held::shown) {
-            entries.extend(item.refusal.iter().map(|refusal| entry(&item.change.path, Outcome::Held).refused_by(refusal)));
+            entries.extend(
+                item.refusal
+                    .iter()
+                    .map(|refusal| entry(&item.change.path, Outcome::Held).refused_by(refusal)),
+            );
         }
         if !entries.is_empty() {
             project.ledger()?.log(&entries)?;

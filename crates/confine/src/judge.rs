@@ -48,7 +48,8 @@ impl Fate {
 /// The fate of each of `changes`, which are sorted by path.
 pub(crate) fn judge(changes: &[Change], standings: Vec<Standing>) -> Vec<Fate> {
     let mut fates: Vec<Fate> = changes.iter().zip(standings).map(alone).collect();
-    let folders = || (0..changes.len()).filter(|&at| changes[at].was_folder() || changes[at].is_folder());
+    let folders =
+        || (0..changes.len()).filter(|&at| changes[at].was_folder() || changes[at].is_folder());
     // Scopes name files, so a folder may come and go with the files in it.
     for at in folders().rev() {
         let (change, inner) = (&changes[at], &fates[inside(changes, at)]);
@@ -63,7 +64,10 @@ pub(crate) fn judge(changes: &[Change], standings: Vec<Standing>) -> Vec<Fate> {
     }
     for (change, fate) in changes.iter().zip(&mut fates) {
         if change.deletes() && *fate == Fate::Land {
-            *fate = tied(change, "it is a deletion, and may be half of a move whose other half was held");
+            *fate = tied(
+                change,
+                "it is a deletion, and may be half of a move whose other half was held",
+            );
         }
     }
     for at in folders().rev() {
@@ -79,7 +83,9 @@ pub(crate) fn judge(changes: &[Change], standings: Vec<Standing>) -> Vec<Fate> {
         for inner in inside(changes, at) {
             match fates[inner] {
                 Fate::Pass => fates[inner] = Fate::Discard,
-                Fate::Land | Fate::Replace => fates[inner] = tied(&changes[inner], "its folder was held"),
+                Fate::Land | Fate::Replace => {
+                    fates[inner] = tied(&changes[inner], "its folder was held")
+                }
                 Fate::Hold(_) | Fate::Discard => {}
             }
         }
@@ -112,6 +118,7 @@ fn tied(change: &Change, reason: &str) -> Fate {
 
 /// The changes beneath the one at `at`. Paths sort by component, so they follow it directly.
 fn inside(changes: &[Change], at: usize) -> Range<usize> {
-    let count = changes[at + 1..].partition_point(|inner| inner.path.starts_with(&changes[at].path));
+    let count =
+        changes[at + 1..].partition_point(|inner| inner.path.starts_with(&changes[at].path));
     at + 1..at + 1 + count
 }

@@ -44,9 +44,14 @@ pub(crate) fn required(project: &Project, terms: &Terms) -> Result<Option<Mode>>
 fn needs_live_tree(audit_only: &[String], text: &str) -> bool {
     let leads = |entry: &String, words: &[Option<String>]| {
         let mut words = words.iter().map(Option::as_deref);
-        !entry.trim().is_empty() && entry.split_whitespace().all(|word| words.next() == Some(Some(word)))
+        !entry.trim().is_empty()
+            && entry.split_whitespace().all(|word| words.next() == Some(Some(word)))
     };
-    !audit_only.is_empty() && shepherd_shell::read(text).commands.iter().any(|command| audit_only.iter().any(|entry| leads(entry, &command.words)))
+    !audit_only.is_empty()
+        && shepherd_shell::read(text)
+            .commands
+            .iter()
+            .any(|command| audit_only.iter().any(|entry| leads(entry, &command.words)))
 }
 
 /// What commands get here.
@@ -65,15 +70,29 @@ pub struct Probe {
 pub fn probe(project: &Project) -> Result<Probe> {
     let wanted = project.config()?.shell.mode;
     if wanted == ShellMode::Audited {
-        let (cause, fix) = ("`[shell] mode` is \"audited\"", "Remove `mode` from `[shell]` in Shepherd's config.");
-        return Ok(Probe { mode: Some(Mode::Audited), cause: Some(cause.into()), fix: Some(fix.into()) });
+        let (cause, fix) =
+            ("`[shell] mode` is \"audited\"", "Remove `mode` from `[shell]` in Shepherd's config.");
+        return Ok(Probe {
+            mode: Some(Mode::Audited),
+            cause: Some(cause.into()),
+            fix: Some(fix.into()),
+        });
     }
     // Looking must not create the state folder, and must work where that is read-only.
     let spare = std::env::temp_dir().join(format!("shepherd-probe-{}", std::process::id()));
     let own = project.state_dir().exists().then(|| store(project).create().ok()).flatten();
     let stage = own.map_or_else(|| Store::at(spare.clone()).create(), Ok)?;
-    let view = View { root: project.root().into(), read_only: vec![project.state_dir()], ..View::default() };
-    let launch = Launch { program: "/bin/sh".into(), args: vec!["-c".into(), ":".into()], dir: project.root().into(), ..Launch::default() };
+    let view = View {
+        root: project.root().into(),
+        read_only: vec![project.state_dir()],
+        ..View::default()
+    };
+    let launch = Launch {
+        program: "/bin/sh".into(),
+        args: vec!["-c".into(), ":".into()],
+        dir: project.root().into(),
+        ..Launch::default()
+    };
     let result = stage.run(&view, &launch);
     stage.remove()?;
     remove_tree(&spare)?;
@@ -91,19 +110,29 @@ fn fix(cause: &str) -> String {
     if !cfg!(target_os = "linux") {
         return "Work in a Linux virtual machine or container.".to_owned();
     }
-    let setting = |name: &str| Some(std::fs::read_to_string(Path::new("/proc/sys").join(name)).ok()?.trim().to_owned());
-    linux_fix(cause, &setting, &std::env::current_exe().unwrap_or_else(|_| "/usr/local/bin/shepherd".into()))
+    let setting = |name: &str| {
+        Some(std::fs::read_to_string(Path::new("/proc/sys").join(name)).ok()?.trim().to_owned())
+    };
+    linux_fix(
+        cause,
+        &setting,
+        &std::env::current_exe().unwrap_or_else(|_| "/usr/local/bin/shepherd".into()),
+    )
 }
 
 fn linux_fix(cause: &str, setting: &dyn Fn(&str) -> Option<String>, binary: &Path) -> String {
     let is = |name: &str, value: &str| setting(name).as_deref() == Some(value);
-    let profile = format!("profile shepherd \"{}\" flags=(unconfined) {{ userns, }}", binary.display()).replace('\'', r"'\''");
+    let profile =
+        format!("profile shepherd \"{}\" flags=(unconfined) {{ userns, }}", binary.display())
+            .replace('\'', r"'\''");
     let apparmor = format!(
         "  echo 'abi <abi/4.0>, {profile}' | sudo tee /etc/apparmor.d/shepherd\n  \
          sudo apparmor_parser -r /etc/apparmor.d/shepherd"
     );
     if is("kernel/apparmor_restrict_unprivileged_userns", "1") {
-        return format!("AppArmor restricts user namespaces (kernel.apparmor_restrict_unprivileged_userns). Allow them to Shepherd alone:\n{apparmor}");
+        return format!(
+            "AppArmor restricts user namespaces (kernel.apparmor_restrict_unprivileged_userns). Allow them to Shepherd alone:\n{apparmor}"
+        );
     }
     let first = if is("user/max_user_namespaces", "0") {
         "User namespaces are switched off. Switch them on:\n  sudo sysctl -w user.max_user_namespaces=15000"
@@ -115,7 +144,9 @@ fn linux_fix(cause: &str, setting: &dyn Fn(&str) -> Option<String>, binary: &Pat
         "Staging needs user namespaces. A container must be started with a seccomp profile that allows `unshare` and `mount`."
     };
     // A container does not show its host's AppArmor setting.
-    format!("{first}\nOn Ubuntu 24.04 and later, AppArmor must allow them too (kernel.apparmor_restrict_unprivileged_userns):\n{apparmor}")
+    format!(
+        "{first}\nOn Ubuntu 24.04 and later, AppArmor must allow them too (kernel.apparmor_restrict_unprivileged_userns):\n{apparmor}"
+    )
 }
 
 #[cfg(test)]
@@ -128,6 +159,9 @@ mod tests {
         let fix = linux_fix("cannot map ids", &setting, Path::new("/home/o'neil/my bin/shepherd"));
         assert!(fix.starts_with("AppArmor restricts"), "{fix}");
         let words = shlex::split(fix.lines().nth(1).unwrap()).unwrap();
-        assert_eq!(words[1], "abi <abi/4.0>, profile shepherd \"/home/o'neil/my bin/shepherd\" flags=(unconfined) { userns, }");
+        assert_eq!(
+            words[1],
+            "abi <abi/4.0>, profile shepherd \"/home/o'neil/my bin/shepherd\" flags=(unconfined) { userns, }"
+        );
     }
 }

@@ -38,7 +38,9 @@ impl Script {
             let words = shlex::split(&body[at + word.len()..])?;
             match &words[..] {
                 [command] => Some(command.clone()),
-                [command, from, null] if from == "<" && null == "/dev/null" => Some(command.clone()),
+                [command, from, null] if from == "<" && null == "/dev/null" => {
+                    Some(command.clone())
+                }
                 _ => None,
             }
         };
@@ -47,8 +49,13 @@ impl Script {
             return Self::Other;
         }
         let command = evals.take(MOST_EVALS).find_map(argument);
-        match command.as_deref().and_then(|command| command.strip_prefix(TICKET_MARK)?.split_once('\n')) {
-            Some((id, command)) => Self::Ticketed { id: id.to_owned(), command: command.to_owned() },
+        match command
+            .as_deref()
+            .and_then(|command| command.strip_prefix(TICKET_MARK)?.split_once('\n'))
+        {
+            Some((id, command)) => {
+                Self::Ticketed { id: id.to_owned(), command: command.to_owned() }
+            }
             None => Self::Unticketed,
         }
     }
@@ -59,14 +66,23 @@ const MOST_EVALS: usize = 64;
 
 /// The program and arguments that run `script` as Claude Code would have without Shepherd.
 pub fn command_line(script: &OsStr, kind: &Script) -> (OsString, Vec<OsString>) {
-    let shell = if *kind == Script::Other { "/bin/sh".into() } else { users_shell(&["CLAUDE_CODE_SHELL", "SHELL"]) };
+    let shell = if *kind == Script::Other {
+        "/bin/sh".into()
+    } else {
+        users_shell(&["CLAUDE_CODE_SHELL", "SHELL"])
+    };
     let next = env::var(NEXT_VARIABLE).ok().filter(|next| !next.trim().is_empty());
     let args = match next {
         None => vec!["-c".into(), script.into()],
         Some(next) => {
             // As Claude Code reads a prefix: one path, and perhaps flags after its last ` -`.
             let (program, flags) = next.split_at(next.rfind(" -").unwrap_or(next.len()));
-            vec!["-c".into(), format!("exec \"$0\"{flags} \"$1\"").into(), program.into(), script.into()]
+            vec![
+                "-c".into(),
+                format!("exec \"$0\"{flags} \"$1\"").into(),
+                program.into(),
+                script.into(),
+            ]
         }
     };
     (shell.into(), args)
@@ -79,13 +95,21 @@ pub fn users_shell(variables: &[&str]) -> PathBuf {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         (name.contains("bash") || name.contains("zsh")) && is_executable(path)
     };
-    variables.iter().filter_map(env::var_os).map(PathBuf::from).find(supported).unwrap_or_else(bash_or_sh)
+    variables
+        .iter()
+        .filter_map(env::var_os)
+        .map(PathBuf::from)
+        .find(supported)
+        .unwrap_or_else(bash_or_sh)
 }
 
 /// Bash, where the system has it.
 pub fn bash_or_sh() -> PathBuf {
     let path = env::var_os("PATH").unwrap_or_default();
-    let mut found = env::split_paths(&path).filter(|dir| dir.is_absolute()).chain(["/bin".into()]).map(|dir| dir.join("bash"));
+    let mut found = env::split_paths(&path)
+        .filter(|dir| dir.is_absolute())
+        .chain(["/bin".into()])
+        .map(|dir| dir.join("bash"));
     found.find(|bash| is_executable(bash)).unwrap_or_else(|| "/bin/sh".into())
 }
 
@@ -99,12 +123,28 @@ mod tests {
 
     fn tool_script(command: &str, input: &str) -> String {
         let quoted = command.replace('\'', r#"'"'"'"#);
-        format!("source /s.sh 2>/dev/null || true && eval \"$(setup)\" && eval '{quoted}'{input} && pwd -P >| /tmp/claude-1-cwd")
+        format!(
+            "source /s.sh 2>/dev/null || true && eval \"$(setup)\" && eval '{quoted}'{input} && pwd -P >| /tmp/claude-1-cwd"
+        )
     }
 
     #[test]
     fn any_command_comes_back_as_it_was_written() {
-        let pieces = ["'", "\"", "\\", "\n", " ", "eval ", "&& pwd -P >| x", "#", "$(a)", "é", "!", TICKET_MARK, "< /dev/null"];
+        let pieces = [
+            "'",
+            "\"",
+            "\\",
+            "\n",
+            " ",
+            "eval ",
+            "&& pwd -P >| x",
+            "#",
+            "$(a)",
+            "é",
+            "!",
+            TICKET_MARK,
+            "< /dev/null",
+        ];
         let mut seed = 1_u64;
         for round in 0..2000 {
             let mut piece = || {
@@ -112,20 +152,34 @@ mod tests {
                 pieces[(seed >> 33) as usize % pieces.len()]
             };
             let command: String = (0..round % 9).map(|_| piece()).collect();
-            let script = tool_script(&format!("{TICKET_MARK}ab\n{command}"), ["", " < /dev/null", " \\< /dev/null"][round % 3]);
-            assert_eq!(Script::read(&script), Script::Ticketed { id: "ab".into(), command }, "{script}");
+            let script = tool_script(
+                &format!("{TICKET_MARK}ab\n{command}"),
+                ["", " < /dev/null", " \\< /dev/null"][round % 3],
+            );
+            assert_eq!(
+                Script::read(&script),
+                Script::Ticketed { id: "ab".into(), command },
+                "{script}"
+            );
         }
     }
 
     #[test]
     fn a_ticket_counts_only_on_the_first_line() {
-        assert_eq!(Script::read(&tool_script(&format!("rm x\n{TICKET_MARK}ab\nls"), "")), Script::Unticketed);
-        assert_eq!(Script::read(&tool_script(&format!("rm x; eval '{TICKET_MARK}ab\nls'"), "")), Script::Unticketed);
+        assert_eq!(
+            Script::read(&tool_script(&format!("rm x\n{TICKET_MARK}ab\nls"), "")),
+            Script::Unticketed
+        );
+        assert_eq!(
+            Script::read(&tool_script(&format!("rm x; eval '{TICKET_MARK}ab\nls'"), "")),
+            Script::Unticketed
+        );
     }
 
     #[test]
     fn hooks_and_servers_are_not_tool_calls() {
-        for script in ["node server.js --stdio", "eval \"$(direnv export bash)\" && ./hook.sh", ""] {
+        for script in ["node server.js --stdio", "eval \"$(direnv export bash)\" && ./hook.sh", ""]
+        {
             assert_eq!(Script::read(script), Script::Other);
         }
     }

@@ -80,7 +80,13 @@ pub fn run(project: &Project, terms: &Terms, launch: &Launch, veto: Veto) -> Res
             Err(cause) if required.is_none() => audit::run(&bounds, launch, Some(&cause))?,
             Err(cause) => {
                 let reason = format!("it has to be staged, and this system {cause}");
-                return Err(Refusal::new("staging-required", "the command", reason, "`shepherd doctor` says how to get staging.").into());
+                return Err(Refusal::new(
+                    "staging-required",
+                    "the command",
+                    reason,
+                    "`shepherd doctor` says how to get staging.",
+                )
+                .into());
             }
         },
     };
@@ -105,7 +111,12 @@ pub fn run_check(project: &Project, terms: &Terms, limit: Duration, tail: usize)
 }
 
 /// The inner error says why this system cannot stage; the command has then not been started.
-fn staged(bounds: &Bounds, launch: &Launch, shield: &Shield, veto: Veto) -> Result<Result<Report, String>> {
+fn staged(
+    bounds: &Bounds,
+    launch: &Launch,
+    shield: &Shield,
+    veto: Veto,
+) -> Result<Result<Report, String>> {
     let (project, caches) = (bounds.project, Caches::new(bounds)?);
     let view = View {
         root: bounds.root().into(),
@@ -115,7 +126,10 @@ fn staged(bounds: &Bounds, launch: &Launch, shield: &Shield, veto: Veto) -> Resu
     };
     let stage = store(project).create().map_err(|error| no_stage(project, error))?;
     let case = Case { tree: bounds.root().into(), terms: bounds.terms.clone() };
-    let ran = stage.write_note(STARTED, &case).map_err(RunError::Io).and_then(|()| stage.run(&view, launch));
+    let ran = stage
+        .write_note(STARTED, &case)
+        .map_err(RunError::Io)
+        .and_then(|()| stage.run(&view, launch));
     let exit = match ran {
         Ok(exit) => exit,
         Err(error) => {
@@ -131,24 +145,49 @@ fn staged(bounds: &Bounds, launch: &Launch, shield: &Shield, veto: Veto) -> Resu
     };
     let (id, dir) = (stage.id(), stage.dir().to_owned());
     // A command that handles the signal and exits in its own way has finished what it was writing.
-    let killed = |signal| exit.status.signal().is_some() || exit.status.code() == Some(128 + signal);
+    let killed =
+        |signal| exit.status.signal().is_some() || exit.status.code() == Some(128 + signal);
     let interrupted = exit.timed_out || shield.received().is_some_and(killed);
     let settled = conclude(stage, bounds, exit.lingering, interrupted, veto);
     if exit.lingering {
         watch(project, &id);
     }
     let settled = settled.with_context(|| format!("the command ran, but its changes are still in {}; the next command lands or holds them", dir.display()))?;
-    let logged = project.ledger()?.log(&[bounds.decision(Action::Shell, &bounds.terms.text, Outcome::Staged)]);
-    let notices = logged.err().map(|error| format!("the command was not logged: {error}")).into_iter().collect();
-    Ok(Ok(Report { mode: Mode::Staged, exit, landed: settled.landed, held: settled.held, findings: Vec::new(), notices }))
+    let logged = project.ledger()?.log(&[bounds.decision(
+        Action::Shell,
+        &bounds.terms.text,
+        Outcome::Staged,
+    )]);
+    let notices = logged
+        .err()
+        .map(|error| format!("the command was not logged: {error}"))
+        .into_iter()
+        .collect();
+    Ok(Ok(Report {
+        mode: Mode::Staged,
+        exit,
+        landed: settled.landed,
+        held: settled.held,
+        findings: Vec::new(),
+        notices,
+    }))
 }
 
-fn conclude(stage: Stage, bounds: &Bounds, live: bool, interrupted: bool, veto: Veto) -> Result<Settled> {
+fn conclude(
+    stage: Stage,
+    bounds: &Bounds,
+    live: bool,
+    interrupted: bool,
+    veto: Veto,
+) -> Result<Settled> {
     if !live && stage.is_blank()? {
         stage.remove()?;
         return Ok(Settled::default());
     }
-    let doubt = stage.release_reserve()?.then_some(DISK_FULL).or(interrupted.then_some("the command was interrupted"));
+    let doubt = stage
+        .release_reserve()?
+        .then_some(DISK_FULL)
+        .or(interrupted.then_some("the command was interrupted"));
     if doubt.is_none() {
         stage.rename_note(STARTED, ENDED)?;
     }
@@ -157,9 +196,16 @@ fn conclude(stage: Stage, bounds: &Bounds, live: bool, interrupted: bool, veto: 
 
 fn no_stage(project: &Project, error: std::io::Error) -> anyhow::Error {
     let advice = match error.kind() {
-        ErrorKind::ReadOnlyFilesystem | ErrorKind::PermissionDenied => "; make that folder writable, or if this is inside a staged command, leave out `shepherd exec`",
-        ErrorKind::StorageFull | ErrorKind::QuotaExceeded => "; free some room, for instance with `shepherd held drop --all`",
+        ErrorKind::ReadOnlyFilesystem | ErrorKind::PermissionDenied => {
+            "; make that folder writable, or if this is inside a staged command, leave out `shepherd exec`"
+        }
+        ErrorKind::StorageFull | ErrorKind::QuotaExceeded => {
+            "; free some room, for instance with `shepherd held drop --all`"
+        }
         _ => "",
     };
-    anyhow::anyhow!("cannot stage the command in {}: {error}{advice}", project.state_dir().display())
+    anyhow::anyhow!(
+        "cannot stage the command in {}: {error}{advice}",
+        project.state_dir().display()
+    )
 }

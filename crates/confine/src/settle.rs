@@ -30,13 +30,23 @@ pub(crate) struct Case {
 
 /// Judges a stage and lands what may land. With a `doubt`, which says what went wrong, even what is
 /// in the scope is held.
-pub(crate) fn settle(stage: Stage, bounds: &Bounds, live: bool, doubt: Option<&str>, veto: Veto) -> Result<Settled> {
+pub(crate) fn settle(
+    stage: Stage,
+    bounds: &Bounds,
+    live: bool,
+    doubt: Option<&str>,
+    veto: Veto,
+) -> Result<Settled> {
     let (project, root) = (bounds.project, bounds.root());
     let seen: Option<Vec<_>> = stage.note(SEEN)?;
     let caches = Caches::new(bounds)?;
     let _lock = store(project).lock()?;
     // A cache that is still being written goes file by file, so that the second look can tell what is new.
-    let changes = if live || seen.is_some() { stage.changes(root, &mut |_, _| false)? } else { standing::read_changes(&stage, bounds, &caches)? };
+    let changes = if live || seen.is_some() {
+        stage.changes(root, &mut |_, _| false)?
+    } else {
+        standing::read_changes(&stage, bounds, &caches)?
+    };
     let changes = late::since(&seen.unwrap_or_default(), root, changes);
     let (mut standings, written) = standing::standings(&changes, bounds, &caches)?;
     match doubt {
@@ -64,13 +74,23 @@ pub(crate) fn settle(stage: Stage, bounds: &Bounds, live: bool, doubt: Option<&s
 pub fn recover(project: &Project, veto: Veto) -> Vec<String> {
     let stages = match store(project).unattended() {
         Ok(stages) => stages,
-        Err(error) => return vec![format!("earlier commands' changes cannot be looked at: {error}")],
+        Err(error) => {
+            return vec![format!("earlier commands' changes cannot be looked at: {error}")];
+        }
     };
     let notice = |stage: Stage| {
         let dir = stage.dir().to_owned();
         match take_over(project, stage, veto) {
-            Ok(settled) => settled.held.map(|held| format!("an earlier command left changes that were held; see `shepherd held show {}`", held.id)),
-            Err(error) => Some(format!("an earlier command's changes are still waiting in {}: {error:#}", dir.display())),
+            Ok(settled) => settled.held.map(|held| {
+                format!(
+                    "an earlier command left changes that were held; see `shepherd held show {}`",
+                    held.id
+                )
+            }),
+            Err(error) => Some(format!(
+                "an earlier command's changes are still waiting in {}: {error:#}",
+                dir.display()
+            )),
         }
     };
     stages.into_iter().filter_map(notice).collect()

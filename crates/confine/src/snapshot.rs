@@ -33,11 +33,17 @@ impl Content {
             Kind::File if stamp.size <= LARGEST_READ => {
                 File::open(path).and_then(|mut file| io::copy(&mut file, &mut hasher)).is_ok()
             }
-            Kind::Symlink => fs::read_link(path).map(|to| hasher.update(to.as_os_str().as_bytes())).is_ok(),
+            Kind::Symlink => {
+                fs::read_link(path).map(|to| hasher.update(to.as_os_str().as_bytes())).is_ok()
+            }
             _ => false,
         };
         let Stamp { kind, mode, .. } = stamp;
-        if read { Self::Read { kind, mode, digest: hasher.finalize().into() } } else { Self::Unread(stamp) }
+        if read {
+            Self::Read { kind, mode, digest: hasher.finalize().into() }
+        } else {
+            Self::Unread(stamp)
+        }
     }
 }
 
@@ -64,14 +70,20 @@ pub(crate) struct Snapshot {
 
 impl Snapshot {
     /// `watched` are files that git does not look at. An ignored file counts if it is `protected`.
-    pub(crate) fn take(root: &Path, watched: &[PathBuf], protected: &dyn Fn(&Path) -> bool) -> Result<Self> {
-        let args = ["status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames"];
+    pub(crate) fn take(
+        root: &Path,
+        watched: &[PathBuf],
+        protected: &dyn Fn(&Path) -> bool,
+    ) -> Result<Self> {
+        let args =
+            ["status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames"];
         let status = git(root, &[&args[..], &["-uall", "--ignored=matching"]].concat(), &[])?;
         let mut snapshot = Self { files: BTreeMap::new(), refs: BTreeMap::new(), commit: None };
         let mut paths: Vec<&Path> = watched.iter().map(PathBuf::as_path).collect();
         for record in records(&status) {
             let field = |index: usize| record.splitn(index + 1, |byte| *byte == b' ').nth(index);
-            let text = |index| field(index).map(|bytes| String::from_utf8_lossy(bytes).into_owned());
+            let text =
+                |index| field(index).map(|bytes| String::from_utf8_lossy(bytes).into_owned());
             match record {
                 [b'1', ..] => paths.extend(field(8).map(as_path)),
                 [b'u', ..] => paths.extend(field(10).map(as_path)),
@@ -89,9 +101,16 @@ impl Snapshot {
         {
             head.clone_from(commit);
         }
-        snapshot.files = paths.into_iter().map(|path| (path.into(), Content::at(&root.join(path)))).collect();
+        snapshot.files =
+            paths.into_iter().map(|path| (path.into(), Content::at(&root.join(path)))).collect();
         // Remote-tracking refs are left out: editors fetch in the background.
-        let args = ["for-each-ref", "--format=%(refname) %(objectname)", "refs/heads", "refs/tags", "refs/stash"];
+        let args = [
+            "for-each-ref",
+            "--format=%(refname) %(objectname)",
+            "refs/heads",
+            "refs/tags",
+            "refs/stash",
+        ];
         let refs = git(root, &args, &[])?;
         let refs = String::from_utf8_lossy(&refs);
         let refs = refs.lines().filter_map(|line| line.split_once(' '));
@@ -101,10 +120,13 @@ impl Snapshot {
 
     /// The files that have changed since `before`.
     pub(crate) fn files_since(&self, before: &Self, root: &Path) -> Result<Vec<Difference>> {
-        let mut paths: BTreeSet<&Path> = before.files.keys().chain(self.files.keys()).map(AsRef::as_ref).collect();
+        let mut paths: BTreeSet<&Path> =
+            before.files.keys().chain(self.files.keys()).map(AsRef::as_ref).collect();
         // A file that was changed and committed is listed in neither snapshot.
         let committed = match (&before.commit, &self.commit) {
-            (Some(old), Some(new)) if old != new && !old.starts_with('(') && !new.starts_with('(') => {
+            (Some(old), Some(new))
+                if old != new && !old.starts_with('(') && !new.starts_with('(') =>
+            {
                 git(root, &["diff", "--name-only", "-z", "--no-renames", old, new], &[])?
             }
             _ => Vec::new(),
@@ -127,6 +149,9 @@ impl Snapshot {
     /// The names of the refs that have been made, moved or deleted since `before`.
     pub(crate) fn refs_since<'a>(&'a self, before: &'a Self) -> BTreeSet<&'a str> {
         let names = before.refs.keys().chain(self.refs.keys());
-        names.filter(|name| before.refs.get(*name) != self.refs.get(*name)).map(String::as_str).collect()
+        names
+            .filter(|name| before.refs.get(*name) != self.refs.get(*name))
+            .map(String::as_str)
+            .collect()
     }
 }

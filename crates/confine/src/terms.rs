@@ -60,20 +60,25 @@ impl<'a> Bounds<'a> {
 
     /// Whether the ignore rules cannot excuse a change to `path`.
     pub(crate) fn is_protected(&self, path: &Path) -> bool {
-        matches!(self.boundary.place(&self.root().join(path)), Place::Protected(_) | Place::Sealed(_))
+        matches!(
+            self.boundary.place(&self.root().join(path)),
+            Place::Protected(_) | Place::Sealed(_)
+        )
     }
 
     /// Judges a write to `path`, which is relative to the root or absolute.
     pub(crate) fn check(&self, path: &Path) -> Result<(), Refusal> {
         let (actor, full) = (&self.terms.actor, self.root().join(path));
-        self.boundary.check(&self.policy, actor.role.unwrap_or(Role::Coder), &full).map_err(|refusal| {
-            match self.boundary.place(&full) {
+        self.boundary.check(&self.policy, actor.role.unwrap_or(Role::Coder), &full).map_err(
+            |refusal| match self.boundary.place(&full) {
                 _ if actor.session.is_some() => refusal,
                 Place::OutOfScope(_) => refusal.with_remedy("To allow it, add it to --scope."),
-                Place::Protected(_) => refusal.with_remedy("To allow it, name it exactly in --scope."),
+                Place::Protected(_) => {
+                    refusal.with_remedy("To allow it, name it exactly in --scope.")
+                }
                 _ => refusal.with_remedy("Make this change without `shepherd exec`."),
-            }
-        })
+            },
+        )
     }
 
     pub(crate) fn decision(&self, action: Action, subject: &str, outcome: Outcome) -> Decision {

@@ -138,7 +138,13 @@ impl Builder<'_> {
         Ok(())
     }
 
-    fn subfolder(&mut self, path: &Path, copy: &Path, metadata: &Metadata, deep: bool) -> io::Result<()> {
+    fn subfolder(
+        &mut self,
+        path: &Path,
+        copy: &Path,
+        metadata: &Metadata,
+        deep: bool,
+    ) -> io::Result<()> {
         fs::create_dir(copy)?;
         let real = self.root.join(path);
         let deep = deep || (self.removable.contains(&real) && is_small(&real));

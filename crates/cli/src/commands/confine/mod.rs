@@ -1,17 +1,30 @@
 //! The staged shell and the changes that it holds.
 
-use anyhow::Result;
+mod exec;
+mod held;
+mod routed;
 
+use anyhow::Result;
+use shepherd_confine::{Veto, no_veto};
+
+pub(crate) use self::routed::prefix;
 use crate::output::Exit;
 
-#[derive(clap::Subcommand)]
-pub(crate) enum Command {}
+/// What has a say in single files before they land.
+const VETO: Veto = &no_veto;
 
-pub(crate) fn run(command: Command) -> Result<Exit> {
-    match command {}
+#[derive(clap::Subcommand)]
+pub(crate) enum Command {
+    /// Run a command so that only its changes within a scope land
+    Exec(exec::Args),
+    /// Look at, apply or drop the changes that were held back
+    #[command(subcommand)]
+    Held(held::Command),
 }
 
-/// `shepherd --shell SCRIPT`: Claude Code's shell prefix.
-pub(crate) fn prefix(_script: &std::ffi::OsStr) -> Result<Exit> {
-    anyhow::bail!("the shell prefix is not built")
+pub(crate) fn run(command: Command) -> Result<Exit> {
+    match command {
+        Command::Exec(args) => exec::run(args),
+        Command::Held(command) => held::run(command),
+    }
 }

@@ -1,0 +1,178 @@
+//! `shepherd exec`, and what every confined command tells its caller.
+
+use std::ffi::OsString;
+use std::io::ErrorKind;
+use std::os::unix::process::ExitStatusExt;
+use std::path::Path;
+use std::process::ExitStatus;
+
+use anyhow::{Context, Result};
+use shepherd_confine::{Launch, Mode, Report, RunError, Terms, die_by};
+use shepherd_policy::{Refusal, Scope};
+use shepherd_project::Project;
+
+use super::{VETO, held, routed};
+use crate::output::{Exit, NOTICE, note, one_line};
+
+/// An agent reads this output, so a long list is cut.
+const MOST_NAMED: usize = 20;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// What the command may change, from the work tree's root; with none, nothing
+    #[arg(long, value_name = "GLOB", num_args = 1..)]
+    scope: Vec<String>,
+    /// Insist on one mode
+    #[arg(long, value_enum)]
+    mode: Option<ModeArg>,
+    /// Run the command that the hook stored in this ticket
+    #[arg(long, value_name = "ID", conflicts_with_all = ["scope", "mode", "command"])]
+    ticket: Option<String>,
+    /// Wait for what a command left running, and judge what it wrote
+    #[arg(long, hide = true, exclusive = true)]
+    settle: Option<String>,
+    /// The program and its arguments
+    #[arg(last = true, required_unless_present_any = ["ticket", "settle"])]
+    command: Vec<OsString>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum ModeArg {
+    /// On a copy-on-write view, or not at all
+    Staged,
+    /// In place, comparing the tree before and after
+    Audited,
+}
+
+pub(super) fn run(args: Args) -> Result<Exit> {
+    if let Some(id) = args.ticket {
+        return routed::stored_command(&id);
+    }
+    let project = Project::current()?;
+    if let Some(id) = args.settle {
+        return shepherd_confine::settle_late(&project, &id, VETO).map(|()| Exit::FINE);
+    }
+    let scope = match Scope::new(&args.scope) {
+        Ok(scope) => scope,
+        Err(error) => {
+            note(clap::Error::raw(clap::error::ErrorKind::InvalidValue, error));
+            return Ok(Exit::USAGE);
+        }
+    };
+    let words: Vec<_> = args.command.iter().map(|word| word.to_string_lossy()).collect();
+    let text = shlex::try_join(words.iter().map(AsRef::as_ref))?;
+    let mode = args.mode.map(|mode| match mode {
+        ModeArg::Staged => Mode::Staged,
+        ModeArg::Audited => Mode::Audited,
+    });
+    let mut command = args.command.into_iter();
+    let program = command.next().context("no command was given")?;
+    let launch = Launch {
+        program,
+        args: command.collect(),
+        dir: std::env::current_dir()?,
+        ..Launch::default()
+    };
+    let terms = Terms { actor: project.caller()?, scope, text, mode };
+    Ok(confined(&project, &terms, &launch)?.leave())
+}
+
+/// How this process is to end.
+pub(super) struct Ending {
+    pub(super) status: Option<ExitStatus>,
+    pub(super) code: u8,
+}
+
+impl Ending {
+    /// Ends by the signal that ended the command, if one did.
+    pub(super) fn leave(self) -> Exit {
+        self.status
+            .and_then(|status| status.signal())
+            .map_or(Exit(self.code), |signal| die_by(signal))
+    }
+}
+
+/// Runs a command under `terms`, and says on standard error what was held or found.
+pub(super) fn confined(project: &Project, terms: &Terms, launch: &Launch) -> Result<Ending> {
+    match shepherd_confine::run(project, terms, launch, VETO) {
+        Ok(report) => {
+            tell(&report, terms);
+            Ok(Ending { status: Some(report.exit.status), code: report.code() })
+        }
+        Err(error) => match error.downcast_ref() {
+            Some(RunError::Start(cause)) => {
+                note(format_args!("shepherd: cannot run {}: {cause}", launch.program.display()));
+                // As a shell has it.
+                Ok(Ending {
+                    status: None,
+                    code: if cause.kind() == ErrorKind::NotFound { 127 } else { 126 },
+                })
+            }
+            _ => Err(error),
+        },
+    }
+}
+
+fn tell(report: &Report, terms: &Terms) {
+    for notice in &report.notices {
+        note(format_args!("shepherd: {notice}"));
+    }
+    if let Some(set) = &report.held {
+        let items: Vec<_> =
+            set.shown().filter_map(|item| Some((item.path(), item.refusal.as_ref()?))).collect();
+        note(format_args!(
+            "{NOTICE}Shepherd held {}{NOTICE:#}, which did not reach the work tree:",
+            count(items.len())
+        ));
+        name(&items);
+        let who = if terms.actor.session.is_some() {
+            "The user or the main agent can run"
+        } else {
+            "Run"
+        };
+        let (id, expires) = (&set.id, held::day(set.expires));
+        note(format_args!(
+            "{who} `shepherd held show {id}` to look, or `shepherd held apply {id}` to let it land, until {expires}."
+        ));
+    }
+    if !report.findings.is_empty() {
+        let items: Vec<_> = report
+            .findings
+            .iter()
+            .map(|found| (Path::new(&found.subject), &found.refusal))
+            .collect();
+        note(format_args!(
+            "{NOTICE}Shepherd found {} outside the scope{NOTICE:#}. The command was audited, not staged, so nothing was held back:",
+            count(items.len())
+        ));
+        name(&items);
+    }
+}
+
+fn count(changes: usize) -> String {
+    format!("{changes} change{}", if changes == 1 { "" } else { "s" })
+}
+
+/// Lists paths under the reason that they share.
+fn name(items: &[(&Path, &Refusal)]) {
+    let mut groups: Vec<(String, Vec<&Path>)> = Vec::new();
+    for (path, refusal) in items {
+        let code = refusal.halt_code().map(|code| format!("{code}: ")).unwrap_or_default();
+        let why = format!("{} [{code}{}]. {}", refusal.reason(), refusal.rule(), refusal.remedy());
+        match groups.iter_mut().take(MOST_NAMED).find(|(known, _)| *known == why) {
+            Some((_, paths)) => paths.push(path),
+            None => groups.push((why, vec![path])),
+        }
+    }
+    let mut named = 0;
+    for (why, paths) in groups.iter().take(MOST_NAMED) {
+        for path in paths.iter().take(MOST_NAMED) {
+            note(format_args!("  {}", one_line(&path.to_string_lossy())));
+            named += 1;
+        }
+        note(format_args!("    {}", one_line(why)));
+    }
+    if named < items.len() {
+        note(format_args!("  and {} more, which `shepherd log` lists", items.len() - named));
+    }
+}

@@ -1,0 +1,257 @@
+//! `shepherd held`.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use anyhow::Result;
+use serde::Serialize;
+use shepherd_confine::held::{self, Held, Item, Purpose};
+use shepherd_ledger::Timestamp;
+use shepherd_policy::{Actor, Refusal};
+use shepherd_project::Project;
+
+use super::VETO;
+use crate::output::{Exit, FAINT, Format, STRONG, note, one_line};
+
+/// `held list` names this many paths of each set; `held show` names them all.
+const MOST_LISTED: usize = 10;
+
+#[derive(clap::Subcommand)]
+pub(crate) enum Command {
+    /// List held changes, and ignored files that commands replaced
+    List {
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Show how a set differs from the work tree
+    Show {
+        /// The set's id
+        id: String,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Let a set land
+    Apply {
+        /// The set's id
+        id: String,
+        /// Overwrite files that have changed since, keeping a copy of them
+        #[arg(long)]
+        force: bool,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Throw sets away
+    Drop {
+        /// The sets' ids
+        #[arg(required_unless_present = "all", value_name = "ID")]
+        ids: Vec<String>,
+        /// Every set
+        #[arg(long, conflicts_with = "ids")]
+        all: bool,
+        #[command(flatten)]
+        format: Format,
+    },
+}
+
+#[derive(Serialize)]
+struct SetJson<'a> {
+    id: &'a str,
+    kind: Purpose,
+    created: String,
+    expires: String,
+    tree: String,
+    actor: &'a Actor,
+    command: &'a str,
+    changes: Vec<ChangeJson<'a>>,
+}
+
+#[derive(Serialize)]
+struct ChangeJson<'a> {
+    path: String,
+    action: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rule: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<&'a str>,
+    /// The file that holds the content.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stored: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    diff: Option<String>,
+}
+
+#[derive(Serialize)]
+struct AppliedJson<'a> {
+    applied: Vec<String>,
+    held: Option<&'a str>,
+    replaced: Option<&'a str>,
+}
+
+pub(super) fn run(command: Command) -> Result<Exit> {
+    let project = Project::current()?;
+    for notice in shepherd_confine::recover(&project, VETO) {
+        note(format_args!("shepherd: {notice}"));
+    }
+    match command {
+        Command::List { format } => list(&project, format)?,
+        Command::Show { id, format } => show(&project, &id, format)?,
+        Command::Apply { id, force, format } => return apply(&project, &id, force, format),
+        Command::Drop { ids, all, format } => {
+            let sets = if all {
+                held::list(&project)?
+            } else {
+                ids.iter().map(|id| held::find(&project, id)).collect::<Result<_>>()?
+            };
+            held::drop_sets(&project, &sets)?;
+            let dropped: Vec<_> = sets.iter().map(|set| &set.id).collect();
+            format.print(&serde_json::json!({ "dropped": dropped }), |out| {
+                dropped.iter().try_for_each(|id| writeln!(out, "Dropped {id}."))
+            })?;
+        }
+    }
+    Ok(Exit::FINE)
+}
+
+fn list(project: &Project, format: Format) -> Result<()> {
+    let sets = held::list(project)?;
+    let sets: Vec<_> = sets.iter().map(|set| (set, describe(set))).collect();
+    format.print(&sets.iter().map(|(_, json)| json).collect::<Vec<_>>(), |out| {
+        if sets.is_empty() {
+            return writeln!(out, "Nothing is held.");
+        }
+        for (set, json) in &sets {
+            heading(out, set)?;
+            json.changes.iter().take(MOST_LISTED).try_for_each(|change| line(out, change))?;
+            if json.changes.len() > MOST_LISTED {
+                writeln!(out, "  and {} more", json.changes.len() - MOST_LISTED)?;
+            }
+        }
+        Ok(())
+    })
+}
+
+fn show(project: &Project, id: &str, format: Format) -> Result<()> {
+    let set = held::find(project, id)?;
+    let mut json = describe(&set);
+    for (change, item) in json.changes.iter_mut().zip(set.shown()) {
+        change.diff = diff(project, &set, item)?;
+    }
+    format.print(&json, |out| {
+        heading(out, &set)?;
+        for change in &json.changes {
+            line(out, change)?;
+            change
+                .reason
+                .iter()
+                .try_for_each(|reason| writeln!(out, "    {}", one_line(reason)))?;
+            let lines = change.diff.iter().flat_map(|diff| diff.lines());
+            lines
+                .map(|line| line.split('\t').map(one_line).collect::<Vec<_>>().join("\t"))
+                .try_for_each(|line| writeln!(out, "{line}"))?;
+        }
+        Ok(())
+    })
+}
+
+fn apply(project: &Project, id: &str, force: bool, format: Format) -> Result<Exit> {
+    let applied = held::apply(project, id, force)?;
+    let json = AppliedJson {
+        applied: applied.paths.iter().map(|path| text(path)).collect(),
+        held: applied.held.as_ref().map(|set| set.id.as_str()),
+        replaced: applied.replaced.as_ref().map(|set| set.id.as_str()),
+    };
+    format.print(&json, |out| {
+        writeln!(out, "Applied {id}.")?;
+        json.applied.iter().try_for_each(|path| writeln!(out, "  {}", one_line(path)))?;
+        json.replaced
+            .iter()
+            .try_for_each(|id| writeln!(out, "What it overwrote is kept as {id}."))?;
+        json.held.iter().try_for_each(|id| {
+            writeln!(out, "Some of it could not land; see `shepherd held show {id}`.")
+        })
+    })?;
+    Ok(if json.held.is_some() { Exit::REFUSED } else { Exit::FINE })
+}
+
+fn describe(set: &Held) -> SetJson<'_> {
+    let changes = set.shown().map(|item| ChangeJson {
+        path: text(item.path()),
+        action: item.verb(),
+        rule: item.refusal.as_ref().map(Refusal::rule),
+        reason: item.refusal.as_ref().map(Refusal::reason),
+        stored: item.content().map(text),
+        diff: None,
+    });
+    SetJson {
+        id: &set.id,
+        kind: set.purpose,
+        created: moment(set.created).to_string(),
+        expires: moment(set.expires).to_string(),
+        tree: text(&set.tree),
+        actor: &set.actor,
+        command: &set.command,
+        changes: changes.collect(),
+    }
+}
+
+/// The difference from the work tree as it is now, without git's header, which names stored files.
+fn diff(project: &Project, set: &Held, item: &Item) -> Result<Option<String>> {
+    let real = set.tree.join(item.path());
+    let old = real
+        .symlink_metadata()
+        .is_ok_and(|found| found.is_file() || found.is_symlink())
+        .then_some(real.as_path());
+    if old.or(item.content()).is_none() {
+        return Ok(None);
+    }
+    let mut git = project.git().command([
+        "diff",
+        "--no-index",
+        "--no-color",
+        "--no-ext-diff",
+        "--no-textconv",
+        "--",
+    ]);
+    let output = git
+        .args([old, item.content()].map(|side| side.unwrap_or(Path::new("/dev/null"))))
+        .output()?;
+    let output = String::from_utf8_lossy(&output.stdout);
+    let (header, hunks) = output.split_at(output.find("\n@@").map_or(output.len(), |at| at + 1));
+    let modes = header
+        .split_inclusive('\n')
+        .filter(|line| line.starts_with("old mode") || line.starts_with("new mode"));
+    let binary = header.contains("\nBinary files ").then_some("Binary files differ\n");
+    Ok(Some(modes.chain(binary).chain([hunks]).collect()))
+}
+
+fn heading(out: &mut dyn Write, set: &Held) -> io::Result<()> {
+    let what = match set.purpose {
+        Purpose::Held => "held from",
+        Purpose::Replaced => "replaced by",
+    };
+    let command: String = one_line(&set.command).chars().take(80).collect();
+    writeln!(
+        out,
+        "{STRONG}{}{STRONG:#}  {what} {}, until {}  {FAINT}{command}{FAINT:#}",
+        set.id,
+        set.actor,
+        day(set.expires)
+    )
+}
+
+fn line(out: &mut dyn Write, change: &ChangeJson) -> io::Result<()> {
+    let rule = change.rule.map(|rule| format!("  [{rule}]")).unwrap_or_default();
+    writeln!(out, "  {} {}{FAINT}{rule}{FAINT:#}", change.action, one_line(&change.path))
+}
+
+fn text(path: &Path) -> String {
+    path.to_string_lossy().into_owned()
+}
+
+fn moment(time: Timestamp) -> jiff::Timestamp {
+    jiff::Timestamp::from_microsecond(time.0).unwrap_or(jiff::Timestamp::MAX)
+}
+
+pub(super) fn day(time: Timestamp) -> String {
+    moment(time).strftime("%Y-%m-%d %H:%M UTC").to_string()
+}

@@ -1,0 +1,132 @@
+//! Commands that the hook has routed here: through Claude Code's shell prefix, or by `exec --ticket`.
+
+use std::env;
+use std::ffi::{OsStr, OsString};
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result};
+use shepherd_confine::prefix::{self, PROJECT_VARIABLE, Script};
+use shepherd_confine::{Launch, Terms, run_in_place};
+use shepherd_policy::{Harness, Refusal};
+use shepherd_project::{Project, Route, TICKET_VARIABLE, Ticket, TicketId, host_process};
+
+use super::exec::{Ending, confined};
+use crate::output::Exit;
+
+/// `shepherd --shell SCRIPT`: Claude Code's shell prefix.
+pub(crate) fn prefix(script: &OsStr) -> Result<Exit> {
+    let kind = Script::read(&script.to_string_lossy());
+    let (program, args) = prefix::command_line(script, &kind);
+    match kind {
+        Script::Ticketed { id, command } => {
+            let (project, id, ticket) = find_ticket(&id)?;
+            if ticket.command.trim() != command.trim() {
+                let remedy = "Run it again. If this repeats, another hook is rewriting commands: tell the user.";
+                return Err(Refusal::new(
+                    "ticket-mismatch",
+                    "the command",
+                    "its ticket was issued for another command",
+                    remedy,
+                )
+                .into());
+            }
+            return redeem(&project, &id, ticket, program, args);
+        }
+        Script::Unticketed if projects().any(|project| has_bounded_agent(&project)) => {
+            let reason =
+                "it has no ticket from Shepherd's hook, and an agent with a scope is at work";
+            let remedy = "Run it again. If this repeats, the hook is off or another hook is rewriting commands: the user can run `shepherd doctor` in a terminal.";
+            return Err(Refusal::new("ticket-missing", "the command", reason, remedy).into());
+        }
+        Script::Unticketed | Script::Other => {}
+    }
+    Err(Command::new(&program).args(args).exec())
+        .with_context(|| format!("cannot run {}", program.display()))
+}
+
+/// `shepherd exec --ticket ID`.
+pub(super) fn stored_command(id: &str) -> Result<Exit> {
+    let (project, id, ticket) = find_ticket(id)?;
+    let shell = match ticket.actor.session.as_ref().map(|session| session.harness) {
+        Some(Harness::Pi) => prefix::bash_or_sh(),
+        _ => prefix::users_shell(&["SHELL"]),
+    };
+    let args = vec!["-c".into(), ticket.command.clone().into()];
+    redeem(&project, &id, ticket, shell.into(), args)
+}
+
+/// Where a ticket may be: the shell's folder can be anywhere, so the variable comes first.
+fn projects() -> impl Iterator<Item = Project> {
+    let named = env::var_os(PROJECT_VARIABLE).map(PathBuf::from);
+    named
+        .into_iter()
+        .chain(env::current_dir().ok())
+        .filter_map(|dir| Project::initialised_around(&dir))
+}
+
+fn find_ticket(id: &str) -> Result<(Project, TicketId, Ticket)> {
+    if let Ok(id) = id.trim().parse() {
+        for project in projects() {
+            if let Some(ticket) = project.ticket(&id)? {
+                return Ok((project, id, ticket));
+            }
+        }
+    }
+    let remedy = "Run the command itself again, from inside the project and with no ticket; the hook adds a new one.";
+    Err(Refusal::new(
+        "ticket-unknown",
+        "the command",
+        "its ticket is unknown or has been used",
+        remedy,
+    )
+    .into())
+}
+
+/// With a damaged ledger the hook refuses bounded agents itself, and the repair needs the shell.
+fn has_bounded_agent(project: &Project) -> bool {
+    let Ok(live) = project.live_dispatches() else { return false };
+    let mut bounded = live.iter().filter(|dispatch| {
+        dispatch.session.harness == Harness::Claude && dispatch.grant.scope.is_some()
+    });
+    bounded.any(|dispatch| dispatch.host.is_none_or(|host| host == host_process()))
+}
+
+fn redeem(
+    project: &Project,
+    id: &TicketId,
+    ticket: Ticket,
+    program: OsString,
+    args: Vec<OsString>,
+) -> Result<Exit> {
+    let mut env = vec![(TICKET_VARIABLE.into(), id.to_string().into())];
+    env.extend(ticket.start_in.iter().map(|dir| ("PWD".into(), dir.into())));
+    let dir = ticket
+        .start_in
+        .clone()
+        .map_or_else(env::current_dir, Ok)
+        .context("the current folder is gone")?;
+    let ending = follow(ticket, &Launch { program, args, dir, env, ..Launch::default() });
+    project.spend_ticket(id);
+    Ok(ending?.leave())
+}
+
+fn follow(ticket: Ticket, launch: &Launch) -> Result<Ending> {
+    match ticket.route {
+        Route::Pass => {
+            let exit = run_in_place(launch)
+                .with_context(|| format!("cannot run {}", Path::new(&launch.program).display()))?;
+            Ok(Ending { status: Some(exit.status), code: exit.code() })
+        }
+        Route::Confine(scope) => {
+            let tree = Project::at(&ticket.tree)
+                .with_context(|| format!("the work tree {} is gone", ticket.tree.display()))?;
+            confined(
+                &tree,
+                &Terms { actor: ticket.actor, scope, text: ticket.command, mode: None },
+                launch,
+            )
+        }
+    }
+}
