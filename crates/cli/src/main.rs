@@ -19,6 +19,13 @@ fn main() -> ExitCode {
 /// What hosts call before each tool skips the argument parser, which costs as much as the decision.
 fn run(args: &[OsString]) -> Result<Exit> {
     match args {
+        [_, hook, flag, name]
+            if hook == "hook"
+                && flag == "--harness"
+                && let Some(Ok(harness)) = name.to_str().map(str::parse) =>
+        {
+            Ok(commands::hook::run(harness))
+        }
         [_, flag, script] if flag == "--shell" => commands::confine::prefix(script),
         [program, flag, rest @ ..] if flag == "--parse-only" => {
             Ok(commands::parse_only(program, rest))

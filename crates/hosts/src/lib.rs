@@ -2,6 +2,7 @@
 
 mod claude;
 mod codex;
+mod diff;
 mod event;
 mod patch;
 mod payload;
@@ -10,6 +11,7 @@ mod reply;
 
 use shepherd_policy::Harness;
 
+pub use diff::diff_paths;
 pub use event::{Call, Change, Child, Edit, Event, Kind, Launch, Link, Replacement, Tool};
 pub use patch::{PatchError, parse_patch};
 pub use payload::{MAX_PAYLOAD_BYTES, PayloadError};

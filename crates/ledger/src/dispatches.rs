@@ -61,6 +61,9 @@ pub struct Grant {
     /// Whether the host gives it a work tree of its own, which is not yet known.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub awaits_tree: bool,
+    /// Whether it is one of the host's agents that only look around, whose scope keeps nobody out.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub explores: bool,
     /// Its task.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub task: Option<TaskRef>,
@@ -139,7 +142,12 @@ impl Dispatch {
 
     /// The scope that it keeps others out of while it holds its job.
     pub fn claim(&self) -> Option<&Scope> {
-        self.grant.scope.as_ref().filter(|scope| !scope.is_empty() && !self.grant.awaits_tree)
+        self.grant.scope.as_ref().filter(|scope| !scope.is_empty() && !self.grant.awaits_tree && !self.grant.explores)
+    }
+
+    /// Whether it has limits of its own, beyond any that it inherits.
+    pub fn is_bounded(&self) -> bool {
+        self.grant.role.is_some() || self.grant.scope.is_some()
     }
 
     /// The child, as the log names it.

@@ -26,7 +26,7 @@ pub enum Place {
 }
 
 /// A scope, set in a work tree.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
 pub struct Boundary {
     root: PathBuf,
     scope: Scope,

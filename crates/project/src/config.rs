@@ -5,7 +5,7 @@ use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Deserializer};
-use shepherd_policy::{Harness, ModelHint, Role, Scope};
+use shepherd_policy::{Harness, ModelHint, RepoPath, Role, Scope};
 
 const MAX_BYTES: u64 = 1 << 20;
 
@@ -45,7 +45,8 @@ pub struct GuardConfig {
     #[serde(deserialize_with = "patterns")]
     pub protect: Scope,
     /// For each role, names of tools that it may not call. `*` stands for any text.
-    pub deny_tools: BTreeMap<Role, Vec<String>>,
+    #[serde(deserialize_with = "tool_names")]
+    deny_tools: BTreeMap<Role, Scope>,
 }
 
 /// `[shell]`.
@@ -110,6 +111,23 @@ pub struct SpawnConfig {
 pub struct LogConfig {
     /// How long decisions and ended dispatches are kept.
     pub keep_days: u32,
+}
+
+impl GuardConfig {
+    /// Whether `[guard.deny_tools]` denies the tool called `name` to `role`.
+    pub fn denies_tool(&self, role: Role, name: &str) -> bool {
+        let denied = self.deny_tools.get(&role);
+        denied.is_some_and(|names| RepoPath::new(name).is_ok_and(|name| names.contains(&name)))
+    }
+}
+
+fn tool_names<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<BTreeMap<Role, Scope>, D::Error> {
+    let lists = BTreeMap::<Role, Vec<String>>::deserialize(deserializer)?.into_iter();
+    lists
+        .map(|(role, names)| Ok((role, Scope::new(names).map_err(serde::de::Error::custom)?)))
+        .collect()
 }
 
 impl Default for GuardConfig {

@@ -26,7 +26,9 @@ fn walk(reached: &mut PathBuf, path: &Path, links: &mut usize) {
     for component in path.components() {
         match component {
             Component::CurDir => {}
-            Component::ParentDir => drop(reached.pop()),
+            Component::ParentDir => {
+                reached.pop();
+            }
             Component::RootDir | Component::Prefix(_) => reached.push(component),
             Component::Normal(name) => {
                 reached.push(name);

@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use anyhow::{Context, Result};
 use shepherd_ledger::Ledger;
@@ -16,7 +17,7 @@ pub struct Project {
     git_dir: PathBuf,
     common_dir: PathBuf,
     config: OnceCell<Config>,
-    ledger: OnceCell<Ledger>,
+    ledger: Rc<OnceCell<Ledger>>,
 }
 
 impl Project {
@@ -52,8 +53,16 @@ impl Project {
             git_dir,
             common_dir,
             config: OnceCell::new(),
-            ledger: OnceCell::new(),
+            ledger: Rc::default(),
         })
+    }
+
+    /// Another work tree of this repository. The two share one connection to the ledger, so that a
+    /// transaction can span both.
+    pub fn work_tree(&self, root: &Path) -> Result<Self> {
+        let tree = Self::at(root).filter(|tree| tree.common_dir == self.common_dir);
+        let tree = tree.with_context(|| format!("the work tree {} is gone", root.display()))?;
+        Ok(Self { ledger: Rc::clone(&self.ledger), ..tree })
     }
 
     /// The root of this work tree, with no symlinks in it.

@@ -8,7 +8,8 @@ use crate::Project;
 use crate::paths::{host_home, resolve, resolve_from};
 
 /// Why a path is beyond any scope.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Seal {
     /// It is git's own.
     Git,

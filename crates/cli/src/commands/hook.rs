@@ -1,0 +1,25 @@
+//! `shepherd hook`.
+
+use std::io::{self, Read, Write};
+
+use shepherd_hosts::MAX_PAYLOAD_BYTES;
+use shepherd_policy::Harness;
+
+use crate::output::Exit;
+
+/// Hosts block the tool on this exit code, whatever else they make of a hook that failed.
+const BLOCK: Exit = Exit(2);
+
+pub(crate) fn run(harness: Harness) -> Exit {
+    // A payload that is cut short by a failed read does not parse, and is answered as such.
+    let mut payload = Vec::with_capacity(16 << 10);
+    io::stdin().lock().take(MAX_PAYLOAD_BYTES as u64 + 1).read_to_end(&mut payload).ok();
+    // A host whose write is cut off may count the hook as failed, and run the tool.
+    if payload.len() > MAX_PAYLOAD_BYTES {
+        io::copy(&mut io::stdin().lock(), &mut io::sink()).ok();
+    }
+    match shepherd_hook::respond(harness, &payload).map(|reply| writeln!(io::stdout(), "{reply}")) {
+        Some(Err(_)) => BLOCK,
+        _ => Exit::FINE,
+    }
+}

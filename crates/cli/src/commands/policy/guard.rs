@@ -1,0 +1,175 @@
+//! `shepherd guard eval|serve|test|explain`.
+
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use serde_json::json;
+use shepherd_policy::{MAX_REQUEST_BYTES, Policy, Predicate, READY_LINE, Step};
+
+use crate::output::{BAD, Exit, FAINT, Format, STRONG, print};
+
+/// One byte more than a request may have, which is enough to tell that it is too long.
+const READ_LIMIT: u64 = MAX_REQUEST_BYTES as u64 + 1;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// A folder whose roles.toml and predicates/ replace the built-in ones
+    #[arg(long, global = true, value_name = "DIR")]
+    content_dir: Option<PathBuf>,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Judge one JSON request from standard input
+    Eval(Format),
+    /// Judge one request a line, until standard input ends
+    Serve(Format),
+    /// Run the predicates' examples
+    Test(Format),
+    /// Describe a predicate, or trace a request through the rules
+    Explain {
+        /// A predicate's id, or a JSON request; with neither, or `-`, the request is read from standard input
+        subject: Option<String>,
+        /// A JSON request to trace, or `-` for standard input
+        request: Option<String>,
+        #[command(flatten)]
+        format: Format,
+    },
+}
+
+pub(crate) fn run(Args { content_dir, command }: Args) -> Result<Exit> {
+    let policy = || content_dir.as_deref().map_or_else(|| Ok(Policy::load(None, None)?), load);
+    match command {
+        Command::Eval(_) => {
+            let verdict = serde_json::to_string(&policy()?.eval(&read_request()?)?)?;
+            print(|out| writeln!(out, "{verdict}"))?;
+        }
+        Command::Serve(_) => serve(&policy()?)?,
+        Command::Test(format) => test(&policy()?, format)?,
+        Command::Explain { subject, request, format } => match request.or(subject).as_deref() {
+            None | Some("-") => trace(&policy()?, &read_request()?, format)?,
+            Some(request) if request.trim_start().starts_with('{') => {
+                trace(&policy()?, request.as_bytes(), format)?
+            }
+            Some(id) => describe(&policy()?, id, format)?,
+        },
+    }
+    Ok(Exit::FINE)
+}
+
+fn load(dir: &Path) -> Result<Policy> {
+    let read =
+        |path: &Path| std::fs::read_to_string(path).with_context(|| path.display().to_string());
+    let roles = Some(dir.join("roles.toml"))
+        .filter(|path| path.exists())
+        .map(|path| read(&path))
+        .transpose()?;
+    let folder = dir.join("predicates");
+    let mut files = Vec::new();
+    for entry in folder.read_dir().with_context(|| folder.display().to_string())? {
+        let path = entry?.path();
+        if path.extension().is_some_and(|extension| extension == "toml") {
+            files.push((path.display().to_string(), read(&path)?));
+        }
+    }
+    files.sort();
+    let files: Vec<_> = files.iter().map(|(name, text)| (name.as_str(), text.as_str())).collect();
+    Ok(Policy::load(roles.as_deref(), Some(&files))?)
+}
+
+fn read_request() -> Result<Vec<u8>> {
+    let mut request = Vec::new();
+    io::stdin().lock().take(READ_LIMIT).read_to_end(&mut request)?;
+    Ok(request)
+}
+
+/// Answers are held back only while more requests are already waiting.
+fn serve(policy: &Policy) -> Result<()> {
+    let (mut input, mut out) =
+        (BufReader::with_capacity(1 << 16, io::stdin()), io::stdout().lock());
+    let (mut line, mut answers) = (Vec::new(), format!("{READY_LINE}\n").into_bytes());
+    loop {
+        if !input.buffer().contains(&b'\n') {
+            out.write_all(&answers)?;
+            out.flush()?;
+            answers.clear();
+        }
+        line.clear();
+        if input.by_ref().take(READ_LIMIT).read_until(b'\n', &mut line)? == 0 {
+            return Ok(());
+        }
+        if line.pop_if(|last| *last == b'\n').is_none() && line.len() > MAX_REQUEST_BYTES {
+            input.skip_until(b'\n')?;
+        }
+        if !line.trim_ascii().is_empty() {
+            policy.serve(&line, &mut answers)?;
+        }
+    }
+}
+
+/// Loading has already run the examples, and failed on any that disagrees.
+fn test(policy: &Policy, format: Format) -> Result<()> {
+    let predicates = policy.predicates();
+    let examples: usize = predicates.iter().map(|predicate| predicate.example_count()).sum();
+    if examples == 0 {
+        bail!("there are no examples to run; add an [[example]] to a predicate");
+    }
+    format.print(&json!({ "predicates": predicates.len(), "examples": examples }), |out| {
+        writeln!(out, "{examples} examples in {} predicates hold", predicates.len())
+    })
+}
+
+fn describe(policy: &Policy, id: &str, format: Format) -> Result<()> {
+    let all = policy.predicates();
+    let has_rule = |predicate: &&Predicate| predicate.rules.iter().any(|rule| rule.id == id);
+    let Some(predicate) = policy.predicate(id).or_else(|| all.iter().copied().find(has_rule))
+    else {
+        let ids: Vec<_> = all.iter().map(|predicate| predicate.id.as_str()).collect();
+        bail!("there is no predicate `{id}`; there are {}", ids.join(", "));
+    };
+    format.print(predicate, |out| {
+        writeln!(
+            out,
+            "{STRONG}{}{STRONG:#} (version {})\n{}",
+            predicate.id, predicate.version, predicate.description
+        )?;
+        predicate.rules.iter().try_for_each(|rule| {
+            writeln!(
+                out,
+                "\n{STRONG}{}{STRONG:#} on {}: {}\n  refuses if: {}",
+                rule.id,
+                rule.action,
+                rule.description,
+                rule.condition()
+            )?;
+            rule.halt_code
+                .iter()
+                .chain(&rule.report_halt_code)
+                .try_for_each(|code| writeln!(out, "  halt code: {code}"))
+        })
+    })
+}
+
+fn trace(policy: &Policy, request: &[u8], format: Format) -> Result<()> {
+    let (verdict, steps) = policy.explain(request)?;
+    let truth = |value: Option<bool>, yes, no| {
+        value.map_or("unknown", |value| if value { yes } else { no })
+    };
+    format.print(&json!({ "verdict": verdict, "trace": steps }), |out| {
+        for Step { predicate, rule, fires, facts } in &steps {
+            let style = if *fires == Some(false) { FAINT } else { BAD };
+            writeln!(
+                out,
+                "{predicate} / {rule}: {style}{}{style:#}",
+                truth(*fires, "refuses", "passes")
+            )?;
+            facts.iter().try_for_each(|(term, holds)| {
+                writeln!(out, "  {term}: {}", truth(*holds, "true", "false"))
+            })?;
+        }
+        writeln!(out, "{}", json!(verdict))
+    })
+}

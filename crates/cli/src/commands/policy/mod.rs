@@ -1,0 +1,24 @@
+//! The policy engine and the shell reader, directly.
+
+mod guard;
+mod shell;
+
+use anyhow::Result;
+
+use crate::output::Exit;
+
+#[derive(clap::Subcommand)]
+pub(crate) enum Command {
+    /// Ask the policy engine, or manage a task's guard
+    Guard(guard::Args),
+    /// Read shell text
+    #[command(subcommand)]
+    Shell(shell::Command),
+}
+
+pub(crate) fn run(command: Command) -> Result<Exit> {
+    match command {
+        Command::Guard(args) => guard::run(args),
+        Command::Shell(command) => shell::run(command),
+    }
+}

@@ -1,0 +1,167 @@
+//! Who is acting, and how far their job reaches.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use shepherd_hosts::Child;
+use shepherd_ledger::{Dispatch, Grant, State};
+use shepherd_policy::{Actor, DispatchId, Rank, Refusal, Role, Scope, Target};
+
+use crate::Hook;
+use crate::tie::Origin;
+
+/// How far an agent's writes may reach.
+#[derive(Debug, Clone)]
+pub(crate) enum Limit {
+    /// Anywhere but into another session's claims.
+    Free,
+    Scope(Scope),
+    /// Nowhere, for this reason.
+    Blocked(Refusal),
+}
+
+/// An agent, with all that it has inherited worked out.
+#[derive(Debug, Clone)]
+pub(crate) struct Agent {
+    pub(crate) actor: Actor,
+    /// The role whose authority it has.
+    pub(crate) role: Role,
+    pub(crate) rank: Rank,
+    pub(crate) limit: Limit,
+    /// Its work tree, run, lane and the rest. `role` and `scope` above have the last word.
+    pub(crate) grant: Grant,
+    /// Its own dispatch, then its ancestors'.
+    pub(crate) lineage: Vec<DispatchId>,
+}
+
+impl Agent {
+    pub(crate) fn is_main(&self) -> bool {
+        self.actor.agent.is_none()
+    }
+
+    pub(crate) fn is_free(&self) -> bool {
+        matches!(self.limit, Limit::Free)
+    }
+
+    /// Its scope, or none if it is free.
+    pub(crate) fn scope(&self) -> Result<Option<&Scope>, Refusal> {
+        match &self.limit {
+            Limit::Free => Ok(None),
+            Limit::Scope(scope) => Ok(Some(scope)),
+            Limit::Blocked(refusal) => Err(refusal.clone()),
+        }
+    }
+
+    /// With no job, it may not change Shepherd's state either, so it ranks as the role with no commands.
+    fn blocked(self, refusal: Refusal) -> Self {
+        Self { limit: Limit::Blocked(refusal), rank: Rank::Role(Role::Discovery), ..self }
+    }
+}
+
+impl Hook<'_> {
+    /// The agent that the event concerns. A child that acts is thereby seen to be at work.
+    pub(crate) fn agent(&self) -> Result<Agent> {
+        let Some(child) = &self.event.child else { return self.main_agent() };
+        match self.origin(child)? {
+            Origin::Tied(mut dispatch) => {
+                let refusal = self.take_job(&mut dispatch)?;
+                let agent = self.agent_of(&dispatch)?;
+                Ok(if let Some(refusal) = refusal { agent.blocked(refusal) } else { agent })
+            }
+            Origin::Untied { may_be_bounded } => self.untied(child, may_be_bounded),
+        }
+    }
+
+    fn main_agent(&self) -> Result<Agent> {
+        let session = &self.event.session;
+        let agent = Agent {
+            actor: Actor { session: Some(session.clone()), ..Actor::default() },
+            role: Role::Shepherd,
+            rank: Rank::Free,
+            limit: Limit::Free,
+            grant: Grant { tree: self.project.root().to_owned(), ..Grant::default() },
+            lineage: Vec::new(),
+        };
+        Ok(agent)
+    }
+
+    pub(crate) fn agent_of(&self, dispatch: &Dispatch) -> Result<Agent> {
+        let grant = dispatch.grant.clone();
+        let own_limit = match &grant.scope {
+            _ if dispatch.state == State::Released => Some(Limit::Blocked(released())),
+            scope => scope.clone().map(Limit::Scope),
+        };
+        let lineage = self.lineage(dispatch)?;
+        if let Some(role) = grant.role {
+            let limit = own_limit.unwrap_or(Limit::Scope(Scope::default()));
+            return Ok(Agent {
+                actor: dispatch.actor(),
+                role,
+                rank: Rank::Role(role),
+                limit,
+                grant,
+                lineage,
+            });
+        }
+        let parent = match dispatch.parent {
+            Some(id) => self.agent_of(
+                &self.ledger()?.dispatch(id)?.context("a dispatch has lost its parent")?,
+            )?,
+            None => self.main_agent()?,
+        };
+        let limit = match (parent.limit, own_limit) {
+            (blocked @ Limit::Blocked(_), _) => blocked,
+            (inherited, own) => own.unwrap_or(inherited),
+        };
+        // It works for its parent, but the commands that steer a job stay with the parent.
+        let rank = if matches!(limit, Limit::Free) { Rank::Free } else { Rank::Role(Role::Coder) };
+        let actor = Actor {
+            role: Some(parent.role),
+            task: grant.task.clone().or(parent.actor.task),
+            ..dispatch.actor()
+        };
+        Ok(Agent { actor, role: parent.role, rank, limit, grant, lineage })
+    }
+
+    pub(crate) fn lineage(&self, dispatch: &Dispatch) -> Result<Vec<DispatchId>> {
+        let mut lineage = vec![dispatch.id];
+        let mut next = dispatch.parent;
+        while let Some(id) = next {
+            lineage.push(id);
+            next = self.ledger()?.dispatch(id)?.and_then(|ancestor| ancestor.parent);
+        }
+        Ok(lineage)
+    }
+
+    fn untied(&self, child: &Child, may_be_bounded: bool) -> Result<Agent> {
+        let mut agent = self.main_agent()?;
+        agent.actor.agent = Some(child.id.clone());
+        if agent.is_free() && child.target == Target::Foreign && !may_be_bounded {
+            return Ok(agent);
+        }
+        agent.role = if let Target::Role(role) = child.target { role } else { Role::Coder };
+        agent.actor.task = None;
+        Ok(match self.policy.identity(agent.role, false).about("this call") {
+            Err(refusal) => agent.blocked(refusal),
+            Ok(()) => Agent {
+                limit: Limit::Scope(Scope::default()),
+                rank: Rank::Role(agent.role),
+                ..agent
+            },
+        })
+    }
+
+    /// Where a relative path of the agent's starts.
+    pub(crate) fn cwd(&self) -> PathBuf {
+        shepherd_project::resolve(&self.event.cwd)
+    }
+}
+
+pub(crate) fn released() -> Refusal {
+    Refusal::new(
+        "job-released",
+        "this call",
+        "your job was taken away",
+        "Stop, and report what you have done so far.",
+    )
+}

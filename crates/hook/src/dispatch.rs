@@ -1,0 +1,196 @@
+//! A dispatch: reading its job, and recording its claim.
+
+use anyhow::Result;
+use shepherd_content::Models;
+use shepherd_hosts::{Call, Launch, Reply};
+use shepherd_ledger::{Action, Dispatch, Grant, Outcome};
+use shepherd_policy::{DispatchId, Job, Label, Refusal, Role, Target};
+
+use crate::Hook;
+use crate::agent::Agent;
+use crate::call::Ruling;
+
+impl Hook<'_> {
+    pub(crate) fn dispatch(&self, agent: &Agent, call: &Call, launch: &Launch) -> Result<Ruling> {
+        let dispatch =
+            self.admit(agent, call, launch).map_err(|error| match error.downcast::<Refusal>() {
+                Ok(refusal) => refusal
+                    .with_subject(format_args!("the dispatch of {}", launch.agent_type))
+                    .into(),
+                Err(error) => error,
+            })?;
+        let grant = &dispatch.grant;
+        let job = grant.scope.as_ref().map_or("its parent's scope".to_owned(), ToString::to_string);
+        let log = agent
+            .did(Action::Dispatch, &launch.agent_type, Outcome::Allowed)
+            .because(&format!("#{}: {job}", dispatch.id));
+        Ok(Ruling {
+            reply: Reply::Dispatch { brief: self.brief(grant)?, model: grant.model.clone() },
+            log: vec![log],
+        })
+    }
+
+    fn admit(&self, agent: &Agent, call: &Call, launch: &Launch) -> Result<Dispatch> {
+        let (ledger, parent) = (self.ledger()?, agent.actor.dispatch);
+        self.require_may_dispatch(agent, launch.target)?;
+        if launch.serial {
+            self.abandon_pending(parent)?;
+        }
+        let job = self.job(launch)?;
+        ledger.transaction(|| {
+            let mut grant = self.grant(agent, launch, &job)?;
+            grant.model = self.model(&grant)?;
+            let mut dispatch = Dispatch::new(
+                self.event.session.clone(),
+                call.id.clone(),
+                launch.agent_type.clone(),
+                grant,
+            );
+            (dispatch.name, dispatch.parent, dispatch.host) =
+                (launch.name.clone(), parent, Some(self.host()));
+            // A host that runs the hook twice for one call, as with a plugin beside `init`, gets one dispatch.
+            let is_same_call = |earlier: &Dispatch| {
+                !call.id.is_empty() && earlier.call == call.id && earlier.holds()
+            };
+            if let Some(earlier) =
+                ledger.untied_dispatches(&dispatch.session)?.into_iter().find(is_same_call)
+            {
+                return Ok(earlier);
+            }
+            self.require_unclaimed(&dispatch, &agent.lineage)?;
+            ledger.save_dispatch(&mut dispatch)?;
+            Ok(dispatch)
+        })
+    }
+
+    fn require_may_dispatch(&self, agent: &Agent, target: Target) -> Result<()> {
+        let open_flock = self.project.config()?.guard.open_flock;
+        if !agent.is_main() {
+            agent.scope()?;
+        }
+        Ok(self.policy.dispatch(agent.role, target, open_flock).about("the dispatch")?)
+    }
+
+    pub(crate) fn workflow(&self, agent: &Agent) -> Result<()> {
+        self.require_may_dispatch(agent, Target::Unnamed)?;
+        if !agent.is_main() && !agent.is_free() {
+            let reason = "the host does not say whose children a workflow's agents are, so they would escape your scope";
+            return Err(Refusal::new(
+                "workflow-needs-main",
+                "the workflow",
+                reason,
+                "Dispatch each agent by itself.",
+            )
+            .into());
+        }
+        Ok(())
+    }
+
+    /// A label as the dispatch's name comes first, then the prompt's own lines, then a label in the prompt.
+    fn job(&self, launch: &Launch) -> Result<Job> {
+        let prompt = launch.prompt.as_deref().unwrap_or_default();
+        let label = match launch.name.as_deref().and_then(Label::find) {
+            Some(label) => label,
+            None => match (Job::from_prompt(prompt), Label::find(prompt)) {
+                (Ok(job), Some(label))
+                    if job == Job::default() && self.ledger()?.label(&label)?.is_some() =>
+                {
+                    label
+                }
+                (Ok(job), _) => return Ok(job),
+                (Err(_), _) if launch.explores => {
+                    return Ok(Job { scope: Some(Vec::new()), ..Job::default() });
+                }
+                (Err(error), _) => return Err(unclear_job(error).into()),
+            },
+        };
+        let refuse = |reason| {
+            Refusal::new(
+                "unknown-label",
+                "the dispatch",
+                reason,
+                "Get a new one from `shepherd brief`.",
+            )
+        };
+        match self.ledger()?.label(&label)? {
+            Some(stored) if matches!(launch.target, Target::Role(role) if role != stored.role) => {
+                Err(refuse(format!("the label {} is for the {} role", label.as_str(), stored.role))
+                    .into())
+            }
+            Some(stored) => Ok(stored.job),
+            None => Err(refuse(format!("this repository has no label {}", label.as_str())).into()),
+        }
+    }
+
+    fn model(&self, grant: &Grant) -> Result<Option<String>> {
+        let Some(role) = grant.role else { return Ok(None) };
+        let config = self.project.config()?;
+        let models = Models { hints: &config.models, targets: &config.model_targets };
+        match shepherd_content::resolve(
+            role,
+            self.event.session.harness,
+            grant.tier.as_deref(),
+            models,
+        ) {
+            Ok(resolution) => Ok(resolution.model.name().map(str::to_owned)),
+            Err(error) => {
+                let remedy = "Ask the user to make that change, then dispatch again.";
+                Err(Refusal::new("model-unresolved", "the dispatch", error.to_string(), remedy)
+                    .into())
+            }
+        }
+    }
+
+    /// Refuses if the dispatch's claim overlaps a live one, other than those of `lineage` or its descendants.
+    pub(crate) fn require_unclaimed(
+        &self,
+        dispatch: &Dispatch,
+        lineage: &[DispatchId],
+    ) -> Result<()> {
+        let Some(claim) = dispatch.claim() else { return Ok(()) };
+        let mut except = lineage.to_vec();
+        while let Some((rival, entry)) =
+            self.project.rival_claim(&dispatch.grant.tree, claim, &except)?
+        {
+            if !self.lineage(&rival)?.contains(&dispatch.id) {
+                let reason = format!("its scope overlaps `{entry}`, which {} holds", rival.actor());
+                let remedy = format!("Narrow the scope. {}", wait_or_release(&rival));
+                return Err(Refusal::new("claim-overlap", "the dispatch", reason, remedy).into());
+            }
+            except.push(rival.id);
+        }
+        Ok(())
+    }
+
+    /// What a child with limits of its own is told of them.
+    pub(crate) fn brief(&self, grant: &Grant) -> Result<Option<String>> {
+        let Some(scope) = grant.scope.as_ref().filter(|_| !grant.explores) else { return Ok(None) };
+        let mut brief = match grant.role {
+            Some(Role::Conductor) => "Shepherd lets you change no files yourself.".to_owned(),
+            Some(role) if self.policy.spec(role).writes_only_a_report() => {
+                format!("Shepherd lets you write one file, your report: {scope}")
+            }
+            _ => format!("Shepherd lets you change, with any tool: {scope}"),
+        };
+        if !grant.awaits_tree {
+            brief.push_str(&format!(
+                "\nYour work tree, where those paths start: {}",
+                grant.tree.display()
+            ));
+        }
+        Ok(Some(brief))
+    }
+}
+
+pub(crate) fn wait_or_release(holder: &Dispatch) -> String {
+    format!(
+        "Wait until that agent has finished, or if it is dead, run `shepherd release {}`.",
+        holder.id
+    )
+}
+
+pub(crate) fn unclear_job(problem: impl ToString) -> Refusal {
+    let remedy =
+        "Correct the line, as in `Scope: src/export/**, tests/export.rs`, and dispatch again.";
+    Refusal::new("unclear-job", "the dispatch", problem.to_string(), remedy)
+}

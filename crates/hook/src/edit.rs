@@ -1,0 +1,118 @@
+//! Tools that write named paths.
+
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::Result;
+use shepherd_hosts::{Change, Edit, Reply};
+use shepherd_ledger::{Action, Outcome};
+use shepherd_policy::{Refusal, RepoPath, Scope};
+use shepherd_project::{Boundary, resolve};
+
+use crate::Hook;
+use crate::agent::Agent;
+use crate::call::Ruling;
+
+impl Hook<'_> {
+    pub(crate) fn edit(&self, agent: &Agent, edits: &[Edit]) -> Result<Ruling> {
+        let targets: Vec<_> = edits.iter().map(|edit| self.target(edit)).collect();
+        let other_readings = edits.iter().filter_map(|edit| self.tidied_target(edit));
+        self.require_writable(
+            agent,
+            &targets.iter().cloned().chain(other_readings).collect::<Vec<_>>(),
+        )?;
+        let log = targets
+            .iter()
+            .map(|path| agent.did(Action::Edit, &shown(agent, path), Outcome::Allowed))
+            .collect();
+        Ok(Ruling { reply: Reply::Silent, log })
+    }
+
+    /// Refuses unless the agent may write every one of these resolved paths.
+    pub(crate) fn require_writable(&self, agent: &Agent, paths: &[PathBuf]) -> Result<()> {
+        let about_first = |refusal: Refusal| match paths.first() {
+            Some(path) => refusal.with_subject(format_args!("a write to {}", shown(agent, path))),
+            None => refusal,
+        };
+        if let Some(scope) = agent.scope().map_err(about_first)? {
+            let boundary = self.boundary(agent, scope)?;
+            paths.iter().try_for_each(|path| boundary.check(&self.policy, agent.role, path))?;
+        }
+        // An agent with a claim of its own was checked against all the others when it got it.
+        if agent.grant.scope.is_none() || agent.grant.explores {
+            self.require_no_stranger_claims(agent, paths)?;
+        }
+        Ok(())
+    }
+
+    fn boundary(&self, agent: &Agent, scope: &Scope) -> Result<Boundary> {
+        let boundary =
+            self.in_tree(&agent.grant.tree, |tree| Boundary::new(tree, scope.clone()))?;
+        Ok(if agent.is_main() {
+            boundary.for_main_agent(self.event.session.harness)
+        } else {
+            boundary
+        })
+    }
+
+    /// A session's own children work for it, so only other sessions' claims keep it out.
+    fn require_no_stranger_claims(&self, agent: &Agent, paths: &[PathBuf]) -> Result<()> {
+        for other in self
+            .project
+            .live_dispatches()?
+            .iter()
+            .filter(|other| other.session != self.event.session)
+        {
+            let is_claimed = |path: &&PathBuf| {
+                let inside = path
+                    .strip_prefix(&other.grant.tree)
+                    .ok()
+                    .and_then(|path| RepoPath::new(path).ok());
+                inside.zip(other.claim()).is_some_and(|(path, claim)| claim.contains(&path))
+            };
+            if let Some(path) = paths.iter().find(is_claimed) {
+                let subject = format!("a write to {}", shown(agent, path));
+                let reason = format!("{} of another session is working on it", other.actor());
+                return Err(Refusal::new(
+                    "claim-overlap",
+                    subject,
+                    reason,
+                    crate::dispatch::wait_or_release(other),
+                )
+                .into());
+            }
+        }
+        Ok(())
+    }
+
+    /// The file that an edit really changes.
+    pub(crate) fn target(&self, edit: &Edit) -> PathBuf {
+        reach(&self.event.cwd.join(&edit.path), &edit.change)
+    }
+
+    /// A host may drop `..` from a path before the kernel sees it, which past a symlink leads elsewhere.
+    fn tidied_target(&self, edit: &Edit) -> Option<PathBuf> {
+        edit.path.components().any(|part| part == Component::ParentDir).then(|| {
+            let mut tidy = PathBuf::new();
+            for part in self.cwd().join(&edit.path).components() {
+                if part == Component::ParentDir {
+                    tidy.pop();
+                } else {
+                    tidy.push(part);
+                }
+            }
+            reach(&tidy, &edit.change)
+        })
+    }
+}
+
+fn reach(path: &Path, change: &Change) -> PathBuf {
+    match (change, path.parent(), path.file_name()) {
+        (Change::Delete, Some(folder), Some(name)) => resolve(folder).join(name),
+        _ => resolve(path),
+    }
+}
+
+/// A path as the log and refusals give it: relative to the agent's work tree, if it is inside.
+pub(crate) fn shown(agent: &Agent, path: &Path) -> String {
+    path.strip_prefix(&agent.grant.tree).unwrap_or(path).display().to_string()
+}

@@ -1,0 +1,1 @@
+//! `shepherd dispatch`: identity as JSON, for adapters.

@@ -1,0 +1,86 @@
+//! When Shepherd itself is broken: no bounded write gets through, and the repair stays possible.
+
+use std::panic::{self, AssertUnwindSafe};
+
+use anyhow::{Error, Result, anyhow};
+use shepherd_hosts::{Call, Kind, Reply, Tool};
+use shepherd_ledger::{Action, Decision, Outcome};
+use shepherd_policy::{Actor, Clearance, Rank, Refusal, Role, clearance};
+use shepherd_project::{ConfigError, Project, resolve};
+
+use crate::Hook;
+use crate::shell::own::{runs_only, shepherd_args};
+
+/// Turns a panic into an error. A host would take the crash for leave to run the tool.
+pub(crate) fn shield<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+        let text = panic
+            .downcast_ref::<String>()
+            .map(String::as_str)
+            .or_else(|| panic.downcast_ref::<&str>().copied());
+        Err(anyhow!("it panicked: {}", text.unwrap_or("no reason given")))
+    })
+}
+
+/// The answer to a payload that could not be read.
+pub(crate) fn unreadable(project: &Project, error: &Error) -> Reply {
+    record(project, Actor::default(), error);
+    refuse(
+        error,
+        "Try the call again, in a smaller or simpler form. If that fails, run `shepherd doctor`.",
+    )
+}
+
+impl Hook<'_> {
+    pub(crate) fn after_fault(&self, error: &Error) -> Reply {
+        record(self.project, self.session_actor(), error);
+        let remedy = match (&self.event.child, error.is::<ConfigError>()) {
+            (Some(_), _) => "Reading still works. Stop, and report this.",
+            (None, true) => "Reading still works, and you may edit that file to correct it.",
+            (None, false) => {
+                "Reading still works. Run `shepherd doctor`, which says how to repair it."
+            }
+        };
+        match &self.event.kind {
+            Kind::Call(call) if shield(|| Ok(self.is_safe_while_broken(call))).unwrap_or(false) => {
+                Reply::Silent
+            }
+            Kind::Call(_) => refuse(error, remedy),
+            Kind::SessionStart => Reply::Context(format!(
+                "Shepherd has a fault, and refuses writes: {error:#}. {remedy}"
+            )),
+            _ => Reply::Silent,
+        }
+    }
+
+    fn is_safe_while_broken(&self, call: &Call) -> bool {
+        let is_main = self.event.child.is_none();
+        match &call.tool {
+            Tool::Opaque | Tool::Stop(_) => true,
+            Tool::Dispatch(_) | Tool::Workflow => false,
+            Tool::Edit(edits) => {
+                let config = self.project.config_files().map(|file| resolve(&file));
+                is_main && edits.iter().all(|edit| config.contains(&self.target(edit)))
+            }
+            Tool::Shell(text) => runs_only(&shepherd_shell::read(text), |command| {
+                let Some((args, true)) = shepherd_args(command) else { return false };
+                match clearance(args, Rank::Role(Role::Discovery)) {
+                    Clearance::Withheld(entry) => is_main && entry == "doctor --repair",
+                    clearance => clearance == Clearance::Open,
+                }
+            }),
+        }
+    }
+}
+
+fn refuse(error: &Error, remedy: &str) -> Reply {
+    let reason = format!("this is a fault in Shepherd or its files, not a verdict: {error:#}");
+    Reply::Refuse(Refusal::new("shepherd-fault", "this call", reason, remedy).to_string())
+}
+
+/// The ledger may be the very thing that is broken, so this can fail without a word.
+fn record(project: &Project, actor: Actor, error: &Error) {
+    let entry = Decision::new(actor, project.root(), Action::Tool, "the hook", Outcome::Fault)
+        .because(&format!("{error:#}"));
+    shield(|| Ok(project.ledger()?.log(&[entry])?)).ok();
+}

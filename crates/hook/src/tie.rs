@@ -1,0 +1,155 @@
+//! Tying a child to its own dispatch, and its hold on that job.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use shepherd_hosts::{Child, Kind, Link, adapter};
+use shepherd_ledger::{Dispatch, State};
+use shepherd_policy::{Refusal, Target};
+
+use crate::Hook;
+use crate::agent::released;
+
+/// How long a host is given to write down where a child came from.
+const PATIENCE: Duration = Duration::from_millis(1500);
+const MAX_RECORD_BYTES: u64 = 1 << 20;
+
+pub(crate) enum Origin {
+    Tied(Box<Dispatch>),
+    /// `may_be_bounded`: it may belong to a dispatch with limits, or descend from an agent that has them.
+    Untied {
+        may_be_bounded: bool,
+    },
+}
+
+impl Hook<'_> {
+    pub(crate) fn origin(&self, child: &Child) -> Result<Origin> {
+        let (ledger, session) = (self.ledger()?, &self.event.session);
+        let waits = matches!(self.event.kind, Kind::Call(_) | Kind::ChildStop);
+        let deadline = Instant::now() + if waits { PATIENCE } else { Duration::ZERO };
+        loop {
+            // In this order, a dispatch that another hook ties meanwhile is in one of the two answers.
+            if let Some(dispatch) = ledger.dispatch_of_agent(session, &child.id)? {
+                return Ok(Origin::Tied(dispatch.into()));
+            }
+            let untied = ledger.untied_dispatches(session)?;
+            let link = child.link.clone().or_else(|| self.read_link(child)).unwrap_or_default();
+            let parent = link
+                .parent
+                .as_deref()
+                .map(|parent| ledger.dispatch_of_agent(session, parent))
+                .transpose()?
+                .flatten();
+            let fits = |dispatch: &&Dispatch| match (&link.call, &link.name) {
+                _ if matches!(child.target, Target::Role(role) if dispatch.grant.role != Some(role)) => {
+                    false
+                }
+                (Some(call), _) => dispatch.call == *call,
+                (None, Some(_)) => {
+                    dispatch.name == link.name
+                        && dispatch.parent == parent.as_ref().map(|parent| parent.id)
+                }
+                (None, None) => false,
+            };
+            if let Some(found) =
+                untied.iter().filter(fits).min_by_key(|dispatch| dispatch.state != State::Live)
+            {
+                self.amend(found, |dispatch| {
+                    dispatch.agent.get_or_insert_with(|| child.id.clone());
+                })?;
+            }
+            if let Some(dispatch) = ledger.dispatch_of_agent(session, &child.id)? {
+                return Ok(Origin::Tied(dispatch.into()));
+            }
+            let is_unlinked = link.call.is_none() && link.name.is_none();
+            let awaited: Vec<_> = untied
+                .iter()
+                .filter(|dispatch| {
+                    is_unlinked && dispatch.holds() && dispatch.agent_type == child.agent_type
+                })
+                .collect();
+            if awaited.is_empty() || Instant::now() >= deadline {
+                let has_bounded_parent = parent
+                    .map(|parent| self.agent_of(&parent))
+                    .transpose()?
+                    .is_some_and(|parent| !parent.is_free());
+                let is_expected = awaited
+                    .iter()
+                    .any(|dispatch| dispatch.is_bounded() || dispatch.parent.is_some());
+                return Ok(Origin::Untied { may_be_bounded: has_bounded_parent || is_expected });
+            }
+            std::thread::sleep(Duration::from_millis(15));
+        }
+    }
+
+    /// A record is one line, or else a small file.
+    fn read_link(&self, child: &Child) -> Option<Link> {
+        let path = child.record.as_ref().filter(|path| path.is_file())?;
+        let mut file = BufReader::new(File::open(path).ok()?.take(MAX_RECORD_BYTES));
+        let (adapter, mut record) = (adapter(self.event.session.harness), Vec::new());
+        file.read_until(b'\n', &mut record).ok()?;
+        adapter
+            .link(&record)
+            .or_else(|| file.read_to_end(&mut record).ok().and_then(|_| adapter.link(&record)))
+    }
+
+    /// Changes a dispatch as it now stands in the ledger, which another hook may have written since it was read.
+    pub(crate) fn amend(
+        &self,
+        seen: &Dispatch,
+        change: impl FnOnce(&mut Dispatch),
+    ) -> Result<Dispatch> {
+        let ledger = self.ledger()?;
+        ledger.transaction(|| {
+            let before =
+                ledger.dispatch(seen.id)?.context("a dispatch has gone from the ledger")?;
+            let mut after = before.clone();
+            change(&mut after);
+            if after != before {
+                ledger.save_dispatch(&mut after)?;
+            }
+            Ok(after)
+        })
+    }
+
+    /// Marks a child as at work. One that had stopped takes its claim again, unless that is now another's.
+    pub(crate) fn take_job(&self, dispatch: &mut Dispatch) -> Result<Option<Refusal>> {
+        match dispatch.state {
+            State::Released => return Ok(Some(released())),
+            State::Live if !dispatch.grant.awaits_tree => return Ok(None),
+            _ => {}
+        }
+        let taken = self.ledger()?.transaction(|| {
+            let mut wanted = self.amend(dispatch, |_| {})?;
+            let lost_claim = wanted.state == State::Stopped || wanted.grant.awaits_tree;
+            if wanted.state == State::Released {
+                return Err(released().into());
+            }
+            if std::mem::take(&mut wanted.grant.awaits_tree) {
+                self.project.root().clone_into(&mut wanted.grant.tree);
+            }
+            if lost_claim {
+                self.require_unclaimed(&wanted, &self.lineage(&wanted)?).map_err(|error| {
+                    match error.downcast::<Refusal>() {
+                        Ok(refusal) => refusal
+                            .with_subject("this call")
+                            .with_remedy("Stop, and report that your scope is taken.")
+                            .into(),
+                        Err(error) => error,
+                    }
+                })?;
+            }
+            wanted.host = Some(self.host());
+            wanted.enter(State::Live);
+            self.ledger()?.save_dispatch(&mut wanted)?;
+            anyhow::Ok(wanted)
+        });
+        match taken {
+            Ok(taken) => *dispatch = taken,
+            Err(error) => return error.downcast().map(Some),
+        }
+        Ok(None)
+    }
+}
