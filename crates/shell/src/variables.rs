@@ -106,6 +106,9 @@ impl Variables {
                 Class::Number
             }
             "HOME" | "PWD" => Class::Operand,
+            // These get values other than by assignment.
+            "REPLY" | "MAPFILE" => Class::Text,
+            _ if harmless_in_environment(name, &Arg::anything()) => Class::Text,
             _ => self.assigned.get(name).copied().unwrap_or(Class::Text),
         }
     }

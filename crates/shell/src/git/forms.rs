@@ -9,6 +9,7 @@ use crate::reading::{GitEffect, Worktree};
 
 /// The reading form, if one of the `flags` asks for it and nothing takes that back.
 pub(super) fn dry_run(options: &Options<'_>, flags: &str) -> Option<Form> {
+    const COMPLETE: &str = "--all --force --cached --verbose --quiet --update --amend --short --index --3way --reverse";
     let negates = |name: &str| {
         name.strip_prefix("--no-").is_some_and(|rest| flags.contains(&format!("--{rest}")))
     };
@@ -21,7 +22,7 @@ pub(super) fn dry_run(options: &Options<'_>, flags: &str) -> Option<Form> {
                     || listed(COMPLETE, &before.name)
             },
         );
-    const COMPLETE: &str = "--all --force --cached --verbose --quiet --update --amend --short --index --3way --reverse";
+
     (options.has(flags) && !options.flags.iter().any(|flag| negates(&flag.name)))
         .then(|| Form::read(clear && !options.unsure))
 }

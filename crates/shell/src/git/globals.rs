@@ -12,6 +12,9 @@ const HARMLESS: &str = "-p -P --paginate --no-pager --no-optional-locks --no-rep
 /// Git prints something and stops, or turns to `help` or `version`.
 const INFORMATIVE: &str = "-h -v --help --version --html-path --man-path --info-path --list-cmds";
 
+/// Each `-C` costs the length of the path so far.
+const MAX_OPTIONS: usize = 256;
+
 pub(super) struct Globals {
     pub(super) dir: Word,
     pub(super) plain: bool,
@@ -27,6 +30,9 @@ impl Globals {
     /// Takes the global options and returns the rest, unless an unknown one hides the verb.
     pub(super) fn take<'a>(&mut self, args: &'a [Arg]) -> Option<&'a [Arg]> {
         let (options, rest) = Options::leading(args, VALUED);
+        if options.flags.len() > MAX_OPTIONS {
+            return None;
+        }
         self.plain = !options.unsure;
         for flag in &options.flags {
             match (flag.name.as_str(), &flag.value) {

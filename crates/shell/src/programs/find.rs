@@ -35,8 +35,7 @@ pub(crate) fn find(mut args: &[Arg]) -> Find {
                 });
             }
             Some(test) if listed(ONE_VALUE, test) => {
-                find.read_only &=
-                    args.split_off_first().is_some_and(|value| value.is_single() || value.dashless);
+                find.read_only &= args.split_off_first().is_some_and(Arg::is_single);
             }
             Some(word) if listed(NO_VALUE, word) => {}
             _ => find.read_only &= arg.dashless,

@@ -39,7 +39,8 @@ pub(crate) fn only_reads(name: &str, args: &[Arg]) -> bool {
         "xxd" => {
             const VALUED: &str = "-l -s -c -g";
             let options = parse(VALUED);
-            options.only(&[VALUED, "-p -u -b -i -a -e"]) && options.at_most(1) && options_come_first(args, &options)
+            // It reads `-ps` as one option, so none may be run together.
+args.iter().all(|arg| arg.dashless || arg.text.len() == 2) && options.only(&[VALUED, "-p -u -b -i -a -e"]) && options.at_most(1) && options_come_first(args, &options)
         }
         "tee" => {
             let options = parse("");
@@ -102,8 +103,9 @@ fn sed(args: &[Arg]) -> bool {
     if scripts.is_empty() || !options_come_first(args, &options) {
         scripts.extend(options.operands.first());
     }
+    let scripts: Option<Vec<&str>> = scripts.into_iter().map(Arg::exact).collect();
     options.only(&[FLAGS])
-        && scripts.iter().all(|script| script.exact().is_some_and(scripts::sed_only_reads))
+        && scripts.is_some_and(|lines| scripts::sed_only_reads(&lines.join("\n")))
 }
 
 fn awk(args: &[Arg]) -> bool {

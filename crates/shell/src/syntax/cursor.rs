@@ -1,6 +1,7 @@
 //! The parser's state, and moving through the text.
 
 use super::redirects::Heredoc;
+use super::{Expansion, Word};
 use crate::limits::{Budget, Problem, Result};
 
 pub(super) struct Parser<'a> {
@@ -25,15 +26,30 @@ impl<'a> Parser<'a> {
     }
 
     /// Parses text that had to be cut out first, such as that between backticks.
-    pub(super) fn within<T>(
+    pub(super) fn within(
         &mut self,
         text: &str,
-        parse: impl FnOnce(&mut Parser<'_>) -> Result<T>,
-    ) -> Result<T> {
+        parse: impl FnOnce(&mut Parser<'_>) -> Result<Word>,
+    ) -> Result<Word> {
         let mut parser = Parser::new(text, self.budget)?;
         let parsed = parse(&mut parser);
         self.needs_bash |= parser.needs_bash;
-        parsed
+        match parsed {
+            Err(Problem::Syntax { expected, found, .. }) => {
+                let mut word = Word::default();
+                word.push(
+                    true,
+                    Expansion::Unreadable(Problem::Syntax { line: self.line()?, expected, found }),
+                );
+                Ok(word)
+            }
+            other => other,
+        }
+    }
+
+    fn line(&self) -> Result<usize> {
+        self.budget.scan(self.at / 16)?;
+        Ok(self.text[..self.at].matches('\n').count() + 1)
     }
 
     pub(super) fn rest(&self) -> &'a str {
@@ -138,6 +154,6 @@ impl<'a> Parser<'a> {
             (true, _) => "the end of the word or line".to_owned(),
             _ => format!("`{}`", token.replace(char::is_control, "?")),
         };
-        Problem::Syntax { line: self.text[..self.at].matches('\n').count() + 1, expected, found }
+        self.line().map_or_else(|limit| limit, |line| Problem::Syntax { line, expected, found })
     }
 }

@@ -1,7 +1,7 @@
 //! What follows a `$`, and the other substitutions.
 
 use super::cursor::Parser;
-use super::{Expansion, List, Word, Yields, is_name_char};
+use super::{Expansion, List, Piece, Word, Yields, is_name_char};
 use crate::limits::Result;
 
 impl Parser<'_> {
@@ -19,7 +19,11 @@ impl Parser<'_> {
         } else if let Some(name) = self.parameter_name(false) {
             Expansion::Variable(name)
         } else {
-            word.push_quoted("$");
+            if quoted {
+                word.push_quoted("$")
+            } else {
+                word.push_bare('$')
+            }
             return Ok(());
         };
         word.push(quoted, of);
@@ -71,7 +75,10 @@ impl Parser<'_> {
                 c => text.push(c),
             }
         }
-        word.push(quoted, Expansion::Output(self.within(&text, |parser| parser.script())?));
+        let output = |parser: &mut Parser<'_>| {
+            Ok(Word(vec![Piece::Expansion { quoted, of: Expansion::Output(parser.script()?) }]))
+        };
+        word.0.extend(self.within(&text, output)?.0);
         Ok(())
     }
 

@@ -9,7 +9,7 @@ mod words;
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use crate::limits::{Budget, Result};
+use crate::limits::{Budget, Problem, Result};
 use cursor::Parser;
 
 pub(crate) struct Script {
@@ -76,8 +76,8 @@ pub(crate) enum Descriptor {
     /// Standard output or standard error.
     Output,
     Other,
-    /// `{name}>file`, which assigns a variable.
-    Named,
+    /// `{name}>file`, which assigns a variable, or `10>file`, which only bash reads as a descriptor.
+    Unusual,
 }
 
 pub(crate) enum Target {
@@ -117,6 +117,8 @@ pub(crate) enum Expansion {
     Pipe(List),
     /// Something that may run text as code, such as `${name@P}`.
     Opaque,
+    /// Backticks or a heredoc that bash will fail to parse only when it gets there.
+    Unreadable(Problem),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

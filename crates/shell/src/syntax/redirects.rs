@@ -44,13 +44,14 @@ impl Parser<'_> {
 
     fn descriptor(&mut self) -> Option<Descriptor> {
         if self.attempt(|p| p.eat("{") && !p.take_while(is_name_char).is_empty() && p.eat("}")) {
-            return Some(Descriptor::Named);
+            return Some(Descriptor::Unusual);
         }
         let digits = self.take_while(|c| c.is_ascii_digit());
-        (!digits.is_empty()).then(|| match digits.trim_start_matches('0') {
-            "" => Descriptor::Input,
+        (!digits.is_empty()).then(|| match digits.as_str() {
+            "0" => Descriptor::Input,
             "1" | "2" => Descriptor::Output,
-            _ => Descriptor::Other,
+            _ if digits.len() == 1 => Descriptor::Other,
+            _ => Descriptor::Unusual,
         })
     }
 
@@ -63,6 +64,9 @@ impl Parser<'_> {
                 Piece::Expansion { .. } => return Err(self.error("a plain heredoc delimiter")),
             }
         }
+        if delimiter.contains(|c: char| c.is_control() && c != '\r') {
+            return Err(self.error("a plain heredoc delimiter"));
+        }
         let body = Rc::new(OnceCell::new());
         self.heredocs.push(Heredoc { delimiter, expands, strips_tabs, body: Rc::clone(&body) });
         Ok(Target::Here(body))
@@ -70,7 +74,7 @@ impl Parser<'_> {
 
     pub(super) fn heredoc_bodies(&mut self) -> Result<()> {
         for heredoc in std::mem::take(&mut self.heredocs) {
-            let (text, disputed) = self.heredoc_text(&heredoc);
+            let (text, disputed) = self.heredoc_text(&heredoc)?;
             let mut body = if heredoc.expands {
                 self.within(&text, |parser| parser.expanded_text())?
             } else {
@@ -86,7 +90,7 @@ impl Parser<'_> {
 
     /// The body, which like bash's may run to the end of the text, and whether shells disagree on
     /// where it ends.
-    fn heredoc_text(&mut self, heredoc: &Heredoc) -> (String, bool) {
+    fn heredoc_text(&mut self, heredoc: &Heredoc) -> Result<(String, bool)> {
         let mut text = String::new();
         while !self.rest().is_empty() {
             if heredoc.strips_tabs {
@@ -97,18 +101,19 @@ impl Parser<'_> {
             let line_is_whole = self.text[start..].starts_with(&line);
             let content = if heredoc.strips_tabs { line.trim_start_matches('\t') } else { &line };
             match content.strip_prefix(&heredoc.delimiter) {
-                Some("") => return (text, !line_is_whole),
+                Some("") => return Ok((text, !line_is_whole)),
                 // Bash lets `EOF)` end both the heredoc and the substitution round it.
                 Some(after) if self.in_substitution && after.contains(')') => {
+                    self.budget.scan(after.len())?;
                     if line_is_whole {
                         self.at = start + heredoc.delimiter.len();
                     }
-                    return (text, !line_is_whole || !after.starts_with(')'));
+                    return Ok((text, !line_is_whole || !after.starts_with(')')));
                 }
                 _ => text.extend([content, "\n"]),
             }
         }
-        (text, false)
+        Ok((text, false))
     }
 
     fn heredoc_line(&mut self, joins: bool) -> String {

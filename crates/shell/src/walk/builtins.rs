@@ -4,6 +4,7 @@ use super::Walk;
 use crate::arg::{Arg, moved};
 use crate::limits::Result;
 use crate::options::{Options, listed};
+use crate::programs::is_harmless_shell_option;
 use crate::variables::{Class, harmless_in_environment, harmless_in_shell};
 
 impl Walk<'_> {
@@ -15,11 +16,11 @@ impl Walk<'_> {
             "read" => self.read(args),
             "mapfile" | "readarray" => {
                 let options = Options::parse(args, "");
-                options.only(&["-t"]) && self.fill(&options.operands, "MAPFILE")
+                options.only(&["-t"]) && self.fill(&options.operands)
             }
             "unset" => {
                 let options = Options::parse(args, "");
-                options.only(&["-v"]) && self.fill(&options.operands, "REPLY")
+                options.only(&["-v"]) && self.fill(&options.operands)
             }
             "set" => sets_harmless_options(args),
             "shopt" => args.iter().all(|arg| {
@@ -76,8 +77,9 @@ impl Walk<'_> {
                 self.variables.assign(name, Class::of(&value));
                 // `declare` reads a value in parentheses as an array's elements, and expands them.
                 let inert = value.exact().is_some_and(|text| !text.starts_with('('));
-                harmless_in_environment(name, &value)
-                    || !exports && inert && harmless_in_shell(name)
+                inert
+                    && (harmless_in_environment(name, &value)
+                        || !exports && harmless_in_shell(name))
             })
     }
 
@@ -85,12 +87,11 @@ impl Walk<'_> {
         const VALUED: &str = "-a -d -n -N -p -t -u";
         let (options, names) = Options::leading(args, VALUED);
         let names: Vec<&Arg> = options.values("-a").chain(names).collect();
-        options.only(&[VALUED, "-r -s"]) && self.fill(&names, "REPLY")
+        options.only(&[VALUED, "-r -s"]) && self.fill(&names)
     }
 
-    /// Gives unknown text to the variables in `names`, or else to `default`.
-    fn fill(&mut self, names: &[&Arg], default: &str) -> bool {
-        self.variables.assign(default, Class::Text);
+    /// Gives unknown text to the variables in `names`.
+    fn fill(&mut self, names: &[&Arg]) -> bool {
         names.iter().all(|name| {
             self.variables.assign(&name.text, Class::Text);
             name.exact().is_some_and(|name| name == "_" || harmless_in_shell(name))
@@ -101,5 +102,5 @@ impl Walk<'_> {
 fn sets_harmless_options(args: &[Arg]) -> bool {
     args.iter()
         .take_while(|arg| !arg.is("--"))
-        .all(|arg| arg.exact().is_some_and(crate::programs::is_harmless_shell_option))
+        .all(|arg| arg.exact().is_some_and(is_harmless_shell_option))
 }

@@ -22,6 +22,7 @@ impl Walk<'_> {
     pub(super) fn effects(&mut self, word: &Word) -> Result<()> {
         for piece in &word.0 {
             let Piece::Expansion { of, .. } = piece else { continue };
+            let _level = self.budget.descend()?;
             match of {
                 Expansion::Variable(_) => {}
                 Expansion::Parameter { inner, .. } => self.effects(inner)?,
@@ -31,6 +32,7 @@ impl Walk<'_> {
                     self.apart(|walk| walk.list(list))?
                 }
                 Expansion::Opaque => self.unproven(),
+                Expansion::Unreadable(problem) => self.unreadable(&[], problem.clone()),
             }
         }
         Ok(())
@@ -102,7 +104,7 @@ impl Walk<'_> {
             Expansion::Parameter { yields, .. } => *yields == Yields::Number,
             Expansion::Output(list) => output_class(list).within(class),
             Expansion::Pipe(_) => Class::Token.within(class),
-            Expansion::Arithmetic(_) | Expansion::Assigns(_) | Expansion::Opaque => false,
+            _ => false,
         }
     }
 
@@ -236,7 +238,11 @@ fn output_class(list: &List) -> Class {
         Some(["git", "rev-parse", "HEAD"] | ["git", "rev-parse", "--short", "HEAD"]) => {
             Class::Token
         }
-        Some(["git", "merge-base", ..]) => Class::Token,
+        Some(["git", "merge-base", commits @ ..])
+            if commits.iter().all(|commit| Class::of(&Arg::literal(commit)) == Class::Token) =>
+        {
+            Class::Token
+        }
         Some(["pwd"] | ["git", "rev-parse", "--show-toplevel"]) => Class::Operand,
         _ => Class::Text,
     }

@@ -30,6 +30,7 @@ pub(crate) fn commands(text: &str) -> (Vec<Command>, Option<Problem>) {
         dir: Some(String::new()),
         moves: 0,
         plain: true,
+        bash: true,
         variables: Variables::default(),
         functions: BTreeSet::new(),
         aliases: BTreeSet::new(),
@@ -51,6 +52,8 @@ struct Walk<'a> {
     moves: usize,
     /// False once a variable, a wrapper or the like may change what a command does.
     plain: bool,
+    /// The shell at this point surely has bash's syntax.
+    bash: bool,
     variables: Variables,
     functions: BTreeSet<String>,
     aliases: BTreeSet<String>,
@@ -79,9 +82,9 @@ impl Walk<'_> {
 
     /// Walks what runs in another process, and so changes nothing in this shell.
     fn apart(&mut self, walk: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
-        let before = (self.dir.clone(), self.moves, self.plain);
+        let before = (self.dir.clone(), self.moves, self.plain, self.bash);
         walk(self)?;
-        (self.dir, self.moves, self.plain) = before;
+        (self.dir, self.moves, self.plain, self.bash) = before;
         Ok(())
     }
 
@@ -218,7 +221,7 @@ impl Walk<'_> {
                     true
                 }
             };
-            streams.writes |= !harmless || *descriptor == Descriptor::Named;
+            streams.writes |= !harmless || *descriptor == Descriptor::Unusual;
             if *descriptor == Descriptor::Input {
                 streams.input = here;
             }
@@ -229,6 +232,11 @@ impl Walk<'_> {
     /// Records something other than a program that may write, or change what later commands run.
     fn unproven(&mut self) {
         self.record_opaque(&[], GitEffect::None);
+    }
+
+    fn unreadable(&mut self, args: &[Arg], problem: Problem) {
+        self.record_opaque(args, GitEffect::Unknown);
+        self.problem.get_or_insert(problem);
     }
 
     fn record_opaque(&mut self, args: &[Arg], git: GitEffect) {

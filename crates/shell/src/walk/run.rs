@@ -63,7 +63,7 @@ impl Walk<'_> {
     /// Records what running these arguments as a command comes to.
     fn run(&mut self, args: &[Arg], streams: &Streams) -> Result<()> {
         let _level = self.budget.descend()?;
-        self.budget.scan(args.iter().map(|arg| arg.text.len() + 1).sum::<usize>() / 4)?;
+        self.budget.scan(size(args))?;
         let Some((first, rest)) = args.split_first() else { return Ok(()) };
         let Some(program) = Program::named(first).filter(|_| !self.aliases.contains(&first.text))
         else {
@@ -124,6 +124,7 @@ impl Walk<'_> {
 
     /// Follows the wrapper in `args` to what it starts.
     fn launch(&mut self, args: &[Arg], launch: Launch, streams: &Streams) -> Result<()> {
+        self.budget.scan(size(args))?;
         let in_this_shell = launch.in_this_shell;
         let follow = |walk: &mut Self| {
             walk.plain &= launch.plain;
@@ -164,17 +165,22 @@ impl Walk<'_> {
         }
         match syntax::parse(&text.text, self.budget) {
             Ok(script) => {
-                self.plain &= bash || !script.needs_bash;
+                self.bash &= bash;
+                self.plain &= self.bash || !script.needs_bash;
                 self.list(&script.list)
             }
             Err(problem @ Problem::Syntax { .. }) => {
-                self.record_opaque(args, GitEffect::Unknown);
-                self.problem.get_or_insert(problem);
+                self.unreadable(args, problem);
                 Ok(())
             }
             Err(limit) => Err(limit),
         }
     }
+}
+
+/// What it costs to copy the arguments, which is much less than parsing them.
+fn size(args: &[Arg]) -> usize {
+    args.iter().map(|arg| arg.text.len() / 8 + 1).sum()
 }
 
 /// The variable that a word assigns. An array element keeps its `[`, and so is no harmless name.

@@ -1,7 +1,23 @@
 //! The shell reader, through its one function.
 #![cfg(test)]
 
+mod against_bash;
+mod commands;
+mod effects;
+mod limits;
+mod read_only;
+
+use proptest::test_runner::{Config, RngSeed};
 use shepherd_shell::read;
+
+fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..Config::default() }
+}
+
+/// The texts in a table: one to a line, with `⏎` for a newline within one.
+fn rows(table: &str) -> impl Iterator<Item = String> {
+    table.lines().map(str::trim).filter(|row| !row.is_empty()).map(|row| row.replace('⏎', "\n"))
+}
 
 #[test]
 fn every_recorded_command_has_its_git_effect() {
