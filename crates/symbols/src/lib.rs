@@ -1,1 +1,126 @@
 //! Finds the public top-level symbols of a source file.
+//!
+//! The symbols feed a check for duplicates, so whatever a package rightly declares many times is
+//! left out: methods, tests, re-exports, variants for each platform, and the names that a framework
+//! looks for in each file.
+//!
+//! Each language walks the children of the root node. Compiling a tree-sitter query would cost
+//! more than parsing a typical file.
+
+mod go;
+mod language;
+mod python;
+mod rust;
+mod script;
+mod source;
+
+use std::collections::HashSet;
+
+use serde::{Deserialize, Serialize};
+
+pub use language::{Language, PackageRule};
+use source::Source;
+
+/// The largest file that is read, in bytes. Anything larger is generated or bundled.
+pub const MAX_BYTES: usize = 2 << 20;
+
+/// A public declaration at the top level of a file.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Symbol {
+    /// The name under which other files see it.
+    pub name: String,
+    /// What it declares.
+    pub kind: Kind,
+    /// The line of its name, from 1.
+    pub line: usize,
+}
+
+/// What a symbol declares.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    /// A function, or a JavaScript binding whose value is one.
+    Function,
+    /// A class.
+    Class,
+    /// A struct or union.
+    Struct,
+    /// An enum.
+    Enum,
+    /// A Rust trait.
+    Trait,
+    /// A TypeScript or Go interface.
+    Interface,
+    /// Any other named type.
+    Type,
+    /// A constant.
+    Constant,
+    /// A variable or a Rust static.
+    Variable,
+    /// An exported Rust macro.
+    Macro,
+}
+
+impl Kind {
+    /// The kind's name, the same as in JSON.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Function => "function",
+            Self::Class => "class",
+            Self::Struct => "struct",
+            Self::Enum => "enum",
+            Self::Trait => "trait",
+            Self::Interface => "interface",
+            Self::Type => "type",
+            Self::Constant => "constant",
+            Self::Variable => "variable",
+            Self::Macro => "macro",
+        }
+    }
+}
+
+/// Why a file's symbols could not be found.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The text is over [`MAX_BYTES`].
+    #[error("the file is larger than {MAX_BYTES} bytes")]
+    TooLarge,
+    /// The grammar does not fit the tree-sitter that it was built with.
+    #[error("the grammar for this language could not be loaded")]
+    Grammar,
+}
+
+/// True if the file at `path` can have symbols, so that a caller need not read any other.
+///
+/// `path` is relative to the repository's root, with `/` between its parts.
+pub fn may_have_symbols(path: &str) -> bool {
+    Language::of(path).is_some_and(|language| !language.exempts(path))
+}
+
+/// The symbols of the file at `path`, in order, each name and kind once. A file with syntax errors
+/// gives those that can still be made out.
+pub fn symbols(path: &str, text: &str) -> Result<Vec<Symbol>, Error> {
+    let Some(language) = Language::of(path).filter(|language| !language.exempts(path)) else {
+        return Ok(Vec::new());
+    };
+    if text.len() > MAX_BYTES {
+        return Err(Error::TooLarge);
+    }
+    let mut parser = tree_sitter::Parser::new();
+    parser.set_language(&language.grammar(path)).map_err(|_| Error::Grammar)?;
+    let tree = parser.parse(text, None).ok_or(Error::Grammar)?;
+    let source = Source { path, text, root: tree.root_node() };
+    let mut symbols = match language {
+        Language::Rust => rust::symbols(&source),
+        Language::TypeScript | Language::JavaScript => script::symbols(&source),
+        Language::Python => python::symbols(&source),
+        Language::Go => go::symbols(&source),
+    };
+    symbols.sort_by_key(|symbol| symbol.line);
+    let mut seen = HashSet::new();
+    symbols.retain(|symbol| {
+        !symbol.name.is_empty() && seen.insert((symbol.name.clone(), symbol.kind))
+    });
+    Ok(symbols)
+}
