@@ -42,32 +42,37 @@ fn nesting_is_limited_within_the_stack_that_wasm_has() {
 fn reading_the_same_text_again_and_again_is_cut_short() {
     let ambiguous = format!("{}ls{}", "$((".repeat(20), ") )".repeat(20));
     let repeated = format!("find . {}", "-exec sh \\; ".repeat(5_000));
-    for text in [ambiguous, repeated] {
-        assert!(problem(&text).contains("too many"));
-    }
+    assert!(problem(&ambiguous).contains("commands"));
+assert!(problem(&repeated).contains("too many scripts"));
 }
 
-const TOKENS: &str = r#"(git|sh|-c|eval|xargs|-I|find|-exec|env|sed|cd|push|--|-é|a=|if|then|fi|for|in|do|done|case|esac|<<|EOF|\$\(|\$\{|\$'|\[\[|\]\]|[-$(){}\[\]<>|&;'"`\\#~*=:é0\n\t]| | | | ){0,30}"#;
+fn soup() -> impl Strategy<Value = String> {
+    const WORDS: &str = "git sh -c eval xargs -I find -exec env sed cd push -- -é a= if then fi for in do done case esac << EOF $( ${ $' [[ ]]";
+    let marks = "-$(){}[]<>|&;'\"`\#~*=:é0
+	      ".chars().map(String::from);
+    let tokens: Vec<String> = WORDS.split(' ').flat_map(|word| [word.to_owned(), format!("{word} ")]).chain(marks).collect();
+    prop::collection::vec(prop::sample::select(tokens), 0..20).prop_map(|tokens| tokens.concat())
+}
 
 proptest! {
     #![proptest_config(seeded(4_000))]
 
     #[test]
-    fn any_text_gives_a_consistent_reading(text in TOKENS) {
+    fn any_text_gives_a_consistent_reading(text in soup()) {
         let reading = read(&text);
         prop_assert!(!reading.read_only || reading.git <= GitEffect::Read && reading.problem.is_none());
         prop_assert!(reading.commands.iter().all(|command| command.plain || !command.read_only));
     }
 
     #[test]
-    fn any_text_is_inert_in_quotes_and_in_a_quoted_heredoc(text in TOKENS) {
+    fn any_text_is_inert_in_quotes_and_in_a_quoted_heredoc(text in soup()) {
         let reading = read(&format!("echo '{}' \"$(cat <<'END'\n{text}\nEND\n)\"", text.replace('\'', r"'\''")));
         prop_assert_eq!((reading.git, reading.read_only), (GitEffect::None, true));
         prop_assert_eq!(reading.commands[1].words[1].as_ref(), Some(&text));
     }
 
     #[test]
-    fn nothing_that_follows_makes_a_write_read_only(text in TOKENS) {
+    fn nothing_that_follows_makes_a_write_read_only(text in soup()) {
         let reading = read(&format!("git commit\n{text}"));
         prop_assert!(reading.git >= GitEffect::Unknown && !reading.read_only);
     }
