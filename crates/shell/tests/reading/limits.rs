@@ -43,14 +43,17 @@ fn reading_the_same_text_again_and_again_is_cut_short() {
     let ambiguous = format!("{}ls{}", "$((".repeat(20), ") )".repeat(20));
     let repeated = format!("find . {}", "-exec sh \\; ".repeat(5_000));
     assert!(problem(&ambiguous).contains("commands"));
-assert!(problem(&repeated).contains("too many scripts"));
+    assert!(problem(&repeated).contains("too many scripts"));
 }
 
 fn soup() -> impl Strategy<Value = String> {
     const WORDS: &str = "git sh -c eval xargs -I find -exec env sed cd push -- -é a= if then fi for in do done case esac << EOF $( ${ $' [[ ]]";
-    let marks = "-$(){}[]<>|&;'\"`\#~*=:é0
-	      ".chars().map(String::from);
-    let tokens: Vec<String> = WORDS.split(' ').flat_map(|word| [word.to_owned(), format!("{word} ")]).chain(marks).collect();
+    let marks = "-$(){}[]<>|&;'\"`\\#~*=:é0\n\t      ".chars().map(String::from);
+    let tokens: Vec<String> = WORDS
+        .split(' ')
+        .flat_map(|word| [word.to_owned(), format!("{word} ")])
+        .chain(marks)
+        .collect();
     prop::collection::vec(prop::sample::select(tokens), 0..20).prop_map(|tokens| tokens.concat())
 }
 
