@@ -52,6 +52,7 @@ fn write_with_mode(path: &Path, text: &str, mode: u32) -> Result<()> {
             .permissions(fs::Permissions::from_mode(mode))
             .tempfile_in(folder)?;
         if let Ok(existing) = fs::metadata(&target) {
+            ensure!(!existing.permissions().readonly(), "it is read-only");
             draft.as_file().set_permissions(existing.permissions())?;
         }
         draft.write_all(text.as_bytes())?;

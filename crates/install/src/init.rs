@@ -145,12 +145,11 @@ impl Init<'_> {
         // Tried first, so that a file that does not parse leaves the whole host as it was.
         let current = files::read(&path)?;
         let changes = Some(wiring.add(current.as_deref())?) != current;
-        self.record.note_folders(site, &path);
         for root in site.content_roots(harness) {
             self.content(library, harness, root)?;
         }
-        self.record.hosts.insert(harness);
         self.record.add(site, &path, &wiring)?;
+        self.record.hosts.insert(harness);
         if changes {
             doctor::withdraw_proof(site, harness);
         }
@@ -211,8 +210,9 @@ impl Init<'_> {
             .filter(|(hint, _)| configured.is_none_or(|targets| !targets.contains_key(hint)));
         let missing: Vec<_> = missing.collect();
         let [_, local] = site.project.config_files();
-        match pi::default_model(site)? {
-            _ if missing.is_empty() => {}
+        let default = if missing.is_empty() { None } else { pi::default_model(site)? };
+        match default {
+            None if missing.is_empty() => {}
             Some(model) => {
                 let targets = missing
                     .into_iter()

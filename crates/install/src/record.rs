@@ -65,6 +65,7 @@ impl Record {
     pub(crate) fn add(&mut self, site: &Site, path: &Path, addition: &dyn Addition) -> Result<()> {
         let current = files::read(path)?;
         let after = addition.add(current.as_deref())?;
+        self.note_folders(site, path);
         let before = self.without(site, path, current.as_deref(), addition)?;
         self.edits.insert(site.relative(path), Edit { before, after_sha256: sha256(&after) });
         // Saved first: if the write then fails, the hash does not match and nothing is restored.

@@ -58,5 +58,19 @@ pub(super) fn switches(site: &Site, wiring: &Wiring) -> Result<Check> {
             None => {}
         }
     }
+    if has_plugin(site) {
+        let found = "Shepherd's plugin is enabled as well, so every hook runs twice";
+        return Ok(Check::warn(found, "Run `claude plugin disable shepherd`."));
+    }
     Ok(Check::ok("no setting turns hooks off"))
+}
+
+/// Whether Claude's settings enable Shepherd's plugin, from any marketplace.
+pub(super) fn has_plugin(site: &Site) -> bool {
+    let own = Wiring::of(site, Harness::Claude).map(|wiring| wiring.path());
+    let enabled = own.into_iter().chain(site.claude_shared_settings()).find_map(|path| {
+        let plugins = Settings::read(&path).ok()?.get("enabledPlugins")?;
+        plugins.as_object()?.iter().find(|(name, _)| name.starts_with("shepherd@"))?.1.as_bool()
+    });
+    enabled == Some(true)
 }

@@ -135,6 +135,10 @@ fn project_check(site: &Site, hosts: Vec<Harness>) -> Check {
             "Run `shepherd init`.",
         );
     }
+    if hosts.is_empty() && claude::has_plugin(site) {
+        let found = "only the Claude plugin is enabled, whose hooks cannot be checked from here";
+        return Check::warn(found, "For proof, disable the plugin and run `shepherd init`.");
+    }
     if hosts.is_empty() {
         return Check::fail("no host is wired", "Run `shepherd init`.");
     }
