@@ -32,8 +32,8 @@ pub fn a_damaged_ledger_stops_writes_but_not_reading(rig: &mut Rig) {
     let damage = "for f in .shepherd/state/*.db*; do test -f $f && yes | head -c 9999 > $f; done";
     rig.sh(damage).ok();
 
-    coder.write("b/new.txt", "stray\n").failed("shepherd doctor");
-    coder.shell("touch b/new.txt").failed("shepherd doctor");
+    coder.write("b/new.txt", "stray\n").failed("shepherd-fault");
+    coder.shell("touch b/new.txt").failed("shepherd-fault");
     coder.shell("cat a/file.txt").ok().has("original");
     main.shell("shepherd doctor").failed("ledger").code(3);
     main.join([coder]);

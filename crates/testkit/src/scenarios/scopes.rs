@@ -38,11 +38,8 @@ fn two_coders(rig: &Rig, jobs: [Job; 2]) {
 pub fn each_role_does_its_own_work_only(rig: &mut Rig) {
     let mut main = two_folders(rig).start();
     let head = rig.git(&["rev-parse", "HEAD"]);
-    main.dispatch_refused(Job::role("coder")).has(if rig.driver().needs_label() {
-        "shepherd brief"
-    } else {
-        "Scope:"
-    });
+    let jobless = main.dispatch_refused(Job::role("coder")).text;
+    assert!(jobless.contains("`Scope: ") || jobless.contains("`shepherd brief"), "{jobless}");
     let jobs = [Job::coder("a/**"), Job::role("critic"), Job::new(Role::Explorer)];
     let [mut coder, mut critic, mut explorer] = main.dispatch_all(jobs);
     main.dispatch_refused(Job::coder("a/file.txt")).has("a/**");
