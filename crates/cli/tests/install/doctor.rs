@@ -219,6 +219,28 @@ fn pi_needs_its_packages_and_models() {
 }
 
 #[test]
+fn it_names_the_shell_mode_that_exec_uses() {
+    let sandbox = wired("claude");
+    for config in ["", "[shell]\nmode = 'audited'\n"] {
+        sandbox.write(".shepherd/shepherd.toml", config);
+        let diagnosis = Diagnosis::of(&sandbox);
+        shepherd(&sandbox, "exec -- touch stray").code(77);
+        if sandbox.exists("stray") {
+            assert_eq!(diagnosis.0["shell"], "audited");
+            diagnosis.has(
+                "shell",
+                "warn",
+                if config.is_empty() { "audited" } else { "Remove `mode`" },
+            );
+            sandbox.remove("stray");
+        } else {
+            assert_eq!((config, &diagnosis.0["shell"]), ("", &json!("staged")));
+            diagnosis.has("shell", "ok", "staged");
+        }
+    }
+}
+
+#[test]
 fn a_typo_in_the_config_is_located() {
     let sandbox = wired("claude");
     sandbox.write(".shepherd/shepherd.toml", "[guard]\nprotcet = []\n");

@@ -7,12 +7,14 @@ mod codex;
 mod host;
 mod ledger;
 mod probe;
+mod shell;
 
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde::Serialize;
+use shepherd_confine::Mode;
 use shepherd_ledger::Timestamp;
 use shepherd_policy::Harness;
 use shepherd_project::Project;
@@ -64,6 +66,8 @@ pub struct Diagnosis {
     pub ok: bool,
     /// The work tree.
     pub root: PathBuf,
+    /// How shell commands are confined, unless they cannot be.
+    pub shell: Option<Mode>,
     /// Each check, the project's first.
     pub checks: Vec<Finding>,
 }
@@ -73,7 +77,7 @@ pub struct Diagnosis {
 struct Proof {
     at: Timestamp,
     proved: bool,
-    shell: Option<&'static str>,
+    shell: Option<Mode>,
 }
 
 impl Check {
@@ -106,7 +110,8 @@ pub fn doctor(project: Project, repair: bool) -> Result<Diagnosis> {
         own.push(("config", config(&site)));
         own.push(("ledger", ledger::check(&site, repair)));
     }
-    own.push(("path", path(&site)));
+    let (shell, shell_check) = shell::check(&site);
+    own.extend([("shell", shell_check), ("path", path(&site))]);
     let mut checks: Vec<_> =
         own.into_iter().map(|(id, check)| Finding { id, harness: None, check }).collect();
 
@@ -114,7 +119,7 @@ pub fn doctor(project: Project, repair: bool) -> Result<Diagnosis> {
         let found = host::checks(&site, &record, harness);
         let proved = found.iter().all(|(_, check)| check.status != Status::Fail)
             && found.iter().any(|(id, check)| *id == "probe" && check.status == Status::Ok);
-        note_proof(&site, harness, &Proof { at: Timestamp::now(), proved, shell: None });
+        note_proof(&site, harness, &Proof { at: Timestamp::now(), proved, shell });
         checks.extend(found.into_iter().map(|(id, check)| Finding {
             id,
             harness: Some(harness),
@@ -122,7 +127,7 @@ pub fn doctor(project: Project, repair: bool) -> Result<Diagnosis> {
         }));
     }
     let ok = checks.iter().all(|finding| finding.check.status != Status::Fail);
-    Ok(Diagnosis { ok, root: site.tree, checks })
+    Ok(Diagnosis { ok, root: site.tree, shell, checks })
 }
 
 fn project_check(site: &Site, hosts: Vec<Harness>) -> Check {
