@@ -58,11 +58,15 @@ impl Site {
         self.project.main_root().join(path)
     }
 
-    /// The work trees that need their own agents and skills. Claude falls back on the main one's.
+    /// The work trees that need the agents and skills. In a linked one, Claude reads the main tree's
+    /// until it has a folder of its own, so making one would hide the user's.
     pub(crate) fn content_roots(&self, harness: Harness) -> Vec<&Path> {
-        match harness {
-            Harness::Codex if self.tree != self.main => vec![&self.main, &self.tree],
-            _ => vec![&self.main],
+        let has = |folder| self.tree.join(".claude").join(folder).is_dir();
+        let falls_back = harness == Harness::Claude && !has("agents") && !has("skills");
+        if self.tree == self.main || falls_back {
+            vec![&self.main]
+        } else {
+            vec![&self.main, &self.tree]
         }
     }
 

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde_json::Value;
+use shepherd_confine::prefix::{NEXT_VARIABLE as NEXT, PROJECT_VARIABLE as PROJECT};
 use shepherd_content::{Hook, hook_arguments, hooks};
 use shepherd_policy::Harness;
 
@@ -13,8 +14,6 @@ use crate::settings::{Handler, Settings};
 use crate::site::Site;
 
 pub(crate) const PREFIX: &str = "CLAUDE_CODE_SHELL_PREFIX";
-pub(crate) const PROJECT: &str = "SHEPHERD_SHELL_PROJECT";
-const NEXT: &str = "SHEPHERD_SHELL_NEXT";
 const PREFIX_FLAG: &str = " --shell";
 
 /// The wiring of one host that has a settings file.

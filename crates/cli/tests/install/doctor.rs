@@ -202,6 +202,24 @@ fn codex_fails_without_trust_or_with_hooks_off() {
 }
 
 #[test]
+fn a_linked_work_tree_that_the_hosts_treat_apart_needs_its_own_init() {
+    let sandbox = wired("claude,codex");
+    sandbox.git(&["worktree", "add", "-q", "../linked"]);
+    let diagnose =
+        || Diagnosis(shepherd(&sandbox, "doctor --json").cwd("../linked").code(3).json());
+    diagnose().has("switches", "fail", "no .codex folder").has("agents", "ok", "claude").has(
+        "sandbox",
+        "warn",
+        "writable_roots",
+    );
+
+    sandbox.write("../linked/.claude/agents/team.md", "name: team");
+    diagnose().has("agents", "fail", ".claude/agents/shepherd-auditor.md is missing");
+    shepherd(&sandbox, "init").cwd("../linked").ok();
+    assert_eq!(diagnose().failed(), ["trust"]);
+}
+
+#[test]
 fn pi_needs_its_packages_and_models() {
     let sandbox = wired("pi");
     Diagnosis::of(&sandbox).has("packages", "fail", "pi install npm:shepherd-guard-pi").has(

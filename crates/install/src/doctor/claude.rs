@@ -4,13 +4,14 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::Result;
+use shepherd_confine::prefix::PROJECT_VARIABLE as PROJECT;
 use shepherd_policy::Harness;
 
 use super::host::run_init;
 use super::{Check, probe};
 use crate::settings::Settings;
 use crate::site::Site;
-use crate::wiring::{PREFIX, PROJECT, Wiring, prefix_for};
+use crate::wiring::{PREFIX, Wiring, prefix_for};
 
 const MANAGED: &str = if cfg!(target_os = "macos") {
     "/Library/Application Support/ClaudeCode/managed-settings.json"

@@ -9,6 +9,7 @@ use shepherd_policy::Harness;
 use shepherd_project::host_home;
 use toml::{Table, Value};
 
+use super::host::run_init;
 use super::{Check, Status};
 use crate::files;
 use crate::init::CODEX_TRUST_STEP;
@@ -33,8 +34,12 @@ fn at<'a>(table: &'a Table, keys: &[&str]) -> Option<&'a Value> {
     rest.iter().try_fold(table.get(*first)?, |value, key| value.get(key))
 }
 
-/// Fails if a config file turns all hooks off.
+/// Fails if Codex would load no hooks at all.
 pub(super) fn switches(site: &Site) -> Result<Check> {
+    if !site.tree.join(".codex").is_dir() {
+        let found = "Codex loads no hooks in a work tree that has no .codex folder";
+        return Ok(Check::fail(found, run_init(Harness::Codex)));
+    }
     let folders = [Some(site.tree.join(".codex")), host_home(Harness::Codex)];
     for path in folders.into_iter().flatten().map(|folder| folder.join("config.toml")) {
         let config = read(&path)?;
