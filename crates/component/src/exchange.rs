@@ -89,6 +89,7 @@ convert!(wit::Resume => own::Resume { ticket, resumed, revision });
 convert!(own::Resume => wit::Resume { ticket, resumed, revision });
 convert!(wit::Stop => own::Stop { ticket, carrier, child, revision });
 convert!(own::Stop => wit::Stop { ticket, carrier, child, revision });
+convert!(wit::Ask => own::Ask { question, refusal });
 convert!(wit::Place => own::Place { run, lane });
 convert!(wit::Launch => own::Launch { ticket, carrier, session, parent, model, place, project });
 convert!(wit::Child => own::Child { launch, revision, run, agent });
@@ -142,7 +143,7 @@ impl From<wit::Answer> for own::Answer {
         match answer {
             wit::Answer::Bind(bind) => Self::Bind(bind.into()),
             wit::Answer::Resolve(wit::Resolution { tool, paths, ask, command, prompt, launch }) => {
-                let launch = launch.map(Into::into);
+                let (ask, launch) = (ask.map(Into::into), launch.map(Into::into));
                 Self::Resolve(own::Resolution { tool, paths, ask, command, prompt, launch }.into())
             }
             wit::Answer::Start(start) => Self::Start(start.into()),

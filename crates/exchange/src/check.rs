@@ -46,8 +46,7 @@ pub fn check(request: &Request, response: &Response) -> Result<(), Mismatch> {
         }
         (Operation::Resume(asked), Answer::Resume(answer)) => {
             same("ticket", &asked.ticket, &answer.ticket)?;
-            same_if_given("resumed", &asked.resumed, &answer.resumed)?;
-            same("revision", asked.revision.checked_add(1), Some(answer.revision))
+            same_if_given("resumed", &asked.resumed, &answer.resumed)
         }
         (Operation::Stop(asked), Answer::Stop(answer)) => {
             same("ticket", &asked.ticket, &answer.ticket)?;

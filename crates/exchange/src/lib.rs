@@ -13,7 +13,7 @@ mod tool;
 pub use check::{Mismatch, check};
 pub use identity::{Identity, IdentityError, Place, carrier_of, role_of};
 pub use message::{
-    Answer, Bind, Launch, Mode, Operation, Outcome, Request, Resolution, Response, Resume, Start,
+    Answer, Ask, Bind, Launch, Mode, Operation, Outcome, Request, Resolution, Response, Resume, Start,
     Stop,
 };
 pub use plan::{Child, Opening, Report, Signal, Step, plan};

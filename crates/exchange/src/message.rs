@@ -95,7 +95,7 @@ pub struct Resume {
     pub ticket: String,
     /// The child's id, if it is known.
     pub resumed: Option<String>,
-    /// The life that has ended or, in an answer, the one that begins.
+    /// In an answer, which of the child's lives begins.
     #[serde(default)]
     pub revision: u32,
 }
@@ -169,13 +169,22 @@ pub struct Resolution {
     /// The absolute paths that were judged.
     pub paths: Vec<String>,
     /// A question to which the user must first say yes.
-    pub ask: Option<String>,
+    pub ask: Option<Ask>,
     /// The shell command to run in place of the agent's.
     pub command: Option<String>,
     /// The prompt to give the child in place of the agent's.
     pub prompt: Option<String>,
     /// The child that may be started.
     pub launch: Option<Launch>,
+}
+
+/// A call that needs the user's consent.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Ask {
+    /// What the user reads.
+    pub question: String,
+    /// What the agent reads if the user declines or cannot be asked.
+    pub refusal: String,
 }
 
 /// An allowed dispatch. The parent keeps it, and the child is handed a copy.

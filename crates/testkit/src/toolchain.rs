@@ -1,0 +1,59 @@
+//! Toolchains that only the component and Pi need: the machine's own, or else conda-forge's.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use crate::{npm, which};
+
+/// conda-forge has no WebAssembly standard library for the workspace's oldest Rust.
+const RUST: &str = "1.96.0";
+const NODE_MAJOR: u32 = 22;
+
+/// A compiler that has the standard library of `target`, or none if the machine's own does.
+pub fn wasm_rustc(target: &str) -> Result<Option<PathBuf>, String> {
+    let libraries = printed("rustc", &["--print", "target-libdir", "--target", target]);
+    if libraries.is_some_and(|folder| Path::new(&folder).is_dir()) {
+        return Ok(None);
+    }
+    let packages = [format!("rust={RUST}"), format!("rust-std-{target}={RUST}")];
+    let advice = format!("run `rustup target add {target}`");
+    Ok(Some(conda(&format!("rust-wasm32-{RUST}"), &packages, &advice)?.join("bin/rustc")))
+}
+
+/// A Node.js that is new enough for Pi.
+pub fn node_for_pi() -> Result<PathBuf, String> {
+    // A version manager's shim would need the real `HOME`.
+    let script = format!("parseInt(process.versions.node) >= {NODE_MAJOR} ? process.execPath : ''");
+    if let Some(node) = printed("node", &["-p", &script]).filter(|path| !path.is_empty()) {
+        return Ok(node.into());
+    }
+    let advice = format!("put Node.js {NODE_MAJOR} or later on PATH");
+    let packages = [format!("nodejs={NODE_MAJOR}")];
+    Ok(conda(&format!("nodejs-{NODE_MAJOR}"), &packages, &advice)?.join("bin/node"))
+}
+
+/// The Node.js on `PATH`, whatever its version.
+pub fn node() -> Result<PathBuf, String> {
+    let path = printed("node", &["-p", "process.execPath"]);
+    path.map(Into::into).ok_or_else(|| "put Node.js 20 or later on PATH".to_owned())
+}
+
+fn printed(program: &str, args: &[&str]) -> Option<String> {
+    let output = Command::new(program).args(args).output().ok()?;
+    output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned())
+}
+
+fn conda(name: &str, packages: &[String], advice: &str) -> Result<PathBuf, String> {
+    npm::install_once(name, |dir| {
+        let micromamba =
+            which("micromamba").ok_or_else(|| format!("{advice}, or install micromamba"))?;
+        // micromamba insists on making the folder itself.
+        std::fs::remove_dir(dir).map_err(|error| error.to_string())?;
+        let mut create = Command::new(micromamba);
+        create.args(["create", "--quiet", "--yes", "--channel", "conda-forge", "--prefix"]);
+        let output = create.arg(dir).args(packages).output().map_err(|error| error.to_string())?;
+        let problem = String::from_utf8_lossy(&output.stderr);
+        let failure = || format!("micromamba cannot install {packages:?}, so {advice}: {problem}");
+        output.status.success().then_some(()).ok_or_else(failure)
+    })
+}

@@ -1,0 +1,64 @@
+/** @import { Component, Exports } from "./types.js" */
+
+import { readFileSync } from "node:fs";
+import { pathToFileURL } from "node:url";
+
+/** The component did not answer. A host must refuse whatever it was asking about. */
+export class ComponentFault extends Error {}
+
+/** The component answered with the error case of a `result`. */
+export class ComponentRejection extends Error {}
+
+/** @type {Map<string, WebAssembly.Module>} */
+const compiled = new Map();
+
+/** @param {URL} url */
+function compile(url) {
+  const module = compiled.get(url.href) ?? new WebAssembly.Module(readFileSync(url));
+  compiled.set(url.href, module);
+  return module;
+}
+
+/** @returns {Promise<Component>} */
+export async function loadComponent() {
+  const replacement = process.env.SHEPHERD_COMPONENT_MODULE;
+  const glue = replacement
+    ? pathToFileURL(replacement)
+    : new URL("./runtime/shepherd.js", import.meta.url);
+  /** @type {typeof import("./runtime/shepherd.js")} */
+  const { instantiate } = await import(glue.href);
+  const fresh = () => instantiate((name) => compile(new URL(name, glue)), {});
+  /** @type {Exports | undefined} */
+  let instance = fresh();
+
+  /**
+   * @template {unknown[]} Arguments, Result
+   * @param {(exports: Exports) => (...args: Arguments) => Result} pick
+   * @returns {(...args: Arguments) => Result}
+   */
+  function guarded(pick) {
+    return (...args) => {
+      try {
+        return pick((instance ??= fresh()))(...args);
+      } catch (cause) {
+        if (cause instanceof Error && "payload" in cause) {
+          throw new ComponentRejection(String(cause.payload));
+        }
+        // An instance that trapped, or was left halfway through a call, can never be used again.
+        instance = undefined;
+        throw new ComponentFault(`the component failed: ${cause}`, { cause });
+      }
+    };
+  }
+
+  return {
+    judge: guarded(({ guard }) => guard.judge),
+    judgeText: guarded(({ guard }) => guard.judgeText),
+    canonicalIdentity: guarded(({ exchange }) => exchange.canonicalIdentity),
+    plan: guarded(({ exchange }) => exchange.plan),
+    unmetNeeds: guarded(({ exchange }) => exchange.unmetNeeds),
+    check: guarded(({ exchange }) => exchange.check),
+    compile: guarded(({ content }) => content.compile),
+    measure: guarded(({ content }) => content.measure),
+  };
+}

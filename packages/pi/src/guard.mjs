@@ -1,0 +1,142 @@
+// One agent's conversation with the binary. It knows nothing of Pi's events.
+
+/** @import { Component, exchange } from "shepherd-guard-component-runtime" */
+/** @import { Outcome } from "./native.mjs" */
+/** @import { ToolCall } from "../types/extension.js" */
+
+import { homedir } from "node:os";
+
+import { Children } from "./children.mjs";
+import { ask, fault } from "./native.mjs";
+import { TOOL, applyLaunch } from "./provider.mjs";
+
+/**
+ * What a host says of a session.
+ * @typedef {object} Self
+ * @property {string} id
+ * @property {string} cwd
+ * @property {boolean} isChild
+ * @property {string} [carrier]
+ * @property {exchange.Launch} [launch]
+ */
+
+export class Guard {
+  #component;
+  #self;
+  #actor;
+  /** @type {number | undefined} Which of its lives this is, once a child has started. */
+  #revision;
+  children = new Children({
+    plan: (signal) => this.#plan(signal),
+    send: (operation) => this.#send(operation),
+  });
+
+  /**
+   * @param {Component} component
+   * @param {Self} self
+   */
+  constructor(component, self) {
+    const { id, isChild, carrier, launch } = self;
+    this.#component = component;
+    this.#self = self;
+    this.#actor = isChild
+      ? component.canonicalIdentity("pi", launch?.session ?? id, id, carrier)
+      : component.canonicalIdentity("pi", id, undefined, undefined);
+  }
+
+  /**
+   * Binds a main agent, or shows a child's ticket.
+   * @param {exchange.Mode} mode
+   * @returns {Promise<Outcome>}
+   */
+  async open(mode) {
+    const { carrier, launch } = this.#self;
+    const result = await this.#follow({ tag: "opened", val: { mode, carrier, launch } });
+    if (result.outcome === "answered" && result.answer.tag === "start") {
+      this.#revision = result.answer.val.revision;
+    }
+    return result;
+  }
+
+  /**
+   * Judges a tool call, and rewrites its input to the terms on which it may run.
+   * @param {ToolCall} call
+   * @param {string} cwd
+   * @param {(question: string) => Promise<boolean>} confirm
+   * @returns {Promise<Outcome>}
+   */
+  async resolve({ toolName: name, toolCallId: call, input }, cwd, confirm) {
+    const tool = { name, input: JSON.stringify(input), home: homedir() };
+    const result = await this.#send({ tag: "resolve", val: tool }, call, cwd);
+    if (result.outcome !== "answered" || result.answer.tag !== "resolve") return result;
+    const { ask, command, prompt, launch } = result.answer.val;
+    if (ask && !(await confirm(ask.question))) return { outcome: "refused", reason: ask.refusal };
+    if (command) input.command = command;
+    if (prompt) input.task = prompt;
+    if (launch) {
+      applyLaunch(input, launch);
+      this.children.launched(call, launch);
+    }
+    return name === TOOL && input.action === "resume" ? this.#resume(call, input, result) : result;
+  }
+
+  /** Records what is outstanding and, for a child, its own end. */
+  async close() {
+    await this.children.settle();
+    const { launch } = this.#self;
+    if (launch && this.#revision !== undefined) {
+      await this.#follow({ tag: "closing", val: { launch, revision: this.#revision } });
+    }
+  }
+
+  /**
+   * A child that was launched before Pi last started is not known here. It takes its job again,
+   * or is refused it, when it shows its ticket.
+   * @param {string} call
+   * @param {Record<string, unknown>} input
+   * @param {Outcome} allowed
+   */
+  async #resume(call, input, allowed) {
+    const life = this.children.named(String(input.id));
+    if (!life) return allowed;
+    const result = await this.#follow({ tag: "resuming", val: life }, call);
+    if (result.outcome === "answered" && result.answer.tag === "resume") {
+      this.children.resumed(call, life, result.answer.val);
+    }
+    return result;
+  }
+
+  /**
+   * @param {exchange.Signal} signal
+   * @param {string} [call]
+   * @returns {Promise<Outcome>}
+   */
+  async #follow(signal, call) {
+    const operation = this.#plan(signal);
+    return operation ? this.#send(operation, call) : fault(`the component has no step for "${signal.tag}"`);
+  }
+
+  /** @param {exchange.Signal} signal */
+  #plan(signal) {
+    try {
+      const step = this.#component.plan(this.#actor, signal);
+      return step.tag === "send" ? step.val : undefined;
+    } catch {
+      return undefined;
+    }
+  }
+
+  /**
+   * @param {exchange.Operation} operation
+   * @param {string} [call]
+   * @returns {Promise<Outcome>}
+   */
+  async #send(operation, call, cwd = this.#self.cwd) {
+    const { place = {}, project } = this.#self.launch ?? {};
+    const result = await ask(this.#component, { actor: this.#actor, place, call, cwd, project, operation });
+    // A child with a ticket was given a job, and is not set free when its project goes missing.
+    return result.outcome === "outside" && this.#self.launch
+      ? fault(`${project} no longer uses Shepherd`)
+      : result;
+  }
+}

@@ -1,0 +1,75 @@
+// The transport: one process of the binary for each request, and the component's check of its answer.
+
+/** @import { Component, exchange } from "shepherd-guard-component-runtime" */
+
+import { execFile } from "node:child_process";
+
+const TIMEOUT_MS = 120_000;
+const MAX_OUTPUT_BYTES = 32 << 20;
+
+/**
+ * @typedef {{ outcome: "answered", context?: string, answer: exchange.Answer }
+ *   | { outcome: "refused" | "failed", reason: string }
+ *   | { outcome: "outside" }} Outcome
+ */
+
+/**
+ * @param {unknown} cause
+ * @returns {{ outcome: "failed", reason: string }}
+ */
+export function fault(cause) {
+  const detail = cause instanceof Error ? cause.message : cause;
+  const next = "Ask the user to run `shepherd doctor`.";
+  return { outcome: "failed", reason: `Shepherd has a fault, and cannot allow this: ${detail}. ${next}` };
+}
+
+/**
+ * Asks the binary. It never rejects, and gives only an answer that the component has checked.
+ * @param {Component} component
+ * @param {exchange.Request} request
+ * @returns {Promise<Outcome>}
+ */
+export async function ask(component, request) {
+  try {
+    const printed = JSON.parse(await run(request.operation.tag, encode(request)));
+    const { outcome, reason } = printed;
+    if (outcome === "outside") return { outcome };
+    if (outcome === "refused" || outcome === "failed") return { outcome, reason: String(reason) };
+    if (outcome !== "answered") throw new Error(`the binary printed the outcome ${outcome}`);
+    const [[tag, val]] = Object.entries(printed.operation);
+    const response = { ...printed, operation: { tag, val } };
+    component.check(request, response);
+    return { outcome, context: response.context ?? undefined, answer: response.operation };
+  } catch (cause) {
+    return fault(cause);
+  }
+}
+
+/** @param {exchange.Request} request */
+function encode({ operation: { tag, val }, ...rest }) {
+  const fields = tag === "resolve" ? { ...val, input: JSON.parse(val.input) } : val;
+  return JSON.stringify({ ...rest, operation: { [tag]: fields } });
+}
+
+/**
+ * @param {string} operation
+ * @param {string} input
+ * @returns {Promise<string>}
+ */
+function run(operation, input) {
+  const binary = process.env.SHEPHERD_NATIVE_BIN || "shepherd";
+  const limits = { timeout: TIMEOUT_MS, maxBuffer: MAX_OUTPUT_BYTES };
+  return new Promise((resolve, reject) => {
+    const child = execFile(binary, ["dispatch", operation], limits, (error, stdout) => {
+      if (error?.code === "ENOENT") {
+        reject(new Error(`there is no \`${binary}\`; put it on PATH, or set SHEPHERD_NATIVE_BIN`));
+      } else if (error && !stdout) {
+        reject(error);
+      } else {
+        resolve(stdout);
+      }
+    });
+    // A binary that exits without reading is reported above.
+    child.stdin?.on("error", () => {}).end(input);
+  });
+}

@@ -1,0 +1,134 @@
+//! What a release ships: the two npm packages and the binary, as tarballs in `target/dist`.
+
+use std::ffi::OsStr;
+use std::fs::{self, File};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use shepherd_testkit::toolchain;
+
+use crate::cargo::{cargo, release, root, run};
+use crate::js;
+
+const WASM: &str = "wasm32-unknown-unknown";
+
+/// Each shell, and the name under which it looks for completions.
+const COMPLETIONS: [(&str, &str); 3] =
+    [("bash", "shepherd.bash"), ("zsh", "_shepherd"), ("fish", "shepherd.fish")];
+
+#[derive(clap::Args)]
+pub(crate) struct Options {
+    /// Pack only the npm packages
+    #[arg(long)]
+    npm_only: bool,
+}
+
+pub(crate) fn run_with(Options { npm_only }: Options) -> Result<()> {
+    let dist = root().join("target/dist");
+    fs::create_dir_all(&dist)?;
+    // Test processes may ask at the same time.
+    let lock = File::create(root().join("target/dist.lock"))?;
+    lock.lock()?;
+    npm_packages(&dist)?;
+    if !npm_only {
+        binary(&dist)?;
+    }
+    eprintln!("The tarballs are in {}", dist.display());
+    Ok(())
+}
+
+fn npm_packages(dist: &Path) -> Result<()> {
+    let core = component()?;
+    let sources = ["packages", "xtask/js", "package-lock.json", "LICENSE"].map(|it| root().join(it));
+    let mut hasher = DefaultHasher::new();
+    for file in sources.iter().chain([&core]).map(|path| files(path)).collect::<Result<Vec<_>>>()?.concat() {
+        (&file, fs::read(&file)?).hash(&mut hasher);
+    }
+    let (stamp, inputs) = (dist.join(".inputs"), format!("{:016x}", hasher.finish()));
+    if fs::read_to_string(&stamp).is_ok_and(|packed| packed == inputs) {
+        return Ok(());
+    }
+
+    js::install()?;
+    let (runtime, pi) = (stage_package("component-runtime")?, stage_package("pi")?);
+    run(js::script("transpile.mjs").arg(runtime.join("runtime")).arg(core))?;
+    copy(&root().join("crates/component/wit"), &runtime.join("runtime"))?;
+    run(js::script("content.mjs").args([&runtime, &pi]))?;
+    run(js::npm().args(["pack", "--silent", "--pack-destination"]).args([dist, &runtime, &pi]))?;
+    Ok(fs::write(stamp, inputs)?)
+}
+
+/// Builds the component's core module, and gives its path.
+fn component() -> Result<PathBuf> {
+    let target_dir = root().join("target/wasm");
+    let mut build = cargo();
+    if let Some(rustc) = toolchain::wasm_rustc(WASM).map_err(anyhow::Error::msg)? {
+        build.env("RUSTC", rustc);
+    }
+    build.args(["build", "--release", "--package", "shepherd-component", "--target", WASM]);
+    for setting in ["opt-level='s'", "lto=true", "panic='abort'"] {
+        build.arg("--config").arg(format!("profile.release.{setting}"));
+    }
+    // Panic messages would otherwise hold the builder's home folder.
+    let home = std::env::home_dir().context("there is no home folder")?;
+    build.env("CARGO_ENCODED_RUSTFLAGS", format!("--remap-path-prefix={}=~", home.display()));
+    run(build.arg("--target-dir").arg(&target_dir))?;
+    Ok(target_dir.join(WASM).join("release/shepherd_component.wasm"))
+}
+
+fn binary(dist: &Path) -> Result<()> {
+    let (os, arch) = (std::env::consts::OS, std::env::consts::ARCH);
+    let name = format!("shepherd-{}-{os}-{arch}", env!("CARGO_PKG_VERSION"));
+    let (built, folder) = (release()?, stage(&name)?);
+    fs::copy(&built, folder.join("shepherd"))?;
+    fs::create_dir(folder.join("completions"))?;
+    for (shell, file) in COMPLETIONS {
+        let output = Command::new(&built).args(["completions", shell]).output()?;
+        ensure!(output.status.success(), "`shepherd completions {shell}` failed");
+        fs::write(folder.join("completions").join(file), output.stdout)?;
+    }
+    let mut tar = Command::new("tar");
+    tar.arg("-czf").arg(dist.join(format!("{name}.tar.gz")));
+    run(tar.args([OsStr::new("-C"), folder.with_file_name("").as_os_str(), name.as_ref()]))
+}
+
+/// A staging folder that holds only the licence.
+fn stage(name: &str) -> Result<PathBuf> {
+    let folder = root().join("target/staging").join(name);
+    if folder.exists() {
+        fs::remove_dir_all(&folder)?;
+    }
+    fs::create_dir_all(&folder)?;
+    fs::copy(root().join("LICENSE"), folder.join("LICENSE"))?;
+    Ok(folder)
+}
+
+fn stage_package(name: &str) -> Result<PathBuf> {
+    let folder = stage(name)?;
+    copy(&root().join("packages").join(name), &folder)?;
+    Ok(folder)
+}
+
+fn copy(from: &Path, to: &Path) -> Result<()> {
+    for file in files(from)? {
+        let copy = to.join(file.strip_prefix(from)?);
+        fs::create_dir_all(copy.parent().unwrap_or(to))?;
+        fs::copy(file, copy)?;
+    }
+    Ok(())
+}
+
+/// The files at or beneath `path`, in order.
+fn files(path: &Path) -> Result<Vec<PathBuf>> {
+    if !path.is_dir() {
+        return Ok(vec![path.to_owned()]);
+    }
+    let mut found = Vec::new();
+    for entry in fs::read_dir(path)? {
+        found.extend(files(&entry?.path())?);
+    }
+    found.sort();
+    Ok(found)
+}
