@@ -1,11 +1,11 @@
-import type { Root } from "./runtime/shepherd.js";
+import type { instantiate } from "./runtime/shepherd.js";
 
-export type * as content from "./runtime/interfaces/shepherd-guard-content.js";
-export type * as exchange from "./runtime/interfaces/shepherd-guard-exchange.js";
-export type * as guard from "./runtime/interfaces/shepherd-guard-guard.js";
+export type * as content from "./runtime/interfaces/exports/shepherd-guard-content.js";
+export type * as exchange from "./runtime/interfaces/exports/shepherd-guard-exchange.js";
+export type * as guard from "./runtime/interfaces/exports/shepherd-guard-guard.js";
 
 /** What a replacement module's `instantiate` must return. */
-export type Exports = Pick<Root, "guard" | "exchange" | "content">;
+export type Exports = Pick<ReturnType<typeof instantiate>, "guard" | "exchange" | "content">;
 
 /** Every function of the world. Each may throw a {@link ComponentFault} or a {@link ComponentRejection}. */
 export type Component = Exports["guard"] & Exports["exchange"] & Exports["content"];

@@ -9,11 +9,12 @@ import { componentNew } from "@bytecodealliance/jco-transpile/wasm-tools";
 
 const [outDir, core] = process.argv.slice(2);
 const wit = fileURLToPath(new URL("../../crates/component/wit", import.meta.url));
-const options = /** @type {const} */ ({ name: "shepherd", outDir, instantiation: "sync" });
+const options = { name: "shepherd", outDir };
 
 if (core) {
   const component = await componentNew(readFileSync(core), []);
-  await writeFiles((await transpileBytes(component, { ...options, wasiShim: false })).files);
+  const { files } = await transpileBytes(component, { ...options, instantiation: "sync", wasiShim: false });
+  await writeFiles(files);
 } else {
-  await writeFiles(await generateHostTypes(wit, options));
+  await writeFiles(await generateHostTypes(wit, { ...options, instantiation: { tag: "sync" } }));
 }

@@ -25,7 +25,7 @@ pub(crate) struct Options {
     npm_only: bool,
 }
 
-pub(crate) fn run_with(Options { npm_only }: Options) -> Result<()> {
+pub(crate) fn pack(Options { npm_only }: Options) -> Result<()> {
     let dist = root().join("target/dist");
     fs::create_dir_all(&dist)?;
     // Test processes may ask at the same time.

@@ -2,6 +2,8 @@
 
 mod bench;
 mod cargo;
+mod dist;
+mod js;
 
 use anyhow::Result;
 use clap::Parser;
@@ -22,6 +24,8 @@ enum Task {
     Lint,
     /// Measure the release binary, and print a table of results and targets
     Bench(bench::Options),
+    /// Pack the npm packages and the release binary into target/dist
+    Dist(dist::Options),
 }
 
 fn main() -> Result<()> {
@@ -29,6 +33,7 @@ fn main() -> Result<()> {
         Task::Test { args } => test(&args),
         Task::Lint => lint(),
         Task::Bench(options) => bench::run(options),
+        Task::Dist(options) => dist::pack(options),
     }
 }
 
@@ -38,5 +43,6 @@ fn test(args: &[String]) -> Result<()> {
 
 fn lint() -> Result<()> {
     run(cargo().args(["fmt", "--all", "--check"]))?;
+    js::lint()?;
     run(cargo().args(["clippy", "--workspace", "--all-targets", "--", "--deny", "warnings"]))
 }

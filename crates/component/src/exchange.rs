@@ -42,7 +42,6 @@ impl wit::Guest for Component {
             place: request.place.into(),
             call: request.call,
             cwd: request.cwd.into(),
-            project: request.project.map(Into::into),
             operation: request.operation.try_into()?,
         };
         let response = own::Response {

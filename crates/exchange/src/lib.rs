@@ -8,6 +8,7 @@ mod identity;
 mod message;
 mod plan;
 mod provider;
+mod subagent;
 mod tool;
 
 pub use check::{Mismatch, check};

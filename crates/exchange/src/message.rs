@@ -18,8 +18,6 @@ pub struct Request {
     pub call: Option<String>,
     /// The agent's working directory.
     pub cwd: PathBuf,
-    /// The [`Launch::project`] of a child, which may work in a folder outside it.
-    pub project: Option<PathBuf>,
     /// What is asked.
     pub operation: Operation,
 }
@@ -202,6 +200,6 @@ pub struct Launch {
     pub model: Option<String>,
     /// Where it works.
     pub place: Place,
-    /// The work tree whose ledger holds the dispatch.
+    /// The work tree in which the child must start the binary, wherever it works itself.
     pub project: String,
 }

@@ -11,6 +11,8 @@ mod command;
 pub mod host;
 pub mod model;
 pub mod npm;
+pub mod pi;
+pub mod toolchain;
 mod sandbox;
 pub mod scenarios;
 

@@ -132,8 +132,9 @@ export class Guard {
    * @returns {Promise<Outcome>}
    */
   async #send(operation, call, cwd = this.#self.cwd) {
-    const { place = {}, project } = this.#self.launch ?? {};
-    const result = await ask(this.#component, { actor: this.#actor, place, call, cwd, project, operation });
+    const { place = {}, project = this.#self.cwd } = this.#self.launch ?? {};
+    const request = { actor: this.#actor, place, call, cwd, operation };
+    const result = await ask(this.#component, request, project);
     // A child with a ticket was given a job, and is not set free when its project goes missing.
     return result.outcome === "outside" && this.#self.launch
       ? fault(`${project} no longer uses Shepherd`)

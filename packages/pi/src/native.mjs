@@ -3,6 +3,7 @@
 /** @import { Component, exchange } from "shepherd-guard-component-runtime" */
 
 import { execFile } from "node:child_process";
+import { existsSync } from "node:fs";
 
 const TIMEOUT_MS = 120_000;
 const MAX_OUTPUT_BYTES = 32 << 20;
@@ -27,11 +28,12 @@ export function fault(cause) {
  * Asks the binary. It never rejects, and gives only an answer that the component has checked.
  * @param {Component} component
  * @param {exchange.Request} request
+ * @param {string} folder Where the binary starts, whose repository comes before the request's.
  * @returns {Promise<Outcome>}
  */
-export async function ask(component, request) {
+export async function ask(component, request, folder) {
   try {
-    const printed = JSON.parse(await run(request.operation.tag, encode(request)));
+    const printed = JSON.parse(await run(request.operation.tag, encode(request), folder));
     const { outcome, reason } = printed;
     if (outcome === "outside") return { outcome };
     if (outcome === "refused" || outcome === "failed") return { outcome, reason: String(reason) };
@@ -54,14 +56,17 @@ function encode({ operation: { tag, val }, ...rest }) {
 /**
  * @param {string} operation
  * @param {string} input
+ * @param {string} cwd
  * @returns {Promise<string>}
  */
-function run(operation, input) {
+function run(operation, input, cwd) {
   const binary = process.env.SHEPHERD_NATIVE_BIN || "shepherd";
-  const limits = { timeout: TIMEOUT_MS, maxBuffer: MAX_OUTPUT_BYTES };
+  const options = { cwd, timeout: TIMEOUT_MS, maxBuffer: MAX_OUTPUT_BYTES };
   return new Promise((resolve, reject) => {
-    const child = execFile(binary, ["dispatch", operation], limits, (error, stdout) => {
-      if (error?.code === "ENOENT") {
+    const child = execFile(binary, ["dispatch", operation], options, (error, stdout) => {
+      if (error && !existsSync(cwd)) {
+        reject(new Error(`${cwd} is gone`));
+      } else if (error?.code === "ENOENT") {
         reject(new Error(`there is no \`${binary}\`; put it on PATH, or set SHEPHERD_NATIVE_BIN`));
       } else if (error && !stdout) {
         reject(error);

@@ -139,8 +139,11 @@ impl<'r> Agent<'r> {
 
     /// Starts children in one turn, or gives the first refusal.
     #[track_caller]
-    pub fn try_dispatch_all(&mut self, jobs: Vec<Job>) -> Result<Vec<Self>, ToolResult> {
+    pub fn try_dispatch_all(&mut self, mut jobs: Vec<Job>) -> Result<Vec<Self>, ToolResult> {
         let driver = &self.rig.driver;
+        if driver.detaches_children() && jobs.len() > 1 {
+            jobs.iter_mut().for_each(|job| job.foreground = false);
+        }
         let blocks = driver.has_foreground() && jobs.iter().any(|job| job.foreground);
         let mut started = Vec::new();
         for job in jobs {

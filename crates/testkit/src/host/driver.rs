@@ -89,6 +89,12 @@ pub trait Driver {
         false
     }
 
+    /// Whether background children are processes that outlive the host. Such a host runs several
+    /// children at once only in the background.
+    fn detaches_children(&self) -> bool {
+        false
+    }
+
     /// The call that starts a child.
     fn dispatch(&self, dispatch: &Dispatch) -> Call;
 

@@ -6,20 +6,22 @@ use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{Child, Command, ExitStatus, Stdio};
 
-use rustix::process::{Pid, Signal, kill_process_group};
+use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 
 /// A host in a process group of its own, which is killed if the host outlives this value.
 pub(super) struct Process {
     child: RefCell<Child>,
     log: PathBuf,
+    /// Whether its children leave the group, and must be killed one by one.
+    detaches: bool,
 }
 
 impl Process {
-    pub(super) fn spawn(mut command: Command, log: PathBuf) -> Self {
+    pub(super) fn spawn(mut command: Command, log: PathBuf, detaches: bool) -> Self {
         let file = File::create(&log).expect("the sandbox is writable");
         command.stdin(Stdio::null()).stdout(file.try_clone().expect("a free descriptor"));
         let child = command.stderr(file).process_group(0).spawn().expect("the host starts");
-        Self { child: RefCell::new(child), log }
+        Self { child: RefCell::new(child), log, detaches }
     }
 
     pub(super) fn status(&self) -> Option<ExitStatus> {
@@ -30,7 +32,11 @@ impl Process {
         // Once the host is reaped, its id may be someone else's.
         if self.status().is_none() {
             let mut child = self.child.borrow_mut();
-            let _ = kill_process_group(Pid::from_child(&child), Signal::KILL);
+            let host = Pid::from_child(&child);
+            if self.detaches {
+                kill_descendants(host);
+            }
+            let _ = kill_process_group(host, Signal::KILL);
             let _ = child.wait();
         }
     }
@@ -38,6 +44,18 @@ impl Process {
     /// Everything the host has printed.
     pub(super) fn output(&self) -> String {
         String::from_utf8_lossy(&fs::read(&self.log).unwrap_or_default()).into_owned()
+    }
+}
+
+/// Each parent is frozen first, so that it neither sees its children die nor frees their ids.
+fn kill_descendants(parent: Pid) {
+    let _ = kill_process(parent, Signal::STOP);
+    let id = parent.as_raw_nonzero().to_string();
+    let listed = Command::new("pgrep").args(["-P", &id]).output().expect("pgrep is installed");
+    let ids = String::from_utf8_lossy(&listed.stdout);
+    for child in ids.lines().filter_map(|id| Pid::from_raw(id.parse().ok()?)) {
+        kill_descendants(child);
+        let _ = kill_process(child, Signal::KILL);
     }
 }
 

@@ -113,7 +113,8 @@ impl Rig {
         let prompt = format!("Get to work. {}", marker(id));
         let launch = Launch { url: &self.server.url(), prompt: &prompt, resume, args };
         let command = self.driver.launch(self, &launch).cwd(&dir).env("PWD", &dir).into_command();
-        let process = Process::spawn(command, self.root().join(format!("host-{id}.log")));
+        let log = self.root().join(format!("host-{id}.log"));
+        let process = Process::spawn(command, log, self.driver.detaches_children());
         Agent::main(self, process, id, dir)
     }
 }

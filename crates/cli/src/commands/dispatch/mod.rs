@@ -1,12 +1,54 @@
 //! Identity as JSON, for adapters.
 
-use anyhow::Result;
+use std::io::{self, Read};
 
-use crate::output::Exit;
+use anyhow::Result;
+use shepherd_exchange::Outcome;
+use shepherd_hosts::MAX_PAYLOAD_BYTES;
+
+use crate::output::{Exit, Format, print};
 
 #[derive(clap::Subcommand)]
-pub(crate) enum Command {}
+pub(crate) enum Command {
+    /// Answer one adapter request, as JSON, from standard input
+    Dispatch {
+        /// What the request asks
+        operation: Operation,
+        #[command(flatten)]
+        format: Format,
+    },
+}
 
-pub(crate) fn run(command: Command) -> Result<Exit> {
-    match command {}
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub(crate) enum Operation {
+    /// Open the main agent's session
+    Bind,
+    /// Judge a tool call
+    Resolve,
+    /// Tie a child to its dispatch by its ticket
+    Start,
+    /// Give a stopped child its job again
+    Resume,
+    /// Record that a child has ended
+    Stop,
+}
+
+pub(crate) fn run(Command::Dispatch { operation, format: _ }: Command) -> Result<Exit> {
+    let operation = match operation {
+        Operation::Bind => "bind",
+        Operation::Resolve => "resolve",
+        Operation::Start => "start",
+        Operation::Resume => "resume",
+        Operation::Stop => "stop",
+    };
+    let mut payload = Vec::new();
+    io::stdin().take(MAX_PAYLOAD_BYTES as u64 + 1).read_to_end(&mut payload)?;
+    let outcome = shepherd_hook::exchange::answer(operation, &payload);
+    let json = serde_json::to_string(&outcome)?;
+    print(|out| writeln!(out, "{json}"))?;
+    Ok(match outcome {
+        Outcome::Answered(_) | Outcome::Outside => Exit::FINE,
+        Outcome::Refused { .. } => Exit::REFUSED,
+        Outcome::Failed { .. } => Exit::ERROR,
+    })
 }
