@@ -41,9 +41,12 @@ pub(crate) fn pack(Options { npm_only }: Options) -> Result<()> {
 
 fn npm_packages(dist: &Path) -> Result<()> {
     let core = component()?;
-    let sources = ["packages", "xtask/js", "package-lock.json", "LICENSE"].map(|it| root().join(it));
+    let sources =
+        ["packages", "xtask/js", "package-lock.json", "LICENSE"].map(|it| root().join(it));
     let mut hasher = DefaultHasher::new();
-    for file in sources.iter().chain([&core]).map(|path| files(path)).collect::<Result<Vec<_>>>()?.concat() {
+    for file in
+        sources.iter().chain([&core]).map(|path| files(path)).collect::<Result<Vec<_>>>()?.concat()
+    {
         (&file, fs::read(&file)?).hash(&mut hasher);
     }
     let (stamp, inputs) = (dist.join(".inputs"), format!("{:016x}", hasher.finish()));

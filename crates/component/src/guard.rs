@@ -22,9 +22,9 @@ impl Guest for Component {
         let verdict = POLICY.with(|policy| policy.eval(text.as_bytes()));
         Ok(match verdict.map_err(|error| error.to_string())? {
             policy::Verdict::Allow => Verdict::Allow,
-            policy::Verdict::Deny(policy::Denial { predicate, rule, halt_code, reason, .. }) => {
-                Verdict::Deny(Denial { predicate, rule, halt_code, reason })
-            }
+            policy::Verdict::Deny(policy::Denial {
+                predicate, rule, halt_code, reason, ..
+            }) => Verdict::Deny(Denial { predicate, rule, halt_code, reason }),
             policy::Verdict::Unresolved { reason, missing } => {
                 let missing = missing.into_iter().map(str::to_owned).collect();
                 Verdict::Unresolved(Unresolved { reason, missing })

@@ -14,8 +14,8 @@ mod tool;
 pub use check::{Mismatch, check};
 pub use identity::{Identity, IdentityError, Place, carrier_of, role_of};
 pub use message::{
-    Answer, Ask, Bind, Launch, Mode, Operation, Outcome, Request, Resolution, Response, Resume, Start,
-    Stop,
+    Answer, Ask, Bind, Launch, Mode, Operation, Outcome, Request, Resolution, Response, Resume,
+    Start, Stop,
 };
 pub use plan::{Child, Opening, Report, Signal, Step, plan};
 pub use provider::{Envelope, Need, unmet_needs};

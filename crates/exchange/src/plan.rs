@@ -68,7 +68,11 @@ pub fn plan(actor: &Identity, signal: Signal) -> Step {
     match signal {
         Signal::Opened(opening) => Step::Send(open(actor, opening)),
         Signal::Resuming(Child { launch, revision, agent, .. }) => {
-            Step::Send(Operation::Resume(Resume { ticket: launch.ticket, resumed: agent, revision }))
+            Step::Send(Operation::Resume(Resume {
+                ticket: launch.ticket,
+                resumed: agent,
+                revision,
+            }))
         }
         Signal::Reported(child, report) => match doubt(actor, &child, &report) {
             Some(reason) => Step::Ignore(reason),

@@ -10,10 +10,34 @@ use crate::Tool;
 
 /// Each may be given at the top level or inside `options`.
 const FIELDS: &[&str] = &[
-    "action", "agent", "agentScope", "async", "capabilities", "checkpointBeforeDeadlineMs", "childId",
-    "context", "cwd", "fast", "id", "includeProgress", "index", "lines", "maxOutput", "maxRuntimeMs",
-    "message", "mode", "model", "search", "skill", "task", "timeoutMs", "toolBudget", "toolTimeoutMs",
-    "topic", "usageBudget", "view",
+    "action",
+    "agent",
+    "agentScope",
+    "async",
+    "capabilities",
+    "checkpointBeforeDeadlineMs",
+    "childId",
+    "context",
+    "cwd",
+    "fast",
+    "id",
+    "includeProgress",
+    "index",
+    "lines",
+    "maxOutput",
+    "maxRuntimeMs",
+    "message",
+    "mode",
+    "model",
+    "search",
+    "skill",
+    "task",
+    "timeoutMs",
+    "toolBudget",
+    "toolTimeoutMs",
+    "topic",
+    "usageBudget",
+    "view",
 ];
 
 /// These are read to tell what a call does, so a copy inside `options` would go unseen.
@@ -23,8 +47,21 @@ const TOP_LEVEL_ONLY: &[&str] = &["action", "agent", "id", "model", "task"];
 const OFF_ONLY: &[&str] = &["acceptance", "mission", "output", "share"];
 
 const ACTIONS: &[&str] = &[
-    "children.list", "command.cancel", "command.status", "command.yield", "dismiss", "doctor", "get",
-    "guide", "interrupt", "list", "models", "resume", "status", "steer", "stop",
+    "children.list",
+    "command.cancel",
+    "command.status",
+    "command.yield",
+    "dismiss",
+    "doctor",
+    "get",
+    "guide",
+    "interrupt",
+    "list",
+    "models",
+    "resume",
+    "status",
+    "steer",
+    "stop",
 ];
 
 /// The longest `subagent` input that is read.

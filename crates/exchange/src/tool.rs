@@ -46,8 +46,9 @@ impl Tool {
 
     /// Pi changes a path in these ways, in this order, after extensions have seen it.
     fn expand(&self, path: &str) -> Option<PathBuf> {
-        let is_odd_space =
-            |c| matches!(c, '\u{a0}' | '\u{2000}'..='\u{200a}' | '\u{202f}' | '\u{205f}' | '\u{3000}');
+        let is_odd_space = |c| {
+            matches!(c, '\u{a0}' | '\u{2000}'..='\u{200a}' | '\u{202f}' | '\u{205f}' | '\u{3000}')
+        };
         let path = path.replace(is_odd_space, " ");
         let path = path.strip_prefix('@').unwrap_or(&path);
         if path == "~" || path.starts_with("~/") {

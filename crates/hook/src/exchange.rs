@@ -73,7 +73,8 @@ impl Exchange<'_> {
     }
 
     fn response(&self, asker: Option<&Dispatch>, operation: Answer) -> Response {
-        let Session { harness, id } = asker.map_or(&self.hook.event.session, |it| &it.session).clone();
+        let Session { harness, id } =
+            asker.map_or(&self.hook.event.session, |it| &it.session).clone();
         let agent = asker.and_then(|dispatch| dispatch.agent.clone());
         let role = asker.and_then(|dispatch| dispatch.grant.role);
         Response {

@@ -102,7 +102,8 @@ fn change(tool: &str, input: &Fields<'_>) -> Option<Change> {
     if tool == "write" {
         return input.get("content").map(Change::Write);
     }
-    let one = |edit: Substitution| Replacement { old: edit.old_text, new: edit.new_text, all: false };
+    let one =
+        |edit: Substitution| Replacement { old: edit.old_text, new: edit.new_text, all: false };
     Some(Change::Replace(input.get::<Vec<_>>("edits")?.into_iter().map(one).collect()))
 }
 
@@ -110,7 +111,9 @@ fn change(tool: &str, input: &Fields<'_>) -> Option<Change> {
 fn launch(input: &Fields<'_>) -> Result<Launch, PayloadError> {
     let asked = input.required("agent")?;
     let (target, agent_type) = match (asked.trim(), Target::from_address(asked.trim())) {
-        ("worker" | "developer" | "develop" | "implementer", _) => (Target::Foreign, "worker".into()),
+        ("worker" | "developer" | "develop" | "implementer", _) => {
+            (Target::Foreign, "worker".into())
+        }
         ("advisor", _) => (Target::Foreign, "oracle".into()),
         (_, Target::Role(role)) => (Target::Role(role), carrier_of(role)),
         (name, target) => (target, name.to_owned()),

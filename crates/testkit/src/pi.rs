@@ -61,7 +61,8 @@ pub fn pack() -> Result<(), String> {
         let mut cargo = Command::new(env!("CARGO"));
         cargo.args(["xtask", "dist", "--npm-only"]).current_dir(workspace());
         // `cargo test` describes the package in variables that build scripts would take as changes.
-        let is_about_package = |name: &String| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_");
+        let is_about_package =
+            |name: &String| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_");
         for name in std::env::vars().map(|(name, _)| name).filter(is_about_package) {
             cargo.env_remove(name);
         }

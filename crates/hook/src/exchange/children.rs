@@ -37,7 +37,8 @@ impl Exchange<'_> {
     }
 
     pub(super) fn resume(&self, resume: &Resume) -> Result<Outcome> {
-        let refuse = |reason: &str, remedy| Refusal::new("not-resumable", "the resume", reason, remedy);
+        let refuse =
+            |reason: &str, remedy| Refusal::new("not-resumable", "the resume", reason, remedy);
         self.hook.project.bury_orphans()?;
         self.hook.ledger()?.transaction(|| {
             let mut child = self.own_child(&resume.ticket, resume.resumed.as_deref())?;
@@ -46,7 +47,8 @@ impl Exchange<'_> {
                 return Err(refuse("that agent is still at work", remedy).into());
             }
             let revision = self.revision(&child, true)?;
-            let answer = Resume { ticket: child.call.clone(), resumed: child.agent.clone(), revision };
+            let answer =
+                Resume { ticket: child.call.clone(), resumed: child.agent.clone(), revision };
             let response = self.checked(Answer::Resume(answer))?;
             if let Some(refusal) = self.hook.take_job(&mut child)? {
                 let remedy = "Wait until that scope is free, or dispatch a new agent.";
@@ -86,8 +88,9 @@ impl Exchange<'_> {
     /// The response to a parent or a child about to stop, unless the request is at odds with it.
     fn checked(&self, answer: Answer) -> Result<Response> {
         let response = self.response(self.asker()?.as_ref(), answer);
-        check(self.request, &response)
-            .map_err(|mismatch| disbelieved(format!("the ledger has another {}", mismatch.field())))?;
+        check(self.request, &response).map_err(|mismatch| {
+            disbelieved(format!("the ledger has another {}", mismatch.field()))
+        })?;
         Ok(response)
     }
 

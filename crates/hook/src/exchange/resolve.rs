@@ -46,7 +46,11 @@ impl Exchange<'_> {
         Ok(answered(if asker.is_some() {
             response
         } else {
-            Response { actor: self.request.actor.clone(), place: self.request.place.clone(), ..response }
+            Response {
+                actor: self.request.actor.clone(),
+                place: self.request.place.clone(),
+                ..response
+            }
         }))
     }
 
@@ -65,7 +69,9 @@ impl Exchange<'_> {
 
     /// The refusal stands whether or not it can be logged.
     fn log_refusal(&self, tool: &Tool, asker: Option<&Dispatch>, error: &anyhow::Error) {
-        let (Some(refusal), Ok(ledger)) = (error.downcast_ref(), self.hook.ledger()) else { return };
+        let (Some(refusal), Ok(ledger)) = (error.downcast_ref(), self.hook.ledger()) else {
+            return;
+        };
         let actor = asker.map_or_else(|| self.hook.session_actor(), Dispatch::actor);
         let (tree, refused) = (self.hook.project.root(), ledger::Outcome::Refused);
         let entry = Decision::new(actor, tree, Action::Tool, &tool.name, refused);
