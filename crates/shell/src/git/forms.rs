@@ -65,7 +65,7 @@ fn ref_list(args: &[Arg], writes: &str, lists: &str, shows: &str) -> Form {
         }
     } else if listing {
         Form::read(sure)
-    } else if options.unsure {
+    } else if options.unsure && !options.operands.first().is_some_and(|name| name.dashless) {
         Form::unknown()
     } else if options.operands.is_empty() {
         Form::read(true)

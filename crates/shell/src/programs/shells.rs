@@ -1,7 +1,7 @@
 //! Shells, and the builtins that run text.
 
 use super::{Launch, Runs};
-use crate::arg::{Arg, Shape, joined};
+use crate::arg::{Arg, HOLE, Shape, joined};
 use crate::options::{Options, listed};
 
 pub(super) fn launch(name: &str, args: &[Arg]) -> Option<Launch> {
@@ -23,9 +23,10 @@ pub(super) fn launch(name: &str, args: &[Arg]) -> Option<Launch> {
 }
 
 fn script_file(path: &Arg) -> Runs {
+    let names_file = path.text.rsplit_once('/').is_some_and(|(_, name)| !name.contains(HOLE));
     if path.is("/dev/stdin") || path.is("/dev/fd/0") {
         Runs::Input
-    } else if path.shape <= Shape::Home {
+    } else if path.shape <= Shape::Home || names_file {
         Runs::File
     } else {
         Runs::Unknown

@@ -47,7 +47,7 @@ impl Parser<'_> {
             return Some(Descriptor::Unusual);
         }
         let digits = self.take_while(|c| c.is_ascii_digit());
-        (!digits.is_empty()).then(|| match digits.as_str() {
+        (!digits.is_empty()).then_some(match digits.as_str() {
             "0" => Descriptor::Input,
             "1" | "2" => Descriptor::Output,
             _ if digits.len() == 1 => Descriptor::Other,
@@ -124,7 +124,7 @@ impl Parser<'_> {
             self.at += rest.len().min(part.len() + 1);
             line.push_str(part);
             let backslashes = part.len() - part.trim_end_matches('\\').len();
-            if !joins || backslashes % 2 == 0 {
+            if !joins || backslashes.is_multiple_of(2) {
                 return line;
             }
             line.pop();

@@ -30,6 +30,8 @@ fn a_mention_is_no_effect() {
         ./scripts/git-sync.sh; gitk; git-cliff; legit push
         bash scripts/release.sh
         source ~/.cargo/env
+        . "$VENV/bin/activate"
+        bash $root/build.sh
         ~/.cargo/bin/cargo test
         sudo -u git ls
         timeout 5 echo git push
@@ -98,6 +100,7 @@ fn writing_forms_are_write() {
         git branch "topic/$name"
         git branch -m new
         git tag v1
+        git tag v1 "$sha"
         git tag -d "$tag"
         git tag -m -l v1
         git config set a.b c
