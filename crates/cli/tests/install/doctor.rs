@@ -76,7 +76,7 @@ fn it_proves_that_the_hook_refuses_until_the_wiring_changes() {
     let before = snapshot(&sandbox.repo());
     for _ in 0..2 {
         let diagnosis = Diagnosis::of(&sandbox);
-        diagnosis.has("probe", "ok", "refused").has("activity", "ok", "has not called");
+        diagnosis.has("probe", "ok", "refused").has("activity", "ok", "no call");
         assert_eq!(diagnosis.failed(), [""; 0]);
     }
     assert_eq!(snapshot(&sandbox.repo()), before);
@@ -234,6 +234,19 @@ fn pi_needs_its_packages_and_models() {
     shepherd(&sandbox, "init --harness pi").ok().lacks("pi install");
     let diagnosis = Diagnosis::of(&sandbox);
     assert_eq!(diagnosis.failed(), [""; 0], "{:#}", diagnosis.0);
+    diagnosis.has("probe", "ok", "refused");
+
+    sandbox.script("../lax", "#!/bin/sh\necho '{\"outcome\":\"outside\"}'\n");
+    shepherd(&sandbox, "doctor")
+        .env("SHEPHERD_NATIVE_BIN", sandbox.path("../lax"))
+        .code(3)
+        .has("let a critic's write through");
+    sandbox
+        .command(crate::BINARY)
+        .arg("doctor")
+        .env("PATH", sandbox.tmp())
+        .code(3)
+        .has("SHEPHERD_NATIVE_BIN");
 }
 
 #[test]

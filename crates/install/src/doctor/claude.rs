@@ -32,7 +32,7 @@ pub(super) fn prefix(site: &Site, settings: &Settings, program: &str) -> Check {
     }
     let mut command = Command::new(program);
     command.args(["--shell", "echo \"$((6 * 7))\""]).env(PROJECT, &site.main);
-    match probe::run(site, command, "") {
+    match probe::run(site, command, "", &[0]) {
         Ok(output) if output.trim() == "42" => Check::ok("shell commands pass through Shepherd"),
         Ok(_) => Check::fail("the shell prefix does not run its command", fix),
         Err(error) => Check::fail(format_args!("the shell prefix fails: {error:#}"), fix),

@@ -23,13 +23,15 @@ type Checks = Vec<(&'static str, Check)>;
 pub(super) fn checks(site: &Site, record: &Record, harness: Harness) -> Checks {
     let mut checks = match Wiring::of(site, harness) {
         Some(wiring) => wired(site, &wiring, harness),
-        None => vec![("packages", Check::or_unreadable(pi_packages(site)))],
+        None => {
+            vec![("packages", Check::or_unreadable(pi_packages(site))), ("probe", probe::pi(site))]
+        }
     };
     if harness != Harness::Pi {
         checks.push(("agents", Check::or_unreadable(agents(site, record, harness))));
     }
     checks.extend(models(site, harness).map(|check| ("models", check)));
-    checks.extend(activity(site, harness).map(|check| ("activity", check)));
+    checks.push(("activity", activity(site, harness)));
     checks
 }
 
@@ -205,20 +207,21 @@ fn models(site: &Site, harness: Harness) -> Option<Check> {
     })
 }
 
-/// Only this shows that the host really calls what the probe ran.
-fn activity(site: &Site, harness: Harness) -> Option<Check> {
+/// When the host itself last called the hook.
+pub(super) fn last_call(site: &Site, harness: Harness) -> Option<Timestamp> {
     let from_host = |entry: &Decision| {
         entry.actor.session.as_ref().is_some_and(|session| session.harness == harness)
             && !probe::is_probe(entry)
     };
-    let last =
-        ledger::existing(site)?.last_decisions(Timestamp::default(), 1, from_host).ok()?.pop();
-    Some(match last {
-        Some(entry) => {
-            Check::ok(format_args!("{} last called the hook {}", title(harness), age(entry.at)))
-        }
-        None => Check::ok(format_args!("{} has not called the hook yet", title(harness))),
-    })
+    Some(ledger::existing(site)?.last_decisions(Timestamp::default(), 1, from_host).ok()?.pop()?.at)
+}
+
+/// Only this shows that the host really calls what the probe ran.
+fn activity(site: &Site, harness: Harness) -> Check {
+    match last_call(site, harness) {
+        Some(at) => Check::ok(format_args!("{} last called the hook {}", title(harness), age(at))),
+        None => Check::ok(format_args!("the log has no call from {} yet", title(harness))),
+    }
 }
 
 fn age(then: Timestamp) -> String {

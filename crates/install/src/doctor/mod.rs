@@ -112,13 +112,16 @@ pub fn doctor(project: Project, repair: bool) -> Result<Diagnosis> {
     }
     let (shell, shell_check) = shell::check(&site);
     own.extend([("shell", shell_check), ("path", path(&site))]);
+    let sound = own.iter().all(|(_, check)| check.status != Status::Fail);
     let mut checks: Vec<_> =
         own.into_iter().map(|(id, check)| Finding { id, harness: None, check }).collect();
 
     for harness in hosts {
         let found = host::checks(&site, &record, harness);
-        let proved = found.iter().all(|(_, check)| check.status != Status::Fail)
-            && found.iter().any(|(id, check)| *id == "probe" && check.status == Status::Ok);
+        // The probe goes round Pi's extension, which only a call of Pi's own shows to be loaded.
+        let proved = sound
+            && found.iter().all(|(_, check)| check.status != Status::Fail)
+            && (harness != Harness::Pi || host::last_call(&site, harness).is_some());
         note_proof(&site, harness, &Proof { at: Timestamp::now(), proved, shell });
         checks.extend(found.into_iter().map(|(id, check)| Finding {
             id,
