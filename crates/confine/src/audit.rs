@@ -10,7 +10,7 @@ use std::time::Duration;
 use anyhow::Result;
 use shepherd_ledger::{Action, Decision, Outcome, Timestamp};
 use shepherd_policy::{Refusal, RepoPath, Scope};
-use shepherd_project::Seal;
+use shepherd_project::{Place, Seal};
 use shepherd_shell::GitEffect;
 use shepherd_stage::{Launch, run_in_place};
 
@@ -28,9 +28,19 @@ const REMEDY: &str =
 pub(crate) fn run(bounds: &Bounds, launch: &Launch, fallback: Option<&str>) -> Result<Report> {
     let (root, ledger) = (bounds.root(), bounds.project.ledger()?);
     let presence = Presence::announce(bounds)?;
-    let (since, watched) = (Timestamp::ago(LEAD_TIME), watched(bounds));
-    let started = Timestamp::now();
-    let snapshot = || Snapshot::take(root, &watched, &|path| bounds.is_protected(path));
+    let (since, started) = (Timestamp::ago(LEAD_TIME), Timestamp::now());
+    // Shepherd's state and the other work trees change all the time, by others' doing.
+    let is_others = |path: &Path| {
+        matches!(
+            bounds.boundary.place(&root.join(path)),
+            Place::Sealed(Seal::State | Seal::OtherTree)
+        )
+    };
+    let snapshot = || {
+        Snapshot::take(root, &watched(bounds), &|path| {
+            bounds.is_protected(path) && !is_others(path)
+        })
+    };
     let before = snapshot()?;
     let exit = run_in_place(launch)?;
     let after = snapshot()?;
@@ -48,7 +58,7 @@ pub(crate) fn run(bounds: &Bounds, launch: &Launch, fallback: Option<&str>) -> R
         let subject = difference.path.to_string_lossy().into_owned();
         match bounds.check(&difference.path) {
             Ok(()) => landed.push(difference.path),
-            Err(_) if others.wrote(&difference.path) => {}
+            Err(_) if is_others(&difference.path) || others.wrote(&difference.path) => {}
             Err(_) if git_was_used && (difference.committed || difference.restored) => {}
             Err(_) if difference.restored && was_found(bounds, &subject)? => {}
             Err(refusal) => {

@@ -48,8 +48,8 @@ struct Layout {
     layers: Vec<Layer>,
 }
 
-/// The folder that holds all of a repository's stages. It may be inside a work tree, if every view
-/// of that tree makes it read-only.
+/// The folder that holds all of a repository's stages. It may be inside a work tree: a view shows it as
+/// empty.
 #[derive(Debug, Clone)]
 pub struct Store {
     dir: PathBuf,

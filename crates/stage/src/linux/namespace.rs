@@ -47,7 +47,8 @@ pub(super) struct Entrance {
     /// A descriptor whose number names each lower folder in turn. Options then hold no path, so
     /// nothing in them needs escaping.
     lower: File,
-    options: Vec<CString>,
+    /// Each layer's mount options and work folder.
+    overlays: Vec<(CString, CString)>,
     users: IdMap,
     groups: IdMap,
 }
@@ -90,15 +91,16 @@ impl Entrance {
     pub(super) fn new(stage: &Path, plan: Plan, start_in: &Path) -> io::Result<Self> {
         let lower = File::open(stage)?;
         // Without `volatile`, unmounting would flush the whole file system that holds the stage.
-        let options = |layer| {
+        let overlay = |layer| {
             let (lower, upper, work) = (lower.as_raw_fd(), upper_name(layer), work_name(layer));
-            CString::new(format!(
+            let options = CString::new(format!(
                 "lowerdir=/proc/self/fd/{lower},upperdir={upper},workdir={work},\
                  userxattr,volatile,index=off,xino=off"
-            ))
+            ))?;
+            Ok((options, CString::new(work)?))
         };
         Ok(Self {
-            options: (0..plan.layers.len()).map(options).collect::<std::result::Result<_, _>>()?,
+            overlays: (0..plan.layers.len()).map(overlay).collect::<io::Result<_>>()?,
             plan,
             stage: c_path(stage)?,
             start_in: c_path(start_in)?,
@@ -114,7 +116,11 @@ impl Entrance {
             Some(Mount::Overlay { to, .. }) => {
                 format!("mount an overlay on {}", to.to_string_lossy())
             }
-            Some(Mount::Bind { to, .. } | Mount::Surround { folder: to }) => {
+            Some(
+                Mount::Bind { to, .. }
+                | Mount::Surround { folder: to }
+                | Mount::Hide { folder: to },
+            ) => {
                 format!("mount {}", to.to_string_lossy())
             }
             None if code == Step::Unshare.code() => "make a user namespace".to_owned(),
@@ -163,20 +169,35 @@ impl Entrance {
                 check(unsafe {
                     libc::dup3(from.as_raw_fd(), self.lower.as_raw_fd(), libc::O_CLOEXEC).into()
                 })?;
-                let options = self.options.get(*layer).map(CString::as_c_str);
-                mount(c"shepherd", &**to, c"overlay", MountFlags::empty(), options)
+                let (options, work) = self.overlays.get(*layer).ok_or(Errno::INVAL)?;
+                mount(c"shepherd", &**to, c"overlay", MountFlags::empty(), options.as_c_str())?;
+                open_up(open_folder(CWD, work)?);
+                Ok(())
             }
             Mount::Bind { from, to, read_only } => match copy_mounts(real_root, from, *read_only) {
                 // It was removed after the plan was made.
                 Err(Errno::NOENT) => Ok(()),
                 tree => attach(tree?, to),
             },
+            Mount::Hide { folder } => {
+                mount(c"shepherd", &**folder, c"tmpfs", MountFlags::RDONLY, None)
+            }
             Mount::Surround { folder } => {
                 let view = copy_mounts(CWD, &self.plan.root, false)?;
                 attach(copy_mounts(CWD, folder, true)?, folder)?;
                 attach(view, &self.plan.root)
             }
         }
+    }
+}
+
+/// The kernel gives an overlay's own files no permissions, which would make `find` and `grep -r` fail
+/// for anyone at work in the real tree meanwhile.
+fn open_up(work: OwnedFd) {
+    for path in
+        [c"work", c"work/incompat", c"work/incompat/volatile", c"work/incompat/volatile/dirty"]
+    {
+        let _ = rustix::fs::chmodat(&work, path, Mode::RWXU, rustix::fs::AtFlags::empty());
     }
 }
 

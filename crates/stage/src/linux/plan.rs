@@ -34,6 +34,8 @@ pub(super) enum Mount {
     Bind { from: CString, to: CString, read_only: bool },
     /// Makes a folder that contains the root read-only, and leaves the view as it is.
     Surround { folder: CString },
+    /// Shows a folder as empty.
+    Hide { folder: CString },
 }
 
 /// The mounts of a view, in order.
@@ -89,6 +91,8 @@ pub(crate) fn prepare(stage: &Path, view: &View) -> io::Result<Plan> {
             Mount::Bind { from, to, read_only: true }
         });
     }
+    // Test runners and searches walk the tree, and would find every command's unlanded files.
+    plan.mounts.push(Mount::Hide { folder: c_path(&fs::canonicalize(stage.join(".."))?)? });
     Ok(plan)
 }
 

@@ -1,0 +1,115 @@
+//! The audited mode.
+
+use shepherd_testkit::Cmd;
+
+use crate::machine::{Layout, Machine, Who};
+
+/// `shepherd`, in a user namespace of its own within which no other can be made.
+fn without_namespaces(m: &Machine, args: &[&str]) -> Cmd {
+    let script = "echo 0 > /proc/sys/user/max_user_namespaces; exec shepherd \"$@\"";
+    m.run(&["unshare", "--map-root-user", "sh", "-ec", script, "sh"]).args(args)
+}
+
+fn audited(m: &Machine, scope: &str, script: &str) -> Cmd {
+    m.run(&["shepherd", "exec", "--mode", "audited", "--scope", scope, "--", "bash", "-ec", script])
+}
+
+/// The paths that a run names on standard error.
+fn named(stderr: &str) -> Vec<&str> {
+    stderr
+        .lines()
+        .filter_map(|line| line.strip_prefix("  "))
+        .filter(|line| !line.starts_with(' '))
+        .collect()
+}
+
+#[test]
+fn it_takes_over_says_so_and_reports_what_staging_would_have_held() {
+    let script = "echo x | tee mine/a dirty run.log .env 'new café'; rm theirs/a; chmod +x top; ln -s top link
+        touch mine/b untouched; sed -i s/absent// untouched; mkdir -p target; : > target/out";
+    for who in [Who::Root, Who::User] {
+        let m = Machine::new(who, Layout::Plain).with_files();
+        m.write("dirty", "before").write("untouched", "before");
+        let staged = m.exec("mine/a", script).code(77);
+        let run =
+            without_namespaces(&m, &["exec", "--scope", "mine/a", "--", "bash", "-ec", script])
+                .code(77);
+        run.stderr_has("audited, not staged").stderr_has("shepherd doctor");
+        assert_eq!(named(&run.stderr), [".env", "dirty", "link", "new café", "theirs/a", "top"]);
+        assert_eq!(named(&run.stderr), named(&staged.stderr));
+        assert_eq!(m.read("dirty"), "x\n");
+    }
+}
+
+#[test]
+fn insisting_on_staging_refuses_instead() {
+    let m = Machine::plain();
+    without_namespaces(&m, &["exec", "--mode", "staged", "--", "touch", "new"])
+        .code(3)
+        .stderr_has("staging-required");
+    m.write(".shepherd/shepherd.toml", "[shell]\nmode = \"staged\"\n");
+    without_namespaces(&m, &["exec", "--", "touch", "new"]).code(3);
+    assert!(!m.exists("new"));
+}
+
+#[test]
+fn doctor_prints_the_fix() {
+    let m = Machine::plain();
+    m.run(&["shepherd", "init", "--harness", "claude"]).ok();
+    m.run(&["shepherd", "doctor"]).run().has("staged").lacks("apparmor_parser");
+    without_namespaces(&m, &["doctor"])
+        .run()
+        .has("audited")
+        .has("max_user_namespaces")
+        .has("apparmor_parser");
+}
+
+#[test]
+fn audit_only_commands_get_the_live_tree() {
+    let m = Machine::plain();
+    m.write(".shepherd/shepherd.toml", "[shell]\naudit_only = [\"touch live\"]\n");
+    m.exec("", "touch staged").code(77);
+    m.exec("", "touch live").code(77);
+    assert_eq!((m.exists("staged"), m.exists("live")), (false, true));
+}
+
+#[test]
+fn a_hidden_commit_and_changes_to_git_are_found() {
+    let m = Machine::plain();
+    let run = audited(
+        &m,
+        "mine",
+        "echo x | tee mine/a top; git commit -qam hidden; : > .git/hooks/pre-push",
+    )
+    .code(77);
+    assert_eq!(named(&run.stderr), [".git/hooks/pre-push", "top", "refs/heads/main"]);
+}
+
+#[test]
+fn undoing_a_finding_is_not_another_but_discarding_someones_work_is() {
+    let m = Machine::plain();
+    audited(&m, "mine", "echo x | tee top new").code(77);
+    audited(&m, "mine", "echo old > top; rm new").ok().silent();
+    m.write("theirs/a", "a person's work");
+    audited(&m, "mine", "echo old > theirs/a").code(77);
+}
+
+#[test]
+fn a_concurrent_commands_changes_are_its_own_whichever_ends_first() {
+    let m = Machine::plain();
+    let script = format!(
+        "{}; echo x > mine/a; : > $TMPDIR/written; until [ -e $TMPDIR/done ]; do sleep 0.01; done",
+        m.pause("started")
+    );
+    let mut slow = audited(&m, "mine", &script).into_command().spawn().unwrap();
+    m.await_pause("started");
+    audited(
+        &m,
+        "theirs",
+        "echo x > theirs/a; : > $TMPDIR/go; until [ -e $TMPDIR/written ]; do sleep 0.01; done",
+    )
+    .ok()
+    .silent();
+    m.write(m.tmp().join("done"), "");
+    assert!(slow.wait().unwrap().success());
+}

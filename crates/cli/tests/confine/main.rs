@@ -1,0 +1,13 @@
+//! The staged and audited shell, through the binary.
+#![cfg(test)]
+#![cfg(target_os = "linux")]
+
+mod audited;
+mod faults;
+mod held;
+mod machine;
+mod outcomes;
+mod process;
+mod projects;
+mod property;
+mod routing;
