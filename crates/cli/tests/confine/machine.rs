@@ -108,7 +108,7 @@ impl Machine {
                     "-uid",
                     "0",
                 ]);
-                find.args(["-exec", "chown", "-h", &owner, "{}", "+"]).run();
+                let _ = find.args(["-exec", "chown", "-h", &owner, "{}", "+"]).run();
                 format!("setpriv --reuid {id} --regid {id} --clear-groups")
             }
             (Who::User, false) => format!("unshare --map-user {id} --map-group {id}"),
