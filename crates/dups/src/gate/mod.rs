@@ -1,0 +1,109 @@
+//! The gate's two ways in: a call of an editing tool, and a staged command.
+
+mod judge;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use shepherd_hosts::Change;
+use shepherd_policy::{Actor, Policy, Refusal, RepoPath, Role, Scope};
+use shepherd_project::{Project, resolve};
+use shepherd_symbols::may_have_symbols;
+
+use self::judge::{Rewrite, judge};
+use crate::edits::replaced;
+use crate::sweep::Reach;
+use crate::tree::read;
+
+/// Who writes.
+#[derive(Debug, Clone, Copy)]
+pub struct Writer<'a> {
+    /// The agent. Only one with a coder's authority is checked.
+    pub actor: &'a Actor,
+    /// What it may write.
+    pub scope: &'a Scope,
+    /// Whether its task or dispatch has `Justify-New:`.
+    pub justified: bool,
+}
+
+/// Checks one call of an editing tool, before it runs. `edits` have resolved paths, and `cwd` is where
+/// the relative source of a move starts. It starts no process, and what it cannot read is no hit.
+pub fn check_edits<'a>(
+    tree: &Project,
+    policy: &Policy,
+    writer: Writer,
+    cwd: &Path,
+    edits: impl IntoIterator<Item = (&'a Path, &'a Change)>,
+) -> Result<(), Refusal> {
+    if writer.actor.role != Some(Role::Coder) {
+        return Ok(());
+    }
+    let (mut rewrites, mut others) = (BTreeMap::<String, Rewrite>::new(), Vec::new());
+    for (full, change) in edits {
+        let Some(path) = full.strip_prefix(tree.root()).ok().and_then(Path::to_str) else {
+            continue;
+        };
+        if !may_have_symbols(path) {
+            others.push((path.to_owned(), *change != Change::Delete));
+            continue;
+        }
+        let Rewrite { after, .. } = rewrites.entry(path.to_owned()).or_insert_with(|| {
+            let before = read(full).unwrap_or_default();
+            Rewrite { after: before.clone(), before }
+        });
+        match change {
+            Change::Write(text) => text.clone_into(after),
+            Change::Replace(parts) => *after = replaced(after, parts),
+            Change::MoveFrom(source, parts) => {
+                *after = replaced(&read(&resolve(&cwd.join(source))).unwrap_or_default(), parts);
+            }
+            Change::Delete => after.clear(),
+            Change::Unread => {}
+        }
+    }
+    let refusals = judge(tree, policy, writer, &rewrites, &others, Reach::EDIT);
+    match refusals.into_iter().next() {
+        Some((path, refusal)) => Err(refusal.with_subject(format_args!("a write to {path}"))),
+        None => Ok(()),
+    }
+}
+
+/// Checks the files that a staged command is about to land, and names those to hold. Each comes with
+/// where its new text is, or with nothing if it is deleted. The actor's dispatch gives the rest.
+pub fn check_staged<'a>(
+    tree: &Project,
+    actor: &Actor,
+    files: impl IntoIterator<Item = (&'a RepoPath, Option<&'a PathBuf>)>,
+) -> Vec<(RepoPath, Refusal)> {
+    if actor.role != Some(Role::Coder) {
+        return Vec::new();
+    }
+    let (mut rewrites, mut others) = (BTreeMap::new(), Vec::new());
+    for (path, content) in files {
+        if may_have_symbols(path.as_str()) {
+            let before = read(&tree.root().join(path)).unwrap_or_default();
+            let after = content.and_then(|file| read(file)).unwrap_or_default();
+            rewrites.insert(path.as_str().to_owned(), Rewrite { before, after });
+        } else {
+            others.push((path.as_str().to_owned(), content.is_some()));
+        }
+    }
+    let job = if rewrites.is_empty() { None } else { job_of(tree, actor) };
+    let Some((scope, justified)) = job else { return Vec::new() };
+    let writer = Writer { actor, scope: &scope, justified };
+    judge(tree, &Policy::builtin(), writer, &rewrites, &others, Reach::COMMAND)
+}
+
+/// A host's own agent has the scope and the justification of the coder that started it.
+fn job_of(tree: &Project, actor: &Actor) -> Option<(Scope, bool)> {
+    let (mut id, mut scope, mut justified) = (actor.dispatch?, None, false);
+    loop {
+        let dispatch = tree.ledger().ok()?.dispatch(id).ok()??;
+        scope = scope.or(dispatch.grant.scope);
+        justified |= dispatch.grant.justify_new.is_some();
+        if dispatch.grant.role.is_some() {
+            return Some((scope?, justified));
+        }
+        id = dispatch.parent?;
+    }
+}

@@ -1,0 +1,80 @@
+//! What `shepherd dups` asks of the index.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use rusqlite::params;
+use serde::Serialize;
+use shepherd_project::Project;
+
+use crate::Index;
+use crate::packages::Packages;
+use crate::tree::Tree;
+
+/// A public symbol, and where it is.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Found {
+    /// Its name.
+    pub name: String,
+    /// What it declares, such as `function`.
+    pub kind: String,
+    /// Its file, from the work tree's root.
+    pub path: String,
+    /// Its line, from 1.
+    pub line: usize,
+}
+
+/// A name and kind that one package declares in several files.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Duplicate {
+    /// The package's folder; `.` for the root.
+    pub package: String,
+    /// Its declarations, by path.
+    pub symbols: Vec<Found>,
+}
+
+impl Index {
+    /// The symbols whose names hold `text`, whatever their case and underscores. Whole names are first.
+    pub fn search(&self, text: &str) -> Result<Vec<Found>> {
+        let plain = |name: &str| name.replace('_', "").to_lowercase();
+        let wanted = plain(text);
+        let mut found = self.symbols(|name| plain(name).contains(&wanted))?;
+        found.sort_by_cached_key(|symbol| (symbol.name != text, plain(&symbol.name) != wanted));
+        Ok(found)
+    }
+
+    /// Everything that the gate would refuse to add a second time, by package and name.
+    pub fn duplicates(&self, project: &Project) -> Result<Vec<Duplicate>> {
+        let (tree, mut packages) = (Tree::open(project)?, Packages::default());
+        let symbols = self.symbols(|_| true)?;
+        let repeated = symbols.chunk_by(|a, b| a.name == b.name).filter(|same| same.len() > 1);
+        let mut groups = BTreeMap::<_, Vec<_>>::new();
+        for symbol in repeated.flatten() {
+            if let Some(package) = packages.of(&tree, &symbol.path) {
+                groups
+                    .entry((package, &symbol.name, &symbol.kind))
+                    .or_default()
+                    .push(symbol.clone());
+            }
+        }
+        let groups = groups.into_iter().filter(|(_, symbols)| symbols.len() > 1);
+        let duplicates = groups.map(|((package, ..), symbols)| {
+            let package = package.folder.strip_suffix('/').unwrap_or(".").to_owned();
+            Duplicate { package, symbols }
+        });
+        Ok(duplicates.collect())
+    }
+
+    fn symbols(&self, wanted: impl Fn(&str) -> bool) -> Result<Vec<Found>> {
+        let mut select = self.db.prepare(
+            "SELECT name, kind, path, line FROM symbols
+            WHERE +digest IN (SELECT digest FROM entries WHERE tree = ? AND folder = 0)
+            ORDER BY name, path",
+        )?;
+        let rows = select.query_map(params![self.tree], |row| {
+            Ok(Found { name: row.get(0)?, kind: row.get(1)?, path: row.get(2)?, line: row.get(3)? })
+        })?;
+        let rows = rows.filter(|row| row.as_ref().map_or(true, |found| wanted(&found.name)));
+        Ok(rows.collect::<Result<_, _>>()?)
+    }
+}

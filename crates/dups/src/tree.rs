@@ -1,0 +1,161 @@
+//! The source files of a work tree, read without starting git.
+//!
+//! Paths are relative to the root. A folder's ends in `/`, and the root's is empty, so that a folder
+//! is a prefix of all that is beneath it.
+
+use std::collections::HashMap;
+use std::fs::{self, File};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::io::{self, Read};
+use std::path::Path;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use rustix::fs::{AtFlags, Stat};
+use shepherd_project::Project;
+use shepherd_symbols::{MAX_BYTES, Symbol};
+
+use crate::outline;
+
+/// Changes whenever a file is written, or an entry comes to or leaves a folder.
+pub(crate) type Stamp = i64;
+
+/// The folder that holds a file or folder; none for the root.
+pub(crate) fn parent(path: &str) -> Option<&str> {
+    let path = path.strip_suffix('/').unwrap_or(path);
+    (!path.is_empty()).then(|| &path[..path.rfind('/').map_or(0, |slash| slash + 1)])
+}
+
+/// The folders above a file or folder, the nearest first.
+pub(crate) fn ancestors(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(parent(path), |folder| parent(folder))
+}
+
+/// The text of a regular file, unless it is too large to parse.
+pub(crate) fn read(path: &Path) -> Option<String> {
+    let size = fs::symlink_metadata(path).ok().filter(fs::Metadata::is_file)?.len();
+    let size = usize::try_from(size).ok().filter(|size| *size <= MAX_BYTES)?;
+    let mut bytes = Vec::with_capacity(size + 1);
+    File::open(path).ok()?.take(MAX_BYTES as u64).read_to_end(&mut bytes).ok()?;
+    Some(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+/// The symbols that count. Nobody chose the names in a generated file, or can reuse one instead.
+pub(crate) fn symbols(path: &str, text: &str) -> Vec<Symbol> {
+    if text.is_empty() || outline::is_generated(text) {
+        return Vec::new();
+    }
+    shepherd_symbols::symbols(path, text).unwrap_or_default()
+}
+
+/// What a folder holds directly. Symlinks are left out.
+#[derive(Default)]
+pub(crate) struct Entries {
+    pub(crate) sources: Vec<String>,
+    pub(crate) folders: Vec<String>,
+}
+
+pub(crate) struct Tree<'a> {
+    pub(crate) project: &'a Project,
+    root: File,
+    /// The rules of each folder's `.gitignore`. Compiling them is slow, so it waits until needed.
+    rules: HashMap<String, Gitignore>,
+    outer_rules: Option<[Gitignore; 2]>,
+}
+
+impl<'a> Tree<'a> {
+    pub(crate) fn open(project: &'a Project) -> io::Result<Self> {
+        let root = File::open(project.root())?;
+        Ok(Self { project, root, rules: HashMap::new(), outer_rules: None })
+    }
+
+    pub(crate) fn read(&self, path: &str) -> Option<String> {
+        read(&self.project.root().join(path))
+    }
+
+    fn stat(&self, path: &str) -> Option<Stat> {
+        let path = if path.is_empty() { "." } else { path };
+        rustix::fs::statat(&self.root, path, AtFlags::SYMLINK_NOFOLLOW).ok()
+    }
+
+    pub(crate) fn has(&self, path: &str) -> bool {
+        self.stat(path).is_some()
+    }
+
+    pub(crate) fn stamp(&self, path: &str) -> Option<Stamp> {
+        self.stat(path).as_ref().map(stamp_of)
+    }
+
+    /// The stamp of something that is read after `moment`. If it changed within the same tick of the
+    /// file system's clock, it could change again unseen, and so gets a stamp that nothing matches.
+    pub(crate) fn stamp_before(&self, path: &str, moment: SystemTime) -> Stamp {
+        let is_settled = |stat: &Stat| {
+            let tick = Duration::from_millis(if stat.st_ctime_nsec == 0 { 2000 } else { 20 });
+            let changed = Duration::new(stat.st_ctime as u64, stat.st_ctime_nsec as u32);
+            moment.duration_since(UNIX_EPOCH).is_ok_and(|now| changed.saturating_add(tick) < now)
+        };
+        self.stat(path).filter(is_settled).as_ref().map_or(0, stamp_of)
+    }
+
+    /// The first `limit` entries of a folder. Another repository inside this one has none.
+    pub(crate) fn entries(&self, folder: &str, limit: usize) -> Entries {
+        let mut entries = Entries::default();
+        let listing = fs::read_dir(self.project.root().join(folder));
+        for entry in listing.into_iter().flatten().flatten().take(limit) {
+            let (Ok(name), Ok(kind)) = (entry.file_name().into_string(), entry.file_type()) else {
+                continue;
+            };
+            if name == ".git" && !folder.is_empty() {
+                return Entries::default();
+            }
+            let path = format!("{folder}{name}");
+            if kind.is_dir() && !is_tooling(&name) {
+                entries.folders.push(path + "/");
+            } else if kind.is_file() && shepherd_symbols::may_have_symbols(&path) {
+                entries.sources.push(path);
+            }
+        }
+        entries
+    }
+
+    /// Whether git's rules name this very file or folder.
+    pub(crate) fn is_ignored(&mut self, path: &str) -> bool {
+        let (root, is_folder) = (self.project.root(), path.ends_with('/'));
+        let full = root.join(path.trim_end_matches('/'));
+        let verdict = |rules: &Gitignore| {
+            Some(rules.matched(&full, is_folder))
+                .filter(|it| !it.is_none())
+                .map(|it| it.is_ignore())
+        };
+        let inner = ancestors(path).find_map(|folder| {
+            let load = || Gitignore::new(root.join(folder).join(".gitignore")).0;
+            verdict(self.rules.entry(folder.to_owned()).or_insert_with(load))
+        });
+        let outer = || {
+            let mut exclude = GitignoreBuilder::new(root);
+            exclude.add(self.project.common_dir().join("info/exclude"));
+            let exclude = exclude.build().unwrap_or_else(|_| Gitignore::empty());
+            [exclude, GitignoreBuilder::new(root).build_global().0]
+        };
+        inner.or_else(|| self.outer_rules.get_or_insert_with(outer).iter().find_map(verdict))
+            == Some(true)
+    }
+
+    /// Whether a walk from the root would pass this file by.
+    pub(crate) fn leaves_out(&mut self, path: &str) -> bool {
+        let mut folders = ancestors(path).filter(|folder| !folder.is_empty());
+        path.rsplit('/').skip(1).any(is_tooling)
+            || self.is_ignored(path)
+            || folders.any(|folder| self.is_ignored(folder) || self.has(&format!("{folder}.git")))
+    }
+}
+
+/// Hidden folders hold other work trees and tools' files.
+fn is_tooling(name: &str) -> bool {
+    name.starts_with('.') || name == "node_modules"
+}
+
+fn stamp_of(stat: &Stat) -> Stamp {
+    let parts = (stat.st_ino, stat.st_size, stat.st_ctime, stat.st_ctime_nsec);
+    (BuildHasherDefault::<DefaultHasher>::default().hash_one(parts) | 1).cast_signed()
+}
