@@ -273,7 +273,7 @@ impl Capsule {
 
     /// The paths and globs that `Touch` lists.
     pub fn globs(&self) -> Vec<String> {
-        deduplicated(self.touch.iter().flat_map(|entry| crate::touch::paths(entry)))
+        crate::touch_globs(&self.touch)
     }
 
     /// The checks that no `Run` backs, for which Shepherd has only the worker's word.

@@ -1,6 +1,7 @@
 //! From a task's fields to its capsule.
 
 use serde::Serialize;
+use shepherd_policy::Scope;
 
 use crate::capsule::derived;
 use crate::plan::{Field, Fields, keel};
@@ -10,9 +11,9 @@ use crate::text::{
 };
 use crate::verification::variant;
 use crate::{
-    Authority, Boundaries, CAPSULE_SCHEMA, Capsule, Coupling, Delegation, Evidence, Fingerprint,
-    KEEL_CONFIG, KeelConfig, Kind, Mode, Plan, Problem, Run, Task, TaskName, Verification, Warning,
-    covers, run, touch, verification,
+    Authority, Boundaries, CAPSULE_SCHEMA, Capsule, Coupling, Defaults, Delegation, Evidence,
+    Fingerprint, Kind, Mode, Plan, Problem, Run, Task, TaskName, Verification, Warning, covers,
+    run, touch, verification,
 };
 
 /// The most entries under one field.
@@ -34,7 +35,7 @@ pub struct Change<'a> {
     /// Its `tasks.md`.
     pub plan: &'a Plan,
     /// What its tasks inherit.
-    pub config: &'a KeelConfig,
+    pub config: &'a Defaults,
     /// Its design and specs.
     pub sources: &'a dyn Sources,
 }
@@ -184,7 +185,7 @@ impl<'a> Job<'a> {
             delegation: match said(Field::Delegation) {
                 Some(tier) if verbatim => Some((tier.to_lowercase(), "task")),
                 Some(tier) => Some((keyword(&tier), "task")),
-                None => change.config.tier().map(|tier| (tier.into(), KEEL_CONFIG)),
+                None => change.config.tier().map(|tier| (tier.into(), change.config.tier_source())),
             }
             .map(|(tier, source)| Delegation { tier, source: source.into() }),
             prohibitions: prohibitions(mode),
@@ -232,7 +233,11 @@ impl<'a> Job<'a> {
                 );
                 self.warnings.push(Warning::new(entry.line, message));
             }
-            paths.extend(touch::paths(&text));
+            let listed = touch::paths(&text);
+            if let Err(error) = Scope::new(&listed) {
+                self.reject("invalid-touch", entry.line, error.to_string());
+            }
+            paths.extend(listed);
         }
         if paths.is_empty() {
             let id = &self.task.id;
@@ -278,8 +283,8 @@ impl<'a> Job<'a> {
         let mut autonomy = self.fields.texts(Field::Autonomy);
         let authorized = self.change.config.authorized();
         if autonomy.is_empty() && !authorized.is_empty() {
-            autonomy
-                .push(format!("Standing authorization ({KEEL_CONFIG}): {}", authorized.join(", ")));
+            let source = self.change.config.authorize_source();
+            autonomy.push(format!("Standing authorization ({source}): {}", authorized.join(", ")));
         }
         if !autonomy.iter().any(|entry| value_of(entry, "Default").is_some()) {
             autonomy.insert(0, "Default: hard-stop".into());

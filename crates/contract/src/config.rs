@@ -1,43 +1,48 @@
-//! `keel/config.yaml`: standing authorization and the repository's delegation tier.
+//! What every task inherits: standing authorization and the repository's delegation tier.
 //!
-//! It is read line by line, as Keel reads it. A YAML parser would see values that Keel does not,
-//! and inherited values enter fingerprints.
+//! `keel/config.yaml` is read line by line, as Keel reads it. A YAML parser would see values that
+//! Keel does not, and inherited values enter fingerprints.
 
-use crate::Warning;
-
-/// Where the file lies.
+/// Where Keel's config lies.
 pub const KEEL_CONFIG: &str = "keel/config.yaml";
 /// The delegation tiers.
 pub const TIERS: [&str; 3] = ["routine", "standard", "deep"];
 
+const OWN_CONFIG: &str = ".shepherd/shepherd.toml";
 const ACTIONS: [&str; 5] = ["commit", "push", "release", "archive", "continuation"];
 
 /// What every task of a repository inherits.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct KeelConfig {
+pub struct Defaults {
     authorize: Vec<String>,
-    /// The tier as written, and its line.
-    tier: Option<(usize, String)>,
-    warnings: Vec<Warning>,
+    own_authorize: bool,
+    /// The tier, or the complaint about an unknown one.
+    tier: Option<Result<String, String>>,
+    own_tier: bool,
+    warnings: Vec<String>,
 }
 
 fn scalar(text: &str) -> &str {
     text.trim().trim_matches(['"', '\''])
 }
 
-impl KeelConfig {
-    /// Reads the file. Whatever is not understood becomes a warning and grants nothing.
+fn source(own: bool) -> &'static str {
+    if own { OWN_CONFIG } else { KEEL_CONFIG }
+}
+
+impl Defaults {
+    /// Reads `keel/config.yaml`. Whatever is not understood becomes a warning and grants nothing.
     pub fn parse(text: &str) -> Self {
-        let (mut config, mut key, mut void) = (Self::default(), String::new(), false);
-        let mut margin = None;
+        let (mut config, mut key, mut margin) = (Self::default(), String::new(), None);
+        let mut actions = Vec::new();
         for (number, line) in (1..).zip(text.trim_start_matches('\u{feff}').lines()) {
-            let mut warn = |message: String| config.warnings.push(Warning::new(number, message));
+            let place = format!("{KEEL_CONFIG}:{number}");
+            let mut warn = |message: &str| config.warnings.push(format!("{place}: {message}"));
             if line.trim_end().contains('\r') {
-                warn("a bare carriage return ends no line; save the file with LF or CRLF".into());
+                warn("a bare carriage return ends no line; save the file with LF or CRLF");
             }
-            let line =
-                line.split(" #").next().and_then(|code| code.split("\t#").next()).unwrap_or(line);
-            let text = line.trim();
+            let comment = [" #", "\t#"].iter().filter_map(|mark| line.find(mark)).min();
+            let text = line[..comment.unwrap_or(line.len())].trim();
             if text.is_empty() || text.starts_with('#') || matches!(text, "---" | "...") {
                 continue;
             }
@@ -46,47 +51,72 @@ impl KeelConfig {
                 .split_once(':')
                 .map(|(name, value)| (scalar(name).to_lowercase(), scalar(value)));
             match (text.strip_prefix('-'), pair) {
-                (Some(item), _) if key == "authorize" => {
-                    let (name, scope) = scalar(item).split_once(':').unwrap_or((scalar(item), ""));
-                    let name = name.to_lowercase();
-                    let entry =
-                        if scope.is_empty() { name.clone() } else { format!("{name}:{scope}") };
-                    if !ACTIONS.contains(&name.as_str()) && (name != "issue" || scope.is_empty()) {
-                        void = true;
-                        warn(format!(
-                            "`{entry}` is unknown, so nothing is authorized; use {}",
-                            ACTIONS.join(", ")
-                        ));
-                    } else if !config.authorize.contains(&entry) {
-                        config.authorize.push(entry);
-                    }
-                }
+                (Some(item), _) if key == "authorize" => actions.push((place, scalar(item))),
                 (None, Some((name, value))) if indent <= *margin.get_or_insert(indent) => {
-                    if let Some(message) = top_level(&name, value) {
-                        warn(message);
-                    }
+                    top_level(&name, value).as_deref().map(warn);
                     key = name;
                 }
                 (None, Some((name, value))) if key == "delegation" && name == "tier" => {
-                    config.tier = (!value.is_empty()).then(|| (number, value.to_lowercase()));
+                    config.set_tier(&place, value)
                 }
-                _ if key == "authorize" => {
-                    warn("this line is not read; write `  - <action>`".into())
-                }
-                _ if key == "delegation" => {
-                    warn("this line is not read; write `  tier: <tier>`".into())
-                }
-                (None, None) if indent == 0 => {
-                    warn("this line is not read; write `key: value`".into())
-                }
+                _ if key == "authorize" => warn("this line is not read; write `  - <action>`"),
+                _ if key == "delegation" => warn("this line is not read; write `  tier: <tier>`"),
+                (None, None) if indent == 0 => warn("this line is not read; write `key: value`"),
                 _ => {}
             }
         }
-        if void {
-            config.authorize.clear();
-        }
-        config.warnings.extend(config.unknown_tier());
+        config.set_actions(actions);
         config
+    }
+
+    /// Lays Shepherd's own config over Keel's. `place` gives the file and line that hold a value.
+    #[must_use]
+    pub fn overlaid(
+        mut self,
+        authorize: Option<&[String]>,
+        tier: Option<&str>,
+        place: impl Fn(&str) -> String,
+    ) -> Self {
+        if let Some(actions) = authorize {
+            self.own_authorize = true;
+            self.set_actions(
+                actions.iter().map(|action| (place(action), action.as_str())).collect(),
+            );
+        }
+        if let Some(tier) = tier {
+            self.own_tier = true;
+            self.set_tier(&place(tier), tier);
+        }
+        self
+    }
+
+    fn set_tier(&mut self, place: &str, tier: &str) {
+        let tier = tier.trim().to_lowercase();
+        self.tier = if TIERS.contains(&tier.as_str()) {
+            Some(Ok(tier))
+        } else {
+            let complaint =
+                format!("{place}: `{tier}` is no delegation tier; use {}", TIERS.join(", "));
+            (!tier.is_empty()).then_some(Err(complaint))
+        };
+    }
+
+    /// One unknown action voids them all.
+    fn set_actions(&mut self, actions: Vec<(String, &str)>) {
+        let (mut entries, mut void) = (Vec::new(), false);
+        for (place, action) in actions {
+            let (name, scope) = action.split_at(action.find(':').unwrap_or(action.len()));
+            let name = name.to_lowercase();
+            if !ACTIONS.contains(&name.as_str()) && (name != "issue" || scope.is_empty()) {
+                void = true;
+                let known = ACTIONS.join(", ");
+                self.warnings.push(format!(
+                    "{place}: `{action}` is unknown, so nothing is authorized; use {known}"
+                ));
+            }
+            entries.push(name + scope);
+        }
+        self.authorize = if void { Vec::new() } else { crate::text::deduplicated(entries) };
     }
 
     /// The actions that need no confirmation, in the file's order.
@@ -94,23 +124,27 @@ impl KeelConfig {
         &self.authorize
     }
 
+    pub(crate) fn authorize_source(&self) -> &'static str {
+        source(self.own_authorize)
+    }
+
     /// The repository's tier, if it names a known one.
     pub fn tier(&self) -> Option<&str> {
-        self.tier.as_ref().map(|(_, tier)| tier.as_str()).filter(|tier| TIERS.contains(tier))
+        self.tier.as_ref()?.as_deref().ok()
     }
 
-    /// The complaint about a tier that is declared and unknown.
-    pub fn unknown_tier(&self) -> Option<Warning> {
-        let (line, tier) = self.tier.as_ref().filter(|_| self.tier().is_none())?;
-        Some(Warning::new(
-            *line,
-            format!("`{tier}` is no delegation tier; use {}", TIERS.join(", ")),
-        ))
+    pub(crate) fn tier_source(&self) -> &'static str {
+        source(self.own_tier)
     }
 
-    /// Lines that were not understood.
-    pub fn warnings(&self) -> &[Warning] {
-        &self.warnings
+    /// The located complaint about a tier that is declared and unknown.
+    pub fn unknown_tier(&self) -> Option<&str> {
+        self.tier.as_ref()?.as_ref().err().map(String::as_str)
+    }
+
+    /// The located lines that were not understood.
+    pub fn warnings(&self) -> Vec<String> {
+        self.warnings.iter().cloned().chain(self.unknown_tier().map(Into::into)).collect()
     }
 }
 

@@ -24,10 +24,11 @@ pub use capsule::{
     Fingerprint, Mode, Run, Strategy, TaskName, Verification,
 };
 pub use compile::{Change, Compilation, Sources, compile};
-pub use config::{KEEL_CONFIG, KeelConfig, TIERS};
+pub use config::{Defaults, KEEL_CONFIG, TIERS};
 pub use evidence::Evidence;
 pub use handoff::{HANDOFF, Handoff};
 pub use plan::{Kind, MAX_BYTES, MAX_TASKS, Plan, Task, TooLarge};
 pub use problem::{Problem, Status, Warning};
 pub use projection::{DelegationView, Projection};
 pub use sections::{expectation_coverage, invalidates};
+pub use touch::touch_globs;

@@ -1,6 +1,6 @@
 //! The paths in a `Touch` entry.
 
-use crate::text::{after_bullet, is_blank, is_slot};
+use crate::text::{after_bullet, deduplicated, is_blank, is_slot};
 
 /// Splits at commas and semicolons that lie outside backticks, braces and brackets.
 fn pieces(entry: &str) -> impl Iterator<Item = &str> {
@@ -77,4 +77,12 @@ pub(crate) fn doubtful(entry: &str) -> Option<String> {
 /// `path` as an entry that [`paths`] reads back unchanged.
 pub(crate) fn entry(path: String) -> String {
     if paths(&path) == [path.as_str()] { path } else { format!("`{path}`") }
+}
+
+/// The paths and globs that the entries of a capsule's `touch` list. Exclusions come last, since
+/// the order in which entries were typed is no part of a contract.
+pub fn touch_globs(entries: &[String]) -> Vec<String> {
+    let mut globs = deduplicated(entries.iter().flat_map(|entry| paths(entry)));
+    globs.sort_by_key(|glob| glob.starts_with('!'));
+    globs
 }

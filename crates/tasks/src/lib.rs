@@ -1,1 +1,43 @@
 //! Starts, verifies and completes tasks in a repository.
+//!
+//! Every function acts on the work tree of the `Project` that it is given; all the work trees of a
+//! repository share one ledger. An error that downcasts to a `Refusal` is a refusal, not a fault.
+
+mod attribution;
+mod capabilities;
+mod change;
+mod check;
+mod close;
+mod complete;
+mod context;
+mod delegate;
+mod guard;
+mod keel;
+mod manage;
+mod projection;
+mod report;
+mod runner;
+mod select;
+mod stamp;
+mod standing;
+mod start;
+mod status;
+mod tree;
+mod verify;
+
+pub use capabilities::{Capabilities, Capability, capabilities};
+pub use change::{Change, active_changes, scope_of};
+pub use check::check;
+pub use close::{CloseAction, change_close};
+pub use complete::{judge_completion, task_complete};
+pub use context::{Context, NextAction, Selected, clear_handoff, context};
+pub use delegate::{Brief, Delegation, brief, delegate_brief};
+pub use guard::guard_of;
+pub use manage::{Amended, abandon, accept, amend};
+pub use projection::{Event, ProjectRequest, Projected, project, session_context};
+pub use report::{GateReport, Judged, Recorded, SelfReported};
+pub use select::Selection;
+pub use standing::{Claim, Standing, binding, claims, rival_task, standing};
+pub use start::{StartOptions, task_start};
+pub use status::{GuardReport, GuardView, guard_clear, guard_start, guard_status};
+pub use verify::verify;

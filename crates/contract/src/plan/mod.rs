@@ -61,6 +61,13 @@ pub struct Task {
 }
 
 impl Task {
+    /// The paths and globs under `Touch`, sorted with exclusions last, whether or not the task compiles.
+    pub fn touch(&self) -> Vec<String> {
+        let mut globs = crate::touch_globs(&self.fields.texts(Field::Touch));
+        globs.sort_by(|a, b| (a.starts_with('!'), a).cmp(&(b.starts_with('!'), b)));
+        globs
+    }
+
     /// How much of a contract the task states.
     pub fn kind(&self) -> Kind {
         if [Field::Covers, Field::Verify, Field::Evidence].iter().any(|f| self.fields.has(*f)) {

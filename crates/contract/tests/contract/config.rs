@@ -1,4 +1,4 @@
-use shepherd_contract::KeelConfig;
+use shepherd_contract::Defaults;
 
 use crate::{EXAMPLE, EXAMPLE_FINGERPRINT, compiled, edited};
 
@@ -11,13 +11,13 @@ fn retyped_config_reads_the_same() {
         "\u{feff}---\r\n# note\r\nAuthorize: # why\r\n- \"push\"\r\n- Commit  # ok\r\n\r\nfast_check: make\r\ndelegation:\r\n\ttier: 'Deep'\r\n",
         "  delegation :\n    tier : deep\n  triage:\n    - auto\n  authorize:\n    - push\n    - commit",
     ] {
-        let config = KeelConfig::parse(typed);
+        let config = Defaults::parse(typed);
         assert_eq!(
             (config.authorized().join(","), config.tier()),
             ("push,commit".into(), Some("deep")),
             "{typed}"
         );
-        assert_eq!(config.warnings(), []);
+        assert!(config.warnings().is_empty());
     }
 }
 
@@ -34,8 +34,9 @@ fn what_is_not_understood_grants_nothing_and_is_located() {
     ] {
         let files = [("keel/config.yaml", typed)];
         assert_eq!(compiled(EXAMPLE, &files).fingerprint.unwrap().value, EXAMPLE_FINGERPRINT);
-        let config = KeelConfig::parse(typed);
-        assert_eq!((config.tier(), config.warnings()[0].line), (None, line), "{typed}");
+        let config = Defaults::parse(typed);
+        assert_eq!(config.tier(), None);
+        assert!(config.warnings()[0].starts_with(&format!("keel/config.yaml:{line}: ")), "{typed}");
     }
 }
 

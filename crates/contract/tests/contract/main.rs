@@ -7,7 +7,7 @@ mod config;
 mod gates;
 mod reading;
 
-use shepherd_contract::{Capsule, Change, Compilation, KeelConfig, Plan, Sources, compile};
+use shepherd_contract::{Capsule, Change, Compilation, Defaults, Plan, Sources, compile};
 
 /// A full task whose fingerprint under Keel is known.
 const EXAMPLE: &str = include_str!("csv-export.md");
@@ -33,7 +33,7 @@ fn with_change<T>(
     f: impl FnOnce(&Change<'_>) -> T,
 ) -> T {
     let (plan, sources) = (Plan::parse(tasks).unwrap(), Files(files));
-    let config = KeelConfig::parse(&sources.read("keel/config.yaml").unwrap_or_default());
+    let config = Defaults::parse(&sources.read("keel/config.yaml").unwrap_or_default());
     f(&Change { name, plan: &plan, config: &config, sources: &sources })
 }
 

@@ -1,0 +1,133 @@
+//! `gate`, `verify` and `check`.
+
+use std::io::IsTerminal;
+
+use anyhow::Result;
+use shepherd_project::Project;
+use shepherd_tasks::{CloseAction, Selection, StartOptions};
+
+use super::{Repo, Which, print};
+use crate::output::{Exit, FAINT, Format, note, one_line};
+
+#[derive(clap::Subcommand)]
+pub(crate) enum Gate {
+    /// Judge a task's contract, store it, and hold whoever works on it to its Touch
+    TaskStart(Start),
+    /// Judge a task's evidence and scope; on a pass, tick its box and free its scope
+    TaskComplete(Complete),
+    /// Judge whether every task of a change is really done
+    ChangeClose(Close),
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Start {
+    #[command(flatten)]
+    repo: Repo,
+    #[command(flatten)]
+    which: Which,
+    /// Write the fingerprint on the task's `Contract:` line
+    #[arg(long)]
+    record: bool,
+    /// Only judge the contract, and start nothing
+    #[arg(long)]
+    no_guard: bool,
+    /// Accepted from Keel's command line; a task is guarded on every host
+    #[arg(long, hide = true, value_parser = super::views::TARGETS)]
+    target: Option<String>,
+    #[command(flatten)]
+    format: Format,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Complete {
+    #[command(flatten)]
+    repo: Repo,
+    #[command(flatten)]
+    which: Which,
+    /// Also require every change since this commit to fit the task's Touch
+    #[arg(long, value_name = "REF")]
+    base: Option<String>,
+    #[command(flatten)]
+    format: Format,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Close {
+    #[command(flatten)]
+    repo: Repo,
+    /// The change [default: the only one]
+    #[arg(long)]
+    change: Option<String>,
+    /// What the change is being closed for
+    #[arg(long, value_parser = ["sync", "archive"], default_value = "sync")]
+    action: String,
+    #[command(flatten)]
+    format: Format,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Verify {
+    #[command(flatten)]
+    which: Which,
+    /// Record a failure that is expected, as a red-green task needs before its pass
+    #[arg(long)]
+    red: bool,
+    #[command(flatten)]
+    format: Format,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Check {
+    /// The branch or commit that this branch will be merged into
+    #[arg(long, value_name = "REF")]
+    base: String,
+    #[command(flatten)]
+    format: Format,
+}
+
+pub(super) fn gate(gate: Gate) -> Result<Exit> {
+    match gate {
+        Gate::TaskStart(Start { repo, which, record, no_guard, format, .. }) => {
+            let project = repo.project()?;
+            let (task, options) =
+                (which.selection().next(&project)?, StartOptions { record, no_guard });
+            print::report(
+                format,
+                &shepherd_tasks::task_start(&project, &project.caller()?, &task, options)?,
+            )
+        }
+        Gate::TaskComplete(Complete { repo, which, base, format }) => {
+            let (project, actor, _task) = which.started(repo.project()?)?;
+            print::report(
+                format,
+                &shepherd_tasks::task_complete(
+                    &project,
+                    &actor,
+                    &which.selection(),
+                    base.as_deref(),
+                )?,
+            )
+        }
+        Gate::ChangeClose(Close { repo, change, action, format }) => {
+            let project = repo.project()?;
+            let change = Selection { change, task: None }.change(&project)?;
+            let action = if action == "archive" { CloseAction::Archive } else { CloseAction::Sync };
+            print::report(format, &shepherd_tasks::change_close(&project, &change, action)?)
+        }
+    }
+}
+
+fn progress(command: &str) {
+    if std::io::stderr().is_terminal() {
+        note(format_args!("{FAINT}running {}{FAINT:#}", one_line(command)));
+    }
+}
+
+pub(super) fn verify(Verify { which, red, format }: Verify) -> Result<Exit> {
+    let (project, actor, task) = which.started(Project::current()?)?;
+    print::report(format, &shepherd_tasks::verify(&project, &actor, &task, red, &progress)?)
+}
+
+pub(super) fn check(Check { base, format }: Check) -> Result<Exit> {
+    print::report(format, &shepherd_tasks::check(&Project::current()?, &base, &progress)?)
+}

@@ -1,0 +1,62 @@
+//! `guard start`, `status` and `clear`.
+
+use anyhow::Result;
+
+use super::{Repo, Which, print};
+use crate::output::{Exit, Format, STRONG, one_line};
+
+#[derive(clap::Subcommand)]
+pub(crate) enum GuardCommand {
+    /// Start a task, and hold whoever works on it to its Touch
+    Start {
+        #[command(flatten)]
+        args: GuardArgs,
+        /// First abandon the started tasks that overlap it
+        #[arg(long)]
+        force: bool,
+    },
+    /// Show the started tasks, and whether each still matches its contract
+    Status(GuardArgs),
+    /// Abandon the started tasks, keeping their files
+    Clear(GuardArgs),
+}
+
+#[derive(clap::Args)]
+pub(crate) struct GuardArgs {
+    #[command(flatten)]
+    repo: Repo,
+    #[command(flatten)]
+    which: Which,
+    #[command(flatten)]
+    format: Format,
+}
+
+pub(crate) fn run_guard(command: GuardCommand) -> Result<Exit> {
+    let (GuardCommand::Start { args, .. } | GuardCommand::Status(args) | GuardCommand::Clear(args)) =
+        &command;
+    let (project, selection) = (args.repo.project()?, args.which.selection());
+    let report = match &command {
+        GuardCommand::Start { force, .. } => shepherd_tasks::guard_start(
+            &project,
+            &project.caller()?,
+            &selection.next(&project)?,
+            *force,
+        )?,
+        GuardCommand::Status(_) => shepherd_tasks::guard_status(&project, &selection)?,
+        GuardCommand::Clear(_) => {
+            shepherd_tasks::guard_clear(&project, &project.caller()?, &selection)?
+        }
+    };
+    args.format.print(&report, |out| {
+        writeln!(out, "{STRONG}guard{STRONG:#}: {}", report.status)?;
+        for guard in &report.guards {
+            writeln!(
+                out,
+                "  {}",
+                one_line(&format!("{}#{}  {}", guard.change, guard.task, guard.touch.join(", ")))
+            )?;
+        }
+        print::problems(out, &report.problems)
+    })?;
+    Ok(if report.problems.is_empty() { Exit::FINE } else { Exit::REFUSED })
+}

@@ -1,0 +1,149 @@
+//! `task list`, `show`, `amend` and `abandon`, and `accept`.
+
+use anyhow::Result;
+use serde::Serialize;
+use serde_json::json;
+use shepherd_contract::{Compilation, Kind, Projection};
+use shepherd_project::Project;
+use shepherd_tasks::{Change, Selection};
+
+use super::{Which, print};
+use crate::output::{Exit, FAINT, Format, one_line};
+
+#[derive(clap::Subcommand)]
+pub(crate) enum Command {
+    /// List a change's tasks
+    List {
+        /// The change [default: the only one]
+        #[arg(long)]
+        change: Option<String>,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Show a task's compiled contract and its fingerprint
+    Show(One),
+    /// Adopt a started task's edited contract, which voids its evidence
+    Amend(One),
+    /// Give up a started task, keeping its files
+    Abandon(One),
+}
+
+#[derive(clap::Args)]
+pub(crate) struct One {
+    #[command(flatten)]
+    which: Which,
+    #[command(flatten)]
+    format: Format,
+}
+
+pub(super) fn run(command: Command) -> Result<Exit> {
+    let project = Project::current()?;
+    match command {
+        Command::List { change, format } => {
+            list(&Selection { change, task: None }.change(&project)?, format)?
+        }
+        Command::Show(args) => return show(&project, &args),
+        Command::Amend(One { which, format }) => {
+            let (project, actor, task) = which.started(project)?;
+            let amended = shepherd_tasks::amend(&project, &actor, &task)?;
+            format.print(&amended, |out| {
+                writeln!(out, "{}: {}", one_line(&task.to_string()), amended.status)?;
+                amended
+                    .differences
+                    .iter()
+                    .try_for_each(|change| writeln!(out, "  {}", one_line(&change.to_string())))?;
+                match amended.voided_runs {
+                    0 => Ok(()),
+                    _ => writeln!(out, "Its evidence is void; run `shepherd verify` again."),
+                }
+            })?;
+        }
+        Command::Abandon(One { which, format }) => {
+            let (project, actor, task) = which.started(project)?;
+            shepherd_tasks::abandon(&project, &actor, &task)?;
+            format.print(&json!({"task": task, "status": "abandoned"}), |out| {
+                writeln!(out, "{}: abandoned; its files are kept", one_line(&task.to_string()))
+            })?;
+        }
+    }
+    Ok(Exit::FINE)
+}
+
+fn list(change: &Change, format: Format) -> Result<()> {
+    let (tasks, warnings) = (change.plan().tasks(), change.warnings(None));
+    let rows: Vec<_> = tasks
+        .iter()
+        .map(|task| json!({"id": task.id, "title": task.title, "checked": task.checked}))
+        .collect();
+    let mut listing = json!({"tasks": rows});
+    if !warnings.is_empty() {
+        listing["warnings"] = json!(warnings);
+    }
+    format.print(&listing, |out| {
+        for task in tasks {
+            let kind = match task.kind() {
+                Kind::Plain => "",
+                Kind::Light => " (light)",
+                Kind::Full => " (full)",
+            };
+            let mark = if task.checked { 'x' } else { ' ' };
+            writeln!(out, "[{mark}] {} {}{FAINT}{kind}{FAINT:#}", task.id, one_line(&task.title))?;
+        }
+        writeln!(
+            out,
+            "{} of {} ticked",
+            tasks.iter().filter(|task| task.checked).count(),
+            tasks.len()
+        )?;
+        print::warnings(out, &warnings)
+    })
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Shown<'a> {
+    #[serde(flatten)]
+    compilation: &'a Compilation,
+    kind: Kind,
+    self_reported: Vec<&'a str>,
+    warnings: &'a [String],
+}
+
+fn show(project: &Project, One { which, format }: &One) -> Result<Exit> {
+    let name = which.selection().current(project, &project.caller()?)?;
+    let change = Change::load(project, &name.change)?;
+    let task = change.task(&name.id)?;
+    let compilation = change.compile(task);
+    let (capsule, warnings) = (compilation.capsule.as_ref(), change.warnings(Some(&compilation)));
+    let self_reported = capsule
+        .iter()
+        .flat_map(|capsule| capsule.self_reported())
+        .map(|check| check.label.as_str())
+        .collect();
+    format.print(
+        &Shown { compilation: &compilation, kind: task.kind(), self_reported, warnings: &warnings },
+        |out| {
+            capsule.iter().try_for_each(|capsule| {
+                print::lines(out, "", &Projection::new(capsule, "task-start").text())
+            })?;
+            print::problems(out, &compilation.diagnostics)?;
+            print::warnings(out, &warnings)
+        },
+    )?;
+    Ok(if capsule.is_some() { Exit::FINE } else { Exit::REFUSED })
+}
+
+pub(super) fn accept(One { which, format }: One) -> Result<Exit> {
+    let (project, actor, task) = which.started(Project::current()?)?;
+    let paths = shepherd_tasks::accept(&project, &actor, &task)?;
+    format.print(&json!({"task": task, "accepted": paths}), |out| {
+        let outcome = if paths.is_empty() {
+            "no change needs accepting"
+        } else {
+            "accepted, as they are now"
+        };
+        writeln!(out, "{}: {outcome}", one_line(&task.to_string()))?;
+        paths.iter().try_for_each(|path| writeln!(out, "  {}", one_line(path.as_str())))
+    })?;
+    Ok(Exit::FINE)
+}

@@ -1,0 +1,131 @@
+//! The same judgement for CI, from the repository alone.
+
+use std::collections::HashSet;
+
+use anyhow::Result;
+use shepherd_contract::{Evidence, Kind, Plan, Task};
+use shepherd_policy::{Actor, RepoPath, Scope};
+use shepherd_project::Project;
+
+use crate::change::{CHANGES, folder};
+use crate::complete::reported;
+use crate::report::some_of;
+use crate::runner::Runner;
+use crate::verify::failure;
+use crate::{Change, GateReport, scope_of, tree};
+
+/// Runs the checks of the tasks ticked since the branch left `base`, and fails on a changed file
+/// that none of them covers. `progress` hears of each command before it starts.
+pub fn check(project: &Project, base: &str, progress: &dyn Fn(&str)) -> Result<GateReport> {
+    let commit = tree::fork_point(project, base)?;
+    let changed = tree::changed_since(project, &commit)?;
+    let (mut report, mut scopes) = (GateReport::new("check", None), vec![Scope::new([CHANGES])?]);
+    for name in changed
+        .iter()
+        .filter_map(change_of)
+        .filter(|name| project.root().join(folder(name)).is_dir())
+    {
+        let change = Change::read(project, name)?;
+        // Archiving moves a change to `archive/<date>-<name>`, and merges its specs into the living ones.
+        let former =
+            name.strip_prefix("archive/").map(|dated| dated.splitn(4, '-').nth(3).unwrap_or(dated));
+        scopes.extend(former.map(|_| Scope::new(["openspec/specs"])).transpose()?);
+        let before = std::iter::once(name).chain(former).find_map(|name| {
+            project
+                .git()
+                .text(["cat-file", "blob", &format!("{commit}:{}/tasks.md", folder(name))])
+                .ok()
+        });
+        let before = Plan::parse(before.unwrap_or_default())?;
+        let ticked: HashSet<_> =
+            before.tasks().iter().filter(|task| task.checked).map(identity).collect();
+        report.warnings.extend(change.warnings(None));
+        for task in change
+            .plan()
+            .tasks()
+            .iter()
+            .filter(|task| task.checked && !ticked.contains(identity(task)))
+        {
+            report.selection.tasks.push(change.reference(task).to_string());
+            scopes.extend(judge(project, &change, task, former.is_some(), progress, &mut report)?);
+        }
+    }
+    let uncovered: Vec<_> = changed
+        .into_iter()
+        .filter(|path| !scopes.iter().any(|scope| scope.contains(path)))
+        .collect();
+    if !uncovered.is_empty() {
+        let fix = "undo that, or complete a task whose Touch names those paths";
+        report.fail(
+            "outside-touch",
+            format!(
+                "no task ticked since {base} covers the change to {}; {fix}",
+                some_of(&uncovered)
+            ),
+        );
+    }
+    Ok(report)
+}
+
+/// The change whose `tasks.md` is at `path`.
+fn change_of(path: &RepoPath) -> Option<&str> {
+    let name = path.as_str().strip_prefix(CHANGES)?.strip_prefix('/')?.strip_suffix("/tasks.md")?;
+    (!name.strip_prefix("archive/").unwrap_or(name).contains('/')).then_some(name)
+}
+
+/// What a task is known by across commits. The id of an unnumbered one moves with its position.
+fn identity(task: &Task) -> &str {
+    if task.id.starts_with('t') { &task.title } else { &task.id }
+}
+
+/// Judges one ticked task, and gives the scope that it covers.
+fn judge(
+    project: &Project,
+    change: &Change,
+    task: &Task,
+    archived: bool,
+    progress: &dyn Fn(&str),
+    report: &mut GateReport,
+) -> Result<Option<Scope>> {
+    let name = change.reference(task);
+    if task.kind() == Kind::Plain {
+        report.warnings.push(format!(
+            "{name} has no `Touch:`, so its tick is self-reported and covers no file"
+        ));
+        return Ok(None);
+    }
+    let compilation = change.compile(task);
+    report.add(compilation.diagnostics);
+    let Some(capsule) = compilation.capsule else { return Ok(Scope::new(task.touch()).ok()) };
+    report.label_self_reported(&capsule);
+    match task.kind() {
+        // A fingerprint holds the change's folder, so an archived anchor cannot match.
+        Kind::Full if archived => {
+            report.add(Evidence::of(task).problems(&change.contract(), &capsule))
+        }
+        Kind::Full => report.add(reported(change, task, &capsule)),
+        _ => {}
+    }
+    let (scope, fingerprint) = (scope_of(&capsule)?, capsule.fingerprint().value);
+    let runner = Runner {
+        project,
+        actor: &Actor::default(),
+        scope: &scope,
+        fingerprint: &fingerprint,
+        red: false,
+        progress,
+    };
+    let content = tree::hash(&tree::content(project, &scope)?);
+    for wanted in &capsule.run {
+        let mut run = runner.run_unrecorded(wanted)?;
+        if !run.passed() {
+            report.fail(
+                "run-failed",
+                format!("{name} is ticked, but {}; fix that, or untick it", failure(&run)),
+            );
+        }
+        run.content.clone_from(&content);
+        report.runs.push(run);
+    }
+    Ok(Some(scope))
+}

@@ -1,0 +1,172 @@
+//! Handing a task, or a scope, to another agent.
+
+use anyhow::{Result, ensure};
+use serde::Serialize;
+use shepherd_contract::{
+    Capsule, DelegationView, Evidence, Kind, Problem, Projection, TIERS, Task,
+};
+use shepherd_ledger::tasks::Holder;
+use shepherd_policy::{Actor, Job, Label, Refusal, Role, Scope, TaskRef};
+use shepherd_project::{Project, random};
+
+use crate::guard::{guard_of, stored_capsule};
+use crate::start::{StartOptions, judge, open, work};
+use crate::{Change, scope_of};
+
+/// A task that is fit to be delegated, and what its delegate gets.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Delegation {
+    /// The task.
+    pub task: TaskRef,
+    /// Its `Touch`.
+    pub scope: Scope,
+    /// The role that it asks for.
+    pub role: Option<Role>,
+    /// The tier that it, or else the repository, asks for.
+    pub tier: Option<String>,
+    /// Why it may add a duplicate symbol.
+    pub justify_new: Option<String>,
+    /// What the delegate is told.
+    pub brief: String,
+    needs_anchor: bool,
+}
+
+fn refusal(task: &TaskRef, problems: &[Problem]) -> Result<(), Refusal> {
+    let Some(first) = problems.first() else { return Ok(()) };
+    let reasons: Vec<_> =
+        problems.iter().map(|problem| problem.message.trim_end_matches('.')).collect();
+    Err(Refusal::new(first.code, task, reasons.join(". "), "Then dispatch it again."))
+}
+
+/// A tier, of the repository or of the task, that names nothing. No other is put in its place.
+pub(crate) fn unknown_tier(change: &Change, task: &Task, capsule: &Capsule) -> Option<Problem> {
+    let own = capsule
+        .delegation
+        .as_ref()
+        .filter(|declared| !TIERS.contains(&declared.tier.as_str()))
+        .map(|declared| {
+            let (file, known) = (change.tasks_file(), TIERS.join(", "));
+            format!("{file}:{}: `{}` is no delegation tier; use {known}", task.line, declared.tier)
+        });
+    own.or_else(|| change.defaults().unknown_tier().map(Into::into))
+        .map(|message| Problem::new("unknown-tier", message))
+}
+
+impl Delegation {
+    /// Judges a `Task:` dispatch, and changes nothing. The error is a [`Refusal`] if the task is unfit.
+    pub fn prepare(project: &Project, task: &TaskRef) -> Result<Self> {
+        let unknown = |fault: anyhow::Error| {
+            Refusal::new(
+                "unknown-task",
+                task,
+                format!("{fault:#}"),
+                "Correct that, then dispatch it again.",
+            )
+        };
+        let change = Change::load(project, &task.change).map_err(unknown)?;
+        let entry = change.task(&task.id).map_err(unknown)?;
+        if entry.checked {
+            let remedy = "Untick it to have it done again, or dispatch another task.";
+            return Err(
+                Refusal::new("task-ticked", task, "its box is already ticked", remedy).into()
+            );
+        }
+        let (mut report, capsule) = judge(project, &change, task, true)?;
+        report.add(capsule.as_ref().and_then(|capsule| unknown_tier(&change, entry, capsule)));
+        let anchor = Evidence::of(entry).anchor();
+        if let Some(capsule) = capsule.as_ref().filter(|_| anchor.is_some() && report.passed()) {
+            report.add(Evidence::of(entry).anchor_problem(&change.contract(), capsule));
+        }
+        refusal(task, &report.problems)?;
+        let Some(capsule) = capsule else { anyhow::bail!("{task} does not compile") };
+        Ok(Self {
+            task: task.clone(),
+            scope: scope_of(&capsule)?,
+            role: capsule.role.as_deref().and_then(Role::from_address),
+            tier: capsule.delegation.as_ref().map(|declared| declared.tier.clone()),
+            justify_new: capsule.justify_new.clone(),
+            brief: brief_text(task, &capsule),
+            // A delegate cannot write tasks.md, so the start records the anchor that completion needs.
+            needs_anchor: entry.kind() == Kind::Full && anchor.is_none(),
+        })
+    }
+
+    /// Starts the task's guard for `dispatcher`, or keeps the one that it has.
+    pub fn start(&self, project: &Project, dispatcher: &Actor) -> Result<()> {
+        let holder = dispatcher.session.clone().map_or(Holder::Terminal, Holder::Dispatcher);
+        let options = StartOptions { record: self.needs_anchor, no_guard: false };
+        Ok(refusal(&self.task, &open(project, dispatcher, &self.task, holder, options)?.problems)?)
+    }
+}
+
+fn brief_text(task: &TaskRef, capsule: &Capsule) -> String {
+    let mut projection = Projection::new(capsule, "task-complete");
+    projection.delegation = DelegationView::of(capsule);
+    format!(
+        "{}\n{}. Then report what you did and saw; whoever dispatched you completes the task. \
+         If it needs a file outside Touch, stop and say which.",
+        projection.text(),
+        work(task, capsule)
+    )
+}
+
+/// What the delegate of a started task is told: the contract as it was at the start.
+pub fn delegate_brief(project: &Project, task: &TaskRef) -> Result<String> {
+    match guard_of(project, task)?.filter(|guard| guard.id.is_some()) {
+        Some(guard) => Ok(brief_text(task, &stored_capsule(project, &guard)?)),
+        None => Ok(format!("Shepherd task {task} is not active, so you can only read and report.")),
+    }
+}
+
+/// A job in the two forms that a dispatch can carry it in.
+#[derive(Debug, Serialize)]
+pub struct Brief {
+    /// The dispatch's name, which stands for the job where the prompt cannot be read.
+    pub label: Label,
+    /// The start of the dispatch's prompt.
+    pub brief: String,
+}
+
+/// Stores `job` under a new label. That grants nothing: the job is judged when it is dispatched.
+pub fn brief(project: &Project, role: Role, job: Job) -> Result<Brief> {
+    ensure!(
+        !role.is_root_profile(),
+        "{role} is a profile of the main agent, and is never dispatched"
+    );
+    let mut lines = Vec::new();
+    if let Some(entries) = &job.scope {
+        Scope::new(entries)?;
+        let quoted = |entry: &String| {
+            if entry.contains([' ', ',', ';']) { format!("`{entry}`") } else { entry.clone() }
+        };
+        lines.push(format!("Scope: {}", entries.iter().map(quoted).collect::<Vec<_>>().join(", ")));
+    }
+    lines.extend(job.task.iter().map(|task| format!("Task: {task}")));
+    for (name, value) in
+        [("Lane", &job.lane), ("Review", &job.review), ("Justify-New", &job.justify_new)]
+    {
+        lines.extend(value.iter().map(|value| format!("{name}: {value}")));
+    }
+    // A lane's task is judged in the lane's own tree, and a reader's task is only its subject.
+    if let Some(task) = job
+        .task
+        .as_ref()
+        .filter(|_| job.lane.is_none() && matches!(role, Role::Coder | Role::Worker))
+    {
+        let delegation = Delegation::prepare(project, task)?;
+        if let Some(wanted) = delegation.role.filter(|wanted| *wanted != role) {
+            return Err(Refusal::new(
+                "task-role",
+                task,
+                format!("it is a {wanted}'s task"),
+                format!("Pass `--role {wanted}`."),
+            )
+            .into());
+        }
+        lines.push(format!("\n{}", delegation.brief));
+    }
+    let label = Label::new(random()?);
+    project.ledger()?.add_label(&label, role, job)?;
+    Ok(Brief { label, brief: lines.join("\n") })
+}

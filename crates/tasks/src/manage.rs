@@ -1,0 +1,158 @@
+//! What the user, or a task's dispatcher, does to a started task: amend, abandon, accept.
+
+use anyhow::Result;
+use serde::Serialize;
+use shepherd_contract::{Difference, Evidence, Fingerprint, Problem};
+use shepherd_ledger::tasks::{Attempt, CheckRun, Holder, Part, Stage};
+use shepherd_policy::{Actor, Refusal, RepoPath, TaskRef};
+use shepherd_project::Project;
+
+use crate::attribution::strays;
+use crate::change::flags;
+use crate::guard::{as_problem, guard_of, log, stored_capsule};
+use crate::report::some_of;
+use crate::start::{StartOptions, open, record, rival_dispatch};
+use crate::tree::{Digests, digest};
+use crate::{Change, keel, rival_task, scope_of};
+
+pub(crate) fn not_started(task: &TaskRef) -> Refusal {
+    let remedy = format!("Run `shepherd gate task-start {}` first.", flags(task));
+    Refusal::new(
+        "task-not-started",
+        task,
+        format!("{task} is not started in this work tree"),
+        remedy,
+    )
+}
+
+/// The hook keeps out the agents that a task binds. This keeps out those of other sessions.
+fn check_custody(actor: &Actor, guard: &Attempt) -> Result<(), Refusal> {
+    match (&actor.session, &guard.holder) {
+        (Some(session), Holder::Agent(holder)) if session != holder => {
+            let remedy = "Ask the user to run this command in a terminal.";
+            Err(Refusal::new(
+                "task-custody",
+                &guard.task,
+                "another session is working on it",
+                remedy,
+            ))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn refuse(task: &TaskRef, problem: Option<&Problem>) -> Result<(), Refusal> {
+    problem.map_or(Ok(()), |problem| {
+        Err(Refusal::new(
+            problem.code,
+            task,
+            problem.message.trim_end_matches('.'),
+            "Then amend it again.",
+        ))
+    })
+}
+
+/// What an amendment did.
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Amended {
+    /// The task.
+    pub task: TaskRef,
+    /// `amended` or `unchanged`.
+    pub status: &'static str,
+    /// The fingerprint now.
+    pub fingerprint: Fingerprint,
+    /// How the contract changed, where the old one is known.
+    pub differences: Vec<Difference>,
+    /// How many runs no longer count.
+    pub voided_runs: usize,
+}
+
+/// Makes the contract as it is now the task's own. Its evidence is void, and its baseline is kept.
+pub fn amend(project: &Project, actor: &Actor, task: &TaskRef) -> Result<Amended> {
+    let ledger = project.ledger()?;
+    ledger.transaction(|| {
+        let change = Change::load(project, &task.change)?;
+        let entry = change.task(&task.id)?;
+        let compilation = change.compile(entry);
+        refuse(task, compilation.diagnostics.first())?;
+        let Some(capsule) = compilation.capsule else { anyhow::bail!("{task} does not compile") };
+        let (guard, anchor) = (guard_of(project, task)?, Evidence::of(entry).anchor());
+        let (fingerprint, scope) = (capsule.fingerprint(), scope_of(&capsule)?);
+        let mut amended = Amended {
+            task: task.clone(),
+            status: "amended",
+            fingerprint,
+            differences: Vec::new(),
+            voided_runs: 0,
+        };
+        if let Some(guard) = &guard {
+            check_custody(actor, guard)?;
+            let rival = rival_task(project, &scope, std::slice::from_ref(task))?;
+            refuse(task, rival.map(|rival| as_problem("scope-overlap", &rival)).as_ref())?;
+        }
+        match guard {
+            None if anchor.is_none() => return Err(not_started(task).into()),
+            None => {}
+            Some(Attempt { id: None, .. }) => {
+                let report = {
+                    keel::release(project, task)?;
+                    open(project, actor, task, Holder::Terminal, StartOptions::default())?
+                };
+                refuse(task, report.problems.first())?;
+            }
+            Some(guard) if guard.fingerprint == amended.fingerprint.value => {
+                amended.status = "unchanged"
+            }
+            Some(mut attempt) => {
+                if scope.beyond(&attempt.scope).is_some() {
+                    refuse(task, rival_dispatch(project, actor, task, &capsule)?.as_ref())?;
+                }
+                amended.differences = stored_capsule(project, &attempt)
+                    .map(|old| old.differences(&capsule))
+                    .unwrap_or_default();
+                amended.voided_runs = ledger.check_runs(&attempt)?.len();
+                (attempt.fingerprint, attempt.scope) = (amended.fingerprint.value.clone(), scope);
+                attempt.title.clone_from(&capsule.task.title);
+                ledger.save_attempt(&mut attempt)?;
+                ledger.set_attempt_part(&attempt, Part::Capsule, &capsule)?;
+                ledger.set_attempt_part(&attempt, Part::Runs, &Vec::<CheckRun>::new())?;
+                keel::release(project, task)?;
+            }
+        }
+        if anchor.is_some() {
+            record(&change, entry, &capsule)?;
+        }
+        let differences: Vec<_> = amended.differences.iter().map(ToString::to_string).collect();
+        log(project, actor, "task amend", task, &differences.join("; "))?;
+        Ok(amended)
+    })
+}
+
+/// Gives a task up: its scope is freed and its files stay as they are.
+pub fn abandon(project: &Project, actor: &Actor, task: &TaskRef) -> Result<()> {
+    let ledger = project.ledger()?;
+    ledger.transaction(|| {
+        let mut guard = guard_of(project, task)?.ok_or_else(|| {
+            not_started(task).with_remedy("`shepherd guard status` lists the started tasks.")
+        })?;
+        check_custody(actor, &guard)?;
+        guard.end(Stage::Abandoned);
+        ledger.save_attempt(&mut guard)?;
+        keel::release(project, task)?;
+        log(project, actor, "task abandon", task, "its files are kept")
+    })
+}
+
+/// Accepts, as they are now, the changes outside `Touch` that nobody accounts for, and gives them.
+pub fn accept(project: &Project, actor: &Actor, task: &TaskRef) -> Result<Vec<RepoPath>> {
+    let attempt = guard_of(project, task)?
+        .filter(|guard| guard.id.is_some())
+        .ok_or_else(|| not_started(task))?;
+    let (ledger, paths) = (project.ledger()?, strays(project, &attempt)?.unattributed);
+    let mut accepted: Digests = ledger.attempt_part(&attempt, Part::Accepted)?.unwrap_or_default();
+    accepted.extend(paths.iter().map(|path| (path.clone(), digest(project, path))));
+    ledger.set_attempt_part(&attempt, Part::Accepted, &accepted)?;
+    log(project, actor, "accept", task, &some_of(&paths))?;
+    Ok(paths)
+}
