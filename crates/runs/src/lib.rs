@@ -1,1 +1,34 @@
 //! Takes a change through plan, lanes, review and merge.
+//!
+//! The ledger holds only what files and git cannot tell. Where each lane and task stands is worked
+//! out afresh, in `progress`, for every question, so a run can be killed at any moment. That one
+//! answer is what [`next()`] words as steps and what [`Run::land_lane`] insists on.
+
+mod admit;
+mod advance;
+mod binding;
+mod checks;
+mod content;
+mod contracts;
+mod lane;
+mod layout;
+mod next;
+mod overview;
+mod plan;
+mod progress;
+mod records;
+mod review;
+mod run;
+mod schedule;
+mod seed;
+
+pub use admit::{admit, readmit};
+pub use advance::Advance;
+pub use binding::{Binding, binding, context};
+pub use lane::Synced;
+pub use next::{Next, Step, next};
+pub use overview::{LaneOverview, LaneState, Overview, TaskOverview, TaskState, overviews};
+pub use plan::{Verification, verify};
+pub use review::require_review;
+pub use run::Run;
+pub use schedule::Lane;

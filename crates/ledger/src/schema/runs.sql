@@ -1,1 +1,1 @@
--- Runs, lanes and reviews.
+CREATE TABLE runs(name PRIMARY KEY, open, head, body);

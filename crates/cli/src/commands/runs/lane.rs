@@ -1,0 +1,131 @@
+//! `shepherd lane`.
+
+use std::io::{self, Write};
+
+use anyhow::Result;
+use serde_json::json;
+use shepherd_project::Project;
+use shepherd_runs::{LaneOverview, Run, Synced};
+
+use super::run::shown;
+use super::{exit, show_progress, write_indented};
+use crate::output::{BAD, Exit, FAINT, Format, GOOD, STRONG, one_line};
+
+#[derive(clap::Subcommand)]
+pub(crate) enum Command {
+    /// Give a lane its branch and work tree
+    Open(Target),
+    /// Commit a lane's completed tasks or resolved merge, or the plan
+    Commit {
+        #[command(flatten)]
+        target: Target,
+        /// Commit the plan and the run's records on the target branch
+        #[arg(long, conflicts_with_all = ["lane", "all"])]
+        plan: bool,
+        /// Commit unfinished work too
+        #[arg(long)]
+        all: bool,
+        /// The commit's message [default: made from the tasks' titles]
+        #[arg(short, long)]
+        message: Option<String>,
+    },
+    /// Merge the target branch into a lane
+    Sync(Target),
+    /// Run the checks of every completed task on a lane's commit
+    Check(Target),
+    /// Fast-forward the target branch to a lane that is reviewed, synced and checked
+    Land(Target),
+    /// List the lanes and their tasks
+    List(Format),
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Target {
+    /// The lane [default: the one that you are in, or the only open one]
+    lane: Option<String>,
+    #[command(flatten)]
+    format: Format,
+}
+
+impl Target {
+    fn find(self, project: &Project) -> Result<(Run<'_>, String, Format)> {
+        let run = Run::current(project)?;
+        let lane = run.choose_lane(self.lane.as_deref())?;
+        Ok((run, lane, self.format))
+    }
+}
+
+pub(super) fn run(project: &Project, command: Command) -> Result<Exit> {
+    match command {
+        Command::Open(target) => {
+            let (mut run, lane, format) = target.find(project)?;
+            let tree = run.open_lane(&lane)?;
+            format.print(&json!({"lane": lane, "tree": tree}), |out| writeln!(out, "Lane {lane} is open in {}.", tree.display()))?;
+        }
+        Command::Commit { target, plan: true, message, .. } => {
+            print_commit(target.format, Run::current(project)?.commit_plan(message.as_deref())?)?;
+        }
+        Command::Commit { target, all, message, .. } => {
+            let (run, lane, format) = target.find(project)?;
+            print_commit(format, run.commit_lane(&lane, message.as_deref(), all)?)?;
+        }
+        Command::Sync(target) => {
+            let (mut run, lane, format) = target.find(project)?;
+            let synced = run.sync_lane(&lane)?;
+            format.print(&synced, |out| match &synced {
+                Synced::Current => writeln!(out, "Lane {lane} already holds the target branch."),
+                Synced::Merged => writeln!(out, "Merged the target branch into lane {lane}."),
+                Synced::Conflict { files } => {
+                    writeln!(out, "The merge into lane {lane} {BAD}conflicts{BAD:#} in {}.", one_line(&files.join(", ")))?;
+                    writeln!(out, "`shepherd run next` gives the brief for a coder to resolve it.")
+                }
+            })?;
+            return Ok(exit(!matches!(synced, Synced::Conflict { .. })));
+        }
+        Command::Check(target) => {
+            let (mut run, lane, format) = target.find(project)?;
+            let checked = run.check_lane(&lane, &show_progress)?;
+            format.print(&checked, |out| {
+                for result in &checked.results {
+                    let (style, word) = if result.passed { (GOOD, "pass") } else { (BAD, "fail") };
+                    writeln!(out, "{style}{word}{style:#} {} {}", result.task, one_line(&result.command))?;
+                    write_indented(out, "  ", &result.output)?;
+                }
+                writeln!(out, "Next: shepherd run next")
+            })?;
+            return Ok(exit(checked.failures().count() == 0));
+        }
+        Command::Land(target) => {
+            let (mut run, lane, format) = target.find(project)?;
+            let commit = run.land_lane(&lane)?;
+            format.print(&json!({"lane": lane, "commit": commit}), |out| writeln!(out, "Lane {lane} has landed as {commit:.12}."))?;
+        }
+        Command::List(format) => {
+            let lanes = shown(project, None)?.lanes;
+            format.print(&json!({"lanes": lanes}), |out| write_lanes(out, &lanes))?;
+        }
+    }
+    Ok(Exit::FINE)
+}
+
+fn print_commit(format: Format, commit: Option<String>) -> Result<()> {
+    format.print(&json!({"commit": commit}), |out| match &commit {
+        Some(commit) => writeln!(out, "Committed {commit:.12}."),
+        None => writeln!(out, "There is nothing finished to commit."),
+    })
+}
+
+pub(super) fn write_lanes(out: &mut dyn Write, lanes: &[LaneOverview]) -> io::Result<()> {
+    for lane in lanes {
+        write!(out, "{STRONG}{}{STRONG:#}: {}", lane.name, lane.state)?;
+        match &lane.tree {
+            Some(tree) => writeln!(out, " {FAINT}on {} in {}{FAINT:#}", lane.branch, tree.display())?,
+            None if lane.after.is_empty() => writeln!(out)?,
+            None => writeln!(out, ", after {}", lane.after.join(", "))?,
+        }
+        for task in &lane.tasks {
+            writeln!(out, "  {:<5} {:<9} {}", task.id, task.state, one_line(&task.title))?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,183 @@
+//! `shepherd run`.
+
+use std::io::{self, Write};
+
+use anyhow::{Context, Result};
+use serde_json::json;
+use shepherd_ledger::runs::{Lead, RunState};
+use shepherd_policy::Role;
+use shepherd_project::Project;
+use shepherd_runs::{Next, Overview, Run, Step, Verification};
+
+use super::lane::write_lanes;
+use super::{exit, show_progress, write_indented, write_problems};
+use crate::output::{BAD, Exit, Format, GOOD, NOTICE, STRONG, one_line};
+
+#[derive(clap::Subcommand)]
+pub(crate) enum Command {
+    /// Open a run on a change, or take over the open one from another session
+    Open {
+        /// The change's name, which the run shares
+        change: String,
+        /// Who leads the lanes [default: conductors, if there are several lanes]
+        #[arg(long)]
+        lead: Option<LeadArg>,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Say what to do now, with ready commands and briefs
+    Next(Format),
+    /// Check that a plan can be run, and show its lanes and waves
+    Verify {
+        /// The change [default: the open run's]
+        change: Option<String>,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Show a run's state, lanes, tasks and reviews
+    Show {
+        /// The run [default: the open one, or else the latest]
+        run: Option<String>,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Move the run to its next state, or list what is missing
+    Advance(Format),
+    /// End the run, keeping every file, branch and work tree
+    Abandon(Format),
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub(crate) enum LeadArg {
+    /// The main agent leads them all
+    Root,
+    /// Each has a conductor
+    Conductors,
+}
+
+pub(super) fn run(project: &Project, command: Command) -> Result<Exit> {
+    match command {
+        Command::Open { change, lead, format } => {
+            let lead = lead.map(|lead| match lead {
+                LeadArg::Root => Lead::Root,
+                LeadArg::Conductors => Lead::Conductors,
+            });
+            let run = Run::open(project, &change, lead)?.overview()?;
+            format.print(&run, |out| {
+                write_heading(out, &run)?;
+                writeln!(out, "Next: shepherd run next")
+            })?;
+        }
+        Command::Next(format) => {
+            let next = shepherd_runs::next(project)?;
+            format.print(&next, |out| write_next(out, &next))?;
+        }
+        Command::Verify { change, format } => {
+            let found = shepherd_runs::verify(project, change.as_deref())?;
+            format.print(&found, |out| write_verification(out, &found))?;
+            return Ok(exit(found.ok));
+        }
+        Command::Show { run, format } => {
+            let run = shown(project, run.as_deref())?;
+            format.print(&run, |out| write_overview(out, &run))?;
+        }
+        Command::Advance(format) => {
+            let moved = Run::current(project)?.advance(&show_progress)?;
+            format.print(&moved, |out| {
+                let (run, state) = (&moved.run, moved.state);
+                if moved.missing.is_empty() {
+                    writeln!(out, "Run {run} is now {GOOD}{state}{GOOD:#}.")?;
+                } else {
+                    writeln!(out, "Run {run} stays {state}:")?;
+                    write_problems(out, &moved.missing)?;
+                }
+                if state == RunState::Closed { Ok(()) } else { writeln!(out, "Next: shepherd run next") }
+            })?;
+            return Ok(exit(moved.missing.is_empty()));
+        }
+        Command::Abandon(format) => {
+            let mut run = Run::current(project)?;
+            run.abandon()?;
+            let Overview { name, state, lanes, .. } = run.overview()?;
+            let kept: Vec<_> = lanes.into_iter().filter(|lane| lane.tree.is_some()).collect();
+            format.print(&json!({"run": name, "state": state, "kept": kept}), |out| {
+                writeln!(out, "Run {name} is abandoned, and all its work is kept.")?;
+                write_lanes(out, &kept)?;
+                writeln!(out, "`shepherd run open {name}` takes it up again.")
+            })?;
+        }
+    }
+    Ok(Exit::FINE)
+}
+
+/// The run called `name`, or else the open one, or else the latest.
+pub(super) fn shown(project: &Project, name: Option<&str>) -> Result<Overview> {
+    if let Some(open) = Run::here(project)?.filter(|_| name.is_none()) {
+        return open.overview();
+    }
+    let mut runs = shepherd_runs::overviews(project)?.into_iter();
+    runs.find(|run| name.is_none_or(|name| run.name == name)).with_context(|| match name {
+        Some(name) => format!("there is no run called `{name}`"),
+        None => "there is no run; open one with `shepherd run open CHANGE`".to_owned(),
+    })
+}
+
+fn write_heading(out: &mut dyn Write, run: &Overview) -> io::Result<()> {
+    writeln!(out, "Run {STRONG}{}{STRONG:#} is {}, on the branch {}.", run.name, run.state, run.target)
+}
+
+fn write_overview(out: &mut dyn Write, run: &Overview) -> io::Result<()> {
+    write_heading(out, run)?;
+    write_lanes(out, &run.lanes)?;
+    if !run.reviews.is_empty() {
+        writeln!(out, "{STRONG}Reviews{STRONG:#}")?;
+    }
+    for review in &run.reviews {
+        let who = review.by.role.map_or("user", Role::as_str);
+        let revoked = if review.revokes { ", writer revoked" } else { "" };
+        writeln!(out, "  {}: {} ({who}{revoked})", review.subject, review.verdict)?;
+        write_indented(out, "    ", review.findings.as_deref().unwrap_or_default())?;
+    }
+    Ok(())
+}
+
+fn write_verification(out: &mut dyn Write, found: &Verification) -> io::Result<()> {
+    for warning in &found.warnings {
+        writeln!(out, "{NOTICE}warning{NOTICE:#}: {}", one_line(warning))?;
+    }
+    if !found.ok {
+        writeln!(out, "The plan of {} {BAD}does not verify{BAD:#}:", found.change)?;
+        return write_problems(out, &found.problems);
+    }
+    writeln!(out, "The plan of {} {GOOD}verifies{GOOD:#}.", found.change)?;
+    for lane in &found.lanes {
+        let after = if lane.after.is_empty() { String::new() } else { format!(" (after {})", lane.after.join(", ")) };
+        writeln!(out, "  lane {}: {}{after}", lane.name, lane.tasks.join(", "))?;
+    }
+    (1..).zip(&found.waves).try_for_each(|(number, wave)| writeln!(out, "  wave {number}: {}", wave.join(", ")))
+}
+
+fn write_next(out: &mut dyn Write, next: &Next) -> io::Result<()> {
+    let whom = if next.role == Role::Shepherd { "root" } else { next.role.as_str() };
+    writeln!(out, "Run {STRONG}{}{STRONG:#} is {}. For the {whom}:", next.run, next.state)?;
+    for step in &next.steps {
+        let (what, why) = match step {
+            Step::Run { why, command } => (format!("Run: {command}"), why),
+            Step::Dispatch { why, role, label, .. } => (format!("Dispatch shepherd:{role} with the label {}", label.as_str()), why),
+            Step::Write { why, paths } => (format!("Write: {}", paths.join(", ")), why),
+            Step::Ask { why } => ("Ask the user".to_owned(), why),
+            Step::Wait { why } => ("Wait".to_owned(), why),
+            Step::Finish { why } => ("Finish".to_owned(), why),
+        };
+        writeln!(out, "\n{STRONG}{what}{STRONG:#}")?;
+        write_indented(out, "  ", why)?;
+        if let Step::Dispatch { brief, .. } = step {
+            writeln!(out, "  Its brief:\n")?;
+            write_indented(out, "    ", brief)?;
+        }
+    }
+    match next.steps[..] {
+        [Step::Finish { .. }] => Ok(()),
+        _ => writeln!(out, "\nThen run `shepherd run next` again."),
+    }
+}

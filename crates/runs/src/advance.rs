@@ -1,0 +1,96 @@
+//! Moving a run on by one state.
+
+use anyhow::Result;
+use serde::Serialize;
+use shepherd_contract::Problem;
+use shepherd_ledger::runs::{Checked, RunState};
+
+use crate::checks::{self, Watcher};
+use crate::content::few;
+use crate::plan::Plan;
+use crate::progress::LaneStage;
+use crate::review::{Standing, Subject};
+use crate::run::Run;
+use crate::{contracts, seed};
+
+/// What came of `run advance`.
+#[derive(Debug, Serialize)]
+#[non_exhaustive]
+pub struct Advance {
+    /// The run's name.
+    pub run: String,
+    /// The state that it is in now.
+    pub state: RunState,
+    /// What kept it where it was. Empty if it moved.
+    pub missing: Vec<Problem>,
+}
+
+impl Run<'_> {
+    /// Moves to the next state, if nothing is missing. Closing may run the project's checks, and
+    /// tells `watcher` each command as it starts.
+    pub fn advance(&mut self, watcher: &dyn Fn(&str)) -> Result<Advance> {
+        let plan = self.plan()?;
+        let mut missing: Vec<_> = match self.state() {
+            RunState::Planted => seed::missing(self.root.root(), self.layout()),
+            _ => Vec::new(),
+        }
+        .into_iter()
+        .map(|message| Problem::new("seed", message))
+        .collect();
+        missing.extend(self.plan_obstacles(&plan)?);
+        missing.extend(self.ignored_plan()?);
+        let to = match self.state() {
+            RunState::Planted => RunState::Planned,
+            RunState::Planned => RunState::Executing,
+            RunState::Executing => RunState::Closing,
+            _ => RunState::Closed,
+        };
+        for lane in plan.lanes.iter().filter(|_| to != RunState::Planned) {
+            let name = &lane.name;
+            missing.push(match (to, self.lane_stage(&plan, lane)?) {
+                (RunState::Executing, LaneStage::Unopened) => {
+                    Problem::new("lane-not-open", format!("lane {name} is not open; run `shepherd lane open {name}`"))
+                }
+                (RunState::Executing, _) | (_, LaneStage::Landed) => continue,
+                (_, stage) => Problem::new("lane-not-landed", format!("lane {name} has not landed: {}", stage.in_words(lane))),
+            });
+        }
+        if to == RunState::Closed && plan.exists {
+            self.judge_the_whole(&plan, &mut missing, watcher)?;
+        }
+        if missing.is_empty() {
+            self.update(|_, body| body.done.clone_from(&plan.done))?;
+            self.enter(to)?;
+        }
+        Ok(Advance { run: self.name().to_owned(), state: self.state(), missing })
+    }
+
+    fn judge_the_whole(&mut self, plan: &Plan, missing: &mut Vec<Problem>, watcher: Watcher<'_>) -> Result<()> {
+        if self.standing(&Subject::Whole, &self.content(plan, &Subject::Whole)?)? != Standing::Passed {
+            missing.push(Problem::new("run-review", "no auditor has passed the merged result as it is now"));
+        }
+        let live = self.live()?;
+        if !live.is_empty() {
+            let message = format!("agents are still at work: {}", few(live.iter().map(|live| &live.agent_type)));
+            missing.push(Problem::new("agents-at-work", message));
+        }
+        missing.extend(contracts::change_close(&self.root, self.name())?);
+        if missing.is_empty() && self.final_checks(plan)?.is_none_or(|checked| checked.failures().count() > 0) {
+            let checked = checks::run_all(&self.root, &plan.items, watcher)?;
+            missing.extend(checked.failures().map(|failure| {
+                let message = format!("`{}`, of task {}, fails on the merged tree:\n{}", failure.command, failure.task, failure.output);
+                Problem::new("check-failed", message)
+            }));
+            self.update(|_, body| body.checked = Some(checked))?;
+        }
+        Ok(())
+    }
+
+    /// The checks' results on the target branch as it is. Unless somebody has committed to it since,
+    /// those of the last lane to land are just that.
+    pub(crate) fn final_checks(&self, plan: &Plan) -> Result<Option<&Checked>> {
+        let last = self.body.lanes.values().max_by_key(|lane| lane.landed).and_then(|lane| lane.checked.as_ref());
+        let own = self.still_true(&self.root, &plan.items, self.body.checked.as_ref())?;
+        Ok(own.or(self.still_true(&self.root, &plan.items, last)?))
+    }
+}

@@ -1,0 +1,48 @@
+//! The names of a run's files, work trees and branches.
+
+use std::path::{Path, PathBuf};
+
+pub(crate) const LANES: &str = ".shepherd/lanes";
+
+/// A run's places, which all follow from its name. Text paths are relative to a work tree.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Layout<'a>(pub(crate) &'a str);
+
+impl Layout<'_> {
+    pub(crate) fn change(self) -> String {
+        format!("openspec/changes/{}", self.0)
+    }
+
+    pub(crate) fn plan(self) -> String {
+        format!("{}/tasks.md", self.change())
+    }
+
+    pub(crate) fn folder(self) -> String {
+        format!(".shepherd/runs/{}", self.0)
+    }
+
+    pub(crate) fn mesh(self) -> String {
+        format!("{}/mesh.md", self.folder())
+    }
+
+    pub(crate) fn seed(self) -> String {
+        format!("{}/seed.md", self.folder())
+    }
+
+    pub(crate) fn reports(self) -> String {
+        format!("{}/reports", self.folder())
+    }
+
+    pub(crate) fn branch(self, lane: &str) -> String {
+        format!("shepherd/{}/{lane}", self.0)
+    }
+
+    pub(crate) fn tree(self, root: &Path, lane: &str) -> PathBuf {
+        root.join(LANES).join(self.0).join(lane)
+    }
+
+    /// Whether `path` tells of the work, as the plan and the reports do, and is no part of it.
+    pub(crate) fn is_record(self, path: &str) -> bool {
+        [self.change(), self.folder()].iter().any(|folder| Path::new(path).starts_with(folder))
+    }
+}

@@ -1,0 +1,168 @@
+//! What to do now, for whoever asks.
+
+mod briefs;
+mod lanes;
+
+use anyhow::Result;
+use serde::Serialize;
+use shepherd_contract::Problem;
+use shepherd_ledger::runs::RunState;
+use shepherd_policy::{Job, Label, Role};
+use shepherd_project::Project;
+
+use crate::binding::reaches;
+use crate::plan::Plan;
+use crate::review::{Standing, Subject};
+use crate::run::Run;
+use crate::{contracts, seed};
+
+/// The answer of `run next`.
+#[derive(Debug, Serialize)]
+#[non_exhaustive]
+pub struct Next {
+    /// The run's name.
+    pub run: String,
+    /// Its state.
+    pub state: RunState,
+    /// Whom the steps are for.
+    #[serde(rename = "for")]
+    pub role: Role,
+    /// None depends on another, so all can be taken before asking again.
+    pub steps: Vec<Step>,
+}
+
+/// One thing to do. `why` is whole sentences.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[serde(tag = "do", rename_all = "kebab-case")]
+#[allow(missing_docs, reason = "each variant's description covers its fields")]
+pub enum Step {
+    /// Run a command, by itself.
+    Run { why: String, command: String },
+    /// Dispatch an agent with this label and brief. `job` is what the label stands for.
+    Dispatch { why: String, role: Role, label: Label, job: Job, brief: String },
+    /// Write these files yourself.
+    Write { why: String, paths: Vec<String> },
+    /// Put a decision to the user.
+    Ask { why: String },
+    /// Wait for agents that are at work.
+    Wait { why: String },
+    /// There is nothing more for you here: report.
+    Finish { why: String },
+}
+
+pub(crate) fn command<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
+    shlex::try_join(words).unwrap_or_default()
+}
+
+fn shepherd(why: impl Into<String>, args: &[&str]) -> Step {
+    Step::Run { why: why.into(), command: command(["shepherd"].iter().chain(args).copied()) }
+}
+
+fn wait(whom: &str) -> Step {
+    let why = format!("{whom} is at work. If it is gone, `shepherd status` shows how to release it.");
+    Step::Wait { why }
+}
+
+fn listed(problems: &[Problem]) -> String {
+    problems.iter().map(|problem| format!("- {}", problem.message)).collect::<Vec<_>>().join("\n")
+}
+
+/// What the caller should do now in the run that is open here, or that ended here last. It stores a
+/// label for each dispatch, and changes nothing else.
+pub fn next(project: &Project) -> Result<Next> {
+    let mut runs = project.ledger()?.all_runs()?.into_iter().map(|(head, _)| head);
+    match (Run::here(project)?, runs.find(|head| reaches(head, project.root()))) {
+        (Some(run), _) => run.next(),
+        (None, None) => Run::current(project)?.next(),
+        (None, Some(head)) => {
+            let why = "No run is open. Tell the user what landed and what is left; `shepherd run show` has the record.";
+            let steps = vec![Step::Finish { why: why.to_owned() }];
+            Ok(Next { run: head.name, state: head.state, role: Role::Shepherd, steps })
+        }
+    }
+}
+
+impl Run<'_> {
+    fn next(&self) -> Result<Next> {
+        let child = self.calling_child()?.map(|child| child.grant);
+        let mut role = child.as_ref().and_then(|grant| grant.role).unwrap_or(Role::Shepherd);
+        let seed = seed::missing(self.root.root(), self.layout());
+        let steps = match child {
+            Some(grant) => match grant.lane.filter(|_| role == Role::Conductor) {
+                Some(lane) => self.conductor_steps(&self.plan()?, &lane)?,
+                None => vec![Step::Finish { why: "Finish the job in your brief, and report. The run's steps are for its leads.".to_owned() }],
+            },
+            None if self.caller_is_stranger()? => {
+                vec![shepherd("Another session has this run. To carry it on here, take it over.", &["run", "open", self.name()])]
+            }
+            None if self.state() == RunState::Planted && !seed.is_empty() => {
+                role = Role::Planter;
+                let why = format!("Turn the wish into a seed, as the `plant` skill says: {}.", seed.join(", and "));
+                vec![Step::Write { why, paths: vec![self.layout().mesh(), self.layout().seed()] }]
+            }
+            None => self.root_steps(&self.plan()?)?,
+        };
+        Ok(Next { run: self.name().to_owned(), state: self.state(), role, steps })
+    }
+
+    fn root_steps(&self, plan: &Plan) -> Result<Vec<Step>> {
+        if let Some(step) = self.plan_step(plan)? {
+            return Ok(vec![step]);
+        }
+        let steps = self.lane_steps(plan)?;
+        let advance = |why| vec![shepherd(why, &["run", "advance"])];
+        match self.state() {
+            _ if !steps.is_empty() => Ok(steps),
+            RunState::Planned => Ok(advance("The first lanes are open.")),
+            RunState::Executing => Ok(advance("Every lane has landed.")),
+            _ => self.closing_steps(plan),
+        }
+    }
+
+    /// What the plan needs before any lane can move.
+    fn plan_step(&self, plan: &Plan) -> Result<Option<Step>> {
+        let (planted, live) = (self.state() == RunState::Planted, self.live()?);
+        let on_the_whole = live.iter().find(|live| {
+            live.grant.lane.is_none() && (live.grant.role == Some(Role::Engineer) || live.grant.review.is_some())
+        });
+        if let Some(role) = on_the_whole.and_then(|live| live.grant.role) {
+            return Ok(Some(wait(&format!("The {role}"))));
+        }
+        if let Some(Problem { message, .. }) = self.off_target().or(self.ignored_plan()?) {
+            return Ok(Some(Step::Ask { why: format!("The repository is not as the run needs it: {message}.") }));
+        }
+        if !plan.problems.is_empty() {
+            return Ok(Some(if planted {
+                self.engineer(plan, false)?
+            } else {
+                let why = format!("The plan does not verify:\n{}", listed(&plan.problems));
+                Step::Write { why, paths: vec![self.layout().plan()] }
+            }));
+        }
+        Ok(match self.awaits_critic(plan)? {
+            Some(Standing::Unreviewed) => Some(self.critic()?),
+            Some(standing) => Some(self.engineer(plan, standing == Standing::Revoked)?),
+            None if planted => Some(shepherd("The plan verifies, and has passed its review.", &["run", "advance"])),
+            None => self.needs_plan_commit()?.then(|| {
+                shepherd("The plan or the run's records are not committed.", &["lane", "commit", "--plan"])
+            }),
+        })
+    }
+
+    fn closing_steps(&self, plan: &Plan) -> Result<Vec<Step>> {
+        let problems = contracts::change_close(&self.root, self.name())?;
+        if !problems.is_empty() {
+            let why = format!("`change-close` does not pass:\n{}", listed(&problems));
+            return Ok(vec![Step::Write { why, paths: vec![self.layout().change()] }]);
+        }
+        let failures: Vec<_> = self.final_checks(plan)?.iter().flat_map(|checked| checked.failures()).cloned().collect();
+        let step = match self.standing(&Subject::Whole, &self.content(plan, &Subject::Whole)?)? {
+            _ if !failures.is_empty() => self.replanner(&failures, false)?,
+            Standing::Unreviewed => self.closing_auditor()?,
+            Standing::Passed if !self.live()?.is_empty() => wait("An agent"),
+            Standing::Passed => shepherd("The merged result has passed its review. This closes the run.", &["run", "advance"]),
+            standing => self.replanner(&[], standing == Standing::Revoked)?,
+        };
+        Ok(vec![step])
+    }
+}
