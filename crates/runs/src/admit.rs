@@ -22,7 +22,13 @@ const USE_A_BRIEF: &str = "Dispatch it with the label and brief that `shepherd r
 /// An error may be a [`Refusal`].
 ///
 /// A grant with a task has no scope yet: the caller starts the task in the grant's tree.
-pub fn admit(project: &Project, run: &str, parent: Option<&Grant>, role: Role, job: &Job) -> Result<Grant> {
+pub fn admit(
+    project: &Project,
+    run: &str,
+    parent: Option<&Grant>,
+    role: Role,
+    job: &Job,
+) -> Result<Grant> {
     let mut run = Run::named(project, run)?;
     let plan = run.plan()?;
     let request = Request { run: &run, plan: &plan, parent, role, job };
@@ -60,17 +66,23 @@ struct Request<'a> {
 
 impl Request<'_> {
     fn refuse<T>(&self, rule: &str, reason: impl Into<String>, remedy: &str) -> Result<T> {
-        let subject = format_args!("dispatching the {} in the run `{}`", self.role, self.run.name());
+        let subject =
+            format_args!("dispatching the {} in the run `{}`", self.role, self.run.name());
         Err(Refusal::new(rule, subject, reason, remedy).into())
     }
 
     fn grant(&self) -> Result<Grant> {
         let (run, layout) = (self.run, self.run.layout());
         if !run.state().is_open() {
-            return self.refuse("run-state", format!("the run is {}", run.state()), "Say so in your reply.");
+            return self.refuse(
+                "run-state",
+                format!("the run is {}", run.state()),
+                "Say so in your reply.",
+            );
         }
         let subject = self.subject()?;
-        let view = self.lane(subject.as_ref())?.map(|lane| run.view(self.plan, lane)).transpose()?;
+        let view =
+            self.lane(subject.as_ref())?.map(|lane| run.view(self.plan, lane)).transpose()?;
         let mut grant = Grant {
             role: Some(self.role),
             scope: Some(Scope::default()),
@@ -86,11 +98,17 @@ impl Request<'_> {
                 let folders = Scope::new([layout.change() + "/**", layout.reports() + "/**"])?;
                 grant.scope = Some(self.named_within(&folders)?.unwrap_or(folders));
             }
-            (Role::Auditor | Role::Discovery, _) => grant.scope = Some(self.report(&grant.tree, subject.as_ref())?),
+            (Role::Auditor | Role::Discovery, _) => {
+                grant.scope = Some(self.report(&grant.tree, subject.as_ref())?)
+            }
             (Role::Conductor, Some(view)) => {
                 let name = &view.lane.name;
                 if view.live.iter().any(|live| live.grant.role == Some(Role::Conductor)) {
-                    return self.refuse("one-conductor-a-lane", format!("lane {name} has one at work"), "Wait until it has returned.");
+                    return self.refuse(
+                        "one-conductor-a-lane",
+                        format!("lane {name} has one at work"),
+                        "Wait until it has returned.",
+                    );
                 }
                 grant.branch = Some(layout.branch(name));
             }
@@ -99,10 +117,16 @@ impl Request<'_> {
                 grant.scope = self.writer(view)?;
                 grant.task.clone_from(&self.job.task);
             }
-            (Role::Conductor, None) => return self.refuse("run-job", "it names no `Lane:`", USE_A_BRIEF),
+            (Role::Conductor, None) => {
+                return self.refuse("run-job", "it names no `Lane:`", USE_A_BRIEF);
+            }
             (Role::Coder | Role::Worker, None) => {
                 let remedy = "Add a task for it to the plan, then follow `shepherd run next`.";
-                return self.refuse("run-job", "in a run, a writer works on one of the plan's tasks, named by `Task:`", remedy);
+                return self.refuse(
+                    "run-job",
+                    "in a run, a writer works on one of the plan's tasks, named by `Task:`",
+                    remedy,
+                );
             }
             (Role::Critic | Role::Shepherd | Role::Planter, _) => {}
         }
@@ -119,11 +143,19 @@ impl Request<'_> {
         };
         let in_a_lane = matches!(subject, Subject::Task(_) | Subject::Lane(_));
         if subject.reviewer() != self.role {
-            let reason = format!("{} is for the {} to review", subject.in_words(), subject.reviewer());
+            let reason =
+                format!("{} is for the {} to review", subject.in_words(), subject.reviewer());
             self.refuse("review-subject", reason, USE_A_BRIEF)
-        } else if self.parent.is_some_and(|parent| parent.role != Some(Role::Conductor) || !in_a_lane) {
+        } else if self
+            .parent
+            .is_some_and(|parent| parent.role != Some(Role::Conductor) || !in_a_lane)
+        {
             let reason = format!("you may not call for a verdict on {}", subject.in_words());
-            self.refuse("review-subject", reason, "Leave that to the root, and ask only your question.")
+            self.refuse(
+                "review-subject",
+                reason,
+                "Leave that to the root, and ask only your question.",
+            )
         } else {
             Ok(Some(subject))
         }
@@ -134,7 +166,11 @@ impl Request<'_> {
         let own = self.parent.and_then(|parent| parent.lane.as_deref());
         let id = match (subject, &self.job.task) {
             (_, Some(task)) if task.change != self.run.name() => {
-                return self.refuse("run-job", format!("{task} is not one of its tasks"), USE_A_BRIEF);
+                return self.refuse(
+                    "run-job",
+                    format!("{task} is not one of its tasks"),
+                    USE_A_BRIEF,
+                );
             }
             (Some(Subject::Plan | Subject::Whole), _) => return Ok(None),
             _ if self.role == Role::Engineer => return Ok(None),
@@ -144,7 +180,13 @@ impl Request<'_> {
         let lane = match (id, subject) {
             (Some(id), _) => match self.plan.lane_of(id) {
                 Some(lane) => Some(lane.name.as_str()),
-                None => return self.refuse("run-job", format!("the plan has no task {id}"), USE_A_BRIEF),
+                None => {
+                    return self.refuse(
+                        "run-job",
+                        format!("the plan has no task {id}"),
+                        USE_A_BRIEF,
+                    );
+                }
             },
             (None, Some(Subject::Lane(lane))) => Some(lane.as_str()),
             (None, _) => self.job.lane.as_deref().or(own),
@@ -153,11 +195,18 @@ impl Request<'_> {
         match lane {
             Some(lane) if !self.parent.is_none_or(leads) => {
                 let reason = format!("work in lane {lane} is not yours to hand out");
-                self.refuse("parent-may-hand-out", reason, "Say in your reply what is needed there.")
+                self.refuse(
+                    "parent-may-hand-out",
+                    reason,
+                    "Say in your reply what is needed there.",
+                )
             }
-            Some(_) if !matches!(self.run.state(), RunState::Executing | RunState::Closing) => {
-                self.refuse("run-state", format!("the run is {}, not executing", self.run.state()), FOLLOW_NEXT)
-            }
+            Some(_) if !matches!(self.run.state(), RunState::Executing | RunState::Closing) => self
+                .refuse(
+                    "run-state",
+                    format!("the run is {}, not executing", self.run.state()),
+                    FOLLOW_NEXT,
+                ),
             lane => Ok(lane),
         }
     }
@@ -165,10 +214,18 @@ impl Request<'_> {
     /// The scope of a writer, unless its task gives it.
     fn writer(&self, view: &View<'_>) -> Result<Option<Scope>> {
         let item = self.job.task.as_ref().and_then(|task| self.plan.item(&task.id));
-        let subject = item.map_or(Subject::Lane(view.lane.name.clone()), |item| Subject::Task(item.id.clone()));
+        let subject = item
+            .map_or(Subject::Lane(view.lane.name.clone()), |item| Subject::Task(item.id.clone()));
         if self.parent.is_some() && self.run.is_revoked(&subject)? {
-            let reason = format!("{} was rejected a fourth time, and its writer revoked", subject.in_words());
-            return self.refuse("redo-limit", reason, "Return to the root, which decides what happens next.");
+            let reason = format!(
+                "{} was rejected a fourth time, and its writer revoked",
+                subject.in_words()
+            );
+            return self.refuse(
+                "redo-limit",
+                reason,
+                "Return to the root, which decides what happens next.",
+            );
         }
         if let Some(item) = item {
             return self.require_ready(view, item).map(|()| None);
@@ -178,7 +235,8 @@ impl Request<'_> {
         } else if view.own_items().all(|item| item.ticked) {
             // A repair may reach whatever the tasks that it must keep working could.
             let ticked = view.items.iter().filter(|item| item.ticked);
-            let mut globs: Vec<_> = ticked.flat_map(|item| item.scope.globs()).map(str::to_owned).collect();
+            let mut globs: Vec<_> =
+                ticked.flat_map(|item| item.scope.globs()).map(str::to_owned).collect();
             globs.retain(|glob| !glob.starts_with('!'));
             globs.extend(view.unreviewed().iter().map(|path| literal(path)));
             globs.sort();
@@ -188,7 +246,11 @@ impl Request<'_> {
             // The lane's copy of the plan takes the Evidence lines of a task in Keel's form.
             literally([self.run.layout().plan()])?
         } else {
-            return self.refuse("run-job", "the lane has open tasks, and it names none by `Task:`", USE_A_BRIEF);
+            return self.refuse(
+                "run-job",
+                "the lane has open tasks, and it names none by `Task:`",
+                USE_A_BRIEF,
+            );
         };
         let scope = self.named_within(&most)?.unwrap_or(most);
         Ok(Some(if self.role == Role::Worker { scope.markdown_only() } else { scope }))
@@ -198,12 +260,20 @@ impl Request<'_> {
         let id = &item.id;
         let (rule, reason) = match (self.plan.problems.first(), view.not_yet(item)) {
             (Some(problem), _) => ("plan-verifies", problem.message.clone()),
-            _ if merge_began(&view.tree).is_some() => ("run-job", "its lane is in the middle of a merge".to_owned()),
+            _ if merge_began(&view.tree).is_some() => {
+                ("run-job", "its lane is in the middle of a merge".to_owned())
+            }
             _ if view.is_ticked(id) => ("run-job", format!("task {id} is complete")),
-            (_, Some(TaskStage::Outdated)) => ("run-job", format!("the plan has changed since the lane took its copy of task {id}")),
+            (_, Some(TaskStage::Outdated)) => (
+                "run-job",
+                format!("the plan has changed since the lane took its copy of task {id}"),
+            ),
             (_, Some(_)) => {
                 let open = item.after.iter().filter(|earlier| !view.is_ticked(earlier));
-                ("task-order", format!("task {id} comes after {}, which must be complete first", few(open)))
+                (
+                    "task-order",
+                    format!("task {id} comes after {}, which must be complete first", few(open)),
+                )
             }
             (None, None) => return Ok(()),
         };
@@ -214,7 +284,11 @@ impl Request<'_> {
         let folder = self.run.layout().reports();
         match self.named_within(&Scope::new([format!("{folder}/**")])?)? {
             Some(scope) if scope.single_path().is_some() => Ok(scope),
-            Some(_) => self.refuse("run-job", "its `Scope:` is not one report", "Leave the line out, and Shepherd picks the path."),
+            Some(_) => self.refuse(
+                "run-job",
+                "its `Scope:` is not one report",
+                "Leave the line out, and Shepherd picks the path.",
+            ),
             None => {
                 let topic = subject.map_or(self.role.to_string(), Subject::in_words);
                 literally([self.run.fresh_report(tree, &topic)?])
@@ -230,7 +304,11 @@ impl Request<'_> {
             Err(error) => return self.refuse("run-job", error.to_string(), remedy),
         };
         match named.as_ref().and_then(|named| named.beyond(most)) {
-            Some(entry) => self.refuse("parent-may-hand-out", format!("`{entry}` is beyond this job's {most}"), remedy),
+            Some(entry) => self.refuse(
+                "parent-may-hand-out",
+                format!("`{entry}` is beyond this job's {most}"),
+                remedy,
+            ),
             None => Ok(named),
         }
     }
@@ -241,7 +319,10 @@ impl Run<'_> {
         if self.free_places()? > 0 {
             return Ok(());
         }
-        let reason = format!("`[spawn] max_parallel` allows {} at once", self.root.config()?.spawn.max_parallel);
+        let reason = format!(
+            "`[spawn] max_parallel` allows {} at once",
+            self.root.config()?.spawn.max_parallel
+        );
         let remedy = "Wait until a writer has returned, then run `shepherd run next`.";
         Err(Refusal::new("max-parallel", "another writer", reason, remedy).into())
     }
@@ -250,8 +331,14 @@ impl Run<'_> {
     pub(crate) fn fresh_report(&self, tree: &Path, topic: &str) -> Result<String> {
         let live = self.live()?;
         let taken: Vec<_> = live.iter().filter_map(|live| live.claim()?.single_path()).collect();
-        let stem = format!("{}/{}", self.layout().reports(), topic.trim_start_matches("the ").replace(' ', "-"));
-        let is_free = |path: &String| !tree.join(path).exists() && taken.iter().all(|own| own.as_str() != path);
+        let stem = format!(
+            "{}/{}",
+            self.layout().reports(),
+            topic.trim_start_matches("the ").replace(' ', "-")
+        );
+        let is_free = |path: &String| {
+            !tree.join(path).exists() && taken.iter().all(|own| own.as_str() != path)
+        };
         Ok((1..).map(|round: usize| format!("{stem}-{round}.md")).find(is_free).unwrap_or_default())
     }
 }

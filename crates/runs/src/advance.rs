@@ -48,11 +48,15 @@ impl Run<'_> {
         for lane in plan.lanes.iter().filter(|_| to != RunState::Planned) {
             let name = &lane.name;
             missing.push(match (to, self.lane_stage(&plan, lane)?) {
-                (RunState::Executing, LaneStage::Unopened) => {
-                    Problem::new("lane-not-open", format!("lane {name} is not open; run `shepherd lane open {name}`"))
-                }
+                (RunState::Executing, LaneStage::Unopened) => Problem::new(
+                    "lane-not-open",
+                    format!("lane {name} is not open; run `shepherd lane open {name}`"),
+                ),
                 (RunState::Executing, _) | (_, LaneStage::Landed) => continue,
-                (_, stage) => Problem::new("lane-not-landed", format!("lane {name} has not landed: {}", stage.in_words(lane))),
+                (_, stage) => Problem::new(
+                    "lane-not-landed",
+                    format!("lane {name} has not landed: {}", stage.in_words(lane)),
+                ),
             });
         }
         if to == RunState::Closed && plan.exists {
@@ -65,20 +69,38 @@ impl Run<'_> {
         Ok(Advance { run: self.name().to_owned(), state: self.state(), missing })
     }
 
-    fn judge_the_whole(&mut self, plan: &Plan, missing: &mut Vec<Problem>, watcher: Watcher<'_>) -> Result<()> {
-        if self.standing(&Subject::Whole, &self.content(plan, &Subject::Whole)?)? != Standing::Passed {
-            missing.push(Problem::new("run-review", "no auditor has passed the merged result as it is now"));
+    fn judge_the_whole(
+        &mut self,
+        plan: &Plan,
+        missing: &mut Vec<Problem>,
+        watcher: Watcher<'_>,
+    ) -> Result<()> {
+        if self.standing(&Subject::Whole, &self.content(plan, &Subject::Whole)?)?
+            != Standing::Passed
+        {
+            missing.push(Problem::new(
+                "run-review",
+                "no auditor has passed the merged result as it is now",
+            ));
         }
         let live = self.live()?;
         if !live.is_empty() {
-            let message = format!("agents are still at work: {}", few(live.iter().map(|live| &live.agent_type)));
+            let message = format!(
+                "agents are still at work: {}",
+                few(live.iter().map(|live| &live.agent_type))
+            );
             missing.push(Problem::new("agents-at-work", message));
         }
         missing.extend(contracts::change_close(&self.root, self.name())?);
-        if missing.is_empty() && self.final_checks(plan)?.is_none_or(|checked| checked.failures().count() > 0) {
+        if missing.is_empty()
+            && self.final_checks(plan)?.is_none_or(|checked| checked.failures().count() > 0)
+        {
             let checked = checks::run_all(&self.root, &plan.items, watcher)?;
             missing.extend(checked.failures().map(|failure| {
-                let message = format!("`{}`, of task {}, fails on the merged tree:\n{}", failure.command, failure.task, failure.output);
+                let message = format!(
+                    "`{}`, of task {}, fails on the merged tree:\n{}",
+                    failure.command, failure.task, failure.output
+                );
                 Problem::new("check-failed", message)
             }));
             self.update(|_, body| body.checked = Some(checked))?;
@@ -89,7 +111,12 @@ impl Run<'_> {
     /// The checks' results on the target branch as it is. Unless somebody has committed to it since,
     /// those of the last lane to land are just that.
     pub(crate) fn final_checks(&self, plan: &Plan) -> Result<Option<&Checked>> {
-        let last = self.body.lanes.values().max_by_key(|lane| lane.landed).and_then(|lane| lane.checked.as_ref());
+        let last = self
+            .body
+            .lanes
+            .values()
+            .max_by_key(|lane| lane.landed)
+            .and_then(|lane| lane.checked.as_ref());
         let own = self.still_true(&self.root, &plan.items, self.body.checked.as_ref())?;
         Ok(own.or(self.still_true(&self.root, &plan.items, last)?))
     }

@@ -47,13 +47,22 @@ impl Run<'_> {
             if dirty.is_empty() {
                 return Ok(());
             }
-            let reason = format!("checks vouch for a commit, and these differ from it: {}", few(dirty));
-            Err(Refusal::new("lane-check", format_args!("to check lane {name}"), reason, FOLLOW_NEXT).into())
+            let reason =
+                format!("checks vouch for a commit, and these differ from it: {}", few(dirty));
+            Err(Refusal::new(
+                "lane-check",
+                format_args!("to check lane {name}"),
+                reason,
+                FOLLOW_NEXT,
+            )
+            .into())
         };
         require_clean()?;
         let checked = run_all(&view.tree, &view.items, watcher)?;
         require_clean()?;
-        self.update(|_, body| body.lanes.entry(name.to_owned()).or_default().checked = Some(checked.clone()))?;
+        self.update(|_, body| {
+            body.lanes.entry(name.to_owned()).or_default().checked = Some(checked.clone())
+        })?;
         self.log(&format!("lane check {name}: {} failed", checked.failures().count()))?;
         Ok(checked)
     }
@@ -66,7 +75,9 @@ impl Run<'_> {
         checked: Option<&'c Checked>,
     ) -> Result<Option<&'c Checked>> {
         let ran = |checked: &&Checked| {
-            commands(items).map(|(_, command)| command).eq(checked.results.iter().map(|result| &result.command))
+            commands(items)
+                .map(|(_, command)| command)
+                .eq(checked.results.iter().map(|result| &result.command))
         };
         let Some(checked) = checked.filter(ran) else { return Ok(None) };
         // A commit that was rewritten and pruned vouches for nothing.

@@ -43,7 +43,8 @@ pub(crate) fn read(tree: &Project, change: &str) -> Result<Option<Contracts>> {
         return Ok(None);
     }
     let (change, file) = (Change::load(tree, change)?, Layout(change).plan());
-    let mut found = Contracts { items: Vec::new(), faults: Vec::new(), warnings: change.warnings(None) };
+    let mut found =
+        Contracts { items: Vec::new(), faults: Vec::new(), warnings: change.warnings(None) };
     for task in change.plan().tasks() {
         let compiled = change.compile(task);
         let mut faults = compiled.diagnostics;
@@ -69,7 +70,11 @@ fn item(task: &Task, capsule: Option<&Capsule>) -> Result<Item> {
         scope: capsule.map(scope_of).transpose()?.unwrap_or_default(),
         after: capsule.map(|capsule| capsule.after.clone()).unwrap_or_default(),
         role: if is_worker { Role::Worker } else { Role::Coder },
-        commands: capsule.iter().flat_map(|capsule| &capsule.run).map(|run| run.command.clone()).collect(),
+        commands: capsule
+            .iter()
+            .flat_map(|capsule| &capsule.run)
+            .map(|run| run.command.clone())
+            .collect(),
         fingerprint: capsule.map(|capsule| capsule.fingerprint().value),
     })
 }
@@ -121,10 +126,13 @@ pub(crate) fn run_check(tree: &Project, command: &str) -> Result<Option<String>>
     let actor = Actor { role: None, ..tree.caller()? };
     let terms = Terms { actor, scope: Scope::default(), text: command.to_owned(), mode: None };
     let seconds = tree.config()?.verify.timeout_seconds;
-    let exit = shepherd_confine::run_check(tree, &terms, Duration::from_secs(seconds), TAIL_BYTES)?.exit;
+    let exit =
+        shepherd_confine::run_check(tree, &terms, Duration::from_secs(seconds), TAIL_BYTES)?.exit;
     let tail = String::from_utf8_lossy(&exit.tail);
     Ok(match exit.code() {
-        _ if exit.timed_out => Some(format!("{tail}[stopped after {seconds} s; see `[verify] timeout_seconds`]")),
+        _ if exit.timed_out => {
+            Some(format!("{tail}[stopped after {seconds} s; see `[verify] timeout_seconds`]"))
+        }
         0 => None,
         code => Some(format!("{tail}[exit status {code}]")),
     })
@@ -133,7 +141,8 @@ pub(crate) fn run_check(tree: &Project, command: &str) -> Result<Option<String>>
 /// What `change-close` finds. It would doubt a box that was ticked in another clone before the run
 /// began, but a run needs no record of that: it runs the checks of every ticked task itself.
 pub(crate) fn change_close(tree: &Project, change: &str) -> Result<Vec<Problem>> {
-    let mut report = shepherd_tasks::change_close(tree, &Change::load(tree, change)?, CloseAction::Sync)?;
+    let mut report =
+        shepherd_tasks::change_close(tree, &Change::load(tree, change)?, CloseAction::Sync)?;
     report.problems.retain(|problem| problem.code != "unverified-completion");
     Ok(report.problems)
 }
@@ -141,5 +150,7 @@ pub(crate) fn change_close(tree: &Project, change: &str) -> Result<Vec<Problem>>
 /// Frees the scopes of the tasks that are started in `tree`, and keeps their files.
 pub(crate) fn abandon_all(tree: &Project) -> Result<()> {
     let actor = tree.caller()?;
-    shepherd_tasks::claims(tree)?.iter().try_for_each(|claim| shepherd_tasks::abandon(tree, &actor, &claim.task))
+    shepherd_tasks::claims(tree)?
+        .iter()
+        .try_for_each(|claim| shepherd_tasks::abandon(tree, &actor, &claim.task))
 }

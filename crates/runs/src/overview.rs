@@ -116,7 +116,9 @@ pub enum TaskState {
 /// Every run of the repository whose work tree still exists, newest first.
 pub fn overviews(project: &Project) -> Result<Vec<Overview>> {
     let runs = project.ledger()?.all_runs()?.into_iter();
-    runs.filter_map(|(head, body)| Run::new(project, head, body).ok()).map(|run| run.overview()).collect()
+    runs.filter_map(|(head, body)| Run::new(project, head, body).ok())
+        .map(|run| run.overview())
+        .collect()
 }
 
 impl Run<'_> {
@@ -125,8 +127,23 @@ impl Run<'_> {
         let (plan, live) = (self.plan()?, self.live()?);
         let RunHead { name, state, tree, session } = self.head.clone();
         let RunBody { target, opened, ended, reviews, .. } = self.body.clone();
-        let lanes = plan.lanes.iter().map(|lane| self.lane_overview(&plan, lane, &live)).collect::<Result<_>>()?;
-        Ok(Overview { name, state, target, tree, session, lead: self.lead(&plan), opened, ended, lanes, reviews })
+        let lanes = plan
+            .lanes
+            .iter()
+            .map(|lane| self.lane_overview(&plan, lane, &live))
+            .collect::<Result<_>>()?;
+        Ok(Overview {
+            name,
+            state,
+            target,
+            tree,
+            session,
+            lead: self.lead(&plan),
+            opened,
+            ended,
+            lanes,
+            reviews,
+        })
     }
 
     /// Conductors pay for themselves only when there are lanes to lead side by side.
@@ -136,7 +153,11 @@ impl Run<'_> {
 
     fn lane_overview(&self, plan: &Plan, lane: &Lane, live: &[Dispatch]) -> Result<LaneOverview> {
         let (tree, kept) = (self.lane_tree(&lane.name), self.body.lanes.get(&lane.name));
-        let copy = tree.as_ref().map(|tree| contracts::items(tree, self.name())).transpose()?.unwrap_or_default();
+        let copy = tree
+            .as_ref()
+            .map(|tree| contracts::items(tree, self.name()))
+            .transpose()?
+            .unwrap_or_default();
         let tasks = lane.tasks.iter().filter_map(|id| plan.item(id)).map(|item| {
             let subject = Subject::Task(item.id.clone());
             let state = if plan.done.contains(&item.id) {
@@ -147,7 +168,10 @@ impl Run<'_> {
                 TaskState::Writing
             } else if live.iter().any(|live| subject.is_reviewed_by(&live.grant)) {
                 TaskState::Reviewing
-            } else if self.last_review(&subject).is_some_and(|review| review.verdict == ReviewVerdict::Redo) {
+            } else if self
+                .last_review(&subject)
+                .is_some_and(|review| review.verdict == ReviewVerdict::Redo)
+            {
                 TaskState::Redo
             } else {
                 TaskState::Open

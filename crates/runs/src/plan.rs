@@ -49,9 +49,13 @@ pub struct Verification {
 pub fn verify(project: &Project, change: Option<&str>) -> Result<Verification> {
     let run = if project.is_initialised() { Run::here(project)? } else { None };
     let (change, plan) = match (change, run) {
-        (_, Some(run)) if change.is_none_or(|name| name == run.name()) => (run.name().to_owned(), run.plan()?),
+        (_, Some(run)) if change.is_none_or(|name| name == run.name()) => {
+            (run.name().to_owned(), run.plan()?)
+        }
         (name, _) => {
-            let name = name.context("no run is open; name the change, as in `shepherd run verify csv-export`")?;
+            let name = name.context(
+                "no run is open; name the change, as in `shepherd run verify csv-export`",
+            )?;
             (name.to_owned(), Plan::read(project, name, |_| true)?)
         }
     };
@@ -75,7 +79,8 @@ impl Plan {
         };
         let schedule = schedule(&file, &items, &done, &is_file);
         let faults = faults.into_iter().filter(|(id, _)| !done.contains(id));
-        let mut problems: Vec<_> = faults.map(|(_, fault)| fault).chain(schedule.problems).collect();
+        let mut problems: Vec<_> =
+            faults.map(|(_, fault)| fault).chain(schedule.problems).collect();
         if items.is_empty() {
             let message = format!("{file} has no task; write each as `- [ ] 1.1 Title`");
             problems.push(Problem::new("no-tasks", message));
@@ -108,7 +113,8 @@ impl Run<'_> {
     /// The plan in the root's work tree, which is the one that counts.
     pub(crate) fn plan(&self) -> Result<Plan> {
         let planted = self.state() == RunState::Planted;
-        let mut plan = Plan::read(&self.root, self.name(), |id| planted || self.body.done.contains(id))?;
+        let mut plan =
+            Plan::read(&self.root, self.name(), |id| planted || self.body.done.contains(id))?;
         let file = self.layout().plan();
         let mut problems = Vec::new();
         for item in plan.items.iter().filter(|item| item.ticked && !plan.done.contains(&item.id)) {
@@ -117,7 +123,9 @@ impl Run<'_> {
             let copy = tree.map(|tree| contracts::items(&tree, self.name())).transpose()?;
             if !copy.iter().flatten().any(|own| own.id == item.id && own.ticked) {
                 let (line, id) = (item.line, &item.id);
-                let message = format!("{file}:{line}: task {id} is ticked, but has not landed; clear its box");
+                let message = format!(
+                    "{file}:{line}: task {id} is ticked, but has not landed; clear its box"
+                );
                 problems.push(Problem::new("ticked-by-hand", message));
             }
         }
@@ -137,9 +145,11 @@ impl Run<'_> {
 
     /// Why no lane may open or land now, the first thing to mend first.
     pub(crate) fn plan_obstacles(&self, plan: &Plan) -> Result<Vec<Problem>> {
-        let mut obstacles: Vec<_> = self.off_target().into_iter().chain(plan.problems.clone()).collect();
+        let mut obstacles: Vec<_> =
+            self.off_target().into_iter().chain(plan.problems.clone()).collect();
         if plan.exists && self.awaits_critic(plan)?.is_some() {
-            obstacles.push(Problem::new("plan-review", "no critic has passed the plan as it is now"));
+            obstacles
+                .push(Problem::new("plan-review", "no critic has passed the plan as it is now"));
         }
         if self.state() != RunState::Planted && self.needs_plan_commit()? {
             let message = "the plan or the run's records are not committed; run `shepherd lane commit --plan`";
@@ -182,7 +192,9 @@ impl Run<'_> {
         let file = self.layout().plan();
         let list = ["ls-files", "--others", "--ignored", "--exclude-standard", "--", &file];
         Ok((!self.root.git().text(list)?.is_empty()).then(|| {
-            let message = format!("git ignores {file}, so no lane would have it; run `git add --force {file}`");
+            let message = format!(
+                "git ignores {file}, so no lane would have it; run `git add --force {file}`"
+            );
             Problem::new("plan-ignored", message)
         }))
     }

@@ -108,7 +108,13 @@ impl<'p> Run<'p> {
         let lane = plan.lane(name)?;
         let (Some(tree), Some(kept)) = (self.lane_tree(name), self.body.lanes.get(name)) else {
             let reason = if plan.has_landed(lane) { "it has landed" } else { "it is not open" };
-            return Err(Refusal::new("lane-not-open", format_args!("work in lane {name}"), reason, FOLLOW_NEXT).into());
+            return Err(Refusal::new(
+                "lane-not-open",
+                format_args!("work in lane {name}"),
+                reason,
+                FOLLOW_NEXT,
+            )
+            .into());
         };
         let base = tree.git().text(["merge-base", "HEAD", &self.target_ref()])?;
         let mut paths = content::changed(&tree, &base, &[])?;
@@ -146,7 +152,9 @@ impl View<'_> {
             let files = conflicts(&self.tree)?;
             // A deleted or binary file conflicts with no marker, so a coder must have been there.
             let dispatches = self.run.dispatches()?;
-            let visited = dispatches.iter().any(|coder| subject.is_written_by(&coder.grant) && coder.ended > Some(began));
+            let visited = dispatches
+                .iter()
+                .any(|coder| subject.is_written_by(&coder.grant) && coder.ended > Some(began));
             let resolved = marked(&self.tree, &files).is_empty() && (visited || files.is_empty());
             return Ok(if resolved { LaneStage::Uncommitted } else { LaneStage::Conflict(files) });
         }
@@ -171,10 +179,13 @@ impl View<'_> {
         if !self.is_synced()? {
             return Ok(LaneStage::Behind);
         }
-        let Some(checked) = self.run.still_true(&self.tree, &self.items, self.kept.checked.as_ref())? else {
+        let Some(checked) =
+            self.run.still_true(&self.tree, &self.items, self.kept.checked.as_ref())?
+        else {
             return Ok(LaneStage::Unchecked);
         };
-        let (failures, unreviewed): (Vec<_>, _) = (checked.failures().cloned().collect(), self.unreviewed());
+        let (failures, unreviewed): (Vec<_>, _) =
+            (checked.failures().cloned().collect(), self.unreviewed());
         Ok(if !failures.is_empty() {
             LaneStage::Failing(failures)
         } else if !unreviewed.is_empty() {
@@ -195,9 +206,13 @@ impl View<'_> {
         let standing = self.run.standing(&subject, &self.task_content(&item.id))?;
         Ok(match contracts::readiness(&self.tree, &self.run.task_ref(&item.id))? {
             Readiness::Drifted => TaskStage::Drifted,
-            _ if matches!(standing, Standing::Rejected | Standing::Revoked) => TaskStage::Judged(standing),
+            _ if matches!(standing, Standing::Rejected | Standing::Revoked) => {
+                TaskStage::Judged(standing)
+            }
             Readiness::Unstarted => TaskStage::Unwritten(Vec::new()),
-            Readiness::Unverified if self.files.keys().any(|path| within(&item.scope, path)) => TaskStage::Unverified,
+            Readiness::Unverified if self.files.keys().any(|path| within(&item.scope, path)) => {
+                TaskStage::Unverified
+            }
             Readiness::Unverified => TaskStage::Unwritten(Vec::new()),
             Readiness::Unfinished(problems) => TaskStage::Unwritten(problems),
             Readiness::Stuck(problems) => TaskStage::Stuck(problems),
@@ -217,7 +232,9 @@ impl View<'_> {
     }
 
     fn is_busy(&self, subject: &Subject) -> bool {
-        self.live.iter().any(|live| subject.is_written_by(&live.grant) || subject.is_reviewed_by(&live.grant))
+        self.live
+            .iter()
+            .any(|live| subject.is_written_by(&live.grant) || subject.is_reviewed_by(&live.grant))
     }
 
     /// Whether a merge now would change files under somebody's hands.
@@ -243,7 +260,9 @@ impl View<'_> {
         let blob = format!("HEAD:{}", self.run.layout().plan());
         let text = self.tree.git().text(["cat-file", "blob", &blob]).unwrap_or_default();
         let committed = shepherd_contract::Plan::parse(text)?;
-        let is_new = |item: &&Item| item.ticked && !committed.task(&item.id).is_some_and(|task| task.checked);
+        let is_new = |item: &&Item| {
+            item.ticked && !committed.task(&item.id).is_some_and(|task| task.checked)
+        };
         Ok(self.own_items().filter(is_new).collect())
     }
 
@@ -256,7 +275,8 @@ impl View<'_> {
     }
 
     pub(crate) fn unreviewed(&self) -> Vec<String> {
-        let files = self.files.iter().filter(|(path, hash)| self.kept.approved.get(*path) != Some(hash));
+        let files =
+            self.files.iter().filter(|(path, hash)| self.kept.approved.get(*path) != Some(hash));
         files.map(|(path, _)| path.clone()).collect()
     }
 
@@ -272,7 +292,10 @@ impl View<'_> {
         let mut files = self.files.clone();
         files.retain(|path, _| item.is_some_and(|item| within(&item.scope, path)));
         let contract = item.and_then(|item| item.fingerprint.as_deref()).unwrap_or_default();
-        Content { digest: content::digest(contract, &files), in_lane: Some((self.lane.name.clone(), files)) }
+        Content {
+            digest: content::digest(contract, &files),
+            in_lane: Some((self.lane.name.clone(), files)),
+        }
     }
 
     pub(crate) fn lane_content(&self) -> Content {

@@ -47,7 +47,8 @@ impl Record {
 
 /// Somebody else's text, set off so that no line of it reads as Shepherd's or as a job.
 pub(crate) fn quoted(text: &str) -> String {
-    let lines: Vec<_> = text.trim().lines().map(|line| format!("> {line}").trim_end().to_owned()).collect();
+    let lines: Vec<_> =
+        text.trim().lines().map(|line| format!("> {line}").trim_end().to_owned()).collect();
     lines.join("\n")
 }
 
@@ -56,17 +57,30 @@ impl Run<'_> {
         Record {
             path: self.root.root().join(self.layout().folder()).join("reviews.md"),
             title: format!("Reviews of {}", self.name()),
-            sections: [Subject::Plan, Subject::Whole].iter().flat_map(|subject| self.verdicts(subject)).collect(),
+            sections: [Subject::Plan, Subject::Whole]
+                .iter()
+                .flat_map(|subject| self.verdicts(subject))
+                .collect(),
         }
     }
 
     fn verdicts(&self, subject: &Subject) -> Vec<String> {
-        let reviews = self.body.reviews.iter().filter(|review| review.subject == subject.to_string());
+        let reviews =
+            self.body.reviews.iter().filter(|review| review.subject == subject.to_string());
         let section = |review: &shepherd_ledger::runs::Review| {
             let who = review.by.role.map_or("the user".to_owned(), |role| format!("the {role}"));
-            let report = review.report.as_ref().map(|path| format!(" See `{path}`.")).unwrap_or_default();
-            let findings = review.findings.as_ref().map(|text| format!("\n\n{}", quoted(text))).unwrap_or_default();
-            format!("Review of {} by {who}: **{}**.{report}{findings}", subject.in_words(), review.verdict)
+            let report =
+                review.report.as_ref().map(|path| format!(" See `{path}`.")).unwrap_or_default();
+            let findings = review
+                .findings
+                .as_ref()
+                .map(|text| format!("\n\n{}", quoted(text)))
+                .unwrap_or_default();
+            format!(
+                "Review of {} by {who}: **{}**.{report}{findings}",
+                subject.in_words(),
+                review.verdict
+            )
         };
         reviews.map(section).collect()
     }

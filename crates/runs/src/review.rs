@@ -107,7 +107,9 @@ impl Run<'_> {
         };
         let grant = &child.grant;
         let subject = grant.review.as_deref().map(Subject::parse).filter(|subject| {
-            child.holds() && grant.run.as_deref() == Some(self.name()) && subject.is_reviewed_by(grant)
+            child.holds()
+                && grant.run.as_deref() == Some(self.name())
+                && subject.is_reviewed_by(grant)
         });
         let Some(subject) = subject else {
             return refuse(
@@ -164,10 +166,12 @@ impl Run<'_> {
             self.update(|_, body| {
                 // A reviewer who speaks twice of the same content has one verdict.
                 body.reviews.retain(|old| {
-                    (&old.subject, &old.content, &old.by) != (&review.subject, &review.content, &review.by)
+                    (&old.subject, &old.content, &old.by)
+                        != (&review.subject, &review.content, &review.by)
                 });
                 let earlier = body.reviews.iter().rev().filter(|old| old.subject == review.subject);
-                let redos = earlier.take_while(|old| old.verdict == ReviewVerdict::Redo && !old.revokes);
+                let redos =
+                    earlier.take_while(|old| old.verdict == ReviewVerdict::Redo && !old.revokes);
                 review.revokes = verdict == ReviewVerdict::Redo && redos.count() >= REDOS_ALLOWED;
                 body.reviews.push(review.clone());
                 if let Some((lane, files)) = content.in_lane {
@@ -220,7 +224,8 @@ impl Run<'_> {
             Subject::Plan => {
                 let list = ["ls-files", "--cached", "--others", "--exclude-standard", "-z", "--"];
                 let (change, seed) = (layout.change(), layout.seed());
-                let mut paths = self.root.git().items(list.into_iter().chain([&*change, &*seed]))?;
+                let mut paths =
+                    self.root.git().items(list.into_iter().chain([&*change, &*seed]))?;
                 paths.retain(|path| self.root.root().join(path).exists());
                 in_root(paths)
             }
@@ -238,7 +243,8 @@ impl Run<'_> {
             Subject::Whole => {
                 let mut paths = content::changed(&self.root, &self.body.base, &[])?;
                 paths.retain(|path| {
-                    !layout.is_record(path) && plan.items.iter().any(|item| within(&item.scope, path))
+                    !layout.is_record(path)
+                        && plan.items.iter().any(|item| within(&item.scope, path))
                 });
                 in_root(paths.into_iter().collect())
             }

@@ -50,7 +50,9 @@ impl<'p> Run<'p> {
                     let head =
                         RunHead { name: name.to_owned(), state: RunState::Planted, tree, session };
                     let mut body = beginning(project)?;
-                    if let Some((_, kept)) = earlier.filter(|(old, _)| old.state == RunState::Abandoned) {
+                    if let Some((_, kept)) =
+                        earlier.filter(|(old, _)| old.state == RunState::Abandoned)
+                    {
                         (body.lanes, body.reviews) = (kept.lanes, kept.reviews);
                     }
                     (head, body)
@@ -141,7 +143,8 @@ impl<'p> Run<'p> {
     ) -> Result<T> {
         let ledger = self.project.ledger()?;
         ledger.transaction(|| {
-            (self.head, self.body) = ledger.run(self.name())?.with_context(|| unknown(self.name()))?;
+            (self.head, self.body) =
+                ledger.run(self.name())?.with_context(|| unknown(self.name()))?;
             let value = change(&mut self.head, &mut self.body);
             ledger.save_run(&self.head, &self.body)?;
             Ok(value)

@@ -121,9 +121,10 @@ pub(crate) fn schedule(
     }
     let (wave_of, precedes) = closure(&before);
     let pairs = (0..open.len()).flat_map(|second| (0..second).map(move |first| (first, second)));
-    let overlaps = pairs.filter(|&(a, b)| !precedes[a][b] && !precedes[b][a]).filter_map(|(a, b)| {
-        Some((open[a], open[b], open[a].scope.overlap_given(&open[b].scope, is_file)?))
-    });
+    let overlaps =
+        pairs.filter(|&(a, b)| !precedes[a][b] && !precedes[b][a]).filter_map(|(a, b)| {
+            Some((open[a], open[b], open[a].scope.overlap_given(&open[b].scope, is_file)?))
+        });
     for (first, second, (one, other)) in overlaps.take(MAX_OVERLAPS_SHOWN) {
         let (a, b) = (&first.id, &second.id);
         let message = format!(
@@ -248,7 +249,8 @@ mod tests {
 
     #[test]
     fn a_lane_waits_for_all_of_the_lane_before_it() {
-        let rows = [("A", "1", "a", ""), ("A", "2", "b", "1"), ("B", "3", "c", "1"), ("B", "4", "b", "")];
+        let rows =
+            [("A", "1", "a", ""), ("A", "2", "b", "1"), ("B", "3", "c", "1"), ("B", "4", "b", "")];
         let schedule = plan(&rows, &[]);
         assert_eq!(schedule.problems, []);
         assert_eq!(schedule.waves, [vec!["1"], vec!["2"], vec!["3", "4"]]);
@@ -279,7 +281,10 @@ mod tests {
         let headings = ["1. CSV export", "2) **CSV** export!", "3. 导出", "../..", long];
         let rows: Vec<_> = headings.iter().map(|heading| (*heading, *heading, "a", "")).collect();
         let names: Vec<_> = plan(&rows, &[]).lanes.into_iter().map(|lane| lane.name).collect();
-        assert_eq!(names, ["csv-export", "csv-export_2", "3", "tasks", "make-the-whole-exporter-faster"]);
+        assert_eq!(
+            names,
+            ["csv-export", "csv-export_2", "3", "tasks", "make-the-whole-exporter-faster"]
+        );
     }
 
     proptest! {

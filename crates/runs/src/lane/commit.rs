@@ -20,7 +20,13 @@ impl Run<'_> {
             return Err(not_yours("the plan"));
         }
         if let Some(problem) = self.off_target().or(self.plan()?.problems.into_iter().next()) {
-            return Err(Refusal::new("lane-commit", "to commit the plan", problem.message, FOLLOW_NEXT).into());
+            return Err(Refusal::new(
+                "lane-commit",
+                "to commit the plan",
+                problem.message,
+                FOLLOW_NEXT,
+            )
+            .into());
         }
         self.run_record().write()?;
         let paths = self.uncommitted_records()?;
@@ -29,7 +35,8 @@ impl Run<'_> {
         }
         stage(&self.root, &paths)?;
         let subject = format!("Record the plan and reviews of {}", self.name());
-        let commit = ["commit", "--quiet", "--only", "--message", message.unwrap_or(&subject), "--"];
+        let commit =
+            ["commit", "--quiet", "--only", "--message", message.unwrap_or(&subject), "--"];
         git(&self.root, commit.into_iter().chain(paths.iter().map(String::as_str)))?;
         self.log("lane commit --plan")?;
         self.root.git().text(["rev-parse", "HEAD"]).map(Some)
@@ -37,7 +44,12 @@ impl Run<'_> {
 
     /// Commits a lane's completed tasks, or the merge whose conflicts are resolved. With `all`, or
     /// once no task is open, it commits everything. Returns the commit, if it made one.
-    pub fn commit_lane(&self, name: &str, message: Option<&str>, all: bool) -> Result<Option<String>> {
+    pub fn commit_lane(
+        &self,
+        name: &str,
+        message: Option<&str>,
+        all: bool,
+    ) -> Result<Option<String>> {
         let plan = self.plan()?;
         let view = self.view_to("commit", &plan, name)?;
         let made = if merge_began(&view.tree).is_some() {
@@ -60,7 +72,12 @@ impl View<'_> {
             return refuse("commit", name, reason, FOLLOW_NEXT);
         }
         if self.live.iter().any(|live| is_writer(live.grant.role)) {
-            return refuse("commit", name, "a writer is still at work on the merge", "Wait until it has returned.");
+            return refuse(
+                "commit",
+                name,
+                "a writer is still at work on the merge",
+                "Wait until it has returned.",
+            );
         }
         stage(&self.tree, &paths)?;
         git(&self.tree, ["commit", "--quiet", "--no-edit", "--cleanup=strip"])?;
@@ -79,8 +96,11 @@ impl View<'_> {
                 || self.run.layout().is_record(path)
                 || ticked.iter().any(|item| within(&item.scope, path))
         };
-        let paths: Vec<_> =
-            self.dirty()?.into_iter().filter(|path| all || (finished(path) && !at_work(path))).collect();
+        let paths: Vec<_> = self
+            .dirty()?
+            .into_iter()
+            .filter(|path| all || (finished(path) && !at_work(path)))
+            .collect();
         stage(&self.tree, &paths)?;
         if self.tree.git().text(["diff", "--cached", "--name-only"])?.is_empty() {
             return Ok(false);

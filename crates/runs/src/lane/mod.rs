@@ -39,7 +39,8 @@ fn git(tree: &Project, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Res
 }
 
 fn refuse<T>(verb: &str, lane: &str, reason: impl Into<String>, remedy: &str) -> Result<T> {
-    Err(Refusal::new(format!("lane-{verb}"), format_args!("to {verb} lane {lane}"), reason, remedy).into())
+    Err(Refusal::new(format!("lane-{verb}"), format_args!("to {verb} lane {lane}"), reason, remedy)
+        .into())
 }
 
 impl Run<'_> {
@@ -54,10 +55,15 @@ impl Run<'_> {
     pub fn choose_lane(&self, named: Option<&str>) -> Result<String> {
         let child = self.calling_child()?;
         let own = child.as_ref().and_then(|child| child.grant.lane.as_deref());
-        let open: Vec<_> = self.body.lanes.keys().filter(|name| self.lane_tree(name).is_some()).collect();
-        let stood_in = open.iter().find(|name| self.project.root() == self.layout().tree(self.root.root(), name));
+        let open: Vec<_> =
+            self.body.lanes.keys().filter(|name| self.lane_tree(name).is_some()).collect();
+        let stood_in = open
+            .iter()
+            .find(|name| self.project.root() == self.layout().tree(self.root.root(), name));
         match (named.or(own), stood_in, &open[..]) {
-            (Some(name), ..) if child.is_some() && own != Some(name) => Err(not_yours(&format!("lane {name}"))),
+            (Some(name), ..) if child.is_some() && own != Some(name) => {
+                Err(not_yours(&format!("lane {name}")))
+            }
             (Some(name), ..) => Ok(name.to_owned()),
             (None, Some(name), _) | (None, None, [name]) => Ok((*name).clone()),
             _ => anyhow::bail!("name the lane; `shepherd lane list` shows them"),
@@ -89,7 +95,12 @@ impl Run<'_> {
             .with_context(|| format!("{} cannot be written", lanes.display()))?;
         if Project::at(&tree).is_none() {
             let branch = self.layout().branch(name);
-            if self.root.git().bytes(["show-ref", "--verify", &format!("refs/heads/{branch}")]).is_err() {
+            if self
+                .root
+                .git()
+                .bytes(["show-ref", "--verify", &format!("refs/heads/{branch}")])
+                .is_err()
+            {
                 git(&self.root, ["branch", "--no-track", &branch, &self.target_ref()])?;
             }
             // Git still lists a tree that somebody deleted.
@@ -117,7 +128,9 @@ impl Run<'_> {
             LaneStage::Ready(commit) => commit,
             stage => return refuse("land", name, stage.in_words(lane), FOLLOW_NEXT),
         };
-        if let Err(error) = git(&self.root, ["merge", "--ff-only", "--quiet", "--no-autostash", &commit]) {
+        if let Err(error) =
+            git(&self.root, ["merge", "--ff-only", "--quiet", "--no-autostash", &commit])
+        {
             let remedy = "Nothing was changed. Have the user commit or move what is in the way, \
                           then follow `shepherd run next`.";
             return refuse("land", name, format!("{error:#}"), remedy);
@@ -141,7 +154,12 @@ impl Run<'_> {
     fn view_to<'a>(&'a self, verb: &str, plan: &'a Plan, name: &str) -> Result<View<'a>> {
         let view = self.view(plan, name)?;
         if let Some(command) = view.way_back_to_branch() {
-            return refuse(verb, name, "its work tree is not on its branch", &format!("Run `{command}`."));
+            return refuse(
+                verb,
+                name,
+                "its work tree is not on its branch",
+                &format!("Run `{command}`."),
+            );
         }
         Ok(view)
     }

@@ -37,14 +37,20 @@ impl Run<'_> {
             return refuse("sync", name, "its last merge is not finished", FOLLOW_NEXT);
         }
         if view.is_in_use() {
-            return refuse("sync", name, "an agent is at work in it", "Wait until it has returned.");
+            return refuse(
+                "sync",
+                name,
+                "an agent is at work in it",
+                "Wait until it has returned.",
+            );
         }
         view.commit_finished(None, false)?;
         if view.is_synced()? {
             return Ok(Synced::Current);
         }
         let message = format!("Merge {} into {}", self.body.target, self.layout().branch(name));
-        let merge = ["merge", "--quiet", "--ff", "--no-autostash", "--no-rerere-autoupdate", "--message"];
+        let merge =
+            ["merge", "--quiet", "--ff", "--no-autostash", "--no-rerere-autoupdate", "--message"];
         let merged = git(&view.tree, merge.into_iter().chain([&*message, &self.target_ref()]));
         if let (Err(error), None) = (&merged, merge_began(&view.tree)) {
             let remedy = format!(
@@ -62,9 +68,12 @@ impl Run<'_> {
         }
         // What git merged by itself into a reviewed file needs no second review.
         let unreviewed = view.unreviewed();
-        let reviewed = view.files.keys().filter(|path| !unreviewed.contains(path) && !files.contains(path));
+        let reviewed =
+            view.files.keys().filter(|path| !unreviewed.contains(path) && !files.contains(path));
         let carried = content::hashed(view.tree.root(), reviewed.cloned())?;
-        self.update(|_, body| body.lanes.entry(name.to_owned()).or_default().approved.extend(carried))?;
+        self.update(|_, body| {
+            body.lanes.entry(name.to_owned()).or_default().approved.extend(carried)
+        })?;
         self.log(&format!("lane sync {name}"))?;
         Ok(if files.is_empty() { Synced::Merged } else { Synced::Conflict { files } })
     }

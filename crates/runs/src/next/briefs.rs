@@ -45,7 +45,13 @@ fn reason(subject: &Subject, revoked: bool, otherwise: &str) -> String {
 }
 
 impl Run<'_> {
-    fn dispatch(&self, why: String, role: Role, job: Job, paragraphs: impl IntoIterator<Item = Option<String>>) -> Result<Step> {
+    fn dispatch(
+        &self,
+        why: String,
+        role: Role,
+        job: Job,
+        paragraphs: impl IntoIterator<Item = Option<String>>,
+    ) -> Result<Step> {
         let label = Label::new(random()?);
         self.project.ledger()?.add_label(&label, role, job.clone())?;
         let lines = [
@@ -56,22 +62,35 @@ impl Run<'_> {
             job.scope.as_ref().map(|scope| format!("Scope: {}", scope.join(", "))),
         ];
         let head = lines.into_iter().flatten().collect::<Vec<_>>().join("\n");
-        let brief = std::iter::once(head).chain(paragraphs.into_iter().flatten()).collect::<Vec<_>>().join("\n\n");
+        let brief = std::iter::once(head)
+            .chain(paragraphs.into_iter().flatten())
+            .collect::<Vec<_>>()
+            .join("\n\n");
         Ok(Step::Dispatch { why, role, label, job, brief })
     }
 
     /// What the last review of `subject` asked for, if it was a rejection.
     fn findings(&self, subject: &Subject) -> Option<String> {
-        let review = self.last_review(subject).filter(|review| review.verdict == ReviewVerdict::Redo)?;
-        let report = review.report.as_ref().map(|path| format!(" Its report is {path}.")).unwrap_or_default();
-        let findings = review.findings.as_ref().map(|text| format!("\n{}", quoted(text))).unwrap_or_default();
+        let review =
+            self.last_review(subject).filter(|review| review.verdict == ReviewVerdict::Redo)?;
+        let report = review
+            .report
+            .as_ref()
+            .map(|path| format!(" Its report is {path}."))
+            .unwrap_or_default();
+        let findings =
+            review.findings.as_ref().map(|text| format!("\n{}", quoted(text))).unwrap_or_default();
         Some(format!("The last review asked for a redo.{report}{findings}"))
     }
 
     fn sources(&self) -> String {
         let layout = self.layout();
         if self.root.root().join(layout.seed()).exists() {
-            format!("The goal is in {}, and what is known of the project in {}.", layout.seed(), layout.mesh())
+            format!(
+                "The goal is in {}, and what is known of the project in {}.",
+                layout.seed(),
+                layout.mesh()
+            )
         } else {
             format!("The goal is in {}/.", layout.change())
         }
@@ -83,10 +102,19 @@ impl Run<'_> {
             (true, false) => ("Correct", "The plan does not verify."),
             (true, true) => ("Revise", "The critic asked for a redo."),
         };
-        let task = format!("{verb} the plan, {}. {} You are done when `shepherd run verify` passes.", self.layout().plan(), self.sources());
+        let task = format!(
+            "{verb} the plan, {}. {} You are done when `shepherd run verify` passes.",
+            self.layout().plan(),
+            self.sources()
+        );
         let problems = still_wrong(&plan.problems).filter(|_| plan.exists);
         let why = reason(&Subject::Plan, revoked, why);
-        self.dispatch(why, Role::Engineer, Job::default(), [Some(task), problems, self.findings(&Subject::Plan)])
+        self.dispatch(
+            why,
+            Role::Engineer,
+            Job::default(),
+            [Some(task), problems, self.findings(&Subject::Plan)],
+        )
     }
 
     pub(super) fn replanner(&self, failures: &[CheckResult], revoked: bool) -> Result<Step> {
@@ -104,14 +132,24 @@ impl Run<'_> {
              project, `shepherd run advance` runs the checks again."
         };
         let why = reason(&Subject::Whole, revoked, why);
-        self.dispatch(why, Role::Engineer, Job::default(), [Some(task), failed(failures), self.findings(&Subject::Whole)])
+        self.dispatch(
+            why,
+            Role::Engineer,
+            Job::default(),
+            [Some(task), failed(failures), self.findings(&Subject::Whole)],
+        )
     }
 
     pub(super) fn critic(&self) -> Result<Step> {
         let task = format!("Attack the plan, {}. {}", self.layout().plan(), self.sources());
         let job = Job { review: Some(Subject::Plan.to_string()), ..Job::default() };
         let why = "The plan verifies, and no critic has passed it as it is.".to_owned();
-        self.dispatch(why, Role::Critic, job, [Some(task), self.findings(&Subject::Plan), Some(VERDICT.to_owned())])
+        self.dispatch(
+            why,
+            Role::Critic,
+            job,
+            [Some(task), self.findings(&Subject::Plan), Some(VERDICT.to_owned())],
+        )
     }
 
     pub(super) fn closing_auditor(&self) -> Result<Step> {
@@ -123,12 +161,23 @@ impl Run<'_> {
         self.auditor(&Subject::Whole, self.root.root(), [task])
     }
 
-    fn auditor(&self, subject: &Subject, tree: &Path, task: impl IntoIterator<Item = String>) -> Result<Step> {
+    fn auditor(
+        &self,
+        subject: &Subject,
+        tree: &Path,
+        task: impl IntoIterator<Item = String>,
+    ) -> Result<Step> {
         let report = self.fresh_report(tree, &subject.in_words())?;
         let ending = format!("Write your report to {}. {VERDICT}", tree.join(&report).display());
-        let job = Job { review: Some(subject.to_string()), scope: Some(vec![report]), ..Job::default() };
+        let job =
+            Job { review: Some(subject.to_string()), scope: Some(vec![report]), ..Job::default() };
         let why = format!("No auditor has passed {} as it is.", subject.in_words());
-        self.dispatch(why, Role::Auditor, job, task.into_iter().map(Some).chain([self.findings(subject), Some(ending)]))
+        self.dispatch(
+            why,
+            Role::Auditor,
+            job,
+            task.into_iter().map(Some).chain([self.findings(subject), Some(ending)]),
+        )
     }
 }
 
@@ -146,7 +195,8 @@ impl View<'_> {
     }
 
     fn contract(item: &Item) -> String {
-        let runs: String = item.commands.iter().map(|command| format!("\nRun: {command}")).collect();
+        let runs: String =
+            item.commands.iter().map(|command| format!("\nRun: {command}")).collect();
         quoted(&format!("{} {}\nTouch: {}{runs}", item.id, item.title, item.scope))
     }
 
@@ -175,9 +225,14 @@ impl View<'_> {
              Do not commit or tick the box."
         );
         let findings = run.findings(&subject);
-        let why = format!("Task {} {}.", item.id, if findings.is_some() { "needs a redo" } else { "is ready for a writer" });
+        let why = format!(
+            "Task {} {}.",
+            item.id,
+            if findings.is_some() { "needs a redo" } else { "is ready for a writer" }
+        );
         let job = Job { task: Some(run.task_ref(&item.id)), ..Job::default() };
-        let paragraphs = [Some(task), Some(self.place()), findings, still_wrong(problems), Some(ending)];
+        let paragraphs =
+            [Some(task), Some(self.place()), findings, still_wrong(problems), Some(ending)];
         run.dispatch(reason(&subject, revoked, &why), item.role, job, paragraphs)
     }
 
@@ -186,7 +241,9 @@ impl View<'_> {
     pub(super) fn unsticker(&self, item: &Item, problems: &[Problem]) -> Result<Step> {
         let id = &item.id;
         if problems.iter().any(|problem| problem.code == "unattributed-change") {
-            return Ok(Step::Ask { why: format!("Task {id} needs the user:\n{}", listed(problems)) });
+            return Ok(Step::Ask {
+                why: format!("Task {id} needs the user:\n{}", listed(problems)),
+            });
         }
         let plan = self.run.layout().plan();
         let task = format!(
@@ -196,7 +253,12 @@ impl View<'_> {
         );
         let job = Job { scope: Some(vec![plan]), ..self.job() };
         let why = format!("Task {id} lacks its written evidence.");
-        self.run.dispatch(why, Role::Worker, job, [Some(task), Some(self.place()), still_wrong(problems)])
+        self.run.dispatch(
+            why,
+            Role::Worker,
+            job,
+            [Some(task), Some(self.place()), still_wrong(problems)],
+        )
     }
 
     pub(super) fn task_auditor(&self, item: &Item) -> Result<Step> {
@@ -219,7 +281,11 @@ impl View<'_> {
             few(files),
             self.base
         );
-        self.run.auditor(&Subject::Lane(self.lane.name.clone()), self.tree.root(), [task, self.place()])
+        self.run.auditor(
+            &Subject::Lane(self.lane.name.clone()),
+            self.tree.root(),
+            [task, self.place()],
+        )
     }
 
     pub(super) fn resolver(&self, files: &[String]) -> Result<Step> {
@@ -251,7 +317,8 @@ impl View<'_> {
                  outside the project, `shepherd lane check {name}` runs the checks again."
             )
         };
-        let paragraphs = [Some(task), Some(self.place()), failed(failures), self.run.findings(&subject)];
+        let paragraphs =
+            [Some(task), Some(self.place()), failed(failures), self.run.findings(&subject)];
         self.run.dispatch(reason(&subject, revoked, &why), Role::Coder, self.job(), paragraphs)
     }
 }

@@ -20,7 +20,8 @@ impl Run<'_> {
             let name = lane.name.as_str();
             if self.lane_tree(name).is_none() {
                 if matches!(self.lane_stage(plan, lane)?, LaneStage::Unopened) {
-                    steps.push(shepherd(format!("Lane {name} can start."), &["lane", "open", name]));
+                    steps
+                        .push(shepherd(format!("Lane {name} can start."), &["lane", "open", name]));
                 }
                 continue;
             }
@@ -32,39 +33,61 @@ impl Run<'_> {
                 steps.push(wait(&format!("The conductor of lane {name}")));
                 continue;
             }
-            let act = |verb, why: &str| shepherd(format!("Lane {name} {why}."), &["lane", verb, name]);
+            let act =
+                |verb, why: &str| shepherd(format!("Lane {name} {why}."), &["lane", verb, name]);
             match view.stage()? {
                 LaneStage::Landed | LaneStage::Waiting | LaneStage::Unopened => {}
                 LaneStage::OffBranch(command) => {
-                    steps.push(Step::Run { why: format!("Lane {name} is not on its branch."), command });
+                    steps.push(Step::Run {
+                        why: format!("Lane {name} is not on its branch."),
+                        command,
+                    });
                 }
                 LaneStage::Busy => steps.push(wait(&format!("An agent in lane {name}"))),
                 LaneStage::Uncommitted => steps.push(act("commit", "has work to commit")),
                 LaneStage::Tasks(open) => steps.extend(view.root_task_steps(&open, &mut places)?),
-                LaneStage::Conflict(files) => steps.push(in_a_place(&mut places, || view.resolver(&files))?),
-                LaneStage::Failing(failures) => steps.push(in_a_place(&mut places, || view.repairer(&failures, false))?),
-                LaneStage::Unreviewed(files, Standing::Unreviewed | Standing::Passed) => steps.push(view.lane_auditor(&files)?),
-                LaneStage::Unreviewed(_, standing) => {
-                    steps.push(in_a_place(&mut places, || view.repairer(&[], standing == Standing::Revoked))?);
+                LaneStage::Conflict(files) => {
+                    steps.push(in_a_place(&mut places, || view.resolver(&files))?)
                 }
-                LaneStage::Behind => landings.push((2, act("sync", "is complete, and lacks commits of the target branch"))),
-                LaneStage::Unchecked => landings.push((1, act("check", "is synced, and its checks must pass on that tree"))),
-                LaneStage::Ready(_) => landings.push((0, act("land", "is reviewed, synced and checked"))),
+                LaneStage::Failing(failures) => {
+                    steps.push(in_a_place(&mut places, || view.repairer(&failures, false))?)
+                }
+                LaneStage::Unreviewed(files, Standing::Unreviewed | Standing::Passed) => {
+                    steps.push(view.lane_auditor(&files)?)
+                }
+                LaneStage::Unreviewed(_, standing) => {
+                    steps.push(in_a_place(&mut places, || {
+                        view.repairer(&[], standing == Standing::Revoked)
+                    })?);
+                }
+                LaneStage::Behind => landings
+                    .push((2, act("sync", "is complete, and lacks commits of the target branch"))),
+                LaneStage::Unchecked => landings
+                    .push((1, act("check", "is synced, and its checks must pass on that tree"))),
+                LaneStage::Ready(_) => {
+                    landings.push((0, act("land", "is reviewed, synced and checked")))
+                }
             }
         }
         // Each landing puts every other lane behind, so only the one that is nearest moves.
-        steps.extend(landings.into_iter().min_by_key(|(steps_left, _)| *steps_left).map(|(_, step)| step));
+        steps.extend(
+            landings.into_iter().min_by_key(|(steps_left, _)| *steps_left).map(|(_, step)| step),
+        );
         Ok(waits_last(steps))
     }
 
     pub(super) fn conductor_steps(&self, plan: &Plan, name: &str) -> Result<Vec<Step>> {
-        let finish = |why: String| Ok(vec![Step::Finish { why: format!("{why} Report to the root, and return.") }]);
+        let finish = |why: String| {
+            Ok(vec![Step::Finish { why: format!("{why} Report to the root, and return.") }])
+        };
         if !plan.problems.is_empty() {
             return finish(format!("The plan does not verify:\n{}\n", listed(&plan.problems)));
         }
         let view = self.view(plan, name)?;
         let steps = match view.stage()? {
-            LaneStage::Uncommitted => vec![shepherd("Your lane has work to commit.", &["lane", "commit", name])],
+            LaneStage::Uncommitted => {
+                vec![shepherd("Your lane has work to commit.", &["lane", "commit", name])]
+            }
             LaneStage::Tasks(open) => view.lead_steps(&open, &mut self.free_places()?)?,
             _ if view.is_in_use() => vec![wait("One of your agents")],
             _ => Vec::new(),
@@ -84,12 +107,16 @@ impl View<'_> {
         let mut steps = Vec::new();
         for (item, stage) in open {
             match stage {
-                TaskStage::Outdated if self.is_in_use() => return Ok(vec![wait(&format!("An agent in lane {name}"))]),
+                TaskStage::Outdated if self.is_in_use() => {
+                    return Ok(vec![wait(&format!("An agent in lane {name}"))]);
+                }
                 TaskStage::Outdated => {
                     let why = format!("The target branch has changes that task {} needs.", item.id);
                     return Ok(vec![shepherd(why, &["lane", "sync", name])]);
                 }
-                TaskStage::Judged(Standing::Revoked) => steps.push(in_a_place(places, || self.writer(item, &[], true))?),
+                TaskStage::Judged(Standing::Revoked) => {
+                    steps.push(in_a_place(places, || self.writer(item, &[], true))?)
+                }
                 TaskStage::Stuck(problems) => steps.push(self.unsticker(item, problems)?),
                 _ => {}
             }
@@ -100,7 +127,11 @@ impl View<'_> {
         let is_idle = |stage: &TaskStage| matches!(stage, TaskStage::Blocked | TaskStage::Busy);
         if self.run.lead(self.plan) == Lead::Root || open.iter().all(|(_, stage)| is_idle(stage)) {
             let steps = self.lead_steps(open, places)?;
-            return Ok(if steps.is_empty() { vec![Step::Wait { why: format!("Lane {name} waits for another lane to land.") }] } else { steps });
+            return Ok(if steps.is_empty() {
+                vec![Step::Wait { why: format!("Lane {name} waits for another lane to land.") }]
+            } else {
+                steps
+            });
         }
         // A conductor cannot wait for agents that are not its own, so it is sent once it can start.
         if self.is_in_use() || *places == 0 {
@@ -115,17 +146,35 @@ impl View<'_> {
         for (item, stage) in open {
             let id = item.id.as_str();
             let on_task = |why: &str, words: &[&str]| {
-                shepherd(format!("Task {id} {why}."), &[words, &["--change", self.run.name(), "--task", id]].concat())
+                shepherd(
+                    format!("Task {id} {why}."),
+                    &[words, &["--change", self.run.name(), "--task", id]].concat(),
+                )
             };
             steps.push(match stage {
-                TaskStage::Blocked | TaskStage::Outdated | TaskStage::Stuck(_) | TaskStage::Judged(Standing::Revoked) => continue,
+                TaskStage::Blocked
+                | TaskStage::Outdated
+                | TaskStage::Stuck(_)
+                | TaskStage::Judged(Standing::Revoked) => continue,
                 TaskStage::Busy => wait(&format!("The agent on task {id}")),
-                TaskStage::Drifted => on_task("has a new contract, which its writer must be held to", &["task", "amend"]),
-                TaskStage::Unverified => on_task("has work that its checks have not seen. If they fail, ask again", &["verify"]),
-                TaskStage::Unwritten(problems) => in_a_place(places, || self.writer(item, problems, false))?,
-                TaskStage::Judged(Standing::Rejected) => in_a_place(places, || self.writer(item, &[], false))?,
+                TaskStage::Drifted => on_task(
+                    "has a new contract, which its writer must be held to",
+                    &["task", "amend"],
+                ),
+                TaskStage::Unverified => on_task(
+                    "has work that its checks have not seen. If they fail, ask again",
+                    &["verify"],
+                ),
+                TaskStage::Unwritten(problems) => {
+                    in_a_place(places, || self.writer(item, problems, false))?
+                }
+                TaskStage::Judged(Standing::Rejected) => {
+                    in_a_place(places, || self.writer(item, &[], false))?
+                }
                 TaskStage::Judged(Standing::Unreviewed) => self.task_auditor(item)?,
-                TaskStage::Judged(Standing::Passed) => on_task("has passed its checks and its review", &["gate", "task-complete"]),
+                TaskStage::Judged(Standing::Passed) => {
+                    on_task("has passed its checks and its review", &["gate", "task-complete"])
+                }
             });
         }
         Ok(steps)

@@ -59,7 +59,8 @@ fn shepherd(why: impl Into<String>, args: &[&str]) -> Step {
 }
 
 fn wait(whom: &str) -> Step {
-    let why = format!("{whom} is at work. If it is gone, `shepherd status` shows how to release it.");
+    let why =
+        format!("{whom} is at work. If it is gone, `shepherd status` shows how to release it.");
     Step::Wait { why }
 }
 
@@ -123,13 +124,16 @@ impl Run<'_> {
     fn plan_step(&self, plan: &Plan) -> Result<Option<Step>> {
         let (planted, live) = (self.state() == RunState::Planted, self.live()?);
         let on_the_whole = live.iter().find(|live| {
-            live.grant.lane.is_none() && (live.grant.role == Some(Role::Engineer) || live.grant.review.is_some())
+            live.grant.lane.is_none()
+                && (live.grant.role == Some(Role::Engineer) || live.grant.review.is_some())
         });
         if let Some(role) = on_the_whole.and_then(|live| live.grant.role) {
             return Ok(Some(wait(&format!("The {role}"))));
         }
         if let Some(Problem { message, .. }) = self.off_target().or(self.ignored_plan()?) {
-            return Ok(Some(Step::Ask { why: format!("The repository is not as the run needs it: {message}.") }));
+            return Ok(Some(Step::Ask {
+                why: format!("The repository is not as the run needs it: {message}."),
+            }));
         }
         if !plan.problems.is_empty() {
             return Ok(Some(if planted {
@@ -142,9 +146,14 @@ impl Run<'_> {
         Ok(match self.awaits_critic(plan)? {
             Some(Standing::Unreviewed) => Some(self.critic()?),
             Some(standing) => Some(self.engineer(plan, standing == Standing::Revoked)?),
-            None if planted => Some(shepherd("The plan verifies, and has passed its review.", &["run", "advance"])),
+            None if planted => {
+                Some(shepherd("The plan verifies, and has passed its review.", &["run", "advance"]))
+            }
             None => self.needs_plan_commit()?.then(|| {
-                shepherd("The plan or the run's records are not committed.", &["lane", "commit", "--plan"])
+                shepherd(
+                    "The plan or the run's records are not committed.",
+                    &["lane", "commit", "--plan"],
+                )
             }),
         })
     }
@@ -155,12 +164,20 @@ impl Run<'_> {
             let why = format!("`change-close` does not pass:\n{}", listed(&problems));
             return Ok(vec![Step::Write { why, paths: vec![self.layout().change()] }]);
         }
-        let failures: Vec<_> = self.final_checks(plan)?.iter().flat_map(|checked| checked.failures()).cloned().collect();
+        let failures: Vec<_> = self
+            .final_checks(plan)?
+            .iter()
+            .flat_map(|checked| checked.failures())
+            .cloned()
+            .collect();
         let step = match self.standing(&Subject::Whole, &self.content(plan, &Subject::Whole)?)? {
             _ if !failures.is_empty() => self.replanner(&failures, false)?,
             Standing::Unreviewed => self.closing_auditor()?,
             Standing::Passed if !self.live()?.is_empty() => wait("An agent"),
-            Standing::Passed => shepherd("The merged result has passed its review. This closes the run.", &["run", "advance"]),
+            Standing::Passed => shepherd(
+                "The merged result has passed its review. This closes the run.",
+                &["run", "advance"],
+            ),
             standing => self.replanner(&[], standing == Standing::Revoked)?,
         };
         Ok(vec![step])

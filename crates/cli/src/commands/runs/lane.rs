@@ -60,7 +60,9 @@ pub(super) fn run(project: &Project, command: Command) -> Result<Exit> {
         Command::Open(target) => {
             let (mut run, lane, format) = target.find(project)?;
             let tree = run.open_lane(&lane)?;
-            format.print(&json!({"lane": lane, "tree": tree}), |out| writeln!(out, "Lane {lane} is open in {}.", tree.display()))?;
+            format.print(&json!({"lane": lane, "tree": tree}), |out| {
+                writeln!(out, "Lane {lane} is open in {}.", tree.display())
+            })?;
         }
         Command::Commit { target, plan: true, message, .. } => {
             print_commit(target.format, Run::current(project)?.commit_plan(message.as_deref())?)?;
@@ -76,7 +78,11 @@ pub(super) fn run(project: &Project, command: Command) -> Result<Exit> {
                 Synced::Current => writeln!(out, "Lane {lane} already holds the target branch."),
                 Synced::Merged => writeln!(out, "Merged the target branch into lane {lane}."),
                 Synced::Conflict { files } => {
-                    writeln!(out, "The merge into lane {lane} {BAD}conflicts{BAD:#} in {}.", one_line(&files.join(", ")))?;
+                    writeln!(
+                        out,
+                        "The merge into lane {lane} {BAD}conflicts{BAD:#} in {}.",
+                        one_line(&files.join(", "))
+                    )?;
                     writeln!(out, "`shepherd run next` gives the brief for a coder to resolve it.")
                 }
             })?;
@@ -88,7 +94,12 @@ pub(super) fn run(project: &Project, command: Command) -> Result<Exit> {
             format.print(&checked, |out| {
                 for result in &checked.results {
                     let (style, word) = if result.passed { (GOOD, "pass") } else { (BAD, "fail") };
-                    writeln!(out, "{style}{word}{style:#} {} {}", result.task, one_line(&result.command))?;
+                    writeln!(
+                        out,
+                        "{style}{word}{style:#} {} {}",
+                        result.task,
+                        one_line(&result.command)
+                    )?;
                     write_indented(out, "  ", &result.output)?;
                 }
                 writeln!(out, "Next: shepherd run next")
@@ -98,7 +109,9 @@ pub(super) fn run(project: &Project, command: Command) -> Result<Exit> {
         Command::Land(target) => {
             let (mut run, lane, format) = target.find(project)?;
             let commit = run.land_lane(&lane)?;
-            format.print(&json!({"lane": lane, "commit": commit}), |out| writeln!(out, "Lane {lane} has landed as {commit:.12}."))?;
+            format.print(&json!({"lane": lane, "commit": commit}), |out| {
+                writeln!(out, "Lane {lane} has landed as {commit:.12}.")
+            })?;
         }
         Command::List(format) => {
             let lanes = shown(project, None)?.lanes;
@@ -119,7 +132,9 @@ pub(super) fn write_lanes(out: &mut dyn Write, lanes: &[LaneOverview]) -> io::Re
     for lane in lanes {
         write!(out, "{STRONG}{}{STRONG:#}: {}", lane.name, lane.state)?;
         match &lane.tree {
-            Some(tree) => writeln!(out, " {FAINT}on {} in {}{FAINT:#}", lane.branch, tree.display())?,
+            Some(tree) => {
+                writeln!(out, " {FAINT}on {} in {}{FAINT:#}", lane.branch, tree.display())?
+            }
             None if lane.after.is_empty() => writeln!(out)?,
             None => writeln!(out, ", after {}", lane.after.join(", "))?,
         }

@@ -41,7 +41,9 @@ fn show_progress(command: &str) {
 }
 
 fn write_indented(out: &mut dyn Write, indent: &str, text: &str) -> io::Result<()> {
-    text.lines().try_for_each(|line| writeln!(out, "{}", format!("{indent}{}", one_line(&line.replace('\t', "    "))).trim_end()))
+    text.lines().try_for_each(|line| {
+        writeln!(out, "{}", format!("{indent}{}", one_line(&line.replace('\t', "    "))).trim_end())
+    })
 }
 
 fn write_problems(out: &mut dyn Write, problems: &[Problem]) -> io::Result<()> {

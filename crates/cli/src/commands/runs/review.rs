@@ -42,13 +42,18 @@ pub(crate) enum Verdict {
 pub(super) fn run(project: &Project, command: Command) -> Result<Exit> {
     let mut run = Run::current(project)?;
     let (review, format) = match command {
-        Command::Record { verdict, findings, format } => (run.record_review(verdict == Verdict::Pass, findings)?, format),
+        Command::Record { verdict, findings, format } => {
+            (run.record_review(verdict == Verdict::Pass, findings)?, format)
+        }
         Command::Waive { subject, reason, format } => (run.waive_review(&subject, reason)?, format),
     };
     format.print(&review, |out| {
         writeln!(out, "Recorded for {}: {}.", review.subject, review.verdict)?;
         if review.revokes {
-            writeln!(out, "That is the fourth rejection: its writer is revoked, and the work is kept.")?;
+            writeln!(
+                out,
+                "That is the fourth rejection: its writer is revoked, and the work is kept."
+            )?;
         }
         Ok(())
     })?;

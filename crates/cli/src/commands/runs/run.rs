@@ -91,7 +91,11 @@ pub(super) fn run(project: &Project, command: Command) -> Result<Exit> {
                     writeln!(out, "Run {run} stays {state}:")?;
                     write_problems(out, &moved.missing)?;
                 }
-                if state == RunState::Closed { Ok(()) } else { writeln!(out, "Next: shepherd run next") }
+                if state == RunState::Closed {
+                    Ok(())
+                } else {
+                    writeln!(out, "Next: shepherd run next")
+                }
             })?;
             return Ok(exit(moved.missing.is_empty()));
         }
@@ -123,7 +127,11 @@ pub(super) fn shown(project: &Project, name: Option<&str>) -> Result<Overview> {
 }
 
 fn write_heading(out: &mut dyn Write, run: &Overview) -> io::Result<()> {
-    writeln!(out, "Run {STRONG}{}{STRONG:#} is {}, on the branch {}.", run.name, run.state, run.target)
+    writeln!(
+        out,
+        "Run {STRONG}{}{STRONG:#} is {}, on the branch {}.",
+        run.name, run.state, run.target
+    )
 }
 
 fn write_overview(out: &mut dyn Write, run: &Overview) -> io::Result<()> {
@@ -151,10 +159,16 @@ fn write_verification(out: &mut dyn Write, found: &Verification) -> io::Result<(
     }
     writeln!(out, "The plan of {} {GOOD}verifies{GOOD:#}.", found.change)?;
     for lane in &found.lanes {
-        let after = if lane.after.is_empty() { String::new() } else { format!(" (after {})", lane.after.join(", ")) };
+        let after = if lane.after.is_empty() {
+            String::new()
+        } else {
+            format!(" (after {})", lane.after.join(", "))
+        };
         writeln!(out, "  lane {}: {}{after}", lane.name, lane.tasks.join(", "))?;
     }
-    (1..).zip(&found.waves).try_for_each(|(number, wave)| writeln!(out, "  wave {number}: {}", wave.join(", ")))
+    (1..)
+        .zip(&found.waves)
+        .try_for_each(|(number, wave)| writeln!(out, "  wave {number}: {}", wave.join(", ")))
 }
 
 fn write_next(out: &mut dyn Write, next: &Next) -> io::Result<()> {
@@ -163,7 +177,9 @@ fn write_next(out: &mut dyn Write, next: &Next) -> io::Result<()> {
     for step in &next.steps {
         let (what, why) = match step {
             Step::Run { why, command } => (format!("Run: {command}"), why),
-            Step::Dispatch { why, role, label, .. } => (format!("Dispatch shepherd:{role} with the label {}", label.as_str()), why),
+            Step::Dispatch { why, role, label, .. } => {
+                (format!("Dispatch shepherd:{role} with the label {}", label.as_str()), why)
+            }
             Step::Write { why, paths } => (format!("Write: {}", paths.join(", ")), why),
             Step::Ask { why } => ("Ask the user".to_owned(), why),
             Step::Wait { why } => ("Wait".to_owned(), why),
