@@ -181,7 +181,7 @@ fn conclude(
     veto: Veto,
 ) -> Result<Settled> {
     if !live && stage.is_blank()? {
-        stage.remove()?;
+        stage.retire()?;
         return Ok(Settled::default());
     }
     let doubt = stage

@@ -1,5 +1,6 @@
 //! What a command is held to.
 
+use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -45,13 +46,13 @@ pub(crate) struct Bounds<'a> {
     pub(crate) project: &'a Project,
     pub(crate) terms: &'a Terms,
     pub(crate) boundary: Boundary,
-    policy: Policy,
+    policy: OnceCell<Policy>,
 }
 
 impl<'a> Bounds<'a> {
     pub(crate) fn new(project: &'a Project, terms: &'a Terms) -> Result<Self> {
         let boundary = Boundary::new(project, terms.scope.clone())?;
-        Ok(Self { project, terms, boundary, policy: Policy::builtin() })
+        Ok(Self { project, terms, boundary, policy: OnceCell::new() })
     }
 
     pub(crate) fn root(&self) -> &'a Path {
@@ -69,16 +70,20 @@ impl<'a> Bounds<'a> {
     /// Judges a write to `path`, which is relative to the root or absolute.
     pub(crate) fn check(&self, path: &Path) -> Result<(), Refusal> {
         let (actor, full) = (&self.terms.actor, self.root().join(path));
-        self.boundary.check(&self.policy, actor.role.unwrap_or(Role::Coder), &full).map_err(
-            |refusal| match self.boundary.place(&full) {
+        self.boundary
+            .check(
+                self.policy.get_or_init(Policy::builtin),
+                actor.role.unwrap_or(Role::Coder),
+                &full,
+            )
+            .map_err(|refusal| match self.boundary.place(&full) {
                 _ if actor.session.is_some() => refusal,
                 Place::OutOfScope(_) => refusal.with_remedy("To allow it, add it to --scope."),
                 Place::Protected(_) => {
                     refusal.with_remedy("To allow it, name it exactly in --scope.")
                 }
                 _ => refusal.with_remedy("Make this change without `shepherd exec`."),
-            },
-        )
+            })
     }
 
     pub(crate) fn decision(&self, action: Action, subject: &str, outcome: Outcome) -> Decision {

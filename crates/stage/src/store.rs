@@ -8,6 +8,7 @@ use std::fs::{self, DirBuilder, File, TryLockError};
 use std::io::{self, ErrorKind};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
+use std::thread::{self, JoinHandle};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use rustix::fs::FallocateFlags;
@@ -24,6 +25,8 @@ const LAYOUT: &str = "layout";
 /// A file that sets room aside, so that a command that fills the disk can still be dealt with.
 const RESERVE: &str = "reserve";
 const RESERVE_BYTES: u64 = 128 << 10;
+/// The extension of a stage that was left for the next one to remove.
+const RETIRED: &str = "retired";
 /// A folder without a layout is being made or removed, unless it is older than this.
 const GRACE: Duration = Duration::from_secs(60);
 
@@ -77,8 +80,20 @@ impl Store {
             let owner = File::open(&dir)?;
             owner.lock()?;
             File::create(dir.join(LAYOUT))?;
-            return Ok(Stage { dir, _owner: owner });
+            return Ok(Stage { dir, _owner: owner, _sweeper: self.sweep()? });
         }
+    }
+
+    /// Starts removing retired stages.
+    fn sweep(&self) -> io::Result<Sweeper> {
+        let entries = fs::read_dir(&self.dir)?.flatten().map(|entry| entry.path());
+        let retired: Vec<_> = entries.filter(|dir| is_retired(dir)).collect();
+        if retired.is_empty() {
+            return Ok(Sweeper(None));
+        }
+        // Another process may be at the same work, and whatever is left waits for the next.
+        let work = move || retired.iter().for_each(|dir| drop(remove_tree(dir)));
+        Ok(Sweeper(thread::Builder::new().spawn(work).ok()))
     }
 
     /// Takes over every stage that no process is looking after, oldest first.
@@ -92,11 +107,11 @@ impl Store {
             let dir = entry?.path();
             // It has just been removed, or is another user's.
             let Ok(owner) = File::open(&dir) else { continue };
-            if !try_lock(&owner)? {
+            if is_retired(&dir) || !try_lock(&owner)? {
                 continue;
             }
             if dir.join(LAYOUT).exists() {
-                stages.push(Stage { dir, _owner: owner });
+                stages.push(Stage { dir, _owner: owner, _sweeper: Sweeper(None) });
             } else if owner.metadata()?.modified()?.elapsed().is_ok_and(|age| age > GRACE) {
                 remove_tree(&dir)?;
             }
@@ -113,7 +128,11 @@ impl Store {
         };
         layout.lock_shared()?;
         owner.lock()?;
-        Ok(dir.join(LAYOUT).exists().then_some(Stage { dir, _owner: owner }))
+        Ok(dir.join(LAYOUT).exists().then_some(Stage {
+            dir,
+            _owner: owner,
+            _sweeper: Sweeper(None),
+        }))
     }
 
     /// Waits for the sole right to compare stages with the real tree and to land them. It lasts until
@@ -123,6 +142,20 @@ impl Store {
         let folder = File::open(&self.dir)?;
         folder.lock()?;
         Ok(folder)
+    }
+}
+
+fn is_retired(dir: &Path) -> bool {
+    dir.extension().is_some_and(|extension| extension == RETIRED)
+}
+
+/// Waits for its thread when dropped, so that nothing changes in the store after a call has returned.
+#[derive(Debug)]
+struct Sweeper(Option<JoinHandle<()>>);
+
+impl Drop for Sweeper {
+    fn drop(&mut self) {
+        drop(self.0.take().map(JoinHandle::join));
     }
 }
 
@@ -139,6 +172,7 @@ fn try_lock(file: &File) -> io::Result<bool> {
 pub struct Stage {
     dir: PathBuf,
     _owner: File,
+    _sweeper: Sweeper,
 }
 
 impl Stage {
@@ -257,6 +291,12 @@ impl Stage {
 
     fn note_path(&self, name: &str) -> PathBuf {
         self.dir.join(format!("{name}.json"))
+    }
+
+    /// Leaves a blank stage to be removed while the next command runs. Freeing its folders can take
+    /// longer than all the rest of a command's overhead.
+    pub fn retire(self) -> io::Result<()> {
+        fs::rename(&self.dir, self.dir.with_extension(RETIRED))
     }
 
     /// Discards the stage and all that is left in it.

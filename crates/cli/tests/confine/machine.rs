@@ -179,7 +179,8 @@ impl Machine {
     }
 
     pub(crate) fn stages(&self) -> usize {
-        fs::read_dir(self.path(".shepherd/state/stages")).unwrap().count()
+        let entries = fs::read_dir(self.path(".shepherd/state/stages")).unwrap();
+        entries.filter(|entry| entry.as_ref().unwrap().path().extension().is_none()).count()
     }
 }
 

@@ -4,6 +4,7 @@ mod keeper;
 mod mounts;
 mod namespace;
 mod plan;
+mod skeleton;
 
 pub(crate) use keeper::run;
 pub(crate) use plan::prepare;

@@ -123,6 +123,7 @@ impl Entrance {
             ) => {
                 format!("mount {}", to.to_string_lossy())
             }
+            Some(Mount::Skeleton { .. }) => "copy the top of the work tree".to_owned(),
             None if code == Step::Unshare.code() => "make a user namespace".to_owned(),
             None if code == Step::MapIds.code() => "map ids in a user namespace".to_owned(),
             None => "enter the staged view".to_owned(),
@@ -179,6 +180,14 @@ impl Entrance {
                 Err(Errno::NOENT) => Ok(()),
                 tree => attach(tree?, to),
             },
+            Mount::Skeleton { at } => {
+                mount(c"shepherd", &**at, c"tmpfs", MountFlags::empty(), None)?;
+                let skeleton = open_folder(CWD, at)?;
+                self.plan
+                    .skeleton
+                    .iter()
+                    .try_for_each(|piece| piece.build(real_root, skeleton.as_fd()))
+            }
             Mount::Hide { folder } => {
                 mount(c"shepherd", &**folder, c"tmpfs", MountFlags::RDONLY, None)
             }

@@ -7,15 +7,18 @@
 
 use std::collections::BTreeMap;
 use std::ffi::CString;
-use std::fs::{self, File, Metadata};
+use std::fs::{self, Metadata};
 use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
+use rustix::fs::{Access, access};
+
 use super::mounts;
+use super::skeleton::{Piece, Shape};
 use crate::change::{Kind, Stamp, Time, look};
-use crate::files::{copy_entry, copy_owner, set_mode, set_modified};
+use crate::files::{copy_owner, set_mode, set_modified};
 use crate::layer::{Layer, upper_name};
 use crate::store::View;
 
@@ -28,6 +31,8 @@ const MOST_COPIES: usize = 2000;
 /// One mount. A relative `from` starts at the real root, however that has been covered since.
 #[derive(Debug)]
 pub(super) enum Mount {
+    /// Builds the skeleton in memory.
+    Skeleton { at: CString },
     /// Shows `from` at `to`, with writes going to the layer of this number.
     Overlay { from: CString, to: CString, layer: usize },
     /// Shows `from` at `to`, with the mounts beneath it.
@@ -44,6 +49,7 @@ pub(crate) struct Plan {
     pub(crate) layers: Vec<Layer>,
     pub(super) root: CString,
     pub(super) mounts: Vec<Mount>,
+    pub(super) skeleton: Vec<Piece>,
 }
 
 pub(super) fn c_path(path: &Path) -> io::Result<CString> {
@@ -62,7 +68,12 @@ pub(crate) fn prepare(stage: &Path, view: &View) -> io::Result<Plan> {
         host: mounts::beneath(root)?,
         bound: BTreeMap::new(),
         removable: &view.removable,
-        plan: Plan { layers: Vec::new(), root: c_path(root)?, mounts: Vec::new() },
+        plan: Plan {
+            layers: Vec::new(),
+            root: c_path(root)?,
+            mounts: Vec::new(),
+            skeleton: Vec::new(),
+        },
     };
     let mut outside = Vec::new();
     for (paths, read_only) in [(&view.pass_through, false), (&view.read_only, true)] {
@@ -116,61 +127,53 @@ impl Builder<'_> {
         }
         let skeleton = self.stage.join("skeleton");
         fs::create_dir(&skeleton)?;
+        self.plan.mounts.push(Mount::Skeleton { at: c_path(&skeleton)? });
         self.overlay(&skeleton, top, &metadata)?;
-        self.rebuild(top, &skeleton, false)
+        self.rebuild(top, false)
     }
 
     /// With `deep`, subfolders are copied too.
-    fn rebuild(&mut self, folder: &Path, skeleton: &Path, deep: bool) -> io::Result<()> {
+    fn rebuild(&mut self, folder: &Path, deep: bool) -> io::Result<()> {
         for entry in fs::read_dir(self.root.join(folder))? {
             let entry = entry?;
             let Some(metadata) = look(&entry.path())? else { continue };
-            let (path, copy) = (folder.join(entry.file_name()), skeleton.join(entry.file_name()));
-            let mounted = self.host.get(&path).copied();
-            if !self.bound.contains_key(&path) {
-                if mounted == Some(true) || (mounted.is_some() && !metadata.is_dir()) {
-                    self.bound.insert(path, false);
-                } else if metadata.is_dir() {
-                    self.subfolder(&path, &copy, &metadata, deep)?;
-                    continue;
-                } else if self.copy_file(path, &copy, &metadata)? {
-                    continue;
-                }
+            let path = folder.join(entry.file_name());
+            if self.host.get(&path).is_some_and(|read_only| *read_only || !metadata.is_dir()) {
+                self.bound.entry(path.clone()).or_insert(false);
             }
-            if metadata.is_dir() { fs::create_dir(&copy)? } else { drop(File::create(&copy)?) }
+            let bound = self.bound.contains_key(&path);
+            let shape = match Stamp::of(&metadata).kind {
+                Kind::Folder => Shape::Folder,
+                _ if bound => Shape::Placeholder,
+                Kind::Symlink => Shape::Link(c_path(&fs::read_link(entry.path())?)?),
+                Kind::File
+                    if metadata.len() <= LARGEST_COPY
+                        && access(entry.path(), Access::READ_OK).is_ok() =>
+                {
+                    Shape::Copy
+                }
+                kind => {
+                    self.bound.insert(path.clone(), kind == Kind::File);
+                    Shape::Placeholder
+                }
+            };
+            self.plan.skeleton.push(Piece(c_path(&path)?, shape));
+            if metadata.is_dir() && !bound {
+                self.subfolder(&path, &metadata, deep)?;
+            }
         }
         Ok(())
     }
 
-    fn subfolder(
-        &mut self,
-        path: &Path,
-        copy: &Path,
-        metadata: &Metadata,
-        deep: bool,
-    ) -> io::Result<()> {
-        fs::create_dir(copy)?;
+    fn subfolder(&mut self, path: &Path, metadata: &Metadata, deep: bool) -> io::Result<()> {
         let real = self.root.join(path);
         let deep = deep || (self.removable.contains(&real) && is_small(&real));
         if !deep && !self.host.keys().any(|point| point != path && point.starts_with(path)) {
             return self.overlay(path, path, metadata);
         }
-        self.rebuild(path, copy, deep)?;
-        make_like(metadata, copy)
-    }
-
-    /// False if the file is to be bound instead, and so needs a place to be mounted on.
-    fn copy_file(&mut self, path: PathBuf, copy: &Path, metadata: &Metadata) -> io::Result<bool> {
-        let special = Stamp::of(metadata).kind == Kind::Special;
-        if !special && metadata.len() <= LARGEST_COPY {
-            match copy_entry(&self.root.join(&path), copy) {
-                Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {}
-                Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(true),
-                result => return result.map(|()| true),
-            }
-        }
-        self.bound.insert(path, !special);
-        Ok(false)
+        self.rebuild(path, deep)?;
+        self.plan.skeleton.push(Piece(c_path(path)?, Shape::Filled));
+        Ok(())
     }
 
     fn overlay(&mut self, from: &Path, at: &Path, like: &Metadata) -> io::Result<()> {
