@@ -5,6 +5,7 @@
 mod audited;
 mod faults;
 mod held;
+mod library;
 mod machine;
 mod outcomes;
 mod process;

@@ -5,13 +5,19 @@ mod held;
 mod routed;
 
 use anyhow::Result;
-use shepherd_confine::{Veto, no_veto};
+use shepherd_confine::Veto;
 
 pub(crate) use self::routed::prefix;
 use crate::output::Exit;
 
-/// What has a say in single files before they land.
-const VETO: Veto = &no_veto;
+/// The duplicate gate has a say in single files before they land.
+const VETO: Veto = &|project, actor, files| {
+    shepherd_dups::check_staged(
+        project,
+        actor,
+        files.iter().map(|file| (&file.path, file.content.as_ref())),
+    )
+};
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
