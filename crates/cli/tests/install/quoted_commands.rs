@@ -1,6 +1,7 @@
 //! Every `shepherd …` command that a prompt, a skill or a message gives must parse.
 
 use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::path::Path;
 
 use shepherd_testkit::Sandbox;
@@ -19,7 +20,7 @@ fn commands(text: &str) -> Vec<&str> {
         .collect()
 }
 
-fn parses(sandbox: &Sandbox, words: &[String]) -> bool {
+fn parses(sandbox: &Sandbox, words: &[impl AsRef<OsStr>]) -> bool {
     sandbox.shepherd(&["--parse-only"]).args(words).run().code == Some(0)
 }
 
@@ -79,6 +80,7 @@ fn a_wrong_command_or_flag_in_a_message_is_caught() {
         ("models resolve {role} --harness {harness}", true),
         ("models resolve", true),
         ("compile --target {} {rest}", true),
+        ("compile --check {rest}", true),
         ("modles resolve", false),
         ("models resolve coder --host {harness}", false),
         ("compile --out {folder}", false),
@@ -105,14 +107,12 @@ fn message_parses(sandbox: &Sandbox, command: &str) -> bool {
     );
     let Some(words) = shlex::split(&text) else { return false };
 
-    let (mut filled, mut names_and_flags) = (Vec::new(), Vec::new());
+    let (mut filled, mut with_flag_values, mut names_only) = (Vec::new(), Vec::new(), Vec::new());
     let mut previous = "";
     for word in &words {
-        let is_hole = word.contains(HOLE)
-            || word
-                .trim_end_matches(['.', '…'])
-                .chars()
-                .all(|c| c.is_ascii_uppercase() || c == '#');
+        let is_capitals =
+            word.trim_end_matches(['.', '…']).chars().all(|c| c.is_ascii_uppercase() || c == '#');
+        let is_hole = is_capitals || word.contains(HOLE);
         let value = match previous {
             _ if !is_hole => word,
             "--harness" | "--target" => "claude",
@@ -121,15 +121,14 @@ fn message_parses(sandbox: &Sandbox, command: &str) -> bool {
             "--verdict" => "pass",
             _ => "1",
         };
-        filled.push(value.to_owned());
-        if !is_hole || previous.starts_with("--") {
-            names_and_flags.push(value.to_owned());
-        }
+        filled.push(value);
+        with_flag_values.extend((!is_hole || previous.starts_with("--")).then_some(value));
+        names_only.extend((!is_hole).then_some(value));
         previous = word;
     }
-    let partial = names_and_flags.len() < filled.len()
-        || !text.contains("--")
-        || text.contains(&format!("{HOLE}{HOLE}"));
-    names_and_flags.push("--help".to_owned());
-    parses(sandbox, &filled) || (partial && parses(sandbox, &names_and_flags))
+    let is_mention = !text.contains("--");
+    let with_help = |words: &[&str]| parses(sandbox, &[words, &["--help"]].concat());
+    parses(sandbox, &filled)
+        || ((is_mention || with_flag_values != filled) && with_help(&with_flag_values))
+        || (names_only != filled && with_help(&names_only))
 }
