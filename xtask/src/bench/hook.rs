@@ -12,12 +12,12 @@ use super::session::{Caller, Session};
 
 const RIVAL: &str = "cc-safety-net@2.4.5";
 
-/// Each kind of call that an agent makes over and over. The first is a coder's write.
+/// Each kind of call. The first is a coder's write.
 fn kinds(session: &Session) -> (Vec<&'static str>, Vec<Case<'_>>) {
     let (main, coder) = (Caller::Main, session.coder("Scope: src/**"));
     let mcp = session.tool(coder, "mcp__docs__search", json!({"query": "scope"}));
     let routed = "updatedInput";
-    [
+    let tool_calls = [
         ("Coder's Write, allowed", session.write(coder, "src/notes.txt"), ""),
         ("Coder's Write, refused", session.write(coder, "README.md"), "SCOPE OVERFLOW"),
         ("Coder's `git diff`", session.bash(coder, "git diff --stat | head"), routed),
@@ -27,9 +27,19 @@ fn kinds(session: &Session) -> (Vec<&'static str>, Vec<Case<'_>>) {
         ("Main agent's Write", session.write(main, "README.md"), ""),
         ("Main agent's `cargo test`", session.bash(main, "cargo test"), routed),
     ]
-    .into_iter()
-    .map(|(name, payload, reply)| (name, session.hook_case(&payload).printing(reply)))
-    .unzip()
+    .map(|(name, payload, reply)| (name, session.hook_case(&payload).printing(reply)));
+
+    let child = session.coder("Scope: docs/**");
+    let [start, stop] =
+        ["SubagentStart", "SubagentStop"].map(|it| session.event(child, it, json!({})));
+    let turn_ends = session.event(main, "Stop", json!({}));
+    let once_an_agent = [
+        ("Dispatch", turn_ends, session.dispatch("Scope: lib/**"), "lib/**"),
+        ("A child starts", stop.clone(), start.clone(), "docs/**"),
+        ("A child stops", start, stop, ""),
+    ]
+    .map(|(name, reset, it, reply)| (name, session.hook_case_after(reset, &it).printing(reply)));
+    tool_calls.into_iter().chain(once_an_agent).unzip()
 }
 
 pub(super) fn calls(bench: &Bench) -> Result<Table> {

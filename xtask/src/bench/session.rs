@@ -18,15 +18,22 @@ pub(super) enum Caller {
 
 pub(super) struct Session {
     pub(super) sandbox: Sandbox,
+    prefix: String,
     serial: Cell<usize>,
 }
 
 impl Session {
     /// Runs `shepherd init`, commits everything and starts a session.
-    pub(super) fn start(sandbox: Sandbox) -> Self {
+    pub(super) fn start(mut sandbox: Sandbox) -> Self {
         sandbox.shepherd(&["init", "--harness", "claude"]).ok();
         sandbox.commit("Set up Shepherd");
-        let session = Self { sandbox, serial: Cell::new(0) };
+        let env = sandbox.read_json(".claude/settings.local.json")["env"].take();
+        for (name, value) in env.as_object().into_iter().flatten() {
+            sandbox.set_env(name, value.as_str().unwrap_or_default());
+        }
+        sandbox.set_env("CLAUDE_PROJECT_DIR", sandbox.repo());
+        let prefix = env["CLAUDE_CODE_SHELL_PREFIX"].as_str().unwrap_or_default().to_owned();
+        let session = Self { sandbox, prefix, serial: Cell::new(0) };
         session.send(&session.event(Caller::Main, "SessionStart", json!({"source": "startup"})));
         session
     }
@@ -34,9 +41,7 @@ impl Session {
     /// Dispatches a coder with this `Scope:` or `Task:` line, and has it make its first call.
     pub(super) fn coder(&self, job: &str) -> Caller {
         let id = self.next();
-        let input =
-            json!({"subagent_type": "shepherd-coder", "description": "work", "prompt": job});
-        let dispatch = self.tool(Caller::Main, "Agent", input);
+        let dispatch = self.dispatch(job);
         self.send(&dispatch);
         let coder = Caller::Coder(id);
         self.send(&self.event(coder, "SubagentStart", json!({})));
@@ -45,6 +50,12 @@ impl Session {
         self.sandbox.write(self.sandbox.home().join(file), meta.to_string());
         self.send(&self.bash(coder, "ls"));
         coder
+    }
+
+    pub(super) fn dispatch(&self, job: &str) -> Value {
+        let input =
+            json!({"subagent_type": "shepherd-coder", "description": "work", "prompt": job});
+        self.tool(Caller::Main, "Agent", input)
     }
 
     pub(super) fn write(&self, caller: Caller, path: &str) -> Value {
@@ -84,6 +95,14 @@ impl Session {
         self.case(payload, || self.hook())
     }
 
+    /// The hook answering a `payload` that changes the ledger, after `reset` has undone that.
+    pub(super) fn hook_case_after(&self, reset: Value, payload: &Value) -> Case<'_> {
+        self.case(payload, move || {
+            self.send(&reset);
+            self.hook()
+        })
+    }
+
     /// Any program answering `payload`.
     pub(super) fn case<'a>(&self, payload: &Value, program: impl Fn() -> Cmd + 'a) -> Case<'a> {
         let file = self.sandbox.root().join(format!("payload-{}.json", self.next()));
@@ -100,12 +119,9 @@ impl Session {
     pub(super) fn routed(&self, caller: Caller, command: &str) -> Result<Command> {
         let reply = self.send(&self.bash(caller, command));
         let rewritten = reply["hookSpecificOutput"]["updatedInput"]["command"].as_str();
-        let settings = self.sandbox.read_json(".claude/settings.local.json");
-        let prefix = settings["env"]["CLAUDE_CODE_SHELL_PREFIX"].as_str();
-        let (program, flag) =
-            prefix.and_then(|it| it.rsplit_once(' ')).context("no shell prefix")?;
+        let (program, flag) = self.prefix.rsplit_once(' ').context("no shell prefix")?;
         let script = self.script(rewritten.unwrap_or(command))?;
-        Ok(self.command(program).arg(flag).arg(script).into_command())
+        Ok(self.sandbox.command(program).arg(flag).arg(script).into_command())
     }
 
     fn script(&self, command: &str) -> Result<String> {
@@ -122,11 +138,7 @@ impl Session {
     }
 
     fn hook(&self) -> Cmd {
-        self.command(self.sandbox.binary()).args(["hook", "--harness", "claude"])
-    }
-
-    fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Cmd {
-        self.sandbox.command(program).env("CLAUDE_PROJECT_DIR", self.sandbox.repo())
+        self.sandbox.shepherd(&["hook", "--harness", "claude"])
     }
 
     fn next(&self) -> usize {
