@@ -1,6 +1,7 @@
 //! Project automation.
 
 mod bench;
+mod browser;
 mod cargo;
 mod dist;
 mod js;
@@ -38,6 +39,7 @@ fn main() -> Result<()> {
 }
 
 fn test(args: &[String]) -> Result<()> {
+    browser::install()?;
     run(cargo().args(["test", "--workspace", "--no-fail-fast"]).args(args))
 }
 

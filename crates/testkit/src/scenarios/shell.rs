@@ -97,7 +97,7 @@ pub fn shell_tricks_land_in_scope_only(rig: &mut Rig) {
 
 /// In the audited mode a stray change stays in place, and the agent hears of it at once.
 pub fn an_audited_stray_change_is_reported_at_once(rig: &mut Rig) {
-    two_folders(rig).write(".shepherd/shepherd.local.toml", "[shell]\nmode = \"audited\"\n");
+    two_folders(rig).write(".shepherd/shepherd.toml", "[shell]\nmode = \"audited\"\n");
     let mut main = rig.start();
     let mut coder = main.dispatch(Job::coder("a/**"));
     coder.shell("sed -i s/original/mine/ a/file.txt").ok();
