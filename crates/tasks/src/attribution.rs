@@ -4,8 +4,9 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
 use shepherd_ledger::tasks::{Attempt, Part};
-use shepherd_ledger::{Action, Decision, Outcome};
+use shepherd_ledger::{Action, Decision, Outcome, Timestamp};
 use shepherd_policy::RepoPath;
 use shepherd_project::Project;
 
@@ -19,8 +20,26 @@ pub(crate) struct Strays {
     pub(crate) own: Vec<RepoPath>,
     /// Nobody accounts for these, and the user has not accepted them.
     pub(crate) unattributed: Vec<RepoPath>,
+    /// An audit saw the task change these, and git cannot show whether that was undone.
+    pub(crate) unseen: BTreeSet<String>,
     /// Every write of the task's went through Shepherd, so it cannot have made the unattributed ones.
     pub(crate) all_staged: bool,
+}
+
+/// What the user has accepted.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Accepted {
+    /// Files, each as it then was.
+    pub(crate) files: Digests,
+    /// The findings that git cannot show, up to this moment.
+    pub(crate) until: Timestamp,
+}
+
+/// Whether an audit's finding is a ref, or a file that `git status` never lists.
+fn is_beyond_git(project: &Project, subject: &str) -> bool {
+    subject == "HEAD"
+        || ["/", "refs/", ".git/"].iter().any(|start| subject.starts_with(start))
+        || project.git().text(["ls-files", "--others", "--ignored", "--exclude-standard", "--", subject]).is_ok_and(|ignored| !ignored.is_empty())
 }
 
 pub(crate) fn in_folder(path: &RepoPath, change: &str) -> bool {
@@ -76,9 +95,6 @@ pub(crate) fn strays(project: &Project, attempt: &Attempt) -> Result<Strays> {
         .filter(|path| !in_folder(path, &attempt.task.change));
     let (inside, outside): (BTreeSet<_>, BTreeSet<_>) =
         changes.partition(|path| attempt.scope.contains(path));
-    if outside.is_empty() {
-        return Ok(Strays::default());
-    }
     let log =
         ledger.last_decisions(attempt.started, usize::MAX, |entry| entry.tree == attempt.tree)?;
     let mine = |entry: &Decision| entry.actor.task.as_ref() == Some(&attempt.task);
@@ -93,9 +109,13 @@ pub(crate) fn strays(project: &Project, attempt: &Attempt) -> Result<Strays> {
             && other.ended.is_none_or(|end| end > attempt.started)
     });
     let pulled = baseline.pulled(project)?;
-    let accepted: Digests = ledger.attempt_part(attempt, Part::Accepted)?.unwrap_or_default();
+    let accepted: Accepted = ledger.attempt_part(attempt, Part::Accepted)?.unwrap_or_default();
 
-    let mut strays = Strays::default();
+    let unseen = log.iter().filter(|entry| mine(entry) && found(entry) && entry.at > accepted.until);
+    let mut unseen: BTreeSet<_> = unseen.map(|entry| entry.subject.clone()).collect();
+    // A finding that git lists is judged below, and one that it no longer lists was undone.
+    unseen.retain(|subject| !RepoPath::new(subject).is_ok_and(|path| outside.contains(&path)) && is_beyond_git(project, subject));
+    let mut strays = Strays { unseen, ..Strays::default() };
     for path in outside.into_iter().filter(|path| !pulled.contains(path)) {
         // An agent that several tasks bind is logged under one of them, so a sibling's scope comes first.
         let siblings = siblings
@@ -105,7 +125,7 @@ pub(crate) fn strays(project: &Project, attempt: &Attempt) -> Result<Strays> {
             strays.own.push(path);
         } else if !siblings
             && !others.has(&path)
-            && accepted.get(&path) != Some(&digest(project, &path))
+            && accepted.files.get(&path) != Some(&digest(project, &path))
         {
             strays.unattributed.push(path);
         }

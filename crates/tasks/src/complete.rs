@@ -1,6 +1,7 @@
 //! The `task-complete` gate.
 
 use anyhow::{Result, ensure};
+use shepherd_confine::{no_veto, recover};
 use shepherd_contract::{Capsule, Evidence, Kind, Plan, Problem, Task};
 use shepherd_ledger::tasks::{Attempt, Stage};
 use shepherd_policy::{Actor, RepoPath, Scope, TaskRef};
@@ -76,6 +77,8 @@ fn judge(
     let attempt = guard.filter(|guard| guard.id.is_some());
     match &attempt {
         Some(attempt) => {
+            // A landing that was cut short is part of the work being judged.
+            report.warnings.extend(recover(project, &no_veto));
             judge_runs(project, &change, attempt, &capsule, &mut report)?;
             judge_scope(project, attempt, &mut report)?;
         }
@@ -178,6 +181,11 @@ fn judge_scope(project: &Project, attempt: &Attempt, report: &mut GateReport) ->
             "outside-touch",
             format!("this task changed {} outside its Touch; {fix}", some_of(&strays.own)),
         );
+    }
+    if !strays.unseen.is_empty() {
+        let subjects = some_of(&Vec::from_iter(&strays.unseen));
+        let fix = format!("have the user look at that, then run `shepherd accept {flags}`");
+        report.fail("unreviewed-finding", format!("an audit saw this task change {subjects}, which git does not track; {fix}"));
     }
     if !strays.unattributed.is_empty() {
         let changed =

@@ -3,16 +3,17 @@
 use anyhow::Result;
 use serde::Serialize;
 use shepherd_contract::{Difference, Evidence, Fingerprint, Problem};
+use shepherd_ledger::Timestamp;
 use shepherd_ledger::tasks::{Attempt, CheckRun, Holder, Part, Stage};
-use shepherd_policy::{Actor, Refusal, RepoPath, TaskRef};
+use shepherd_policy::{Actor, Refusal, TaskRef};
 use shepherd_project::Project;
 
-use crate::attribution::strays;
+use crate::attribution::{Accepted, strays};
 use crate::change::flags;
 use crate::guard::{as_problem, guard_of, log, stored_capsule};
 use crate::report::some_of;
-use crate::start::{StartOptions, open, record, rival_dispatch};
-use crate::tree::{Digests, digest};
+use crate::start::{StartOptions, judge, open, record, rival_dispatch};
+use crate::tree::digest;
 use crate::{Change, keel, rival_task, scope_of};
 
 pub(crate) fn not_started(task: &TaskRef) -> Refusal {
@@ -95,11 +96,12 @@ pub fn amend(project: &Project, actor: &Actor, task: &TaskRef) -> Result<Amended
             None if anchor.is_none() => return Err(not_started(task).into()),
             None => {}
             Some(Attempt { id: None, .. }) => {
-                let report = {
-                    keel::release(project, task)?;
-                    open(project, actor, task, Holder::Terminal, StartOptions::default())?
-                };
-                refuse(task, report.problems.first())?;
+                // The manifest goes last of all that can refuse, since a rollback would not bring it back.
+                refuse(task, rival_dispatch(project, actor, task, &capsule)?.as_ref())?;
+                let mut problems = judge(project, &change, task, true)?.0.problems.into_iter();
+                refuse(task, problems.find(|problem| problem.code != "contract-drift").as_ref())?;
+                keel::release(project, task)?;
+                refuse(task, open(project, actor, task, Holder::Terminal, StartOptions::default())?.problems.first())?;
             }
             Some(guard) if guard.fingerprint == amended.fingerprint.value => {
                 amended.status = "unchanged"
@@ -144,15 +146,14 @@ pub fn abandon(project: &Project, actor: &Actor, task: &TaskRef) -> Result<()> {
     })
 }
 
-/// Accepts, as they are now, the changes outside `Touch` that nobody accounts for, and gives them.
-pub fn accept(project: &Project, actor: &Actor, task: &TaskRef) -> Result<Vec<RepoPath>> {
-    let attempt = guard_of(project, task)?
-        .filter(|guard| guard.id.is_some())
-        .ok_or_else(|| not_started(task))?;
-    let (ledger, paths) = (project.ledger()?, strays(project, &attempt)?.unattributed);
-    let mut accepted: Digests = ledger.attempt_part(&attempt, Part::Accepted)?.unwrap_or_default();
-    accepted.extend(paths.iter().map(|path| (path.clone(), digest(project, path))));
-    ledger.set_attempt_part(&attempt, Part::Accepted, &accepted)?;
-    log(project, actor, "accept", task, &some_of(&paths))?;
-    Ok(paths)
+/// Accepts, as they are now, the changes that `task-complete` would ask a review of, and gives them.
+pub fn accept(project: &Project, actor: &Actor, task: &TaskRef) -> Result<Vec<String>> {
+    let attempt = guard_of(project, task)?.filter(|guard| guard.id.is_some()).ok_or_else(|| not_started(task))?;
+    let (ledger, until, strays) = (project.ledger()?, Timestamp::now(), strays(project, &attempt)?);
+    let mut accepted: Accepted = ledger.attempt_part(&attempt, Part::Accepted)?.unwrap_or_default();
+    accepted.files.extend(strays.unattributed.iter().map(|path| (path.clone(), digest(project, path))));
+    ledger.set_attempt_part(&attempt, Part::Accepted, &Accepted { until, ..accepted })?;
+    let subjects: Vec<_> = strays.unattributed.into_iter().map(String::from).chain(strays.unseen).collect();
+    log(project, actor, "accept", task, &some_of(&subjects))?;
+    Ok(subjects)
 }

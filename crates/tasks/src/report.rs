@@ -3,7 +3,7 @@
 use serde::Serialize;
 use shepherd_contract::{Capsule, Compilation, Problem, Status};
 use shepherd_ledger::tasks::CheckRun;
-use shepherd_policy::{RepoPath, TaskRef};
+use shepherd_policy::TaskRef;
 
 use crate::GuardReport;
 
@@ -134,9 +134,9 @@ impl GateReport {
 }
 
 /// The first few of `paths`, for a message.
-pub(crate) fn some_of(paths: &[RepoPath]) -> String {
+pub(crate) fn some_of(paths: &[impl ToString]) -> String {
     const SHOWN: usize = 20;
-    let shown: Vec<_> = paths.iter().take(SHOWN).map(RepoPath::as_str).collect();
+    let shown: Vec<_> = paths.iter().take(SHOWN).map(ToString::to_string).collect();
     match paths.len().saturating_sub(SHOWN) {
         0 => shown.join(", "),
         more => format!("{} and {more} more", shown.join(", ")),

@@ -143,7 +143,7 @@ pub(super) fn accept(One { which, format }: One) -> Result<Exit> {
             "accepted, as they are now"
         };
         writeln!(out, "{}: {outcome}", one_line(&task.to_string()))?;
-        paths.iter().try_for_each(|path| writeln!(out, "  {}", one_line(path.as_str())))
+        paths.iter().try_for_each(|path| writeln!(out, "  {}", one_line(path)))
     })?;
     Ok(Exit::FINE)
 }
