@@ -3,17 +3,14 @@
 use serde::Serialize;
 use shepherd_policy::Scope;
 
+use crate::boundaries::prohibitions;
 use crate::capsule::derived;
 use crate::plan::{Field, Fields, keel};
-use crate::text::{
-    after_bullet, deduplicated, is_blank, is_concrete, is_numbered, keyword, labelled, normalize,
-    section, sorted_set, value_of,
-};
+use crate::text::{deduplicated, is_blank, is_concrete, keyword, normalize, sorted_set};
 use crate::verification::variant;
 use crate::{
-    Authority, Boundaries, CAPSULE_SCHEMA, Capsule, Coupling, Defaults, Delegation, Evidence,
-    Fingerprint, Kind, Mode, Plan, Problem, Run, Task, TaskName, Verification, Warning, covers,
-    run, touch, verification,
+    CAPSULE_SCHEMA, Capsule, Defaults, Delegation, Evidence, Fingerprint, Kind, Mode, Plan,
+    Problem, Run, Task, TaskName, Verification, Warning, covers, run, touch, verification,
 };
 
 /// The most entries under one field.
@@ -278,95 +275,6 @@ impl<'a> Job<'a> {
         }
     }
 
-    fn boundaries(&mut self, authority: &[Authority]) -> Boundaries {
-        const FALLBACK: &str = "Pre-authorized fallback";
-        let mut autonomy = self.fields.texts(Field::Autonomy);
-        let authorized = self.change.config.authorized();
-        if autonomy.is_empty() && !authorized.is_empty() {
-            let source = self.change.config.authorize_source();
-            autonomy.push(format!("Standing authorization ({source}): {}", authorized.join(", ")));
-        }
-        if !autonomy.iter().any(|entry| value_of(entry, "Default").is_some()) {
-            autonomy.insert(0, "Default: hard-stop".into());
-        }
-        let fallback = autonomy.iter().find_map(|entry| value_of(entry, FALLBACK)).map(is_concrete);
-        if fallback.is_none() {
-            autonomy.push(format!("{FALLBACK}: none"));
-        }
-        let ids = authority
-            .iter()
-            .filter_map(|e| e.reference.split(|c: char| !c.is_ascii_alphanumeric()).next());
-        for id in ids.filter(|id| is_numbered(id, "Q") && fallback != Some(true)) {
-            let message = format!(
-                "{id} is an open question; settle it, or add `{FALLBACK}: <what to do>` under `Autonomy boundary:`"
-            );
-            self.reject("unresolved-authority", self.line(Field::Covers), message);
-        }
-        let stop = [Field::StopRules, Field::StopIf].map(|field| self.fields.texts(field)).concat();
-        Boundaries { autonomy, stop }
-    }
-
-    fn coupling(&mut self, boundaries: &Boundaries) -> Coupling {
-        const NEEDS: [&str; 6] = [
-            "Coupled artifacts",
-            "Invalidation triggers",
-            "Required regeneration",
-            "Final assertions",
-            "Conflict authority",
-            "Baseline policy",
-        ];
-        let (mode, line) =
-            (keyword(&self.fields.text(Field::Coupling)), self.line(Field::Coupling));
-        let candidate_boundary = self.fields.texts(Field::CandidateBoundary);
-        let bounded = candidate_boundary.iter().any(|entry| is_concrete(entry));
-        if mode != "required" {
-            if !matches!(mode.as_str(), "" | "none") {
-                self.reject(
-                    "invalid-coupling",
-                    line,
-                    format!("`{mode}` is no coupling; use none or required"),
-                );
-            } else if bounded {
-                let message = "`Candidate Boundary:` is for coupled tasks; remove it, or add `Coupling: required`";
-                self.reject(
-                    "contradictory-coupling-authority",
-                    self.line(Field::CandidateBoundary),
-                    message,
-                );
-            }
-            return Coupling {
-                mode: "none".into(),
-                candidate_boundary: Vec::new(),
-                design_contract: String::new(),
-            };
-        }
-        if !bounded || !boundaries.stop.iter().any(|entry| is_concrete(entry)) {
-            self.reject(
-                "missing-coupling-authority",
-                line,
-                "a coupled task needs `Candidate Boundary:` and `Stop Rules:`",
-            );
-        }
-        let file = self.change.file("design.md");
-        let design = self.change.sources.read(&file).unwrap_or_default();
-        let lines = section(&design, "Coupled Iteration Contract").unwrap_or_default();
-        let lines: Vec<_> = lines.into_iter().map(|(_, line)| line.trim()).collect();
-        let labels: Vec<_> =
-            lines.iter().filter_map(|line| labelled(after_bullet(line)?)).collect();
-        let missing: Vec<_> = NEEDS
-            .into_iter()
-            .filter(|need| !labels.iter().any(|(name, _)| name.eq_ignore_ascii_case(need)))
-            .collect();
-        if !missing.is_empty() {
-            let message = format!(
-                "`## Coupled Iteration Contract` in {file} needs bullets for: {}",
-                missing.join(", ")
-            );
-            self.reject("missing-coupled-contract", line, message);
-        }
-        Coupling { mode, candidate_boundary, design_contract: normalize(&lines.join("\n")) }
-    }
-
     fn runs(&mut self, verification: &Verification) -> Vec<Run> {
         let runs = run::commands(self.fields.entries(Field::Run), &mut self.warnings);
         if runs.is_empty()
@@ -415,21 +323,4 @@ impl<'a> Job<'a> {
         }
         Some(role)
     }
-}
-
-fn prohibitions(mode: Mode) -> Vec<String> {
-    [
-        ("change Acceptance", true),
-        ("commit", mode != Mode::RepoAction),
-        ("continue to another task", true),
-        ("mark tasks complete", true),
-        ("push", true),
-        ("sync or archive", true),
-        ("transfer Keel ownership", true),
-        ("write product files", !mode.writes()),
-    ]
-    .into_iter()
-    .filter(|(_, applies)| *applies)
-    .map(|(act, _)| format!("must not {act}"))
-    .collect()
 }

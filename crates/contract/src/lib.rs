@@ -4,6 +4,7 @@
 //! whose [`Fingerprint`] equals Keel's for every task that Keel accepts. The crate does no I/O:
 //! other files of the repository reach it through [`Sources`].
 
+mod boundaries;
 mod capsule;
 mod compile;
 mod config;

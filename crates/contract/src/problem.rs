@@ -33,7 +33,9 @@ pub enum Status {
 impl Status {
     /// The outcome that `problems` amount to.
     pub fn of(problems: &[Problem]) -> Self {
-        let reviewable = |p: &Problem| matches!(p.code, "semantic-review" | "unattributed-change" | "unreviewed-finding");
+        let reviewable = |p: &Problem| {
+            matches!(p.code, "semantic-review" | "unattributed-change" | "unreviewed-finding")
+        };
         if problems.is_empty() {
             Self::Pass
         } else if problems.iter().all(reviewable) {

@@ -39,7 +39,10 @@ pub(crate) struct Accepted {
 fn is_beyond_git(project: &Project, subject: &str) -> bool {
     subject == "HEAD"
         || ["/", "refs/", ".git/"].iter().any(|start| subject.starts_with(start))
-        || project.git().text(["ls-files", "--others", "--ignored", "--exclude-standard", "--", subject]).is_ok_and(|ignored| !ignored.is_empty())
+        || project
+            .git()
+            .text(["ls-files", "--others", "--ignored", "--exclude-standard", "--", subject])
+            .is_ok_and(|ignored| !ignored.is_empty())
 }
 
 pub(crate) fn in_folder(path: &RepoPath, change: &str) -> bool {
@@ -111,10 +114,14 @@ pub(crate) fn strays(project: &Project, attempt: &Attempt) -> Result<Strays> {
     let pulled = baseline.pulled(project)?;
     let accepted: Accepted = ledger.attempt_part(attempt, Part::Accepted)?.unwrap_or_default();
 
-    let unseen = log.iter().filter(|entry| mine(entry) && found(entry) && entry.at > accepted.until);
+    let unseen =
+        log.iter().filter(|entry| mine(entry) && found(entry) && entry.at > accepted.until);
     let mut unseen: BTreeSet<_> = unseen.map(|entry| entry.subject.clone()).collect();
     // A finding that git lists is judged below, and one that it no longer lists was undone.
-    unseen.retain(|subject| !RepoPath::new(subject).is_ok_and(|path| outside.contains(&path)) && is_beyond_git(project, subject));
+    unseen.retain(|subject| {
+        !RepoPath::new(subject).is_ok_and(|path| outside.contains(&path))
+            && is_beyond_git(project, subject)
+    });
     let mut strays = Strays { unseen, ..Strays::default() };
     for path in outside.into_iter().filter(|path| !pulled.contains(path)) {
         // An agent that several tasks bind is logged under one of them, so a sibling's scope comes first.

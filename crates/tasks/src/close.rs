@@ -42,7 +42,9 @@ pub fn change_close(project: &Project, change: &Change, action: CloseAction) -> 
                 "incomplete-task",
                 format!("{file}:{}: task {} is not complete; finish it first", task.line, task.id),
             );
-        } else if task.kind() == Kind::Plain && !newest.contains_key(&name) {
+        } else if task.kind() == Kind::Plain
+            && newest.get(&name).is_none_or(|last| last.stage == Stage::Abandoned)
+        {
             plain += 1;
         } else {
             let contract = change.compile(task);

@@ -185,7 +185,10 @@ fn judge_scope(project: &Project, attempt: &Attempt, report: &mut GateReport) ->
     if !strays.unseen.is_empty() {
         let subjects = some_of(&Vec::from_iter(&strays.unseen));
         let fix = format!("have the user look at that, then run `shepherd accept {flags}`");
-        report.fail("unreviewed-finding", format!("an audit saw this task change {subjects}, which git does not track; {fix}"));
+        report.fail(
+            "unreviewed-finding",
+            format!("an audit saw this task change {subjects}, which git does not track; {fix}"),
+        );
     }
     if !strays.unattributed.is_empty() {
         let changed =

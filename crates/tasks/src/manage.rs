@@ -101,7 +101,12 @@ pub fn amend(project: &Project, actor: &Actor, task: &TaskRef) -> Result<Amended
                 let mut problems = judge(project, &change, task, true)?.0.problems.into_iter();
                 refuse(task, problems.find(|problem| problem.code != "contract-drift").as_ref())?;
                 keel::release(project, task)?;
-                refuse(task, open(project, actor, task, Holder::Terminal, StartOptions::default())?.problems.first())?;
+                refuse(
+                    task,
+                    open(project, actor, task, Holder::Terminal, StartOptions::default())?
+                        .problems
+                        .first(),
+                )?;
             }
             Some(guard) if guard.fingerprint == amended.fingerprint.value => {
                 amended.status = "unchanged"
@@ -148,12 +153,17 @@ pub fn abandon(project: &Project, actor: &Actor, task: &TaskRef) -> Result<()> {
 
 /// Accepts, as they are now, the changes that `task-complete` would ask a review of, and gives them.
 pub fn accept(project: &Project, actor: &Actor, task: &TaskRef) -> Result<Vec<String>> {
-    let attempt = guard_of(project, task)?.filter(|guard| guard.id.is_some()).ok_or_else(|| not_started(task))?;
+    let attempt = guard_of(project, task)?
+        .filter(|guard| guard.id.is_some())
+        .ok_or_else(|| not_started(task))?;
     let (ledger, until, strays) = (project.ledger()?, Timestamp::now(), strays(project, &attempt)?);
     let mut accepted: Accepted = ledger.attempt_part(&attempt, Part::Accepted)?.unwrap_or_default();
-    accepted.files.extend(strays.unattributed.iter().map(|path| (path.clone(), digest(project, path))));
+    accepted
+        .files
+        .extend(strays.unattributed.iter().map(|path| (path.clone(), digest(project, path))));
     ledger.set_attempt_part(&attempt, Part::Accepted, &Accepted { until, ..accepted })?;
-    let subjects: Vec<_> = strays.unattributed.into_iter().map(String::from).chain(strays.unseen).collect();
+    let subjects: Vec<_> =
+        strays.unattributed.into_iter().map(String::from).chain(strays.unseen).collect();
     log(project, actor, "accept", task, &some_of(&subjects))?;
     Ok(subjects)
 }

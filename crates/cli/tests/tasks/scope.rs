@@ -1,0 +1,126 @@
+//! Whose each change outside `Touch` is.
+
+use shepherd_testkit::cannot_run;
+
+use crate::{LIGHT, Repo, agent_writes, assert_has, codes};
+
+const COMPLETE: &str = "gate task-complete --task 1.1";
+
+fn audited(run: &str) -> Repo {
+    let repo = Repo::new(&format!("- [ ] 1.1 T\n  - Touch: src/\n  - Run: {run}\n"));
+    repo.write(".shepherd/shepherd.toml", "[shell]\nmode = \"audited\"\n")
+        .write(".gitignore", ".env\n")
+        .commit("Audit");
+    repo.cmd("gate task-start").ok();
+    repo.cmd("verify").ok().has("outside Touch");
+    repo
+}
+
+#[test]
+fn its_own_change_outside_touch_fails_it_until_that_is_undone() {
+    let repo = audited("echo oops >> README.md");
+    assert_has(repo.refused(COMPLETE, "outside-touch"), "README.md");
+    repo.cmd("accept").ok();
+    repo.refused(COMPLETE, "outside-touch");
+    repo.git(&["checkout", "README.md"]);
+    repo.cmd(COMPLETE).ok();
+}
+
+#[test]
+fn a_finding_that_git_cannot_show_needs_review() {
+    let repo = audited("echo KEY=1 > .env; git tag sneaky");
+    let report = repo.json(COMPLETE, 4);
+    assert_has(&report["problems"][0]["message"], ".env, refs/tags/sneaky");
+    repo.cmd("accept").ok();
+    repo.cmd(COMPLETE).ok();
+}
+
+#[test]
+fn a_change_that_nobody_accounts_for_needs_review_until_it_is_accepted_as_it_is() {
+    let repo = Repo::new(LIGHT);
+    repo.work();
+    repo.write("café.md", "by a person\n");
+    let report = repo.json(COMPLETE, 4);
+    assert_eq!(
+        (&report["status"], codes(&report)),
+        (&"needs-review".into(), vec!["unattributed-change"])
+    );
+    assert_has(&report["problems"][0]["message"], "shepherd accept");
+    assert_eq!(repo.json("accept", 0)["accepted"][0], "café.md");
+    repo.write("café.md", "and again\n");
+    repo.json(COMPLETE, 4);
+    repo.cmd("accept").ok();
+    repo.cmd(COMPLETE).ok();
+}
+
+#[test]
+fn a_persons_edit_elsewhere_does_not_fail_staged_work() {
+    let repo = Repo::new(LIGHT);
+    repo.write(".shepherd/shepherd.toml", "[shell]\nmode = \"staged\"\n");
+    repo.cmd("gate task-start").ok();
+    let staged = repo
+        .cmd("exec --scope src/export/** -- sh -c")
+        .arg("mkdir -p src/export; echo done > src/export/csv.txt")
+        .run();
+    if staged.stderr.contains("staging-required") {
+        return cannot_run("this system cannot stage a command");
+    }
+    agent_writes(&repo, "s1", "src/export/more.txt", "edited\n").unwrap();
+    repo.write("README.md", "by a person\n");
+    repo.cmd("verify").ok();
+    repo.cmd(COMPLETE).ok().has("warning: README.md changed outside Touch");
+}
+
+#[test]
+fn what_was_dirty_before_or_is_a_siblings_is_not_counted() {
+    let repo = Repo::new(LIGHT);
+    repo.write("README.md", "dirty\n").write("notes.txt", "untracked\n");
+    repo.work();
+    repo.cmd("gate task-start --task 1.2").ok();
+    repo.write("src/import/csv.txt", "done\n").commit("Everything so far");
+    repo.write("notes.txt", "changed again\n");
+    assert_has(&repo.json(COMPLETE, 4)["problems"][0]["message"], "notes.txt changed");
+    repo.write("notes.txt", "untracked\n");
+    repo.cmd(COMPLETE).ok().lacks("warning");
+}
+
+#[test]
+fn a_pull_is_not_counted_but_a_commit_made_here_is() {
+    let repo = Repo::new(LIGHT);
+    repo.git(&["clone", "-q", ".", "../upstream"]);
+    repo.work();
+    repo.write("../upstream/theirs.txt", "pulled\n");
+    repo.sh("cd ../upstream && git add . && git commit -qm Theirs").ok();
+    repo.write("ours.txt", "hidden in a commit\n").commit("Ours");
+    repo.git(&["pull", "-q", "--rebase", "../upstream", "main"]);
+    let message = repo.json(COMPLETE, 4)["problems"][0]["message"].to_string();
+    assert!(message.contains("ours.txt") && !message.contains("theirs.txt"), "{message}");
+}
+
+#[test]
+fn a_rename_counts_at_both_ends() {
+    let repo = Repo::new(LIGHT);
+    repo.work();
+    repo.git(&["mv", "README.md", "src/export/README.md"]);
+    repo.cmd("verify").ok();
+    assert_has(&repo.json(COMPLETE, 4)["problems"][0]["message"], "README.md changed outside");
+}
+
+#[test]
+fn overlapping_tasks_cannot_both_be_started() {
+    let repo = Repo::new(&LIGHT.replace("src/import/**", "src/**/*.txt"));
+    repo.cmd("gate task-start").ok();
+    assert_has(repo.refused("gate task-start --task 1.2", "scope-overlap"), "csv-export#1.1");
+    assert_eq!(repo.json("guard start --task 1.2", 3)["status"], "refused");
+    assert_eq!(repo.json("guard start --task 1.2 --force", 0)["status"], "started");
+    assert_eq!(repo.json("guard status", 0)["guards"].as_array().unwrap().len(), 1);
+    assert_eq!(repo.json("guard clear", 0)["status"], "cleared");
+}
+
+#[test]
+fn a_repository_with_no_commit_works() {
+    let repo = Repo::new(LIGHT);
+    repo.sh("rm -rf .git && git init -q").ok();
+    repo.work();
+    repo.cmd(COMPLETE).ok();
+}
