@@ -194,12 +194,12 @@ impl Change {
 
     /// The task called `id`.
     pub fn task(&self, id: &str) -> Result<&Task> {
-        let name = &self.name;
-        self.plan.task(id).with_context(|| {
-            format!(
-                "{} has no task {id}; `shepherd task list --change {name}` shows the ids",
-                self.tasks_file()
-            )
+        let (name, file) = (&self.name, self.tasks_file());
+        self.plan.task(id).with_context(|| match self.plan.warnings().first() {
+            Some(warning) => format!("{file} has no task {id}; {}", warning.located(&file)),
+            None => format!(
+                "{file} has no task {id}; `shepherd task list --change {name}` shows the ids"
+            ),
         })
     }
 

@@ -74,7 +74,11 @@ impl Field {
     }
 
     pub(super) fn named(name: &str) -> Option<Self> {
-        NAMES.iter().find(|(_, known)| letters(known).eq(letters(name))).map(|(field, _)| *field)
+        // Every labelled line of the file comes here, and its first letter rules most names out.
+        let initial = name.bytes().next()?.to_ascii_uppercase();
+        let is_it =
+            |known: &str| known.as_bytes()[0] == initial && letters(known).eq(letters(name));
+        NAMES.iter().find(|(_, known)| is_it(known)).map(|(field, _)| *field)
     }
 
     /// The field that `name` misspells.

@@ -172,8 +172,8 @@ impl Reader {
     }
 
     fn body(&mut self, text: &str, indent: usize) {
-        let tight = text.strip_prefix('-').filter(|rest| known_field(rest).is_some());
-        let item = after_bullet(text).or(tight);
+        let tight = || text.strip_prefix('-').filter(|rest| known_field(rest).is_some());
+        let item = after_bullet(text).or_else(tight);
         let text = item.unwrap_or(text);
         let field = known_field(text);
         if let Some(mut open) = self.open {

@@ -97,7 +97,8 @@ pub(super) fn gate(gate: Gate) -> Result<Exit> {
             )
         }
         Gate::TaskComplete(Complete { repo, which, base, format }) => {
-            let (project, actor, _task) = which.started(repo.project()?)?;
+            let (project, actor, task) = which.started(repo.project()?)?;
+            shepherd_runs::require_review(&project, &task)?;
             print::report(
                 format,
                 &shepherd_tasks::task_complete(
