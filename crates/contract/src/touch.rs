@@ -45,7 +45,7 @@ pub(crate) fn paths(entry: &str) -> Vec<String> {
     let mut found = Vec::new();
     for piece in pieces(without_remark_after_list(entry)) {
         let listed = without_remark(piece);
-        if listed.matches('`').count() >= 2 && listed.matches('`').count() % 2 == 0 {
+        if listed.matches('`').count() >= 2 && listed.matches('`').count().is_multiple_of(2) {
             found.extend(listed.split('`').skip(1).step_by(2).map(|code| code.trim().to_owned()));
         } else if piece.trim().starts_with('`') {
             found.extend(piece.split('`').nth(1).map(str::to_owned));

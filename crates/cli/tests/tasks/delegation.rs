@@ -147,7 +147,11 @@ fn only_what_doctor_proved_on_that_host_is_called_enforced() {
     let repo = Repo::new(LIGHT);
     repo.cmd("init --harness claude").ok();
     repo.cmd("capabilities --target claude").ok().lacks("enforced");
-    repo.cmd("doctor").run();
-    assert_eq!(repo.json("capabilities --target claude", 0)["guard"]["level"], "enforced");
+    let doctor = repo.cmd("doctor").run();
+    assert_eq!(
+        repo.json("capabilities --target claude", 0)["guard"]["level"],
+        "enforced",
+        "{doctor}"
+    );
     repo.cmd("capabilities --target codex").ok().lacks("enforced");
 }
