@@ -14,7 +14,7 @@ use crate::output::{Exit, FAINT, Format, STRONG, one_line};
 const TICK: Duration = Duration::from_millis(100);
 
 #[derive(clap::Args)]
-pub(super) struct Args {
+pub(crate) struct Args {
     /// Find the symbols whose names hold this, whatever their case and underscores
     name: Option<String>,
     #[command(flatten)]

@@ -1,0 +1,33 @@
+//! `shepherd report`.
+
+use std::fs;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use serde_json::json;
+use shepherd_project::Project;
+use shepherd_report::Report;
+
+use crate::output::{Exit, Format, one_line};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// Where to write the page
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+    #[command(flatten)]
+    format: Format,
+}
+
+pub(super) fn run(Args { out, format }: Args) -> Result<Exit> {
+    let project = Project::current()?;
+    ensure!(project.is_initialised(), "Shepherd is not set up here; run `shepherd init` first");
+    let (report, path) = (Report::gather(&project)?, out.to_string_lossy());
+    out.parent()
+        .map_or(Ok(()), fs::create_dir_all)
+        .and_then(|()| fs::write(&out, report.to_html()))
+        .with_context(|| format!("{path} cannot be written"))?;
+    let value = json!({ "path": path, "totals": report.totals() });
+    format.print(&value, |out| writeln!(out, "Wrote {}", one_line(&path)))?;
+    Ok(Exit::FINE)
+}
