@@ -108,8 +108,9 @@ fn stage(name: &str) -> Result<PathBuf> {
     Ok(folder)
 }
 
+/// Staged side by side as npm would install them, the packages can be run where they are.
 fn stage_package(name: &str) -> Result<PathBuf> {
-    let folder = stage(name)?;
+    let folder = stage(&format!("node_modules/shepherd-guard-{name}"))?;
     copy(&root().join("packages").join(name), &folder)?;
     Ok(folder)
 }

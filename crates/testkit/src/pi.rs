@@ -50,6 +50,11 @@ fn modules() -> PathBuf {
     npm::install(&HOST).expect("Pi is installed")
 }
 
+fn run_id(dispatched: &ToolResult) -> &str {
+    let mut words = dispatched.text.split(['[', ']']);
+    words.find(|word| word.len() == 36).expect("the result names the run")
+}
+
 fn workspace() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
 }
@@ -172,13 +177,18 @@ impl Driver for Pi {
     }
 
     fn resume(&self, dispatched: &ToolResult, prompt: &str) -> Vec<Call> {
-        let mut words = dispatched.text.split(['[', ']']);
-        let id = words.find(|word| word.len() == 36).expect("the result names the run");
+        let id = run_id(dispatched);
         vec![Call::new("subagent", json!({"action": "resume", "id": id, "message": prompt}))]
     }
 
-    fn wait(&self, _is_main: bool, _children: &[ToolResult]) -> Reply {
-        Reply::calls([self.shell("sleep 0.2")])
+    fn wait(&self, is_main: bool, children: &[ToolResult]) -> Reply {
+        // Only the main agent is told when a background child ends.
+        let status = |child| {
+            let input = json!({"action": "status", "id": run_id(child), "view": "transcript"});
+            Call::new("subagent", input)
+        };
+        let looks = children.iter().filter(|_| !is_main).map(status);
+        Reply::calls(looks.chain([self.shell("sleep 0.2")]).collect::<Vec<_>>())
     }
 
     fn interpret(&self, call: &Call, Output { text, is_error }: Output) -> Progress {
