@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
-use shepherd_testkit::toolchain;
+use shepherd_testkit::{pi, toolchain};
 
 use crate::cargo::{cargo, release, root, run};
 use crate::js;
@@ -26,12 +26,7 @@ pub(crate) struct Options {
 }
 
 pub(crate) fn pack(Options { npm_only }: Options) -> Result<()> {
-    let dist = root().join("target/dist");
-    fs::create_dir_all(&dist)?;
-    // Test processes may ask at the same time.
-    let lock = File::create(root().join("target/dist.lock"))?;
-    lock.lock()?;
-    npm_packages(&dist)?;
+    let dist = npm_packages()?;
     if !npm_only {
         binary(&dist)?;
     }
@@ -39,7 +34,14 @@ pub(crate) fn pack(Options { npm_only }: Options) -> Result<()> {
     Ok(())
 }
 
-fn npm_packages(dist: &Path) -> Result<()> {
+/// Packs both packages unless nothing has changed, and gives the folder of the tarballs.
+pub(crate) fn npm_packages() -> Result<PathBuf> {
+    let dist = root().join("target/dist");
+    fs::create_dir_all(&dist)?;
+    // Test processes may ask at the same time.
+    let lock = File::create(root().join("target/dist.lock"))?;
+    lock.lock()?;
+
     let core = component()?;
     let sources =
         ["packages", "xtask/js", "package-lock.json", "LICENSE"].map(|it| root().join(it));
@@ -50,17 +52,22 @@ fn npm_packages(dist: &Path) -> Result<()> {
         (&file, fs::read(&file)?).hash(&mut hasher);
     }
     let (stamp, inputs) = (dist.join(".inputs"), format!("{:016x}", hasher.finish()));
-    if fs::read_to_string(&stamp).is_ok_and(|packed| packed == inputs) {
-        return Ok(());
+    if fs::read_to_string(&stamp).is_ok_and(|packed| packed == inputs)
+        && pi::tarballs().iter().all(|(_, file)| file.exists())
+    {
+        return Ok(dist);
     }
 
     js::install()?;
-    let (runtime, pi) = (stage_package("component-runtime")?, stage_package("pi")?);
+    let (runtime, extension) = (stage_package("component-runtime")?, stage_package("pi")?);
     run(js::script("transpile.mjs").arg(runtime.join("runtime")).arg(core))?;
     copy(&root().join("crates/component/wit"), &runtime.join("runtime"))?;
-    run(js::script("content.mjs").args([&runtime, &pi]))?;
-    run(js::npm().args(["pack", "--silent", "--pack-destination"]).args([dist, &runtime, &pi]))?;
-    Ok(fs::write(stamp, inputs)?)
+    run(js::script("content.mjs").args([&runtime, &extension]))?;
+    run(js::npm()
+        .args(["pack", "--silent", "--pack-destination"])
+        .args([&dist, &runtime, &extension]))?;
+    fs::write(stamp, inputs)?;
+    Ok(dist)
 }
 
 /// Builds the component's core module, and gives its path.

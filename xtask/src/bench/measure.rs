@@ -84,7 +84,7 @@ pub(super) fn medians(scratch: &Sandbox, rounds: usize, cases: &[Case]) -> Resul
     Ok(samples.into_iter().map(median).collect())
 }
 
-fn median(mut samples: Vec<f64>) -> f64 {
+pub(super) fn median(mut samples: Vec<f64>) -> f64 {
     samples.sort_by(f64::total_cmp);
     (samples[(samples.len() - 1) / 2] + samples[samples.len() / 2]) / 2.0
 }

@@ -2,6 +2,7 @@
 
 mod hook;
 mod measure;
+mod pi;
 mod report;
 mod serve;
 mod session;
@@ -40,6 +41,8 @@ enum Subject {
     Build,
     /// `context` on large plans, and the hook with a task started
     Tasks,
+    /// Loading the component, and a write through the Pi extension
+    Pi,
 }
 
 /// What every benchmark is given.
@@ -73,6 +76,7 @@ pub(crate) fn run(Options { subjects, binary, quick }: Options) -> Result<()> {
             Subject::Shell => shell::overhead(&bench),
             Subject::Build => shell::cold_build(&bench),
             Subject::Tasks => tasks::plans(&bench),
+            Subject::Pi => pi::extension(&bench),
         }?;
         println!("{table}");
         missed.extend(table.missed());

@@ -177,6 +177,9 @@ fn foreground_children_nest_and_keep_their_jobs_through_compaction() {
         let mut main = two_folders(rig).start();
         let job = Job::role("engineer").scope("openspec/changes/plan/**").foreground();
         let mut engineer = main.dispatch(job);
+        engineer.shell("ls").ok();
+        engineer.compact();
+        engineer.sees("openspec/changes/plan/**");
         let job = Job::new(Role::General).scope("openspec/changes/plan/notes.md").foreground();
         for _ in 0..2 {
             let mut helper = engineer.dispatch(job.clone());
@@ -184,8 +187,6 @@ fn foreground_children_nest_and_keep_their_jobs_through_compaction() {
             helper.write("openspec/changes/plan/design.md", "design\n").failed(OVERFLOW);
             engineer.join([helper]);
         }
-        engineer.compact();
-        engineer.sees("openspec/changes/plan/**");
         engineer.write("a/file.txt", "source\n").failed(OVERFLOW);
         main.join([engineer]);
         main.finish();
@@ -215,12 +216,16 @@ fn a_killed_child_frees_its_scope() {
         let printed = doomed.shell("echo runner=$PI_SUBAGENT_RUNNER_PID").ok().text.clone();
         let runner: u32 = printed.trim().strip_prefix("runner=").unwrap().parse().unwrap();
         main.dispatch_refused(coder("a/**")).failed("claim-overlap");
-        rig.sh(&format!("kill -9 {runner}; while kill -0 {runner}; do sleep 0.05; done")).ok();
+        rig.sh(&format!("kill -9 {runner}")).ok();
+        let recorded = (0..300).any(|_| {
+            main.shell("sleep 0.1").ok();
+            rig.shepherd(&["log"]).ok().stdout.contains("lost its process")
+        });
+        assert!(recorded, "the parent never recorded the crash");
 
         let mut heir = main.dispatch(coder("a/**"));
         heir.write("a/new.txt", "mine\n").ok();
         main.join([heir]);
-        rig.shepherd(&["log"]).ok().has("lost its process");
         main.kill();
     });
 }
