@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::Result;
-use shepherd_ledger::{Dispatch, Process, State};
+use shepherd_ledger::{Action, Decision, Dispatch, Outcome, Process, State};
 use shepherd_policy::{DispatchId, Scope};
 
 use crate::{Project, is_running};
@@ -23,6 +23,27 @@ impl Project {
                 ledger.save_dispatch(&mut orphan)?;
             }
             Ok(())
+        })
+    }
+
+    /// Takes the jobs of these dispatches and their descendants away for good, and gives those that held one.
+    pub fn release(&self, ids: &[DispatchId]) -> Result<Vec<Dispatch>> {
+        let (ledger, caller) = (self.ledger()?, self.caller()?);
+        ledger.transaction(|| {
+            let (mut ids, mut released) = (ids.to_vec(), Vec::new());
+            // A child is always numbered after its parent.
+            for mut dispatch in ledger.all_dispatches()? {
+                if ids.contains(&dispatch.id) || dispatch.parent.is_some_and(|parent| ids.contains(&parent)) {
+                    ids.push(dispatch.id);
+                    let held = dispatch.holds();
+                    dispatch.enter(State::Released);
+                    ledger.save_dispatch(&mut dispatch)?;
+                    let subject = format!("release {}", dispatch.actor());
+                    ledger.log(&[Decision::new(caller.clone(), self.root(), Action::Command, &subject, Outcome::Allowed)])?;
+                    released.extend(held.then_some(dispatch));
+                }
+            }
+            Ok(released)
         })
     }
 

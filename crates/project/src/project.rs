@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use shepherd_ledger::Ledger;
 
 use crate::{Config, Git, resolve};
@@ -27,6 +27,13 @@ impl Project {
         Self::initialised_around(&here).or_else(|| Self::around(&here)).with_context(|| {
             format!("{} is not in a git repository; run `git init` first", here.display())
         })
+    }
+
+    /// [`Project::current`], for commands that make no sense before `shepherd init`.
+    pub fn current_initialised() -> Result<Self> {
+        let project = Self::current()?;
+        ensure!(project.is_initialised(), "{} does not use Shepherd; run `shepherd init`", project.root.display());
+        Ok(project)
     }
 
     /// The nearest work tree around `start`.

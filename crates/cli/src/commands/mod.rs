@@ -1,6 +1,7 @@
 //! The command line.
 
 pub(crate) mod confine;
+mod demo;
 mod dispatch;
 pub(crate) mod hook;
 mod install;
@@ -24,6 +25,8 @@ use crate::output::{Exit, note, print};
 enum Cli {
     #[command(flatten)]
     Install(install::Command),
+    /// Watch a scripted team in a scratch repository, through the real hook
+    Demo(demo::Args),
     #[command(flatten)]
     Oversight(oversight::Command),
     #[command(flatten)]
@@ -53,6 +56,7 @@ pub(crate) fn run(args: &[OsString]) -> Result<Exit> {
     let command = Cli::parse_from(args);
     refuse_if_hidden(args)?;
     match command {
+        Cli::Demo(args) => demo::run(args),
         Cli::Oversight(command) => oversight::run(command),
         Cli::Policy(command) => policy::run(command),
         Cli::Hook { harness } => Ok(hook::run(harness)),

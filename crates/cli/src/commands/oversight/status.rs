@@ -1,0 +1,143 @@
+//! `shepherd status`.
+
+use std::io::{self, IsTerminal, Write};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::Result;
+use serde::Serialize;
+use shepherd_confine::{Probe, held, probe};
+use shepherd_ledger::{Dispatch, State, Timestamp};
+use shepherd_policy::{DispatchId, Role, Scope, Session, TaskRef};
+use shepherd_project::Project;
+
+use crate::output::{Exit, FAINT, Format, GOOD, NOTICE, STRONG, one_line};
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// Keep showing it, anew whenever it changes
+    #[arg(long)]
+    watch: bool,
+    /// Include agents that have stopped
+    #[arg(long)]
+    all: bool,
+    #[command(flatten)]
+    format: Format,
+}
+
+#[derive(Serialize, PartialEq)]
+struct Status {
+    root: PathBuf,
+    shell: Probe,
+    agents: Vec<AgentRow>,
+    /// How many sets of changes wait in `shepherd held`.
+    held: usize,
+}
+
+#[derive(Serialize, PartialEq)]
+struct AgentRow {
+    id: DispatchId,
+    parent: Option<DispatchId>,
+    session: Session,
+    agent: Option<String>,
+    agent_type: String,
+    role: Option<Role>,
+    state: State,
+    /// None when it inherits its parent's.
+    scope: Option<Scope>,
+    task: Option<TaskRef>,
+    lane: Option<String>,
+    tree: PathBuf,
+    created: Timestamp,
+}
+
+pub(super) fn run(Args { watch, all, format }: Args) -> Result<Exit> {
+    let project = Project::current_initialised()?;
+    let shell = probe(&project)?;
+    let mut shown = None;
+    loop {
+        let status = gather(&project, shell.clone(), all)?;
+        if shown.as_ref() != Some(&status) {
+            if watch && io::stdout().is_terminal() {
+                write!(io::stdout(), "\x1b[H\x1b[2J")?;
+            }
+            format.print(&status, |out| render(&status, out))?;
+        }
+        if !watch || is_output_closed_within(Duration::from_millis(500)) {
+            return Ok(Exit::FINE);
+        }
+        shown = Some(status);
+    }
+}
+
+/// Waits, unless whoever reads the output has gone.
+fn is_output_closed_within(wait: Duration) -> bool {
+    use rustix::event::{PollFd, PollFlags, poll};
+    let stdout = io::stdout();
+    poll(&mut [PollFd::new(&stdout, PollFlags::empty())], wait.try_into().ok().as_ref()).is_ok_and(|events| events > 0)
+}
+
+fn gather(project: &Project, shell: Probe, all: bool) -> Result<Status> {
+    let live = project.live_dispatches()?;
+    let live_ids: Vec<_> = live.iter().map(|dispatch| dispatch.id).collect();
+    let row = |dispatch: Dispatch| AgentRow {
+        state: if dispatch.holds() && !live_ids.contains(&dispatch.id) { State::Stopped } else { dispatch.state },
+        id: dispatch.id,
+        parent: dispatch.parent,
+        session: dispatch.session,
+        agent: dispatch.agent,
+        agent_type: dispatch.agent_type,
+        role: dispatch.grant.role,
+        scope: dispatch.grant.scope,
+        task: dispatch.grant.task,
+        lane: dispatch.grant.lane,
+        tree: dispatch.grant.tree,
+        created: dispatch.created,
+    };
+    let agents = if all { project.ledger()?.all_dispatches()? } else { live }.into_iter().map(row).collect();
+    let held = held::list(project)?.iter().filter(|set| set.purpose == held::Purpose::Held).count();
+    Ok(Status { root: project.root().to_owned(), shell, agents, held })
+}
+
+fn render(status: &Status, out: &mut dyn Write) -> io::Result<()> {
+    let Probe { mode, cause, fix } = &status.shell;
+    let mode = mode.map_or("refused, since it cannot be staged".to_owned(), |mode| mode.to_string());
+    writeln!(out, "Shell: {mode}{}", cause.as_ref().map(|cause| format!(" ({cause})")).unwrap_or_default())?;
+    fix.iter().flat_map(|fix| fix.lines()).try_for_each(|line| writeln!(out, "  {line}"))?;
+    if status.held > 0 {
+        writeln!(out, "{NOTICE}Held:{NOTICE:#} the changes of {} command(s); see `shepherd held list`", status.held)?;
+    }
+    let mut sessions: Vec<&Session> = Vec::new();
+    for session in status.agents.iter().map(|agent| &agent.session) {
+        if !sessions.contains(&session) {
+            sessions.push(session);
+            writeln!(out, "\n{STRONG}main{STRONG:#} {FAINT}{} session {}{FAINT:#}", session.harness, one_line(&session.id))?;
+            let is_shown = |id| status.agents.iter().any(|other| other.id == id);
+            branch(status, &|agent| agent.session == *session && !agent.parent.is_some_and(is_shown), "", out)?;
+        }
+    }
+    if sessions.is_empty() { writeln!(out, "No subagent is at work.") } else { Ok(()) }
+}
+
+fn branch(status: &Status, belongs: &dyn Fn(&AgentRow) -> bool, indent: &str, out: &mut dyn Write) -> io::Result<()> {
+    let mut agents = status.agents.iter().filter(|agent| belongs(agent)).peekable();
+    while let Some(agent) = agents.next() {
+        let (fork, stem) = if agents.peek().is_some() { ("├─", "│  ") } else { ("└─", "   ") };
+        let style = match agent.state {
+            State::Live => GOOD,
+            State::Pending => NOTICE,
+            State::Stopped | State::Released => FAINT,
+        };
+        let name = agent.role.map_or_else(|| one_line(&agent.agent_type), |role| role.to_string());
+        let job = [
+            agent.lane.as_ref().map(|lane| format!("lane {lane}")),
+            agent.task.as_ref().map(|task| format!("task {task}")),
+            Some(agent.scope.as_ref().map_or("its parent's scope".to_owned(), ToString::to_string)),
+            (agent.lane.is_none() && agent.tree != status.root).then(|| format!("in {}", agent.tree.display())),
+        ];
+        let job = one_line(&job.into_iter().flatten().collect::<Vec<_>>().join("  "));
+        writeln!(out, "{indent}{fork} {name} #{}  {style}{}{style:#}  {job}", agent.id, agent.state)?;
+        branch(status, &|child| child.parent == Some(agent.id), &format!("{indent}{stem}"), out)?;
+    }
+    Ok(())
+}
