@@ -33,13 +33,21 @@ impl Project {
             let (mut ids, mut released) = (ids.to_vec(), Vec::new());
             // A child is always numbered after its parent.
             for mut dispatch in ledger.all_dispatches()? {
-                if ids.contains(&dispatch.id) || dispatch.parent.is_some_and(|parent| ids.contains(&parent)) {
+                if ids.contains(&dispatch.id)
+                    || dispatch.parent.is_some_and(|parent| ids.contains(&parent))
+                {
                     ids.push(dispatch.id);
                     let held = dispatch.holds();
                     dispatch.enter(State::Released);
                     ledger.save_dispatch(&mut dispatch)?;
                     let subject = format!("release {}", dispatch.actor());
-                    ledger.log(&[Decision::new(caller.clone(), self.root(), Action::Command, &subject, Outcome::Allowed)])?;
+                    ledger.log(&[Decision::new(
+                        caller.clone(),
+                        self.root(),
+                        Action::Command,
+                        &subject,
+                        Outcome::Allowed,
+                    )])?;
                     released.extend(held.then_some(dispatch));
                 }
             }

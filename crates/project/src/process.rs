@@ -7,8 +7,7 @@ use rustix::process::{Pid, test_kill_process};
 use shepherd_ledger::Process;
 
 /// Programs that may stand between a host and its hook, and end with the hook.
-const GO_BETWEENS: [&str; 8] =
-    ["sh", "bash", "dash", "zsh", "fish", "ksh", "env", "timeout"];
+const GO_BETWEENS: [&str; 8] = ["sh", "bash", "dash", "zsh", "fish", "ksh", "env", "timeout"];
 
 struct Stat {
     name: String,

@@ -32,7 +32,11 @@ impl Project {
     /// [`Project::current`], for commands that make no sense before `shepherd init`.
     pub fn current_initialised() -> Result<Self> {
         let project = Self::current()?;
-        ensure!(project.is_initialised(), "{} does not use Shepherd; run `shepherd init`", project.root.display());
+        ensure!(
+            project.is_initialised(),
+            "{} does not use Shepherd; run `shepherd init`",
+            project.root.display()
+        );
         Ok(project)
     }
 

@@ -33,12 +33,21 @@ impl Host {
         fs::create_dir_all(host.scratch.join("tmp"))?;
         fs::create_dir_all(host.scratch.join("home"))?;
         files.iter().try_for_each(|(path, content)| put(&host.repo.join(path), content))?;
-        let commit = ["-c", "user.name=demo", "-c", "user.email=demo@example.invalid", "commit", "-qm", "Start"];
+        let commit = [
+            "-c",
+            "user.name=demo",
+            "-c",
+            "user.email=demo@example.invalid",
+            "commit",
+            "-qm",
+            "Start",
+        ];
         for args in [&["init", "-q"][..], &["add", "."], &commit] {
             succeed(host.command("git").args(args))?;
         }
         host.shepherd(&["init", "--harness", "claude"])?;
-        let settings: Value = serde_json::from_slice(&fs::read(host.repo.join(".claude/settings.local.json"))?)?;
+        let settings: Value =
+            serde_json::from_slice(&fs::read(host.repo.join(".claude/settings.local.json"))?)?;
         host.settings_env = settings["env"].as_object().cloned().unwrap_or_default();
         Ok(host)
     }
@@ -83,7 +92,13 @@ impl Host {
     }
 
     /// The input that the tool runs with, or the hook's refusal.
-    fn ask(&self, agent: Agent, tool: &str, id: &str, input: Value) -> Result<Result<Value, String>> {
+    fn ask(
+        &self,
+        agent: Agent,
+        tool: &str,
+        id: &str,
+        input: Value,
+    ) -> Result<Result<Value, String>> {
         let payload = json!({ "hook_event_name": "PreToolUse", "tool_name": tool, "tool_use_id": id, "tool_input": input });
         let reply = self.hook(agent, payload)?;
         let reply = &reply["hookSpecificOutput"];
@@ -102,19 +117,35 @@ impl Host {
             payload["agent_type"] = json!(agent.agent_type);
         }
         let mut command = self.command(std::env::current_exe()?);
-        let mut hook = command.args(["hook", "--harness", "claude"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
-        hook.stdin.take().context("the hook has no input")?.write_all(payload.to_string().as_bytes())?;
+        let mut hook = command
+            .args(["hook", "--harness", "claude"])
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()?;
+        hook.stdin
+            .take()
+            .context("the hook has no input")?
+            .write_all(payload.to_string().as_bytes())?;
         let output = hook.wait_with_output()?;
         ensure!(output.status.success(), "the hook ended with {}", output.status);
-        Ok(if output.stdout.is_empty() { Value::Null } else { serde_json::from_slice(&output.stdout)? })
+        Ok(if output.stdout.is_empty() {
+            Value::Null
+        } else {
+            serde_json::from_slice(&output.stdout)?
+        })
     }
 
     /// Nothing of the user's own environment reaches the demo, but for where programs are.
     fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(program);
-        command.current_dir(&self.repo).env_clear().envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
+        command
+            .current_dir(&self.repo)
+            .env_clear()
+            .envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
         command.env("HOME", self.scratch.join("home")).env("TMPDIR", self.scratch.join("tmp"));
-        command.envs(self.settings_env.iter().filter_map(|(name, value)| Some((name, value.as_str()?))));
+        command.envs(
+            self.settings_env.iter().filter_map(|(name, value)| Some((name, value.as_str()?))),
+        );
         command
     }
 }

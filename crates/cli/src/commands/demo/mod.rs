@@ -53,8 +53,10 @@ struct Play {
 }
 
 pub(crate) fn run(Args { keep, format }: Args) -> Result<Exit> {
-    let scratch = tempfile::Builder::new().prefix("shepherd-demo-").disable_cleanup(keep).tempdir()?;
-    let mut play = Play { host: Host::start(scratch.path(), &FILES)?, scene: "", steps: Vec::new() };
+    let scratch =
+        tempfile::Builder::new().prefix("shepherd-demo-").disable_cleanup(keep).tempdir()?;
+    let mut play =
+        Play { host: Host::start(scratch.path(), &FILES)?, scene: "", steps: Vec::new() };
     play.perform()?;
     let Play { host, steps, .. } = play;
     format.print(&json!({ "steps": steps }), |out| {
@@ -73,7 +75,9 @@ pub(crate) fn run(Args { keep, format }: Args) -> Result<Exit> {
         note(format_args!("The repository is kept in {}", host.repo.display()));
     }
     match steps.iter().find(|step| !step.as_expected) {
-        Some(step) => anyhow::bail!("\"{} {}\" did not end as it should have", step.agent, step.action),
+        Some(step) => {
+            anyhow::bail!("\"{} {}\" did not end as it should have", step.agent, step.action)
+        }
         None => Ok(Exit::FINE),
     }
 }
@@ -111,9 +115,20 @@ impl Play {
         self.shell(MAIN, "git status --short", Pass)
     }
 
-    fn dispatch(&mut self, parent: Agent, child: Agent, prompt: &str, expect: Expect) -> Result<()> {
+    fn dispatch(
+        &mut self,
+        parent: Agent,
+        child: Agent,
+        prompt: &str,
+        expect: Expect,
+    ) -> Result<()> {
         let result = self.host.dispatch(parent, child, prompt)?;
-        self.record(parent.name, format!("dispatches {} as {}: \"{prompt}\"", child.name, child.agent_type), result, expect);
+        self.record(
+            parent.name,
+            format!("dispatches {} as {}: \"{prompt}\"", child.name, child.agent_type),
+            result,
+            expect,
+        );
         Ok(())
     }
 
@@ -131,13 +146,26 @@ impl Play {
 
     fn user(&mut self, args: &[&str]) -> Result<()> {
         let output = self.host.shepherd(args)?;
-        self.record("you", format!("run `{} {}`", env!("CARGO_BIN_NAME"), args.join(" ")), Ok(output), Expect::Pass);
+        self.record(
+            "you",
+            format!("run `{} {}`", env!("CARGO_BIN_NAME"), args.join(" ")),
+            Ok(output),
+            Expect::Pass,
+        );
         Ok(())
     }
 
     fn record(&mut self, agent: &'static str, action: String, result: ToolResult, expect: Expect) {
         let went_through = result.is_ok();
-        let (as_expected, output) = (went_through == (expect == Expect::Pass), result.unwrap_or_else(|refusal| refusal));
-        self.steps.push(Step { scene: self.scene, agent, action, went_through, as_expected, output });
+        let (as_expected, output) =
+            (went_through == (expect == Expect::Pass), result.unwrap_or_else(|refusal| refusal));
+        self.steps.push(Step {
+            scene: self.scene,
+            agent,
+            action,
+            went_through,
+            as_expected,
+            output,
+        });
     }
 }

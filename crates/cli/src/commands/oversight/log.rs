@@ -9,7 +9,7 @@ use shepherd_project::Project;
 use crate::output::{BAD, Exit, FAINT, Format, GOOD, NOTICE, one_line};
 
 #[derive(clap::Args)]
-pub(super) struct Args {
+pub(crate) struct Args {
     /// How many of the latest entries to show; 0 for all
     #[arg(short = 'n', long, default_value_t = 100)]
     limit: usize,
@@ -34,25 +34,48 @@ fn is_trouble(outcome: Outcome) -> bool {
 
 pub(super) fn run(Args { limit, refused, agent, format }: Args) -> Result<Exit> {
     let wanted = |entry: &Decision| {
-        (!refused || is_trouble(entry.outcome)) && agent.is_none_or(|agent| entry.actor.dispatch == Some(DispatchId(agent)))
+        (!refused || is_trouble(entry.outcome))
+            && agent.is_none_or(|agent| entry.actor.dispatch == Some(DispatchId(agent)))
     };
     let limit = if limit == 0 { usize::MAX } else { limit };
-    let decisions = Project::current_initialised()?.ledger()?.last_decisions(Timestamp::default(), limit, wanted)?;
+    let decisions = Project::current_initialised()?.ledger()?.last_decisions(
+        Timestamp::default(),
+        limit,
+        wanted,
+    )?;
     let zone = jiff::tz::TimeZone::system();
     format.print(&Log { decisions: &decisions }, |out| {
-        for Decision { at, actor, action, subject, outcome, rule, halt_code, reason, .. } in &decisions {
-            let time = jiff::Timestamp::from_microsecond(at.0).unwrap_or_default().to_zoned(zone.clone());
+        for Decision { at, actor, action, subject, outcome, rule, halt_code, reason, .. } in
+            &decisions
+        {
+            let time =
+                jiff::Timestamp::from_microsecond(at.0).unwrap_or_default().to_zoned(zone.clone());
             let style = match outcome {
                 Outcome::Asked => NOTICE,
                 _ if is_trouble(*outcome) => BAD,
                 _ => GOOD,
             };
             let (time, actor) = (time.strftime("%m-%d %H:%M:%S"), actor.to_string());
-            write!(out, "{FAINT}{time}{FAINT:#}  {actor:<13} {style}{outcome:<9}{style:#} {action:<9} {}", one_line(subject))?;
+            write!(
+                out,
+                "{FAINT}{time}{FAINT:#}  {actor:<13} {style}{outcome:<9}{style:#} {action:<9} {}",
+                one_line(subject)
+            )?;
             if let Some(rule) = rule {
-                write!(out, "  [{}{rule}]", halt_code.as_ref().map(|code| format!("{code}: ")).unwrap_or_default())?;
+                write!(
+                    out,
+                    "  [{}{rule}]",
+                    halt_code.as_ref().map(|code| format!("{code}: ")).unwrap_or_default()
+                )?;
             }
-            writeln!(out, "{FAINT}{}{FAINT:#}", reason.as_deref().map(|reason| format!("  {}", one_line(reason))).unwrap_or_default())?;
+            writeln!(
+                out,
+                "{FAINT}{}{FAINT:#}",
+                reason
+                    .as_deref()
+                    .map(|reason| format!("  {}", one_line(reason)))
+                    .unwrap_or_default()
+            )?;
         }
         if decisions.is_empty() { writeln!(out, "Nothing has been logged.") } else { Ok(()) }
     })?;

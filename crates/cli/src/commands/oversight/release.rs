@@ -8,7 +8,7 @@ use shepherd_project::Project;
 use crate::output::{Exit, Format, one_line};
 
 #[derive(clap::Args)]
-pub(super) struct Args {
+pub(crate) struct Args {
     /// Each agent's number from `shepherd status`, or its id in the host
     #[arg(required_unless_present = "all", conflicts_with = "all", value_name = "AGENT")]
     agents: Vec<String>,
@@ -23,7 +23,10 @@ pub(super) fn run(Args { agents, all, format }: Args) -> Result<Exit> {
     let project = Project::current_initialised()?;
     let known = project.ledger()?.all_dispatches()?;
     let find = |name: &String| {
-        let is_named = |dispatch: &&Dispatch| dispatch.id.to_string() == name.trim_start_matches('#') || dispatch.agent.as_ref() == Some(name);
+        let is_named = |dispatch: &&Dispatch| {
+            dispatch.id.to_string() == name.trim_start_matches('#')
+                || dispatch.agent.as_ref() == Some(name)
+        };
         let found = known.iter().rfind(is_named).map(|dispatch| dispatch.id);
         found.with_context(|| format!("there is no agent {name}; `shepherd status` lists them"))
     };
@@ -33,7 +36,9 @@ pub(super) fn run(Args { agents, all, format }: Args) -> Result<Exit> {
     let ids: Vec<_> = released.iter().map(|dispatch| dispatch.id).collect();
     format.print(&json!({ "released": ids }), |out| {
         for dispatch in &released {
-            let freed = dispatch.claim().map(|scope| format!(", which frees {}", one_line(&scope.to_string())));
+            let freed = dispatch
+                .claim()
+                .map(|scope| format!(", which frees {}", one_line(&scope.to_string())));
             writeln!(out, "Released {}{}.", dispatch.actor(), freed.unwrap_or_default())?;
         }
         if released.is_empty() { writeln!(out, "No claim was held.") } else { Ok(()) }

@@ -14,7 +14,7 @@ use shepherd_project::Project;
 use crate::output::{Exit, FAINT, Format, GOOD, NOTICE, STRONG, one_line};
 
 #[derive(clap::Args)]
-pub(super) struct Args {
+pub(crate) struct Args {
     /// Keep showing it, anew whenever it changes
     #[arg(long)]
     watch: bool,
@@ -74,14 +74,19 @@ pub(super) fn run(Args { watch, all, format }: Args) -> Result<Exit> {
 fn is_output_closed_within(wait: Duration) -> bool {
     use rustix::event::{PollFd, PollFlags, poll};
     let stdout = io::stdout();
-    poll(&mut [PollFd::new(&stdout, PollFlags::empty())], wait.try_into().ok().as_ref()).is_ok_and(|events| events > 0)
+    poll(&mut [PollFd::new(&stdout, PollFlags::empty())], wait.try_into().ok().as_ref())
+        .is_ok_and(|events| events > 0)
 }
 
 fn gather(project: &Project, shell: Probe, all: bool) -> Result<Status> {
     let live = project.live_dispatches()?;
     let live_ids: Vec<_> = live.iter().map(|dispatch| dispatch.id).collect();
     let row = |dispatch: Dispatch| AgentRow {
-        state: if dispatch.holds() && !live_ids.contains(&dispatch.id) { State::Stopped } else { dispatch.state },
+        state: if dispatch.holds() && !live_ids.contains(&dispatch.id) {
+            State::Stopped
+        } else {
+            dispatch.state
+        },
         id: dispatch.id,
         parent: dispatch.parent,
         session: dispatch.session,
@@ -94,35 +99,61 @@ fn gather(project: &Project, shell: Probe, all: bool) -> Result<Status> {
         tree: dispatch.grant.tree,
         created: dispatch.created,
     };
-    let agents = if all { project.ledger()?.all_dispatches()? } else { live }.into_iter().map(row).collect();
+    let agents =
+        if all { project.ledger()?.all_dispatches()? } else { live }.into_iter().map(row).collect();
     let held = held::list(project)?.iter().filter(|set| set.purpose == held::Purpose::Held).count();
     Ok(Status { root: project.root().to_owned(), shell, agents, held })
 }
 
 fn render(status: &Status, out: &mut dyn Write) -> io::Result<()> {
     let Probe { mode, cause, fix } = &status.shell;
-    let mode = mode.map_or("refused, since it cannot be staged".to_owned(), |mode| mode.to_string());
-    writeln!(out, "Shell: {mode}{}", cause.as_ref().map(|cause| format!(" ({cause})")).unwrap_or_default())?;
+    let mode =
+        mode.map_or("refused, since it cannot be staged".to_owned(), |mode| mode.to_string());
+    writeln!(
+        out,
+        "Shell: {mode}{}",
+        cause.as_ref().map(|cause| format!(" ({cause})")).unwrap_or_default()
+    )?;
     fix.iter().flat_map(|fix| fix.lines()).try_for_each(|line| writeln!(out, "  {line}"))?;
     if status.held > 0 {
-        writeln!(out, "{NOTICE}Held:{NOTICE:#} the changes of {} command(s); see `shepherd held list`", status.held)?;
+        writeln!(
+            out,
+            "{NOTICE}Held:{NOTICE:#} the changes of {} command(s); see `shepherd held list`",
+            status.held
+        )?;
     }
     let mut sessions: Vec<&Session> = Vec::new();
     for session in status.agents.iter().map(|agent| &agent.session) {
         if !sessions.contains(&session) {
             sessions.push(session);
-            writeln!(out, "\n{STRONG}main{STRONG:#} {FAINT}{} session {}{FAINT:#}", session.harness, one_line(&session.id))?;
+            writeln!(
+                out,
+                "\n{STRONG}main{STRONG:#} {FAINT}{} session {}{FAINT:#}",
+                session.harness,
+                one_line(&session.id)
+            )?;
             let is_shown = |id| status.agents.iter().any(|other| other.id == id);
-            branch(status, &|agent| agent.session == *session && !agent.parent.is_some_and(is_shown), "", out)?;
+            branch(
+                status,
+                &|agent| agent.session == *session && !agent.parent.is_some_and(is_shown),
+                "",
+                out,
+            )?;
         }
     }
     if sessions.is_empty() { writeln!(out, "No subagent is at work.") } else { Ok(()) }
 }
 
-fn branch(status: &Status, belongs: &dyn Fn(&AgentRow) -> bool, indent: &str, out: &mut dyn Write) -> io::Result<()> {
+fn branch(
+    status: &Status,
+    belongs: &dyn Fn(&AgentRow) -> bool,
+    indent: &str,
+    out: &mut dyn Write,
+) -> io::Result<()> {
     let mut agents = status.agents.iter().filter(|agent| belongs(agent)).peekable();
     while let Some(agent) = agents.next() {
-        let (fork, stem) = if agents.peek().is_some() { ("├─", "│  ") } else { ("└─", "   ") };
+        let (fork, stem) =
+            if agents.peek().is_some() { ("├─", "│  ") } else { ("└─", "   ") };
         let style = match agent.state {
             State::Live => GOOD,
             State::Pending => NOTICE,
@@ -133,10 +164,15 @@ fn branch(status: &Status, belongs: &dyn Fn(&AgentRow) -> bool, indent: &str, ou
             agent.lane.as_ref().map(|lane| format!("lane {lane}")),
             agent.task.as_ref().map(|task| format!("task {task}")),
             Some(agent.scope.as_ref().map_or("its parent's scope".to_owned(), ToString::to_string)),
-            (agent.lane.is_none() && agent.tree != status.root).then(|| format!("in {}", agent.tree.display())),
+            (agent.lane.is_none() && agent.tree != status.root)
+                .then(|| format!("in {}", agent.tree.display())),
         ];
         let job = one_line(&job.into_iter().flatten().collect::<Vec<_>>().join("  "));
-        writeln!(out, "{indent}{fork} {name} #{}  {style}{}{style:#}  {job}", agent.id, agent.state)?;
+        writeln!(
+            out,
+            "{indent}{fork} {name} #{}  {style}{}{style:#}  {job}",
+            agent.id, agent.state
+        )?;
         branch(status, &|child| child.parent == Some(agent.id), &format!("{indent}{stem}"), out)?;
     }
     Ok(())
