@@ -31,6 +31,8 @@ const PI: Table = &[
     (Shell, &["bash"]),
     (Write, &["edit", "write"]),
     (ReportWrite, &["edit", "write"]),
+    // A child is never told that its own background children have ended.
+    (Dispatch, &["bg_wait"]),
 ];
 
 /// The front matter field that limits a Claude agent's tools, and its value.

@@ -73,6 +73,7 @@ fn tools_and_models_follow_from_the_roles_table() {
     let pi = |role, name| field(&sandbox, &format!("pi/agents/{role}.md"), name).unwrap();
     assert_eq!(pi("critic", "tools"), "read, grep, find, ls, bash, subagent");
     assert_eq!(pi("coder", "tools"), "read, grep, find, ls, bash, edit, write, subagent");
+    assert_eq!(pi("conductor", "tools"), "read, grep, find, ls, bash, bg_wait, subagent");
     assert_eq!(pi("coder", "model"), "model-required/model-required");
 
     let codex = sandbox.read("codex/.codex/agents/shepherd-conductor.toml");
