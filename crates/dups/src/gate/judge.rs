@@ -207,7 +207,11 @@ impl<'a> Search<'a> {
             if self.reach.read == 0 || self.reach.parsed == 0 {
                 break;
             }
-            if self.packages.of(&self.tree, path).as_ref() != Some(package) {
+            // One declaration makes a hit. Only one that the writer could remove might undo it.
+            let is_settled = added.iter().all(|(_, key)| found.contains_key(key));
+            if is_settled && !self.is_in_scope(path)
+                || self.packages.of(&self.tree, path).as_ref() != Some(package)
+            {
                 continue;
             }
             let rewrite = self.rewrites.get(path);
