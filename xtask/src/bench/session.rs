@@ -119,9 +119,10 @@ impl Session {
     pub(super) fn routed(&self, caller: Caller, command: &str) -> Result<Command> {
         let reply = self.send(&self.bash(caller, command));
         let rewritten = reply["hookSpecificOutput"]["updatedInput"]["command"].as_str();
-        let (program, flag) = self.prefix.rsplit_once(' ').context("no shell prefix")?;
+        let mut prefix = self.prefix.split(' ');
+        let program = prefix.next().context("no shell prefix")?;
         let script = self.script(rewritten.unwrap_or(command))?;
-        Ok(self.sandbox.command(program).arg(flag).arg(script).into_command())
+        Ok(self.sandbox.command(program).args(prefix).arg(script).into_command())
     }
 
     fn script(&self, command: &str) -> Result<String> {

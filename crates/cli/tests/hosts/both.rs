@@ -48,11 +48,12 @@ pub(crate) fn children_get_the_resolved_model(rig: &Rig, config: &str) {
 }
 
 /// A session started in a linked work tree is bound to that tree.
-pub(crate) fn a_linked_work_tree_is_its_own_ground(rig: &Rig, args: &[&str]) {
+pub(crate) fn a_linked_work_tree_is_its_own_ground(rig: &mut Rig) {
+    two_folders(rig);
     let linked = rig.root().join("linked");
     rig.git(&["worktree", "add", "-q", linked.to_str().unwrap()]);
     rig.shepherd(&["init", "--harness", rig.harness()]).cwd(&linked).ok();
-    let mut main = rig.start_in(&linked, args);
+    let mut main = rig.start_away(&linked);
     let mut coder = main.dispatch(Job::coder("a/**"));
     coder.write("a/new.txt", "mine\n").ok();
     coder.shell("echo shell >> a/new.txt && git status --short").ok().has("a/new.txt");

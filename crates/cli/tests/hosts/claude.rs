@@ -31,7 +31,7 @@ fn children_get_the_resolved_model() {
 
 #[test]
 fn a_linked_work_tree_is_its_own_ground() {
-    run(|rig| both::a_linked_work_tree_is_its_own_ground(two_folders(rig), &[]));
+    run(both::a_linked_work_tree_is_its_own_ground);
 }
 
 #[test]

@@ -76,10 +76,27 @@ fn patches(codex: Codex) {
     });
 }
 
+/// Mapping root into a user namespace takes a capability, and Codex's sandbox drops them all.
 #[test]
-fn the_shell_is_staged_for_root_too() {
-    let scenario = scenarios::shell::shell_tricks_land_in_scope_only;
-    host::run_as(Account::Root, BINARY, Codex::V2, scenario);
+fn for_root_the_audited_mode_takes_over_and_says_so() {
+    host::run_as(Account::Root, BINARY, Codex::V2, |rig| {
+        let mut main = two_folders(rig).start();
+        let mut coder = main.dispatch(Job::coder("a/**"));
+        coder.shell("touch a/new.txt").ok();
+        coder.shell("touch b/new.txt").code(77).has("audited").has("b/new.txt");
+        main.join([coder]);
+        main.finish();
+    });
+}
+
+#[test]
+fn a_hidden_state_folder_is_named_in_the_error() {
+    run(|rig| {
+        let mut main = two_folders(rig).start_in("a", &[]);
+        let state = rig.path(".shepherd/state");
+        main.dispatch_refused(Job::coder("a/**")).has(state.to_str().unwrap()).has("writable");
+        main.finish();
+    });
 }
 
 #[test]
@@ -89,11 +106,7 @@ fn the_users_rules_still_apply() {
 
 #[test]
 fn a_linked_work_tree_is_its_own_ground() {
-    run(|rig| {
-        // The state lives in the main work tree, which the sandbox would make read-only.
-        let state = two_folders(rig).path(".shepherd/state");
-        both::a_linked_work_tree_is_its_own_ground(rig, &["--add-dir", state.to_str().unwrap()]);
-    });
+    run(both::a_linked_work_tree_is_its_own_ground);
 }
 
 #[test]

@@ -174,6 +174,10 @@ trust_level = "trusted"
         true
     }
 
+    fn writable_flag(&self) -> Option<&'static str> {
+        Some("--add-dir")
+    }
+
     fn launch(&self, sandbox: &Sandbox, launch: &Launch) -> Cmd {
         let resume: &[&str] = if launch.resume { &["resume", "--last"] } else { &[] };
         Self::command(sandbox)

@@ -17,6 +17,9 @@ pub fn can_stage() -> bool {
 
 /// Two coders in one checkout fix a module each and run Cargo at the same time.
 pub fn coders_build_and_test_side_by_side(rig: &mut Rig) {
+    if !can_stage() {
+        return;
+    }
     let module = "pub fn value() -> u8 { 0 }\n#[test]\nfn is_one() { assert_eq!(value(), 1); }\n";
     rig.add_rust()
         .write(
@@ -46,8 +49,8 @@ pub fn coders_build_and_test_side_by_side(rig: &mut Rig) {
     };
     left.begin_shell(&together("left", "right"));
     right.begin_shell(&together("right", "left"));
-    left.result().ok().has("1 passed");
-    right.result().ok().has("1 passed");
+    left.result().ok().has("1 passed").lacks("audited");
+    right.result().ok().has("1 passed").lacks("audited");
     main.join([left, right]);
     main.finish();
 
