@@ -22,7 +22,6 @@ impl Exit {
     pub(crate) const ERROR: Self = Self(1);
     pub(crate) const USAGE: Self = Self(2);
     pub(crate) const REFUSED: Self = Self(3);
-    #[allow(dead_code, reason = "for the gates")]
     pub(crate) const NEEDS_REVIEW: Self = Self(4);
 }
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use shepherd_hosts::Child;
 use shepherd_ledger::{Dispatch, Grant, State};
-use shepherd_policy::{Actor, DispatchId, Rank, Refusal, Role, Scope, Target};
+use shepherd_policy::{Actor, DispatchId, Rank, Refusal, Role, Scope, Target, TaskRef};
 
 use crate::Hook;
 use crate::tie::Origin;
@@ -28,6 +28,10 @@ pub(crate) struct Agent {
     pub(crate) role: Role,
     pub(crate) rank: Rank,
     pub(crate) limit: Limit,
+    /// Why its scope has shrunk, if it has: the answer to a write outside it.
+    pub(crate) obstacle: Option<Refusal>,
+    /// The started tasks that it works on.
+    pub(crate) tasks: Vec<TaskRef>,
     /// Its work tree, run, lane and the rest. `role` and `scope` above have the last word.
     pub(crate) grant: Grant,
     /// Its own dispatch, then its ancestors'.
@@ -74,23 +78,55 @@ impl Hook<'_> {
 
     fn main_agent(&self) -> Result<Agent> {
         let session = &self.event.session;
-        let agent = Agent {
+        let mut agent = Agent {
             actor: Actor { session: Some(session.clone()), ..Actor::default() },
             role: Role::Shepherd,
             rank: Rank::Free,
             limit: Limit::Free,
+            obstacle: None,
+            tasks: Vec::new(),
             grant: Grant { tree: self.project.root().to_owned(), ..Grant::default() },
             lineage: Vec::new(),
         };
+        if let Some(run) = shepherd_runs::binding(self.project, session)? {
+            (agent.role, agent.rank) = (run.role, Rank::Role(run.role));
+            (agent.grant.tree, agent.grant.run) = (run.tree, Some(run.run));
+            agent.actor.role = Some(run.role);
+            agent.limit = Limit::Scope(run.scope);
+        } else if let Some(standing) = shepherd_tasks::binding(self.project, session)? {
+            (agent.rank, agent.limit) = (Rank::OnTask, Limit::Scope(standing.scope));
+            agent.actor.task = standing.tasks.first().cloned();
+            (agent.tasks, agent.obstacle) = (standing.tasks, standing.blocked);
+            agent.grant.tree = standing.tree;
+        }
         Ok(agent)
+    }
+
+    /// The limit that a dispatch sets by itself. A delegate's follows its task, as amended or ended.
+    fn own_limit(&self, dispatch: &Dispatch) -> Result<Option<Limit>> {
+        let grant = &dispatch.grant;
+        if dispatch.state == State::Released {
+            return Ok(Some(Limit::Blocked(released())));
+        }
+        let (Some(task), Some(given)) = (&grant.task, &grant.scope) else {
+            return Ok(grant.scope.clone().map(Limit::Scope));
+        };
+        let standing = self.in_tree(&grant.tree, |tree| shepherd_tasks::standing(tree, task))?;
+        Ok(Some(match standing.blocked {
+            Some(refusal) => Limit::Blocked(refusal),
+            None if grant.narrowed && given.beyond(&standing.scope).is_some() => {
+                Limit::Blocked(released())
+            }
+            None if grant.narrowed => Limit::Scope(given.clone()),
+            None if given.is_markdown_only() => Limit::Scope(standing.scope.markdown_only()),
+            None => Limit::Scope(standing.scope),
+        }))
     }
 
     pub(crate) fn agent_of(&self, dispatch: &Dispatch) -> Result<Agent> {
         let grant = dispatch.grant.clone();
-        let own_limit = match &grant.scope {
-            _ if dispatch.state == State::Released => Some(Limit::Blocked(released())),
-            scope => scope.clone().map(Limit::Scope),
-        };
+        let own_limit = self.own_limit(dispatch)?;
+        let mut tasks = Vec::from_iter(grant.task.clone());
         let lineage = self.lineage(dispatch)?;
         if let Some(role) = grant.role {
             let limit = own_limit.unwrap_or(Limit::Scope(Scope::default()));
@@ -99,6 +135,8 @@ impl Hook<'_> {
                 role,
                 rank: Rank::Role(role),
                 limit,
+                obstacle: None,
+                tasks,
                 grant,
                 lineage,
             });
@@ -109,6 +147,7 @@ impl Hook<'_> {
             )?,
             None => self.main_agent()?,
         };
+        tasks.extend(parent.tasks);
         let limit = match (parent.limit, own_limit) {
             (blocked @ Limit::Blocked(_), _) => blocked,
             (inherited, own) => own.unwrap_or(inherited),
@@ -120,7 +159,8 @@ impl Hook<'_> {
             task: grant.task.clone().or(parent.actor.task),
             ..dispatch.actor()
         };
-        Ok(Agent { actor, role: parent.role, rank, limit, grant, lineage })
+        let (role, obstacle) = (parent.role, parent.obstacle);
+        Ok(Agent { actor, role, rank, limit, obstacle, tasks, grant, lineage })
     }
 
     pub(crate) fn lineage(&self, dispatch: &Dispatch) -> Result<Vec<DispatchId>> {
@@ -140,7 +180,7 @@ impl Hook<'_> {
             return Ok(agent);
         }
         agent.role = if let Target::Role(role) = child.target { role } else { Role::Coder };
-        agent.actor.task = None;
+        (agent.actor.role, agent.actor.task, agent.obstacle) = (None, None, None);
         Ok(match self.policy.identity(agent.role, false).about("this call") {
             Err(refusal) => agent.blocked(refusal),
             Ok(()) => Agent {

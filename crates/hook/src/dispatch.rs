@@ -4,28 +4,29 @@ use anyhow::Result;
 use shepherd_content::Models;
 use shepherd_hosts::{Call, Launch, Reply};
 use shepherd_ledger::{Action, Dispatch, Grant, Outcome};
-use shepherd_policy::{DispatchId, Job, Label, Refusal, Role, Target};
+use shepherd_policy::{DispatchId, Job, Label, Refusal, Target};
+use shepherd_project::host_process;
 
-use crate::Hook;
 use crate::agent::Agent;
 use crate::call::Ruling;
+use crate::{Hook, reworded};
 
 impl Hook<'_> {
     pub(crate) fn dispatch(&self, agent: &Agent, call: &Call, launch: &Launch) -> Result<Ruling> {
-        let dispatch =
-            self.admit(agent, call, launch).map_err(|error| match error.downcast::<Refusal>() {
-                Ok(refusal) => refusal
-                    .with_subject(format_args!("the dispatch of {}", launch.agent_type))
-                    .into(),
-                Err(error) => error,
-            })?;
+        let subject = format!("the dispatch of {}", launch.agent_type);
+        let dispatch = self
+            .admit(agent, call, launch)
+            .map_err(reworded(|refusal| refusal.with_subject(subject)))?;
         let grant = &dispatch.grant;
         let job = grant.scope.as_ref().map_or("its parent's scope".to_owned(), ToString::to_string);
         let log = agent
             .did(Action::Dispatch, &launch.agent_type, Outcome::Allowed)
             .because(&format!("#{}: {job}", dispatch.id));
         Ok(Ruling {
-            reply: Reply::Dispatch { brief: self.brief(grant)?, model: grant.model.clone() },
+            reply: Reply::Dispatch {
+                brief: self.brief(grant, launch.prompt.as_deref())?,
+                model: grant.model.clone(),
+            },
             log: vec![log],
         })
     }
@@ -37,8 +38,15 @@ impl Hook<'_> {
             self.abandon_pending(parent)?;
         }
         let job = self.job(launch)?;
-        ledger.transaction(|| {
-            let mut grant = self.grant(agent, launch, &job)?;
+        let (dispatch, delegation) = ledger.transaction(|| {
+            // A host that runs the hook twice for one call, as with a plugin beside `init`, gets one dispatch.
+            let mut untied = ledger.untied_dispatches(&self.event.session)?.into_iter();
+            if let Some(earlier) = untied
+                .find(|earlier| !call.id.is_empty() && earlier.call == call.id && earlier.holds())
+            {
+                return Ok((earlier, None));
+            }
+            let (mut grant, delegation) = self.grant(agent, launch, &job)?;
             grant.model = self.model(&grant)?;
             let mut dispatch = Dispatch::new(
                 self.event.session.clone(),
@@ -47,20 +55,32 @@ impl Hook<'_> {
                 grant,
             );
             (dispatch.name, dispatch.parent, dispatch.host) =
-                (launch.name.clone(), parent, Some(self.host()));
-            // A host that runs the hook twice for one call, as with a plugin beside `init`, gets one dispatch.
-            let is_same_call = |earlier: &Dispatch| {
-                !call.id.is_empty() && earlier.call == call.id && earlier.holds()
-            };
-            if let Some(earlier) =
-                ledger.untied_dispatches(&dispatch.session)?.into_iter().find(is_same_call)
-            {
-                return Ok(earlier);
-            }
+                (launch.name.clone(), parent, Some(host_process()));
             self.require_unclaimed(&dispatch, &agent.lineage)?;
+            self.require_no_rival_task(&dispatch, agent, &job)?;
             ledger.save_dispatch(&mut dispatch)?;
-            Ok(dispatch)
-        })
+            anyhow::Ok((dispatch, delegation))
+        })?;
+        // A start asks git for a baseline, so it runs outside the lock that every hook call waits on.
+        if let Some(delegation) = delegation
+            && let Err(error) =
+                self.in_tree(&dispatch.grant.tree, |tree| delegation.start(tree, &agent.actor))
+        {
+            self.stop(&dispatch, "never started")?;
+            return Err(error);
+        }
+        Ok(dispatch)
+    }
+
+    /// A started task keeps its `Touch` even while nobody is at work on it.
+    fn require_no_rival_task(&self, dispatch: &Dispatch, parent: &Agent, job: &Job) -> Result<()> {
+        let Some(claim) = dispatch.claim().filter(|_| dispatch.grant.run.is_none()) else {
+            return Ok(());
+        };
+        let own: Vec<_> = parent.tasks.iter().chain(&job.task).cloned().collect();
+        let rival = self
+            .in_tree(&dispatch.grant.tree, |tree| shepherd_tasks::rival_task(tree, claim, &own))?;
+        rival.map_or(Ok(()), |refusal| Err(refusal.into()))
     }
 
     fn require_may_dispatch(&self, agent: &Agent, target: Target) -> Result<()> {
@@ -160,25 +180,6 @@ impl Hook<'_> {
             except.push(rival.id);
         }
         Ok(())
-    }
-
-    /// What a child with limits of its own is told of them.
-    pub(crate) fn brief(&self, grant: &Grant) -> Result<Option<String>> {
-        let Some(scope) = grant.scope.as_ref().filter(|_| !grant.explores) else { return Ok(None) };
-        let mut brief = match grant.role {
-            Some(Role::Conductor) => "Shepherd lets you change no files yourself.".to_owned(),
-            Some(role) if self.policy.spec(role).writes_only_a_report() => {
-                format!("Shepherd lets you write one file, your report: {scope}")
-            }
-            _ => format!("Shepherd lets you change, with any tool: {scope}"),
-        };
-        if !grant.awaits_tree {
-            brief.push_str(&format!(
-                "\nYour work tree, where those paths start: {}",
-                grant.tree.display()
-            ));
-        }
-        Ok(Some(brief))
     }
 }
 

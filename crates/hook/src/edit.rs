@@ -3,10 +3,11 @@
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::Result;
+use shepherd_dups::Writer;
 use shepherd_hosts::{Change, Edit, Reply};
 use shepherd_ledger::{Action, Outcome};
 use shepherd_policy::{Refusal, RepoPath, Scope};
-use shepherd_project::{Boundary, resolve};
+use shepherd_project::{Boundary, Place, resolve};
 
 use crate::Hook;
 use crate::agent::Agent;
@@ -20,6 +21,20 @@ impl Hook<'_> {
             agent,
             &targets.iter().cloned().chain(other_readings).collect::<Vec<_>>(),
         )?;
+        if let Some(scope) = agent.scope()? {
+            let justified = agent.grant.justify_new.is_some();
+            let writer = Writer { actor: &agent.actor, scope, justified };
+            let changes = targets.iter().zip(edits).map(|(path, edit)| (&**path, &edit.change));
+            self.in_tree(&agent.grant.tree, |tree| {
+                Ok(shepherd_dups::check_edits(
+                    tree,
+                    &self.policy,
+                    writer,
+                    &self.event.cwd,
+                    changes,
+                )?)
+            })?;
+        }
         let log = targets
             .iter()
             .map(|path| agent.did(Action::Edit, &shown(agent, path), Outcome::Allowed))
@@ -35,11 +50,21 @@ impl Hook<'_> {
         };
         if let Some(scope) = agent.scope().map_err(about_first)? {
             let boundary = self.boundary(agent, scope)?;
-            paths.iter().try_for_each(|path| boundary.check(&self.policy, agent.role, path))?;
+            for path in paths {
+                boundary.check(&self.policy, agent.role, path).map_err(|refusal| {
+                    match (&agent.obstacle, boundary.place(path)) {
+                        (Some(obstacle), Place::OutOfScope(_)) => {
+                            obstacle.clone().with_subject(refusal.subject())
+                        }
+                        _ => refusal,
+                    }
+                })?;
+            }
         }
         // An agent with a claim of its own was checked against all the others when it got it.
         if agent.grant.scope.is_none() || agent.grant.explores {
             self.require_no_stranger_claims(agent, paths)?;
+            self.require_no_stranger_tasks(agent, paths)?;
         }
         Ok(())
     }
@@ -79,6 +104,23 @@ impl Hook<'_> {
                     crate::dispatch::wait_or_release(other),
                 )
                 .into());
+            }
+        }
+        Ok(())
+    }
+
+    fn require_no_stranger_tasks(&self, agent: &Agent, paths: &[PathBuf]) -> Result<()> {
+        let tree = &agent.grant.tree;
+        let mut claims = self.in_tree(tree, shepherd_tasks::claims)?;
+        claims.retain(|claim| claim.session.as_ref().is_some_and(|own| *own != self.event.session));
+        for path in
+            paths.iter().filter_map(|path| RepoPath::new(path.strip_prefix(tree).ok()?).ok())
+        {
+            if let Some(claim) = claims.iter().find(|claim| claim.scope.contains(&path)) {
+                return Err(claim
+                    .refusal(&path)
+                    .with_subject(format_args!("a write to {path}"))
+                    .into());
             }
         }
         Ok(())

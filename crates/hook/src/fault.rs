@@ -6,7 +6,7 @@ use anyhow::{Error, Result, anyhow};
 use shepherd_hosts::{Call, Kind, Reply, Tool};
 use shepherd_ledger::{Action, Decision, Outcome};
 use shepherd_policy::{Actor, Clearance, Rank, Refusal, Role, clearance};
-use shepherd_project::{ConfigError, Project, resolve};
+use shepherd_project::{ConfigError, Project, Route, Ticket, resolve};
 
 use crate::Hook;
 use crate::shell::own::{runs_only, shepherd_args};
@@ -43,7 +43,7 @@ impl Hook<'_> {
         };
         match &self.event.kind {
             Kind::Call(call) if shield(|| Ok(self.is_safe_while_broken(call))).unwrap_or(false) => {
-                Reply::Silent
+                shield(|| self.pass_while_broken(call)).unwrap_or(Reply::Silent)
             }
             Kind::Call(_) => refuse(error, remedy),
             Kind::SessionStart => Reply::Context(format!(
@@ -51,6 +51,17 @@ impl Hook<'_> {
             )),
             _ => Reply::Silent,
         }
+    }
+
+    /// The shell prefix may still be asking every command for a ticket.
+    fn pass_while_broken(&self, call: &Call) -> Result<Reply> {
+        let (Tool::Shell(text), true) = (&call.tool, self.has_prefix()) else {
+            return Ok(Reply::Silent);
+        };
+        let (actor, tree) = (self.session_actor(), self.project.root().to_owned());
+        let ticket =
+            Ticket { command: text.clone(), actor, tree, start_in: None, route: Route::Pass };
+        Ok(Reply::Route(self.routed(&ticket)?))
     }
 
     fn is_safe_while_broken(&self, call: &Call) -> bool {

@@ -7,31 +7,77 @@ use shepherd_hosts::Launch;
 use shepherd_ledger::Grant;
 use shepherd_policy::{Capability, Job, Refusal, Role, Scope, Target};
 use shepherd_project::{random, resolve};
+use shepherd_tasks::Delegation;
 
 use crate::Hook;
 use crate::agent::Agent;
 use crate::dispatch::unclear_job;
 
 impl Hook<'_> {
-    pub(crate) fn grant(&self, parent: &Agent, launch: &Launch, job: &Job) -> Result<Grant> {
+    /// The child's grant, and the task to start for it.
+    pub(crate) fn grant(
+        &self,
+        parent: &Agent,
+        launch: &Launch,
+        job: &Job,
+    ) -> Result<(Grant, Option<Delegation>)> {
         let role = if let Target::Role(role) = launch.target { Some(role) } else { None };
+        let named =
+            |tree: &Path| job.scope.as_deref().map(|entries| scope_in(tree, entries)).transpose();
+        if let (Some(role), Some(run)) = (role, &parent.grant.run) {
+            require_own_tree(launch)?;
+            let giver = (!parent.is_main()).then_some(&parent.grant);
+            let mut grant = shepherd_runs::admit(self.project, run, giver, role, job)?;
+            let named = named(&grant.tree)?;
+            let delegation = self.delegate(&mut grant, named)?;
+            return Ok((grant, delegation));
+        }
         let mut grant = Grant {
             role,
             tree: parent.grant.tree.clone(),
             run: parent.grant.run.clone(),
             lane: parent.grant.lane.clone(),
-            justify_new: job.justify_new.clone(),
+            justify_new: job.justify_new.clone().or_else(|| parent.grant.justify_new.clone()),
             awaits_tree: launch.isolated,
             explores: launch.explores,
             ..Grant::default()
         };
-        let named =
-            job.scope.as_deref().map(|entries| scope_in(&grant.tree, entries)).transpose()?;
+        let mut named = named(&grant.tree)?;
+        // To any other agent, a task is only something to talk about.
+        let writes_code = role.map_or(!launch.explores && grant.run.is_none(), |role| {
+            matches!(role, Role::Coder | Role::Worker)
+        });
+        grant.task = job.task.clone().filter(|_| writes_code);
+        let delegation = self.delegate(&mut grant, named.clone())?;
+        if delegation.is_some() {
+            require_own_tree(launch)?;
+            named = grant.scope.take();
+        }
         grant.scope = match role {
             None => named.map(|scope| hand_out(parent, scope)).transpose()?,
             Some(role) => Some(self.role_scope(parent, role, named, launch)?),
         };
-        Ok(grant)
+        Ok((grant, delegation))
+    }
+
+    /// Gives a grant what its task declares, if it has a task. `named` may narrow the `Touch`.
+    fn delegate(&self, grant: &mut Grant, named: Option<Scope>) -> Result<Option<Delegation>> {
+        let Some(task) = &grant.task else { return Ok(None) };
+        let delegation = self.in_tree(&grant.tree, |tree| Delegation::prepare(tree, task))?;
+        grant.role.map_or(Ok(()), |role| delegation.require_role(role))?;
+        if let Some(entry) = named.as_ref().and_then(|named| named.beyond(&delegation.scope)) {
+            let reason =
+                format!("`{entry}` is not within the Touch of {task} ({})", delegation.scope);
+            let remedy = "Drop the `Scope:` line, or name a part of the task's Touch.";
+            return Err(Refusal::new("child-within-parent", "the dispatch", reason, remedy).into());
+        }
+        grant.narrowed = named.is_some();
+        let scope = named.unwrap_or_else(|| delegation.scope.clone());
+        let is_worker = grant.role.or(delegation.role) == Some(Role::Worker);
+        grant.scope = Some(if is_worker { scope.markdown_only() } else { scope });
+        grant.tier.clone_from(&delegation.tier);
+        grant.justify_new = grant.justify_new.take().or_else(|| delegation.justify_new.clone());
+        Ok(Some(delegation))
     }
 
     fn role_scope(
@@ -78,6 +124,15 @@ fn scope_in(tree: &Path, entries: &[String]) -> Result<Scope, Refusal> {
     Scope::new(entries.iter().map(relative)).map_err(unclear_job)
 }
 
+/// A task's evidence, and a lane, belong to one work tree.
+fn require_own_tree(launch: &Launch) -> Result<(), Refusal> {
+    if !launch.isolated {
+        return Ok(());
+    }
+    let reason = "it asks the host for a new work tree, but its job is tied to an existing one";
+    Err(Refusal::new("job-has-a-tree", "the dispatch", reason, "Dispatch it without `isolation`."))
+}
+
 fn hand_out(parent: &Agent, scope: Scope) -> Result<Scope> {
     let Some(own) = parent.scope()? else { return Ok(scope) };
     if let Some(entry) = scope.beyond(own) {
@@ -90,7 +145,11 @@ fn hand_out(parent: &Agent, scope: Scope) -> Result<Scope> {
 
 fn no_job(role: Role, launch: &Launch) -> Refusal {
     let remedy = if launch.prompt.is_some() {
-        "Add a line of its own to the prompt, such as `Scope: src/export/**, tests/export.rs` or `Task: csv-export#1.1`.".to_owned()
+        let example = match role {
+            Role::Engineer => "`Scope: openspec/changes/csv-export/`",
+            _ => "`Scope: src/export/**, tests/export.rs` or `Task: csv-export#1.1`",
+        };
+        format!("Add a line of its own to the prompt, such as {example}.")
     } else {
         format!(
             "Run `shepherd brief --role {role} --scope GLOB --json`, then use its label as the task name and its brief as the message."

@@ -1,6 +1,7 @@
 //! Decides one host event: who is acting, what the facts are, and what the policy says of them.
 
 mod agent;
+mod brief;
 mod call;
 mod dispatch;
 mod edit;
@@ -13,11 +14,11 @@ mod tie;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Error, Result};
 use shepherd_hosts::{Event, Kind, Reply, adapter};
-use shepherd_ledger::{Ledger, Process};
-use shepherd_policy::{Harness, Policy};
-use shepherd_project::{Project, host_process};
+use shepherd_ledger::Ledger;
+use shepherd_policy::{Harness, Policy, Refusal};
+use shepherd_project::Project;
 
 /// Answers one payload with what to print. It cannot fail: a fault becomes a refusal that says so.
 pub fn respond(harness: Harness, payload: &[u8]) -> Option<String> {
@@ -49,18 +50,21 @@ fn locate(harness: Harness, cwd: &Path) -> Option<Project> {
     }
 }
 
+/// Changes an error that is a refusal, and leaves a fault as it is.
+fn reworded(change: impl FnOnce(Refusal) -> Refusal) -> impl FnOnce(Error) -> Error {
+    |error| error.downcast().map_or_else(|fault| fault, |refusal| change(refusal).into())
+}
+
 /// One event, and all that is needed to decide it.
 struct Hook<'a> {
     project: &'a Project,
     event: &'a Event,
     policy: Policy,
-    /// The process that the agent lives in, when that is not the one that started the hook.
-    host: Option<Process>,
 }
 
 impl<'a> Hook<'a> {
     fn new(project: &'a Project, event: &'a Event) -> Self {
-        Self { project, event, policy: Policy::builtin(), host: None }
+        Self { project, event, policy: Policy::builtin() }
     }
 
     fn decide(&self) -> Reply {
@@ -86,10 +90,6 @@ impl<'a> Hook<'a> {
 
     fn ledger(&self) -> Result<&'a Ledger> {
         self.project.ledger()
-    }
-
-    fn host(&self) -> Process {
-        self.host.unwrap_or_else(host_process)
     }
 
     /// Runs `work` on the work tree at `root`, which is usually the one that the agent stands in.

@@ -21,7 +21,7 @@ impl Hook<'_> {
         self.project.bury_orphans()?;
         self.prune()?;
         self.note(self.session_actor(), "session started")?;
-        Ok(Reply::Silent)
+        Ok(self.session_context()?.map_or(Reply::Silent, Reply::Context))
     }
 
     pub(crate) fn session_end(&self) -> Result<()> {
@@ -41,7 +41,7 @@ impl Hook<'_> {
                 refusal.reason(),
                 refusal.remedy()
             )),
-            None => self.brief(&dispatch.grant)?.map_or(Reply::Silent, Reply::Context),
+            None => self.brief(&dispatch.grant, None)?.map_or(Reply::Silent, Reply::Context),
         })
     }
 

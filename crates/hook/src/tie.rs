@@ -8,9 +8,10 @@ use anyhow::{Context, Result};
 use shepherd_hosts::{Child, Kind, Link, adapter};
 use shepherd_ledger::{Dispatch, State};
 use shepherd_policy::{Refusal, Target};
+use shepherd_project::host_process;
 
-use crate::Hook;
 use crate::agent::released;
+use crate::{Hook, reworded};
 
 /// How long a host is given to write down where a child came from.
 const PATIENCE: Duration = Duration::from_millis(1500);
@@ -131,17 +132,13 @@ impl Hook<'_> {
                 self.project.root().clone_into(&mut wanted.grant.tree);
             }
             if lost_claim {
-                self.require_unclaimed(&wanted, &self.lineage(&wanted)?).map_err(|error| {
-                    match error.downcast::<Refusal>() {
-                        Ok(refusal) => refusal
-                            .with_subject("this call")
-                            .with_remedy("Stop, and report that your scope is taken.")
-                            .into(),
-                        Err(error) => error,
-                    }
-                })?;
+                shepherd_runs::readmit(self.project, &wanted)
+                    .and_then(|()| self.require_unclaimed(&wanted, &self.lineage(&wanted)?))
+                    .map_err(reworded(|refusal| {
+                        refusal.with_subject("this call").with_remedy("Stop, and report this.")
+                    }))?;
             }
-            wanted.host = Some(self.host());
+            wanted.host = Some(host_process());
             wanted.enter(State::Live);
             self.ledger()?.save_dispatch(&mut wanted)?;
             anyhow::Ok(wanted)

@@ -64,9 +64,12 @@ pub struct Grant {
     /// Whether it is one of the host's agents that only look around, whose scope keeps nobody out.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub explores: bool,
-    /// Its task.
+    /// The task that it writes for.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub task: Option<TaskRef>,
+    /// Whether its scope is a part of that task's `Touch`, and so does not follow an amendment.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub narrowed: bool,
     /// The run that it works in.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub run: Option<String>,
@@ -142,7 +145,10 @@ impl Dispatch {
 
     /// The scope that it keeps others out of while it holds its job.
     pub fn claim(&self) -> Option<&Scope> {
-        self.grant.scope.as_ref().filter(|scope| !scope.is_empty() && !self.grant.awaits_tree && !self.grant.explores)
+        self.grant
+            .scope
+            .as_ref()
+            .filter(|scope| !scope.is_empty() && !self.grant.awaits_tree && !self.grant.explores)
     }
 
     /// Whether it has limits of its own, beyond any that it inherits.

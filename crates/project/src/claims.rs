@@ -76,18 +76,22 @@ impl Project {
         scope: &Scope,
         except: &[DispatchId],
     ) -> Result<Option<(Dispatch, String)>> {
-        let is_file = |path: &str| {
-            tree.join(path)
-                .metadata()
-                .map_or(Path::new(path).extension().is_some(), |found| !found.is_dir())
-        };
         let mut others = self
             .live_dispatches()?
             .into_iter()
             .filter(|other| other.grant.tree == tree && !except.contains(&other.id));
         Ok(others.find_map(|other| {
-            let entry = scope.overlap_given(other.claim()?, &is_file)?.1.to_owned();
+            let entry = overlap_in(tree, scope, other.claim()?)?.1.to_owned();
             Some((other, entry))
         }))
     }
+}
+
+/// An entry of each scope that could match the same path in `tree`. A literal entry is a file if it
+/// is one there, or is missing and has an extension.
+pub fn overlap_in<'a>(tree: &Path, a: &'a Scope, b: &'a Scope) -> Option<(&'a str, &'a str)> {
+    a.overlap_given(b, &|path| {
+        let found = tree.join(path).metadata();
+        found.map_or(Path::new(path).extension().is_some(), |found| !found.is_dir())
+    })
 }

@@ -11,6 +11,7 @@ mod seals;
 mod ticket;
 
 pub use boundary::{Boundary, Place};
+pub use claims::overlap_in;
 pub use config::{
     Config, ConfigError, DelegationConfig, GuardConfig, LogConfig, ShellConfig, ShellMode,
     SpawnConfig, VerifyConfig,

@@ -92,6 +92,13 @@ impl Delegation {
         })
     }
 
+    /// Refuses a role other than the one that the task asks for.
+    pub fn require_role(&self, role: Role) -> Result<(), Refusal> {
+        let Some(wanted) = self.role.filter(|wanted| *wanted != role) else { return Ok(()) };
+        let reason = format!("{} is a {wanted}'s task", self.task);
+        Err(Refusal::new("task-role", &self.task, reason, format!("Give it to a {wanted}.")))
+    }
+
     /// Starts the task's guard for `dispatcher`, or keeps the one that it has.
     pub fn start(&self, project: &Project, dispatcher: &Actor) -> Result<()> {
         let holder = dispatcher.session.clone().map_or(Holder::Terminal, Holder::Dispatcher);
@@ -155,15 +162,7 @@ pub fn brief(project: &Project, role: Role, job: Job) -> Result<Brief> {
         .filter(|_| job.lane.is_none() && matches!(role, Role::Coder | Role::Worker))
     {
         let delegation = Delegation::prepare(project, task)?;
-        if let Some(wanted) = delegation.role.filter(|wanted| *wanted != role) {
-            return Err(Refusal::new(
-                "task-role",
-                task,
-                format!("it is a {wanted}'s task"),
-                format!("Pass `--role {wanted}`."),
-            )
-            .into());
-        }
+        delegation.require_role(role)?;
         lines.push(format!("\n{}", delegation.brief));
     }
     let label = Label::new(random()?);

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use shepherd_ledger::tasks::{Attempt, Holder, Stage};
 use shepherd_policy::{Refusal, Scope, Session, TaskRef};
-use shepherd_project::Project;
+use shepherd_project::{Project, overlap_in};
 
 use crate::change::{flags, folder};
 use crate::guard::{active_anywhere, guard_of, guards, guards_among, invalid_manifest, obstacle};
@@ -86,6 +86,8 @@ pub struct Claim {
     pub task: TaskRef,
     /// Its `Touch`.
     pub scope: Scope,
+    /// The session that started it, unless a person did.
+    pub session: Option<Session>,
 }
 
 impl Claim {
@@ -102,12 +104,7 @@ impl Claim {
 
     /// The entry of `scope` that overlaps this claim.
     pub(crate) fn overlap<'a>(&'a self, root: &Path, scope: &'a Scope) -> Option<&'a str> {
-        let is_file = |path: &str| {
-            root.join(path)
-                .metadata()
-                .map_or(Path::new(path).extension().is_some(), |found| !found.is_dir())
-        };
-        scope.overlap_given(&self.scope, &is_file).map(|(ours, _)| ours)
+        overlap_in(root, scope, &self.scope).map(|(ours, _)| ours)
     }
 }
 
@@ -115,7 +112,13 @@ impl Claim {
 pub fn claims(project: &Project) -> Result<Vec<Claim>> {
     Ok(guards(project)?
         .into_iter()
-        .map(|guard| Claim { task: guard.task, scope: guard.scope })
+        .map(|guard| {
+            let session = match guard.holder {
+                Holder::Agent(session) | Holder::Dispatcher(session) => Some(session),
+                Holder::Terminal => None,
+            };
+            Claim { task: guard.task, scope: guard.scope, session }
+        })
         .collect())
 }
 

@@ -12,9 +12,9 @@ pub mod host;
 pub mod model;
 pub mod npm;
 pub mod pi;
-pub mod toolchain;
 mod sandbox;
 pub mod scenarios;
+pub mod toolchain;
 
 pub use command::{Cmd, Outcome};
 pub use sandbox::{Sandbox, which};

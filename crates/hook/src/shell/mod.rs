@@ -13,9 +13,9 @@ use shepherd_project::{Route, Ticket};
 use shepherd_shell::{Command, GitEffect, Reading};
 
 use self::own::OwnCall;
-use crate::Hook;
 use crate::agent::Agent;
 use crate::call::Ruling;
+use crate::{Hook, reworded};
 
 impl Hook<'_> {
     pub(crate) fn shell(&self, agent: &Agent, text: &str) -> Result<Ruling> {
@@ -39,10 +39,8 @@ impl Hook<'_> {
             }
             anyhow::Ok((route(agent, &reading, &own_calls)?, questions))
         })();
-        let (route, questions) = judged.map_err(|error| match error.downcast::<Refusal>() {
-            Ok(refusal) => refusal.with_subject(&subject).into(),
-            Err(error) => error,
-        })?;
+        let (route, questions) =
+            judged.map_err(reworded(|refusal| refusal.with_subject(&subject)))?;
         let outcome = match &route {
             _ if !questions.is_empty() => Outcome::Asked,
             Route::Confine(_) => Outcome::Routed,
@@ -72,9 +70,6 @@ impl Hook<'_> {
         route: Route,
         own_calls: &[OwnCall<'_>],
     ) -> Result<Option<Routing>> {
-        let has_prefix = self.event.session.harness == Harness::Claude
-            && std::env::var("CLAUDE_CODE_SHELL_PREFIX")
-                .is_ok_and(|prefix| prefix.ends_with(" --shell"));
         let start_in = self.start_in(agent);
         // A wrapper would keep the user's allow rule from lifting Codex's sandbox, which these need.
         let must_stay_bare = self.event.session.harness == Harness::Codex
@@ -84,7 +79,7 @@ impl Hook<'_> {
             || start_in.is_some()
             || !own_calls.is_empty()
             // The prefix cannot tell who calls it, so while anyone is bounded it wants a ticket from all.
-            || (has_prefix && (!agent.is_free() || self.project.live_dispatches()?.iter().any(Dispatch::is_bounded)));
+            || (self.has_prefix() && (!agent.is_free() || self.project.live_dispatches()?.iter().any(Dispatch::is_bounded)));
         if must_stay_bare || !is_needed {
             return Ok(None);
         }
@@ -95,11 +90,22 @@ impl Hook<'_> {
             start_in,
             route,
         };
-        let program = (!has_prefix)
+        self.routed(&ticket).map(Some)
+    }
+
+    /// Whether Claude Code runs its commands through `shepherd --shell`.
+    pub(crate) fn has_prefix(&self) -> bool {
+        self.event.session.harness == Harness::Claude
+            && std::env::var("CLAUDE_CODE_SHELL_PREFIX")
+                .is_ok_and(|prefix| prefix.ends_with(" --shell"))
+    }
+
+    pub(crate) fn routed(&self, ticket: &Ticket) -> Result<Routing> {
+        let program = (!self.has_prefix())
             .then(std::env::current_exe)
             .transpose()?
             .map(|program| program.display().to_string());
-        Ok(Some(Routing { ticket: self.project.issue_ticket(&ticket)?.to_string(), program }))
+        Ok(Routing { ticket: self.project.issue_ticket(ticket)?.to_string(), program })
     }
 }
 

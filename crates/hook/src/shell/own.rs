@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use shepherd_policy::{Clearance, Rank, Refusal, clearance};
+use shepherd_policy::{Clearance, Refusal, clearance};
 use shepherd_project::resolve;
 use shepherd_shell::{Command, Reading, Word};
 
@@ -44,24 +44,9 @@ pub(crate) fn runs_only(reading: &Reading, accepted: impl Fn(&Command) -> bool) 
 impl Hook<'_> {
     pub(super) fn own_call<'a>(&self, agent: &Agent, command: &'a Command) -> Option<OwnCall<'a>> {
         let (args, is_ours) = shepherd_args(command)?;
-        let rank = if restarts_own_task(agent, args) { Rank::Free } else { agent.rank };
-        Some(OwnCall { command, clearance: clearance(args, rank), is_ours })
+        Some(OwnCall { command, clearance: clearance(args, agent.rank), is_ours })
             .filter(|call| call.clearance != Clearance::Ordinary)
     }
-}
-
-/// Starting one's own task again widens nothing: the gate refuses a contract that has changed.
-fn restarts_own_task(agent: &Agent, args: &[Word]) -> bool {
-    let Some(task) = agent.actor.task.as_ref().filter(|_| agent.rank == Rank::OnTask) else {
-        return false;
-    };
-    let Some(args) = args.iter().map(Option::as_deref).collect::<Option<Vec<_>>>() else {
-        return false;
-    };
-    let names = |flag, value: &str| args.windows(2).any(|pair| pair == [flag, value]);
-    args.starts_with(&["gate", "task-start"])
-        && names("--task", &task.id)
-        && names("--change", &task.change)
 }
 
 impl OwnCall<'_> {

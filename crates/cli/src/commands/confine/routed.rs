@@ -87,9 +87,9 @@ fn find_ticket(id: &str) -> Result<(Project, TicketId, Ticket)> {
 /// With a damaged ledger the hook refuses bounded agents itself, and the repair needs the shell.
 fn has_bounded_agent(project: &Project) -> bool {
     let Ok(live) = project.live_dispatches() else { return false };
-    let mut bounded = live.iter().filter(|dispatch| {
-        dispatch.session.harness == Harness::Claude && dispatch.grant.scope.is_some()
-    });
+    let mut bounded = live
+        .iter()
+        .filter(|dispatch| dispatch.session.harness == Harness::Claude && dispatch.is_bounded());
     bounded.any(|dispatch| dispatch.host.is_none_or(|host| host == host_process()))
 }
 

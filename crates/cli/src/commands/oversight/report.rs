@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use serde_json::json;
 use shepherd_project::Project;
 use shepherd_report::Report;
@@ -20,8 +20,7 @@ pub(crate) struct Args {
 }
 
 pub(super) fn run(Args { out, format }: Args) -> Result<Exit> {
-    let project = Project::current()?;
-    ensure!(project.is_initialised(), "Shepherd is not set up here; run `shepherd init` first");
+    let project = Project::current_initialised()?;
     let (report, path) = (Report::gather(&project)?, out.to_string_lossy());
     out.parent()
         .map_or(Ok(()), fs::create_dir_all)

@@ -10,6 +10,8 @@ use shepherd_confine::{Probe, held, probe};
 use shepherd_ledger::{Dispatch, State, Timestamp};
 use shepherd_policy::{DispatchId, Role, Scope, Session, TaskRef};
 use shepherd_project::Project;
+use shepherd_runs::Overview;
+use shepherd_tasks::Claim;
 
 use crate::output::{Exit, FAINT, Format, GOOD, NOTICE, STRONG, one_line};
 
@@ -25,16 +27,27 @@ pub(crate) struct Args {
     format: Format,
 }
 
-#[derive(Serialize, PartialEq)]
+#[derive(Serialize)]
 struct Status {
     root: PathBuf,
     shell: Probe,
     agents: Vec<AgentRow>,
+    /// The tasks that are started in this work tree.
+    tasks: Vec<TaskRow>,
+    /// The open runs.
+    runs: Vec<Overview>,
     /// How many sets of changes wait in `shepherd held`.
     held: usize,
 }
 
-#[derive(Serialize, PartialEq)]
+#[derive(Serialize)]
+struct TaskRow {
+    task: TaskRef,
+    scope: Scope,
+    session: Option<Session>,
+}
+
+#[derive(Serialize)]
 struct AgentRow {
     id: DispatchId,
     parent: Option<DispatchId>,
@@ -57,7 +70,8 @@ pub(super) fn run(Args { watch, all, format }: Args) -> Result<Exit> {
     let mut shown = None;
     loop {
         let status = gather(&project, shell.clone(), all)?;
-        if shown.as_ref() != Some(&status) {
+        let facts = Some(serde_json::to_value(&status)?);
+        if shown != facts {
             if watch && io::stdout().is_terminal() {
                 write!(io::stdout(), "\x1b[H\x1b[2J")?;
             }
@@ -66,7 +80,7 @@ pub(super) fn run(Args { watch, all, format }: Args) -> Result<Exit> {
         if !watch || is_output_closed_within(Duration::from_millis(500)) {
             return Ok(Exit::FINE);
         }
-        shown = Some(status);
+        shown = facts;
     }
 }
 
@@ -102,7 +116,11 @@ fn gather(project: &Project, shell: Probe, all: bool) -> Result<Status> {
     let agents =
         if all { project.ledger()?.all_dispatches()? } else { live }.into_iter().map(row).collect();
     let held = held::list(project)?.iter().filter(|set| set.purpose == held::Purpose::Held).count();
-    Ok(Status { root: project.root().to_owned(), shell, agents, held })
+    let task = |Claim { task, scope, session }| TaskRow { task, scope, session };
+    let tasks = shepherd_tasks::claims(project)?.into_iter().map(task).collect();
+    let mut runs = shepherd_runs::overviews(project)?;
+    runs.retain(|run| run.state.is_open());
+    Ok(Status { root: project.root().to_owned(), shell, agents, tasks, runs, held })
 }
 
 fn render(status: &Status, out: &mut dyn Write) -> io::Result<()> {
@@ -121,6 +139,18 @@ fn render(status: &Status, out: &mut dyn Write) -> io::Result<()> {
             "{NOTICE}Held:{NOTICE:#} the changes of {} command(s); see `shepherd held list`",
             status.held
         )?;
+    }
+    for TaskRow { task, scope, .. } in &status.tasks {
+        writeln!(out, "Started: {}", one_line(&format!("{task}  {scope}")))?;
+    }
+    for run in &status.runs {
+        writeln!(out, "Run {STRONG}{}{STRONG:#}: {}", one_line(&run.name), run.state)?;
+        for lane in &run.lanes {
+            let tasks: Vec<_> =
+                lane.tasks.iter().map(|task| format!("{} {}", task.id, task.state)).collect();
+            let line = format!("lane {}: {} ({})", lane.name, lane.state, tasks.join(", "));
+            writeln!(out, "  {}", one_line(&line))?;
+        }
     }
     let mut sessions: Vec<&Session> = Vec::new();
     for session in status.agents.iter().map(|agent| &agent.session) {

@@ -7,6 +7,7 @@ use anyhow::{Context, Result, bail};
 use serde_json::json;
 use shepherd_policy::{MAX_REQUEST_BYTES, Policy, Predicate, READY_LINE, Step};
 
+use crate::commands::tasks;
 use crate::output::{BAD, Exit, FAINT, Format, STRONG, print};
 
 /// One byte more than a request may have, which is enough to tell that it is too long.
@@ -38,6 +39,8 @@ enum Command {
         #[command(flatten)]
         format: Format,
     },
+    #[command(flatten)]
+    Tasks(tasks::GuardCommand),
 }
 
 pub(crate) fn run(Args { content_dir, command }: Args) -> Result<Exit> {
@@ -47,6 +50,7 @@ pub(crate) fn run(Args { content_dir, command }: Args) -> Result<Exit> {
             let verdict = serde_json::to_string(&policy()?.eval(&read_request()?)?)?;
             print(|out| writeln!(out, "{verdict}"))?;
         }
+        Command::Tasks(command) => return tasks::run_guard(command),
         Command::Serve(_) => serve(&policy()?)?,
         Command::Test(format) => test(&policy()?, format)?,
         Command::Explain { subject, request, format } => match request.or(subject).as_deref() {
