@@ -1,4 +1,4 @@
-//! A scope's clean form means what the scope did, and `beyond` never lets a scope widen another.
+//! A scope's clean form means what the scope did, and no overlap or widening goes unseen.
 //!
 //! The input is three lines: two scopes with tabs between their entries, and a path.
 #![no_main]
@@ -14,7 +14,11 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let Some(path) = lines.next().and_then(|line| RepoPath::new(line).ok()) else { return };
     let clean = Scope::new(inner.globs()).expect("a clean form is a scope");
     assert_eq!(clean.contains(&path), inner.contains(&path));
-    if inner.contains(&path) && inner.beyond(&outer).is_none() {
-        assert!(outer.contains(&path));
+    // What a path lies beneath is a folder, whatever its name looks like.
+    let is_file = |name: &str| RepoPath::new(name).is_ok_and(|name| name == path);
+    if inner.contains(&path) && outer.contains(&path) {
+        assert!(inner.overlap_given(&outer, &is_file).is_some());
+    } else if inner.contains(&path) {
+        assert!(inner.beyond_given(&outer, &is_file).is_some());
     }
 });

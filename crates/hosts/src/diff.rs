@@ -26,6 +26,7 @@ pub fn diff_paths(diff: &str) -> Option<Vec<String>> {
             paths.extend(moves.iter().find_map(|header| line.strip_prefix(header)));
         }
     }
-    let can_be_told = !paths.is_empty() && paths.iter().all(|path| !path.starts_with('"'));
+    let can_be_told =
+        !paths.is_empty() && paths.iter().all(|path| !path.is_empty() && !path.starts_with('"'));
     can_be_told.then(|| paths.into_iter().map(str::to_owned).collect())
 }

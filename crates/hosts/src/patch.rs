@@ -65,6 +65,7 @@ pub fn parse_patch(patch: &str) -> Result<Vec<Edit>, PatchError> {
             .filter(|edit| edit.change != Change::Delete)
             .for_each(|edit| edit.change = Change::Unread);
     }
+    edits.iter_mut().for_each(|edit| drop_blank_ends(&mut edit.change));
     if edits.is_empty() { Err(PatchError::Empty) } else { Ok(edits) }
 }
 
@@ -76,7 +77,10 @@ fn add_line(change: &mut Change, line: &str) {
             if hunks.is_empty() || line.starts_with("@@") {
                 hunks.push(Replacement::default());
             }
-            let Some(hunk) = hunks.last_mut().filter(|_| !line.is_empty()) else { return };
+            // An empty line is blank context that has lost its space, unless it leads the hunk.
+            let counts =
+                |hunk: &&mut Replacement| !line.is_empty() || **hunk != Replacement::default();
+            let Some(hunk) = hunks.last_mut().filter(counts) else { return };
             for (side, own_mark) in [(&mut hunk.old, "-"), (&mut hunk.new, "+")] {
                 if mark == " " || mark == own_mark {
                     side.extend([text, "\n"]);
@@ -84,6 +88,18 @@ fn add_line(change: &mut Change, line: &str) {
             }
         }
         _ => {}
+    }
+}
+
+/// Blank context at the end of a hunk may only set it apart from the next.
+fn drop_blank_ends(change: &mut Change) {
+    let (Change::Replace(hunks) | Change::MoveFrom(_, hunks)) = change else { return };
+    let ends_blank = |side: &str| side == "\n" || side.ends_with("\n\n");
+    for Replacement { old, new, .. } in hunks {
+        while ends_blank(old) && ends_blank(new) {
+            old.pop();
+            new.pop();
+        }
     }
 }
 

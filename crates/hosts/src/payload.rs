@@ -15,6 +15,9 @@ pub const MAX_PAYLOAD_BYTES: usize = 100 << 20;
 /// The longest text that is decoded: a command, a prompt, or content to look into.
 pub(crate) const MAX_TEXT_BYTES: usize = 4 << 20;
 
+/// No system opens a longer path, and resolving one costs a call for each name in it.
+const MAX_PATH_BYTES: usize = 4096;
+
 /// The most fields that one object may have.
 const MAX_FIELDS: usize = 1000;
 
@@ -31,6 +34,9 @@ pub enum PayloadError {
     /// A field that the event needs is absent, of the wrong type or too long.
     #[error("the host's payload has no usable `{0}` (text may be up to 4 MiB)")]
     Field(&'static str),
+    /// A path is longer than any that can be opened.
+    #[error("the host's payload holds a path of more than 4096 bytes")]
+    LongPath,
     /// A patch cannot be read.
     #[error(transparent)]
     Patch(#[from] PatchError),
@@ -121,11 +127,19 @@ impl<'a> Fields<'a> {
             Child { id, agent_type, target, link: None, record: record.map(Into::into) }
         });
         let session = Session { harness, id: self.required("session_id")? };
-        Ok(Event {
-            session,
-            child,
-            cwd: self.text("cwd").unwrap_or_else(|| ".".to_owned()).into(),
-            kind,
-        })
+        let cwd = self.text("cwd").unwrap_or_else(|| ".".to_owned()).into();
+        with_usable_paths(Event { session, child, cwd, kind })
     }
+}
+
+pub(crate) fn with_usable_paths(event: Event) -> Result<Event, PayloadError> {
+    let edits = match &event.kind {
+        Kind::Call(Call { tool: Tool::Edit(edits), .. }) => edits.as_slice(),
+        _ => &[],
+    };
+    let mut paths = edits.iter().map(|edit| &edit.path).chain(Some(&event.cwd));
+    if paths.any(|path| path.as_os_str().len() > MAX_PATH_BYTES) {
+        return Err(PayloadError::LongPath);
+    }
+    Ok(event)
 }

@@ -5,7 +5,7 @@ use serde_json::{Map, json};
 use shepherd_exchange::{self as exchange, Operation, Request, carrier_of};
 use shepherd_policy::{Session, Target};
 
-use crate::payload::Fields;
+use crate::payload::{Fields, with_usable_paths};
 use crate::reply::rewritten;
 use crate::{
     Adapter, Call, Change, Child, Edit, Event, Kind, Launch, Link, MAX_PAYLOAD_BYTES, PayloadError,
@@ -43,7 +43,7 @@ impl Adapter for Pi {
             record: None,
         });
         let session = Session { harness: actor.harness, id: actor.session };
-        Ok(Some(Event { session, child, cwd, kind }))
+        with_usable_paths(Event { session, child, cwd, kind }).map(Some)
     }
 
     fn link(&self, _record: &[u8]) -> Option<Link> {

@@ -58,7 +58,7 @@ impl Job {
     pub fn from_prompt(prompt: &str) -> Result<Self, JobError> {
         let mut fenced = false;
         let unfenced = prompt.lines().filter(move |line| {
-            fenced ^= line.trim_start().starts_with("```");
+            fenced ^= ["```", "~~~"].iter().any(|fence| line.trim_start().starts_with(fence));
             !fenced
         });
         let job = Self::from_lines(unfenced)?;
@@ -82,9 +82,9 @@ impl Job {
                 word.filter(|_| !value.contains(char::is_whitespace)).map(str::to_owned);
             match name.to_ascii_lowercase().as_str() {
                 "scope" if value.is_empty() => {
-                    let items = std::iter::from_fn(|| {
-                        lines.next_if(|line| bullet(line).is_some()).and_then(bullet)
-                    });
+                    while lines.next_if(|line| line.trim().is_empty()).is_some() {}
+                    let is_item = |line: &&str| bullet(line).is_some() && !is_job_line(line);
+                    let items = std::iter::from_fn(|| lines.next_if(is_item).and_then(bullet));
                     set(&mut job.scope, "Scope", entries(&items.collect::<Vec<_>>().join(","))?)?;
                 }
                 "scope" => set(&mut job.scope, "Scope", entries(value)?)?,
@@ -112,8 +112,18 @@ fn set<T: PartialEq>(
     Ok(())
 }
 
+/// The text of a list item.
 fn bullet(line: &str) -> Option<&str> {
-    ["- ", "* ", "+ "].iter().find_map(|marker| line.trim().strip_prefix(marker))
+    let (marker, text) = line.trim().split_once([' ', '\t'])?;
+    let is_number = |digits: &str| digits.parse::<u16>().is_ok();
+    let is_marker = matches!(marker, "-" | "*" | "+" | "•")
+        || marker.strip_suffix(['.', ')']).is_some_and(is_number);
+    is_marker.then(|| text.trim_start())
+}
+
+fn is_job_line(line: &str) -> bool {
+    const NAMES: [&str; 5] = ["scope", "task", "lane", "review", "justify-new"];
+    labelled(line).is_some_and(|(name, _)| NAMES.iter().any(|own| own.eq_ignore_ascii_case(name)))
 }
 
 /// Splits `Name: value`, `- **Name:** value`, `## Name: value` and the like.
@@ -138,6 +148,9 @@ fn unquote(text: &str) -> &str {
 
 /// The entries of a `Scope:` line, or none if it is prose.
 fn entries(value: &str) -> Result<Option<Vec<String>>, JobError> {
+    // Bold marks round the whole list. A glob starts with `**` only before a slash.
+    let bold = value.strip_prefix("**").filter(|rest| !rest.starts_with(['/', ',', '.']));
+    let value = bold.and_then(|rest| rest.strip_suffix("**")).unwrap_or(value);
     let value = value
         .strip_suffix('.')
         .filter(|rest| !rest.is_empty() && !rest.ends_with(['.', '/', ' ']))
@@ -146,27 +159,43 @@ fn entries(value: &str) -> Result<Option<Vec<String>>, JobError> {
         return Ok(Some(Vec::new()));
     }
     let items = split_list(value);
-    let is_prose = |item: &&str| item.split_whitespace().count() > 2;
-    if items.is_empty() || (!value.contains(['/', '*', '.', '`']) && items.iter().any(is_prose)) {
+    let is_wordy = |item: &&str| item.split_whitespace().nth(2).is_some();
+    let has_path = value.contains('`') || value.split_whitespace().any(is_path_like);
+    if items.is_empty() || (!has_path && items.iter().any(is_wordy)) {
         return Ok(None);
     }
-    let entry = |item: &str| {
+    let entry = |(at, item): (usize, &str)| {
+        let item = item.strip_prefix("and ").filter(|_| at > 0).map_or(item, str::trim);
         let bare = unquote(item);
-        let ends_a_path = |word: &str| {
-            word.ends_with(['/', '*']) || std::path::Path::new(word).extension().is_some()
-        };
-        let unclear = if bare == item {
-            item.split_whitespace().rev().skip(1).any(ends_a_path)
-        } else {
-            false
-        };
-        if unclear || bare.contains('`') {
+        if bare.contains('`') || (bare == item && may_be_several(item)) {
             Err(JobError::Ambiguous(item.chars().take(200).collect()))
         } else {
             Ok(bare.to_owned())
         }
     };
-    items.into_iter().map(entry).collect::<Result<_, _>>().map(Some)
+    items.into_iter().enumerate().map(entry).collect::<Result<_, _>>().map(Some)
+}
+
+fn has_extension(word: &str) -> bool {
+    std::path::Path::new(word).extension().is_some_and(|extension| !extension.is_empty())
+}
+
+fn is_path_like(word: &str) -> bool {
+    word.contains(['/', '*']) || has_extension(word.trim_end_matches([',', ';', ')', '.']))
+}
+
+/// Whether an unquoted item may be several paths, or one with a remark, and not one path with spaces.
+fn may_be_several(item: &str) -> bool {
+    const ASIDES: [&str; 12] =
+        ["and", "&", "or", "plus", "only", "except", "excluding", "in", "under", "-", "–", "—"];
+    let mut words = item.split_whitespace();
+    let (last, mut earlier) = (words.next_back().unwrap_or_default(), words.peekable());
+    let is_aside = |word: &str| ASIDES.iter().any(|aside| word.eq_ignore_ascii_case(aside));
+    let ends_a_path = |word: &str| word.ends_with(['/', '*', '.', ':']) || has_extension(word);
+    earlier.peek().is_some()
+        && (is_aside(last)
+            || last.ends_with(')')
+            || earlier.any(|word| is_aside(word) || ends_a_path(word)))
 }
 
 /// Splits at commas and semicolons outside braces and quotes, and after a closing quote.

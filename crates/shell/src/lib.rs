@@ -40,6 +40,7 @@ pub fn read(text: &str) -> Reading {
         git: commands.iter().map(|command| command.git).fold(floor, Ord::max),
         read_only: problem.is_none() && commands.iter().all(|command| command.read_only),
         commands,
+        past_limit: problem.as_ref().is_some_and(limits::Problem::is_limit),
         problem: problem.map(|problem| problem.to_string()),
     }
 }

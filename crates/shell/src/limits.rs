@@ -25,6 +25,12 @@ pub(crate) enum Problem {
     Syntax { line: usize, expected: &'static str, found: String },
 }
 
+impl Problem {
+    pub(crate) fn is_limit(&self) -> bool {
+        !matches!(self, Self::Nul | Self::Syntax { .. })
+    }
+}
+
 pub(crate) type Result<T> = std::result::Result<T, Problem>;
 
 /// What one reading may still spend. Every parser and the walk share it, so the stack is bounded

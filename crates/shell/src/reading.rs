@@ -14,6 +14,9 @@ pub struct Reading {
     /// Why the text could not be read.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub problem: Option<String>,
+    /// Whether that is because it is too long, too deep or holds too many commands.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub past_limit: bool,
 }
 
 /// An effect on a repository, from the weakest to the strongest.

@@ -14,6 +14,8 @@ pub(super) struct Glob {
     pub(super) text: String,
     /// Whether it takes paths out of the scope: `!src/generated`.
     pub(super) excludes: bool,
+    /// The length of all its spellings together.
+    pub(super) expanded_bytes: usize,
     alternatives: Vec<Alternative>,
 }
 
@@ -29,9 +31,10 @@ struct Alternative {
 impl Glob {
     pub(super) fn parse(entry: &str) -> Result<Self, ScopeError> {
         let error = |problem| ScopeError::new(entry, problem);
-        if entry.len() > MAX_BYTES {
-            return Err(error("is longer than 1024 bytes"));
-        }
+        let fits = |text: &str| {
+            if text.len() > MAX_BYTES { Err(error("is longer than 1024 bytes")) } else { Ok(()) }
+        };
+        fits(entry)?;
         let entry = entry.trim();
         let excluded = entry.strip_prefix('!');
         let body = excluded.unwrap_or(entry);
@@ -48,8 +51,11 @@ impl Glob {
             spellings.push(body.clone());
         }
         let text = if excluded.is_some() { format!("!{body}") } else { body };
+        // The clean form can be the longer, and is what the ledger reads back.
+        fits(&text)?;
+        let expanded_bytes = spellings.iter().map(String::len).sum();
         let alternatives = spellings.iter().map(|spelling| Alternative::parse(spelling)).collect();
-        Ok(Self { text, excludes: excluded.is_some(), alternatives })
+        Ok(Self { text, excludes: excluded.is_some(), expanded_bytes, alternatives })
     }
 
     pub(super) fn matches(&self, path: &[Name]) -> bool {

@@ -16,6 +16,10 @@ use self::name::Name;
 use crate::RepoPath;
 
 const MAX_ENTRIES: usize = 1000;
+/// Every hook call reads the scope again, and braces multiply an entry's size.
+const MAX_EXPANDED_BYTES: usize = 256 << 10;
+/// The files that [`RepoPath::is_markdown`] accepts.
+const MARKDOWN: &str = "**/*.{[mM][dD],[mM][aA][rR][kK][dD][oO][wW][nN]}";
 
 /// Globs anchored at a work tree's root. The default holds no path.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -43,12 +47,16 @@ impl Scope {
     /// Reads one glob from each entry: `*`, `?`, `**`, `[a-z]`, `{a,b}`, and a leading `!` to exclude.
     /// An entry that ends in a plain name or a slash also means all beneath it.
     pub fn new(entries: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self, ScopeError> {
-        let mut globs = Vec::new();
+        let (mut globs, mut bytes) = (Vec::new(), 0);
         for entry in entries {
             if globs.len() == MAX_ENTRIES {
                 return Err(ScopeError::new(entry.as_ref(), "is past the limit of 1000 entries"));
             }
-            globs.push(Glob::parse(entry.as_ref())?);
+            bytes += globs.push_mut(Glob::parse(entry.as_ref())?).expanded_bytes;
+            if bytes > MAX_EXPANDED_BYTES {
+                let problem = "is past the limit of 256 KiB for a scope with its braces expanded";
+                return Err(ScopeError::new(entry.as_ref(), problem));
+            }
         }
         Ok(Self { globs, markdown_only: false })
     }
@@ -114,9 +122,8 @@ impl Scope {
         other: &'a Self,
         is_file: &dyn Fn(&str) -> bool,
     ) -> Option<(&'a str, &'a str)> {
-        let markdown = Glob::parse("**/*.{md,markdown}")
-            .ok()
-            .filter(|_| self.markdown_only || other.markdown_only);
+        let markdown =
+            Glob::parse(MARKDOWN).ok().filter(|_| self.markdown_only || other.markdown_only);
         let counts =
             |glob: &Glob| markdown.as_ref().is_none_or(|markdown| markdown.meets(glob, is_file));
         let excluded = |glob: &Glob, later: &[Glob]| {
@@ -134,9 +141,13 @@ impl Scope {
     }
 
     /// An entry of this scope that is not provably a part of `outer`. Limits to Markdown are left to
-    /// the caller, who passes them on.
+    /// the caller, who passes them on. A path with an extension is taken for a file.
     pub fn beyond(&self, outer: &Self) -> Option<&str> {
-        let is_file = &looks_like_a_file;
+        self.beyond_given(outer, &looks_like_a_file)
+    }
+
+    /// [`Scope::beyond`], for a caller that can tell which spelled-out paths are files.
+    pub fn beyond_given(&self, outer: &Self, is_file: &dyn Fn(&str) -> bool) -> Option<&str> {
         let within = |(inner, own_later): &(&Glob, &[Glob])| {
             let cuts_into = |cut: &Glob| {
                 cut.excludes

@@ -1,0 +1,133 @@
+//! Job lines, as people and models type them.
+
+use proptest::prelude::*;
+use proptest::sample::{select, subsequence};
+use shepherd_policy::{Job, JobError, Label};
+
+fn scope(prompt: &str) -> Option<Vec<String>> {
+    Job::from_prompt(prompt).unwrap_or_else(|error| panic!("{prompt:?}: {error}")).scope
+}
+
+#[test]
+fn these_all_name_the_same_two_entries() {
+    for prompt in [
+        "Scope: src/export/**, tests/export.rs",
+        "\u{feff}scope:src/export/**,tests/export.rs,",
+        "Scope : src/export/**; tests/export.rs.",
+        "**Scope: src/export/**, tests/export.rs**",
+        "Scope: **src/export/**, tests/export.rs**",
+        "`Scope: src/export/**, tests/export.rs`",
+        "Scope: `src/export/**` `tests/export.rs`",
+        "Scope: `src/export/**`, and `tests/export.rs`.",
+        "Scope: src/export/**, and tests/export.rs",
+        "2. Scope: src/export/**, tests/export.rs",
+        "Scope:\n- src/export/**\n- `tests/export.rs`\n\n- then test it",
+        "## Scope:\n\n1. src/export/**\n2. tests/export.rs\n",
+        "- Scope:\n  - src/export/**\n  - tests/export.rs\n- Justify-New: the old one goes",
+        "```\nScope: src/export/**, tests/export.rs\n```",
+        "~~~\nScope: old/**\n~~~\nScope: src/export/**, tests/export.rs",
+        "Scope: src/export/**, tests/export.rs\nAgain:\nScope: src/export/**, tests/export.rs",
+    ] {
+        assert_eq!(
+            scope(prompt).unwrap_or_default(),
+            ["src/export/**", "tests/export.rs"],
+            "{prompt}"
+        );
+    }
+}
+
+#[test]
+fn an_odd_path_stays_whole() {
+    for entry in [
+        "docs/my notes.md",
+        "docs/my notes/a.md",
+        "docs/report (final).md",
+        "docs/it's.md",
+        "src/{a,b}/**",
+        "app/(auth)/[id]/page.tsx",
+        "**",
+        "**/gen/**",
+        "**/*.rs",
+        ".",
+        "Makefile",
+        "café.md",
+    ] {
+        assert_eq!(scope(&format!("Scope: {entry}")).unwrap(), [entry]);
+    }
+    assert_eq!(scope("Scope: `a, b and c.md`").unwrap(), ["a, b and c.md"]);
+    assert_eq!(scope("Scope: None."), Some(Vec::new()));
+}
+
+#[test]
+fn prose_names_no_job() {
+    for prompt in [
+        "Scope: the whole export feature",
+        "Scope: Only the parser. Do not touch the tests.",
+        "Task: fix the parser\nReview: all of it\nLane: the left one",
+        "Out of scope: src/import/**",
+        "Mind the Scope: src/**",
+        "Scope:\nWhatever it takes.",
+    ] {
+        assert_eq!(Job::from_prompt(prompt), Ok(Job::default()), "{prompt}");
+    }
+}
+
+#[test]
+fn what_could_be_read_two_ways_is_an_error() {
+    for value in [
+        "src/a.rs src/b.rs",
+        "src/export and tests/export.rs",
+        "src/export only",
+        "src/export (new folder)",
+        "src/** except src/gen",
+        "the files in src/export",
+        "src/export. Nothing else",
+        "`src/export/**` - the exporter",
+    ] {
+        let job = Job::from_prompt(&format!("Scope: {value}"));
+        assert!(matches!(job, Err(JobError::Ambiguous(_))), "{value}: {job:?}");
+    }
+    assert_eq!(Job::from_prompt("Scope: a/**\nScope: b/**"), Err(JobError::Repeated("Scope")));
+    assert_eq!(Job::from_prompt("Task: a#1\nTask: a#2"), Err(JobError::Repeated("Task")));
+}
+
+#[test]
+fn a_task_may_be_quoted_or_followed_by_its_title() {
+    for prompt in ["Task: csv#1.1", "- **Task:** `csv#1.1`.", "task: csv#1.1: Export bookmarks"] {
+        assert_eq!(Job::from_prompt(prompt).unwrap().task, "csv#1.1".parse().ok(), "{prompt}");
+    }
+    assert_eq!(Job::from_prompt("Task: ../other#1").unwrap().task, None);
+}
+
+#[test]
+fn a_label_is_found_only_whole() {
+    let label = Label::new([0, 1, 2, 0xab, 0xcd, 0xef]);
+    assert_eq!(Label::find("job_1, then /root/job_000102abcdef_2"), Some(label));
+    assert_eq!(Label::find("job_000102abcdef0"), None);
+}
+
+proptest! {
+    #![proptest_config(crate::seeded(1_000))]
+
+    #[test]
+    fn decoration_changes_nothing(
+        entries in subsequence(vec!["src/**", "!src/gen", "{a,b}/*.rs", "my notes.md", "[id]/é.tsx", "lib/"], 1..5),
+        lead in select(vec!["", "  ", "\t", "- ", "* ", "### ", "1. "]),
+        label in select(vec!["Scope: ", "SCOPE:", "**Scope:** ", "**Scope**: ", "scope:\t"]),
+        quote in select(vec!["", "`", "\"", "'"]),
+        comma in select(vec![",", ", ", " , ", "; "]),
+        end in select(vec!["\n", "\r\n", "  \n"]),
+    ) {
+        let list: Vec<_> = entries.iter().map(|entry| format!("{quote}{entry}{quote}")).collect();
+        let prompt = format!("Add the export.{end}{end}{lead}{label}{}{end}Be brief.", list.join(comma));
+        prop_assert_eq!(scope(&prompt).unwrap_or_default(), entries, "{}", prompt);
+    }
+
+    #[test]
+    fn any_text_reads_alike_with_either_line_end(
+        parts in prop::collection::vec("Scope:|Task:|and |```|\\*\\*|[-`\"'{},;#./aé \n]", 0..24)
+    ) {
+        let prompt = parts.concat();
+        prop_assert_eq!(Job::from_prompt(&prompt), Job::from_prompt(&prompt.replace('\n', "\r\n")));
+    }
+}
