@@ -23,10 +23,16 @@ pub(crate) struct Options {
     /// Pack only the npm packages
     #[arg(long)]
     npm_only: bool,
+    /// Pack only the binary, which needs neither Node.js nor the WebAssembly target
+    #[arg(long, conflicts_with = "npm_only")]
+    binary_only: bool,
 }
 
-pub(crate) fn pack(Options { npm_only }: Options) -> Result<()> {
-    let dist = npm_packages()?;
+pub(crate) fn pack(Options { npm_only, binary_only }: Options) -> Result<()> {
+    let dist = dist_folder()?;
+    if !binary_only {
+        npm_packages()?;
+    }
     if !npm_only {
         binary(&dist)?;
     }
@@ -34,10 +40,15 @@ pub(crate) fn pack(Options { npm_only }: Options) -> Result<()> {
     Ok(())
 }
 
-/// Packs both packages unless nothing has changed, and gives the folder of the tarballs.
-pub(crate) fn npm_packages() -> Result<PathBuf> {
+fn dist_folder() -> Result<PathBuf> {
     let dist = root().join("target/dist");
     fs::create_dir_all(&dist)?;
+    Ok(dist)
+}
+
+/// Packs both packages unless nothing has changed, and gives the folder of the tarballs.
+pub(crate) fn npm_packages() -> Result<PathBuf> {
+    let dist = dist_folder()?;
     // Test processes may ask at the same time.
     let lock = File::create(root().join("target/dist.lock"))?;
     lock.lock()?;

@@ -242,7 +242,7 @@ impl Init<'_> {
         for package in
             [pi::PROVIDER, pi::EXTENSION].into_iter().filter(|package| !installed(package))
         {
-            host.next.push(format!("Run `{}`.", pi::install_command(package)));
+            host.next.push(pi::install_step(package));
         }
         Ok(())
     }

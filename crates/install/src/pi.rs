@@ -23,8 +23,18 @@ pub(crate) const THINKING: [(ModelHint, &str); 3] = [
     (ModelHint::ReasoningHigh, "high"),
 ];
 
-pub(crate) fn install_command(package: &str) -> String {
-    format!("pi install npm:{package}")
+/// The extension is not published, and its name in the registry could be anyone's.
+pub(crate) fn install_step(package: &str) -> String {
+    if package == EXTENSION {
+        format!(
+            "Install the extension from a clone of Shepherd:\n\
+             cargo xtask dist --npm-only\n\
+             npm install --prefix ~/.pi/shepherd target/dist/*.tgz\n\
+             pi install ~/.pi/shepherd/node_modules/{package}"
+        )
+    } else {
+        format!("Run `pi install npm:{package}`.")
+    }
 }
 
 /// Pi's settings files, the project's first.

@@ -7,6 +7,7 @@ pub(crate) mod hook;
 mod install;
 mod oversight;
 mod policy;
+mod reference;
 mod runs;
 mod tasks;
 
@@ -50,6 +51,9 @@ enum Cli {
         /// The shell
         shell: clap_complete::Shell,
     },
+    /// Print the command reference as Markdown
+    #[command(hide = true)]
+    Reference,
 }
 
 pub(crate) fn run(args: &[OsString]) -> Result<Exit> {
@@ -67,6 +71,7 @@ pub(crate) fn run(args: &[OsString]) -> Result<Exit> {
             })?;
             Ok(Exit::FINE)
         }
+        Cli::Reference => print(|out| reference::write(out, Cli::command())).map(|()| Exit::FINE),
         Cli::Install(command) => install::run(command),
         Cli::Confine(command) => confine::run(command),
         Cli::Tasks(command) => tasks::run(command),

@@ -222,11 +222,9 @@ fn a_linked_work_tree_that_the_hosts_treat_apart_needs_its_own_init() {
 #[test]
 fn pi_needs_its_packages_and_models() {
     let sandbox = wired("pi");
-    Diagnosis::of(&sandbox).has("packages", "fail", "pi install npm:shepherd-guard-pi").has(
-        "models",
-        "fail",
-        "[model_targets.pi]",
-    );
+    Diagnosis::of(&sandbox)
+        .has("packages", "fail", "pi install ~/.pi/shepherd/node_modules/shepherd-guard-pi")
+        .has("models", "fail", "[model_targets.pi]");
 
     let settings = json!({ "defaultModel": "p/m", "packages": ["npm:pi-subagents@0.88.1", { "source": "../../unpacked" }] });
     sandbox.write(sandbox.home().join(".pi/agent/settings.json"), settings.to_string());

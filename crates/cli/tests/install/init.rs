@@ -263,7 +263,7 @@ fn pi_gets_targets_from_its_own_default_model() {
     let sandbox = sandbox();
     shepherd(&sandbox, "init --harness pi")
         .ok()
-        .has("pi install npm:shepherd-guard-pi")
+        .has("pi install ~/.pi/shepherd/node_modules/shepherd-guard-pi")
         .has("no default model");
 
     sandbox.write(

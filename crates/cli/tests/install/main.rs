@@ -1,11 +1,16 @@
-//! The compiler, `init`, `uninstall` and `doctor`, through the binary.
+//! The compiler, `init`, `uninstall`, `doctor`, the manual and the packages.
 #![cfg(test)]
 
 mod compile;
+mod completions;
+mod docs;
 mod doctor;
+mod halt_codes;
 mod init;
 mod models;
+mod packaging;
 mod quoted_commands;
+mod reference;
 mod uninstall;
 
 use std::collections::BTreeMap;
@@ -20,6 +25,39 @@ const CODEX: &str = ".codex/hooks.json";
 
 fn sandbox() -> Sandbox {
     Sandbox::new(BINARY)
+}
+
+/// The root of this checkout.
+fn checkout() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap()
+}
+
+/// The text of each crate's source files, by their paths from `crates/`, without comments and unit
+/// tests, and with continued strings joined. The TOML files of its data are there as they stand.
+fn sources() -> BTreeMap<String, String> {
+    let source = |(file, text): (String, Option<String>)| {
+        let text = match file.split('/').nth(1)? {
+            "src" if file.ends_with(".rs") && !file.ends_with("tests.rs") => code(&text?),
+            "data" if file.ends_with(".toml") => text?,
+            _ => return None,
+        };
+        Some((file, text))
+    };
+    snapshot(&checkout().join("crates")).into_iter().filter_map(source).collect()
+}
+
+fn code(source: &str) -> String {
+    let source = source.split("#[cfg(test)]\nmod tests {").next().unwrap();
+    let lines = source.lines().map(str::trim_start).filter(|line| !line.starts_with("//"));
+    lines.collect::<Vec<_>>().join("\n").replace("\\\n", "").replace("\\\"", "\"")
+}
+
+/// The README, the code map and the manual, by their paths.
+fn pages() -> BTreeMap<String, String> {
+    let manual = snapshot(&checkout().join("docs")).into_keys().map(|name| format!("docs/{name}"));
+    let files = manual.chain(["README.md", "ARCHITECTURE.md"].map(String::from));
+    let read = |file: String| (file.clone(), fs::read_to_string(checkout().join(file)).unwrap());
+    files.filter(|file| file.ends_with(".md")).map(read).collect()
 }
 
 /// The binary's path, as `init` writes it.

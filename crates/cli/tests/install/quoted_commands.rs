@@ -1,12 +1,11 @@
-//! Every `shepherd …` command that a prompt, a skill or a message gives must parse.
+//! Every `shepherd …` command that a prompt, a skill, a message or a page gives must parse.
 
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
-use std::path::Path;
 
 use shepherd_testkit::Sandbox;
 
-use crate::{BINARY, shepherd, snapshot};
+use crate::{BINARY, pages, shepherd, snapshot, sources};
 
 /// Stands where a message takes a value.
 const HOLE: &str = "\u{1}";
@@ -54,21 +53,24 @@ fn those_in_prompts_and_skills_parse_as_they_stand() {
 #[test]
 fn those_in_messages_parse_once_their_values_are_filled_in() {
     let mut found = BTreeMap::new();
-    for (file, text) in snapshot(&Path::new(env!("CARGO_MANIFEST_DIR")).join("..")) {
-        let folder = file.split('/').nth(1);
-        let text = match text {
-            Some(text)
-                if folder == Some("src")
-                    && file.ends_with(".rs")
-                    && !file.ends_with("tests.rs") =>
-            {
-                code(&text)
-            }
-            Some(text) if folder == Some("data") && file.ends_with(".toml") => text,
-            _ => continue,
-        };
+    for (file, text) in sources() {
         found.extend(commands(&text).into_iter().map(|command| (command.to_owned(), file.clone())));
     }
+    let sandbox = Sandbox::without_git(BINARY);
+    assert_all(&found, |command| message_parses(&sandbox, command));
+}
+
+#[test]
+fn those_in_the_manual_parse_once_their_values_are_filled_in() {
+    let mut found = BTreeMap::new();
+    for (file, text) in pages().into_iter().filter(|(file, _)| file != "docs/commands.md") {
+        // The `sh` blocks are run instead. Brackets mark what is optional.
+        let parts = text.split("```").map(|part| if part.starts_with("sh\n") { "" } else { part });
+        let text = parts.collect::<Vec<_>>().join("```").replace(['[', ']'], "");
+        found.extend(commands(&text).into_iter().map(|command| (command.to_owned(), file.clone())));
+    }
+    // Claude Code's shell prefix never reaches the parser.
+    found.remove("--shell");
     let sandbox = Sandbox::without_git(BINARY);
     assert_all(&found, |command| message_parses(&sandbox, command));
 }
@@ -88,13 +90,6 @@ fn a_wrong_command_or_flag_in_a_message_is_caught() {
     ] {
         assert_eq!(message_parses(&sandbox, command), valid, "{command}");
     }
-}
-
-/// Rust source without its comments and unit tests, and with continued strings joined.
-fn code(source: &str) -> String {
-    let source = source.split("#[cfg(test)]\nmod tests {").next().unwrap();
-    let lines = source.lines().map(str::trim_start).filter(|line| !line.starts_with("//"));
-    lines.collect::<Vec<_>>().join("\n").replace("\\\n", "").replace("\\\"", "\"")
 }
 
 /// A message may also just name a command, or take a whole group of arguments as one value. Then

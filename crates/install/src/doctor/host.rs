@@ -179,18 +179,17 @@ fn pi_packages(site: &Site) -> Result<Check> {
     let for_user =
         |package| host_home(Harness::Pi).map_or(Ok(false), |home| pi::has_package(&home, package));
     let for_project = |package| pi::has_package(&site.tree.join(".pi"), package);
-    let install = |package| format!("Run `{}`.", pi::install_command(package));
     Ok(if !for_user(pi::EXTENSION)? && !for_project(pi::EXTENSION)? {
-        Check::fail("Pi does not have Shepherd's extension", install(pi::EXTENSION))
+        Check::fail("Pi does not have Shepherd's extension", pi::install_step(pi::EXTENSION))
     } else if !for_user(pi::PROVIDER)? && !for_project(pi::PROVIDER)? {
         Check::warn(
             "Pi does not have pi-subagents; with no `subagent` tool, writing is blocked",
-            install(pi::PROVIDER),
+            pi::install_step(pi::PROVIDER),
         )
     } else if !for_user(pi::EXTENSION)? {
         Check::warn(
             "Pi skips a project's own extension in a subfolder, or until it is trusted",
-            install(pi::EXTENSION),
+            pi::install_step(pi::EXTENSION),
         )
     } else {
         Check::ok("the extension and pi-subagents are installed")

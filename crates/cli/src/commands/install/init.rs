@@ -44,7 +44,10 @@ fn write(out: &mut dyn Write, setup: &Setup) -> io::Result<()> {
             writeln!(out, "    {rule}")?;
         }
         if host.harness == Harness::Claude {
-            writeln!(out, "  Try: \"Have shepherd-coder add a test. Scope: tests/**\"")?;
+            writeln!(
+                out,
+                "  Try this prompt:\n    Have shepherd-coder add a test.\n    Scope: tests/**"
+            )?;
         }
     }
     writeln!(out)?;
