@@ -6,8 +6,17 @@ use crate::docs::{rows, spans};
 use crate::{pages, sources};
 
 /// The calls whose first argument is a rule.
-const MAKERS: [&str; 7] =
-    ["Refusal::new", "Problem::new", "refuse", "reject", "problem", ".fail", "Some("];
+const MAKERS: [&str; 9] = [
+    "Refusal::new",
+    "Problem::new",
+    "refuse",
+    "reject",
+    "problem",
+    ".fail",
+    "add",
+    "fault",
+    "Some(",
+];
 
 /// Hyphenated words that stand near rules and are none.
 const OTHERS: [&str; 8] = [
