@@ -72,6 +72,9 @@ fn a_terminal_stays_a_terminal_and_its_interrupt_arrives_once() {
     m.write(m.tmp().join("inner"), inner);
     let mut command = m
         .run(&[
+            // A test run that a script put in the background inherits an ignored interrupt.
+            "env",
+            "--default-signal=INT",
             "script",
             "-qec",
             "exec shepherd exec --scope mine -- bash $TMPDIR/inner",

@@ -9,7 +9,6 @@ use std::ffi::CStr;
 use std::fs::File;
 use std::io::{self, PipeReader, PipeWriter, Read, Write};
 use std::os::fd::{AsFd, AsRawFd};
-use std::os::unix::net::UnixStream;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::Path;
 use std::process::{Child, ExitStatus};
@@ -116,6 +115,9 @@ impl Running for Kept {
     }
 }
 
+/// One side of the talk between the keeper and the command's process.
+type Line = (PipeReader, PipeWriter);
+
 struct Keeper {
     entrance: Arc<Entrance>,
     pipe: PipeWriter,
@@ -127,7 +129,9 @@ impl Keeper {
     /// Forks. The parent stays as the keeper; the child returns, inside the view, to be `exec`ed.
     fn split(&self) -> io::Result<()> {
         rustix::process::set_child_subreaper(Some(getpid()))?;
-        let (outer, inner) = UnixStream::pair()?;
+        // Pipes, because Codex's sandbox refuses `send` on any socket.
+        let ((from_command, to_keeper), (from_keeper, to_command)) = (io::pipe()?, io::pipe()?);
+        let (outer, inner) = ((from_command, to_command), (from_keeper, to_keeper));
         let mask = set_signal_mask(&all_signals());
         rustix::process::set_parent_process_death_signal(Some(ORPHANED))?;
         // SAFETY: this process has one thread, and both sides go on with system calls only.
@@ -152,14 +156,14 @@ impl Keeper {
         }
     }
 
-    fn become_command(&self, mut keeper: UnixStream) -> Result<(), (Step, Errno)> {
+    fn become_command(&self, (mut from, mut to): Line) -> Result<(), (Step, Errno)> {
         let unshared = self.entrance.unshare();
         // Always waits for the keeper's answer, so that its report comes before any from here.
         // `/proc` may number processes differently from this process's own pid namespace.
         let mut name = [0; 16];
         let _ = rustix::fs::readlinkat_raw(CWD, c"/proc/self", &mut name[..15]);
         let mut answer = libc::EIO.to_ne_bytes();
-        let _ = keeper.write_all(&name).and_then(|()| keeper.read_exact(&mut answer));
+        let _ = to.write_all(&name).and_then(|()| from.read_exact(&mut answer));
         unshared.map_err(|errno| (Step::Unshare, errno))?;
         if let errno @ 1.. = i32::from_ne_bytes(answer) {
             return Err((Step::MapIds, Errno::from_raw_os_error(errno)));
@@ -172,13 +176,13 @@ impl Keeper {
             .map_err(|errno| (Step::Enter, errno))
     }
 
-    fn map_ids(&self, mut command: UnixStream) {
+    fn map_ids(&self, (mut from, mut to): Line) {
         let mut name = [0; 16];
-        let mapped = command.read_exact(&mut name).map_err(|_| Errno::IO).and_then(|()| {
+        let mapped = from.read_exact(&mut name).map_err(|_| Errno::IO).and_then(|()| {
             let name = CStr::from_bytes_until_nul(&name).map_err(|_| Errno::INVAL)?;
             self.entrance.map_ids(open_folder(open_folder(CWD, c"/proc")?, name)?.as_fd())
         });
-        let _ = command.write_all(&mapped.err().map_or(0, Errno::raw_os_error).to_ne_bytes());
+        let _ = to.write_all(&mapped.err().map_or(0, Errno::raw_os_error).to_ne_bytes());
     }
 
     fn keep(&self, command: i32) -> ! {
