@@ -67,6 +67,10 @@ jobs:
         run: test "v$(cargo pkgid shepherd-guard | sed 's/.*@//')" = "$GITHUB_REF_NAME"
       - name: Build each crate from its package
         run: cargo package --locked --workspace --exclude shepherd-component --exclude shepherd-testkit --exclude xtask
+      - name: Install as the README says
+        run: |
+          cargo install --locked --path crates/cli --config .cargo/fast.toml --debug
+          .github/try-binary "$HOME/.cargo/bin/shepherd"
       - name: Install from a git URL
         working-directory: ${{ runner.temp }}
         run: |
