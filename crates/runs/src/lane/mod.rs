@@ -45,7 +45,7 @@ fn refuse<T>(verb: &str, lane: &str, reason: impl Into<String>, remedy: &str) ->
 
 impl Run<'_> {
     /// The work tree of a lane that is open.
-    pub(crate) fn lane_tree(&self, name: &str) -> Option<Project> {
+    pub fn lane_tree(&self, name: &str) -> Option<Project> {
         self.body.lanes.get(name).filter(|lane| lane.landed.is_none())?;
         Project::at(&self.layout().tree(self.root.root(), name))
     }

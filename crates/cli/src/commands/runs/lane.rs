@@ -8,7 +8,7 @@ use shepherd_project::Project;
 use shepherd_runs::{LaneOverview, Run, Synced};
 
 use super::run::shown;
-use super::{exit, show_progress, write_indented};
+use super::{exit, index_symbols, show_progress, write_indented};
 use crate::output::{BAD, Exit, FAINT, Format, GOOD, STRONG, one_line};
 
 #[derive(clap::Subcommand)]
@@ -60,6 +60,7 @@ pub(super) fn run(project: &Project, command: Command) -> Result<Exit> {
         Command::Open(target) => {
             let (mut run, lane, format) = target.find(project)?;
             let tree = run.open_lane(&lane)?;
+            run.lane_tree(&lane).inspect(index_symbols);
             format.print(&json!({"lane": lane, "tree": tree}), |out| {
                 writeln!(out, "Lane {lane} is open in {}.", tree.display())
             })?;
@@ -74,6 +75,7 @@ pub(super) fn run(project: &Project, command: Command) -> Result<Exit> {
         Command::Sync(target) => {
             let (mut run, lane, format) = target.find(project)?;
             let synced = run.sync_lane(&lane)?;
+            run.lane_tree(&lane).inspect(index_symbols);
             format.print(&synced, |out| match &synced {
                 Synced::Current => writeln!(out, "Lane {lane} already holds the target branch."),
                 Synced::Merged => writeln!(out, "Merged the target branch into lane {lane}."),

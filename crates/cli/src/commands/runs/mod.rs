@@ -34,6 +34,13 @@ pub(crate) fn run(command: Command) -> Result<Exit> {
     }
 }
 
+/// Readies the duplicate gate for a tree's coders. It works without an index too, on fewer files.
+fn index_symbols(tree: &Project) {
+    if let Err(error) = super::oversight::dups::update(tree) {
+        note(format_args!("shepherd: {error:#}"));
+    }
+}
+
 fn show_progress(command: &str) {
     if io::stderr().is_terminal() {
         note(format_args!("{FAINT}running{FAINT:#} {}", one_line(command)));

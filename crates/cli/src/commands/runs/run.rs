@@ -10,7 +10,7 @@ use shepherd_project::Project;
 use shepherd_runs::{Next, Overview, Run, Step, Verification};
 
 use super::lane::write_lanes;
-use super::{exit, show_progress, write_indented, write_problems};
+use super::{exit, index_symbols, show_progress, write_indented, write_problems};
 use crate::output::{BAD, Exit, Format, GOOD, NOTICE, STRONG, one_line};
 
 #[derive(clap::Subcommand)]
@@ -63,6 +63,7 @@ pub(super) fn run(project: &Project, command: Command) -> Result<Exit> {
                 LeadArg::Conductors => Lead::Conductors,
             });
             let run = Run::open(project, &change, lead)?.overview()?;
+            index_symbols(project);
             format.print(&run, |out| {
                 write_heading(out, &run)?;
                 writeln!(out, "Next: shepherd run next")
