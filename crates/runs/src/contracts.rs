@@ -75,6 +75,7 @@ fn item(task: &Task, capsule: Option<&Capsule>) -> Result<Item> {
             .flat_map(|capsule| &capsule.run)
             .map(|run| run.command.clone())
             .collect(),
+        red_first: capsule.is_some_and(|capsule| capsule.verification.strategy.is_red_green()),
         fingerprint: capsule.map(|capsule| capsule.fingerprint().value),
     })
 }

@@ -23,6 +23,8 @@ pub(crate) struct Item {
     pub(crate) after: Vec<String>,
     pub(crate) role: Role,
     pub(crate) commands: Vec<String>,
+    /// Whether its checks must be seen to fail before the work.
+    pub(crate) red_first: bool,
     /// None if the task does not compile.
     pub(crate) fingerprint: Option<String>,
 }
@@ -236,6 +238,7 @@ mod tests {
             after: after.split_whitespace().map(str::to_owned).collect(),
             role: Role::Coder,
             commands: vec!["true".to_owned()],
+            red_first: false,
             fingerprint: Some(String::new()),
         };
         let items: Vec<_> = rows.iter().enumerate().map(item).collect();

@@ -151,7 +151,12 @@ impl Team {
         self.events.iter().filter(|own| *own == event).count()
     }
 
-    fn code(&mut self, coder: &mut impl Member, job: &Assignment, files: &[(&str, &str)]) -> ControlFlow<()> {
+    fn code(
+        &mut self,
+        coder: &mut impl Member,
+        job: &Assignment,
+        files: &[(&str, &str)],
+    ) -> ControlFlow<()> {
         for (path, text) in files {
             coder.write(&job.in_lane(path), text).ok();
         }
@@ -181,7 +186,8 @@ impl<M: Member> Script<M> for Team {
                 self.code(agent, job, &files)?;
             }
             "coder 2.1" => {
-                let files = [("bookmarks/search.py", SEARCH), ("tests/test_search.py", SEARCH_TEST)];
+                let files =
+                    [("bookmarks/search.py", SEARCH), ("tests/test_search.py", SEARCH_TEST)];
                 self.code(agent, job, &files)?;
             }
             "worker 2.2" => {
@@ -190,7 +196,8 @@ impl<M: Member> Script<M> for Team {
             }
             "auditor 1.1" => {
                 let code = agent.shell("cat bookmarks/export.py");
-                job.judge(agent, (!code.ok().text.contains("csv.writer")).then_some(NO_QUOTING)).ok();
+                job.judge(agent, (!code.ok().text.contains("csv.writer")).then_some(NO_QUOTING))
+                    .ok();
             }
             "auditor 2.1" | "auditor 2.2" | "auditor run" => {
                 agent.shell(job.command("git diff")).ok();

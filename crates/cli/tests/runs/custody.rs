@@ -12,7 +12,8 @@ fn a_conductor_has_its_own_branch_and_nothing_else() {
     sandbox.git(&["init", "-q", "--bare", &remote]);
     sandbox.git(&["remote", "add", "origin", &remote]);
     let mut root = executing(&sandbox, "conductors");
-    let (target, job) = (sandbox.git(&["rev-parse", "main"]), next(&mut root).assignment("conductor left"));
+    let (target, job) =
+        (sandbox.git(&["rev-parse", "main"]), next(&mut root).assignment("conductor left"));
     let mut conductor = root.send(&job);
     conductor.shell("git branch --show-current").ok().has("shepherd/csv-export/left");
 
@@ -44,7 +45,8 @@ fn a_conductor_has_its_own_branch_and_nothing_else() {
     until(&mut conductor, "shepherd gate task-complete --change csv-export --task 1.1");
     conductor.shell("git add -A && git commit -q -m 'Finish a'").ok();
     conductor.shell("git push -q origin shepherd/csv-export/left").ok();
-    let pushed = sandbox.git(&["-C", &remote, "log", "-1", "--format=%s", "shepherd/csv-export/left"]);
+    let pushed =
+        sandbox.git(&["-C", &remote, "log", "-1", "--format=%s", "shepherd/csv-export/left"]);
     assert_eq!([pushed, sandbox.git(&["rev-parse", "main"])], ["Finish a".to_owned(), target]);
 
     sandbox.git(&["-C", LEFT, "switch", "-q", "-c", "other"]);
@@ -108,7 +110,8 @@ fn nobody_stashes_while_a_sibling_works() {
     let job = next(&mut root).assignment("conductor left");
     let mut conductor = root.send(&job);
     let steps = next(&mut conductor);
-    let [mut a, mut b] = ["coder 1.1", "coder 1.2"].map(|name| conductor.send(&steps.assignment(name)));
+    let [mut a, mut b] =
+        ["coder 1.1", "coder 1.2"].map(|name| conductor.send(&steps.assignment(name)));
     b.shell("echo half > b.txt").ok();
     a.shell("git stash").failed("CODER-GIT-WRITE");
     for command in ["stash", "reset --hard", "checkout .", "clean -fd"] {

@@ -36,7 +36,10 @@ fn a_conflict_between_lanes_is_resolved_by_a_coder_and_lands() {
 
     finish(&mut root);
     assert_eq!(sandbox.git(&["show", "main:list.txt"]), "first\nright\nleft");
-    assert_eq!([words::state(&sandbox), sandbox.read(TASKS)], ["closed", &TWO_LANES.replace("[ ]", "[x]")]);
+    assert_eq!(
+        [words::state(&sandbox), sandbox.read(TASKS)],
+        ["closed", &TWO_LANES.replace("[ ]", "[x]")]
+    );
 }
 
 #[test]
@@ -53,7 +56,8 @@ fn a_conflict_with_a_deletion_on_the_target_goes_to_a_coder_too() {
 
 #[test]
 fn a_check_that_fails_after_a_sync_loses_nothing_and_lands_nothing() {
-    let plan = TWO_LANES.replace("grep -q done a.txt", "grep -q done a.txt && test $(wc -l < b.txt) = 1");
+    let plan =
+        TWO_LANES.replace("grep -q done a.txt", "grep -q done a.txt && test $(wc -l < b.txt) = 1");
     let sandbox = words::project(&plan);
     let mut root = executing(&sandbox, "root");
     let job = next(&mut root).assignment("coder 2.1");
@@ -77,7 +81,10 @@ fn a_check_that_fails_after_a_sync_loses_nothing_and_lands_nothing() {
     coder.write(&job.in_lane("b.txt"), "done once\n").ok();
     coder.stop();
     finish(&mut root);
-    assert_eq!([words::state(&sandbox), sandbox.git(&["show", "main:b.txt"])], ["closed", "done once"]);
+    assert_eq!(
+        [words::state(&sandbox), sandbox.git(&["show", "main:b.txt"])],
+        ["closed", "done once"]
+    );
 }
 
 #[test]
@@ -102,7 +109,10 @@ fn an_abandoned_run_keeps_all_work_and_can_be_taken_up() {
     let mut root = Agent::main(&sandbox);
     root.shell(OPEN).ok();
     finish(&mut root);
-    assert_eq!([words::state(&sandbox), sandbox.read(TASKS)], ["closed", &TWO_LANES.replace("[ ]", "[x]")]);
+    assert_eq!(
+        [words::state(&sandbox), sandbox.read(TASKS)],
+        ["closed", &TWO_LANES.replace("[ ]", "[x]")]
+    );
 }
 
 #[test]
@@ -126,7 +136,8 @@ fn a_touch_that_the_root_widens_reaches_the_lane() {
     coder.write(&job.in_lane("a.txt"), "half\n").ok();
     coder.write(&job.in_lane("c.txt"), "done\n").failed("c.txt");
     coder.stop();
-    let wider = ONE_LANE.replace("Touch: a.txt", "Touch: c.txt, a.txt").replace("done a.txt", "done c.txt");
+    let wider =
+        ONE_LANE.replace("Touch: a.txt", "Touch: c.txt, a.txt").replace("done a.txt", "done c.txt");
     root.write(TASKS, &wider).ok();
     until(&mut root, "shepherd task amend --change csv-export --task 1.1");
     until(&mut root, "failed: shepherd verify --change csv-export --task 1.1");
@@ -148,8 +159,13 @@ fn ticks_on_neighbouring_lines_merge() {
 fn the_commands_that_leave_a_sandbox_run_no_git_hook() {
     let sandbox = words::project(TWO_LANES);
     let trace = sandbox.root().join("hook-ran");
-    for hook in ["pre-commit", "post-commit", "post-checkout", "post-merge", "reference-transaction"] {
-        sandbox.script(format!(".git/hooks/{hook}"), &format!("#!/bin/sh\ntouch {}\n", trace.display()));
+    for hook in
+        ["pre-commit", "post-commit", "post-checkout", "post-merge", "reference-transaction"]
+    {
+        sandbox.script(
+            format!(".git/hooks/{hook}"),
+            &format!("#!/bin/sh\ntouch {}\n", trace.display()),
+        );
     }
     finish(&mut executing(&sandbox, "root"));
     assert!(!trace.exists());

@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod bookmarks;
+mod browser;
 mod custody;
 mod duplicates;
 mod hosts;

@@ -122,9 +122,14 @@ fn the_user_can_waive_any_review_and_it_is_recorded() {
     until(&mut root, "shepherd run advance");
     waive("run").ok();
     finish(&mut root);
-    for (file, subject) in [("reviews", "the plan"), ("lane-left", "task 1.1"), ("reviews", "the whole run")] {
+    for (file, subject) in
+        [("reviews", "the plan"), ("lane-left", "task 1.1"), ("reviews", "the whole run")]
+    {
         let record = sandbox.git(&["show", &format!("main:.shepherd/runs/csv-export/{file}.md")]);
-        assert!(record.contains(&format!("{subject} by the user: **waived**.\n\n> I read it.")), "{record}");
+        assert!(
+            record.contains(&format!("{subject} by the user: **waived**.\n\n> I read it.")),
+            "{record}"
+        );
     }
 }
 

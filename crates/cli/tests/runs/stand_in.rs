@@ -180,10 +180,12 @@ impl Member for Agent<'_> {
 
     fn write(&mut self, path: &str, content: &str) -> ToolResult {
         let file = self.host.sandbox.path(path);
-        self.ask("Write", json!({"file_path": file, "content": content})).err().unwrap_or_else(|| {
-            self.host.sandbox.write(&file, content);
-            ToolResult::new(true, "")
-        })
+        self.ask("Write", json!({"file_path": file, "content": content})).err().unwrap_or_else(
+            || {
+                self.host.sandbox.write(&file, content);
+                ToolResult::new(true, "")
+            },
+        )
     }
 
     fn start(&mut self, assignments: &[Assignment]) -> Vec<Self> {

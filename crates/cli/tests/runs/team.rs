@@ -139,7 +139,10 @@ pub(crate) fn follow<M: Member>(lead: &mut M, script: &mut impl Script<M>) -> Co
 }
 
 /// Every lead dispatches before any child works, so the lanes really are at work at once.
-fn follow_together<M: Member>(mut leads: Vec<&mut M>, script: &mut impl Script<M>) -> ControlFlow<()> {
+fn follow_together<M: Member>(
+    mut leads: Vec<&mut M>,
+    script: &mut impl Script<M>,
+) -> ControlFlow<()> {
     for _ in 0..100 {
         let mut turns = Vec::new();
         for lead in leads {
@@ -172,7 +175,11 @@ fn follow_together<M: Member>(mut leads: Vec<&mut M>, script: &mut impl Script<M
     panic!("the run goes round in circles");
 }
 
-fn begin<M: Member>(lead: &mut M, steps: &Steps, script: &mut impl Script<M>) -> ControlFlow<(), Vec<M>> {
+fn begin<M: Member>(
+    lead: &mut M,
+    steps: &Steps,
+    script: &mut impl Script<M>,
+) -> ControlFlow<(), Vec<M>> {
     assert!(!steps.names().is_empty() || !steps.writes.is_empty(), "stuck at:\n{}", steps.text);
     for paths in &steps.writes {
         script.compose(lead, paths);
@@ -180,7 +187,11 @@ fn begin<M: Member>(lead: &mut M, steps: &Steps, script: &mut impl Script<M>) ->
     }
     for command in &steps.commands {
         let result = lead.shell(command);
-        script.after(&if result.succeeded { command.clone() } else { format!("failed: {command}") })?;
+        script.after(&if result.succeeded {
+            command.clone()
+        } else {
+            format!("failed: {command}")
+        })?;
     }
     if steps.assignments.is_empty() {
         return Continue(Vec::new());

@@ -52,12 +52,20 @@ pub(crate) fn executing<'s>(sandbox: &'s Sandbox, lead: &str) -> Agent<'s> {
 /// Follows `run next` until `event` has happened. Writers do their tasks, and reviewers pass all.
 #[track_caller]
 pub(crate) fn until(lead: &mut Agent<'_>, event: &str) {
-    assert!(follow(lead, &mut Agreeable(Some(event))).is_break(), "it never came to {event}");
+    let mut script = Agreeable { until: Some(event), ..Agreeable::default() };
+    assert!(follow(lead, &mut script).is_break(), "it never came to {event}");
 }
 
 /// The same, until there is nothing more for `lead` to do.
 pub(crate) fn finish(lead: &mut Agent<'_>) {
-    assert!(follow(lead, &mut Agreeable(None)).is_continue());
+    assert!(follow(lead, &mut Agreeable::default()).is_continue());
+}
+
+/// The same, going on past any command that fails. Gives those commands.
+pub(crate) fn persevere(lead: &mut Agent<'_>) -> Vec<String> {
+    let mut script = Agreeable { failed: Some(Vec::new()), ..Agreeable::default() };
+    assert!(follow(lead, &mut script).is_continue());
+    script.failed.unwrap_or_default()
 }
 
 /// Has `lead` send a writer that puts `text` in the first file that its task checks.
@@ -82,14 +90,19 @@ pub(crate) fn put(writer: &mut Agent<'_>, job: &Assignment, text: &str) {
     let mut words = job.field("Run").expect(&job.brief).split(' ');
     let file = words.find(|word| word.ends_with(".txt")).unwrap();
     writer.write(&job.in_lane(file), text).ok();
-    writer.shell(job.command("shepherd verify")).ok();
+    writer.shell(job.command("shepherd verify --change")).ok();
 }
 
 pub(crate) fn state(sandbox: &Sandbox) -> String {
     sandbox.shepherd(&["run", "show", "--json"]).json()["state"].as_str().unwrap().to_owned()
 }
 
-struct Agreeable<'a>(Option<&'a str>);
+#[derive(Default)]
+struct Agreeable<'a> {
+    until: Option<&'a str>,
+    /// Absent if no command may fail.
+    failed: Option<Vec<String>>,
+}
 
 impl Script<Agent<'_>> for Agreeable<'_> {
     fn work(&mut self, agent: &mut Agent<'_>, job: &Assignment) -> ControlFlow<()> {
@@ -101,10 +114,12 @@ impl Script<Agent<'_>> for Agreeable<'_> {
     }
 
     fn after(&mut self, event: &str) -> ControlFlow<()> {
-        if self.0 == Some(event) {
+        if self.until == Some(event) {
             return Break(());
         }
-        assert!(!event.starts_with("failed"), "{event}");
+        if let Some(command) = event.strip_prefix("failed: ") {
+            self.failed.as_mut().expect(event).push(command.to_owned());
+        }
         Continue(())
     }
 }

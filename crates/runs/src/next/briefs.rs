@@ -21,6 +21,9 @@ use crate::schedule::Item;
 const VERDICT: &str = "End with one verdict: `shepherd review record --verdict pass`, or \
     `shepherd review record --verdict redo --findings 'what must change, and why'`.";
 
+/// The problems of a task that only `shepherd accept` clears.
+const FOR_THE_USER: [&str; 2] = ["unattributed-change", "unreviewed-finding"];
+
 fn failed(failures: &[CheckResult]) -> Option<String> {
     let told = failures.iter().map(|CheckResult { task, command, output, .. }| {
         format!("This check of task {task} fails:\n{}", quoted(&format!("$ {command}\n{output}")))
@@ -219,10 +222,13 @@ impl View<'_> {
     pub(super) fn writer(&self, item: &Item, problems: &[Problem], revoked: bool) -> Result<Step> {
         let (run, subject) = (self.run, Subject::Task(item.id.clone()));
         let task = format!("Do this task of {}:\n{}", run.layout().plan(), Self::contract(item));
-        let verify = command(["shepherd", "verify", "--change", run.name(), "--task", &item.id]);
+        let flags = command(["--change", run.name(), "--task", &item.id]);
+        let red =
+            format!(" Write the check, and see it fail with `shepherd verify --red {flags}`.");
         let ending = format!(
-            "Look first at what an earlier writer may have left. You are done when `{verify}` passes. \
-             Do not commit or tick the box."
+            "Look first at what an earlier writer may have left.{} You are done when \
+             `shepherd verify {flags}` passes. Do not commit or tick the box.",
+            if item.red_first { &red } else { "" }
         );
         let findings = run.findings(&subject);
         let why = format!(
@@ -240,7 +246,7 @@ impl View<'_> {
     /// pass is prose that a task in Keel's form wants in the plan.
     pub(super) fn unsticker(&self, item: &Item, problems: &[Problem]) -> Result<Step> {
         let id = &item.id;
-        if problems.iter().any(|problem| problem.code == "unattributed-change") {
+        if problems.iter().any(|problem| FOR_THE_USER.contains(&problem.code)) {
             return Ok(Step::Ask {
                 why: format!("Task {id} needs the user:\n{}", listed(problems)),
             });
