@@ -150,9 +150,10 @@ impl Agent {
         match (self.dispatch.state, &self.dispatch.agent) {
             (State::Pending, _) if self.is_live => "starting",
             _ if self.is_live => "at work",
-            (State::Released, _) => "released",
+            // A run releases all its agents as their lanes land, long after they have stopped.
+            (State::Released, _) if self.dispatch.grant.run.is_none() => "released",
             (_, None) => "never started",
-            (State::Stopped, _) => "stopped",
+            (State::Stopped | State::Released, _) => "stopped",
             (State::Pending | State::Live, _) => "lost its host",
         }
     }

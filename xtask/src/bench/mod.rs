@@ -1,5 +1,6 @@
 //! Benchmarks. Each compares cases that ran interleaved, so a busy machine slows them alike.
 
+mod dups;
 mod hook;
 mod measure;
 mod pi;
@@ -41,6 +42,8 @@ enum Subject {
     Build,
     /// `context` on large plans, and the hook with a task started
     Tasks,
+    /// The first symbol index of a large package, and a coder's checked write there
+    Dups,
     /// Loading the component, and a write through the Pi extension
     Pi,
 }
@@ -76,6 +79,7 @@ pub(crate) fn run(Options { subjects, binary, quick }: Options) -> Result<()> {
             Subject::Shell => shell::overhead(&bench),
             Subject::Build => shell::cold_build(&bench),
             Subject::Tasks => tasks::plans(&bench),
+            Subject::Dups => dups::index_and_gate(&bench),
             Subject::Pi => pi::extension(&bench),
         }?;
         println!("{table}");

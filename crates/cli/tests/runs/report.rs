@@ -21,15 +21,17 @@ fn show(sandbox: &Sandbox) -> Option<Browser> {
     Browser::open(sandbox, &page)
 }
 
-/// The team, with a coder that strays before it does its job.
+/// The team, with writers that stray before they do their jobs.
 struct Straying(Team);
 
 impl<'s> Script<Agent<'s>> for Straying {
     fn work(&mut self, agent: &mut Agent<'s>, job: &Assignment) -> ControlFlow<()> {
-        if job.name() == "coder 2.1" {
-            agent.write(&job.in_lane("bookmarks/search.py"), "def parse(): ...\n").failed("DEDUP");
-            agent.shell("sed -i s/title/name/ bookmarks/store.py").failed("store.py");
+        if job.name() == "coder 1.1" && !job.brief.contains("redo") {
             agent.shell("git stash").failed("CODER-GIT-WRITE");
+        } else if job.name() == "worker 2.2" {
+            agent.shell("sed -i s/title/name/ bookmarks/store.py").failed("store.py");
+        } else if job.name() == "coder 2.1" {
+            agent.write(&job.in_lane("bookmarks/search.py"), "def parse(): ...\n").failed("DEDUP");
         }
         self.0.work(agent, job)
     }
@@ -70,6 +72,8 @@ fn a_run_is_shown_by_lane_with_its_evidence_refusals_and_held_changes() {
     );
     assert_eq!(conductors_overlap, true);
 
+    assert!(!page.texts(".end").contains(&"released".to_owned()));
+
     let task = &page.texts(".task")[0];
     for part in ["Write bookmarks as CSV", "landed", "passed", "unittest tests.test_export"] {
         assert!(task.contains(part), "no {part:?} in {task}");
@@ -77,7 +81,7 @@ fn a_run_is_shown_by_lane_with_its_evidence_refusals_and_held_changes() {
     let marked = page.eval(
         "[...document.querySelectorAll('a.mark')].map(it => document.querySelector(it.hash + ' .subject').innerText)",
     );
-    assert_eq!(marked, json!(["bookmarks/search.py", "git stash", "bookmarks/store.py"]));
+    assert_eq!(marked, json!(["git stash", "bookmarks/search.py", "bookmarks/store.py"]));
     assert!(page.texts("#held tbody tr")[0].contains("sed -i s/title/name/"));
     for width in [1280, 390] {
         page.resize(width);

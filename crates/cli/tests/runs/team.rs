@@ -120,7 +120,7 @@ pub(crate) fn next(lead: &mut impl Member) -> Steps {
         while let Some(line) = lines.next_if(|line| line.is_empty() || line.starts_with("  ")) {
             body.extend([line.strip_prefix("    ").unwrap_or(line), "\n"]);
         }
-        if let Some(rest) = line.strip_prefix("Dispatch shepherd:") {
+        if let Some(rest) = line.strip_prefix("Dispatch the ") {
             let (role, label) = rest.split_once(" with the label ").unwrap();
             let (why, brief) = body.split_once("Its brief:").unwrap();
             let [role, label, why, brief] = [role, label, why, brief].map(|it| it.trim().into());

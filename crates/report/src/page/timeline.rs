@@ -94,8 +94,9 @@ fn job(agent: &Agent) -> String {
         (_, Some(task), _) if grant.run.is_some() => format!("task {}", task.id),
         (_, Some(task), _) => task.to_string(),
         _ if grant.role.is_none() => agent.dispatch.agent_type.clone(),
+        _ if grant.role == Some(Role::Engineer) && grant.run.is_some() => "plan".to_owned(),
         (.., Some(scope)) if !scope.is_empty() => scope.to_string(),
-        _ => grant.branch.clone().unwrap_or_default(),
+        _ => String::new(),
     }
 }
 

@@ -179,7 +179,7 @@ fn write_next(out: &mut dyn Write, next: &Next) -> io::Result<()> {
         let (what, why) = match step {
             Step::Run { why, command } => (format!("Run: {command}"), why),
             Step::Dispatch { why, role, label, .. } => {
-                (format!("Dispatch shepherd:{role} with the label {}", label.as_str()), why)
+                (format!("Dispatch the {role} with the label {}", label.as_str()), why)
             }
             Step::Write { why, paths } => (format!("Write: {}", paths.join(", ")), why),
             Step::Ask { why } => ("Ask the user".to_owned(), why),
