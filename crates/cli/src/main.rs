@@ -8,6 +8,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use shepherd_policy::Refusal;
+use shepherd_project::Project;
 
 use crate::output::{BAD, Exit, note};
 
@@ -45,6 +46,7 @@ fn report(error: anyhow::Error) -> Exit {
     {
         return Exit::FINE;
     }
+    let error = Project::explain_read_only(error);
     note(format_args!("{BAD}error:{BAD:#} {error:#}"));
     Exit::ERROR
 }

@@ -3,10 +3,11 @@
 //! It uses a rollback journal, not WAL. Most hook calls only read it, which then costs no shared
 //! memory and no recovery, and works where the state folder is read-only.
 
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use rusqlite::{Connection, Transaction, TransactionBehavior};
+use rusqlite::{Connection, ErrorCode, Transaction, TransactionBehavior};
 
 use crate::spool::Spool;
 
@@ -35,6 +36,19 @@ pub enum Error {
     /// A later release wrote it.
     #[error("the ledger has schema version {0}, which needs a newer Shepherd")]
     Newer(usize),
+}
+
+impl Error {
+    /// Whether the cause is a state folder that this process may not write.
+    pub fn is_read_only(&self) -> bool {
+        match self {
+            Self::Sqlite(error) => error.sqlite_error_code() == Some(ErrorCode::ReadOnly),
+            Self::Spool(error) => {
+                matches!(error.kind(), ErrorKind::ReadOnlyFilesystem | ErrorKind::PermissionDenied)
+            }
+            Self::Newer(_) => false,
+        }
+    }
 }
 
 impl From<rusqlite::Error> for Error {

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Error, Result, ensure};
 use shepherd_ledger::Ledger;
 
 use crate::{Config, Git, resolve};
@@ -147,6 +147,15 @@ impl Project {
                 .with_context(|| unwritable(&dir))?;
         }
         Ok(dir)
+    }
+
+    /// Names the state folder in an error that comes of its being read-only, as in a sandbox.
+    pub fn explain_read_only(error: Error) -> Error {
+        let is_read_only = error.downcast_ref().is_some_and(shepherd_ledger::Error::is_read_only);
+        match is_read_only.then(Self::current) {
+            Some(Ok(project)) => error.context(unwritable(&project.state_dir())),
+            _ => error,
+        }
     }
 
     /// The config, with the local file laid over the committed one.
