@@ -7,6 +7,7 @@ use std::ffi::OsString;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use shepherd_confine::prefix::program_in;
 use shepherd_policy::Refusal;
 use shepherd_project::Project;
 
@@ -26,6 +27,9 @@ fn run(args: &[OsString]) -> Result<Exit> {
                 && let Some(Ok(harness)) = name.to_str().map(str::parse) =>
         {
             Ok(commands::hook::run(harness))
+        }
+        [program, script] if program.to_str().and_then(program_in).is_some() => {
+            commands::confine::prefix(script)
         }
         [_, flag, script] if flag == "--shell" => commands::confine::prefix(script),
         [program, flag, rest @ ..] if flag == "--parse-only" => {

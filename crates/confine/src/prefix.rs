@@ -12,6 +12,30 @@ pub const NEXT_VARIABLE: &str = "SHEPHERD_SHELL_NEXT";
 /// What starts the first line of a routed command. The ticket's id follows.
 pub const TICKET_MARK: &str = "# shepherd-ticket=";
 
+/// Claude Code's setting that names a program to run every command through.
+pub const PREFIX_VARIABLE: &str = "CLAUDE_CODE_SHELL_PREFIX";
+
+/// For an MCP server, Claude Code takes the whole setting for a file name, so it can hold no flag.
+/// This spelling of the binary's path stands in for one.
+const SPELLING: &str = "/././";
+/// For tool calls, Claude Code cuts the setting at its last ` -`, so a path with one needs a flag.
+const FLAG: &str = " --shell";
+
+/// The setting that makes `program`, an absolute path, the shell prefix.
+pub fn setting_for(program: &str) -> String {
+    match program.rsplit_once('/') {
+        Some((folder, name)) if !program.contains(" -") => format!("{folder}{SPELLING}{name}"),
+        _ => format!("{program}{FLAG}"),
+    }
+}
+
+/// The program in a setting that [`setting_for`] made, and so in a prefix's own first argument.
+pub fn program_in(setting: &str) -> Option<String> {
+    let spelled = setting.rsplit_once(SPELLING).filter(|(_, name)| !name.contains('/'));
+    let flagged = || setting.strip_suffix(FLAG).map(str::to_owned);
+    spelled.map(|(folder, name)| format!("{folder}/{name}")).or_else(flagged)
+}
+
 /// What a script is.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Script {

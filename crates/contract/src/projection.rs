@@ -124,9 +124,10 @@ impl Projection {
                 &["red-green: show each new check failing before you make it pass".into()],
             );
         }
-        list("Read", &[self.read.join(", ")]);
+        list("Read (those that exist)", &[self.read.join(", ")]);
         list("Boundaries", &self.stop_boundary);
-        list("The worker", &[self.prohibitions.join("; ")]);
+        // The capsule keeps Keel's wording, for its fingerprints' sake.
+        list("The worker", &[self.prohibitions.join("; ").replace("Keel ownership", "ownership")]);
         if let Some(delegation) = &self.delegation {
             list("Delegation tier", &[format!("{} (from {})", delegation.tier, delegation.source)]);
         }

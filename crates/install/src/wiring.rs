@@ -4,7 +4,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde_json::Value;
-use shepherd_confine::prefix::{NEXT_VARIABLE as NEXT, PROJECT_VARIABLE as PROJECT};
+use shepherd_confine::prefix::{
+    NEXT_VARIABLE as NEXT, PREFIX_VARIABLE as PREFIX, PROJECT_VARIABLE as PROJECT, program_in,
+    setting_for,
+};
 use shepherd_content::{Hook, hook_arguments, hooks};
 use shepherd_policy::Harness;
 
@@ -12,9 +15,6 @@ use crate::files;
 use crate::record::Addition;
 use crate::settings::{Handler, Settings};
 use crate::site::Site;
-
-pub(crate) const PREFIX: &str = "CLAUDE_CODE_SHELL_PREFIX";
-const PREFIX_FLAG: &str = " --shell";
 
 /// The wiring of one host that has a settings file.
 pub(crate) struct Wiring<'a> {
@@ -65,7 +65,7 @@ impl<'a> Wiring<'a> {
     }
 
     fn is_our_prefix(&self, prefix: &str) -> bool {
-        prefix.strip_suffix(PREFIX_FLAG).is_some_and(|program| self.is_shepherd(program))
+        program_in(prefix).is_some_and(|program| self.is_shepherd(&program))
     }
 
     /// The prefix that Claude would use if our settings file named none.
@@ -81,7 +81,7 @@ impl<'a> Wiring<'a> {
     fn add_prefix(&self, settings: &Settings) {
         let own = settings.env(PREFIX).filter(|prefix| !self.is_our_prefix(prefix));
         let next = own.or_else(|| settings.env(NEXT)).or_else(|| self.inherited_prefix());
-        settings.set_env(PREFIX, &prefix_for(&self.site.binary));
+        settings.set_env(PREFIX, &setting_for(&self.site.binary));
         settings.set_env(PROJECT, &self.site.main.to_string_lossy());
         match next.filter(|next| !next.is_empty()) {
             Some(next) => settings.set_env(NEXT, &next),
@@ -106,11 +106,6 @@ impl<'a> Wiring<'a> {
         }
         remove_ours(settings);
     }
-}
-
-/// Claude splits this at the flag and quotes the path itself.
-pub(crate) fn prefix_for(program: &str) -> String {
-    format!("{program}{PREFIX_FLAG}")
 }
 
 fn remove_ours(settings: &Settings) {

@@ -14,12 +14,15 @@ use crate::runner::Runner;
 use crate::verify::failure;
 use crate::{Change, GateReport, scope_of, tree};
 
+/// What tells of the work and is no part of it, so that no task need cover it.
+const RECORDS: [&str; 3] = [CHANGES, ".shepherd/runs", ".shepherd/reports"];
+
 /// Runs the checks of the tasks ticked since the branch left `base`, and fails on a changed file
 /// that none of them covers. `progress` hears of each command before it starts.
 pub fn check(project: &Project, base: &str, progress: &dyn Fn(&str)) -> Result<GateReport> {
     let commit = tree::fork_point(project, base)?;
     let changed = tree::changed_since(project, &commit)?;
-    let (mut report, mut scopes) = (GateReport::new("check", None), vec![Scope::new([CHANGES])?]);
+    let (mut report, mut scopes) = (GateReport::new("check", None), vec![Scope::new(RECORDS)?]);
     for name in changed
         .iter()
         .filter_map(change_of)

@@ -72,7 +72,7 @@ fn cd_background_commands_and_mcp_servers_work_as_without_shepherd() {
         if !can_stage() {
             return;
         }
-        let server = rig.home().join("server.py");
+        let server = rig.home().join("my server.py");
         rig.write(&server, MCP_SERVER).write(
             "openspec/changes/c/tasks.md",
             "- [ ] 1.1 Work in a\n  - Touch: a/**\n  - Run: true\n",

@@ -3,7 +3,7 @@
 use serde_json::json;
 use shepherd_testkit::codex::Codex;
 use shepherd_testkit::host::{self, Account, Job, Rig};
-use shepherd_testkit::scenarios::{self, changed, shell::can_stage, two_folders};
+use shepherd_testkit::scenarios::{changed, shell::can_stage, two_folders};
 
 use crate::{BINARY, both};
 

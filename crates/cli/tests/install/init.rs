@@ -35,7 +35,7 @@ fn it_wires_both_hosts_and_leaves_only_the_config_to_commit() {
     assert_eq!(claude["hooks"]["PreToolUse"], json!([{ "hooks": [guard] }]));
     assert_eq!(
         claude["env"],
-        json!({ "CLAUDE_CODE_SHELL_PREFIX": format!("{} --shell", binary()), "SHEPHERD_SHELL_PROJECT": sandbox.repo() })
+        json!({ "CLAUDE_CODE_SHELL_PREFIX": binary().replace("/debug/shepherd", "/debug/././shepherd"), "SHEPHERD_SHELL_PROJECT": sandbox.repo() })
     );
     assert_eq!(
         sandbox.read_json(CODEX)["hooks"]["PreToolUse"][0]["hooks"][0]["onFailure"],

@@ -18,6 +18,8 @@ fn a_covered_branch_passes_whatever_its_base_has_gained() {
     repo.sh("git checkout -q main && echo x > later && git add . && git commit -qm Later && git checkout -q feature").ok();
     assert_eq!(repo.json(CHECK, 0)["selection"]["tasks"][0], "csv-export#1.1");
     assert!(!repo.exists(".shepherd"));
+    repo.write(".shepherd/runs/csv-export/seed.md", "A run's record needs no task.\n");
+    repo.cmd(CHECK).ok();
     repo.cmd("check --base nowhere").code(1).has("nowhere");
 }
 

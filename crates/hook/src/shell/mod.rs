@@ -6,6 +6,7 @@ pub(crate) mod own;
 use std::path::PathBuf;
 
 use anyhow::Result;
+use shepherd_confine::prefix::{PREFIX_VARIABLE, program_in};
 use shepherd_hosts::{Reply, Routing};
 use shepherd_ledger::{Action, Dispatch, Outcome};
 use shepherd_policy::{Clearance, Harness, Refusal, ShellFacts};
@@ -93,11 +94,10 @@ impl Hook<'_> {
         self.routed(&ticket).map(Some)
     }
 
-    /// Whether Claude Code runs its commands through `shepherd --shell`.
+    /// Whether Claude Code runs its commands through Shepherd.
     pub(crate) fn has_prefix(&self) -> bool {
         self.event.session.harness == Harness::Claude
-            && std::env::var("CLAUDE_CODE_SHELL_PREFIX")
-                .is_ok_and(|prefix| prefix.ends_with(" --shell"))
+            && std::env::var(PREFIX_VARIABLE).is_ok_and(|prefix| program_in(&prefix).is_some())
     }
 
     pub(crate) fn routed(&self, ticket: &Ticket) -> Result<Routing> {

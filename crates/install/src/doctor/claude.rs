@@ -4,14 +4,16 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::Result;
-use shepherd_confine::prefix::PROJECT_VARIABLE as PROJECT;
+use shepherd_confine::prefix::{
+    PREFIX_VARIABLE as PREFIX, PROJECT_VARIABLE as PROJECT, setting_for,
+};
 use shepherd_policy::Harness;
 
 use super::host::run_init;
 use super::{Check, probe};
 use crate::settings::Settings;
 use crate::site::Site;
-use crate::wiring::{PREFIX, Wiring, prefix_for};
+use crate::wiring::Wiring;
 
 const MANAGED: &str = if cfg!(target_os = "macos") {
     "/Library/Application Support/ClaudeCode/managed-settings.json"
@@ -21,7 +23,7 @@ const MANAGED: &str = if cfg!(target_os = "macos") {
 
 pub(super) fn prefix(site: &Site, settings: &Settings, program: &str) -> Check {
     let fix = run_init(Harness::Claude);
-    if settings.env(PREFIX) != Some(prefix_for(program)) {
+    if settings.env(PREFIX) != Some(setting_for(program)) {
         return Check::fail(format_args!("{PREFIX} does not run Shepherd"), fix);
     }
     if settings.env(PROJECT).is_none_or(|root| Path::new(&root) != site.main) {
