@@ -1,7 +1,7 @@
 //! Any `tasks.md` parses and compiles without a panic, and editing a task keeps every task.
 #![no_main]
 
-use shepherd_contract::{Change, KeelConfig, Plan, Sources, compile};
+use shepherd_contract::{Change, Defaults, Plan, Sources, compile};
 
 /// Every other file of the change has the same text, so their parsers are fuzzed too.
 struct Everywhere<'a>(&'a str);
@@ -22,7 +22,7 @@ fn ids(plan: &Plan) -> Vec<&str> {
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let Ok(plan) = Plan::parse(text) else { return };
-    let config = KeelConfig::default();
+    let config = Defaults::default();
     let change =
         Change { name: "change", plan: &plan, config: &config, sources: &Everywhere(text) };
     for task in plan.tasks().iter().take(8) {

@@ -1,6 +1,6 @@
 //! Codex, with both generations of its dispatch tool.
 
-use serde_json::Value;
+use serde::Deserialize;
 use shepherd_policy::{Harness, Target};
 
 use crate::patch::{parse_patch, patch_in_shell};
@@ -125,7 +125,12 @@ fn tool(name: &str, input: &Fields<'_>) -> Result<Tool, PayloadError> {
     })
 }
 
+#[derive(Deserialize)]
+struct Item {
+    text: Option<String>,
+}
+
 fn text_items(input: &Fields<'_>) -> Option<String> {
-    let items: Vec<Value> = input.get("items")?;
-    Some(items.iter().filter_map(|item| item["text"].as_str()).collect::<Vec<_>>().join("\n"))
+    let items: Vec<Item> = input.get("items")?;
+    Some(items.into_iter().filter_map(|item| item.text).collect::<Vec<_>>().join("\n"))
 }

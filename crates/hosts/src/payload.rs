@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
+use serde_json::{Map, Value};
 use shepherd_policy::{Harness, Session, Target};
 
 use crate::{Call, Child, Event, Kind, PatchError, Tool};
@@ -17,6 +18,9 @@ pub(crate) const MAX_TEXT_BYTES: usize = 4 << 20;
 
 /// No system opens a longer path, and resolving one costs a call for each name in it.
 const MAX_PATH_BYTES: usize = 4096;
+
+/// The most that a tool's input may hold besides its texts. Decoded, a list grows fortyfold.
+const MAX_STRUCTURE_BYTES: usize = 1 << 20;
 
 /// The most fields that one object may have.
 const MAX_FIELDS: usize = 1000;
@@ -105,9 +109,9 @@ impl<'a> Fields<'a> {
     pub(crate) fn call(&self, name: String, tool: Tool) -> Result<Kind, PayloadError> {
         let input = match tool {
             Tool::Shell(_) | Tool::Dispatch(_) => {
-                self.get("tool_input").ok_or(PayloadError::Field("tool_input"))?
+                whole_input(self.raw("tool_input").unwrap_or_default())?
             }
-            _ => serde_json::Map::new(),
+            _ => Map::new(),
         };
         Ok(Kind::Call(Call { id: self.text("tool_use_id").unwrap_or_default(), name, tool, input }))
     }
@@ -130,6 +134,16 @@ impl<'a> Fields<'a> {
         let cwd = self.text("cwd").unwrap_or_else(|| ".".to_owned()).into();
         with_usable_paths(Event { session, child, cwd, kind })
     }
+}
+
+/// Decodes all of a tool's input, for a reply that rewrites a part.
+pub(crate) fn whole_input(text: &str) -> Result<Map<String, Value>, PayloadError> {
+    let values = Fields::parse(text.as_bytes())?.0.into_values().map(RawValue::get);
+    let structure: usize = values.filter(|raw| !raw.starts_with('"')).map(str::len).sum();
+    Some(text)
+        .filter(|text| text.len() <= MAX_TEXT_BYTES && structure <= MAX_STRUCTURE_BYTES)
+        .and_then(|text| serde_json::from_str(text).ok())
+        .ok_or(PayloadError::Field("tool_input"))
 }
 
 pub(crate) fn with_usable_paths(event: Event) -> Result<Event, PayloadError> {

@@ -5,7 +5,7 @@ use serde_json::{Map, json};
 use shepherd_exchange::{self as exchange, Operation, Request, carrier_of};
 use shepherd_policy::{Session, Target};
 
-use crate::payload::{Fields, with_usable_paths};
+use crate::payload::{Fields, whole_input, with_usable_paths};
 use crate::reply::rewritten;
 use crate::{
     Adapter, Call, Change, Child, Edit, Event, Kind, Launch, Link, MAX_PAYLOAD_BYTES, PayloadError,
@@ -90,9 +90,7 @@ fn call(request: &Request, asked: &exchange::Tool) -> Result<Call, PayloadError>
         _ => Tool::Opaque,
     };
     let input = match tool {
-        Tool::Shell(_) | Tool::Dispatch(_) => {
-            serde_json::from_str(text).map_err(PayloadError::NotJson)?
-        }
+        Tool::Shell(_) | Tool::Dispatch(_) => whole_input(text)?,
         _ => Map::new(),
     };
     Ok(Call { id: request.call.clone().unwrap_or_default(), name: asked.name.clone(), tool, input })

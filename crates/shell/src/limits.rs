@@ -8,6 +8,8 @@ pub const MAX_BYTES: usize = 1 << 20;
 pub const MAX_DEPTH: usize = 64;
 /// The most simple commands that one text may hold.
 pub const MAX_COMMANDS: usize = 10_000;
+/// Each word costs memory where it is read, and again in each wrapper that passes it on.
+const MAX_WORD_USES: usize = 200_000;
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub(crate) enum Problem {
@@ -17,6 +19,8 @@ pub(crate) enum Problem {
     TooDeep,
     #[error("the text holds more than {MAX_COMMANDS} commands")]
     TooMany,
+    #[error("the text holds too many words")]
+    TooWordy,
     #[error("the text nests too many scripts within scripts")]
     TooInvolved,
     #[error("the text holds a NUL character")]
@@ -39,12 +43,18 @@ pub(crate) struct Budget {
     depth: Cell<usize>,
     bytes: Cell<usize>,
     commands: Cell<usize>,
+    words: Cell<usize>,
 }
 
 impl Budget {
     pub(crate) fn for_text(text: &str) -> Self {
         let bytes = text.len().min(MAX_BYTES) * 8 + (64 << 10);
-        Self { depth: MAX_DEPTH.into(), bytes: bytes.into(), commands: MAX_COMMANDS.into() }
+        Self {
+            depth: MAX_DEPTH.into(),
+            bytes: bytes.into(),
+            commands: MAX_COMMANDS.into(),
+            words: MAX_WORD_USES.into(),
+        }
     }
 
     /// Takes one level of nesting until the guard is dropped.
@@ -55,6 +65,10 @@ impl Budget {
     /// Pays for going over `bytes` of text, perhaps not for the first time.
     pub(crate) fn scan(&self, bytes: usize) -> Result<()> {
         take(&self.bytes, bytes, Problem::TooInvolved)
+    }
+
+    pub(crate) fn use_words(&self, count: usize) -> Result<()> {
+        take(&self.words, count, Problem::TooWordy)
     }
 
     pub(crate) fn count_command(&self) -> Result<()> {

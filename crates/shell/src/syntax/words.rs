@@ -10,6 +10,7 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn word(&mut self) -> Result<Option<Word>> {
+        self.budget.use_words(1)?;
         self.skip_blanks();
         let mut word = Word::default();
         while let Some(c) = self.peek() {

@@ -64,6 +64,7 @@ impl Walk<'_> {
     fn run(&mut self, args: &[Arg], streams: &Streams) -> Result<()> {
         let _level = self.budget.descend()?;
         self.budget.scan(size(args))?;
+        self.budget.use_words(args.len())?;
         let Some((first, rest)) = args.split_first() else { return Ok(()) };
         let Some(program) = Program::named(first).filter(|_| !self.aliases.contains(&first.text))
         else {
