@@ -186,16 +186,27 @@ impl Ledger {
         Ok(found.into_values().skip(surplus).collect())
     }
 
-    /// Forgets the entries, and the dispatches that ended, before `cutoff`.
+    /// Forgets the entries, and the dispatches that ended, before `cutoff`. What has happened since
+    /// the start of a task or run that is still open is spared, since its gates go by that.
     pub fn prune(&self, cutoff: Timestamp) -> Result<()> {
         self.drain_spool()?;
         self.transaction(|| {
+            let mut cutoff =
+                self.active_attempts()?.iter().map(|task| task.started).fold(cutoff, Ord::min);
+            for run in self.open_runs()? {
+                cutoff = self.run(&run.name)?.map_or(cutoff, |(_, body)| body.opened.min(cutoff));
+            }
             self.db.execute("DELETE FROM decisions WHERE at < ?", [cutoff.0])?;
+            // A child needs its ancestors, and the newest row keeps its number from being given again.
             self.db.execute(
-                "DELETE FROM dispatches WHERE NOT holds AND body ->> 'ended' < ?",
+                "WITH RECURSIVE kept(id) AS (
+                     SELECT id FROM dispatches WHERE holds OR body ->> 'ended' >= ?
+                     UNION SELECT max(id) FROM dispatches
+                     UNION SELECT body ->> 'parent' FROM dispatches JOIN kept USING (id))
+                 DELETE FROM dispatches WHERE id NOT IN (SELECT id FROM kept WHERE id NOT NULL)",
                 [cutoff.0],
             )?;
-            self.prune_labels(cutoff)
+            self.prune_notes(cutoff)
         })
     }
 

@@ -44,10 +44,16 @@ impl Ledger {
         self.note(&label_key(label))
     }
 
-    pub(crate) fn prune_labels(&self, cutoff: Timestamp) -> Result<()> {
+    /// Forgets old labels, and how often a dispatch that is gone was resumed.
+    pub(crate) fn prune_notes(&self, cutoff: Timestamp) -> Result<()> {
         self.db.execute(
             "DELETE FROM notes WHERE key GLOB 'label/*' AND body ->> 'at' < ?",
             [cutoff.0],
+        )?;
+        self.db.execute(
+            "DELETE FROM notes WHERE key GLOB 'revision/*'
+             AND key NOT IN (SELECT 'revision/' || call FROM dispatches)",
+            [],
         )?;
         Ok(())
     }
