@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use shepherd_policy::{Harness, Policy, Refusal, RepoPath, Role, Scope};
 
-use crate::paths::{host_home, resolve};
+use crate::paths::{host_home, is_file_in, resolve};
 use crate::{Project, Seal, seals};
 
 /// Where a path stands for a bounded agent.
@@ -129,6 +129,14 @@ impl Boundary {
                 Err(Refusal::new("sealed-path", subject, reason, self.way_round(seal, path)))
             }
         }
+    }
+
+    /// An entry of `part` that would let a child write what this agent may not.
+    pub fn exceeded_by<'a>(&self, part: &'a Scope) -> Option<&'a str> {
+        let is_protected =
+            |path: &&str| matches!(self.place(&self.root.join(path)), Place::Protected(_));
+        part.beyond_given(&self.scope, &|path| is_file_in(&self.root, path))
+            .or_else(|| part.spelled_paths().find(is_protected))
     }
 
     fn way_round(&self, seal: Seal, path: &Path) -> String {

@@ -1,6 +1,7 @@
 //! `.shepherd/shepherd.toml`, with `shepherd.local.toml` over it.
 
 use std::collections::BTreeMap;
+use std::fs::File;
 use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
@@ -169,7 +170,7 @@ fn patterns<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Scope, D::Erro
     let anywhere = |pattern: String| {
         let (sign, body) =
             pattern.strip_prefix('!').map_or(("", pattern.as_str()), |body| ("!", body));
-        if body.trim_end_matches('/').contains('/') {
+        if body.trim().is_empty() || body.trim_end_matches('/').contains('/') {
             pattern.clone()
         } else {
             format!("{sign}**/{body}")
@@ -194,14 +195,10 @@ impl Config {
         let mut texts = Vec::new();
         let mut config = Self::default();
         for file in files {
-            let text = read(file).map_err(|error| ConfigError {
-                file: file.clone(),
-                line: None,
-                problem: error.to_string(),
-            })?;
+            let text = read(file)?;
             // `init` writes only comments, and most hook calls then need no parser at all.
             if text
-                .lines()
+                .split(['\n', '\r'])
                 .any(|line| !line.trim().is_empty() && !line.trim_start().starts_with('#'))
             {
                 config = parse(file, &text)?;
@@ -215,16 +212,18 @@ impl Config {
     }
 }
 
-fn read(file: &Path) -> std::io::Result<String> {
-    let mut text = String::with_capacity(4096);
-    match std::fs::File::open(file) {
-        Err(error) if error.kind() == ErrorKind::NotFound => 0,
-        opened => opened?.take(MAX_BYTES + 1).read_to_string(&mut text)?,
-    };
-    if text.len() as u64 > MAX_BYTES {
-        Err(std::io::Error::other("the file is over 1 MiB"))
-    } else {
-        Ok(text)
+fn read(file: &Path) -> Result<String, ConfigError> {
+    let error =
+        |line, problem: &str| ConfigError { file: file.into(), line, problem: problem.into() };
+    let mut bytes = Vec::with_capacity(4096);
+    match File::open(file).and_then(|opened| opened.take(MAX_BYTES + 1).read_to_end(&mut bytes)) {
+        Ok(size) if size as u64 > MAX_BYTES => Err(error(None, "the file is over 1 MiB")),
+        Err(cause) if cause.kind() != ErrorKind::NotFound => Err(error(None, &cause.to_string())),
+        _ => String::from_utf8(bytes).map_err(|cause| {
+            let good = &cause.as_bytes()[..cause.utf8_error().valid_up_to()];
+            let line = good.split(|byte| *byte == b'\n').count();
+            error(Some(line), "this is not UTF-8; save the file in that encoding")
+        }),
     }
 }
 
@@ -239,7 +238,7 @@ fn locate(file: &Path, text: &str, error: &toml::de::Error) -> ConfigError {
         .map(|before| before.matches('\n').count() + 1);
     let shown = line
         .and_then(|line| text.lines().nth(line - 1))
-        .map(|line| line.trim().chars().take(100).collect::<String>());
+        .map(|line| line.trim().chars().take_while(|c| *c != '\r').take(100).collect::<String>());
     let fix = shown.map(|shown| format!("; correct or remove `{shown}`")).unwrap_or_default();
     ConfigError {
         file: file.to_owned(),

@@ -3,7 +3,6 @@
 use super::ScopeError;
 use super::name::Name;
 use super::wildcard;
-use crate::RepoPath;
 
 const MAX_BYTES: usize = 1024;
 const MAX_ALTERNATIVES: usize = 64;
@@ -81,8 +80,8 @@ impl Glob {
         })
     }
 
-    pub(super) fn names_exactly(&self, path: &RepoPath) -> bool {
-        self.alternatives.iter().any(|own| own.path.as_deref() == Some(path.as_str()))
+    pub(super) fn spelled_paths(&self) -> impl Iterator<Item = &str> {
+        self.alternatives.iter().filter_map(|own| own.path.as_deref())
     }
 
     pub(super) fn single_path(&self) -> Option<&str> {

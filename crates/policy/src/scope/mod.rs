@@ -100,7 +100,12 @@ impl Scope {
 
     /// Whether `path` is in it and an entry spells it out in full.
     pub fn names_exactly(&self, path: &RepoPath) -> bool {
-        self.contains(path) && self.includes().any(|(glob, _)| glob.names_exactly(path))
+        self.contains(path) && self.spelled_paths().any(|spelled| spelled == path.as_str())
+    }
+
+    /// The paths that its entries spell out in full.
+    pub fn spelled_paths(&self) -> impl Iterator<Item = &str> {
+        self.includes().flat_map(|(glob, _)| glob.spelled_paths())
     }
 
     /// Its one entry, if that is a path with no wildcard.
