@@ -69,7 +69,7 @@ impl Hook<'_> {
         Ok(())
     }
 
-    fn boundary(&self, agent: &Agent, scope: &Scope) -> Result<Boundary> {
+    pub(crate) fn boundary(&self, agent: &Agent, scope: &Scope) -> Result<Boundary> {
         let boundary =
             self.in_tree(&agent.grant.tree, |tree| Boundary::new(tree, scope.clone()))?;
         Ok(if agent.is_main() {

@@ -81,23 +81,33 @@ impl Hook<'_> {
     /// Frees the claims of the children of `parent` that never started.
     pub(crate) fn abandon_pending(&self, parent: Option<DispatchId>) -> Result<()> {
         for dispatch in self.ledger()?.untied_dispatches(&self.event.session)? {
-            if dispatch.state == State::Pending && dispatch.parent == parent {
-                self.stop(&dispatch, "never started")?;
+            let is_pending = |dispatch: &Dispatch| dispatch.state == State::Pending;
+            if is_pending(&dispatch) && dispatch.parent == parent {
+                self.stop_if(&dispatch, is_pending, "never started")?;
             }
         }
         Ok(())
     }
 
     pub(crate) fn stop(&self, dispatch: &Dispatch, how: &str) -> Result<()> {
-        if !dispatch.holds() {
-            return Ok(());
-        }
-        self.amend(dispatch, |dispatch| {
-            if dispatch.holds() {
+        if dispatch.holds() { self.stop_if(dispatch, Dispatch::holds, how) } else { Ok(()) }
+    }
+
+    /// `is_due` is asked under the lock, since the child may have started or stopped meanwhile.
+    fn stop_if(
+        &self,
+        seen: &Dispatch,
+        is_due: impl Fn(&Dispatch) -> bool,
+        how: &str,
+    ) -> Result<()> {
+        let mut stopped = false;
+        let dispatch = self.amend(seen, |dispatch| {
+            stopped = is_due(dispatch);
+            if stopped {
                 dispatch.enter(State::Stopped);
             }
         })?;
-        self.note(dispatch.actor(), how)
+        if stopped { self.note(dispatch.actor(), how) } else { Ok(()) }
     }
 
     fn tied(&self) -> Result<Option<Dispatch>> {

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use shepherd_policy::{Refusal, Scope, Tier};
-use shepherd_project::{Project, resolve};
-use shepherd_shell::{Command, GitEffect, Reading, Worktree};
+use shepherd_project::{Place, Project, overlap_in, resolve};
+use shepherd_shell::{Command, GitCall, GitEffect, Reading, Word, Worktree};
 
 use crate::Hook;
 use crate::agent::Agent;
@@ -14,6 +14,32 @@ use crate::agent::Agent;
 const MAX_PATCH_BYTES: u64 = 64 << 20;
 
 impl Hook<'_> {
+    /// A throwaway repository in the temp folder is in nobody's custody, so git there is confined like
+    /// any other program. A push, or the user's own config, reaches beyond that folder.
+    pub(super) fn exempt_scratch_git(&self, agent: &Agent, reading: &mut Reading) -> Result<()> {
+        let (Ok(Some(scope)), true) = (agent.scope(), reading.git >= GitEffect::Write) else {
+            return Ok(());
+        };
+        let boundary = self.boundary(agent, scope)?;
+        let is_local = |call: &GitCall| {
+            let is_wide = |arg: &Word| matches!(arg.as_deref(), Some("--global" | "--system"));
+            call.verb != "push" && !call.args.iter().any(is_wide)
+        };
+        for command in reading.commands.iter_mut().filter(|command| command.git >= GitEffect::Write)
+        {
+            let place = self.folder_of(agent, command).map(|folder| boundary.place(&folder));
+            if place == Some(Place::Scratch)
+                && command.plain
+                && command.git_call.as_ref().is_some_and(is_local)
+            {
+                command.git = GitEffect::Unknown;
+            }
+        }
+        let effects = reading.commands.iter().map(|command| command.git);
+        reading.git = effects.fold(GitEffect::Unknown, Ord::max);
+        Ok(())
+    }
+
     /// For a lane's lead, whether every git write stays on the branch in its custody.
     pub(super) fn stays_on_own_branch(&self, agent: &Agent, reading: &Reading) -> Option<bool> {
         let stays = |command: &Command| {
@@ -43,21 +69,11 @@ impl Hook<'_> {
             .filter(|word| folder.as_ref().is_none_or(|folder| folder.join(word).exists()));
         let effect =
             path_word.map_or_else(|| call.worktree.clone(), |word| Worktree::Paths(vec![word]));
+        self.require_no_sweep(agent, call, &effect, folder.as_deref())?;
         match (effect, folder) {
             (Worktree::Untouched, _) => Ok(None),
-            (Worktree::Rewrites, folder) => {
-                let tree = folder.and_then(|folder| Project::around(&folder));
-                self.require_alone_in(
-                    agent,
-                    tree.as_ref().map_or(&agent.grant.tree, |tree| tree.root()),
-                )?;
-                match scope {
-                    None => Ok(None),
-                    Some(_) if agent.is_main() => {
-                        Ok(Some("it can discard or move work outside the agent's scope".to_owned()))
-                    }
-                    Some(_) => Err(untold().into()),
-                }
+            (Worktree::Rewrites, _) if scope.is_some() && agent.is_main() => {
+                Ok(Some("it can discard or move work outside the agent's scope".to_owned()))
             }
             (Worktree::Follows, _) if agent.is_main() => Ok(None),
             (Worktree::Paths(specs), Some(folder)) => {
@@ -82,17 +98,56 @@ impl Hook<'_> {
         Some(resolve(&start.join(command.dir.as_ref()?)))
     }
 
-    fn require_alone_in(&self, agent: &Agent, tree: &Path) -> Result<()> {
+    /// Refuses what would discard files that it does not name one by one, where another agent writes.
+    fn require_no_sweep(
+        &self,
+        agent: &Agent,
+        call: &GitCall,
+        effect: &Worktree,
+        folder: Option<&Path>,
+    ) -> Result<()> {
+        let project = folder.and_then(Project::around);
+        let tree = project.as_ref().map_or(&*agent.grant.tree, Project::root);
+        let restores = matches!(call.verb.as_str(), "restore" | "checkout");
+        let takes_paths =
+            call.verb == "restore" || call.args.iter().any(|arg| arg.as_deref() == Some("--"));
+        match (effect, folder) {
+            (Worktree::Rewrites, _) => self.require_alone_in(agent, tree, None),
+            (Worktree::Paths(specs), Some(folder)) => specs.iter().try_for_each(|spec| {
+                let spec = Pathspec::new(folder, spec);
+                if spec.is_magic || spec.path == tree {
+                    self.require_alone_in(agent, tree, None)
+                } else if restores && (spec.is_glob || spec.is_folder()) {
+                    self.require_alone_in(agent, tree, spec.reach(tree).as_ref())
+                } else {
+                    Ok(())
+                }
+            }),
+            (Worktree::Paths(_) | Worktree::Untold, _) if restores && takes_paths => {
+                self.require_alone_in(agent, tree, None)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// With a `part` of the tree, only a writer that has claimed some of that part counts.
+    fn require_alone_in(&self, agent: &Agent, tree: &Path, part: Option<&Scope>) -> Result<()> {
         let live = self.project.live_dispatches()?;
         let mut writers = live.iter().filter(|other| {
-            let writes = other.claim().is_some()
-                || !(other.is_bounded() || other.grant.explores || other.grant.awaits_tree);
+            let writes = match (other.claim(), part) {
+                (Some(claim), Some(part)) => overlap_in(tree, claim, part).is_some(),
+                (Some(_), None) => true,
+                (None, Some(_)) => false,
+                (None, None) => {
+                    !(other.is_bounded() || other.grant.explores || other.grant.awaits_tree)
+                }
+            };
             writes && other.grant.tree == tree && !agent.lineage.contains(&other.id)
         });
         let Some(other) = writers.next() else { return Ok(()) };
         let reason = format!("it rewrites the work tree while {} is writing there", other.actor());
         let remedy = format!(
-            "Name the paths, as in `git restore -- PATH`. {}",
+            "Name each file, as in `git restore -- PATH`. {}",
             crate::dispatch::wait_or_release(other)
         );
         Err(Refusal::new("shared-work-tree", "the command", reason, remedy).into())
@@ -106,39 +161,50 @@ impl Hook<'_> {
         folder: &Path,
         specs: &[String],
     ) -> Result<()> {
-        let mut paths = Vec::new();
-        for spec in specs {
-            let path = entry_at(&folder.join(spec));
-            let is_glob = spec.contains(['*', '?']) || (spec.contains('[') && !path.exists());
-            if path == agent.grant.tree || spec.starts_with(':') {
-                self.require_alone_in(agent, &agent.grant.tree)?;
+        let specs: Vec<_> = specs.iter().map(|spec| Pathspec::new(folder, spec)).collect();
+        if let Some(scope) = scope {
+            let is_within = |spec: &Pathspec| {
+                let reach = spec.reach(&agent.grant.tree).filter(|_| !scope.is_markdown_only());
+                reach.is_some_and(|reach| reach.beyond(scope).is_none())
+            };
+            if specs.iter().any(|spec| spec.is_magic || !(spec.is_file() || is_within(spec))) {
+                return Err(untold().into());
             }
-            if let Some(scope) = scope.filter(|_| {
-                is_glob
-                    || spec.starts_with(':')
-                    || !path.symlink_metadata().is_ok_and(|found| !found.is_dir())
-            }) {
-                // In a pathspec `*` crosses slashes, so a glob reaches all beneath its last plain folder.
-                let base = if is_glob {
-                    path.ancestors().find(|base| base.is_dir()).unwrap_or(&path)
-                } else {
-                    &path
-                };
-                let reach = base
-                    .strip_prefix(&agent.grant.tree)
-                    .ok()
-                    .and_then(|base| Scope::new([format!("./{}/", base.display())]).ok());
-                let is_within = reach.is_some_and(|reach| reach.beyond(scope).is_none())
-                    && !scope.is_markdown_only();
-                // A missing path with an extension is a deleted file, or a move's new name.
-                let is_file = !is_glob && !path.is_dir() && path.extension().is_some();
-                if spec.starts_with(':') || !(is_within || is_file) {
-                    return Err(untold().into());
-                }
-            }
-            paths.push(path);
         }
-        self.require_writable(agent, &paths)
+        self.require_writable(agent, &specs.into_iter().map(|spec| spec.path).collect::<Vec<_>>())
+    }
+}
+
+/// A word that names files to git.
+struct Pathspec {
+    path: PathBuf,
+    is_glob: bool,
+    /// It starts with a colon, which can make it mean anything.
+    is_magic: bool,
+}
+
+impl Pathspec {
+    fn new(folder: &Path, word: &str) -> Self {
+        let path = entry_at(&folder.join(word));
+        let is_glob = word.contains(['*', '?']) || (word.contains('[') && !path.exists());
+        Self { path, is_glob, is_magic: word.starts_with(':') }
+    }
+
+    fn is_folder(&self) -> bool {
+        self.path.symlink_metadata().is_ok_and(|found| found.is_dir())
+    }
+
+    /// A missing path with an extension is a deleted file, or a move's new name.
+    fn is_file(&self) -> bool {
+        let found = self.path.symlink_metadata();
+        !self.is_glob && found.map_or(self.path.extension().is_some(), |found| !found.is_dir())
+    }
+
+    /// All that it may reach in `tree`. Its `*` crosses slashes, so a glob reaches all beneath its last
+    /// plain folder.
+    fn reach(&self, tree: &Path) -> Option<Scope> {
+        let base = self.path.ancestors().find(|base| !self.is_glob || base.is_dir())?;
+        Scope::new([format!("./{}/", base.strip_prefix(tree).ok()?.display())]).ok()
     }
 }
 

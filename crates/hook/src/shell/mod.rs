@@ -20,7 +20,8 @@ use crate::{Hook, reworded};
 
 impl Hook<'_> {
     pub(crate) fn shell(&self, agent: &Agent, text: &str) -> Result<Ruling> {
-        let reading = shepherd_shell::read(text);
+        let mut reading = shepherd_shell::read(text);
+        self.exempt_scratch_git(agent, &mut reading)?;
         let own_calls: Vec<_> =
             reading.commands.iter().filter_map(|command| self.own_call(agent, command)).collect();
         let facts = ShellFacts {
@@ -29,6 +30,7 @@ impl Hook<'_> {
         };
         let subject = format!("`{}`", headline(&reading, text));
         let judged = (|| {
+            require_within_limits(agent, &reading)?;
             self.policy.shell(agent.role, &reading, facts).about(&subject)?;
             let mut questions = Vec::new();
             for call in &own_calls {
@@ -107,6 +109,16 @@ impl Hook<'_> {
             .map(|program| program.display().to_string());
         Ok(Routing { ticket: self.project.issue_ticket(ticket)?.to_string(), program })
     }
+}
+
+/// Reading stops at a limit, so the rest of the text could hold a git write that nobody has judged.
+fn require_within_limits(agent: &Agent, reading: &Reading) -> Result<(), Refusal> {
+    let Some(problem) = reading.problem.as_ref().filter(|_| reading.past_limit && !agent.is_free())
+    else {
+        return Ok(());
+    };
+    let remedy = "Split it into smaller commands, and write long content with an editing tool.";
+    Err(Refusal::new("command-too-large", "the command", problem, remedy))
 }
 
 /// Git writes and Shepherd's own commands need the live tree, so they may keep only harmless company.

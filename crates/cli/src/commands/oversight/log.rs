@@ -17,8 +17,8 @@ pub(crate) struct Args {
     #[arg(long)]
     refused: bool,
     /// Only the agent with this number in `shepherd status`
-    #[arg(long, value_name = "NUMBER")]
-    agent: Option<i64>,
+    #[arg(long, value_name = "NUMBER", value_parser = agent_number)]
+    agent: Option<DispatchId>,
     #[command(flatten)]
     format: Format,
 }
@@ -28,6 +28,11 @@ struct Log<'a> {
     decisions: &'a [Decision],
 }
 
+/// `status` and the log show it as `#3`.
+pub(super) fn agent_number(text: &str) -> Result<DispatchId, std::num::ParseIntError> {
+    text.trim_start_matches('#').parse().map(DispatchId)
+}
+
 fn is_trouble(outcome: Outcome) -> bool {
     matches!(outcome, Outcome::Refused | Outcome::Held | Outcome::Found | Outcome::Fault)
 }
@@ -35,7 +40,7 @@ fn is_trouble(outcome: Outcome) -> bool {
 pub(super) fn run(Args { limit, refused, agent, format }: Args) -> Result<Exit> {
     let wanted = |entry: &Decision| {
         (!refused || is_trouble(entry.outcome))
-            && agent.is_none_or(|agent| entry.actor.dispatch == Some(DispatchId(agent)))
+            && agent.is_none_or(|agent| entry.actor.dispatch == Some(agent))
     };
     let limit = if limit == 0 { usize::MAX } else { limit };
     let decisions = Project::current_initialised()?.ledger()?.last_decisions(
@@ -77,7 +82,11 @@ pub(super) fn run(Args { limit, refused, agent, format }: Args) -> Result<Exit> 
                     .unwrap_or_default()
             )?;
         }
-        if decisions.is_empty() { writeln!(out, "Nothing has been logged.") } else { Ok(()) }
+        match decisions[..] {
+            [] if refused || agent.is_some() => writeln!(out, "No entry matches."),
+            [] => writeln!(out, "Nothing has been logged."),
+            _ => Ok(()),
+        }
     })?;
     Ok(Exit::FINE)
 }

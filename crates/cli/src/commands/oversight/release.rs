@@ -5,6 +5,7 @@ use serde_json::json;
 use shepherd_ledger::Dispatch;
 use shepherd_project::Project;
 
+use super::log::agent_number;
 use crate::output::{Exit, Format, one_line};
 
 #[derive(clap::Args)]
@@ -24,8 +25,7 @@ pub(super) fn run(Args { agents, all, format }: Args) -> Result<Exit> {
     let known = project.ledger()?.all_dispatches()?;
     let find = |name: &String| {
         let is_named = |dispatch: &&Dispatch| {
-            dispatch.id.to_string() == name.trim_start_matches('#')
-                || dispatch.agent.as_ref() == Some(name)
+            agent_number(name) == Ok(dispatch.id) || dispatch.agent.as_ref() == Some(name)
         };
         let found = known.iter().rfind(is_named).map(|dispatch| dispatch.id);
         found.with_context(|| format!("there is no agent {name}; `shepherd status` lists them"))

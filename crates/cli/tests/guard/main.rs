@@ -1,0 +1,14 @@
+//! The guard through the binary: the test sends the hook what a host would, and obeys its replies.
+#![cfg(test)]
+
+mod claims;
+mod engine;
+mod faults;
+mod git;
+mod host;
+mod limits;
+mod load;
+mod oversight;
+mod paths;
+mod pruning;
+mod roles;
