@@ -110,5 +110,5 @@ fn of_rival_dispatches_at_one_moment_exactly_one_wins() {
             .collect()
     });
     let losers = replies.iter().filter(|reply| !reply.reason().is_empty());
-    assert_eq!(losers.map(|reply| reply.refused(TAKEN)).count(), 11);
+    assert_eq!(losers.inspect(|reply| _ = reply.refused(TAKEN)).count(), 11);
 }

@@ -1,9 +1,72 @@
 //! Ledgers that other releases wrote.
 
 use rusqlite::Connection;
-use shepherd_ledger::{Error, Ledger};
+use serde_json::{Value, json};
+use shepherd_ledger::{Error, Ledger, Timestamp};
+use shepherd_policy::{DispatchId, Label};
 
-use crate::new_ledger;
+use crate::{dispatch, new_ledger};
+
+const DUMP: &str = include_str!("../data/version-1.sql");
+const SPOOL: &str = include_str!("../data/version-1.spool");
+
+/// Whether `read` has all that was `stored`. A later release may add fields.
+fn keeps(read: &Value, stored: &Value) -> bool {
+    match (read, stored) {
+        (Value::Object(_), Value::Object(fields)) => {
+            fields.iter().all(|(key, value)| keeps(&read[key], value))
+        }
+        (Value::Array(read), Value::Array(stored)) => {
+            read.len() == stored.len()
+                && read.iter().zip(stored).all(|(read, stored)| keeps(read, stored))
+        }
+        _ => read == stored,
+    }
+}
+
+#[test]
+fn one_of_version_1_opens_whole_and_takes_more() {
+    let dir = tempfile::tempdir().unwrap();
+    Connection::open(Ledger::file(dir.path())).unwrap().execute_batch(DUMP).unwrap();
+    std::fs::write(dir.path().join("ledger.spool"), SPOOL).unwrap();
+    let original = Connection::open_in_memory().unwrap();
+    original.execute_batch(DUMP).unwrap();
+    let stored = |query: &str| -> Vec<Value> {
+        let mut select = original.prepare(query).unwrap();
+        let rows = select.query_map([], |row| row.get::<_, String>(0)).unwrap();
+        rows.map(|body| body.unwrap().parse().unwrap()).collect()
+    };
+    let mut log = stored("SELECT body FROM decisions");
+    log.extend(SPOOL.lines().skip(1).map(|line| line.parse::<Value>().unwrap()[1].take()));
+
+    let ledger = Ledger::open(dir.path()).unwrap();
+    let (attempts, (head, body)) =
+        (ledger.all_attempts().unwrap(), ledger.run("csv").unwrap().unwrap());
+    for (read, stored) in [
+        (json!(ledger.all_dispatches().unwrap()), stored("SELECT body FROM dispatches")),
+        (json!(ledger.decisions_since(Timestamp(0)).unwrap()), log),
+        (json!(attempts), stored("SELECT body FROM tasks")),
+        (json!([head, body]), stored("SELECT head FROM runs UNION ALL SELECT body FROM runs")),
+        (
+            json!([
+                ledger.label(&Label::new([1; 6])).unwrap(),
+                ledger.check_runs(&attempts[2]).unwrap()
+            ]),
+            stored("SELECT body FROM notes ORDER BY key"),
+        ),
+    ] {
+        let stored = json!(stored);
+        assert!(keeps(&read, &stored), "read {read}\nstored {stored}");
+    }
+    let session = head.session.clone().unwrap();
+    assert_eq!(ledger.dispatch_of_agent(&session, "a2").unwrap().unwrap().id, DispatchId(2));
+    assert_eq!(ledger.holding_dispatches().unwrap().len(), 2);
+    assert_eq!(ledger.active_attempts().unwrap(), attempts[2..]);
+    assert_eq!(ledger.open_runs().unwrap(), [head]);
+    let mut next = dispatch("next");
+    ledger.save_dispatch(&mut next).unwrap();
+    assert_eq!(next.id, DispatchId(5));
+}
 
 #[test]
 fn a_newer_one_is_refused_and_left_as_it_is() {
