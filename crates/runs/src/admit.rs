@@ -230,8 +230,13 @@ impl Request<'_> {
         if let Some(item) = item {
             return self.require_ready(view, item).map(|()| None);
         }
+        let plan = [self.run.layout().plan()];
         let most = if merge_began(&view.tree).is_some() {
             literally(conflicts(&view.tree)?)?
+        } else if self.role == Role::Worker && self.job.scope.as_deref() == Some(&plan) {
+            // The lane's copy of the plan takes the Evidence lines of a task in Keel's form, and
+            // may need restoring.
+            literally(plan)?
         } else if view.own_items().all(|item| item.ticked) {
             // A repair may reach whatever the tasks that it must keep working could.
             let ticked = view.items.iter().filter(|item| item.ticked);
@@ -242,9 +247,6 @@ impl Request<'_> {
             globs.sort();
             globs.dedup();
             Scope::new(globs)?
-        } else if self.role == Role::Worker && self.job.scope.is_some() {
-            // The lane's copy of the plan takes the Evidence lines of a task in Keel's form.
-            literally([self.run.layout().plan()])?
         } else {
             return self.refuse(
                 "run-job",

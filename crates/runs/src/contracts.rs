@@ -5,6 +5,7 @@ use std::time::Duration;
 use anyhow::Result;
 use shepherd_confine::Terms;
 use shepherd_contract::{Capsule, Problem, Task};
+use shepherd_ledger::tasks::Stage;
 use shepherd_policy::{Actor, Role, Scope, TaskRef};
 use shepherd_project::Project;
 use shepherd_tasks::{Change, CloseAction, scope_of};
@@ -105,6 +106,12 @@ pub(crate) fn readiness(tree: &Project, task: &TaskRef) -> Result<Readiness> {
     } else {
         Readiness::Stuck(report.problems)
     })
+}
+
+/// Whether the task has passed `task-complete` in `tree`, and has not been started again.
+pub(crate) fn was_completed(tree: &Project, task: &TaskRef) -> Result<bool> {
+    let attempt = tree.ledger()?.latest_attempt(tree.root(), task)?;
+    Ok(attempt.is_some_and(|attempt| attempt.stage == Stage::Completed))
 }
 
 /// The last run of each of a completed task's checks, as Markdown.

@@ -7,7 +7,7 @@ use anyhow::Result;
 use serde::Serialize;
 use shepherd_ledger::runs::{Checked, Lead, Review, ReviewVerdict, RunBody, RunHead, RunState};
 use shepherd_ledger::{Dispatch, Timestamp};
-use shepherd_policy::Session;
+use shepherd_policy::{Harness, Session};
 use shepherd_project::Project;
 
 use crate::contracts;
@@ -146,9 +146,13 @@ impl Run<'_> {
         })
     }
 
-    /// Conductors pay for themselves only when there are lanes to lead side by side.
+    /// Conductors pay for themselves only when there are lanes to lead side by side. Codex's default
+    /// limits on agents leave them no room for their writers.
     pub(crate) fn lead(&self, plan: &Plan) -> Lead {
-        self.body.lead.unwrap_or(if plan.lanes.len() > 1 { Lead::Conductors } else { Lead::Root })
+        let session = self.head.session.clone().or_else(|| self.project.caller().ok()?.session);
+        let has_room = session.is_none_or(|session| session.harness != Harness::Codex);
+        let fitting = if plan.lanes.len() > 1 && has_room { Lead::Conductors } else { Lead::Root };
+        self.body.lead.unwrap_or(fitting)
     }
 
     fn lane_overview(&self, plan: &Plan, lane: &Lane, live: &[Dispatch]) -> Result<LaneOverview> {

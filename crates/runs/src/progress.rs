@@ -29,6 +29,8 @@ pub(crate) enum LaneStage {
     /// An agent is at work on the lane as a whole.
     Busy,
     Conflict(Vec<String>),
+    /// Holds the tasks that somebody has ticked or reworded in the lane's copy of the plan.
+    Altered(Vec<String>),
     Uncommitted,
     /// Holds each task that is not complete.
     Tasks(Vec<(Item, TaskStage)>),
@@ -70,6 +72,9 @@ impl LaneStage {
             Self::OffBranch(_) => "its work tree is not on its branch".to_owned(),
             Self::Busy => "an agent is still at work in it".to_owned(),
             Self::Conflict(files) => format!("its merge conflicts in {}", few(files)),
+            Self::Altered(ids) => {
+                format!("its copy of the plan was edited by hand at {}", few(ids))
+            }
             Self::Uncommitted => "it has uncommitted work".to_owned(),
             Self::Tasks(open) => {
                 format!("these tasks are open: {}", few(open.iter().map(|(item, _)| &item.id)))
@@ -158,6 +163,10 @@ impl View<'_> {
             let resolved = marked(&self.tree, &files).is_empty() && (visited || files.is_empty());
             return Ok(if resolved { LaneStage::Uncommitted } else { LaneStage::Conflict(files) });
         }
+        let altered = self.altered()?;
+        if !altered.is_empty() {
+            return Ok(LaneStage::Altered(altered));
+        }
         if !self.newly_ticked()?.is_empty() {
             return Ok(LaneStage::Uncommitted);
         }
@@ -193,6 +202,33 @@ impl View<'_> {
         } else {
             LaneStage::Ready(self.tree.git().text(["rev-parse", "HEAD"])?)
         })
+    }
+
+    /// The tasks in which the lane's copy of the plan differs from the root's, other than by a tick
+    /// that the gate made. The copy lands with the lane, and no review covers it.
+    fn altered(&self) -> Result<Vec<String>> {
+        let (mut ticked, mut differing) = (Vec::new(), BTreeSet::new());
+        for own in &self.items {
+            let planned = self.plan.item(&own.id);
+            let is_ticked_by_hand = own.ticked
+                && !planned.is_some_and(|item| item.ticked)
+                && !contracts::was_completed(&self.tree, &self.run.task_ref(&own.id))?;
+            if is_ticked_by_hand && self.lane.tasks.contains(&own.id) {
+                ticked.push(own.id.clone());
+            } else if is_ticked_by_hand
+                || planned.is_none_or(|item| item.fingerprint != own.fingerprint)
+            {
+                differing.insert(own.id.clone());
+            }
+        }
+        let removed = self.plan.items.iter().filter(|item| self.own(&item.id).is_none());
+        differing.extend(removed.map(|item| item.id.clone()));
+        // Until the lane holds the root's plan, a difference may be the root's own edit.
+        if !differing.is_empty() && self.is_synced()? && self.run.uncommitted_records()?.is_empty()
+        {
+            ticked.extend(differing);
+        }
+        Ok(ticked)
     }
 
     fn task_stage(&self, item: &Item) -> Result<TaskStage> {

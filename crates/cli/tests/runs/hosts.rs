@@ -1,10 +1,11 @@
 //! Whole runs under the real hosts.
 
-use serde_json::json;
+use serde_json::{Value, json};
 use shepherd_testkit::cannot_run;
 use shepherd_testkit::claude::Claude;
 use shepherd_testkit::codex::Codex;
 use shepherd_testkit::host::{self, Agent, Driver, Job, Rig, ToolResult};
+use shepherd_testkit::model::Call;
 use shepherd_testkit::pi::Pi;
 
 use crate::bookmarks::{self, Stops, Team, require_closed, require_no_refusal};
@@ -33,7 +34,14 @@ impl Member for Agent<'_> {
     }
 
     fn collect(&mut self, children: Vec<Self>) {
-        self.join(children);
+        for stopped in self.join(children) {
+            // Under Codex's first dispatch tool, an agent keeps its thread until it is closed.
+            let result = stopped.dispatched.text.parse::<Value>().unwrap_or_default();
+            if let Some(id) = result.get("agent_id") {
+                self.call(Call::new("close_agent", json!({"target": id})).within("multi_agent_v1"))
+                    .ok();
+            }
+        }
     }
 }
 
@@ -44,6 +52,14 @@ fn set_up(rig: &Rig) {
         Codex::add_rule_line(rig, rule);
     }
     rig.driver().after_init(rig);
+}
+
+/// Takes back the room for more agents that the driver gives Codex.
+fn keep_codex_limits(rig: &Rig) {
+    let file = rig.home().join(".codex/config.toml");
+    let config = rig.read(&file);
+    let kept = config.split_inclusive('\n').filter(|line| !line.starts_with("max_"));
+    rig.write(file, kept.collect::<String>());
 }
 
 /// Starts a session that opens the run as the installed `skill` says.
@@ -70,14 +86,24 @@ fn close(rig: &Rig, mut root: Agent<'_>, team: &mut Team) {
 
 fn conductors_lead(rig: &mut Rig) {
     let mut team = Team::default();
-    close(rig, open(rig, "plant", OPEN), &mut team);
+    let root = match rig.harness() {
+        "codex" => open(rig, "start", &format!("{OPEN} --lead conductors")),
+        _ => open(rig, "plant", OPEN),
+    };
+    close(rig, root, &mut team);
     assert_eq!(team.count("conductor export has started"), 1);
     assert_eq!(team.count("conductor search has started"), 1);
 }
 
 fn the_root_leads(rig: &mut Rig) {
     let mut team = Team::default();
-    close(rig, open(rig, "start", &format!("{OPEN} --lead root")), &mut team);
+    let root = if rig.harness() == "codex" {
+        keep_codex_limits(rig);
+        open(rig, "plant", OPEN)
+    } else {
+        open(rig, "start", &format!("{OPEN} --lead root"))
+    };
+    close(rig, root, &mut team);
     assert!(!team.events.iter().any(|event| event.starts_with("conductor")));
 }
 
@@ -95,26 +121,27 @@ under! {
     conductors_lead_under_codex: Codex::V2, conductors_lead;
     conductors_lead_under_pi: Pi, conductors_lead;
     the_root_leads_under_claude: Claude, the_root_leads;
-    the_root_leads_under_codex: Codex::V1, the_root_leads;
+    the_root_leads_under_codex: Codex::V2, the_root_leads;
     the_root_leads_under_pi: Pi, the_root_leads;
 }
 
 #[test]
 fn a_run_passes_from_host_to_host() {
-    if let Err(reason) = Claude.install().and_then(|()| Codex::V2.install()) {
+    if let Err(reason) = Claude.install().and_then(|()| Codex::V1.install()) {
         return cannot_run(&reason);
     }
     host::run(BINARY, Pi, |rig| {
         set_up(rig);
-        set_up(rig.switch_to(Codex::V2));
+        set_up(rig.switch_to(Codex::V1));
         let mut team = Team { stops: Stops::After("coder 1.1 has worked"), ..Team::default() };
         let mut root = open(rig.switch_to(Claude), "plant", OPEN);
         assert!(follow(&mut root, &mut team).is_break());
         root.kill();
 
         team.stops = Stops::After("shepherd lane land export");
-        let codex = rig.switch_to(Codex::V2);
-        codex.driver().after_init(codex);
+        let codex = rig.switch_to(Codex::V1);
+        keep_codex_limits(codex);
+        set_up(codex);
         let mut root = codex.start();
         root.sees(OPEN);
         assert!(follow(&mut root, &mut team).is_break());

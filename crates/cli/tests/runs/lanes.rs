@@ -172,3 +172,30 @@ fn the_commands_that_leave_a_sandbox_run_no_git_hook() {
     sandbox.commit("A person's commit does run them");
     assert!(trace.exists());
 }
+
+#[test]
+fn a_lane_does_not_land_a_plan_that_was_edited_in_it() {
+    let sandbox = words::project(TWO_LANES);
+    let mut root = executing(&sandbox, "root");
+    let copy = format!("{LEFT}/{TASKS}");
+    let done = TWO_LANES.replace("[ ] 1.1", "[x] 1.1");
+    let edit_and_restore = |root: &mut Agent<'_>, edited: &str, id: &str, restored: &str| {
+        let mut worker = root.dispatch("worker", &format!("Lane: left\nScope: {TASKS}"));
+        worker.write(&copy, edited).ok();
+        worker.stop();
+        root.shell("shepherd lane commit left").ok();
+        root.shell("shepherd lane land left").code(3).has(&format!("edited by hand at {id}"));
+        let job = next(root).assignment("worker left");
+        let mut worker = root.send(&job);
+        worker.shell(job.command("git show")).ok().has(TWO_LANES);
+        worker.write(&copy, restored).ok();
+        worker.stop();
+    };
+    edit_and_restore(&mut root, &done, "1.1", TWO_LANES);
+    until(&mut root, "shepherd gate task-complete --change csv-export --task 1.1");
+    edit_and_restore(&mut root, &done.replace("grep -q done a.txt", "true"), "1.1", &done);
+    edit_and_restore(&mut root, &done.replace("[ ]", "[x]"), "2.1", &done);
+    edit_and_restore(&mut root, done.split_once("## 2").unwrap().0, "2.1", &done);
+    finish(&mut root);
+    assert_eq!(sandbox.read(TASKS), TWO_LANES.replace("[ ]", "[x]"));
+}

@@ -267,6 +267,22 @@ impl View<'_> {
         )
     }
 
+    pub(super) fn restorer(&self, ids: &[String]) -> Result<Step> {
+        let plan = self.run.layout().plan();
+        let task = format!(
+            "The lane's copy of {plan} was edited by hand at these tasks: {}. Make their boxes and \
+             contracts what `git show {:.12}:{plan}` shows. Change no other task.",
+            few(ids),
+            self.base
+        );
+        let why = format!(
+            "Lane {} has a tick or a contract that did not come from the gate or the plan.",
+            self.lane.name
+        );
+        let job = Job { scope: Some(vec![plan]), ..self.job() };
+        self.run.dispatch(why, Role::Worker, job, [Some(task), Some(self.place())])
+    }
+
     pub(super) fn task_auditor(&self, item: &Item) -> Result<Step> {
         let task = format!(
             "Review the work on this task of {}:\n{}\n\n`git diff {:.12}` and `git status` show the \

@@ -49,6 +49,9 @@ impl Run<'_> {
                 LaneStage::Conflict(files) => {
                     steps.push(in_a_place(&mut places, || view.resolver(&files))?)
                 }
+                LaneStage::Altered(ids) => {
+                    steps.push(in_a_place(&mut places, || view.restorer(&ids))?)
+                }
                 LaneStage::Failing(failures) => {
                     steps.push(in_a_place(&mut places, || view.repairer(&failures, false))?)
                 }
@@ -85,6 +88,12 @@ impl Run<'_> {
         }
         let view = self.view(plan, name)?;
         let steps = match view.stage()? {
+            stage @ LaneStage::Altered(_) if !view.is_in_use() => {
+                return finish(format!(
+                    "Lane {name} needs the root: {}.",
+                    stage.in_words(view.lane)
+                ));
+            }
             LaneStage::Uncommitted => {
                 vec![shepherd("Your lane has work to commit.", &["lane", "commit", name])]
             }
