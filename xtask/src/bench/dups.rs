@@ -67,8 +67,10 @@ pub(super) fn index_and_gate(bench: &Bench) -> Result<Table> {
     }
     let session = Session::start(sandbox);
     let sandbox = &session.sandbox;
-    let title =
-        format!("Duplicates, in {files} files of {} MB in all (medians)", bytes / 1_000_000);
+    let title = format!(
+        "Duplicates, in {files} files of {} MB in all (medians)",
+        bytes.div_ceil(1_000_000)
+    );
     let mut table = Table::new(title);
 
     let (last, _) = source(files - 1);
