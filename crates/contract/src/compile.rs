@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// The most entries under one field.
-const MAX_ENTRIES: usize = 1000;
+pub(crate) const MAX_ENTRIES: usize = 1000;
 
 /// The repository's other files, by their paths from its root.
 pub trait Sources {
@@ -235,6 +235,12 @@ impl<'a> Job<'a> {
                 self.reject("invalid-touch", entry.line, error.to_string());
             }
             paths.extend(listed);
+            if paths.len() > MAX_ENTRIES {
+                let message =
+                    format!("`Touch:` has more than {MAX_ENTRIES} entries; split the task");
+                self.reject("too-many-entries", entry.line, message);
+                break;
+            }
         }
         if paths.is_empty() {
             let id = &self.task.id;

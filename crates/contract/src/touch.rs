@@ -1,5 +1,6 @@
 //! The paths in a `Touch` entry.
 
+use crate::compile::MAX_ENTRIES;
 use crate::text::{after_bullet, deduplicated, is_blank, is_slot};
 
 /// Splits at commas and semicolons that lie outside backticks, braces and brackets.
@@ -39,22 +40,24 @@ fn from_prose(piece: &str) -> String {
     text.replace('\\', if escaped { "" } else { "/" })
 }
 
-/// The paths that `entry` lists.
-pub(crate) fn paths(entry: &str) -> Vec<String> {
+/// The paths that `entry` lists, up to one more than a field may have.
+pub(crate) fn paths<'a>(entry: &'a str) -> Vec<String> {
     let entry = after_bullet(entry).filter(|rest| !rest.is_empty()).unwrap_or(entry);
-    let mut found = Vec::new();
-    for piece in pieces(without_remark_after_list(entry)) {
+    let listed = |piece: &'a str| -> Box<dyn Iterator<Item = String> + 'a> {
         let listed = without_remark(piece);
         if listed.matches('`').count() >= 2 && listed.matches('`').count().is_multiple_of(2) {
-            found.extend(listed.split('`').skip(1).step_by(2).map(|code| code.trim().to_owned()));
+            Box::new(listed.split('`').skip(1).step_by(2).map(|code| code.trim().to_owned()))
         } else if piece.trim().starts_with('`') {
-            found.extend(piece.split('`').nth(1).map(str::to_owned));
+            Box::new(piece.split('`').nth(1).map(str::to_owned).into_iter())
         } else {
-            found.push(from_prose(piece));
+            Box::new(std::iter::once(from_prose(piece)))
         }
-    }
-    found.retain(|path| !is_slot(path) && (path == "." || !is_blank(path)));
-    found
+    };
+    pieces(without_remark_after_list(entry))
+        .flat_map(listed)
+        .filter(|path| !is_slot(path) && (path == "." || !is_blank(path)))
+        .take(MAX_ENTRIES + 1)
+        .collect()
 }
 
 /// A remark set off by a dash runs to the end of the line, commas and all.

@@ -54,7 +54,7 @@ impl Hook<'_> {
             named = grant.scope.take();
         }
         grant.scope = match role {
-            None => named.map(|scope| hand_out(parent, scope)).transpose()?,
+            None => named.map(|scope| self.hand_out(parent, scope)).transpose()?,
             Some(role) => Some(self.role_scope(parent, role, named, launch)?),
         };
         Ok((grant, delegation))
@@ -80,6 +80,17 @@ impl Hook<'_> {
         Ok(Some(delegation))
     }
 
+    fn hand_out(&self, parent: &Agent, scope: Scope) -> Result<Scope> {
+        let Some(own) = parent.scope()? else { return Ok(scope) };
+        if let Some(entry) = self.boundary(parent, own)?.exceeded_by(&scope) {
+            let reason = format!("`{entry}` is not within your own scope ({own})");
+            let remedy =
+                "Name a part of your own scope, or say in your reply what else the job needs.";
+            return Err(Refusal::new("child-within-parent", "the dispatch", reason, remedy).into());
+        }
+        Ok(if own.is_markdown_only() { scope.markdown_only() } else { scope })
+    }
+
     fn role_scope(
         &self,
         parent: &Agent,
@@ -94,7 +105,9 @@ impl Hook<'_> {
                 Ok(Scope::new([format!(".shepherd/reports/{role}-{a:02x}{b:02x}{c:02x}.md")])?)
             }
             Some(scope) if spec.writes_only_a_report() => match scope.single_path() {
-                Some(path) if !parent.grant.tree.join(&path).is_dir() => hand_out(parent, scope),
+                Some(path) if !parent.grant.tree.join(&path).is_dir() => {
+                    self.hand_out(parent, scope)
+                }
                 _ if scope.is_empty() => Ok(scope),
                 _ => Err(one_report(role).into()),
             },
@@ -104,9 +117,8 @@ impl Hook<'_> {
             }
             None if !spec.can(Capability::Write) => Ok(Scope::default()),
             None => Err(no_job(role, launch).into()),
-            Some(scope) => {
-                hand_out(parent, if role == Role::Worker { scope.markdown_only() } else { scope })
-            }
+            Some(scope) => self
+                .hand_out(parent, if role == Role::Worker { scope.markdown_only() } else { scope }),
         }
     }
 }
@@ -131,16 +143,6 @@ fn require_own_tree(launch: &Launch) -> Result<(), Refusal> {
     }
     let reason = "it asks the host for a new work tree, but its job is tied to an existing one";
     Err(Refusal::new("job-has-a-tree", "the dispatch", reason, "Dispatch it without `isolation`."))
-}
-
-fn hand_out(parent: &Agent, scope: Scope) -> Result<Scope> {
-    let Some(own) = parent.scope()? else { return Ok(scope) };
-    if let Some(entry) = scope.beyond(own) {
-        let reason = format!("`{entry}` is not within your own scope ({own})");
-        let remedy = "Name a part of your own scope, or say in your reply what else the job needs.";
-        return Err(Refusal::new("child-within-parent", "the dispatch", reason, remedy).into());
-    }
-    Ok(if own.is_markdown_only() { scope.markdown_only() } else { scope })
 }
 
 fn no_job(role: Role, launch: &Launch) -> Refusal {

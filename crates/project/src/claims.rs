@@ -6,6 +6,7 @@ use anyhow::Result;
 use shepherd_ledger::{Action, Decision, Dispatch, Outcome, Process, State};
 use shepherd_policy::{DispatchId, Scope};
 
+use crate::paths::is_file_in;
 use crate::{Project, is_running};
 
 impl Project {
@@ -90,8 +91,5 @@ impl Project {
 /// An entry of each scope that could match the same path in `tree`. A literal entry is a file if it
 /// is one there, or is missing and has an extension.
 pub fn overlap_in<'a>(tree: &Path, a: &'a Scope, b: &'a Scope) -> Option<(&'a str, &'a str)> {
-    a.overlap_given(b, &|path| {
-        let found = tree.join(path).metadata();
-        found.map_or(Path::new(path).extension().is_some(), |found| !found.is_dir())
-    })
+    a.overlap_given(b, &|path| is_file_in(tree, path))
 }

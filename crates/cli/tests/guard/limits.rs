@@ -153,7 +153,7 @@ fn task_files() {
     }
     std::fs::File::create(repo.path(TASKS)).unwrap().set_len(1 << 30).unwrap();
     list().stderr_has("16 MiB");
-    for entries in [1001, 100_000] {
+    for entries in [1001, 5_000_000] {
         repo.write(TASKS, format!("- [ ] 1.1 x\n  - Touch: {}\n", "a, ".repeat(entries)));
         capped(&repo, "gate task-start --task 1.1").code(3).has("1000 entries");
     }

@@ -124,8 +124,9 @@ fn a_hosts_own_agent_has_its_parents_authority_narrowed_by_a_scope_line() {
 #[test]
 fn a_child_never_gets_more_than_its_parent() {
     let repo = Repo::new();
+    repo.mkdir("lib/next.js");
     let parent = repo.main().spawn("general-purpose", "Scope: a/**, !a/gen, lib/*.js");
-    for scope in ["b/**", "**", "a/**", "a/gen/x"] {
+    for scope in ["b/**", "**", "a/**", "a/gen/x", "lib/next.js", "a/x/.env"] {
         parent
             .dispatch("shepherd-coder", &format!("Scope: {scope}"))
             .refused("child-within-parent");

@@ -126,6 +126,12 @@ impl Plan {
     pub fn ticked(&self, task: &Task) -> String {
         let mut text = self.text.clone();
         if !task.checked {
+            // `[x](…)` is a link, so there alone a space is added to keep the line a task.
+            let close =
+                text[task.mark.end..].find(']').map_or(text.len(), |at| task.mark.end + at + 1);
+            if text[close..].starts_with(['(', '[']) {
+                text.insert(close, ' ');
+            }
             text.replace_range(task.mark.clone(), "x");
         }
         text

@@ -159,3 +159,9 @@ proptest! {
         });
     }
 }
+
+#[test]
+fn a_tick_never_turns_a_task_into_a_link() {
+    let plan = Plan::parse("- [ ](optional) Export\n").unwrap();
+    assert_eq!(plan.ticked(&plan.tasks()[0]), "- [x] (optional) Export\n");
+}
