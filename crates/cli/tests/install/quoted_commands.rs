@@ -69,8 +69,6 @@ fn those_in_the_manual_parse_once_their_values_are_filled_in() {
         let text = parts.collect::<Vec<_>>().join("```").replace(['[', ']'], "");
         found.extend(commands(&text).into_iter().map(|command| (command.to_owned(), file.clone())));
     }
-    // Claude Code's shell prefix never reaches the parser.
-    found.remove("--shell");
     let sandbox = Sandbox::without_git(BINARY);
     assert_all(&found, |command| message_parses(&sandbox, command));
 }
