@@ -29,7 +29,7 @@ pub(crate) struct Reach {
 impl Reach {
     /// For the hook, which has milliseconds when the index is fresh, and a second or so when not.
     pub(crate) const EDIT: Self =
-        Self { files: 500, folders: 1000, listed: 10_000, read: 128 << 20, parsed: 4 << 20 };
+        Self { files: 500, folders: 400, listed: 10_000, read: 128 << 20, parsed: 4 << 20 };
     /// For a staged command, which nothing times out.
     pub(crate) const COMMAND: Self = Self {
         files: usize::MAX,

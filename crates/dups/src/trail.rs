@@ -3,6 +3,7 @@
 //! A step is noted before its write happens, and the write may never happen. So a step only says
 //! which file to look at.
 
+use std::collections::HashSet;
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
@@ -41,12 +42,16 @@ fn tail(path: &Path) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// The recent steps that mention one of `names`, oldest first.
+/// The recent steps that mention one of `names`, oldest first and each once.
 pub(crate) fn recent(project: &Project, names: &[&str]) -> Vec<Step> {
     let bytes = tail(&file(project, project.root())).unwrap_or_default();
     let text = String::from_utf8_lossy(&bytes);
     let lines = text.lines().filter(|line| names.iter().any(|name| line.contains(name)));
-    lines.filter_map(|line| serde_json::from_str(line).ok()).collect()
+    let mut seen = HashSet::new();
+    lines
+        .filter(|line| seen.insert(*line))
+        .filter_map(|line| serde_json::from_str(line).ok())
+        .collect()
 }
 
 pub(crate) fn append(project: &Project, steps: &[Step]) -> io::Result<()> {

@@ -42,10 +42,20 @@ pub(crate) fn read(path: &Path) -> Option<String> {
 
 /// The symbols that count. Nobody chose the names in a generated file, or can reuse one instead.
 pub(crate) fn symbols(path: &str, text: &str) -> Vec<Symbol> {
-    if text.is_empty() || outline::is_generated(text) {
+    if !counts(text) {
         return Vec::new();
     }
     shepherd_symbols::symbols(path, text).unwrap_or_default()
+}
+
+/// [`symbols`] before and after a change, for little more than the cost of one.
+pub(crate) fn symbols_across(path: &str, versions: [&str; 2]) -> [Vec<Symbol>; 2] {
+    let versions = versions.map(|text| if counts(text) { text } else { "" });
+    shepherd_symbols::symbols_of_versions(path, versions).unwrap_or_default()
+}
+
+fn counts(text: &str) -> bool {
+    (1..=MAX_BYTES).contains(&text.len()) && !outline::is_generated(text)
 }
 
 /// What a folder holds directly. Symlinks are left out.

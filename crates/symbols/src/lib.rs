@@ -7,6 +7,7 @@
 //! Each language walks the children of the root node. Compiling a tree-sitter query would cost
 //! more than parsing a typical file.
 
+mod difference;
 mod go;
 mod language;
 mod python;
@@ -17,7 +18,9 @@ mod source;
 use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
+use tree_sitter::{Parser, Tree};
 
+use difference::difference;
 pub use language::{Language, PackageRule};
 use source::Source;
 
@@ -101,26 +104,50 @@ pub fn may_have_symbols(path: &str) -> bool {
 /// The symbols of the file at `path`, in order, each name and kind once. A file with syntax errors
 /// gives those that can still be made out.
 pub fn symbols(path: &str, text: &str) -> Result<Vec<Symbol>, Error> {
+    let [symbols] = symbols_of_versions(path, [text])?;
+    Ok(symbols)
+}
+
+/// [`symbols`] for each version of a file. Only what differs from the one before is parsed again.
+pub fn symbols_of_versions<const N: usize>(
+    path: &str,
+    versions: [&str; N],
+) -> Result<[Vec<Symbol>; N], Error> {
+    let mut found = versions.map(|_| Vec::new());
     let Some(language) = Language::of(path).filter(|language| !language.exempts(path)) else {
-        return Ok(Vec::new());
+        return Ok(found);
     };
-    if text.len() > MAX_BYTES {
-        return Err(Error::TooLarge);
-    }
-    let mut parser = tree_sitter::Parser::new();
+    let mut parser = Parser::new();
     parser.set_language(&language.grammar(path)).map_err(|_| Error::Grammar)?;
-    let tree = parser.parse(text, None).ok_or(Error::Grammar)?;
-    let source = Source { path, text, root: tree.root_node() };
+    let mut last: Option<(Tree, &str)> = None;
+    for (text, symbols) in versions.into_iter().zip(&mut found) {
+        if text.len() > MAX_BYTES {
+            return Err(Error::TooLarge);
+        }
+        // How a syntax error was recovered from must not shape the next version's tree.
+        let reusable = last.filter(|(tree, _)| !tree.root_node().has_error());
+        let edited = reusable.map(|(mut tree, old)| {
+            tree.edit(&difference(old, text));
+            tree
+        });
+        let tree = parser.parse(text, edited.as_ref()).ok_or(Error::Grammar)?;
+        *symbols = declared(language, &Source { path, text, root: tree.root_node() });
+        last = Some((tree, text));
+    }
+    Ok(found)
+}
+
+fn declared(language: Language, source: &Source<'_>) -> Vec<Symbol> {
     let mut symbols = match language {
-        Language::Rust => rust::symbols(&source),
-        Language::TypeScript | Language::JavaScript => script::symbols(&source),
-        Language::Python => python::symbols(&source),
-        Language::Go => go::symbols(&source),
+        Language::Rust => rust::symbols(source),
+        Language::TypeScript | Language::JavaScript => script::symbols(source),
+        Language::Python => python::symbols(source),
+        Language::Go => go::symbols(source),
     };
     symbols.sort_by_key(|symbol| symbol.line);
     let mut seen = HashSet::new();
     symbols.retain(|symbol| {
         !symbol.name.is_empty() && seen.insert((symbol.name.clone(), symbol.kind))
     });
-    Ok(symbols)
+    symbols
 }

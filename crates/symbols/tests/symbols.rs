@@ -3,7 +3,9 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use shepherd_symbols::{Error, Language, MAX_BYTES, PackageRule, may_have_symbols, symbols};
+use shepherd_symbols::{
+    Error, Language, MAX_BYTES, PackageRule, may_have_symbols, symbols, symbols_of_versions,
+};
 
 fn found(path: &str, text: &str) -> String {
     let symbols = symbols(path, text).unwrap();
@@ -153,6 +155,24 @@ fn a_package_is_a_manifests_folder_except_in_go() {
 
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn a_later_version_has_the_symbols_that_it_has_alone(
+        (path, form) in prop::sample::select(vec![
+            ("a.rs", "pub fn X() {\n    1\n}\n"),
+            ("a.ts", "export function X() {\n  1;\n}\n"),
+            ("a.js", "export const X = 1;\r\n"),
+            ("a.py", "def X():\n    pass\n"),
+            ("a.go", "func X() {\n}\n"),
+        ]),
+        names in prop::array::uniform2("[ABÉ \n]{0,6}"),
+        trim in any::<bool>(),
+    ) {
+        let item = |name: char| if name.is_whitespace() { "\n".into() } else { form.replace('X', &name.to_string()) };
+        let [before, after] = names.map(|names| names.chars().map(item).collect::<String>());
+        let versions = [if trim { before.trim_end() } else { &before }, &after];
+        prop_assert_eq!(symbols_of_versions(path, versions).unwrap(), versions.map(|text| symbols(path, text).unwrap()));
+    }
 
     #[test]
     fn every_symbol_is_on_the_line_that_it_names(

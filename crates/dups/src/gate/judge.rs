@@ -92,8 +92,8 @@ fn delta<'a>(path: &'a str, text: &'a Rewrite) -> Option<Delta<'a>> {
     if !outline::differ(&text.before, &text.after) {
         return None;
     }
-    let mut removed: HashSet<_> = tree::symbols(path, &text.before).iter().map(key).collect();
-    let mut added = tree::symbols(path, &text.after);
+    let [before, mut added] = tree::symbols_across(path, [&text.before, &text.after]);
+    let mut removed: HashSet<_> = before.iter().map(key).collect();
     added.retain(|symbol| !removed.remove(&key(symbol)));
     let removed: Vec<_> = removed.into_iter().collect();
     (!added.is_empty() || !removed.is_empty()).then_some(Delta { path, text, added, removed })
