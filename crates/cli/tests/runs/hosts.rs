@@ -10,7 +10,8 @@ use shepherd_testkit::pi::Pi;
 
 use crate::bookmarks::{self, Stops, Team, require_closed, require_no_refusal};
 use crate::team::{Assignment, Member, follow};
-use crate::{BINARY, OPEN};
+use crate::words::ONE_LANE;
+use crate::{BINARY, OPEN, TASKS};
 
 const ROLES: [&str; 6] = ["engineer", "critic", "conductor", "coder", "worker", "auditor"];
 
@@ -149,5 +150,19 @@ fn a_run_passes_from_host_to_host() {
 
         let pi = rig.switch_to(Pi);
         close(pi, pi.start(), &mut team);
+    });
+}
+
+#[test]
+fn without_its_allow_rule_codex_is_told_to_leave_the_sandbox() {
+    host::run(BINARY, Codex::V2, |rig| {
+        rig.init().write(TASKS, ONE_LANE);
+        let (mut root, target) = (rig.start(), rig.git(&["rev-parse", "main"]));
+        root.shell(OPEN).ok();
+        rig.shepherd(&["review", "waive", "plan"]).ok();
+        root.shell("shepherd run advance").ok();
+        root.shell("shepherd lane commit --plan").failed("approval to leave the sandbox");
+        root.finish();
+        assert_eq!([rig.git(&["rev-parse", "main"]), rig.read(TASKS)], [&target, ONE_LANE]);
     });
 }
