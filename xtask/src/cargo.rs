@@ -39,12 +39,9 @@ pub(crate) fn run(command: &mut Command) -> Result<()> {
 /// Builds the binary as releases are built, and gives its path.
 pub(crate) fn release() -> Result<PathBuf> {
     let mut build = cargo();
-    build.args(["rustc", "--release", "--package", "shepherd-guard", "--bin", "shepherd"]);
+    build.args(["build", "--release", "--package", "shepherd-guard"]);
+    build.args(["--config", ".cargo/fast.toml"]);
     build.arg("--message-format=json-render-diagnostics").stderr(Stdio::inherit());
-    if cfg!(target_os = "linux") {
-        // The hook starts before every tool call, and a static binary skips the dynamic loader.
-        build.args(["--", "-C", "target-feature=+crt-static"]);
-    }
     let output = build.output().context("cannot start Cargo")?;
     ensure!(output.status.success(), "the release build failed");
     let messages = serde_json::Deserializer::from_slice(&output.stdout).into_iter::<Value>();

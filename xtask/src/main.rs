@@ -25,6 +25,12 @@ enum Task {
     Lint,
     /// Measure the release binary, and print a table of results and targets
     Bench(bench::Options),
+    /// List the functions that hook calls run in crates/cli/hot.ld; needs valgrind
+    Order {
+        /// Watch this release binary instead of building one
+        #[arg(long, value_name = "PATH")]
+        binary: Option<std::path::PathBuf>,
+    },
     /// Pack the npm packages and the release binary into target/dist
     Dist(dist::Options),
 }
@@ -34,6 +40,7 @@ fn main() -> Result<()> {
         Task::Test { args } => test(&args),
         Task::Lint => lint(),
         Task::Bench(options) => bench::run(options),
+        Task::Order { binary } => bench::order(binary),
         Task::Dist(options) => dist::pack(options),
     }
 }

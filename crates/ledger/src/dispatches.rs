@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use rusqlite::{Params, params};
+use rusqlite::{Params, Row, params};
 use serde::{Deserialize, Serialize};
 use shepherd_policy::{Actor, DispatchId, Role, Scope, Session, TaskRef};
 
@@ -224,14 +224,31 @@ impl Ledger {
         self.select_dispatches("1", [])
     }
 
+    /// The oldest dispatch that holds its job, is not of the session `except`, and is `wanted`. It
+    /// decodes no more than it must.
+    pub fn find_holder(
+        &self,
+        except: Option<&Session>,
+        mut wanted: impl FnMut(&Dispatch) -> bool,
+    ) -> Result<Option<Dispatch>> {
+        let mut select = self.db.prepare(
+            "SELECT id, body FROM dispatches WHERE holds AND (session IS NOT ? OR harness IS NOT ?)",
+        )?;
+        let keys = [except.map(|it| it.id.as_str()), except.map(|it| it.harness.as_str())];
+        let mut rows = select.query_map(keys, decode)?;
+        Ok(rows.find(|row| row.as_ref().map_or(true, &mut wanted)).transpose()?)
+    }
+
     fn select_dispatches(&self, condition: &str, keys: impl Params) -> Result<Vec<Dispatch>> {
         let mut select =
             self.db.prepare(&format!("SELECT id, body FROM dispatches WHERE {condition}"))?;
-        let rows = select.query_map(keys, |row| {
-            Ok(Dispatch { id: DispatchId(row.get(0)?), ..row.get::<_, Json<_>>(1)?.0 })
-        })?;
+        let rows = select.query_map(keys, decode)?;
         let mut dispatches = rows.collect::<rusqlite::Result<Vec<_>>>()?;
         dispatches.sort_by_key(|dispatch| dispatch.id);
         Ok(dispatches)
     }
+}
+
+fn decode(row: &Row<'_>) -> rusqlite::Result<Dispatch> {
+    Ok(Dispatch { id: DispatchId(row.get(0)?), ..row.get::<_, Json<_>>(1)?.0 })
 }

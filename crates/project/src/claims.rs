@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use shepherd_ledger::{Action, Decision, Dispatch, Outcome, Process, State};
-use shepherd_policy::{DispatchId, Scope};
+use shepherd_policy::{DispatchId, Scope, Session};
 
 use crate::paths::is_file_in;
 use crate::{Project, is_running};
@@ -13,6 +13,17 @@ impl Project {
     /// The dispatches, in any work tree, that hold their jobs and whose hosts still run.
     pub fn live_dispatches(&self) -> Result<Vec<Dispatch>> {
         Ok(self.dispatches_by_host()?.0)
+    }
+
+    /// The first of the [live dispatches](Self::live_dispatches) that is `wanted`, leaving out those
+    /// of the session `except`.
+    pub fn find_live(
+        &self,
+        except: Option<&Session>,
+        mut wanted: impl FnMut(&Dispatch) -> bool,
+    ) -> Result<Option<Dispatch>> {
+        let is_it = |found: &Dispatch| wanted(found) && found.host.is_none_or(is_running);
+        Ok(self.ledger()?.find_holder(except, is_it)?)
     }
 
     /// Records the end of the dispatches whose hosts are gone.
@@ -77,14 +88,11 @@ impl Project {
         scope: &Scope,
         except: &[DispatchId],
     ) -> Result<Option<(Dispatch, String)>> {
-        let mut others = self
-            .live_dispatches()?
-            .into_iter()
-            .filter(|other| other.grant.tree == tree && !except.contains(&other.id));
-        Ok(others.find_map(|other| {
-            let entry = overlap_in(tree, scope, other.claim()?)?.1.to_owned();
-            Some((other, entry))
-        }))
+        let entry = |other: &Dispatch| Some(overlap_in(tree, scope, other.claim()?)?.1.to_owned());
+        let rival = self.find_live(None, |other| {
+            other.grant.tree == tree && !except.contains(&other.id) && entry(other).is_some()
+        })?;
+        Ok(rival.and_then(|rival| entry(&rival).map(|entry| (rival, entry))))
     }
 }
 

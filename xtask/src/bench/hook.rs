@@ -13,7 +13,7 @@ use super::session::{Caller, Session};
 const RIVAL: &str = "cc-safety-net@2.4.5";
 
 /// Each kind of call. The first is a coder's write.
-fn kinds(session: &Session) -> (Vec<&'static str>, Vec<Case<'_>>) {
+pub(super) fn kinds(session: &Session) -> (Vec<&'static str>, Vec<Case<'_>>) {
     let (main, coder) = (Caller::Main, session.coder("Scope: src/**"));
     let mcp = session.tool(coder, "mcp__docs__search", json!({"query": "scope"}));
     let routed = "updatedInput";

@@ -2,11 +2,11 @@
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Output};
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
-use shepherd_testkit::Sandbox;
+use shepherd_testkit::{Sandbox, which};
 
 /// One command to time, and how to tell that it did its work.
 pub(super) struct Case<'a> {
@@ -50,16 +50,23 @@ impl<'a> Case<'a> {
         Ok(elapsed.as_secs_f64() * 1000.0)
     }
 
+    /// Runs the command once, through a program that watches it.
+    pub(super) fn run_under(&self, tool: &[&str]) -> Result<Output> {
+        let command = (self.prepare)()?;
+        let program = which(tool[0]).with_context(|| format!("{} is not installed", tool[0]))?;
+        let mut tool_command = Command::new(program);
+        tool_command.args(&tool[1..]).arg(command.get_program()).args(command.get_args());
+        let env = command.get_envs().filter_map(|(name, value)| Some((name, value?)));
+        tool_command.env_clear().envs(env);
+        tool_command.current_dir(command.get_current_dir().unwrap_or(Path::new(".")));
+        Ok(tool_command.stdin(File::open(&self.stdin)?).output()?)
+    }
+
     /// Peak resident memory in MiB. A child of this process would be charged for this process's
     /// own memory, so GNU time starts it.
     pub(super) fn peak_memory(&self) -> Result<f64> {
-        let command = (self.prepare)()?;
-        let mut time = Command::new("/usr/bin/time");
-        time.args(["-f", "%M"]).arg(command.get_program()).args(command.get_args());
-        time.env_clear().envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
-        time.current_dir(command.get_current_dir().unwrap_or(Path::new(".")));
         let needed = "peak memory needs GNU time as /usr/bin/time";
-        let output = time.stdin(File::open(&self.stdin)?).output().context(needed)?;
+        let output = self.run_under(&["/usr/bin/time", "-f", "%M"]).context(needed)?;
         let report = String::from_utf8_lossy(&output.stderr);
         let kib: f64 = report.lines().last().unwrap_or_default().parse().context(needed)?;
         Ok(kib / 1024.0)

@@ -3,6 +3,7 @@
 mod dups;
 mod hook;
 mod measure;
+mod order;
 mod pi;
 mod report;
 mod serve;
@@ -55,6 +56,12 @@ struct Bench {
 }
 
 impl Bench {
+    fn new(binary: Option<PathBuf>, quick: bool) -> Result<Self> {
+        let binary = binary.map_or_else(crate::cargo::release, Ok)?;
+        let binary = binary.canonicalize().with_context(|| binary.display().to_string())?;
+        Ok(Self { binary, quick })
+    }
+
     fn sandbox(&self) -> Sandbox {
         Sandbox::new(&self.binary)
     }
@@ -65,10 +72,12 @@ impl Bench {
     }
 }
 
+pub(crate) fn order(binary: Option<PathBuf>) -> Result<()> {
+    order::write(&Bench::new(binary, false)?)
+}
+
 pub(crate) fn run(Options { subjects, binary, quick }: Options) -> Result<()> {
-    let binary = binary.map_or_else(crate::cargo::release, Ok)?;
-    let binary = binary.canonicalize().with_context(|| binary.display().to_string())?;
-    let bench = Bench { binary, quick };
+    let bench = Bench::new(binary, quick)?;
     let subjects = if subjects.is_empty() { Subject::value_variants() } else { &subjects };
     let mut missed = Vec::new();
     for subject in subjects {

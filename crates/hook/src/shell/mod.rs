@@ -78,11 +78,16 @@ impl Hook<'_> {
         let must_stay_bare = self.event.session.harness == Harness::Codex
             && route == Route::Pass
             && own_calls.iter().any(OwnCall::writes_git);
+        // The prefix cannot tell who calls it, so while anyone is bounded it wants a ticket from all.
+        let is_anyone_bounded = || {
+            anyhow::Ok(
+                !agent.is_free() || self.project.find_live(None, Dispatch::is_bounded)?.is_some(),
+            )
+        };
         let is_needed = route != Route::Pass
             || start_in.is_some()
             || !own_calls.is_empty()
-            // The prefix cannot tell who calls it, so while anyone is bounded it wants a ticket from all.
-            || (self.has_prefix() && (!agent.is_free() || self.project.live_dispatches()?.iter().any(Dispatch::is_bounded)));
+            || (self.has_prefix() && is_anyone_bounded()?);
         if must_stay_bare || !is_needed {
             return Ok(None);
         }

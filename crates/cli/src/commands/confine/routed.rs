@@ -86,11 +86,12 @@ fn find_ticket(id: &str) -> Result<(Project, TicketId, Ticket)> {
 
 /// With a damaged ledger the hook refuses bounded agents itself, and the repair needs the shell.
 fn has_bounded_agent(project: &Project) -> bool {
-    let Ok(live) = project.live_dispatches() else { return false };
-    let mut bounded = live
-        .iter()
-        .filter(|dispatch| dispatch.session.harness == Harness::Claude && dispatch.is_bounded());
-    bounded.any(|dispatch| dispatch.host.is_none_or(|host| host == host_process()))
+    let found = project.find_live(None, |dispatch| {
+        dispatch.session.harness == Harness::Claude
+            && dispatch.is_bounded()
+            && dispatch.host.is_none_or(|host| host == host_process())
+    });
+    found.is_ok_and(|found| found.is_some())
 }
 
 fn redeem(
