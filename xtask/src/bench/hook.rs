@@ -100,16 +100,17 @@ pub(super) fn under_load(bench: &Bench) -> Result<Table> {
     Ok(table)
 }
 
-/// Logs the session's own decisions again and again, until `count` have been added.
+/// Stores the session's own decisions again and again, until `count` have been added.
 fn repeat_log(session: &Session, count: usize) -> Result<()> {
-    let ledger = Ledger::open(&session.sandbox.path(".shepherd/state"))?;
-    let real = ledger.decisions_since(Timestamp::default())?;
-    let batch: Vec<_> = real.iter().cycle().take(10_000).cloned().collect();
-    ensure!(!batch.is_empty(), "the hook logged nothing");
-    for done in (0..count).step_by(batch.len()) {
-        let mut batch = batch[..batch.len().min(count - done)].to_vec();
-        batch.iter_mut().for_each(|decision| decision.at = Timestamp::now());
-        ledger.log(&batch)?;
-    }
+    let state = session.sandbox.path(".shepherd/state");
+    // Pruning nothing moves the spool's entries into the database.
+    Ledger::open(&state)?.prune(Timestamp::default())?;
+    let added = rusqlite::Connection::open(Ledger::file(&state))?.execute(
+        "WITH RECURSIVE copy(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM copy WHERE n < ?1),
+           real AS MATERIALIZED (SELECT * FROM decisions)
+         INSERT INTO decisions SELECT at - n * 1000, origin, body FROM copy CROSS JOIN real LIMIT ?1",
+        [count],
+    )?;
+    ensure!(added == count, "the hook logged nothing");
     Ok(())
 }
