@@ -1,11 +1,12 @@
 //! Printing, and exit codes.
 
 use std::fmt::Display;
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 
 use anstyle::{AnsiColor, Style};
 use anyhow::Result;
 use serde::Serialize;
+use shepherd_ledger::Timestamp;
 
 pub(crate) const GOOD: Style = AnsiColor::Green.on_default();
 pub(crate) const BAD: Style = AnsiColor::Red.on_default();
@@ -23,6 +24,11 @@ impl Exit {
     pub(crate) const USAGE: Self = Self(2);
     pub(crate) const REFUSED: Self = Self(3);
     pub(crate) const NEEDS_REVIEW: Self = Self(4);
+
+    /// [`Exit::FINE`] for a pass, and otherwise [`Exit::REFUSED`].
+    pub(crate) fn judged(passed: bool) -> Self {
+        if passed { Self::FINE } else { Self::REFUSED }
+    }
 }
 
 /// The `--json` flag of a command that reports.
@@ -78,4 +84,29 @@ pub(crate) fn one_line(text: &str) -> String {
             }
         })
         .collect()
+}
+
+/// Somebody else's text of several lines, each indented and as [`one_line`] gives it.
+pub(crate) fn write_lines(out: &mut dyn Write, indent: &str, text: &str) -> io::Result<()> {
+    anstream::adapter::strip_str(text).to_string().lines().try_for_each(|line| {
+        let line = format!("{indent}{}", one_line(&line.replace('\t', "    ")));
+        writeln!(out, "{}", line.trim_end())
+    })
+}
+
+pub(crate) fn write_warnings(out: &mut dyn Write, warnings: &[String]) -> io::Result<()> {
+    warnings
+        .iter()
+        .try_for_each(|warning| writeln!(out, "{NOTICE}warning:{NOTICE:#} {}", one_line(warning)))
+}
+
+/// Tells a person at a terminal which check is starting.
+pub(crate) fn show_progress(command: &str) {
+    if io::stderr().is_terminal() {
+        note(format_args!("{FAINT}running {}{FAINT:#}", one_line(command)));
+    }
+}
+
+pub(crate) fn moment(time: Timestamp) -> jiff::Timestamp {
+    jiff::Timestamp::from_microsecond(time.0).unwrap_or(jiff::Timestamp::MAX)
 }

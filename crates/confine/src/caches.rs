@@ -54,13 +54,8 @@ pub(crate) struct Caches<'a> {
 
 impl<'a> Caches<'a> {
     pub(crate) fn new(bounds: &'a Bounds<'a>) -> Result<Self> {
-        // As in gitignore, a bare name applies at any depth.
-        let anywhere = |entry: &String| match entry.trim_end_matches('/') {
-            name if name.contains('/') => name.to_owned(),
-            name => format!("**/{name}"),
-        };
-        let entries = bounds.project.config()?.shell.caches.iter().map(anywhere);
-        Ok(Self { bounds, configured: Scope::new(entries).context("in `[shell] caches`")? })
+        let configured = Scope::at_any_depth(&bounds.project.config()?.shell.caches);
+        Ok(Self { bounds, configured: configured.context("in `[shell] caches`")? })
     }
 
     /// Whether the folder at `path` is a cache, if it is ignored. `staged` is the command's version of it.

@@ -2,36 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::ffi::OsStr;
-use std::io::Write;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 
-use anyhow::{Context, Result, bail};
+use anyhow::Result;
+use shepherd_project::Git;
 
 /// A path relative to the root, which need not exist, and whether it is a folder.
 pub(crate) type Query<'a> = (&'a Path, bool);
-
-/// Runs git in `root` on bytes, since file names need not be text. Status 1 means "none".
-pub(crate) fn git(root: &Path, args: &[&str], input: &[u8]) -> Result<Vec<u8>> {
-    let mut command = Command::new("git");
-    command.arg("--no-optional-locks").args(args).current_dir(root);
-    // These describe the caller's repository, as in a git hook, which need not be this one.
-    for name in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_LITERAL_PATHSPECS"] {
-        command.env_remove(name);
-    }
-    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    let mut child = command.spawn().context("cannot run git")?;
-    let stdin = child.stdin.take();
-    let output = std::thread::scope(|scope| {
-        scope.spawn(|| stdin.map(|mut stdin| stdin.write_all(input)));
-        child.wait_with_output()
-    })?;
-    if !matches!(output.status.code(), Some(0 | 1)) {
-        bail!("git {} failed: {}", args.join(" "), String::from_utf8_lossy(&output.stderr).trim());
-    }
-    Ok(output.stdout)
-}
 
 /// The records of git's `-z` output.
 pub(crate) fn records(output: &[u8]) -> impl Iterator<Item = &[u8]> {
@@ -48,7 +26,7 @@ pub(crate) fn untracked_and_ignored(root: &Path, queries: &[Query]) -> Result<Ha
     if queries.is_empty() {
         return Ok(HashSet::new());
     }
-    let index = git(root, &["ls-files", "-z", "--stage"], &[])?;
+    let index = Git::new(root).query(&["ls-files", "-z", "--stage"], &[])?;
     let (mut tracked, mut submodules) = (BTreeSet::new(), BTreeMap::new());
     for record in records(&index) {
         let Some(path) = record.splitn(2, |byte| *byte == b'\t').nth(1) else { continue };
@@ -96,7 +74,7 @@ fn ignored(root: &Path, asked: &[(&Path, Vec<u8>)]) -> Result<HashSet<PathBuf>> 
     }
     let input: Vec<u8> =
         asked.iter().flat_map(|(_, text)| text.iter().chain(&[0])).copied().collect();
-    let output = git(root, &["check-ignore", "--no-index", "-z", "--stdin"], &input)?;
+    let output = Git::new(root).query(&["check-ignore", "--no-index", "-z", "--stdin"], &input)?;
     let matched: HashSet<&[u8]> = records(&output).collect();
     let found = asked.iter().filter(|(_, text)| matched.contains(text.as_slice()));
     Ok(found.map(|(path, _)| path.to_path_buf()).collect())

@@ -20,7 +20,7 @@ mod standing;
 mod terms;
 
 pub use mode::{Mode, Probe, probe};
-pub use run::{Finding, HELD_STATUS, Report, run, run_check};
+pub use run::{Finding, Report, check_launch, run, run_check};
 pub use settle::{recover, settle_late};
 pub use shepherd_stage::{Exit, Launch, RunError, Shield, die_by, run_in_place};
 pub use terms::{Candidate, Terms, Veto, no_veto};

@@ -2,15 +2,15 @@
 
 use std::env;
 use std::ffi::{OsStr, OsString};
-use std::os::unix::fs::PermissionsExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+
+use shepherd_hosts::TICKET_MARK;
+use shepherd_project::is_program;
 
 /// The variable that names the project to Claude Code's prefix.
 pub const PROJECT_VARIABLE: &str = "SHEPHERD_SHELL_PROJECT";
 /// The variable that holds the prefix that the user had before Shepherd's.
 pub const NEXT_VARIABLE: &str = "SHEPHERD_SHELL_NEXT";
-/// What starts the first line of a routed command. The ticket's id follows.
-pub const TICKET_MARK: &str = "# shepherd-ticket=";
 
 /// Claude Code's setting that names a program to run every command through.
 pub const PREFIX_VARIABLE: &str = "CLAUDE_CODE_SHELL_PREFIX";
@@ -117,7 +117,7 @@ pub fn command_line(script: &OsStr, kind: &Script) -> (OsString, Vec<OsString>) 
 pub fn users_shell(variables: &[&str]) -> PathBuf {
     let supported = |path: &PathBuf| {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        (name.contains("bash") || name.contains("zsh")) && is_executable(path)
+        (name.contains("bash") || name.contains("zsh")) && is_program(path)
     };
     variables
         .iter()
@@ -134,11 +134,7 @@ pub fn bash_or_sh() -> PathBuf {
         .filter(|dir| dir.is_absolute())
         .chain(["/bin".into()])
         .map(|dir| dir.join("bash"));
-    found.find(|bash| is_executable(bash)).unwrap_or_else(|| "/bin/sh".into())
-}
-
-fn is_executable(path: &Path) -> bool {
-    path.metadata().is_ok_and(|found| found.is_file() && found.permissions().mode() & 0o111 != 0)
+    found.find(|bash| is_program(bash)).unwrap_or_else(|| "/bin/sh".into())
 }
 
 #[cfg(test)]

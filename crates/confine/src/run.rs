@@ -19,7 +19,7 @@ use crate::terms::{Bounds, Terms, Veto, no_veto};
 use crate::{Mode, audit, mode};
 
 /// The exit status of a command that succeeded, but had a change held or found.
-pub const HELD_STATUS: u8 = 77;
+const HELD_STATUS: u8 = 77;
 
 /// What came of a command.
 #[derive(Debug)]
@@ -49,11 +49,11 @@ pub struct Finding {
 
 impl Report {
     /// Whether anything was held or found.
-    pub fn overstepped(&self) -> bool {
+    fn overstepped(&self) -> bool {
         self.held.is_some() || !self.findings.is_empty()
     }
 
-    /// The status as a shell gives it, or [`HELD_STATUS`] in place of a success that overstepped.
+    /// The status as a shell gives it, or 77 in place of a success that overstepped.
     pub fn code(&self) -> u8 {
         match self.exit.code() {
             0 if self.overstepped() => HELD_STATUS,
@@ -94,17 +94,22 @@ pub fn run(project: &Project, terms: &Terms, launch: &Launch, veto: Veto) -> Res
     Ok(report)
 }
 
-/// Runs `terms.text` with bash at the root of the work tree, with no input, for at most `limit`, and
-/// keeps the last `tail` bytes of its output. A signal that interrupts it ends this process too.
-pub fn run_check(project: &Project, terms: &Terms, limit: Duration, tail: usize) -> Result<Report> {
-    let launch = Launch {
+/// How a check runs: with bash at the root of the work tree, with no input, for at most `limit`,
+/// keeping the last `tail` bytes of its output.
+pub fn check_launch(project: &Project, text: &str, limit: Duration, tail: usize) -> Launch {
+    Launch {
         program: crate::prefix::bash_or_sh().into(),
-        args: vec!["-c".into(), terms.text.clone().into()],
+        args: vec!["-c".into(), text.into()],
         dir: project.root().into(),
         env: vec![("PWD".into(), project.root().into())],
         limit: Some(limit),
         capture: Some(tail),
-    };
+    }
+}
+
+/// Runs `terms.text` as a [`check_launch`]. A signal that interrupts it ends this process too.
+pub fn run_check(project: &Project, terms: &Terms, limit: Duration, tail: usize) -> Result<Report> {
+    let launch = check_launch(project, &terms.text, limit, tail);
     let shield = Shield::raise();
     let report = run(project, terms, &launch, &no_veto);
     shield.received().map_or(report, |signal| die_by(signal))

@@ -10,9 +10,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use sha2::{Digest, Sha256};
+use shepherd_project::Git;
 use shepherd_stage::{Kind, Stamp};
 
-use crate::ignored::{as_path, git, records};
+use crate::ignored::{as_path, records};
 
 /// A larger file is compared by its size and time, not read before every command.
 const LARGEST_READ: u64 = 4 << 20;
@@ -77,7 +78,8 @@ impl Snapshot {
     ) -> Result<Self> {
         let args =
             ["status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames"];
-        let status = git(root, &[&args[..], &["-uall", "--ignored=matching"]].concat(), &[])?;
+        let status =
+            Git::new(root).query(&[&args[..], &["-uall", "--ignored=matching"]].concat(), &[])?;
         let mut snapshot = Self { files: BTreeMap::new(), refs: BTreeMap::new(), commit: None };
         let mut paths: Vec<&Path> = watched.iter().map(PathBuf::as_path).collect();
         for record in records(&status) {
@@ -111,7 +113,7 @@ impl Snapshot {
             "refs/tags",
             "refs/stash",
         ];
-        let refs = git(root, &args, &[])?;
+        let refs = Git::new(root).query(&args, &[])?;
         let refs = String::from_utf8_lossy(&refs);
         let refs = refs.lines().filter_map(|line| line.split_once(' '));
         snapshot.refs.extend(refs.map(|(name, commit)| (name.to_owned(), commit.to_owned())));
@@ -127,7 +129,8 @@ impl Snapshot {
             (Some(old), Some(new))
                 if old != new && !old.starts_with('(') && !new.starts_with('(') =>
             {
-                git(root, &["diff", "--name-only", "-z", "--no-renames", old, new], &[])?
+                Git::new(root)
+                    .query(&["diff", "--name-only", "-z", "--no-renames", old, new], &[])?
             }
             _ => Vec::new(),
         };

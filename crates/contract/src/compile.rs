@@ -39,7 +39,7 @@ pub struct Change<'a> {
 
 impl Change<'_> {
     pub(crate) fn file(&self, name: &str) -> String {
-        format!("openspec/changes/{}/{name}", self.name)
+        format!("{}/{name}", crate::layout::folder(self.name))
     }
 
     pub(crate) fn problem(

@@ -3,10 +3,10 @@
 //! `keel/config.yaml` is read line by line, as Keel reads it. A YAML parser would see values that
 //! Keel does not, and inherited values enter fingerprints.
 
+use shepherd_policy::TIERS;
+
 /// Where Keel's config lies.
 pub const KEEL_CONFIG: &str = "keel/config.yaml";
-/// The delegation tiers.
-pub const TIERS: [&str; 3] = ["routine", "standard", "deep"];
 
 const OWN_CONFIG: &str = ".shepherd/shepherd.toml";
 const ACTIONS: [&str; 5] = ["commit", "push", "release", "archive", "continuation"];

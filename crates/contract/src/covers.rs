@@ -6,6 +6,7 @@ use feruca::{Collator, Locale, Tailoring};
 
 use crate::Authority;
 use crate::compile::Job;
+use crate::layout::SPECS;
 use crate::plan::Field;
 use crate::text::{after_bullet, heading, is_numbered, normalize, without_comments};
 
@@ -113,8 +114,8 @@ fn sections<'a>(lines: &'a [&'a str], level: usize, kind: &str, title: &str) -> 
 /// A requirement or scenario, from the change's delta or else the living spec.
 fn specified(job: &Job<'_>, parts: &[&str]) -> Result<Authority, Unresolved> {
     let reference = parts.join(" / ");
-    let spec = format!("specs/{}/spec.md", parts[0]);
-    let files = [job.change.file(&spec), format!("openspec/{spec}")];
+    let spec = format!("{}/spec.md", parts[0]);
+    let files = [job.change.file(&format!("specs/{spec}")), format!("{SPECS}/{spec}")];
     for file in &files {
         let Some(text) = job.change.sources.read(file) else { continue };
         let lines: Vec<_> = text.trim_start_matches('\u{feff}').lines().collect();

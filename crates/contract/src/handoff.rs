@@ -1,6 +1,7 @@
 //! `keel/HANDOFF.md`: a pointer to the work that the next session should take up.
 
 use crate::Warning;
+use crate::layout::CHANGES;
 
 /// Where the file lies.
 pub const HANDOFF: &str = "keel/HANDOFF.md";
@@ -52,11 +53,11 @@ impl Handoff {
         }
         let (file, task) =
             owner.1.split_once('#').map_or((owner.1, None), |(file, id)| (file, Some(id)));
-        let inside = file.strip_prefix("openspec/changes/").filter(|rest| !rest.contains(".."));
+        let inside = file.strip_prefix(&format!("{CHANGES}/")).filter(|rest| !rest.contains(".."));
         let Some((change, _)) = inside.and_then(|rest| rest.split_once('/')) else {
             return Err(Warning::new(
                 owner.0,
-                "the owner must be a file under openspec/changes/<change>/",
+                format!("the owner must be a file under {CHANGES}/<change>/"),
             ));
         };
         let Some(known) = ACTIONS.into_iter().find(|known| *known == action.1) else {

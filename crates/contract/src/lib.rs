@@ -11,6 +11,7 @@ mod config;
 mod covers;
 mod evidence;
 mod handoff;
+pub mod layout;
 mod plan;
 mod problem;
 mod projection;
@@ -25,11 +26,11 @@ pub use capsule::{
     Fingerprint, Mode, Run, Strategy, TaskName, Verification,
 };
 pub use compile::{Change, Compilation, Sources, compile};
-pub use config::{Defaults, KEEL_CONFIG, TIERS};
+pub use config::{Defaults, KEEL_CONFIG};
 pub use evidence::Evidence;
 pub use handoff::{HANDOFF, Handoff};
 pub use plan::{Kind, MAX_BYTES, MAX_TASKS, Plan, Task, TooLarge};
-pub use problem::{Problem, Status, Warning};
+pub use problem::{Problem, Status, Warning, few};
 pub use projection::{DelegationView, Projection};
 pub use sections::{expectation_coverage, invalidates};
 pub use touch::touch_globs;

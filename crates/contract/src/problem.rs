@@ -65,3 +65,14 @@ impl Warning {
         format!("{file}:{}: {}", self.line, self.message)
     }
 }
+
+/// The first few of `names`, for a message.
+pub fn few(names: impl IntoIterator<Item = impl ToString>) -> String {
+    const SHOWN: usize = 20;
+    let mut names = names.into_iter();
+    let shown: Vec<_> = names.by_ref().take(SHOWN).map(|name| name.to_string()).collect();
+    match names.count() {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
+}

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use crate::layout::tasks_file;
 use crate::{Capsule, Fingerprint, Run, Verification};
 
 /// A capsule as a host is told it.
@@ -88,7 +89,7 @@ impl Projection {
             verification: capsule.verification.clone(),
             evidence_contract: checks.collect(),
             run: capsule.run.clone(),
-            owner: format!("openspec/changes/{change}/tasks.md#{id}"),
+            owner: format!("{}#{id}", tasks_file(change)),
             helper_authority: capsule.helper_authority.clone(),
             fingerprint: capsule.fingerprint(),
             prohibitions: capsule.prohibitions.clone(),

@@ -71,6 +71,6 @@ pub fn carrier_of(role: Role) -> String {
 }
 
 /// The role that a carrier stands for. A bare name, such as `worker`, is the host's own agent.
-pub fn role_of(carrier: &str) -> Option<Role> {
+fn role_of(carrier: &str) -> Option<Role> {
     Role::from_address(carrier).filter(|role| role.as_str() != carrier && !role.is_root_profile())
 }

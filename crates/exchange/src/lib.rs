@@ -12,7 +12,7 @@ mod subagent;
 mod tool;
 
 pub use check::{Mismatch, check};
-pub use identity::{Identity, IdentityError, Place, carrier_of, role_of};
+pub use identity::{Identity, IdentityError, Place, carrier_of};
 pub use message::{
     Answer, Ask, Bind, Launch, Mode, Operation, Outcome, Request, Resolution, Response, Resume,
     Start, Stop,

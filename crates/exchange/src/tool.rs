@@ -1,10 +1,11 @@
 //! A tool call in Pi's vocabulary, and the file that it would write.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use percent_encoding::percent_decode_str;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
+use shepherd_policy::without_dots;
 
 /// A tool call.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -67,16 +68,4 @@ fn url_path(url: &str) -> Option<PathBuf> {
     let is_plain = url.starts_with('/') && !url.ends_with(' ') && !url.contains("//");
     let decoded = percent_decode_str(url).decode_utf8().ok()?;
     (is_plain && !url.contains(is_special)).then(|| decoded.as_ref().into())
-}
-
-/// Pi removes `..` from the text, before the file system follows any link.
-fn without_dots(path: &Path) -> PathBuf {
-    let mut plain = PathBuf::new();
-    for component in path.components() {
-        match component {
-            Component::ParentDir => drop(plain.pop()),
-            other => plain.push(other),
-        }
-    }
-    plain
 }

@@ -6,8 +6,8 @@ use anyhow::Result;
 use shepherd_dups::Writer;
 use shepherd_hosts::{Change, Edit, Reply};
 use shepherd_ledger::{Action, Dispatch, Outcome};
-use shepherd_policy::{Refusal, RepoPath, Scope};
-use shepherd_project::{Boundary, Place, resolve};
+use shepherd_policy::{Refusal, RepoPath, Scope, without_dots};
+use shepherd_project::{Boundary, Place, resolve, resolve_entry};
 
 use crate::Hook;
 use crate::agent::Agent;
@@ -123,17 +123,8 @@ impl Hook<'_> {
 
     /// A host may drop `..` from a path before the kernel sees it, which past a symlink leads elsewhere.
     fn tidied_target(&self, edit: &Edit) -> Option<PathBuf> {
-        edit.path.components().any(|part| part == Component::ParentDir).then(|| {
-            let mut tidy = PathBuf::new();
-            for part in self.cwd().join(&edit.path).components() {
-                if part == Component::ParentDir {
-                    tidy.pop();
-                } else {
-                    tidy.push(part);
-                }
-            }
-            reach(&tidy, &edit.change)
-        })
+        let has_dots = edit.path.components().any(|part| part == Component::ParentDir);
+        has_dots.then(|| reach(&without_dots(&self.cwd().join(&edit.path)), &edit.change))
     }
 }
 
@@ -142,10 +133,7 @@ fn within(tree: &Path, path: &Path) -> Option<RepoPath> {
 }
 
 fn reach(path: &Path, change: &Change) -> PathBuf {
-    match (change, path.parent(), path.file_name()) {
-        (Change::Delete, Some(folder), Some(name)) => resolve(folder).join(name),
-        _ => resolve(path),
-    }
+    if *change == Change::Delete { resolve_entry(path) } else { resolve(path) }
 }
 
 /// A path as the log and refusals give it: relative to the agent's work tree, if it is inside.

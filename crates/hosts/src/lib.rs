@@ -15,7 +15,7 @@ pub use diff::diff_paths;
 pub use event::{Call, Change, Child, Edit, Event, Kind, Launch, Link, Replacement, Tool};
 pub use patch::{PatchError, parse_patch};
 pub use payload::{MAX_PAYLOAD_BYTES, PayloadError};
-pub use reply::{Reply, Routing};
+pub use reply::{Reply, Routing, TICKET_MARK};
 
 /// What Shepherd needs to know of one host.
 pub trait Adapter {

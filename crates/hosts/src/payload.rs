@@ -107,12 +107,7 @@ impl<'a> Fields<'a> {
 
     /// The call in a `PreToolUse` payload.
     pub(crate) fn call(&self, name: String, tool: Tool) -> Result<Kind, PayloadError> {
-        let input = match tool {
-            Tool::Shell(_) | Tool::Dispatch(_) => {
-                whole_input(self.raw("tool_input").unwrap_or_default())?
-            }
-            _ => Map::new(),
-        };
+        let input = kept_input(&tool, self.raw("tool_input").unwrap_or_default())?;
         Ok(Kind::Call(Call { id: self.text("tool_use_id").unwrap_or_default(), name, tool, input }))
     }
 
@@ -136,8 +131,11 @@ impl<'a> Fields<'a> {
     }
 }
 
-/// Decodes all of a tool's input, for a reply that rewrites a part.
-pub(crate) fn whole_input(text: &str) -> Result<Map<String, Value>, PayloadError> {
+/// Decodes all of the input of a tool whose reply may rewrite a part, and none of any other's.
+pub(crate) fn kept_input(tool: &Tool, text: &str) -> Result<Map<String, Value>, PayloadError> {
+    if !matches!(tool, Tool::Shell(_) | Tool::Dispatch(_)) {
+        return Ok(Map::new());
+    }
     let values = Fields::parse(text.as_bytes())?.0.into_values().map(RawValue::get);
     let structure: usize = values.filter(|raw| !raw.starts_with('"')).map(str::len).sum();
     Some(text)

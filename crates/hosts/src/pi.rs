@@ -1,11 +1,11 @@
 //! Pi, whose payloads are the requests that its extension sends.
 
 use serde::Deserialize;
-use serde_json::{Map, json};
+use serde_json::json;
 use shepherd_exchange::{self as exchange, Operation, Request, carrier_of};
 use shepherd_policy::{Session, Target};
 
-use crate::payload::{Fields, whole_input, with_usable_paths};
+use crate::payload::{Fields, kept_input, with_usable_paths};
 use crate::reply::rewritten;
 use crate::{
     Adapter, Call, Change, Child, Edit, Event, Kind, Launch, Link, MAX_PAYLOAD_BYTES, PayloadError,
@@ -89,10 +89,7 @@ fn call(request: &Request, asked: &exchange::Tool) -> Result<Call, PayloadError>
         }
         _ => Tool::Opaque,
     };
-    let input = match tool {
-        Tool::Shell(_) | Tool::Dispatch(_) => whole_input(text)?,
-        _ => Map::new(),
-    };
+    let input = kept_input(&tool, text)?;
     Ok(Call { id: request.call.clone().unwrap_or_default(), name: asked.name.clone(), tool, input })
 }
 

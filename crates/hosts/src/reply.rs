@@ -4,6 +4,9 @@ use serde_json::{Map, Value, json};
 
 use crate::{Event, Kind, Tool};
 
+/// What starts the first line of a command that is routed to the shell prefix. The ticket's id follows.
+pub const TICKET_MARK: &str = "# shepherd-ticket=";
+
 /// The answer to one event.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Reply {
@@ -46,7 +49,7 @@ impl Routing {
     /// The command with its ticket. Either form leaves the original where the host's own rules see it.
     pub(crate) fn command(&self, original: &str) -> String {
         match &self.program {
-            None => format!("# shepherd-ticket={}\n{original}", self.ticket),
+            None => format!("{TICKET_MARK}{}\n{original}", self.ticket),
             Some(program) => {
                 let program = shlex::try_quote(program).unwrap_or_default();
                 format!("exec {program} exec --ticket {}\n{original}", self.ticket)

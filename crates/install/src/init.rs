@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde::Serialize;
 use shepherd_content::{Library, project_files};
-use shepherd_policy::Harness;
+use shepherd_policy::{GIT_WRITING_LANE_COMMANDS, Harness};
 use shepherd_project::{Project, host_home};
 
 use crate::record::{Addition, Record};
@@ -18,7 +18,6 @@ pub(crate) const CONFIG: &str = include_str!("../data/shepherd.toml");
 pub(crate) const IGNORED: &str = "state/\nlanes/\nshepherd.local.toml\n";
 
 pub(crate) const CODEX_TRUST_STEP: &str = "Start `codex` in this repository, trust the folder if it asks, then enter /hooks and trust Shepherd's hooks.";
-const CODEX_ALLOW_RULE: &str = r#"prefix_rule(pattern = ["shepherd", "lane", ["open", "commit", "sync", "land"]], decision = "allow")"#;
 
 /// What `init` did.
 #[derive(Debug, Serialize)]
@@ -51,7 +50,7 @@ pub struct HostSetup {
     pub next: Vec<String>,
     /// A rule that the user may add to Codex, so that the `lane` commands need no approval.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub allow_rule: Option<&'static str>,
+    pub allow_rule: Option<String>,
 }
 
 /// Sets up the repository, and wires `chosen` or else the hosts in use. One host's fault does not
@@ -96,6 +95,11 @@ pub fn init(project: Project, chosen: &[Harness]) -> Result<Setup> {
     let path = doctor::path(&site);
     init.warnings.extend(path.fix.map(|fix| format!("{}. {fix}", path.summary)));
     Ok(Setup { root: site.main.clone(), config, hosts, warnings: init.warnings, errors })
+}
+
+fn codex_allow_rule() -> String {
+    let verbs = GIT_WRITING_LANE_COMMANDS;
+    format!(r#"prefix_rule(pattern = ["shepherd", "lane", {verbs:?}], decision = "allow")"#)
 }
 
 /// Writes what is missing of `.shepherd/`, and gives the config's path.
@@ -170,7 +174,7 @@ impl Init<'_> {
             if !site.state.starts_with(&site.tree) {
                 host.next.push(site.codex_state_step());
             }
-            host.allow_rule = Some(CODEX_ALLOW_RULE);
+            host.allow_rule = Some(codex_allow_rule());
         }
         host.settings = Some(path);
         Ok(())

@@ -2,12 +2,11 @@
 
 use std::collections::BTreeSet;
 use std::env;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 use shepherd_policy::Harness;
-use shepherd_project::{Project, host_home};
+use shepherd_project::{Project, host_home, is_program};
 
 use crate::block::Block;
 use crate::record::Record;
@@ -133,10 +132,6 @@ pub(crate) fn on_path(name: &str) -> Option<PathBuf> {
     env::split_paths(&env::var_os("PATH")?)
         .map(|folder| folder.join(name))
         .find(|path| is_program(path))
-}
-
-pub(crate) fn is_program(path: &Path) -> bool {
-    path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
 }
 
 /// A host's name, as its users know it.

@@ -7,6 +7,9 @@ use shepherd_shell::Word;
 
 use crate::Role;
 
+/// The subcommands of `shepherd lane` that write to `.git`, which Codex's sandbox keeps read-only.
+pub const GIT_WRITING_LANE_COMMANDS: [&str; 4] = ["open", "commit", "sync", "land"];
+
 /// An agent, as the table of commands sees it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "kebab-case")]

@@ -69,6 +69,23 @@ impl Job {
         }
     }
 
+    /// The lines from which [`Job::from_prompt`] reads this job.
+    pub fn lines(&self) -> Vec<String> {
+        let quoted = |entry: &String| {
+            if entry.contains([' ', ',', ';']) { format!("`{entry}`") } else { entry.clone() }
+        };
+        let list =
+            |entries: &Vec<String>| entries.iter().map(quoted).collect::<Vec<_>>().join(", ");
+        let values = [
+            ("Scope", self.scope.as_ref().map(list)),
+            ("Task", self.task.as_ref().map(TaskRef::to_string)),
+            ("Lane", self.lane.clone()),
+            ("Review", self.review.clone()),
+            ("Justify-New", self.justify_new.clone()),
+        ];
+        values.into_iter().filter_map(|(name, value)| Some(format!("{name}: {}", value?))).collect()
+    }
+
     fn from_lines<'a>(lines: impl Iterator<Item = &'a str>) -> Result<Self, JobError> {
         let mut job = Self::default();
         let mut lines = lines.peekable();

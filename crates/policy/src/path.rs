@@ -1,7 +1,7 @@
 //! Paths inside a work tree.
 
 use std::fmt;
-use std::path::{Component, Path};
+use std::path::{Component, Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
@@ -70,4 +70,16 @@ impl From<RepoPath> for String {
     fn from(path: RepoPath) -> Self {
         path.0
     }
+}
+
+/// `path` with each `..` taken out of its text, as some hosts do before any link is followed.
+pub fn without_dots(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::ParentDir => drop(plain.pop()),
+            other => plain.push(other),
+        }
+    }
+    plain
 }

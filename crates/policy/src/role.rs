@@ -64,6 +64,11 @@ impl Role {
         prefixed.unwrap_or(address).parse().ok()
     }
 
+    /// Whether it does a task's work, and so needs a job that names its files.
+    pub fn is_writer(self) -> bool {
+        matches!(self, Self::Coder | Self::Worker)
+    }
+
     /// Whether this is a profile of the main agent, which is never dispatched.
     pub fn is_root_profile(self) -> bool {
         matches!(self, Self::Shepherd | Self::Planter)
@@ -119,6 +124,17 @@ pub enum ModelHint {
     Economy,
     Standard,
     ReasoningHigh,
+}
+
+/// The delegation tiers that a task may ask for, the least demanding first.
+pub const TIERS: [&str; 3] = ["routine", "standard", "deep"];
+
+impl ModelHint {
+    /// The hint that one of [`TIERS`] stands for.
+    pub fn of_tier(tier: &str) -> Option<Self> {
+        let mut hints = TIERS.into_iter().zip([Self::Economy, Self::Standard, Self::ReasoningHigh]);
+        hints.find_map(|(name, hint)| (name == tier).then_some(hint))
+    }
 }
 
 /// One row of the roles table.

@@ -140,13 +140,18 @@ impl Refusal {
     pub fn remedy(&self) -> &str {
         &self.0.remedy
     }
+
+    /// The reason, the rule and the next step, for where the subject is shown apart.
+    pub fn explanation(&self) -> String {
+        let Parts { rule, halt_code, reason, remedy, .. } = &*self.0;
+        let code = halt_code.as_ref().map(|code| format!("{code}: ")).unwrap_or_default();
+        format!("{reason} [{code}{rule}]. {remedy}")
+    }
 }
 
 impl fmt::Display for Refusal {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Parts { rule, halt_code, subject, reason, remedy } = &*self.0;
-        let code = halt_code.as_ref().map(|code| format!("{code}: ")).unwrap_or_default();
-        write!(f, "Shepherd refused {subject}: {reason} [{code}{rule}]. {remedy}")
+        write!(f, "Shepherd refused {}: {}", self.subject(), self.explanation())
     }
 }
 

@@ -165,19 +165,8 @@ impl Default for LogConfig {
     }
 }
 
-/// As in gitignore, a pattern with no slash inside it applies at any depth.
 fn patterns<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Scope, D::Error> {
-    let anywhere = |pattern: String| {
-        let (sign, body) =
-            pattern.strip_prefix('!').map_or(("", pattern.as_str()), |body| ("!", body));
-        if body.trim().is_empty() || body.trim_end_matches('/').contains('/') {
-            pattern.clone()
-        } else {
-            format!("{sign}**/{body}")
-        }
-    };
-    Scope::new(Vec::deserialize(deserializer)?.into_iter().map(anywhere))
-        .map_err(serde::de::Error::custom)
+    Scope::at_any_depth(&Vec::deserialize(deserializer)?).map_err(serde::de::Error::custom)
 }
 
 /// A config file that cannot be used.

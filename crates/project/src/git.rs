@@ -1,10 +1,24 @@
 //! Running the `git` program.
 
+use std::collections::BTreeSet;
 use std::ffi::OsStr;
+use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Error, Result, anyhow};
+
+/// These describe the caller's repository, as in a git hook, which need not be this one.
+const INHERITED: [&str; 6] = [
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_COMMON_DIR",
+    "GIT_PREFIX",
+    "GIT_LITERAL_PATHSPECS",
+];
+const DIFF: [&str; 5] = ["diff", "--name-only", "-z", "--no-renames", "--no-ext-diff"];
+const NOT_STARTED: &str = "git cannot be started; is it installed?";
 
 /// Git, in one work tree.
 #[derive(Debug, Clone)]
@@ -13,37 +27,51 @@ pub struct Git {
 }
 
 impl Git {
-    pub(crate) fn new(root: &Path) -> Self {
+    /// Git in the work tree or submodule at `root`.
+    pub fn new(root: &Path) -> Self {
         Self { root: root.to_owned() }
     }
 
-    /// A git command that no inherited variable points at another repository, that takes paths
-    /// literally, and that takes no lock merely to refresh the index.
-    pub fn command(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Command {
+    /// A git command that no inherited variable points at another repository, and that takes no
+    /// lock merely to refresh the index.
+    fn program(&self) -> Command {
         let mut command = Command::new("git");
-        for variable in
-            ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"]
-        {
+        for variable in INHERITED {
             command.env_remove(variable);
         }
+        command.current_dir(&self.root).stdin(Stdio::null()).arg("--no-optional-locks");
         command
-            .current_dir(&self.root)
-            .stdin(Stdio::null())
-            .args(["--no-optional-locks", "--literal-pathspecs"])
-            .args(args);
+    }
+
+    /// A git command that takes paths literally.
+    pub fn command(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Command {
+        let mut command = self.program();
+        command.arg("--literal-pathspecs").args(args);
         command
+    }
+
+    /// Runs a query on `input`, for which status 1 means "none". Paths are not taken literally,
+    /// since `check-ignore` refuses that.
+    pub fn query(&self, args: &[&str], input: &[u8]) -> Result<Vec<u8>> {
+        let mut command = self.program();
+        command.args(args).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut child = command.spawn().context(NOT_STARTED)?;
+        let stdin = child.stdin.take();
+        let output = std::thread::scope(|scope| {
+            scope.spawn(|| stdin.map(|mut stdin| stdin.write_all(input)));
+            child.wait_with_output()
+        })?;
+        match output.status.code() {
+            Some(0 | 1) => Ok(output.stdout),
+            _ => Err(failure(&command, &output)),
+        }
     }
 
     /// Runs git, and gives its output. A failure holds what git said.
     pub fn bytes(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<Vec<u8>> {
         let mut command = self.command(args);
-        let output = command.output().context("git cannot be started; is it installed?")?;
-        if !output.status.success() {
-            let args: Vec<_> = command.get_args().skip(2).map(OsStr::to_string_lossy).collect();
-            let said = if output.stderr.is_empty() { &output.stdout } else { &output.stderr };
-            bail!("`git {}` failed: {}", args.join(" "), String::from_utf8_lossy(said).trim());
-        }
-        Ok(output.stdout)
+        let output = command.output().context(NOT_STARTED)?;
+        if output.status.success() { Ok(output.stdout) } else { Err(failure(&command, &output)) }
     }
 
     /// [`Git::bytes`] as text, less its final newline.
@@ -58,4 +86,35 @@ impl Git {
             .map(str::to_owned)
             .collect())
     }
+
+    /// The text of `path` at `revision`, if it is there.
+    pub fn file_at(&self, revision: &str, path: &str) -> Option<String> {
+        self.text(["cat-file", "blob", &format!("{revision}:{path}")]).ok()
+    }
+
+    /// Whether `path` is, or holds, a file that is untracked and ignored.
+    pub fn ignores(&self, path: &str) -> Result<bool> {
+        let list = ["ls-files", "--others", "--ignored", "--exclude-standard", "--", path];
+        Ok(!self.bytes(list)?.is_empty())
+    }
+
+    /// The paths within `folders`, or anywhere if there are none, at which the work tree differs
+    /// from `commit`. A rename counts at both ends, and ignored files do not count.
+    pub fn changed_since(&self, commit: &str, folders: &[&str]) -> Result<BTreeSet<String>> {
+        let tracked = self.items(DIFF.iter().chain(&[commit, "--"]).chain(folders))?;
+        let others = ["ls-files", "--others", "--exclude-standard", "-z", "--"];
+        Ok(tracked.into_iter().chain(self.items(others.iter().chain(folders))?).collect())
+    }
+
+    /// The paths at which two commits differ.
+    pub fn changed_between(&self, one: &str, other: &str) -> Result<Vec<String>> {
+        self.items(DIFF.iter().chain(&[one, other, "--"]))
+    }
+}
+
+fn failure(command: &Command, output: &Output) -> Error {
+    let args = command.get_args().map(OsStr::to_string_lossy);
+    let args: Vec<_> = args.skip_while(|arg| arg.starts_with("--")).collect();
+    let said = if output.stderr.is_empty() { &output.stdout } else { &output.stderr };
+    anyhow!("`git {}` failed: {}", args.join(" "), String::from_utf8_lossy(said).trim())
 }

@@ -3,10 +3,13 @@
 mod boundary;
 mod claims;
 mod config;
+mod file_clock;
 mod git;
+pub mod layout;
 mod paths;
 mod process;
 mod project;
+mod proof;
 mod seals;
 mod ticket;
 
@@ -16,8 +19,9 @@ pub use config::{
     Config, ConfigError, DelegationConfig, GuardConfig, LogConfig, ShellConfig, ShellMode,
     SpawnConfig, VerifyConfig,
 };
+pub use file_clock::has_settled;
 pub use git::Git;
-pub use paths::{host_home, resolve};
+pub use paths::{host_home, is_file_in, is_program, resolve, resolve_entry};
 pub use process::{host_process, is_running, process};
 pub use project::Project;
 pub use seals::Seal;

@@ -2,6 +2,7 @@
 
 use std::env;
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Component, Path, PathBuf};
 
 use shepherd_policy::Harness;
@@ -14,6 +15,13 @@ pub fn resolve(path: &Path) -> PathBuf {
     let base =
         if path.is_absolute() { PathBuf::new() } else { env::current_dir().unwrap_or_default() };
     resolve_from(base, path)
+}
+
+/// [`resolve`], but for a final symlink: the entry that a deletion, or git, changes.
+pub fn resolve_entry(path: &Path) -> PathBuf {
+    path.parent()
+        .zip(path.file_name())
+        .map_or_else(|| resolve(path), |(folder, name)| resolve(folder).join(name))
 }
 
 /// [`resolve`], from a base that has no symlinks in it.
@@ -43,9 +51,14 @@ fn walk(reached: &mut PathBuf, path: &Path, links: &mut usize) {
 }
 
 /// Whether a scope's literal entry is a file in `tree`. One that is missing is, if it has an extension.
-pub(crate) fn is_file_in(tree: &Path, path: &str) -> bool {
+pub fn is_file_in(tree: &Path, path: &str) -> bool {
     let found = tree.join(path).metadata();
     found.map_or(Path::new(path).extension().is_some(), |found| !found.is_dir())
+}
+
+/// Whether `path` leads to a file that can be run.
+pub fn is_program(path: &Path) -> bool {
+    path.metadata().is_ok_and(|found| found.is_file() && found.permissions().mode() & 0o111 != 0)
 }
 
 /// The folder of a host's own user-level settings.

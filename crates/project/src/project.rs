@@ -8,6 +8,7 @@ use std::rc::Rc;
 use anyhow::{Context, Error, Result, ensure};
 use shepherd_ledger::Ledger;
 
+use crate::layout::{HOME, STATE};
 use crate::{Config, Git, resolve};
 
 /// One work tree. Its config and ledger are read when first asked for.
@@ -129,12 +130,12 @@ impl Project {
     /// `.shepherd` in this work tree, then in the main one if that differs.
     pub(crate) fn folders(&self) -> impl Iterator<Item = PathBuf> {
         let main = Some(self.main_root()).filter(|main| *main != self.root);
-        std::iter::once(self.root()).chain(main).map(|root| root.join(".shepherd"))
+        std::iter::once(self.root()).chain(main).map(|root| root.join(HOME))
     }
 
     /// The folder of the ledger, tickets and held changes, which all work trees share.
     pub fn state_dir(&self) -> PathBuf {
-        self.main_root().join(".shepherd/state")
+        self.main_root().join(STATE)
     }
 
     /// Creates the state folder if need be, ignored by git, and gives its path.
@@ -167,13 +168,18 @@ impl Project {
     /// the main tree's.
     pub fn config_files(&self) -> [PathBuf; 2] {
         ["shepherd.toml", "shepherd.local.toml"].map(|name| {
-            let own = self.root.join(".shepherd").join(name);
+            let own = self.root.join(HOME).join(name);
             if self.main_root() == self.root || own.exists() {
                 own
             } else {
-                self.main_root().join(".shepherd").join(name)
+                self.main_root().join(HOME).join(name)
             }
         })
+    }
+
+    /// The ledger, unless that would mean creating one: a command that only reads leaves no trace.
+    pub fn existing_ledger(&self) -> Result<Option<&Ledger>> {
+        Ledger::file(&self.state_dir()).exists().then(|| self.ledger()).transpose()
     }
 
     /// The ledger, which is created if there is none.

@@ -29,7 +29,7 @@ mod syntax;
 mod variables;
 mod walk;
 
-pub use limits::{MAX_BYTES, MAX_COMMANDS, MAX_DEPTH};
+pub use limits::{MAX_BYTES, MAX_COMMANDS};
 pub use reading::{Command, GitCall, GitEffect, Reading, Word, Worktree};
 
 /// Reads `text` as bash. Text that cannot be read has an unknown effect and says why.

@@ -5,7 +5,7 @@ use std::cell::Cell;
 /// The longest text that is read, in bytes.
 pub const MAX_BYTES: usize = 1 << 20;
 /// How deep compound commands, expansions, wrappers and scripts within scripts may nest in all.
-pub const MAX_DEPTH: usize = 64;
+pub(crate) const MAX_DEPTH: usize = 64;
 /// The most simple commands that one text may hold.
 pub const MAX_COMMANDS: usize = 10_000;
 /// Each word costs memory where it is read, and again in each wrapper that passes it on.

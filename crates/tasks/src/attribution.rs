@@ -39,10 +39,7 @@ pub(crate) struct Accepted {
 fn is_beyond_git(project: &Project, subject: &str) -> bool {
     subject == "HEAD"
         || ["/", "refs/", ".git/"].iter().any(|start| subject.starts_with(start))
-        || project
-            .git()
-            .text(["ls-files", "--others", "--ignored", "--exclude-standard", "--", subject])
-            .is_ok_and(|ignored| !ignored.is_empty())
+        || project.git().ignores(subject).unwrap_or(false)
 }
 
 pub(crate) fn in_folder(path: &RepoPath, change: &str) -> bool {

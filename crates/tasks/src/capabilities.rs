@@ -3,10 +3,8 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use shepherd_project::Project;
-
-use crate::guard::existing_ledger;
 
 /// One thing that Shepherd does for a host.
 #[derive(Debug, Serialize)]
@@ -38,18 +36,9 @@ pub struct Capabilities {
     pub compaction: Capability,
 }
 
-/// What `doctor` last recorded about a host.
-#[derive(Deserialize)]
-struct Proof {
-    proved: bool,
-}
-
 /// The capability report for the host called `target`.
 pub fn capabilities(project: &Project, target: &str) -> Result<Capabilities> {
-    let proof = existing_ledger(project)?
-        .map(|ledger| ledger.note(&format!("doctor/{target}")))
-        .transpose()?;
-    let proved = proof.flatten().is_some_and(|Proof { proved }| proved);
+    let proved = project.is_proved(target)?;
     let manual = |evidence: &str, command: &str| Capability {
         level: "manual",
         surface: "cli",

@@ -7,6 +7,8 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+pub(crate) use shepherd_contract::layout::folder;
+use shepherd_contract::layout::{CHANGES, tasks_file};
 use shepherd_contract::{
     Capsule, Compilation, Defaults, KEEL_CONFIG, MAX_BYTES, Plan, Sources, Task, compile,
 };
@@ -14,13 +16,6 @@ use shepherd_policy::{RepoPath, Scope, TaskRef};
 use shepherd_project::Project;
 
 use crate::stamp::Stamp;
-
-pub(crate) const CHANGES: &str = "openspec/changes";
-
-/// The folder of the change called `name`.
-pub(crate) fn folder(name: &str) -> String {
-    format!("{CHANGES}/{name}")
-}
 
 /// The flags that select `task`, for a command that a message suggests.
 pub(crate) fn flags(task: &TaskRef) -> String {
@@ -39,7 +34,7 @@ pub fn scope_of(capsule: &Capsule) -> Result<Scope> {
 }
 
 /// The names of the changes that are not archived, sorted.
-pub fn active_changes(project: &Project) -> Vec<String> {
+pub(crate) fn active_changes(project: &Project) -> Vec<String> {
     let entries = fs::read_dir(project.root().join(CHANGES)).into_iter().flatten().flatten();
     let folders = entries
         .filter(|entry| entry.path().is_dir())
@@ -138,7 +133,7 @@ impl Change {
             stamps: RefCell::default(),
             faults: RefCell::default(),
         };
-        let path = format!("{}/tasks.md", folder(name));
+        let path = tasks_file(name);
         let plan = Plan::parse(files.text(&path)?.unwrap_or_default()).context(path)?;
         project.config_files().into_iter().for_each(|file| files.watch(file));
         let config = project.config()?;
@@ -165,8 +160,8 @@ impl Change {
     }
 
     /// The path of its `tasks.md` from the work tree's root.
-    pub fn tasks_file(&self) -> String {
-        format!("{}/tasks.md", folder(&self.name))
+    pub(crate) fn tasks_file(&self) -> String {
+        tasks_file(&self.name)
     }
 
     pub(crate) fn has(&self, file: &str) -> bool {

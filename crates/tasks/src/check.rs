@@ -3,19 +3,20 @@
 use std::collections::HashSet;
 
 use anyhow::Result;
-use shepherd_contract::{Evidence, Kind, Plan, Task};
+use shepherd_contract::layout::{CHANGES, SPECS, folder, tasks_file};
+use shepherd_contract::{Evidence, Kind, Plan, Task, few};
 use shepherd_policy::{Actor, RepoPath, Scope};
 use shepherd_project::Project;
+use shepherd_project::layout::{REPORTS, RUNS};
 
-use crate::change::{CHANGES, folder};
 use crate::complete::reported;
-use crate::report::some_of;
+
 use crate::runner::Runner;
 use crate::verify::failure;
 use crate::{Change, GateReport, scope_of, tree};
 
 /// What tells of the work and is no part of it, so that no task need cover it.
-const RECORDS: [&str; 3] = [CHANGES, ".shepherd/runs", ".shepherd/reports"];
+const RECORDS: [&str; 3] = [CHANGES, RUNS, REPORTS];
 
 /// Runs the checks of the tasks ticked since the branch left `base`, and fails on a changed file
 /// that none of them covers. `progress` hears of each command before it starts.
@@ -32,13 +33,10 @@ pub fn check(project: &Project, base: &str, progress: &dyn Fn(&str)) -> Result<G
         // Archiving moves a change to `archive/<date>-<name>`, and merges its specs into the living ones.
         let former =
             name.strip_prefix("archive/").map(|dated| dated.splitn(4, '-').nth(3).unwrap_or(dated));
-        scopes.extend(former.map(|_| Scope::new(["openspec/specs"])).transpose()?);
-        let before = std::iter::once(name).chain(former).find_map(|name| {
-            project
-                .git()
-                .text(["cat-file", "blob", &format!("{commit}:{}/tasks.md", folder(name))])
-                .ok()
-        });
+        scopes.extend(former.map(|_| Scope::new([SPECS])).transpose()?);
+        let before = std::iter::once(name)
+            .chain(former)
+            .find_map(|name| project.git().file_at(&commit, &tasks_file(name)));
         let before = Plan::parse(before.unwrap_or_default())?;
         let ticked: HashSet<_> =
             before.tasks().iter().filter(|task| task.checked).map(identity).collect();
@@ -61,10 +59,7 @@ pub fn check(project: &Project, base: &str, progress: &dyn Fn(&str)) -> Result<G
         let fix = "undo that, or complete a task whose Touch names those paths";
         report.fail(
             "outside-touch",
-            format!(
-                "no task ticked since {base} covers the change to {}; {fix}",
-                some_of(&uncovered)
-            ),
+            format!("no task ticked since {base} covers the change to {}; {fix}", few(&uncovered)),
         );
     }
     Ok(report)

@@ -8,8 +8,9 @@ use shepherd_ledger::tasks::{Attempt, Stage};
 use shepherd_policy::TaskRef;
 use shepherd_project::Project;
 
+use crate::attempts::{attempts, needs_ledger};
 use crate::change::{flags, folder};
-use crate::complete::{attempts, needs_ledger, reported};
+use crate::complete::reported;
 use crate::report::TaskContract;
 use crate::{Change, GateReport};
 

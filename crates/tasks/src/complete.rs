@@ -2,16 +2,16 @@
 
 use anyhow::{Result, ensure};
 use shepherd_confine::{no_veto, recover};
-use shepherd_contract::{Capsule, Evidence, Kind, Plan, Problem, Task};
+use shepherd_contract::{Capsule, Evidence, Kind, Plan, Problem, Task, few};
 use shepherd_ledger::tasks::{Attempt, Stage};
 use shepherd_policy::{Actor, RepoPath, Scope, TaskRef};
 use shepherd_project::Project;
 
+use crate::attempts::{needs_ledger, not_started, stored_attempt, was_completed};
 use crate::attribution::{baseline, in_folder, strays};
 use crate::change::flags;
-use crate::guard::{as_problem, drift, existing_ledger, guard_of, log};
-use crate::manage::not_started;
-use crate::report::some_of;
+use crate::guard::{as_problem, drift, guard_of, log};
+
 use crate::verify::{missing_reds, unproven};
 use crate::{Change, GateReport, Selection, keel, scope_of, tree};
 
@@ -24,7 +24,7 @@ pub fn task_complete(
     base: Option<&str>,
 ) -> Result<GateReport> {
     let task = selection.current(project, actor)?;
-    let judged = guard_of(project, &task)?.filter(|guard| guard.id.is_some());
+    let judged = stored_attempt(project, &task)?;
     let report = judge(project, &task, selection.task.is_none(), base)?;
     if let Some(capsule) = report
         .contract
@@ -82,7 +82,7 @@ fn judge(
             judge_runs(project, &change, attempt, &capsule, &mut report)?;
             judge_scope(project, attempt, &mut report)?;
         }
-        None if entry.checked && was_completed(&attempts(project)?, task, &capsule) => {
+        None if entry.checked && was_completed(project, task, &capsule)? => {
             return Ok(report);
         }
         None if needs_ledger(entry, &capsule) => {
@@ -104,30 +104,6 @@ pub(crate) fn reported(change: &Change, task: &Task, capsule: &Capsule) -> Vec<P
         .into_iter()
         .chain(evidence.problems(&change, capsule))
         .collect()
-}
-
-/// Whether only the ledger can show that a task is done. Keel's tasks carry their evidence with them.
-pub(crate) fn needs_ledger(task: &Task, capsule: &Capsule) -> bool {
-    task.kind() == Kind::Light || !capsule.run.is_empty()
-}
-
-pub(crate) fn attempts(project: &Project) -> Result<Vec<Attempt>> {
-    Ok(existing_ledger(project)?
-        .map(|ledger| ledger.all_attempts())
-        .transpose()?
-        .unwrap_or_default())
-}
-
-/// The newest attempt at `task`, in any work tree, if it passed this gate.
-pub(crate) fn completion<'a>(attempts: &'a [Attempt], task: &TaskRef) -> Option<&'a Attempt> {
-    attempts
-        .iter()
-        .rfind(|attempt| attempt.task == *task)
-        .filter(|last| last.stage == Stage::Completed)
-}
-
-fn was_completed(attempts: &[Attempt], task: &TaskRef, capsule: &Capsule) -> bool {
-    completion(attempts, task).is_some_and(|last| last.fingerprint == capsule.fingerprint().value)
 }
 
 fn judge_runs(
@@ -162,12 +138,8 @@ fn judge_runs(
 
 /// Work that was done in another clone can be checked again, but can no longer be seen to fail.
 fn was_committed_ticked(project: &Project, change: &Change, attempt: &Attempt) -> Result<bool> {
-    let blob = format!("{}:{}", baseline(project, attempt)?.commit, change.tasks_file());
-    let plan = project
-        .git()
-        .text(["cat-file", "blob", &blob])
-        .ok()
-        .and_then(|text| Plan::parse(text).ok());
+    let text = project.git().file_at(&baseline(project, attempt)?.commit, &change.tasks_file());
+    let plan = text.and_then(|text| Plan::parse(text).ok());
     Ok(plan.is_some_and(|plan| plan.task(&attempt.task.id).is_some_and(|task| task.checked)))
 }
 
@@ -179,11 +151,11 @@ fn judge_scope(project: &Project, attempt: &Attempt, report: &mut GateReport) ->
         );
         report.fail(
             "outside-touch",
-            format!("this task changed {} outside its Touch; {fix}", some_of(&strays.own)),
+            format!("this task changed {} outside its Touch; {fix}", few(&strays.own)),
         );
     }
     if !strays.unseen.is_empty() {
-        let subjects = some_of(&Vec::from_iter(&strays.unseen));
+        let subjects = few(&strays.unseen);
         let fix = format!("have the user look at that, then run `shepherd accept {flags}`");
         report.fail(
             "unreviewed-finding",
@@ -192,7 +164,7 @@ fn judge_scope(project: &Project, attempt: &Attempt, report: &mut GateReport) ->
     }
     if !strays.unattributed.is_empty() {
         let changed =
-            format!("{} changed outside Touch since the start", some_of(&strays.unattributed));
+            format!("{} changed outside Touch since the start", few(&strays.unattributed));
         if strays.all_staged {
             report
                 .warnings
@@ -230,7 +202,7 @@ fn judge_as_keel(
     if !theirs.is_empty() {
         report.warnings.push(format!(
             "{} changed outside Touch, within that of a completed task",
-            some_of(&theirs)
+            few(&theirs)
         ));
     }
     match base {
@@ -239,12 +211,12 @@ fn judge_as_keel(
             let fix = "undo that, or add the paths to Touch and have the task amended";
             report.fail(
                 "outside-touch",
-                format!("{} changed outside Touch since {base}; {fix}", some_of(&stray)),
+                format!("{} changed outside Touch since {base}; {fix}", few(&stray)),
             );
         }
         None => report.warnings.push(format!(
             "{} changed outside Touch; pass --base to have that judged",
-            some_of(&stray)
+            few(&stray)
         )),
     }
     Ok(())
@@ -261,8 +233,8 @@ fn finish(
     ledger.transaction(|| {
         let change = Change::load(project, &task.change)?;
         let entry = change.task(&task.id)?;
-        let guard = guard_of(project, task)?.filter(|guard| guard.id.is_some());
-        if guard.is_none() && entry.checked && was_completed(&attempts(project)?, task, capsule) {
+        let guard = stored_attempt(project, task)?;
+        if guard.is_none() && entry.checked && was_completed(project, task, capsule)? {
             return Ok(());
         }
         let same = guard.as_ref().map(|guard| guard.id) == judged.map(|judged| judged.id);

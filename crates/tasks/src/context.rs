@@ -2,14 +2,15 @@
 
 use anyhow::{Context as _, Result};
 use serde::Serialize;
+use shepherd_contract::layout::CHANGES;
 use shepherd_contract::{Capsule, Evidence, HANDOFF, Handoff, Kind, Task};
 use shepherd_ledger::tasks::Attempt;
 use shepherd_policy::TaskRef;
 use shepherd_project::Project;
 
-use crate::change::{CHANGES, flags, folder, read_text};
+use crate::change::{active_changes, flags, folder, read_text};
 use crate::guard::{drift, guards};
-use crate::{Change, Selection, active_changes};
+use crate::{Change, Selection};
 
 /// The change, task and next action that a session should take up.
 #[derive(Debug, Serialize)]

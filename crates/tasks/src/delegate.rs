@@ -2,14 +2,13 @@
 
 use anyhow::{Result, ensure};
 use serde::Serialize;
-use shepherd_contract::{
-    Capsule, DelegationView, Evidence, Kind, Problem, Projection, TIERS, Task,
-};
+use shepherd_contract::{Capsule, DelegationView, Evidence, Kind, Problem, Projection, Task};
 use shepherd_ledger::tasks::Holder;
-use shepherd_policy::{Actor, Job, Label, Refusal, Role, Scope, TaskRef};
+use shepherd_policy::{Actor, Job, Label, Refusal, Role, Scope, TIERS, TaskRef};
 use shepherd_project::{Project, random};
 
-use crate::guard::{guard_of, stored_capsule};
+use crate::attempts::stored_attempt;
+use crate::guard::stored_capsule;
 use crate::start::{StartOptions, judge, open, work};
 use crate::{Change, scope_of};
 
@@ -120,7 +119,7 @@ fn brief_text(task: &TaskRef, capsule: &Capsule) -> String {
 
 /// What the delegate of a started task is told: the contract as it was at the start.
 pub fn delegate_brief(project: &Project, task: &TaskRef) -> Result<String> {
-    match guard_of(project, task)?.filter(|guard| guard.id.is_some()) {
+    match stored_attempt(project, task)? {
         Some(guard) => Ok(brief_text(task, &stored_capsule(project, &guard)?)),
         None => Ok(format!("Shepherd task {task} is not active, so you can only read and report.")),
     }
@@ -141,26 +140,10 @@ pub fn brief(project: &Project, role: Role, job: Job) -> Result<Brief> {
         !role.is_root_profile(),
         "{role} is a profile of the main agent, and is never dispatched"
     );
-    let mut lines = Vec::new();
-    if let Some(entries) = &job.scope {
-        Scope::new(entries)?;
-        let quoted = |entry: &String| {
-            if entry.contains([' ', ',', ';']) { format!("`{entry}`") } else { entry.clone() }
-        };
-        lines.push(format!("Scope: {}", entries.iter().map(quoted).collect::<Vec<_>>().join(", ")));
-    }
-    lines.extend(job.task.iter().map(|task| format!("Task: {task}")));
-    for (name, value) in
-        [("Lane", &job.lane), ("Review", &job.review), ("Justify-New", &job.justify_new)]
-    {
-        lines.extend(value.iter().map(|value| format!("{name}: {value}")));
-    }
+    job.scope.as_ref().map(Scope::new).transpose()?;
+    let mut lines = job.lines();
     // A lane's task is judged in the lane's own tree, and a reader's task is only its subject.
-    if let Some(task) = job
-        .task
-        .as_ref()
-        .filter(|_| job.lane.is_none() && matches!(role, Role::Coder | Role::Worker))
-    {
+    if let Some(task) = job.task.as_ref().filter(|_| job.lane.is_none() && role.is_writer()) {
         let delegation = Delegation::prepare(project, task)?;
         delegation.require_role(role)?;
         lines.push(format!("\n{}", delegation.brief));

@@ -3,6 +3,7 @@
 //! Every function acts on the work tree of the `Project` that it is given; all the work trees of a
 //! repository share one ledger. An error that downcasts to a `Refusal` is a refusal, not a fault.
 
+mod attempts;
 mod attribution;
 mod capabilities;
 mod change;
@@ -26,7 +27,7 @@ mod tree;
 mod verify;
 
 pub use capabilities::{Capabilities, Capability, capabilities};
-pub use change::{Change, active_changes, scope_of};
+pub use change::{Change, scope_of};
 pub use check::check;
 pub use close::{CloseAction, change_close};
 pub use complete::{judge_completion, task_complete};

@@ -2,29 +2,19 @@
 
 use anyhow::Result;
 use serde::Serialize;
-use shepherd_contract::{Difference, Evidence, Fingerprint, Problem};
+use shepherd_contract::{Difference, Evidence, Fingerprint, Problem, few};
 use shepherd_ledger::Timestamp;
 use shepherd_ledger::tasks::{Attempt, CheckRun, Holder, Part, Stage};
 use shepherd_policy::{Actor, Refusal, TaskRef};
 use shepherd_project::Project;
 
+use crate::attempts::{not_started, stored_attempt};
 use crate::attribution::{Accepted, strays};
-use crate::change::flags;
 use crate::guard::{as_problem, guard_of, log, stored_capsule};
-use crate::report::some_of;
+
 use crate::start::{StartOptions, judge, open, record, rival_dispatch};
 use crate::tree::digest;
 use crate::{Change, keel, rival_task, scope_of};
-
-pub(crate) fn not_started(task: &TaskRef) -> Refusal {
-    let remedy = format!("Run `shepherd gate task-start {}` first.", flags(task));
-    Refusal::new(
-        "task-not-started",
-        task,
-        format!("{task} is not started in this work tree"),
-        remedy,
-    )
-}
 
 /// The hook keeps out the agents that a task binds. This keeps out those of other sessions.
 fn check_custody(actor: &Actor, guard: &Attempt) -> Result<(), Refusal> {
@@ -153,9 +143,7 @@ pub fn abandon(project: &Project, actor: &Actor, task: &TaskRef) -> Result<()> {
 
 /// Accepts, as they are now, the changes that `task-complete` would ask a review of, and gives them.
 pub fn accept(project: &Project, actor: &Actor, task: &TaskRef) -> Result<Vec<String>> {
-    let attempt = guard_of(project, task)?
-        .filter(|guard| guard.id.is_some())
-        .ok_or_else(|| not_started(task))?;
+    let attempt = stored_attempt(project, task)?.ok_or_else(|| not_started(task))?;
     let (ledger, until, strays) = (project.ledger()?, Timestamp::now(), strays(project, &attempt)?);
     let mut accepted: Accepted = ledger.attempt_part(&attempt, Part::Accepted)?.unwrap_or_default();
     accepted
@@ -164,6 +152,6 @@ pub fn accept(project: &Project, actor: &Actor, task: &TaskRef) -> Result<Vec<St
     ledger.set_attempt_part(&attempt, Part::Accepted, &Accepted { until, ..accepted })?;
     let subjects: Vec<_> =
         strays.unattributed.into_iter().map(String::from).chain(strays.unseen).collect();
-    log(project, actor, "accept", task, &some_of(&subjects))?;
+    log(project, actor, "accept", task, &few(&subjects))?;
     Ok(subjects)
 }

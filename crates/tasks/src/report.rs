@@ -132,13 +132,3 @@ impl GateReport {
         }
     }
 }
-
-/// The first few of `paths`, for a message.
-pub(crate) fn some_of(paths: &[impl ToString]) -> String {
-    const SHOWN: usize = 20;
-    let shown: Vec<_> = paths.iter().take(SHOWN).map(ToString::to_string).collect();
-    match paths.len().saturating_sub(SHOWN) {
-        0 => shown.join(", "),
-        more => format!("{} and {more} more", shown.join(", ")),
-    }
-}

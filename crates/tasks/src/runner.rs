@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use shepherd_confine::{Exit, Launch, Terms, run_check, run_in_place};
+use shepherd_confine::{Exit, Terms, check_launch, run_check, run_in_place};
 use shepherd_contract::Run;
 use shepherd_ledger::Timestamp;
 use shepherd_ledger::tasks::CheckRun;
@@ -65,15 +65,7 @@ impl Runner<'_> {
     /// Runs the command on the real tree, with no ledger, as CI does in a throwaway clone.
     pub(crate) fn run_unrecorded(&self, run: &Run) -> Result<CheckRun> {
         let (limit, started) = self.begin(run)?;
-        let root = self.project.root();
-        let launch = Launch {
-            program: shepherd_confine::prefix::bash_or_sh().into(),
-            args: vec!["-c".into(), run.command.clone().into()],
-            dir: root.into(),
-            env: vec![("PWD".into(), root.into())],
-            limit: Some(limit),
-            capture: Some(TAIL_BYTES),
-        };
+        let launch = check_launch(self.project, &run.command, limit, TAIL_BYTES);
         Ok(self.record(run, &run_in_place(&launch)?, started))
     }
 

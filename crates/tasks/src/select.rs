@@ -1,12 +1,13 @@
 //! Which task a command means.
 
 use anyhow::{Result, bail};
+use shepherd_contract::layout::CHANGES;
 use shepherd_policy::{Actor, TaskRef};
 use shepherd_project::Project;
 
-use crate::change::CHANGES;
+use crate::Change;
+use crate::change::active_changes;
 use crate::guard::{active_anywhere, guards};
-use crate::{Change, active_changes};
 
 /// The `--change` and `--task` of a command, either of which may be left out.
 #[derive(Debug, Clone, Default)]

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use shepherd_ledger::Timestamp;
+use shepherd_project::has_settled;
 
 /// A file's inode, size and change time in microseconds; all zero if it is absent.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -27,8 +28,7 @@ impl Stamp {
 
     /// File times move in ticks, so a stamp says nothing about an edit in the same tick as `read`.
     pub(crate) fn is_settled_at(self, read: Timestamp) -> bool {
-        let whole_seconds = self.2 % 1_000_000 == 0;
-        let tick = Duration::from_millis(if whole_seconds { 2000 } else { 20 });
-        u128::try_from(read.0 - self.2).is_ok_and(|age| age > tick.as_micros())
+        let since_epoch = |micros: i64| Duration::from_micros(micros.try_into().unwrap_or(0));
+        has_settled(since_epoch(self.2), since_epoch(read.0))
     }
 }

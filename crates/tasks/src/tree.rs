@@ -10,10 +10,11 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
+use shepherd_contract::layout::CHANGES;
 use shepherd_policy::{RepoPath, Scope};
 use shepherd_project::Project;
+use shepherd_project::layout::{LANES, RUNS, STATE};
 
-use crate::change::CHANGES;
 use crate::keel::MANIFEST;
 
 /// Each file's digest.
@@ -42,17 +43,11 @@ pub(crate) fn digest(project: &Project, path: &RepoPath) -> String {
 /// Whether Shepherd or Keel keeps its own records at `path`.
 pub(crate) fn is_bookkeeping(path: &RepoPath) -> bool {
     let under = |dir: &str| Path::new(path.as_str()).starts_with(dir);
-    [MANIFEST, ".shepherd/state", ".shepherd/runs", ".shepherd/lanes"].into_iter().any(under)
+    [MANIFEST, STATE, RUNS, LANES].into_iter().any(under)
 }
 
-fn paths(project: &Project, args: &[&str]) -> Result<BTreeSet<RepoPath>> {
-    project
-        .git()
-        .items(args)?
-        .iter()
-        .filter(|item| !item.is_empty())
-        .map(|item| Ok(RepoPath::new(item)?))
-        .collect()
+pub(crate) fn paths(names: impl IntoIterator<Item = String>) -> Result<BTreeSet<RepoPath>> {
+    names.into_iter().filter(|name| !name.is_empty()).map(|name| Ok(RepoPath::new(name)?)).collect()
 }
 
 /// The files that git tracks or would track, those of submodules included.
@@ -118,11 +113,7 @@ pub(crate) fn fork_point(project: &Project, reference: &str) -> Result<String> {
 
 /// The paths at which the work tree differs from `commit`. A rename counts at both ends.
 pub(crate) fn changed_since(project: &Project, commit: &str) -> Result<BTreeSet<RepoPath>> {
-    let mut changed = paths(
-        project,
-        &["diff", "--name-only", "-z", "--no-renames", "--no-ext-diff", commit, "--"],
-    )?;
-    changed.extend(paths(project, &["ls-files", "-z", "--others", "--exclude-standard"])?);
+    let mut changed = paths(project.git().changed_since(commit, &[])?)?;
     changed.retain(|path| !is_bookkeeping(path));
     Ok(changed)
 }
@@ -211,11 +202,8 @@ impl Baseline {
                 "-z",
                 "--no-renames",
             ];
-            local.extend(paths(project, &[&show, &made_here[..], &["--"]].concat())?);
+            local.extend(paths(project.git().items([&show, &made_here[..], &["--"]].concat())?)?);
         }
-        Ok(&paths(
-            project,
-            &["diff", "--name-only", "-z", "--no-renames", &self.commit, &now, "--"],
-        )? - &local)
+        Ok(&paths(project.git().changed_between(&self.commit, &now)?)? - &local)
     }
 }

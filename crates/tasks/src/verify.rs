@@ -8,9 +8,10 @@ use shepherd_ledger::tasks::{Attempt, CheckRun, Holder};
 use shepherd_policy::{Actor, Refusal, RepoPath, Role, TaskRef};
 use shepherd_project::Project;
 
+use crate::attempts::{not_started, stored_attempt};
 use crate::change::flags;
 use crate::guard::{as_problem, drift, guard_of, log, stored_capsule};
-use crate::manage::not_started;
+
 use crate::runner::Runner;
 use crate::start::{StartOptions, open};
 use crate::{Change, GateReport, tree};
@@ -25,7 +26,7 @@ pub fn verify(
     progress: &dyn Fn(&str),
 ) -> Result<GateReport> {
     // The commands write within the task's scope, which a writer on another job must not borrow.
-    if matches!(actor.role, Some(Role::Coder | Role::Worker)) && actor.task.as_ref() != Some(task) {
+    if actor.role.is_some_and(Role::is_writer) && actor.task.as_ref() != Some(task) {
         let remedy =
             "Run the commands that you need directly, or ask whoever dispatched you to verify it.";
         return Err(Refusal::new("task-custody", task, "it is not your task", remedy).into());
@@ -35,7 +36,7 @@ pub fn verify(
         // Evidence hangs on a record in the ledger, which a task that Keel started does not have yet.
         report.add(open(project, actor, task, Holder::Terminal, StartOptions::default())?.problems);
     }
-    let Some(attempt) = guard_of(project, task)?.filter(|guard| guard.id.is_some()) else {
+    let Some(attempt) = stored_attempt(project, task)? else {
         report.add(report.passed().then(|| as_problem("task-not-started", &not_started(task))));
         return Ok(report);
     };

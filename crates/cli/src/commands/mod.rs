@@ -4,6 +4,7 @@ pub(crate) mod confine;
 mod demo;
 mod dispatch;
 pub(crate) mod hook;
+mod input;
 mod install;
 mod oversight;
 mod policy;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use shepherd_policy::{Refusal, Scope, Tier};
-use shepherd_project::{Place, Project, overlap_in, resolve};
+use shepherd_project::{Place, Project, overlap_in, resolve, resolve_entry};
 use shepherd_shell::{Command, GitCall, GitEffect, Reading, Word, Worktree};
 
 use crate::Hook;
@@ -185,7 +185,7 @@ struct Pathspec {
 
 impl Pathspec {
     fn new(folder: &Path, word: &str) -> Self {
-        let path = entry_at(&folder.join(word));
+        let path = resolve_entry(&folder.join(word));
         let is_glob = word.contains(['*', '?']) || (word.contains('[') && !path.exists());
         Self { path, is_glob, is_magic: word.starts_with(':') }
     }
@@ -208,13 +208,6 @@ impl Pathspec {
     }
 }
 
-/// Git writes a symlink itself, never what it leads to.
-fn entry_at(path: &Path) -> PathBuf {
-    path.parent()
-        .zip(path.file_name())
-        .map_or_else(|| resolve(path), |(folder, name)| resolve(folder).join(name))
-}
-
 /// The paths in a patch file. Git takes them from the tree's root or from the folder, by the patch's
 /// kind, so they can be told only where the two are one.
 fn patched_paths(folder: &Path, file: &str) -> Option<Vec<PathBuf>> {
@@ -223,7 +216,7 @@ fn patched_paths(folder: &Path, file: &str) -> Option<Vec<PathBuf>> {
     let is_whole = (bytes.len() as u64) < MAX_PATCH_BYTES;
     let names = shepherd_hosts::diff_paths(&String::from_utf8_lossy(&bytes))
         .filter(|_| is_whole && Project::at(folder).is_some())?;
-    Some(names.iter().map(|name| entry_at(&folder.join(name))).collect())
+    Some(names.iter().map(|name| resolve_entry(&folder.join(name))).collect())
 }
 
 fn untold() -> Refusal {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use shepherd_policy::{Clearance, Refusal, clearance};
+use shepherd_policy::{Clearance, GIT_WRITING_LANE_COMMANDS, Refusal, clearance};
 use shepherd_project::resolve;
 use shepherd_shell::{Command, Reading, Word};
 
@@ -68,6 +68,7 @@ impl OwnCall<'_> {
 
     pub(super) fn writes_git(&self) -> bool {
         let word = |at: usize| self.command.words.get(at).and_then(Option::as_deref);
-        word(1) == Some("lane") && matches!(word(2), Some("open" | "commit" | "sync" | "land"))
+        word(1) == Some("lane")
+            && word(2).is_some_and(|verb| GIT_WRITING_LANE_COMMANDS.contains(&verb))
     }
 }

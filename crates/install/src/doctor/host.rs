@@ -8,13 +8,13 @@ use anyhow::Result;
 use shepherd_content::{Library, Models, hooks, project_files, resolve};
 use shepherd_ledger::{Decision, Timestamp};
 use shepherd_policy::{Harness, Role};
-use shepherd_project::host_home;
+use shepherd_project::{host_home, is_program};
 
 use super::{Check, Status, claude, codex, ledger, probe};
 use crate::generated::{self, Drift};
 use crate::record::Record;
 use crate::settings::{Handler, Settings};
-use crate::site::{Site, is_program, title};
+use crate::site::{Site, title};
 use crate::wiring::{Wiring, command_line};
 use crate::{files, pi};
 

@@ -11,7 +11,7 @@ use crate::site::Site;
 
 /// The ledger, if there is one that opens. `doctor` does not create it.
 pub(super) fn existing(site: &Site) -> Option<&Ledger> {
-    Ledger::file(&site.state).exists().then(|| site.project.ledger().ok()).flatten()
+    site.project.existing_ledger().ok().flatten()
 }
 
 pub(super) fn check(site: &Site, repair: bool) -> Check {

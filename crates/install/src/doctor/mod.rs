@@ -15,7 +15,6 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde::Serialize;
 use shepherd_confine::Mode;
-use shepherd_ledger::Timestamp;
 use shepherd_policy::Harness;
 use shepherd_project::Project;
 
@@ -72,14 +71,6 @@ pub struct Diagnosis {
     pub checks: Vec<Finding>,
 }
 
-/// What the capability report reads, under [`proof_key`].
-#[derive(Serialize)]
-struct Proof {
-    at: Timestamp,
-    proved: bool,
-    shell: Option<Mode>,
-}
-
 impl Check {
     fn ok(summary: impl Display) -> Self {
         Self { status: Status::Ok, summary: summary.to_string(), fix: None }
@@ -122,7 +113,7 @@ pub fn doctor(project: Project, repair: bool) -> Result<Diagnosis> {
         let proved = sound
             && found.iter().all(|(_, check)| check.status != Status::Fail)
             && (harness != Harness::Pi || host::last_call(&site, harness).is_some());
-        note_proof(&site, harness, &Proof { at: Timestamp::now(), proved, shell });
+        note_proof(&site, harness, proved, shell);
         checks.extend(found.into_iter().map(|(id, check)| Finding {
             id,
             harness: Some(harness),
@@ -188,16 +179,10 @@ pub(crate) fn path(site: &Site) -> Check {
 
 /// Takes back what was proved of a host whose wiring has changed.
 pub(crate) fn withdraw_proof(site: &Site, harness: Harness) {
-    note_proof(site, harness, &Proof { at: Timestamp::now(), proved: false, shell: None });
+    note_proof(site, harness, false, None);
 }
 
 /// A ledger that cannot take the note claims nothing either, and is reported by its own check.
-fn note_proof(site: &Site, harness: Harness, proof: &Proof) {
-    if let Some(ledger) = ledger::existing(site) {
-        ledger.set_note(&proof_key(harness), proof).ok();
-    }
-}
-
-fn proof_key(harness: Harness) -> String {
-    format!("doctor/{harness}")
+fn note_proof(site: &Site, harness: Harness, proved: bool, shell: Option<Mode>) {
+    site.project.note_proof(harness, proved, shell.map(|mode| mode.to_string())).ok();
 }

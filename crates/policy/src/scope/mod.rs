@@ -61,6 +61,20 @@ impl Scope {
         Ok(Self { globs, markdown_only: false })
     }
 
+    /// Like [`Scope::new`], but as in gitignore, a pattern with no slash inside it applies at any depth.
+    pub fn at_any_depth(patterns: &[String]) -> Result<Self, ScopeError> {
+        let anywhere = |pattern: &String| {
+            let (sign, body) =
+                pattern.strip_prefix('!').map_or(("", pattern.as_str()), |body| ("!", body));
+            if body.trim().is_empty() || body.trim_end_matches('/').contains('/') {
+                pattern.clone()
+            } else {
+                format!("{sign}**/{body}")
+            }
+        };
+        Self::new(patterns.iter().map(anywhere))
+    }
+
     /// The whole work tree.
     pub fn everything() -> Self {
         Self::new(["**"]).unwrap_or_default()

@@ -157,8 +157,7 @@ fn count(changes: usize) -> String {
 fn name(items: &[(&Path, &Refusal)]) {
     let mut groups: Vec<(String, Vec<&Path>)> = Vec::new();
     for (path, refusal) in items {
-        let code = refusal.halt_code().map(|code| format!("{code}: ")).unwrap_or_default();
-        let why = format!("{} [{code}{}]. {}", refusal.reason(), refusal.rule(), refusal.remedy());
+        let why = refusal.explanation();
         match groups.iter_mut().take(MOST_NAMED).find(|(known, _)| *known == why) {
             Some((_, paths)) => paths.push(path),
             None => groups.push((why, vec![path])),

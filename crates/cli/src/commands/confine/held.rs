@@ -11,7 +11,7 @@ use shepherd_policy::{Actor, Refusal};
 use shepherd_project::Project;
 
 use super::VETO;
-use crate::output::{Exit, FAINT, Format, STRONG, note, one_line};
+use crate::output::{Exit, FAINT, Format, STRONG, moment, note, one_line};
 
 /// `held list` names this many paths of each set; `held show` names them all.
 const MOST_LISTED: usize = 10;
@@ -170,7 +170,7 @@ fn apply(project: &Project, id: &str, force: bool, format: Format) -> Result<Exi
             writeln!(out, "Some of it could not land; see `shepherd held show {id}`.")
         })
     })?;
-    Ok(if json.held.is_some() { Exit::REFUSED } else { Exit::FINE })
+    Ok(Exit::judged(json.held.is_none()))
 }
 
 fn describe(set: &Held) -> SetJson<'_> {
@@ -246,10 +246,6 @@ fn line(out: &mut dyn Write, change: &ChangeJson) -> io::Result<()> {
 
 fn text(path: &Path) -> String {
     path.to_string_lossy().into_owned()
-}
-
-fn moment(time: Timestamp) -> jiff::Timestamp {
-    jiff::Timestamp::from_microsecond(time.0).unwrap_or(jiff::Timestamp::MAX)
 }
 
 pub(super) fn day(time: Timestamp) -> String {

@@ -8,7 +8,7 @@ use shepherd_content::{Library, Manifest};
 use shepherd_install::Difference;
 use shepherd_policy::Harness;
 
-use super::harness;
+use crate::commands::input::harness;
 use crate::output::{Exit, Format, one_line, print};
 
 #[derive(clap::Args)]

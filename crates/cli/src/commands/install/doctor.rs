@@ -20,7 +20,7 @@ pub(crate) struct Args {
 pub(super) fn run(args: &Args) -> Result<Exit> {
     let diagnosis = shepherd_install::doctor(Project::current()?, args.repair)?;
     args.format.print(&diagnosis, |out| write(out, &diagnosis))?;
-    Ok(if diagnosis.ok { Exit::FINE } else { Exit::REFUSED })
+    Ok(Exit::judged(diagnosis.ok))
 }
 
 fn write(out: &mut dyn Write, diagnosis: &Diagnosis) -> io::Result<()> {

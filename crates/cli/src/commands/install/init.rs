@@ -7,8 +7,9 @@ use shepherd_install::Setup;
 use shepherd_policy::Harness;
 use shepherd_project::Project;
 
-use super::{finish, harness, short, write_warnings};
-use crate::output::{Exit, Format, GOOD, STRONG};
+use super::{finish, short};
+use crate::commands::input::harness;
+use crate::output::{Exit, Format, GOOD, STRONG, write_warnings};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -36,7 +37,7 @@ fn write(out: &mut dyn Write, setup: &Setup) -> io::Result<()> {
         for step in &host.next {
             writeln!(out, "  {STRONG}To do:{STRONG:#} {}", step.replace('\n', "\n    "))?;
         }
-        if let Some(rule) = host.allow_rule {
+        if let Some(rule) = &host.allow_rule {
             writeln!(
                 out,
                 "  Optional: so that a run's lane commands need no approval, add to ~/.codex/rules/default.rules:"

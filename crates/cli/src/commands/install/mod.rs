@@ -6,14 +6,11 @@ mod init;
 mod models;
 mod uninstall;
 
-use std::io::{self, Write};
 use std::path::Path;
 
 use anyhow::Result;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-use shepherd_policy::Harness;
 
-use crate::output::{BAD, Exit, NOTICE, note};
+use crate::output::{BAD, Exit, note};
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
@@ -40,19 +37,10 @@ pub(crate) fn run(command: Command) -> Result<Exit> {
     }
 }
 
-fn harness() -> impl TypedValueParser<Value = Harness> {
-    PossibleValuesParser::new(Harness::ALL.iter().map(|harness| harness.as_str()))
-        .try_map(|name| name.parse::<Harness>())
-}
-
 /// A path as short as it can be from the current folder.
 fn short(path: &Path) -> std::path::Display<'_> {
     let here = std::env::current_dir().unwrap_or_default();
     path.strip_prefix(here).unwrap_or(path).display()
-}
-
-fn write_warnings(out: &mut dyn Write, warnings: &[String]) -> io::Result<()> {
-    warnings.iter().try_for_each(|warning| writeln!(out, "{NOTICE}warning:{NOTICE:#} {warning}"))
 }
 
 /// Reports the parts of a command that failed while the rest went ahead.

@@ -5,7 +5,7 @@ use shepherd_content::Models;
 use shepherd_policy::{Harness, Role};
 use shepherd_project::{Config, Project};
 
-use super::harness;
+use crate::commands::input::{harness, role};
 use crate::output::{Exit, Format};
 
 #[derive(clap::Subcommand)]
@@ -33,11 +33,4 @@ pub(super) fn run(Command::Resolve { role, harness, tier, format }: Command) -> 
     let resolution = shepherd_content::resolve(role, harness, tier.as_deref(), models)?;
     format.print(&resolution, |out| writeln!(out, "{}", resolution.model))?;
     Ok(Exit::FINE)
-}
-
-fn role(address: &str) -> Result<Role, String> {
-    Role::from_address(address).ok_or_else(|| {
-        let names: Vec<_> = Role::ALL.iter().map(|role| role.as_str()).collect();
-        format!("the roles are {}", names.join(", "))
-    })
 }

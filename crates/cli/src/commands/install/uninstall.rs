@@ -4,8 +4,9 @@ use anyhow::Result;
 use shepherd_policy::Harness;
 use shepherd_project::Project;
 
-use super::{finish, harness, short, write_warnings};
-use crate::output::{Exit, Format};
+use super::{finish, short};
+use crate::commands::input::harness;
+use crate::output::{Exit, Format, write_warnings};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {

@@ -6,7 +6,8 @@ use shepherd_ledger::{Decision, Outcome, Timestamp};
 use shepherd_policy::DispatchId;
 use shepherd_project::Project;
 
-use crate::output::{BAD, Exit, FAINT, Format, GOOD, NOTICE, one_line};
+use crate::commands::input::agent_number;
+use crate::output::{BAD, Exit, FAINT, Format, GOOD, NOTICE, moment, one_line};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -26,11 +27,6 @@ pub(crate) struct Args {
 #[derive(Serialize)]
 struct Log<'a> {
     decisions: &'a [Decision],
-}
-
-/// `status` and the log show it as `#3`.
-pub(super) fn agent_number(text: &str) -> Result<DispatchId, std::num::ParseIntError> {
-    text.trim_start_matches('#').parse().map(DispatchId)
 }
 
 fn is_trouble(outcome: Outcome) -> bool {
@@ -53,8 +49,7 @@ pub(super) fn run(Args { limit, refused, agent, format }: Args) -> Result<Exit> 
         for Decision { at, actor, action, subject, outcome, rule, halt_code, reason, .. } in
             &decisions
         {
-            let time =
-                jiff::Timestamp::from_microsecond(at.0).unwrap_or_default().to_zoned(zone.clone());
+            let time = moment(*at).to_zoned(zone.clone());
             let style = match outcome {
                 Outcome::Asked => NOTICE,
                 _ if is_trouble(*outcome) => BAD,

@@ -5,7 +5,7 @@ use serde_json::json;
 use shepherd_ledger::Dispatch;
 use shepherd_project::Project;
 
-use super::log::agent_number;
+use crate::commands::input::agent_number;
 use crate::output::{Exit, Format, one_line};
 
 #[derive(clap::Args)]

@@ -7,6 +7,7 @@ use anyhow::{Context, Result, bail};
 use serde_json::json;
 use shepherd_policy::{MAX_REQUEST_BYTES, Policy, Predicate, READY_LINE, Step};
 
+use crate::commands::input::read_stdin;
 use crate::commands::tasks;
 use crate::output::{BAD, Exit, FAINT, Format, STRONG, print};
 
@@ -47,14 +48,14 @@ pub(crate) fn run(Args { content_dir, command }: Args) -> Result<Exit> {
     let policy = || content_dir.as_deref().map_or_else(|| Ok(Policy::load(None, None)?), load);
     match command {
         Command::Eval(_) => {
-            let verdict = serde_json::to_string(&policy()?.eval(&read_request()?)?)?;
+            let verdict = serde_json::to_string(&policy()?.eval(&read_stdin(MAX_REQUEST_BYTES)?)?)?;
             print(|out| writeln!(out, "{verdict}"))?;
         }
         Command::Tasks(command) => return tasks::run_guard(command),
         Command::Serve(_) => serve(&policy()?)?,
         Command::Test(format) => test(&policy()?, format)?,
         Command::Explain { subject, request, format } => match request.or(subject).as_deref() {
-            None | Some("-") => trace(&policy()?, &read_request()?, format)?,
+            None | Some("-") => trace(&policy()?, &read_stdin(MAX_REQUEST_BYTES)?, format)?,
             Some(request) if request.trim_start().starts_with('{') => {
                 trace(&policy()?, request.as_bytes(), format)?
             }
@@ -82,12 +83,6 @@ fn load(dir: &Path) -> Result<Policy> {
     files.sort();
     let files: Vec<_> = files.iter().map(|(name, text)| (name.as_str(), text.as_str())).collect();
     Ok(Policy::load(roles.as_deref(), Some(&files))?)
-}
-
-fn read_request() -> Result<Vec<u8>> {
-    let mut request = Vec::new();
-    io::stdin().lock().take(READ_LIMIT).read_to_end(&mut request)?;
-    Ok(request)
 }
 
 /// Answers are held back only while more requests are already waiting.

@@ -1,13 +1,11 @@
 //! `gate`, `verify` and `check`.
 
-use std::io::IsTerminal;
-
 use anyhow::Result;
 use shepherd_project::Project;
 use shepherd_tasks::{CloseAction, Selection, StartOptions};
 
 use super::{Repo, Which, print};
-use crate::output::{Exit, FAINT, Format, note, one_line};
+use crate::output::{Exit, Format, show_progress};
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Gate {
@@ -118,17 +116,11 @@ pub(super) fn gate(gate: Gate) -> Result<Exit> {
     }
 }
 
-fn progress(command: &str) {
-    if std::io::stderr().is_terminal() {
-        note(format_args!("{FAINT}running {}{FAINT:#}", one_line(command)));
-    }
-}
-
 pub(super) fn verify(Verify { which, red, format }: Verify) -> Result<Exit> {
     let (project, actor, task) = which.started(Project::current()?)?;
-    print::report(format, &shepherd_tasks::verify(&project, &actor, &task, red, &progress)?)
+    print::report(format, &shepherd_tasks::verify(&project, &actor, &task, red, &show_progress)?)
 }
 
 pub(super) fn check(Check { base, format }: Check) -> Result<Exit> {
-    print::report(format, &shepherd_tasks::check(&Project::current()?, &base, &progress)?)
+    print::report(format, &shepherd_tasks::check(&Project::current()?, &base, &show_progress)?)
 }

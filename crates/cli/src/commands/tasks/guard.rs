@@ -58,5 +58,5 @@ pub(crate) fn run_guard(command: GuardCommand) -> Result<Exit> {
         }
         print::problems(out, &report.problems)
     })?;
-    Ok(if report.problems.is_empty() { Exit::FINE } else { Exit::REFUSED })
+    Ok(Exit::judged(report.problems.is_empty()))
 }

@@ -8,7 +8,7 @@ use shepherd_project::Project;
 use shepherd_tasks::{Change, Selection};
 
 use super::{Which, print};
-use crate::output::{Exit, FAINT, Format, one_line};
+use crate::output::{Exit, FAINT, Format, one_line, write_lines, write_warnings};
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
@@ -95,7 +95,7 @@ fn list(change: &Change, format: Format) -> Result<()> {
             tasks.iter().filter(|task| task.checked).count(),
             tasks.len()
         )?;
-        print::warnings(out, &warnings)
+        write_warnings(out, &warnings)
     })
 }
 
@@ -124,13 +124,13 @@ fn show(project: &Project, One { which, format }: &One) -> Result<Exit> {
         &Shown { compilation: &compilation, kind: task.kind(), self_reported, warnings: &warnings },
         |out| {
             capsule.iter().try_for_each(|capsule| {
-                print::lines(out, "", &Projection::new(capsule, "task-start").text())
+                write_lines(out, "", &Projection::new(capsule, "task-start").text())
             })?;
             print::problems(out, &compilation.diagnostics)?;
-            print::warnings(out, &warnings)
+            write_warnings(out, &warnings)
         },
     )?;
-    Ok(if capsule.is_some() { Exit::FINE } else { Exit::REFUSED })
+    Ok(Exit::judged(capsule.is_some()))
 }
 
 pub(super) fn accept(One { which, format }: One) -> Result<Exit> {

@@ -7,26 +7,14 @@ use shepherd_contract::{Problem, Status};
 use shepherd_ledger::tasks::CheckRun;
 use shepherd_tasks::GateReport;
 
-use crate::output::{BAD, Exit, FAINT, Format, GOOD, NOTICE, STRONG, one_line};
-
-pub(super) fn warnings(out: &mut dyn Write, warnings: &[String]) -> io::Result<()> {
-    warnings
-        .iter()
-        .try_for_each(|warning| writeln!(out, "{NOTICE}warning:{NOTICE:#} {}", one_line(warning)))
-}
+use crate::output::{
+    BAD, Exit, FAINT, Format, GOOD, NOTICE, STRONG, one_line, write_lines, write_warnings,
+};
 
 pub(super) fn problems(out: &mut dyn Write, problems: &[Problem]) -> io::Result<()> {
     problems.iter().try_for_each(|Problem { code, message }| {
         writeln!(out, "{BAD}{code}:{BAD:#} {}", one_line(message))
     })
-}
-
-/// Somebody else's text of several lines.
-pub(super) fn lines(out: &mut dyn Write, indent: &str, text: &str) -> io::Result<()> {
-    let plain = anstream::adapter::strip_str(text).to_string();
-    plain
-        .lines()
-        .try_for_each(|line| writeln!(out, "{indent}{}", one_line(&line.replace('\t', "    "))))
 }
 
 fn run(out: &mut dyn Write, run: &CheckRun) -> io::Result<()> {
@@ -43,7 +31,7 @@ fn run(out: &mut dyn Write, run: &CheckRun) -> io::Result<()> {
         one_line(&run.command),
         run.duration_ms
     )?;
-    if run.passed() { Ok(()) } else { lines(out, "    | ", &run.output) }
+    if run.passed() { Ok(()) } else { write_lines(out, "    | ", &run.output) }
 }
 
 /// Prints `report`, and gives the exit code that goes with it.
@@ -83,7 +71,7 @@ pub(super) fn report(format: Format, report: &GateReport) -> Result<Exit> {
             )?;
         }
         problems(out, &report.problems)?;
-        warnings(out, &report.warnings)?;
+        write_warnings(out, &report.warnings)?;
         report.next.iter().try_for_each(|next| writeln!(out, "Next: {}", one_line(next)))
     })?;
     Ok(exit)

@@ -6,8 +6,9 @@ use shepherd_policy::{Job, Role, TaskRef};
 use shepherd_project::Project;
 use shepherd_tasks::{Event, ProjectRequest};
 
-use super::{Repo, Which, print};
-use crate::output::{Exit, FAINT, Format, STRONG, one_line};
+use super::{Repo, Which};
+use crate::commands::input::role;
+use crate::output::{Exit, FAINT, Format, STRONG, one_line, write_lines, write_warnings};
 
 pub(super) const TARGETS: [&str; 4] = ["claude", "codex", "pi", "opencode"];
 
@@ -52,7 +53,7 @@ pub(super) fn context(
             let next = &context.next_action;
             writeln!(out, "Next: {}", one_line(next.command.as_deref().unwrap_or(next.kind)))?;
         }
-        print::warnings(out, &context.warnings)
+        write_warnings(out, &context.warnings)
     })?;
     Ok(Exit::FINE)
 }
@@ -104,11 +105,11 @@ pub(super) fn project(args: ProjectArgs) -> Result<Exit> {
     let projected = shepherd_tasks::project(&repo.project()?, request)?;
     format.print(&projected, |out| {
         match &projected.projection {
-            Some(projection) => print::lines(out, "", &projection.text())?,
+            Some(projection) => write_lines(out, "", &projection.text())?,
             None => writeln!(out, "{STRONG}{}{STRONG:#}", projected.status)?,
         }
         projected.reasons.iter().try_for_each(|reason| writeln!(out, "  {}", one_line(reason)))?;
-        print::warnings(out, &projected.warnings)
+        write_warnings(out, &projected.warnings)
     })?;
     Ok(Exit::FINE)
 }
@@ -147,7 +148,7 @@ pub(super) fn capabilities(
 #[derive(clap::Args)]
 pub(crate) struct BriefArgs {
     /// The role to dispatch
-    #[arg(long, value_parser = |name: &str| Role::from_address(name).ok_or("there is no such role"))]
+    #[arg(long, value_parser = role)]
     role: Role,
     /// The files that it may write
     #[arg(long, value_name = "GLOB", num_args = 1.., conflicts_with = "task")]
@@ -165,7 +166,7 @@ pub(crate) struct BriefArgs {
 pub(super) fn brief(
     BriefArgs { role, scope, task, justify_new, format }: BriefArgs,
 ) -> Result<Exit> {
-    if matches!(role, Role::Coder | Role::Worker) && scope.is_none() && task.is_none() {
+    if role.is_writer() && scope.is_none() && task.is_none() {
         crate::output::note(format_args!(
             "a {role} needs a job; pass --scope GLOB... or --task CHANGE#ID"
         ));
@@ -178,7 +179,7 @@ pub(super) fn brief(
     )?;
     format.print(&brief, |out| {
         writeln!(out, "{STRONG}Label:{STRONG:#} {}", brief.label.as_str())?;
-        print::lines(out, "", &brief.brief)
+        write_lines(out, "", &brief.brief)
     })?;
     Ok(Exit::FINE)
 }

@@ -1,11 +1,10 @@
 //! Identity as JSON, for adapters.
 
-use std::io::{self, Read};
-
 use anyhow::Result;
 use shepherd_exchange::Outcome;
 use shepherd_hosts::MAX_PAYLOAD_BYTES;
 
+use crate::commands::input::read_stdin;
 use crate::output::{Exit, Format, print};
 
 #[derive(clap::Subcommand)]
@@ -41,8 +40,7 @@ pub(crate) fn run(Command::Dispatch { operation, format: _ }: Command) -> Result
         Operation::Resume => "resume",
         Operation::Stop => "stop",
     };
-    let mut payload = Vec::new();
-    io::stdin().take(MAX_PAYLOAD_BYTES as u64 + 1).read_to_end(&mut payload)?;
+    let payload = read_stdin(MAX_PAYLOAD_BYTES)?;
     let outcome = shepherd_hook::exchange::answer(operation, &payload);
     let json = serde_json::to_string(&outcome)?;
     print(|out| writeln!(out, "{json}"))?;
