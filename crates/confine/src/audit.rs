@@ -2,8 +2,7 @@
 //!
 //! Nothing is reverted, since a person may have made the change.
 
-use std::fs::{self, File};
-use std::io::Write;
+use std::fs::{self};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -14,7 +13,7 @@ use shepherd_project::{Place, Seal};
 use shepherd_shell::GitEffect;
 use shepherd_stage::{Launch, run_in_place};
 
-use crate::held::new_ids;
+use crate::presence::Presence;
 use crate::snapshot::Snapshot;
 use crate::terms::Bounds;
 use crate::{Finding, Mode, Report};
@@ -165,58 +164,5 @@ impl Others<'_> {
             (entry.action, entry.outcome) == (Action::Shell, Outcome::Allowed)
                 && writes(&entry.subject)
         })
-    }
-}
-
-/// A file that tells other audits of a running command's scope. It counts while it is locked.
-struct Presence {
-    path: PathBuf,
-    _lock: File,
-}
-
-impl Presence {
-    fn announce(bounds: &Bounds) -> Result<Self> {
-        let dir = bounds.project.state_dir().join("audits");
-        fs::create_dir_all(&dir)?;
-        let path = dir.join(new_ids()?.concat());
-        let mut file = File::create(&path)?;
-        file.lock()?;
-        file.write_all(&serde_json::to_vec(&(
-            bounds.root().to_string_lossy(),
-            &bounds.terms.scope,
-        ))?)?;
-        Ok(Self { path, _lock: file })
-    }
-
-    fn others(&self, root: &Path) -> Vec<Scope> {
-        let scope = |path: PathBuf| {
-            let file = File::open(&path).ok()?;
-            let (tree, scope): (String, Scope) =
-                serde_json::from_reader(std::io::BufReader::new(&file)).ok()?;
-            if file.try_lock_shared().is_ok() {
-                // It was locked before it was written, so its command has been killed.
-                let _ = fs::remove_file(path);
-                return None;
-            }
-            (tree == root.to_string_lossy()).then_some(scope)
-        };
-        let entries = self
-            .path
-            .parent()
-            .and_then(|dir| fs::read_dir(dir).ok())
-            .into_iter()
-            .flatten()
-            .flatten();
-        entries
-            .map(|entry| entry.path())
-            .filter(|path| *path != self.path)
-            .filter_map(scope)
-            .collect()
-    }
-}
-
-impl Drop for Presence {
-    fn drop(&mut self) {
-        let _ = fs::remove_file(&self.path);
     }
 }

@@ -98,7 +98,7 @@ pub fn run(project: &Project, terms: &Terms, launch: &Launch, veto: Veto) -> Res
 /// keeping the last `tail` bytes of its output.
 pub fn check_launch(project: &Project, text: &str, limit: Duration, tail: usize) -> Launch {
     Launch {
-        program: crate::prefix::bash_or_sh().into(),
+        program: crate::bash_or_sh().into(),
         args: vec!["-c".into(), text.into()],
         dir: project.root().into(),
         env: vec![("PWD".into(), project.root().into())],

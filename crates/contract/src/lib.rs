@@ -9,6 +9,7 @@ mod capsule;
 mod compile;
 mod config;
 mod covers;
+mod difference;
 mod evidence;
 mod handoff;
 pub mod layout;
@@ -22,11 +23,12 @@ mod touch;
 mod verification;
 
 pub use capsule::{
-    Authority, Boundaries, CAPSULE_SCHEMA, Capsule, Check, Coupling, Delegation, Difference,
-    Fingerprint, Mode, Run, Strategy, TaskName, Verification,
+    Authority, Boundaries, CAPSULE_SCHEMA, Capsule, Check, Coupling, Delegation, Fingerprint, Mode,
+    Run, Strategy, TaskName, Verification,
 };
 pub use compile::{Change, Compilation, Sources, compile};
 pub use config::{Defaults, KEEL_CONFIG};
+pub use difference::Difference;
 pub use evidence::Evidence;
 pub use handoff::{HANDOFF, Handoff};
 pub use plan::{Kind, MAX_BYTES, MAX_TASKS, Plan, Task, TooLarge};

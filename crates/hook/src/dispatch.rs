@@ -4,7 +4,7 @@ use anyhow::Result;
 use shepherd_content::Models;
 use shepherd_hosts::{Call, Launch, Reply};
 use shepherd_ledger::{Action, Dispatch, Grant, Outcome};
-use shepherd_policy::{DispatchId, Job, Label, Refusal, Target};
+use shepherd_policy::{Job, Label, Refusal, Target};
 use shepherd_project::host_process;
 
 use crate::agent::Agent;
@@ -70,17 +70,6 @@ impl Hook<'_> {
             return Err(error);
         }
         Ok(dispatch)
-    }
-
-    /// A started task keeps its `Touch` even while nobody is at work on it.
-    fn require_no_rival_task(&self, dispatch: &Dispatch, parent: &Agent, job: &Job) -> Result<()> {
-        let Some(claim) = dispatch.claim().filter(|_| dispatch.grant.run.is_none()) else {
-            return Ok(());
-        };
-        let own: Vec<_> = parent.tasks.iter().chain(&job.task).cloned().collect();
-        let rival = self
-            .in_tree(&dispatch.grant.tree, |tree| shepherd_tasks::rival_task(tree, claim, &own))?;
-        rival.map_or(Ok(()), |refusal| Err(refusal.into()))
     }
 
     fn require_may_dispatch(&self, agent: &Agent, target: Target) -> Result<()> {
@@ -160,34 +149,6 @@ impl Hook<'_> {
             }
         }
     }
-
-    /// Refuses if the dispatch's claim overlaps a live one, other than those of `lineage` or its descendants.
-    pub(crate) fn require_unclaimed(
-        &self,
-        dispatch: &Dispatch,
-        lineage: &[DispatchId],
-    ) -> Result<()> {
-        let Some(claim) = dispatch.claim() else { return Ok(()) };
-        let mut except = lineage.to_vec();
-        while let Some((rival, entry)) =
-            self.project.rival_claim(&dispatch.grant.tree, claim, &except)?
-        {
-            if !self.lineage(&rival)?.contains(&dispatch.id) {
-                let reason = format!("its scope overlaps `{entry}`, which {} holds", rival.actor());
-                let remedy = format!("Narrow the scope. {}", wait_or_release(&rival));
-                return Err(Refusal::new("claim-overlap", "the dispatch", reason, remedy).into());
-            }
-            except.push(rival.id);
-        }
-        Ok(())
-    }
-}
-
-pub(crate) fn wait_or_release(holder: &Dispatch) -> String {
-    format!(
-        "Wait until that agent has finished, or if it is dead, run `shepherd release {}`.",
-        holder.id
-    )
 }
 
 pub(crate) fn unclear_job(problem: impl ToString) -> Refusal {

@@ -5,14 +5,13 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::Result;
 use shepherd_dups::Writer;
 use shepherd_hosts::{Change, Edit, Reply};
-use shepherd_ledger::{Action, Dispatch, Outcome};
-use shepherd_policy::{Refusal, RepoPath, Scope, without_dots};
+use shepherd_ledger::{Action, Outcome};
+use shepherd_policy::{Refusal, Scope, without_dots};
 use shepherd_project::{Boundary, Place, resolve, resolve_entry};
 
 use crate::Hook;
 use crate::agent::Agent;
 use crate::call::Ruling;
-use crate::dispatch::wait_or_release;
 
 impl Hook<'_> {
     pub(crate) fn edit(&self, agent: &Agent, edits: &[Edit]) -> Result<Ruling> {
@@ -80,42 +79,6 @@ impl Hook<'_> {
         })
     }
 
-    /// A session's own children work for it, so only other sessions' claims keep it out.
-    fn require_no_stranger_claims(&self, agent: &Agent, paths: &[PathBuf]) -> Result<()> {
-        let claimed_by = |other: &Dispatch| {
-            let claim = other.claim()?;
-            paths.iter().find(|path| {
-                within(&other.grant.tree, path).is_some_and(|path| claim.contains(&path))
-            })
-        };
-        let stranger = self
-            .project
-            .find_live(Some(&self.event.session), |other| claimed_by(other).is_some())?;
-        let Some((other, path)) =
-            stranger.and_then(|other| claimed_by(&other).map(|path| (other, path)))
-        else {
-            return Ok(());
-        };
-        let subject = format!("a write to {}", shown(agent, path));
-        let reason = format!("{} of another session is working on it", other.actor());
-        Err(Refusal::new("claim-overlap", subject, reason, wait_or_release(&other)).into())
-    }
-
-    fn require_no_stranger_tasks(&self, agent: &Agent, paths: &[PathBuf]) -> Result<()> {
-        let tree = &agent.grant.tree;
-        let mut claims = self.in_tree(tree, shepherd_tasks::claims)?;
-        claims.retain(|claim| claim.session.as_ref().is_some_and(|own| *own != self.event.session));
-        for path in paths.iter().filter_map(|path| within(tree, path)) {
-            if let Some(claim) = claims.iter().find(|claim| claim.scope.contains(&path)) {
-                return Err(claim
-                    .refusal(&path)
-                    .with_subject(format_args!("a write to {path}"))
-                    .into());
-            }
-        }
-        Ok(())
-    }
-
     /// The file that an edit really changes.
     pub(crate) fn target(&self, edit: &Edit) -> PathBuf {
         reach(&self.event.cwd.join(&edit.path), &edit.change)
@@ -126,10 +89,6 @@ impl Hook<'_> {
         let has_dots = edit.path.components().any(|part| part == Component::ParentDir);
         has_dots.then(|| reach(&without_dots(&self.cwd().join(&edit.path)), &edit.change))
     }
-}
-
-fn within(tree: &Path, path: &Path) -> Option<RepoPath> {
-    RepoPath::new(path.strip_prefix(tree).ok()?).ok()
 }
 
 fn reach(path: &Path, change: &Change) -> PathBuf {

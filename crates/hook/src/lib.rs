@@ -1,8 +1,14 @@
 //! Decides one host event: who is acting, what the facts are, and what the policy says of them.
+//!
+//! `tie` and `agent` say who acts. `call` hands a tool call to `edit`, `shell` or `dispatch`, which
+//! ask `claims` about other agents; `grant` decides what a child gets, and `brief` tells it.
+//! `lifecycle` takes starts and stops, `exchange` answers adapters, and `fault` answers when the
+//! rest cannot.
 
 mod agent;
 mod brief;
 mod call;
+mod claims;
 mod dispatch;
 mod edit;
 pub mod exchange;

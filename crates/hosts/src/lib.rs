@@ -1,4 +1,7 @@
 //! Translates each host's payloads to one [`Event`], and a [`Reply`] back. There is no policy here.
+//!
+//! `claude`, `codex` and `pi` are the adapters. `payload` bounds what they decode, and `patch` and
+//! `diff` find the paths in Codex's patches and in git's.
 
 mod claude;
 mod codex;

@@ -1,6 +1,8 @@
 //! Wires hosts to Shepherd, undoes that, and checks it.
 //!
 //! The user's files come first: nothing here overwrites text that Shepherd did not write.
+//! `wiring` and `block` add to a user's file, `generated` keeps whole files in line, and `record`
+//! remembers both for `uninstall`.
 
 mod block;
 mod compile;

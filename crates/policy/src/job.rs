@@ -1,24 +1,8 @@
 //! The lines in a dispatch's prompt that name its job.
 
-use std::fmt;
-use std::str::FromStr;
-
 use serde::{Deserialize, Serialize};
 
-/// A task's address: `csv-export#1.1`.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "String")]
-pub struct TaskRef {
-    /// The change's name.
-    pub change: String,
-    /// The task's id within it.
-    pub id: String,
-}
-
-/// A name that stands for a stored job, where the prompt cannot be read.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(transparent)]
-pub struct Label(String);
+use crate::TaskRef;
 
 /// What a dispatch asks for, as it was written.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -242,68 +226,4 @@ fn split_list(value: &str) -> Vec<&str> {
     }
     items.push(&value[start..]);
     items.into_iter().map(str::trim).filter(|item| !item.is_empty()).collect()
-}
-
-impl Label {
-    const PREFIX: &str = "job_";
-    const DIGITS: usize = 12;
-
-    /// Makes a label from random bytes. It is a valid agent name on every host.
-    pub fn new(random: [u8; Self::DIGITS / 2]) -> Self {
-        Self(
-            random.iter().fold(Self::PREFIX.to_owned(), |label, byte| format!("{label}{byte:02x}")),
-        )
-    }
-
-    /// The first label in `text`.
-    pub fn find(text: &str) -> Option<Self> {
-        text.match_indices(Self::PREFIX).find_map(|(at, _)| {
-            let digits =
-                text[at + Self::PREFIX.len()..].bytes().take_while(u8::is_ascii_hexdigit).count();
-            (digits == Self::DIGITS)
-                .then(|| Self(text[at..at + Self::PREFIX.len() + digits].to_owned()))
-        })
-    }
-
-    /// The label as text.
-    pub fn as_str(&self) -> &str {
-        &self.0
-    }
-}
-
-impl FromStr for TaskRef {
-    type Err = JobError;
-
-    fn from_str(text: &str) -> Result<Self, JobError> {
-        match text.split_once('#') {
-            Some((change, id))
-                if !matches!(change, "" | "." | "..")
-                    && !change.contains('/')
-                    && !id.is_empty() =>
-            {
-                Ok(Self { change: change.to_owned(), id: id.to_owned() })
-            }
-            _ => Err(JobError::NotATask(text.to_owned())),
-        }
-    }
-}
-
-impl fmt::Display for TaskRef {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}#{}", self.change, self.id)
-    }
-}
-
-impl TryFrom<String> for TaskRef {
-    type Error = JobError;
-
-    fn try_from(text: String) -> Result<Self, JobError> {
-        text.parse()
-    }
-}
-
-impl From<TaskRef> for String {
-    fn from(task: TaskRef) -> Self {
-        task.to_string()
-    }
 }

@@ -1,4 +1,8 @@
 //! Roles, predicates, scopes and verdicts: who may do what, given facts that others work out.
+//!
+//! `engine` picks a `predicate` for each action, whose rules are `condition`s over `facts` and the
+//! `role` table. `scope` is the algebra of globs, `job` reads a prompt's job lines, `commands` says
+//! who may run which `shepherd` command, and `wire` is the JSON of `shepherd guard`.
 
 mod commands;
 mod condition;
@@ -6,10 +10,12 @@ mod engine;
 mod facts;
 mod identity;
 mod job;
+mod label;
 mod path;
 mod predicate;
 mod role;
 mod scope;
+mod task_ref;
 mod verdict;
 mod wire;
 
@@ -17,10 +23,12 @@ pub use commands::{Clearance, GIT_WRITING_LANE_COMMANDS, Rank, clearance};
 pub use engine::{Policy, ShellFacts};
 pub use facts::Target;
 pub use identity::{Actor, DispatchId, Harness, Session};
-pub use job::{Job, JobError, Label, TaskRef};
+pub use job::{Job, JobError};
+pub use label::Label;
 pub use path::{PathError, RepoPath, without_dots};
 pub use predicate::{LoadError, Predicate, Rule};
 pub use role::{Capability, ModelHint, Role, RoleSpec, Roles, TIERS, Tier};
 pub use scope::{Scope, ScopeError};
+pub use task_ref::TaskRef;
 pub use verdict::{Denial, Refusal, Verdict};
 pub use wire::{MAX_REQUEST_BYTES, READY_LINE, RequestError, Step};

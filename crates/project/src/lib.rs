@@ -1,4 +1,8 @@
 //! Finds the repository and reads its config, git state and paths.
+//!
+//! A [`Project`] is one work tree, and the way to its config, ledger, claims and tickets.
+//! [`Boundary`] says where a path stands for a scope, with `seals` for what no scope reaches.
+//! [`Git`] is the only way in which a library crate starts git.
 
 mod boundary;
 mod claims;
@@ -10,6 +14,7 @@ mod paths;
 mod process;
 mod project;
 mod proof;
+mod random;
 mod seals;
 mod ticket;
 
@@ -24,5 +29,6 @@ pub use git::Git;
 pub use paths::{host_home, is_file_in, is_program, resolve, resolve_entry};
 pub use process::{host_process, is_running, process};
 pub use project::Project;
+pub use random::random;
 pub use seals::Seal;
-pub use ticket::{Route, TICKET_VARIABLE, Ticket, TicketId, random};
+pub use ticket::{Route, TICKET_VARIABLE, Ticket, TicketId};

@@ -6,26 +6,18 @@ use std::path::PathBuf;
 use std::str::FromStr;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use shepherd_policy::{Actor, Scope};
 
-use crate::Project;
 use crate::project::unwritable;
+use crate::{Project, random};
 
 /// The variable in which a routed command finds its ticket's id.
 pub const TICKET_VARIABLE: &str = "SHEPHERD_TICKET";
 
 /// Long enough for a permission prompt that waits overnight.
 const LIFETIME: Duration = Duration::from_secs(2 * 24 * 60 * 60);
-
-/// Random bytes from the system.
-pub fn random<const N: usize>() -> Result<[u8; N]> {
-    let mut bytes = [0; N];
-    getrandom::fill(&mut bytes)
-        .map_err(|error| anyhow!("the system gives no random bytes: {error}"))?;
-    Ok(bytes)
-}
 
 /// A ticket's unguessable name.
 #[derive(Debug, Clone, PartialEq, Eq)]

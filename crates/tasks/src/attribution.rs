@@ -10,8 +10,9 @@ use shepherd_ledger::{Action, Decision, Outcome, Timestamp};
 use shepherd_policy::RepoPath;
 use shepherd_project::Project;
 
+use crate::baseline::Baseline;
 use crate::change::folder;
-use crate::tree::{Baseline, Digests, digest};
+use crate::tree::{Digests, digest};
 
 /// The changes outside `Touch` since a task started, less those that are known to be others'.
 #[derive(Debug, Default)]

@@ -1,11 +1,10 @@
-//! Handing a task, or a scope, to another agent.
+//! Handing a task to another agent.
 
-use anyhow::{Result, ensure};
-use serde::Serialize;
+use anyhow::Result;
 use shepherd_contract::{Capsule, DelegationView, Evidence, Kind, Problem, Projection, Task};
 use shepherd_ledger::tasks::Holder;
-use shepherd_policy::{Actor, Job, Label, Refusal, Role, Scope, TIERS, TaskRef};
-use shepherd_project::{Project, random};
+use shepherd_policy::{Actor, Refusal, Role, Scope, TIERS, TaskRef};
+use shepherd_project::Project;
 
 use crate::attempts::stored_attempt;
 use crate::guard::stored_capsule;
@@ -123,32 +122,4 @@ pub fn delegate_brief(project: &Project, task: &TaskRef) -> Result<String> {
         Some(guard) => Ok(brief_text(task, &stored_capsule(project, &guard)?)),
         None => Ok(format!("Shepherd task {task} is not active, so you can only read and report.")),
     }
-}
-
-/// A job in the two forms that a dispatch can carry it in.
-#[derive(Debug, Serialize)]
-pub struct Brief {
-    /// The dispatch's name, which stands for the job where the prompt cannot be read.
-    pub label: Label,
-    /// The start of the dispatch's prompt.
-    pub brief: String,
-}
-
-/// Stores `job` under a new label. That grants nothing: the job is judged when it is dispatched.
-pub fn brief(project: &Project, role: Role, job: Job) -> Result<Brief> {
-    ensure!(
-        !role.is_root_profile(),
-        "{role} is a profile of the main agent, and is never dispatched"
-    );
-    job.scope.as_ref().map(Scope::new).transpose()?;
-    let mut lines = job.lines();
-    // A lane's task is judged in the lane's own tree, and a reader's task is only its subject.
-    if let Some(task) = job.task.as_ref().filter(|_| job.lane.is_none() && role.is_writer()) {
-        let delegation = Delegation::prepare(project, task)?;
-        delegation.require_role(role)?;
-        lines.push(format!("\n{}", delegation.brief));
-    }
-    let label = Label::new(random()?);
-    project.ledger()?.add_label(&label, role, job)?;
-    Ok(Brief { label, brief: lines.join("\n") })
 }

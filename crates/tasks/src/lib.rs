@@ -2,9 +2,15 @@
 //!
 //! Every function acts on the work tree of the `Project` that it is given; all the work trees of a
 //! repository share one ledger. An error that downcasts to a `Refusal` is a refusal, not a fault.
+//!
+//! `start`, `verify`, `complete` and `close` take a task through its life, and `check` repeats the
+//! judgement for CI. `guard` and `standing` say what a started task allows; `baseline` and
+//! `attribution` say whose each change outside its `Touch` is.
 
 mod attempts;
 mod attribution;
+mod baseline;
+mod brief;
 mod capabilities;
 mod change;
 mod check;
@@ -19,6 +25,7 @@ mod projection;
 mod report;
 mod runner;
 mod select;
+mod session;
 mod stamp;
 mod standing;
 mod start;
@@ -26,18 +33,20 @@ mod status;
 mod tree;
 mod verify;
 
+pub use brief::{Brief, brief};
 pub use capabilities::{Capabilities, Capability, capabilities};
 pub use change::{Change, scope_of};
 pub use check::check;
 pub use close::{CloseAction, change_close};
 pub use complete::{judge_completion, task_complete};
 pub use context::{Context, NextAction, Selected, clear_handoff, context};
-pub use delegate::{Brief, Delegation, brief, delegate_brief};
+pub use delegate::{Delegation, delegate_brief};
 pub use guard::guard_of;
 pub use manage::{Amended, abandon, accept, amend};
-pub use projection::{Event, ProjectRequest, Projected, project, session_context};
+pub use projection::{Event, ProjectRequest, Projected, project};
 pub use report::{GateReport, Judged, Recorded, SelfReported};
 pub use select::Selection;
+pub use session::session_context;
 pub use standing::{Claim, Standing, binding, claims, rival_task, standing};
 pub use start::{StartOptions, task_start};
 pub use status::{GuardReport, GuardView, guard_clear, guard_start, guard_status};

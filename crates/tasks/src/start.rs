@@ -7,10 +7,10 @@ use shepherd_ledger::tasks::{Attempt, Holder, Part, Stage};
 use shepherd_policy::{Actor, TaskRef};
 use shepherd_project::Project;
 
+use crate::baseline::Baseline;
 use crate::change::flags;
 use crate::guard::{as_problem, drift, guard_of, guards, log};
 use crate::report::Recorded;
-use crate::tree::Baseline;
 use crate::{Change, GateReport, GuardReport, binding, keel, rival_task, scope_of};
 
 /// How `task-start` runs.

@@ -8,7 +8,6 @@ use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use shepherd_contract::layout::CHANGES;
 use shepherd_policy::{RepoPath, Scope};
@@ -123,87 +122,4 @@ pub(crate) fn head(project: &Project) -> Result<String> {
     let git = project.git();
     git.text(["rev-parse", "--verify", "HEAD"])
         .or_else(|_| git.text(["hash-object", "-t", "tree", "--stdin"]))
-}
-
-/// The latest moves of `HEAD`, newest first, as commit, time and cause.
-fn moves(project: &Project, count: &str) -> Vec<String> {
-    let args = [
-        "log",
-        "--walk-reflogs",
-        "--no-show-signature",
-        "-z",
-        "--date=unix",
-        "--format=%H %gd %gs",
-        "-n",
-        count,
-    ];
-    project.git().items(args).unwrap_or_default()
-}
-
-/// A work tree at the start of a task.
-#[derive(Debug, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(crate) struct Baseline {
-    pub(crate) commit: String,
-    last_move: Option<String>,
-    dirty: Digests,
-}
-
-impl Baseline {
-    pub(crate) fn take(project: &Project) -> Result<Self> {
-        let commit = head(project)?;
-        let dirty = changed_since(project, &commit)?
-            .into_iter()
-            .map(|path| (path.clone(), digest(project, &path)))
-            .collect();
-        Ok(Self { commit, last_move: moves(project, "1").pop(), dirty })
-    }
-
-    /// The paths whose content is not what it was.
-    pub(crate) fn changes(&self, project: &Project) -> Result<BTreeSet<RepoPath>> {
-        let mut changed = changed_since(project, &self.commit)?;
-        changed.extend(self.dirty.keys().cloned());
-        changed.retain(|path| {
-            self.dirty.get(path).is_none_or(|before| *before != digest(project, path))
-        });
-        Ok(changed)
-    }
-
-    /// The paths that changed only because `HEAD` moved to commits which were not made here.
-    pub(crate) fn pulled(&self, project: &Project) -> Result<BTreeSet<RepoPath>> {
-        let now = head(project)?;
-        let mut recent = moves(project, "1000");
-        recent.truncate(
-            recent
-                .iter()
-                .position(|entry| Some(entry) == self.last_move.as_ref())
-                .unwrap_or(recent.len()),
-        );
-        // With no reflog, a pull cannot be told from a commit.
-        if now == self.commit || recent.is_empty() {
-            return Ok(BTreeSet::new());
-        }
-        let made_here = recent.iter().filter_map(|entry| {
-            let [commit, _, cause] = entry.splitn(3, ' ').collect::<Vec<_>>()[..] else {
-                return None;
-            };
-            let brought = ["pull", "merge", "rebase", "checkout", "reset", "commit (merge)"];
-            (!brought.iter().any(|verb| cause.starts_with(verb))).then_some(commit)
-        });
-        let made_here: Vec<_> = made_here.collect();
-        let mut local = changed_since(project, &now)?;
-        if !made_here.is_empty() {
-            let show = [
-                "log",
-                "--no-walk",
-                "--no-show-signature",
-                "--format=",
-                "--name-only",
-                "-z",
-                "--no-renames",
-            ];
-            local.extend(paths(project.git().items([&show, &made_here[..], &["--"]].concat())?)?);
-        }
-        Ok(&paths(project.git().changed_between(&self.commit, &now)?)? - &local)
-    }
 }

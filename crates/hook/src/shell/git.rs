@@ -1,17 +1,16 @@
 //! Git writes that custody allows, held to what they do to the work tree.
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use shepherd_policy::{Refusal, Scope, Tier};
-use shepherd_project::{Place, Project, overlap_in, resolve, resolve_entry};
+use shepherd_project::{Place, Project, overlap_in, resolve};
 use shepherd_shell::{Command, GitCall, GitEffect, Reading, Word, Worktree};
 
+use super::pathspec::{Pathspec, patched_paths};
 use crate::Hook;
 use crate::agent::Agent;
-
-const MAX_PATCH_BYTES: u64 = 64 << 20;
+use crate::claims::wait_or_release;
 
 impl Hook<'_> {
     /// A throwaway repository in the temp folder is in nobody's custody, so git there is confined like
@@ -146,10 +145,8 @@ impl Hook<'_> {
         });
         let Some(other) = writers.next() else { return Ok(()) };
         let reason = format!("it rewrites the work tree while {} is writing there", other.actor());
-        let remedy = format!(
-            "Name each file, as in `git restore -- PATH`. {}",
-            crate::dispatch::wait_or_release(other)
-        );
+        let remedy =
+            format!("Name each file, as in `git restore -- PATH`. {}", wait_or_release(other));
         Err(Refusal::new("shared-work-tree", "the command", reason, remedy).into())
     }
 
@@ -173,50 +170,6 @@ impl Hook<'_> {
         }
         self.require_writable(agent, &specs.into_iter().map(|spec| spec.path).collect::<Vec<_>>())
     }
-}
-
-/// A word that names files to git.
-struct Pathspec {
-    path: PathBuf,
-    is_glob: bool,
-    /// It starts with a colon, which can make it mean anything.
-    is_magic: bool,
-}
-
-impl Pathspec {
-    fn new(folder: &Path, word: &str) -> Self {
-        let path = resolve_entry(&folder.join(word));
-        let is_glob = word.contains(['*', '?']) || (word.contains('[') && !path.exists());
-        Self { path, is_glob, is_magic: word.starts_with(':') }
-    }
-
-    fn is_folder(&self) -> bool {
-        self.path.symlink_metadata().is_ok_and(|found| found.is_dir())
-    }
-
-    /// A missing path with an extension is a deleted file, or a move's new name.
-    fn is_file(&self) -> bool {
-        let found = self.path.symlink_metadata();
-        !self.is_glob && found.map_or(self.path.extension().is_some(), |found| !found.is_dir())
-    }
-
-    /// All that it may reach in `tree`. Its `*` crosses slashes, so a glob reaches all beneath its last
-    /// plain folder.
-    fn reach(&self, tree: &Path) -> Option<Scope> {
-        let base = self.path.ancestors().find(|base| !self.is_glob || base.is_dir())?;
-        Scope::new([format!("./{}/", base.strip_prefix(tree).ok()?.display())]).ok()
-    }
-}
-
-/// The paths in a patch file. Git takes them from the tree's root or from the folder, by the patch's
-/// kind, so they can be told only where the two are one.
-fn patched_paths(folder: &Path, file: &str) -> Option<Vec<PathBuf>> {
-    let (mut bytes, file) = (Vec::new(), Some(folder.join(file)).filter(|file| file.is_file())?);
-    std::fs::File::open(file).ok()?.take(MAX_PATCH_BYTES).read_to_end(&mut bytes).ok()?;
-    let is_whole = (bytes.len() as u64) < MAX_PATCH_BYTES;
-    let names = shepherd_hosts::diff_paths(&String::from_utf8_lossy(&bytes))
-        .filter(|_| is_whole && Project::at(folder).is_some())?;
-    Some(names.iter().map(|name| resolve_entry(&folder.join(name))).collect())
 }
 
 fn untold() -> Refusal {

@@ -2,6 +2,7 @@
 
 mod git;
 pub(crate) mod own;
+mod pathspec;
 
 use std::path::PathBuf;
 

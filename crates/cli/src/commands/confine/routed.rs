@@ -8,7 +8,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 use shepherd_confine::prefix::{self, PROJECT_VARIABLE, Script};
-use shepherd_confine::{Launch, Terms, run_in_place};
+use shepherd_confine::{Launch, Terms, bash_or_sh, run_in_place, users_shell};
 use shepherd_policy::{Harness, Refusal};
 use shepherd_project::{Project, Route, TICKET_VARIABLE, Ticket, TicketId, host_process};
 
@@ -50,8 +50,8 @@ pub(crate) fn prefix(script: &OsStr) -> Result<Exit> {
 pub(super) fn stored_command(id: &str) -> Result<Exit> {
     let (project, id, ticket) = find_ticket(id)?;
     let shell = match ticket.actor.session.as_ref().map(|session| session.harness) {
-        Some(Harness::Pi) => prefix::bash_or_sh(),
-        _ => prefix::users_shell(&["SHELL"]),
+        Some(Harness::Pi) => bash_or_sh(),
+        _ => users_shell(&["SHELL"]),
     };
     let args = vec!["-c".into(), ticket.command.clone().into()];
     redeem(&project, &id, ticket, shell.into(), args)

@@ -2,24 +2,23 @@
 //!
 //! Each set is a folder of numbered files and a manifest, which is written last.
 
+mod apply;
+mod draft;
+
 use std::fs;
 use std::io::ErrorKind;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use shepherd_ledger::{Action, Decision, Outcome, Timestamp};
 use shepherd_policy::{Actor, Refusal};
 use shepherd_project::{Project, random};
-use shepherd_stage::{
-    Change, Entry, Kind, Shield, Stamp, Transfer, copy_entry, path_format, remove_tree,
-    write_atomically,
-};
+use shepherd_stage::{Change, Kind, Stamp, path_format, remove_tree};
 
-use crate::journal::{Journal, store};
-use crate::judge::Fate;
+pub use self::apply::{Applied, apply};
+pub(crate) use self::draft::Draft;
 
 const MANIFEST: &str = "manifest.json";
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
@@ -197,165 +196,8 @@ pub(crate) fn discard(project: &Project, id: &str) -> Result<()> {
     }
 }
 
-/// What came of applying a set.
-#[derive(Debug)]
-pub struct Applied {
-    /// The files that were written or deleted.
-    pub paths: Vec<PathBuf>,
-    /// What could not land, and is still held.
-    pub held: Option<Held>,
-    /// Others' versions that were overwritten, which are kept in turn.
-    pub replaced: Option<Held>,
-}
-
-/// Lands a set. Without `force`, it is refused whole if any of its paths has changed since.
-pub fn apply(project: &Project, id: &str, force: bool) -> Result<Applied> {
-    let (_shield, _lock) = (Shield::raise(), store(project).lock()?);
-    let held = find(project, id)?;
-    ensure!(
-        held.tree.is_dir(),
-        "its work tree, {}, is gone; `shepherd held show {id}` prints the changes",
-        held.tree.display()
-    );
-    let mut steps = Vec::new();
-    for Item { mut change, .. } in held.items {
-        let now = real_stamp(&held.tree, &change.path)?;
-        let moved_on = now != change.before
-            && now.is_some_and(|now| now.kind != Kind::Folder || !is_only_a_folder(&change));
-        if moved_on && !force {
-            let remedy = format!(
-                "Compare with `shepherd held show {id}`; `shepherd held apply {id} --force` overwrites it and keeps a copy."
-            );
-            return Err(Refusal::new(
-                "changed-meanwhile",
-                change.path.display(),
-                "it has changed since this was held",
-                remedy,
-            )
-            .into());
-        }
-        let fate = if moved_on || change.raced { Fate::Replace } else { Fate::Land };
-        change.before = now;
-        steps.push((change, fate));
-    }
-    let journal = Journal {
-        tree: held.tree,
-        actor: project.caller()?,
-        command: format!("shepherd held apply {id}"),
-        steps,
-        live: false,
-        applies: Some(held.id),
-        ids: new_ids()?,
-        days: project.config()?.shell.held_days,
-    };
-    let settled = journal.commit(project, store(project).create()?)?;
-    Ok(Applied { paths: settled.landed, held: settled.held, replaced: settled.replaced })
-}
-
 /// What is at `path` itself: a file that is reached through a symlink is some other path's.
 fn real_stamp(tree: &Path, path: &Path) -> Result<Option<Stamp>> {
     let diverted = path.ancestors().skip(1).any(|parent| tree.join(parent).is_symlink());
     Ok(if diverted { None } else { Stamp::at(&tree.join(path))? })
-}
-
-/// A set that is being put together. Repeating any step changes nothing.
-pub(crate) struct Draft {
-    id: String,
-    dir: PathBuf,
-    items: Vec<Item>,
-}
-
-impl Draft {
-    pub(crate) fn new(project: &Project, id: &str) -> Self {
-        Self { id: id.to_owned(), dir: folder(project).join(id), items: Vec::new() }
-    }
-
-    pub(crate) fn hold(
-        &mut self,
-        number: usize,
-        change: &Change,
-        refusal: &Refusal,
-        transfer: Transfer,
-    ) -> Result<()> {
-        let mut change = Change { touched: false, ..change.clone() };
-        if let Some(entry) = change.after.as_mut().filter(|entry| entry.stamp.kind != Kind::Folder)
-        {
-            // A process that is still running may have removed it.
-            if Stamp::at(&entry.source)?.is_none() {
-                return Ok(());
-            }
-            entry.source = self.save(number, &entry.source, transfer)?;
-        }
-        self.items.push(Item { number, change, refusal: Some(refusal.clone()) });
-        Ok(())
-    }
-
-    /// Saves the real file that `change` is about to replace or delete.
-    pub(crate) fn save_real(&self, number: usize, tree: &Path, change: &Change) -> Result<()> {
-        let is_file =
-            change.before.is_some_and(|stamp| matches!(stamp.kind, Kind::File | Kind::Symlink));
-        if is_file && real_stamp(tree, &change.path)? == change.before {
-            self.save(number, &tree.join(&change.path), Transfer::Move)?;
-        }
-        Ok(())
-    }
-
-    /// Adds the change that puts a saved file back.
-    pub(crate) fn offer_back(&mut self, number: usize, tree: &Path, change: &Change) -> Result<()> {
-        let source = self.dir.join(number.to_string());
-        if let Some(stamp) = Stamp::at(&source)? {
-            let (before, after) = (real_stamp(tree, &change.path)?, Some(Entry { source, stamp }));
-            let change = Change {
-                path: change.path.clone(),
-                before,
-                after,
-                raced: false,
-                touched: false,
-                whole: false,
-            };
-            self.items.push(Item { number, change, refusal: None });
-        }
-        Ok(())
-    }
-
-    /// A link takes no room, but will do only for a file that is going away and has no other name.
-    fn save(&self, number: usize, source: &Path, transfer: Transfer) -> Result<PathBuf> {
-        let saved = self.dir.join(number.to_string());
-        if Stamp::at(&saved)?.is_some() {
-            return Ok(saved);
-        }
-        fs::create_dir_all(&self.dir)?;
-        let metadata = source.symlink_metadata()?;
-        let shareable = (transfer == Transfer::Move && metadata.nlink() == 1)
-            || Stamp::of(&metadata).kind == Kind::Special;
-        if !shareable || fs::hard_link(source, &saved).is_err() {
-            let draft = self.dir.join("draft");
-            let _ = fs::remove_file(&draft);
-            copy_entry(source, &draft)
-                .and_then(|()| fs::rename(&draft, &saved))
-                .with_context(|| format!("cannot keep a copy of {}", source.display()))?;
-        }
-        Ok(saved)
-    }
-
-    pub(crate) fn publish(self, purpose: Purpose, journal: &Journal) -> Result<Option<Held>> {
-        if self.items.is_empty() {
-            return Ok(remove_tree(&self.dir).map(|()| None)?);
-        }
-        let created = Timestamp::now();
-        let lifetime = i64::try_from((DAY * journal.days.max(1)).as_micros()).unwrap_or(i64::MAX);
-        let held = Held {
-            id: self.id,
-            purpose,
-            created,
-            expires: Timestamp(created.0.saturating_add(lifetime)),
-            tree: journal.tree.clone(),
-            actor: journal.actor.clone(),
-            command: journal.command.clone(),
-            items: self.items,
-        };
-        fs::create_dir_all(&self.dir)?;
-        write_atomically(&self.dir.join(MANIFEST), &serde_json::to_vec(&held)?)?;
-        Ok(Some(held))
-    }
 }

@@ -1,0 +1,67 @@
+//! Letting a set land.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use shepherd_policy::Refusal;
+use shepherd_project::Project;
+use shepherd_stage::{Kind, Shield};
+
+use super::{Held, Item, find, is_only_a_folder, new_ids, real_stamp};
+use crate::journal::{Journal, store};
+use crate::judge::Fate;
+
+/// What came of applying a set.
+#[derive(Debug)]
+pub struct Applied {
+    /// The files that were written or deleted.
+    pub paths: Vec<PathBuf>,
+    /// What could not land, and is still held.
+    pub held: Option<Held>,
+    /// Others' versions that were overwritten, which are kept in turn.
+    pub replaced: Option<Held>,
+}
+
+/// Lands a set. Without `force`, it is refused whole if any of its paths has changed since.
+pub fn apply(project: &Project, id: &str, force: bool) -> Result<Applied> {
+    let (_shield, _lock) = (Shield::raise(), store(project).lock()?);
+    let held = find(project, id)?;
+    ensure!(
+        held.tree.is_dir(),
+        "its work tree, {}, is gone; `shepherd held show {id}` prints the changes",
+        held.tree.display()
+    );
+    let mut steps = Vec::new();
+    for Item { mut change, .. } in held.items {
+        let now = real_stamp(&held.tree, &change.path)?;
+        let moved_on = now != change.before
+            && now.is_some_and(|now| now.kind != Kind::Folder || !is_only_a_folder(&change));
+        if moved_on && !force {
+            let remedy = format!(
+                "Compare with `shepherd held show {id}`; `shepherd held apply {id} --force` overwrites it and keeps a copy."
+            );
+            return Err(Refusal::new(
+                "changed-meanwhile",
+                change.path.display(),
+                "it has changed since this was held",
+                remedy,
+            )
+            .into());
+        }
+        let fate = if moved_on || change.raced { Fate::Replace } else { Fate::Land };
+        change.before = now;
+        steps.push((change, fate));
+    }
+    let journal = Journal {
+        tree: held.tree,
+        actor: project.caller()?,
+        command: format!("shepherd held apply {id}"),
+        steps,
+        live: false,
+        applies: Some(held.id),
+        ids: new_ids()?,
+        days: project.config()?.shell.held_days,
+    };
+    let settled = journal.commit(project, store(project).create()?)?;
+    Ok(Applied { paths: settled.landed, held: settled.held, replaced: settled.replaced })
+}

@@ -1,0 +1,53 @@
+//! Which files the words and patches of a git command name.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use shepherd_policy::Scope;
+use shepherd_project::{Project, resolve_entry};
+
+const MAX_PATCH_BYTES: u64 = 64 << 20;
+
+/// A word that names files to git.
+pub(super) struct Pathspec {
+    pub(super) path: PathBuf,
+    pub(super) is_glob: bool,
+    /// It starts with a colon, which can make it mean anything.
+    pub(super) is_magic: bool,
+}
+
+impl Pathspec {
+    pub(super) fn new(folder: &Path, word: &str) -> Self {
+        let path = resolve_entry(&folder.join(word));
+        let is_glob = word.contains(['*', '?']) || (word.contains('[') && !path.exists());
+        Self { path, is_glob, is_magic: word.starts_with(':') }
+    }
+
+    pub(super) fn is_folder(&self) -> bool {
+        self.path.symlink_metadata().is_ok_and(|found| found.is_dir())
+    }
+
+    /// A missing path with an extension is a deleted file, or a move's new name.
+    pub(super) fn is_file(&self) -> bool {
+        let found = self.path.symlink_metadata();
+        !self.is_glob && found.map_or(self.path.extension().is_some(), |found| !found.is_dir())
+    }
+
+    /// All that it may reach in `tree`. Its `*` crosses slashes, so a glob reaches all beneath its last
+    /// plain folder.
+    pub(super) fn reach(&self, tree: &Path) -> Option<Scope> {
+        let base = self.path.ancestors().find(|base| !self.is_glob || base.is_dir())?;
+        Scope::new([format!("./{}/", base.strip_prefix(tree).ok()?.display())]).ok()
+    }
+}
+
+/// The paths in a patch file. Git takes them from the tree's root or from the folder, by the patch's
+/// kind, so they can be told only where the two are one.
+pub(super) fn patched_paths(folder: &Path, file: &str) -> Option<Vec<PathBuf>> {
+    let (mut bytes, file) = (Vec::new(), Some(folder.join(file)).filter(|file| file.is_file())?);
+    std::fs::File::open(file).ok()?.take(MAX_PATCH_BYTES).read_to_end(&mut bytes).ok()?;
+    let is_whole = (bytes.len() as u64) < MAX_PATCH_BYTES;
+    let names = shepherd_hosts::diff_paths(&String::from_utf8_lossy(&bytes))
+        .filter(|_| is_whole && Project::at(folder).is_some())?;
+    Some(names.iter().map(|name| resolve_entry(&folder.join(name))).collect())
+}
