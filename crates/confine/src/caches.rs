@@ -61,7 +61,21 @@ impl<'a> Caches<'a> {
     /// Whether the folder at `path` is a cache, if it is ignored. `staged` is the command's version of it.
     pub(crate) fn looks_like_one(&self, path: &Path, staged: Option<&Path>) -> bool {
         let known = LARGE.iter().chain(&OTHERS).any(|name| path.ends_with(name));
-        (known || self.is_declared(path, staged)) && !self.bounds.is_protected(path)
+        if self.bounds.is_protected(path) {
+            self.is_python_environment(path, staged)
+        } else {
+            known || self.is_declared(path, staged)
+        }
+    }
+
+    /// One is often called `.env`, which `.env*` is not meant for. A folder that is already there
+    /// does not become one by a command's say-so.
+    fn is_python_environment(&self, path: &Path, staged: Option<&Path>) -> bool {
+        const MARKER: &str = "pyvenv.cfg";
+        let real = self.bounds.root().join(path);
+        let folder = staged.filter(|_| real.symlink_metadata().is_err()).unwrap_or(&real);
+        folder.join(MARKER).is_file()
+            && self.bounds.boundary.is_protected_by_its_folder(&real.join(MARKER))
     }
 
     fn is_declared(&self, path: &Path, staged: Option<&Path>) -> bool {

@@ -94,7 +94,7 @@ impl Boundary {
             Some(path) if path.segments().any(|name| name.eq_ignore_ascii_case(".git")) => {
                 Place::Sealed(Seal::Git)
             }
-            Some(path) if self.protect.contains(&path) && !self.scope.names_exactly(&path) => {
+            Some(path) if self.protect.encloses(&path) && !self.scope.names_exactly(&path) => {
                 Place::Protected(path)
             }
             Some(path) if self.scope.contains(&path) => Place::InScope(path),
@@ -102,6 +102,11 @@ impl Boundary {
             None if self.is_temporary(path) || self.is_own_memory(path) => Place::Scratch,
             None => Place::Outside,
         }
+    }
+
+    /// Whether an absolute path is protected only because a wildcard matches a folder above it.
+    pub fn is_protected_by_its_folder(&self, path: &Path) -> bool {
+        matches!(self.place(path), Place::Protected(path) if !self.protect.contains(&path))
     }
 
     /// Judges a write by `role` to an absolute path, spelled as for [`Boundary::place`].

@@ -147,6 +147,23 @@ fn a_protected_file_lands_only_when_named_exactly() {
 }
 
 #[test]
+fn a_protected_folder_holds_its_files_back_unless_it_is_a_python_environment() {
+    let m = Machine::plain();
+    m.write(".gitignore", ".env*\n").write(".env.d/key", "old\n").commit("Ignore");
+    m.exec("**", "echo x > .env.d/key; : > .env.d/pyvenv.cfg")
+        .code(77)
+        .stderr_has("protected-path");
+    assert_eq!(m.read(".env.d/key"), "old\n");
+
+    m.exec("mine/", "mkdir -p .env/bin; : > .env/pyvenv.cfg; : > .env/bin/python").ok();
+    m.exec("mine/", "echo installed > .env/bin/pytest").ok();
+    assert_eq!(m.read(".env/bin/pytest"), "installed\n");
+
+    m.write(".shepherd/shepherd.toml", "[guard]\nprotect = ['.env']\n");
+    m.exec("mine/", "echo x > .env/bin/pytest").code(77).stderr_has("protected-path");
+}
+
+#[test]
 fn no_scope_reaches_git_state_settings_or_another_work_tree() {
     every_way(|m| {
         let (head, settings) =

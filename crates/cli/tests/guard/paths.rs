@@ -126,15 +126,15 @@ fn no_scope_reaches_git_state_settings_or_the_binary() {
 fn a_protected_path_needs_naming_exactly() {
     let repo = Repo::new();
     let coder = repo.main().coder("**");
-    coder.may_not_write(".env a/.env.local", "protected-path").may_write("a/env.txt");
+    coder.may_not_write(".env a/.env.local .env.d/key", "protected-path").may_write("a/env.txt");
     let named = coder.write("a/.env").advice().to_owned();
     coder.notify("SubagentStop");
     let coder = repo.main().coder(&format!("**, {named}"));
     coder.may_write("a/.env").may_not_write(".env", "protected-path");
 
     repo.write(CONFIG, "[guard]\nprotect = ['*.pem', 'keys/', 'secret*.md', '!secretary.md']\n");
-    coder.may_not_write("a/x.pem b/keys/k secrets.md", "protected-path");
-    coder.may_write(".env secretary.md");
+    coder.may_not_write("a/x.pem b/keys/k secrets.md c.pem/d/e", "protected-path");
+    coder.may_write(".env secretary.md secretary.md/notes");
 }
 
 #[test]

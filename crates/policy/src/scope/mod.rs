@@ -112,6 +112,14 @@ impl Scope {
                 .is_some_and(|glob| !glob.excludes)
     }
 
+    /// [`Scope::contains`], where an entry that matches a folder above `path` matches it too, even
+    /// by a wildcard. Gitignore reads its patterns so.
+    pub fn encloses(&self, path: &RepoPath) -> bool {
+        let names: Vec<_> = path.segments().map(Name::literal).collect();
+        let matches = |glob: &&Glob| (0..=names.len()).any(|depth| glob.matches(&names[..depth]));
+        self.globs.iter().rfind(matches).is_some_and(|glob| !glob.excludes)
+    }
+
     /// Whether `path` is in it and an entry spells it out in full.
     pub fn names_exactly(&self, path: &RepoPath) -> bool {
         self.contains(path) && self.spelled_paths().any(|spelled| spelled == path.as_str())
