@@ -66,7 +66,7 @@ pub fn clearance(args: &[Word], rank: Rank) -> Clearance {
 /// An entry's first word and subcommands lead the arguments. Its flag may stand anywhere after them,
 /// and a computed word may be that flag.
 fn fits(entry: &str, args: &[Word]) -> bool {
-    let mut args = args.iter().map(Option::as_deref).filter(|arg| *arg != Some("--json"));
+    let mut args = without_global_flags(args).into_iter();
     entry.split(' ').enumerate().all(|(at, word)| {
         if at > 0 && word.starts_with("--") {
             args.clone().any(|arg| arg.is_none_or(|arg| arg.split('=').next() == Some(word)))
@@ -74,6 +74,20 @@ fn fits(entry: &str, args: &[Word]) -> bool {
             args.next() == Some(Some(word))
         }
     })
+}
+
+/// These flags may stand before a subcommand. A computed value stays, as it may be several words.
+fn without_global_flags(args: &[Word]) -> Vec<Option<&str>> {
+    let (mut kept, mut args) = (Vec::new(), args.iter().map(Option::as_deref).peekable());
+    while let Some(arg) = args.next() {
+        match arg {
+            Some("--json") => {}
+            Some("--content-dir") => drop(args.next_if(Option::is_some)),
+            Some(flag) if flag.starts_with("--content-dir=") => {}
+            _ => kept.push(arg),
+        }
+    }
+    kept
 }
 
 /// Only a `--help` straight after the subcommands is surely no other flag's value.

@@ -53,3 +53,16 @@ fn what_the_table_does_not_know_is_confined_like_any_program() {
         assert_eq!(of(line, CODER), Clearance::Ordinary, "{line}");
     }
 }
+
+#[test]
+fn a_flag_before_the_subcommand_does_not_hide_it() {
+    for line in [
+        "guard --content-dir x clear",
+        "guard --content-dir=x clear",
+        "guard --content-dir clear clear",
+    ] {
+        assert_eq!(of(line, CODER), Clearance::Withheld("guard clear".into()), "{line}");
+    }
+    assert_eq!(of("guard --content-dir status clear", CODER), of("guard clear", CODER));
+    assert_eq!(of("guard --content-dir $DIR status", CODER), Clearance::Ordinary);
+}
