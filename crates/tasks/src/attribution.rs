@@ -84,7 +84,7 @@ fn ran_in_place(entry: &Decision) -> bool {
     let own_command = entry.subject.starts_with("shepherd ")
         && !entry.subject.contains([';', '&', '|', '>', '`', '$', '\n']);
     entry.action == Action::Shell
-        && matches!(entry.outcome, Outcome::Allowed | Outcome::Audited)
+        && matches!(entry.outcome, Outcome::Allowed | Outcome::Asked | Outcome::Audited)
         && !own_command
 }
 

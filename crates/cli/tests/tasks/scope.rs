@@ -1,5 +1,6 @@
 //! Whose each change outside `Touch` is.
 
+use serde_json::json;
 use shepherd_testkit::cannot_run;
 
 use crate::{LIGHT, Repo, agent_writes, assert_has, codes};
@@ -69,6 +70,21 @@ fn a_persons_edit_elsewhere_does_not_fail_staged_work() {
     repo.write("README.md", "by a person\n");
     repo.cmd("verify").ok();
     repo.cmd(COMPLETE).ok().has("warning: README.md changed outside Touch");
+}
+
+#[test]
+fn a_command_that_the_user_let_through_is_not_staged_work() {
+    let repo = Repo::new(LIGHT);
+    repo.cmd("gate task-start").ok();
+    agent_writes(&repo, "s1", "src/export/csv.txt", "done\n").unwrap();
+    let call = json!({
+        "session_id": "s1", "cwd": repo.repo(), "hook_event_name": "PreToolUse",
+        "tool_name": "Bash", "tool_input": {"command": "git stash pop"},
+    });
+    repo.cmd("hook --harness claude").stdin(call.to_string()).ok().stdout_has("\"ask\"");
+    repo.write("README.md", "from the stash\n");
+    repo.cmd("verify").ok();
+    assert_eq!(codes(&repo.json(COMPLETE, 4)), ["unattributed-change"]);
 }
 
 #[test]
