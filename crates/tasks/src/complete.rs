@@ -6,6 +6,7 @@ use shepherd_contract::{Capsule, Evidence, Kind, Plan, Problem, Task, few};
 use shepherd_ledger::tasks::{Attempt, Stage};
 use shepherd_policy::{Actor, RepoPath, Scope, TaskRef};
 use shepherd_project::Project;
+use shepherd_project::layout::REPORTS;
 
 use crate::attempts::{needs_ledger, not_started, stored_attempt, was_completed};
 use crate::attribution::{baseline, in_folder, strays};
@@ -194,7 +195,9 @@ fn judge_as_keel(
         base.map_or_else(|| tree::head(project), |base| tree::fork_point(project, base))?;
     let scope = scope_of(capsule)?;
     let changed = tree::changed_since(project, &commit)?.into_iter();
-    let outside = changed.filter(|path| !scope.contains(path) && !in_folder(path, change.name()));
+    let is_record =
+        |path: &RepoPath| in_folder(path, change.name()) || path.as_ref().starts_with(REPORTS);
+    let outside = changed.filter(|path| !scope.contains(path) && !is_record(path));
     let ticked = change.plan().tasks().iter().filter(|task| task.checked);
     let siblings: Vec<_> = ticked.filter_map(|task| Scope::new(task.touch()).ok()).collect();
     let (theirs, stray): (Vec<RepoPath>, Vec<_>) =

@@ -140,3 +140,11 @@ fn a_repository_with_no_commit_works() {
     repo.work();
     repo.cmd(COMPLETE).ok();
 }
+
+#[test]
+fn a_reviewers_report_is_no_change_outside_touch_against_a_base() {
+    let repo = Repo::new(LIGHT);
+    repo.write(".shepherd/reports/auditor-0a1b2c.md", "Sound.\n");
+    repo.work();
+    repo.cmd(COMPLETE).args(["--base", "HEAD"]).ok();
+}
