@@ -81,7 +81,8 @@ fn listed(
 /// The files in `scope`. Ignored files count only if the scope spells them out, and no `tasks.md`
 /// counts, since ticks and reports are written there after the checks have run.
 pub(crate) fn content(project: &Project, scope: &Scope) -> Result<Digests> {
-    let mut files: Vec<_> = scope.globs().filter_map(|glob| RepoPath::new(glob).ok()).collect();
+    let spelled = scope.globs().chain(scope.spelled_paths());
+    let mut files: Vec<_> = spelled.filter_map(|glob| RepoPath::new(glob).ok()).collect();
     files.retain(|path| scope.contains(path) && project.root().join(path).is_file());
     listed(project, scope, Path::new(""), &mut files)?;
     let is_plan = |path: &RepoPath| {

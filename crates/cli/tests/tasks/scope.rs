@@ -148,3 +148,13 @@ fn a_reviewers_report_is_no_change_outside_touch_against_a_base() {
     repo.work();
     repo.cmd(COMPLETE).args(["--base", "HEAD"]).ok();
 }
+
+#[test]
+fn evidence_covers_an_ignored_file_that_touch_spells_out_in_braces() {
+    let repo = Repo::new("- [ ] 1.1 T\n  - Touch: local.{dev,test}\n  - Run: true\n");
+    repo.write(".gitignore", "local.*\n").commit("Ignore");
+    repo.cmd("gate task-start").ok();
+    repo.cmd("verify").ok();
+    repo.write("local.dev", "after the checks\n");
+    repo.refused(COMPLETE, "stale-evidence");
+}
