@@ -1,9 +1,11 @@
 //! What a full task reports about itself under `Evidence`.
 
+use shepherd_policy::TaskRef;
+
 use crate::plan::{Entry, Field, Fields};
 use crate::sections::has_owner;
 use crate::text::{is_blank, is_concrete, is_numbered, keyword, labelled};
-use crate::{Capsule, Change, Problem, Task, Verification};
+use crate::{Capsule, Change, Problem, Task, Verification, flags};
 
 const PASSING: [&str; 6] = ["pass", "passed", "complete", "completed", "ok", "done"];
 
@@ -90,7 +92,7 @@ impl<'a> Evidence<'a> {
 
     /// The problem with the anchor, if it is missing or belongs to another contract.
     pub fn anchor_problem(self, change: &Change<'_>, capsule: &Capsule) -> Option<Problem> {
-        let flags = format!("--change {} --task {}", change.name, capsule.task.id);
+        let flags = flags(&TaskRef { change: change.name.into(), id: capsule.task.id.clone() });
         let line = self.line_of("Contract");
         match self.anchor() {
             Some(anchor) if capsule.is_anchored_by(&anchor) => None,

@@ -7,26 +7,17 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+pub(crate) use shepherd_contract::flags;
 pub(crate) use shepherd_contract::layout::folder;
 use shepherd_contract::layout::{CHANGES, tasks_file};
 use shepherd_contract::{
-    Capsule, Compilation, Defaults, KEEL_CONFIG, MAX_BYTES, Plan, Sources, Task, compile,
+    Capsule, Compilation, Defaults, KEEL_CONFIG, MAX_BYTES, Plan, Sources, Task, change_flag,
+    compile,
 };
 use shepherd_policy::{RepoPath, Scope, TaskRef};
 use shepherd_project::Project;
 
 use crate::stamp::Stamp;
-
-/// The flags that select `task`, for a command that a message suggests.
-pub(crate) fn flags(task: &TaskRef) -> String {
-    let plain = task.change.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c));
-    let change = if plain {
-        task.change.clone()
-    } else {
-        format!("'{}'", task.change.replace('\'', r"'\''"))
-    };
-    format!("--change {change} --task {}", task.id)
-}
 
 /// What a capsule's `Touch` allows.
 pub fn scope_of(capsule: &Capsule) -> Result<Scope> {
@@ -189,12 +180,10 @@ impl Change {
 
     /// The task called `id`.
     pub fn task(&self, id: &str) -> Result<&Task> {
-        let (name, file) = (&self.name, self.tasks_file());
+        let (flag, file) = (change_flag(&self.name), self.tasks_file());
         self.plan.task(id).with_context(|| match self.plan.warnings().first() {
             Some(warning) => format!("{file} has no task {id}; {}", warning.located(&file)),
-            None => format!(
-                "{file} has no task {id}; `shepherd task list --change {name}` shows the ids"
-            ),
+            None => format!("{file} has no task {id}; `shepherd task list {flag}` shows the ids"),
         })
     }
 

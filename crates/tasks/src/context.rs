@@ -3,7 +3,7 @@
 use anyhow::{Context as _, Result};
 use serde::Serialize;
 use shepherd_contract::layout::CHANGES;
-use shepherd_contract::{Capsule, Evidence, HANDOFF, Handoff, Kind, Task};
+use shepherd_contract::{Capsule, Evidence, HANDOFF, Handoff, Kind, Task, change_flag};
 use shepherd_ledger::tasks::Attempt;
 use shepherd_policy::TaskRef;
 use shepherd_project::Project;
@@ -220,7 +220,7 @@ fn within(
         }
         Some(task) => capsule = open_task(project, &change, task, guard_of(task), &mut context)?,
         None if !tasks.is_empty() => {
-            let command = format!("shepherd gate change-close --change {}", change.name());
+            let command = format!("shepherd gate change-close {}", change_flag(change.name()));
             context.next_action = NextAction { kind: "change-close", command: Some(command) };
         }
         None => match artifacts(&change) {

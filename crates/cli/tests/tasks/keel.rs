@@ -136,3 +136,14 @@ fn context_infers_the_next_action_and_follows_a_handoff() {
     assert_eq!(state("context --clear-handoff"), json!(["idle", null, "none"]));
     assert!(!repo.exists("keel/HANDOFF.md") && !repo.exists(".shepherd"));
 }
+
+#[test]
+fn a_remedy_quotes_a_change_whose_name_has_a_space() {
+    let repo = Repo::new("- [x] 1.1 Done\n");
+    repo.write("openspec/changes/my plan/tasks.md", FULL)
+        .write("openspec/changes/all done/tasks.md", "- [x] 1.1 Done\n");
+    let of = |line: &str, change: &str| repo.cmd(line).args(["--change", change]).run();
+    of("gate task-complete --task 1.1", "my plan").has("--change 'my plan' --task 1.1 --record");
+    of("task show --task 9.9", "my plan").has("task list --change 'my plan'");
+    of("context", "all done").has("change-close --change 'all done'");
+}
