@@ -36,15 +36,35 @@ pub(crate) fn run(command: &mut Command) -> Result<()> {
     Ok(())
 }
 
+/// A program that Cargo has built.
+pub(crate) struct Built {
+    pub(crate) name: String,
+    pub(crate) program: PathBuf,
+    pub(crate) manifest: PathBuf,
+    pub(crate) is_test: bool,
+}
+
+/// Runs a Cargo command that builds, and gives the programs that it names.
+pub(crate) fn build(command: &mut Command) -> Result<Vec<Built>> {
+    command.arg("--message-format=json-render-diagnostics").stderr(Stdio::inherit());
+    let output = command.output().context("cannot start Cargo")?;
+    ensure!(output.status.success(), "the build failed");
+    let built = |message: Value| {
+        Some(Built {
+            name: message["target"]["name"].as_str()?.into(),
+            program: message["executable"].as_str()?.into(),
+            manifest: message["manifest_path"].as_str()?.into(),
+            is_test: message["profile"]["test"] == true,
+        })
+    };
+    let messages = serde_json::Deserializer::from_slice(&output.stdout).into_iter();
+    Ok(messages.flatten().filter_map(built).collect())
+}
+
 /// Builds the binary as releases are built, and gives its path.
 pub(crate) fn release() -> Result<PathBuf> {
-    let mut build = cargo();
-    build.args(["build", "--release", "--package", "shepherd-guard"]);
-    build.args(["--config", ".cargo/fast.toml"]);
-    build.arg("--message-format=json-render-diagnostics").stderr(Stdio::inherit());
-    let output = build.output().context("cannot start Cargo")?;
-    ensure!(output.status.success(), "the release build failed");
-    let messages = serde_json::Deserializer::from_slice(&output.stdout).into_iter::<Value>();
-    let built = messages.flatten().filter_map(|it| it["executable"].as_str().map(PathBuf::from));
-    built.last().context("Cargo named no executable")
+    let mut command = cargo();
+    command.args(["build", "--release", "--package", "shepherd-guard"]);
+    let mut built = build(command.args(["--config", ".cargo/fast.toml"]))?;
+    Ok(built.pop().context("Cargo named no executable")?.program)
 }

@@ -5,6 +5,7 @@ mod browser;
 mod cargo;
 mod dist;
 mod js;
+mod test;
 
 use anyhow::Result;
 use clap::Parser;
@@ -37,17 +38,12 @@ enum Task {
 
 fn main() -> Result<()> {
     match Task::parse() {
-        Task::Test { args } => test(&args),
+        Task::Test { args } => test::all(&args),
         Task::Lint => lint(),
         Task::Bench(options) => bench::run(options),
         Task::Order { binary } => bench::order(binary),
         Task::Dist(options) => dist::pack(options),
     }
-}
-
-fn test(args: &[String]) -> Result<()> {
-    browser::install()?;
-    run(cargo().args(["test", "--workspace", "--no-fail-fast"]).args(args))
 }
 
 fn lint() -> Result<()> {
