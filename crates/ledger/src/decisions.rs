@@ -114,6 +114,11 @@ impl Decision {
         }
     }
 
+    /// An entry for a `shepherd` command that changed a task, a run or a claim.
+    pub fn command(actor: Actor, tree: impl Into<PathBuf>, what: &str) -> Self {
+        Self::new(actor, tree, Action::Command, what, Outcome::Allowed)
+    }
+
     /// Adds particulars.
     #[must_use]
     pub fn because(self, reason: &str) -> Self {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::Result;
-use shepherd_ledger::{Action, Decision, Dispatch, Outcome, Process, State};
+use shepherd_ledger::{Decision, Dispatch, Process, State};
 use shepherd_policy::{DispatchId, Scope, Session};
 
 use crate::paths::is_file_in;
@@ -53,13 +53,7 @@ impl Project {
                     dispatch.enter(State::Released);
                     ledger.save_dispatch(&mut dispatch)?;
                     let subject = format!("release {}", dispatch.actor());
-                    ledger.log(&[Decision::new(
-                        caller.clone(),
-                        self.root(),
-                        Action::Command,
-                        &subject,
-                        Outcome::Allowed,
-                    )])?;
+                    ledger.log(&[Decision::command(caller.clone(), self.root(), &subject)])?;
                     released.extend(held.then_some(dispatch));
                 }
             }

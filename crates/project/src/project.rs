@@ -179,7 +179,8 @@ impl Project {
 
     /// The ledger, unless that would mean creating one: a command that only reads leaves no trace.
     pub fn existing_ledger(&self) -> Result<Option<&Ledger>> {
-        Ledger::file(&self.state_dir()).exists().then(|| self.ledger()).transpose()
+        let exists = self.ledger.get().is_some() || Ledger::file(&self.state_dir()).exists();
+        exists.then(|| self.ledger()).transpose()
     }
 
     /// The ledger, which is created if there is none.

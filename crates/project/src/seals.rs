@@ -8,8 +8,7 @@ use crate::Project;
 use crate::paths::{host_home, resolve, resolve_from};
 
 /// Why a path is beyond any scope.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Seal {
     /// It is git's own.
     Git,

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, anyhow, ensure};
 use shepherd_ledger::runs::{Lead, RunBody, RunHead, RunState};
-use shepherd_ledger::{Action, Decision, Dispatch, Outcome, State, Timestamp};
+use shepherd_ledger::{Decision, Dispatch, State, Timestamp};
 use shepherd_policy::{Actor, Refusal, Role, TaskRef};
 use shepherd_project::Project;
 
@@ -207,7 +207,7 @@ impl<'p> Run<'p> {
             Some(child) => child.actor(),
             None => self.project.caller()?,
         };
-        let entry = Decision::new(actor, &self.head.tree, Action::Command, what, Outcome::Allowed);
+        let entry = Decision::command(actor, &self.head.tree, what);
         Ok(self.project.ledger()?.log(&[entry])?)
     }
 }

@@ -5,7 +5,8 @@
 use crate::arg::{Arg, Shape};
 
 pub(crate) fn listed(names: &str, name: &str) -> bool {
-    names.split_ascii_whitespace().any(|listed| listed == name)
+    // The search for a substring is the far quicker, and rules out most names.
+    names.contains(name) && names.split_ascii_whitespace().any(|listed| listed == name)
 }
 
 pub(crate) struct Flag {

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use shepherd_contract::{Capsule, Problem};
 use shepherd_ledger::tasks::{Attempt, Part};
-use shepherd_ledger::{Action, Decision, Ledger, Outcome, Timestamp};
+use shepherd_ledger::{Decision, Ledger, Timestamp};
 use shepherd_policy::{Actor, Refusal, TaskRef};
 use shepherd_project::Project;
 
@@ -15,14 +15,9 @@ use crate::change::{flags, folder};
 use crate::keel::{MANIFEST, Manifest};
 use crate::stamp::Stamp;
 
-/// The ledger, unless that would mean creating one: a command that only reads leaves no trace.
-pub(crate) fn existing_ledger(project: &Project) -> Result<Option<&Ledger>> {
-    Ledger::file(&project.state_dir()).exists().then(|| project.ledger()).transpose()
-}
-
 /// The active attempts in any work tree.
 pub(crate) fn active_anywhere(project: &Project) -> Result<Vec<Attempt>> {
-    Ok(existing_ledger(project)?.map(Ledger::active_attempts).transpose()?.unwrap_or_default())
+    Ok(project.existing_ledger()?.map(Ledger::active_attempts).transpose()?.unwrap_or_default())
 }
 
 /// The started tasks of this work tree. One that only Keel's manifest records has no id.
@@ -73,13 +68,7 @@ pub(crate) fn log(
     task: &TaskRef,
     detail: &str,
 ) -> Result<()> {
-    let entry = Decision::new(
-        actor.clone(),
-        project.root(),
-        Action::Command,
-        &format!("{verb} {task}"),
-        Outcome::Allowed,
-    );
+    let entry = Decision::command(actor.clone(), project.root(), &format!("{verb} {task}"));
     Ok(project.ledger()?.log(&[entry.because(detail)])?)
 }
 
@@ -147,7 +136,7 @@ struct Vouched {
 /// Why a started task allows no writes, if it does not. This is on the hook's path, so it reads the
 /// contract's files only when a `stat` shows that one has changed.
 pub(crate) fn obstacle(project: &Project, guard: &Attempt) -> Result<Option<Refusal>> {
-    let (task, ledger) = (&guard.task, existing_ledger(project)?);
+    let (task, ledger) = (&guard.task, project.existing_ledger()?);
     let key = format!("task/vouched/{task}/{}", guard.tree.display());
     if let Some(Some(Vouched { fingerprint, files })) =
         ledger.map(|ledger| ledger.note(&key)).transpose()?

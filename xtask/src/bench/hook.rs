@@ -17,9 +17,13 @@ pub(super) fn kinds(session: &Session) -> (Vec<&'static str>, Vec<Case<'_>>) {
     let (main, coder) = (Caller::Main, session.coder("Scope: src/**"));
     let mcp = session.tool(coder, "mcp__docs__search", json!({"query": "scope"}));
     let routed = "updatedInput";
+    let task = "- [ ] 1.1 Write the manual\n  - Touch: manual/**\n  - Run: true\n";
+    session.sandbox.write("openspec/changes/manual/tasks.md", task);
+    let delegate = session.coder("Task: manual#1.1");
     let tool_calls = [
         ("Coder's Write, allowed", session.write(coder, "src/notes.txt"), ""),
         ("Coder's Write, refused", session.write(coder, "README.md"), "SCOPE OVERFLOW"),
+        ("Coder's Write, on a task", session.write(delegate, "manual/notes.txt"), ""),
         ("Coder's `git diff`", session.bash(coder, "git diff --stat | head"), routed),
         ("Coder's `cargo test`", session.bash(coder, "cargo test 2>&1 | tail"), routed),
         ("Coder's `git commit`", session.bash(coder, "git commit -m x"), "CODER-GIT-WRITE"),

@@ -8,12 +8,14 @@ use regex::Regex;
 
 use super::Bench;
 use super::hook::kinds;
+use super::measure::Case;
 use super::session::Session;
+use super::shell::staged_true;
 use crate::cargo::root;
 
 const HEAD: &str = "\
-/* The functions that hook calls run, from `cargo xtask order`. A name that no longer exists does
-   no harm, and one that is missing costs at most a page fault. */
+/* The functions that hook calls and staged commands run, from `cargo xtask order`. A name that no
+   longer exists does no harm, and one that is missing costs at most a page fault. */
 SECTIONS {
   .text.hook : { *(
 ";
@@ -29,7 +31,12 @@ pub(super) fn write(bench: &Bench) -> Result<()> {
     let function = Regex::new(r"(?m)^fn=([A-Za-z_][\w$.]*)")?;
 
     let mut patterns = BTreeSet::new();
-    for case in kinds(&session).1 {
+    let (mut cases, coder) = (kinds(&session).1, session.coder("Scope: staged/**"));
+    cases.push(staged_true(&session.sandbox));
+    cases.push(Case::new(|| session.routed(coder, "sed -i s/a/b/ /dev/null")));
+    for case in cases {
+        // The first call may fill a cache, with code that later ones do not run.
+        case.run_under(&["env"])?;
         case.run_under(&tool)?;
         let text = fs::read_to_string(&profile).context("valgrind wrote no profile")?;
         patterns.extend(function.captures_iter(&text).map(|found| {

@@ -24,7 +24,7 @@ fn project(bench: &Bench, files: usize) -> Session {
     Session::start(sandbox)
 }
 
-fn staged_true(sandbox: &Sandbox) -> Case<'_> {
+pub(super) fn staged_true(sandbox: &Sandbox) -> Case<'_> {
     Case::new(|| Ok(sandbox.shepherd(&STAGED).arg("/usr/bin/true").into_command()))
 }
 

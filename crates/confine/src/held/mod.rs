@@ -12,7 +12,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
-use shepherd_ledger::{Action, Decision, Outcome, Timestamp};
+use shepherd_ledger::{Decision, Timestamp};
 use shepherd_policy::{Actor, Refusal};
 use shepherd_project::{Project, random};
 use shepherd_stage::{Change, Kind, Stamp, path_format, remove_tree};
@@ -176,13 +176,7 @@ pub fn drop_sets(project: &Project, sets: &[Held]) -> Result<()> {
     sets.iter().try_for_each(|held| discard(project, &held.id))?;
     for held in sets {
         let subject = format!("held drop {}", held.id);
-        let entry = Decision::new(
-            project.caller()?,
-            &held.tree,
-            Action::Command,
-            &subject,
-            Outcome::Allowed,
-        );
+        let entry = Decision::command(project.caller()?, &held.tree, &subject);
         project.ledger()?.log(&[entry])?;
     }
     Ok(())

@@ -149,8 +149,8 @@ impl Scope {
         other: &'a Self,
         is_file: &dyn Fn(&str) -> bool,
     ) -> Option<(&'a str, &'a str)> {
-        let markdown =
-            Glob::parse(MARKDOWN).ok().filter(|_| self.markdown_only || other.markdown_only);
+        let is_markdown_only = self.markdown_only || other.markdown_only;
+        let markdown = is_markdown_only.then(|| Glob::parse(MARKDOWN).ok()).flatten();
         let counts =
             |glob: &Glob| markdown.as_ref().is_none_or(|markdown| markdown.meets(glob, is_file));
         let excluded = |glob: &Glob, later: &[Glob]| {

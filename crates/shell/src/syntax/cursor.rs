@@ -57,11 +57,15 @@ impl<'a> Parser<'a> {
     }
 
     /// The next character. A line continuation may split any token, so it is skipped here.
+    #[inline]
     pub(super) fn peek(&mut self) -> Option<char> {
-        while self.rest().starts_with("\\\n") {
-            self.at += 2;
+        loop {
+            match self.text.as_bytes()[self.at..] {
+                [b'\\', b'\n', ..] => self.at += 2,
+                [byte @ ..0x80, ..] => return Some(byte.into()),
+                _ => return self.rest().chars().next(),
+            }
         }
-        self.rest().chars().next()
     }
 
     pub(super) fn next(&mut self) -> Option<char> {
@@ -83,8 +87,11 @@ impl<'a> Parser<'a> {
         taken
     }
 
+    #[inline]
     pub(super) fn eat(&mut self, token: &str) -> bool {
-        self.attempt(|parser| token.chars().all(|c| parser.next() == Some(c)))
+        // Nearly every try fails on its first character.
+        self.peek().is_some_and(|c| token.starts_with(c))
+            && self.attempt(|parser| token.chars().all(|c| parser.next() == Some(c)))
     }
 
     pub(super) fn sees(&mut self, token: &str) -> bool {
@@ -107,13 +114,17 @@ impl<'a> Parser<'a> {
 
     pub(super) fn eat_keyword(&mut self, keyword: &str) -> bool {
         self.skip_blanks();
-        self.attempt(|parser| parser.eat(keyword) && parser.peek().is_none_or(ends_word))
+        self.eat_word(keyword)
+    }
+
+    fn eat_word(&mut self, word: &str) -> bool {
+        self.attempt(|parser| parser.eat(word) && parser.peek().is_none_or(ends_word))
     }
 
     pub(super) fn sees_keyword(&mut self, keywords: &[&str]) -> bool {
         self.skip_blanks();
         let start = self.at;
-        let seen = keywords.iter().any(|keyword| self.eat_keyword(keyword));
+        let seen = keywords.iter().any(|keyword| self.eat_word(keyword));
         self.at = start;
         seen
     }

@@ -22,6 +22,9 @@ const OPERATORS: &[&str] =
 impl Parser<'_> {
     pub(super) fn redirect(&mut self) -> Result<Option<Redirect>> {
         self.skip_blanks();
+        if !matches!(self.peek(), Some('<' | '>' | '&' | '{' | '0'..='9')) {
+            return Ok(None);
+        }
         let start = self.at;
         let given = self.descriptor();
         let is_word = self.sees("<(") || self.sees(">(") || given.is_some() && self.sees("&");
