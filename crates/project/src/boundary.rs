@@ -26,7 +26,7 @@ pub enum Place {
 }
 
 /// A scope, set in a work tree.
-#[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
+#[derive(Debug, Clone)]
 pub struct Boundary {
     root: PathBuf,
     scope: Scope,
