@@ -19,6 +19,10 @@ function compile(url) {
   return module;
 }
 
+// The glue tries `WebAssembly.promising` on each export, and drops the result. Where that is missing,
+// the exception makes V8 parse all the glue again, which takes longer than the rest of loading.
+const shim = { globals: { WebAssembly: Object.create(WebAssembly, { promising: { value: () => {} } }) } };
+
 /** @returns {Promise<Component>} */
 export async function loadComponent() {
   const replacement = process.env.SHEPHERD_COMPONENT_MODULE;
@@ -27,7 +31,7 @@ export async function loadComponent() {
     : new URL("./runtime/shepherd.js", import.meta.url);
   /** @type {typeof import("./runtime/shepherd.js")} */
   const { instantiate } = await import(glue.href);
-  const fresh = () => instantiate((name) => compile(new URL(name, glue)), {});
+  const fresh = () => instantiate((name) => compile(new URL(name, glue)), {}, undefined, { shim });
   /** @type {Exports | undefined} */
   let instance = fresh();
 

@@ -89,7 +89,7 @@ fn component() -> Result<PathBuf> {
         build.env("RUSTC", rustc);
     }
     build.args(["build", "--release", "--package", "shepherd-component", "--target", WASM]);
-    for setting in ["opt-level='s'", "lto=true", "panic='abort'"] {
+    for setting in ["opt-level='s'", "lto=true", "panic='abort'", "strip=true"] {
         build.arg("--config").arg(format!("profile.release.{setting}"));
     }
     // Panic messages would otherwise hold the builder's home folder.
