@@ -12,7 +12,7 @@ const DESCRIPTION_CHARS: RangeInclusive<usize> = 1..=1024;
 
 /// What a document is for, which sets its limit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub(crate) enum Kind {
     /// A role's prompt.
     Role,
     /// A skill.
@@ -21,7 +21,7 @@ pub enum Kind {
 
 impl Kind {
     /// The most words that a body of this kind may hold.
-    pub fn max_words(self) -> usize {
+    fn max_words(self) -> usize {
         match self {
             Self::Role => 600,
             Self::Skill => 500,

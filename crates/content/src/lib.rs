@@ -12,7 +12,7 @@ mod tools;
 mod tree;
 
 pub use compile::{compile, project_files};
-pub use document::{ContentError, Kind, Measure, measure};
+pub use document::{ContentError, Measure, measure};
 pub use hooks::{Hook, hook_arguments, hooks};
 pub use library::Library;
 pub use models::{Model, ModelError, Models, Resolution, Source, resolve};

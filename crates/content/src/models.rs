@@ -11,12 +11,6 @@ pub(crate) const INHERIT: &str = "inherit";
 /// Claude fails a dispatch that names its model in any other way.
 const CLAUDE_MODELS: [&str; 4] = ["haiku", "sonnet", "opus", "fable"];
 
-const TIERS: [(&str, ModelHint); 3] = [
-    ("routine", ModelHint::Economy),
-    ("standard", ModelHint::Standard),
-    ("deep", ModelHint::ReasoningHigh),
-];
-
 /// The config's two tables about models.
 #[derive(Clone, Copy, Debug)]
 pub struct Models<'a> {
@@ -95,7 +89,10 @@ pub fn resolve(
     config: Models<'_>,
 ) -> Result<Resolution, ModelError> {
     let (hint, mut source) = match (tier, config.hints.get(&role)) {
-        (Some(tier), _) => (tier_hint(tier)?, Source::Tier),
+        (Some(tier), _) => (
+            ModelHint::of_tier(tier).ok_or_else(|| ModelError::UnknownTier(tier.to_owned()))?,
+            Source::Tier,
+        ),
         (None, Some(hint)) => (*hint, Source::Config),
         (None, None) => (Roles::builtin().spec(role).model_hint, Source::Default),
     };
@@ -113,11 +110,6 @@ pub fn resolve(
     };
     let model = if name == INHERIT { Model::Inherit } else { Model::Named(name.to_owned()) };
     Ok(Resolution { role, model, source, harness })
-}
-
-fn tier_hint(tier: &str) -> Result<ModelHint, ModelError> {
-    let known = TIERS.iter().find(|(name, _)| *name == tier);
-    known.map(|(_, hint)| *hint).ok_or_else(|| ModelError::UnknownTier(tier.to_owned()))
 }
 
 pub(crate) fn claude_default(hint: ModelHint) -> &'static str {

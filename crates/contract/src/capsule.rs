@@ -38,7 +38,7 @@ pub struct Capsule {
     /// Whether artifacts must change together.
     pub coupling: Coupling,
     /// What a helper may do.
-    pub helper_authority: String,
+    pub(crate) helper_authority: String,
     /// The tier for a delegate.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub delegation: Option<Delegation>,

@@ -16,6 +16,11 @@ impl Problem {
     pub fn new(code: &'static str, message: impl Into<String>) -> Self {
         Self { code, message: message.into() }
     }
+
+    /// Whether only the user's `shepherd accept` clears it.
+    pub fn awaits_acceptance(&self) -> bool {
+        matches!(self.code, "unattributed-change" | "unreviewed-finding")
+    }
 }
 
 /// The outcome of a gate.
@@ -33,9 +38,7 @@ pub enum Status {
 impl Status {
     /// The outcome that `problems` amount to.
     pub fn of(problems: &[Problem]) -> Self {
-        let reviewable = |p: &Problem| {
-            matches!(p.code, "semantic-review" | "unattributed-change" | "unreviewed-finding")
-        };
+        let reviewable = |p: &Problem| p.code == "semantic-review" || p.awaits_acceptance();
         if problems.is_empty() {
             Self::Pass
         } else if problems.iter().all(reviewable) {

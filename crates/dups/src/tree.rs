@@ -12,7 +12,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use rustix::fs::{AtFlags, Stat};
-use shepherd_project::Project;
+use shepherd_project::{Project, has_settled};
 use shepherd_symbols::{MAX_BYTES, Symbol};
 
 use crate::outline;
@@ -100,9 +100,8 @@ impl<'a> Tree<'a> {
     /// file system's clock, it could change again unseen, and so gets a stamp that nothing matches.
     pub(crate) fn stamp_before(&self, path: &str, moment: SystemTime) -> Stamp {
         let is_settled = |stat: &Stat| {
-            let tick = Duration::from_millis(if stat.st_ctime_nsec == 0 { 2000 } else { 20 });
             let changed = Duration::new(stat.st_ctime as u64, stat.st_ctime_nsec as u32);
-            moment.duration_since(UNIX_EPOCH).is_ok_and(|now| changed.saturating_add(tick) < now)
+            moment.duration_since(UNIX_EPOCH).is_ok_and(|now| has_settled(changed, now))
         };
         self.stat(path).filter(is_settled).as_ref().map_or(0, stamp_of)
     }

@@ -6,6 +6,7 @@ use anyhow::Result;
 use shepherd_hosts::Launch;
 use shepherd_ledger::Grant;
 use shepherd_policy::{Capability, Job, Refusal, Role, Scope, Target};
+use shepherd_project::layout::REPORTS;
 use shepherd_project::{random, resolve};
 use shepherd_tasks::Delegation;
 
@@ -44,9 +45,7 @@ impl Hook<'_> {
         };
         let mut named = named(&grant.tree)?;
         // To any other agent, a task is only something to talk about.
-        let writes_code = role.map_or(!launch.explores && grant.run.is_none(), |role| {
-            matches!(role, Role::Coder | Role::Worker)
-        });
+        let writes_code = role.map_or(!launch.explores && grant.run.is_none(), Role::is_writer);
         grant.task = job.task.clone().filter(|_| writes_code);
         let delegation = self.delegate(&mut grant, named.clone())?;
         if delegation.is_some() {
@@ -102,7 +101,7 @@ impl Hook<'_> {
         match named {
             None if spec.writes_only_a_report() => {
                 let [a, b, c] = random()?;
-                Ok(Scope::new([format!(".shepherd/reports/{role}-{a:02x}{b:02x}{c:02x}.md")])?)
+                Ok(Scope::new([format!("{REPORTS}/{role}-{a:02x}{b:02x}{c:02x}.md")])?)
             }
             Some(scope) if spec.writes_only_a_report() => match scope.single_path() {
                 Some(path) if !parent.grant.tree.join(&path).is_dir() => {

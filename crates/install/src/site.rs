@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 use shepherd_policy::Harness;
+use shepherd_project::layout::CONFIG;
 use shepherd_project::{Project, host_home, is_program};
 
 use crate::block::Block;
@@ -46,7 +47,7 @@ impl Site {
     /// The config file that is in force, or else where a new one goes.
     pub(crate) fn config_file(&self) -> PathBuf {
         let [shared, _] = self.project.config_files();
-        if shared.exists() { shared } else { self.main.join(".shepherd/shepherd.toml") }
+        if shared.exists() { shared } else { self.main.join(CONFIG) }
     }
 
     pub(crate) fn relative(&self, path: &Path) -> PathBuf {

@@ -53,16 +53,6 @@ impl Boundary {
         Self { main_agent_of: Some(harness), ..self }
     }
 
-    /// The root of the work tree.
-    pub fn root(&self) -> &Path {
-        &self.root
-    }
-
-    /// The scope.
-    pub fn scope(&self) -> &Scope {
-        &self.scope
-    }
-
     /// The absolute paths beyond any scope. They need not exist. One may hold this work tree, as the
     /// main tree holds a lane, and then seals all but this tree.
     pub fn sealed(&self) -> &[(PathBuf, Seal)] {

@@ -1,7 +1,9 @@
-//! Shepherd's own folders, from a work tree's root.
+//! Shepherd's own files and folders, from a work tree's root.
 
 /// The folder whose presence means that a repository uses Shepherd.
 pub const HOME: &str = ".shepherd";
+/// The committed config.
+pub const CONFIG: &str = ".shepherd/shepherd.toml";
 /// The ledger, tickets and held changes. Only the main work tree has it.
 pub const STATE: &str = ".shepherd/state";
 /// The work trees of the runs' lanes.

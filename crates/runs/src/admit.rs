@@ -3,17 +3,17 @@
 use std::path::Path;
 
 use anyhow::Result;
+use shepherd_contract::few;
 use shepherd_ledger::runs::RunState;
 use shepherd_ledger::{Dispatch, Grant};
 use shepherd_policy::{Job, Refusal, Role, Scope};
 use shepherd_project::Project;
 
-use crate::content::few;
 use crate::lane::{conflicts, merge_began};
 use crate::plan::Plan;
 use crate::progress::{TaskStage, View};
 use crate::review::Subject;
-use crate::run::{FOLLOW_NEXT, Run, is_writer};
+use crate::run::{FOLLOW_NEXT, Run};
 use crate::schedule::Item;
 
 const USE_A_BRIEF: &str = "Dispatch it with the label and brief that `shepherd run next` gives.";
@@ -44,7 +44,7 @@ pub fn admit(
 pub fn readmit(project: &Project, dispatch: &Dispatch) -> Result<()> {
     let Some(name) = &dispatch.grant.run else { return Ok(()) };
     let run = Run::named(project, name)?;
-    if is_writer(dispatch.grant.role) && !dispatch.holds() {
+    if dispatch.grant.role.is_some_and(Role::is_writer) && !dispatch.holds() {
         run.require_a_place()?;
     }
     match &dispatch.grant.lane {
@@ -243,7 +243,7 @@ impl Request<'_> {
             let mut globs: Vec<_> =
                 ticked.flat_map(|item| item.scope.globs()).map(str::to_owned).collect();
             globs.retain(|glob| !glob.starts_with('!'));
-            globs.extend(view.unreviewed().iter().map(|path| literal(path)));
+            globs.extend(view.unreviewed().iter().map(|path| Scope::escape(path)));
             globs.sort();
             globs.dedup();
             Scope::new(globs)?
@@ -345,12 +345,6 @@ impl Run<'_> {
     }
 }
 
-/// An entry that matches `path` and nothing else.
-fn literal(path: &str) -> String {
-    let escape = |c: char| if "*?[]{}!\\".contains(c) { format!("\\{c}") } else { c.to_string() };
-    path.chars().map(escape).collect()
-}
-
 fn literally(paths: impl IntoIterator<Item = String>) -> Result<Scope> {
-    Ok(Scope::new(paths.into_iter().map(|path| literal(&path)))?)
+    Ok(Scope::new(paths.into_iter().map(|path| Scope::escape(&path)))?)
 }

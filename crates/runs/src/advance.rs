@@ -2,11 +2,10 @@
 
 use anyhow::Result;
 use serde::Serialize;
-use shepherd_contract::Problem;
+use shepherd_contract::{Problem, few};
 use shepherd_ledger::runs::{Checked, RunState};
 
 use crate::checks::{self, Watcher};
-use crate::content::few;
 use crate::plan::Plan;
 use crate::progress::LaneStage;
 use crate::review::{Standing, Subject};

@@ -6,8 +6,9 @@ use anyhow::Result;
 use shepherd_ledger::runs::{RunHead, RunState};
 use shepherd_policy::{Role, Scope, Session};
 use shepherd_project::Project;
+use shepherd_project::layout::LANES;
 
-use crate::layout::{LANES, Layout};
+use crate::layout::Layout;
 use crate::seed;
 
 /// What an open run makes of a main agent.

@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
+use shepherd_contract::few;
 use shepherd_ledger::runs::{CheckResult, Checked};
 use shepherd_policy::Refusal;
 use shepherd_project::Project;
 
-use crate::content::{self, few};
 use crate::contracts;
 use crate::run::{FOLLOW_NEXT, Run};
 use crate::schedule::Item;
@@ -81,7 +81,9 @@ impl Run<'_> {
         };
         let Some(checked) = checked.filter(ran) else { return Ok(None) };
         // A commit that was rewritten and pruned vouches for nothing.
-        let Ok(paths) = content::between(tree, &checked.commit, "HEAD") else { return Ok(None) };
+        let Ok(paths) = tree.git().changed_between(&checked.commit, "HEAD") else {
+            return Ok(None);
+        };
         Ok(paths.iter().all(|path| self.layout().is_record(path)).then_some(checked))
     }
 }

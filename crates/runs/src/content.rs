@@ -1,6 +1,6 @@
 //! What a work tree holds, found without writing to `.git`, which a sandbox may keep read-only.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
@@ -9,24 +9,9 @@ use std::{fs, io};
 use anyhow::{Context, Result};
 use sha2::{Digest, Sha256};
 use shepherd_policy::{RepoPath, Scope};
-use shepherd_project::Project;
 
 /// Paths, each with a hash of what is there.
 pub(crate) type Files = BTreeMap<String, String>;
-
-/// The paths within `folders`, or anywhere if there are none, at which the work tree differs from
-/// `commit`. Ignored files do not count.
-pub(crate) fn changed(tree: &Project, commit: &str, folders: &[&str]) -> Result<BTreeSet<String>> {
-    let list = |args: &[&str]| tree.git().items(args.iter().chain(folders));
-    let mut paths = list(&["diff", "--name-only", "--no-renames", "-z", commit, "--"])?;
-    paths.extend(list(&["ls-files", "--others", "--exclude-standard", "-z", "--"])?);
-    Ok(paths.into_iter().collect())
-}
-
-/// The paths at which two commits differ.
-pub(crate) fn between(tree: &Project, one: &str, other: &str) -> Result<Vec<String>> {
-    tree.git().items(["diff", "--name-only", "--no-renames", "-z", one, other, "--"])
-}
 
 pub(crate) fn hashed(root: &Path, paths: impl IntoIterator<Item = String>) -> Result<Files> {
     let entry = |path: String| {
@@ -66,15 +51,4 @@ pub(crate) fn digest<'a>(
 
 pub(crate) fn within(scope: &Scope, path: &str) -> bool {
     RepoPath::new(path).is_ok_and(|path| scope.contains(&path))
-}
-
-/// The first few of `names`, for a message.
-pub(crate) fn few(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    const SHOWN: usize = 20;
-    let mut names = names.into_iter();
-    let shown: Vec<_> = names.by_ref().take(SHOWN).map(|name| name.as_ref().to_owned()).collect();
-    match names.count() {
-        0 => shown.join(", "),
-        more => format!("{} and {more} more", shown.join(", ")),
-    }
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-pub(crate) const LANES: &str = ".shepherd/lanes";
+use shepherd_project::layout::{LANES, RUNS};
 
 /// A run's places, which all follow from its name. Text paths are relative to a work tree.
 #[derive(Debug, Clone, Copy)]
@@ -10,15 +10,15 @@ pub(crate) struct Layout<'a>(pub(crate) &'a str);
 
 impl Layout<'_> {
     pub(crate) fn change(self) -> String {
-        format!("openspec/changes/{}", self.0)
+        shepherd_contract::layout::folder(self.0)
     }
 
     pub(crate) fn plan(self) -> String {
-        format!("{}/tasks.md", self.change())
+        shepherd_contract::layout::tasks_file(self.0)
     }
 
     pub(crate) fn folder(self) -> String {
-        format!(".shepherd/runs/{}", self.0)
+        format!("{RUNS}/{}", self.0)
     }
 
     pub(crate) fn mesh(self) -> String {

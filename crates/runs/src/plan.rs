@@ -4,11 +4,10 @@ use std::collections::BTreeSet;
 
 use anyhow::{Context, Result};
 use serde::Serialize;
-use shepherd_contract::Problem;
+use shepherd_contract::{Problem, few};
 use shepherd_ledger::runs::RunState;
-use shepherd_project::Project;
+use shepherd_project::{Project, is_file_in};
 
-use crate::content::{self, few};
 use crate::contracts::{self, Contracts};
 use crate::layout::Layout;
 use crate::review::{Standing, Subject};
@@ -73,11 +72,7 @@ impl Plan {
         };
         let done = items.iter().filter(|item| item.ticked && believed(&item.id));
         let done: BTreeSet<_> = done.map(|item| item.id.clone()).collect();
-        let is_file = |path: &str| {
-            let found = tree.root().join(path).metadata();
-            found.map_or(std::path::Path::new(path).extension().is_some(), |found| !found.is_dir())
-        };
-        let schedule = schedule(&file, &items, &done, &is_file);
+        let schedule = schedule(&file, &items, &done, &|path| is_file_in(tree.root(), path));
         let faults = faults.into_iter().filter(|(id, _)| !done.contains(id));
         let mut problems: Vec<_> =
             faults.map(|(_, fault)| fault).chain(schedule.problems).collect();
@@ -184,14 +179,13 @@ impl Run<'_> {
 
     pub(crate) fn uncommitted_records(&self) -> Result<Vec<String>> {
         let folders = [&*self.layout().change(), &self.layout().folder()];
-        Ok(content::changed(&self.root, "HEAD", &folders)?.into_iter().collect())
+        Ok(self.root.git().changed_since("HEAD", &folders)?.into_iter().collect())
     }
 
     /// A plan that git ignores would reach no lane.
     pub(crate) fn ignored_plan(&self) -> Result<Option<Problem>> {
         let file = self.layout().plan();
-        let list = ["ls-files", "--others", "--ignored", "--exclude-standard", "--", &file];
-        Ok((!self.root.git().text(list)?.is_empty()).then(|| {
+        Ok(self.root.git().ignores(&file)?.then(|| {
             let message = format!(
                 "git ignores {file}, so no lane would have it; run `git add --force {file}`"
             );

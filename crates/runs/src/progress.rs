@@ -3,18 +3,18 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
-use shepherd_contract::Problem;
+use shepherd_contract::{Problem, few};
 use shepherd_ledger::Dispatch;
 use shepherd_ledger::runs::{CheckResult, LaneRecord};
-use shepherd_policy::Refusal;
+use shepherd_policy::{Refusal, Role};
 use shepherd_project::Project;
 
-use crate::content::{self, Files, few, within};
+use crate::content::{self, Files, within};
 use crate::contracts::{self, Readiness};
 use crate::lane::{conflicts, marked, merge_began};
 use crate::plan::Plan;
 use crate::review::{Content, Standing, Subject};
-use crate::run::{FOLLOW_NEXT, Run, is_writer};
+use crate::run::{FOLLOW_NEXT, Run};
 use crate::schedule::{Item, Lane};
 
 /// The first thing that a lane lacks, in the order in which they are mended.
@@ -122,7 +122,7 @@ impl<'p> Run<'p> {
             .into());
         };
         let base = tree.git().text(["merge-base", "HEAD", &self.target_ref()])?;
-        let mut paths = content::changed(&tree, &base, &[])?;
+        let mut paths = tree.git().changed_since(&base, &[])?;
         paths.retain(|path| !self.layout().is_record(path));
         let files = content::hashed(tree.root(), paths)?;
         let mut live = self.live()?;
@@ -275,7 +275,9 @@ impl View<'_> {
 
     /// Whether a merge now would change files under somebody's hands.
     pub(crate) fn is_in_use(&self) -> bool {
-        self.live.iter().any(|live| is_writer(live.grant.role) || live.grant.review.is_some())
+        self.live
+            .iter()
+            .any(|live| live.grant.role.is_some_and(Role::is_writer) || live.grant.review.is_some())
     }
 
     fn own(&self, id: &str) -> Option<&Item> {
@@ -293,8 +295,7 @@ impl View<'_> {
 
     /// The tasks whose ticks are not committed.
     pub(crate) fn newly_ticked(&self) -> Result<Vec<&Item>> {
-        let blob = format!("HEAD:{}", self.run.layout().plan());
-        let text = self.tree.git().text(["cat-file", "blob", &blob]).unwrap_or_default();
+        let text = self.tree.git().file_at("HEAD", &self.run.layout().plan()).unwrap_or_default();
         let committed = shepherd_contract::Plan::parse(text)?;
         let is_new = |item: &&Item| {
             item.ticked && !committed.task(&item.id).is_some_and(|task| task.checked)
@@ -303,7 +304,7 @@ impl View<'_> {
     }
 
     pub(crate) fn dirty(&self) -> Result<BTreeSet<String>> {
-        content::changed(&self.tree, "HEAD", &[])
+        self.tree.git().changed_since("HEAD", &[])
     }
 
     pub(crate) fn is_synced(&self) -> Result<bool> {

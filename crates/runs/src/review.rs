@@ -10,7 +10,7 @@ use shepherd_project::Project;
 
 use crate::content::{self, Files, within};
 use crate::plan::Plan;
-use crate::run::{FOLLOW_NEXT, Run, is_writer};
+use crate::run::{FOLLOW_NEXT, Run};
 
 const REDOS_ALLOWED: usize = 3;
 const MAX_FINDINGS_BYTES: usize = 16 << 10;
@@ -44,7 +44,7 @@ impl Subject {
     pub(crate) fn is_written_by(&self, grant: &Grant) -> bool {
         match self {
             Self::Plan | Self::Whole => grant.role == Some(Role::Engineer),
-            _ if !is_writer(grant.role) => false,
+            _ if !grant.role.is_some_and(Role::is_writer) => false,
             Self::Task(id) => grant.task.as_ref().is_some_and(|task| task.id == *id),
             Self::Lane(lane) => grant.task.is_none() && grant.lane.as_ref() == Some(lane),
         }
@@ -241,7 +241,7 @@ impl Run<'_> {
                 not_now(format!("the run is {}, not closing", self.state()))
             }
             Subject::Whole => {
-                let mut paths = content::changed(&self.root, &self.body.base, &[])?;
+                let mut paths = self.root.git().changed_since(&self.body.base, &[])?;
                 paths.retain(|path| {
                     !layout.is_record(path)
                         && plan.items.iter().any(|item| within(&item.scope, path))

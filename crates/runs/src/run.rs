@@ -181,7 +181,8 @@ impl<'p> Run<'p> {
 
     /// How many more writers may start.
     pub(crate) fn free_places(&self) -> Result<usize> {
-        let writers = self.live()?.iter().filter(|live| is_writer(live.grant.role)).count();
+        let writers =
+            self.live()?.iter().filter(|live| live.grant.role.is_some_and(Role::is_writer)).count();
         Ok(self.root.config()?.spawn.max_parallel.max(1).saturating_sub(writers))
     }
 
@@ -210,10 +211,6 @@ impl<'p> Run<'p> {
         let entry = Decision::command(actor, &self.head.tree, what);
         Ok(self.project.ledger()?.log(&[entry])?)
     }
-}
-
-pub(crate) fn is_writer(role: Option<Role>) -> bool {
-    matches!(role, Some(Role::Coder | Role::Worker))
 }
 
 fn unknown(name: &str) -> anyhow::Error {

@@ -16,6 +16,7 @@ use shepherd_contract::{
 };
 use shepherd_policy::{RepoPath, Scope, TaskRef};
 use shepherd_project::Project;
+use shepherd_project::layout::CONFIG;
 
 use crate::stamp::Stamp;
 
@@ -188,7 +189,7 @@ impl Change {
     }
 
     /// How the rest of Shepherd names `task`.
-    pub fn reference(&self, task: &Task) -> TaskRef {
+    pub(crate) fn reference(&self, task: &Task) -> TaskRef {
         TaskRef { change: self.name.clone(), id: task.id.clone() }
     }
 
@@ -242,10 +243,5 @@ fn place_in_config(project: &Project, value: &str) -> String {
         let line = fs::read_to_string(file).ok()?.lines().position(holds)? + 1;
         Some(format!("{}:{line}", file.strip_prefix(project.root()).unwrap_or(file).display()))
     };
-    project
-        .config_files()
-        .iter()
-        .rev()
-        .find_map(place)
-        .unwrap_or_else(|| ".shepherd/shepherd.toml".into())
+    project.config_files().iter().rev().find_map(place).unwrap_or_else(|| CONFIG.into())
 }

@@ -7,6 +7,7 @@ use shepherd_contract::{Capsule, Problem, Run};
 use shepherd_ledger::tasks::{Attempt, CheckRun, Holder};
 use shepherd_policy::{Actor, Refusal, RepoPath, Role, TaskRef};
 use shepherd_project::Project;
+use shepherd_project::layout::CONFIG;
 
 use crate::attempts::{not_started, stored_attempt};
 use crate::change::flags;
@@ -158,10 +159,9 @@ impl Pass {
 pub(crate) fn failure(run: &CheckRun) -> String {
     match run.exit_status {
         Some(status) => format!("`{}` failed with exit status {status}", run.command),
-        None => format!(
-            "`{}` ran out of time (`[verify] timeout_seconds` in .shepherd/shepherd.toml)",
-            run.command
-        ),
+        None => {
+            format!("`{}` ran out of time (`[verify] timeout_seconds` in {CONFIG})", run.command)
+        }
     }
 }
 

@@ -41,7 +41,8 @@ export async function createAdapter(provider, { session, cwd }) {
   async function launch(input, begin) {
     await requireStopsRecorded();
     const toolCallId = randomUUID();
-    requireAnswer(await guard.resolve({ toolName: TOOL, toolCallId, input }, cwd, async () => false));
+    const call = { toolName: TOOL, toolCallId, input };
+    requireAnswer(await guard.resolve(call, cwd, async () => false));
     try {
       const run = await begin();
       await children.returned(toolCallId, { run, goesOn: true, rows: [] });
@@ -58,7 +59,11 @@ export async function createAdapter(provider, { session, cwd }) {
         const names = needs.map((need) => (need.tag === "capability" ? need.val : need.tag));
         throw new Error(`The provider cannot run ${role}: its envelope lacks ${names.join(", ")}.`);
       }
-      /** @type {{ agent: string, task: string, model?: string, options?: { extensionBindings: unknown } }} */
+      /**
+       * @type {{
+       *   agent: string, task: string, model?: string, options?: { extensionBindings: unknown },
+       * }}
+       */
       const input = { agent: role.startsWith("shepherd") ? role : `shepherd:${role}`, task };
       return launch(input, () => {
         const { agent, task, model, options } = input;

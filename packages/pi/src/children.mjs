@@ -177,7 +177,8 @@ export class Children {
    */
   async #record(life, stop, isBelieved) {
     const result = await this.#channel.send(stop);
-    life.owed = isBelieved && result.outcome === "failed" ? { stop, reason: result.reason } : undefined;
+    life.owed =
+      isBelieved && result.outcome === "failed" ? { stop, reason: result.reason } : undefined;
     if (result.outcome === "answered" && result.answer.tag === "stop") {
       Object.assign(life, { stopped: true, agent: result.answer.val.child });
     }

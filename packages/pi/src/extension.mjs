@@ -52,7 +52,9 @@ export default function shepherd(pi) {
   pi.on("tool_call", async (call, { cwd, hasUI, ui }) => {
     /** @param {string} question */
     const confirm = async (question) => Boolean(hasUI && (await ui.confirm("Shepherd", question)));
-    const unopened = MUTATING_TOOLS.includes(call.toolName) ? fault("no session started").reason : undefined;
+    const unopened = MUTATING_TOOLS.includes(call.toolName)
+      ? fault("no session started").reason
+      : undefined;
     const reason = session ? await session.judge(call, cwd, confirm) : unopened;
     return reason === undefined ? undefined : { block: true, reason };
   });

@@ -113,7 +113,8 @@ export class Guard {
    */
   async #follow(signal, call) {
     const operation = this.#plan(signal);
-    return operation ? this.#send(operation, call) : fault(`the component has no step for "${signal.tag}"`);
+    if (!operation) return fault(`the component has no step for "${signal.tag}"`);
+    return this.#send(operation, call);
   }
 
   /** @param {exchange.Signal} signal */

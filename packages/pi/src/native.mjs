@@ -1,4 +1,4 @@
-// The transport: one process of the binary for each request, and the component's check of its answer.
+// The transport: one process of the binary a request, and the component's check of its answer.
 
 /** @import { Component, exchange } from "shepherd-guard-component-runtime" */
 
@@ -21,7 +21,8 @@ const MAX_OUTPUT_BYTES = 32 << 20;
 export function fault(cause) {
   const detail = cause instanceof Error ? cause.message : cause;
   const next = "Ask the user to run `shepherd doctor`.";
-  return { outcome: "failed", reason: `Shepherd has a fault, and cannot allow this: ${detail}. ${next}` };
+  const reason = `Shepherd has a fault, and cannot allow this: ${detail}. ${next}`;
+  return { outcome: "failed", reason };
 }
 
 /**

@@ -46,7 +46,8 @@ export async function requireInChildren(tool, sessionId, path) {
     return undefined;
   }
   const { registerRequiredChildExtensions: register } = await import(pathToFileURL(entry).href);
-  return register({ sessionId, extensions: [{ id: "shepherd", path }], requireForAllRunners: true });
+  const extensions = [{ id: "shepherd", path }];
+  return register({ sessionId, extensions, requireForAllRunners: true });
 }
 
 /**
@@ -98,7 +99,8 @@ function row(run, child) {
   if (!isText(run)) return [];
   const { index, agent: carrier, sessionFile } = Object(child);
   if (child === undefined) return [{ run }];
-  const isWhole = Number.isInteger(index) && index === index >>> 0 && isText(carrier) && isText(sessionFile);
+  const isWhole =
+    Number.isInteger(index) && index === index >>> 0 && isText(carrier) && isText(sessionFile);
   return isWhole ? [{ run, index, carrier, sessionFile }] : [];
 }
 

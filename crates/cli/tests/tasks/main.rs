@@ -127,13 +127,23 @@ fn main_agent(id: &str) -> Actor {
     Actor { session: Some(session(id)), ..Actor::default() }
 }
 
+/// The hook's reply to a main agent's call.
+fn hook_reply(repo: &Repo, session: &str, tool: &str, input: Value) -> String {
+    let payload = json!({
+        "session_id": session, "cwd": repo.repo(), "hook_event_name": "PreToolUse",
+        "tool_use_id": "t1", "tool_name": tool, "tool_input": input,
+    });
+    repo.cmd("hook --harness claude").stdin(payload.to_string()).ok().stdout
+}
+
 /// Asks the hook about a main agent's write, and makes it if that is allowed.
 fn agent_writes(repo: &Repo, session: &str, path: &str, content: &str) -> Result<(), String> {
-    let payload = json!({
-        "session_id": session, "cwd": repo.repo(), "hook_event_name": "PreToolUse", "tool_use_id": "t1",
-        "tool_name": "Write", "tool_input": {"file_path": repo.path(path), "content": content},
-    });
-    let reply = repo.cmd("hook --harness claude").stdin(payload.to_string()).ok().stdout;
+    let reply = hook_reply(
+        repo,
+        session,
+        "Write",
+        json!({"file_path": repo.path(path), "content": content}),
+    );
     if reply.contains("\"deny\"") {
         return Err(reply);
     }

@@ -3,7 +3,7 @@
 use serde_json::json;
 use shepherd_testkit::cannot_run;
 
-use crate::{LIGHT, Repo, agent_writes, assert_has, codes};
+use crate::{LIGHT, Repo, agent_writes, assert_has, codes, hook_reply};
 
 const COMPLETE: &str = "gate task-complete --task 1.1";
 
@@ -77,11 +77,7 @@ fn a_command_that_the_user_let_through_is_not_staged_work() {
     let repo = Repo::new(LIGHT);
     repo.cmd("gate task-start").ok();
     agent_writes(&repo, "s1", "src/export/csv.txt", "done\n").unwrap();
-    let call = json!({
-        "session_id": "s1", "cwd": repo.repo(), "hook_event_name": "PreToolUse",
-        "tool_name": "Bash", "tool_input": {"command": "git stash pop"},
-    });
-    repo.cmd("hook --harness claude").stdin(call.to_string()).ok().stdout_has("\"ask\"");
+    assert_has(hook_reply(&repo, "s1", "Bash", json!({"command": "git stash pop"})), "\"ask\"");
     repo.write("README.md", "from the stash\n");
     repo.cmd("verify").ok();
     assert_eq!(codes(&repo.json(COMPLETE, 4)), ["unattributed-change"]);

@@ -75,6 +75,13 @@ impl Scope {
         Self::new(patterns.iter().map(anywhere))
     }
 
+    /// An entry in which no character of `path` is a wildcard.
+    pub fn escape(path: &str) -> String {
+        let escape =
+            |c: char| if "*?[]{}!\\".contains(c) { format!("\\{c}") } else { c.to_string() };
+        path.chars().map(escape).collect()
+    }
+
     /// The whole work tree.
     pub fn everything() -> Self {
         Self::new(["**"]).unwrap_or_default()

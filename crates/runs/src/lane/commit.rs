@@ -1,13 +1,14 @@
 //! Committing the plan, and a lane's finished work.
 
 use anyhow::Result;
-use shepherd_policy::Refusal;
+use shepherd_contract::few;
+use shepherd_policy::{Refusal, Role};
 use shepherd_project::Project;
 
 use super::{conflicts, git, marked, merge_began, not_yours, refuse};
-use crate::content::{few, within};
+use crate::content::within;
 use crate::progress::View;
-use crate::run::{FOLLOW_NEXT, Run, is_writer};
+use crate::run::{FOLLOW_NEXT, Run};
 
 /// Keeps a command line well under any system's limit.
 const PATHS_AT_ONCE: usize = 200;
@@ -71,7 +72,7 @@ impl View<'_> {
             let reason = format!("conflict markers remain in {}", few(unresolved));
             return refuse("commit", name, reason, FOLLOW_NEXT);
         }
-        if self.live.iter().any(|live| is_writer(live.grant.role)) {
+        if self.live.iter().any(|live| live.grant.role.is_some_and(Role::is_writer)) {
             return refuse(
                 "commit",
                 name,
@@ -88,7 +89,8 @@ impl View<'_> {
         self.record()?.write()?;
         let (ticked, open): (Vec<_>, Vec<_>) = self.own_items().partition(|item| item.ticked);
         let at_work = |path: &str| {
-            let mut writers = self.live.iter().filter(|live| is_writer(live.grant.role));
+            let mut writers =
+                self.live.iter().filter(|live| live.grant.role.is_some_and(Role::is_writer));
             writers.any(|live| live.claim().is_some_and(|scope| within(scope, path)))
         };
         let finished = |path: &str| {

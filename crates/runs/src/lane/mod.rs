@@ -14,10 +14,11 @@ use shepherd_ledger::Timestamp;
 use shepherd_ledger::runs::{LaneRecord, RunState};
 use shepherd_policy::Refusal;
 use shepherd_project::Project;
+use shepherd_project::layout::LANES;
 
 pub use self::sync::Synced;
 pub(crate) use self::sync::{conflicts, marked, merge_began};
-use crate::layout::LANES;
+
 use crate::plan::Plan;
 use crate::progress::{LaneStage, View};
 use crate::run::{FOLLOW_NEXT, Run};

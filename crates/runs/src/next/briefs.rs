@@ -4,13 +4,12 @@
 use std::path::Path;
 
 use anyhow::Result;
-use shepherd_contract::Problem;
+use shepherd_contract::{Problem, few, flags};
 use shepherd_ledger::runs::{CheckResult, ReviewVerdict};
 use shepherd_policy::{Job, Label, Role};
 use shepherd_project::random;
 
-use super::{Step, command, listed};
-use crate::content::few;
+use super::{Step, listed};
 use crate::plan::Plan;
 use crate::progress::View;
 use crate::records::quoted;
@@ -20,9 +19,6 @@ use crate::schedule::Item;
 
 const VERDICT: &str = "End with one verdict: `shepherd review record --verdict pass`, or \
     `shepherd review record --verdict redo --findings 'what must change, and why'`.";
-
-/// The problems of a task that only `shepherd accept` clears.
-const FOR_THE_USER: [&str; 2] = ["unattributed-change", "unreviewed-finding"];
 
 fn failed(failures: &[CheckResult]) -> Option<String> {
     let told = failures.iter().map(|CheckResult { task, command, output, .. }| {
@@ -57,14 +53,7 @@ impl Run<'_> {
     ) -> Result<Step> {
         let label = Label::new(random()?);
         self.project.ledger()?.add_label(&label, role, job.clone())?;
-        let lines = [
-            Some(format!("Label: {}", label.as_str())),
-            job.task.as_ref().map(|task| format!("Task: {task}")),
-            job.lane.as_ref().map(|lane| format!("Lane: {lane}")),
-            job.review.as_ref().map(|review| format!("Review: {review}")),
-            job.scope.as_ref().map(|scope| format!("Scope: {}", scope.join(", "))),
-        ];
-        let head = lines.into_iter().flatten().collect::<Vec<_>>().join("\n");
+        let head = [vec![format!("Label: {}", label.as_str())], job.lines()].concat().join("\n");
         let brief = std::iter::once(head)
             .chain(paragraphs.into_iter().flatten())
             .collect::<Vec<_>>()
@@ -222,7 +211,7 @@ impl View<'_> {
     pub(super) fn writer(&self, item: &Item, problems: &[Problem], revoked: bool) -> Result<Step> {
         let (run, subject) = (self.run, Subject::Task(item.id.clone()));
         let task = format!("Do this task of {}:\n{}", run.layout().plan(), Self::contract(item));
-        let flags = command(["--change", run.name(), "--task", &item.id]);
+        let flags = flags(&run.task_ref(&item.id));
         let red =
             format!(" Write the check, and see it fail with `shepherd verify --red {flags}`.");
         let ending = format!(
@@ -246,7 +235,7 @@ impl View<'_> {
     /// pass is prose that a task in Keel's form wants in the plan.
     pub(super) fn unsticker(&self, item: &Item, problems: &[Problem]) -> Result<Step> {
         let id = &item.id;
-        if problems.iter().any(|problem| FOR_THE_USER.contains(&problem.code)) {
+        if problems.iter().any(Problem::awaits_acceptance) {
             return Ok(Step::Ask {
                 why: format!("Task {id} needs the user:\n{}", listed(problems)),
             });

@@ -7,9 +7,9 @@ use serde_json::json;
 use shepherd_project::Project;
 use shepherd_runs::{LaneOverview, Run, Synced};
 
+use super::index_symbols;
 use super::run::shown;
-use super::{exit, index_symbols, show_progress, write_indented};
-use crate::output::{BAD, Exit, FAINT, Format, GOOD, STRONG, one_line};
+use crate::output::{BAD, Exit, FAINT, Format, GOOD, STRONG, one_line, show_progress, write_lines};
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
@@ -88,7 +88,7 @@ pub(super) fn run(project: &Project, command: Command) -> Result<Exit> {
                     writeln!(out, "`shepherd run next` gives the brief for a coder to resolve it.")
                 }
             })?;
-            return Ok(exit(!matches!(synced, Synced::Conflict { .. })));
+            return Ok(Exit::judged(!matches!(synced, Synced::Conflict { .. })));
         }
         Command::Check(target) => {
             let (mut run, lane, format) = target.find(project)?;
@@ -102,11 +102,11 @@ pub(super) fn run(project: &Project, command: Command) -> Result<Exit> {
                         result.task,
                         one_line(&result.command)
                     )?;
-                    write_indented(out, "  ", &result.output)?;
+                    write_lines(out, "  ", &result.output)?;
                 }
                 writeln!(out, "Next: shepherd run next")
             })?;
-            return Ok(exit(checked.failures().count() == 0));
+            return Ok(Exit::judged(checked.failures().count() == 0));
         }
         Command::Land(target) => {
             let (mut run, lane, format) = target.find(project)?;

@@ -4,13 +4,13 @@ mod lane;
 mod review;
 mod run;
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 
 use anyhow::Result;
 use shepherd_contract::Problem;
 use shepherd_project::Project;
 
-use crate::output::{BAD, Exit, FAINT, note, one_line};
+use crate::output::{BAD, Exit, note, one_line, write_lines};
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
@@ -41,26 +41,10 @@ fn index_symbols(tree: &Project) {
     }
 }
 
-fn show_progress(command: &str) {
-    if io::stderr().is_terminal() {
-        note(format_args!("{FAINT}running{FAINT:#} {}", one_line(command)));
-    }
-}
-
-fn write_indented(out: &mut dyn Write, indent: &str, text: &str) -> io::Result<()> {
-    text.lines().try_for_each(|line| {
-        writeln!(out, "{}", format!("{indent}{}", one_line(&line.replace('\t', "    "))).trim_end())
-    })
-}
-
 fn write_problems(out: &mut dyn Write, problems: &[Problem]) -> io::Result<()> {
     problems.iter().try_for_each(|Problem { code, message }| {
         let (first, rest) = message.split_once('\n').unwrap_or((message, ""));
         writeln!(out, "  {BAD}{code}{BAD:#}: {}", one_line(first))?;
-        write_indented(out, "    ", rest)
+        write_lines(out, "    ", rest)
     })
-}
-
-fn exit(fine: bool) -> Exit {
-    if fine { Exit::FINE } else { Exit::REFUSED }
 }

@@ -10,8 +10,8 @@ use shepherd_project::Project;
 use shepherd_runs::{Next, Overview, Run, Step, Verification};
 
 use super::lane::write_lanes;
-use super::{exit, index_symbols, show_progress, write_indented, write_problems};
-use crate::output::{BAD, Exit, Format, GOOD, NOTICE, STRONG, one_line};
+use super::{index_symbols, write_problems};
+use crate::output::{BAD, Exit, Format, GOOD, STRONG, show_progress, write_lines, write_warnings};
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
@@ -76,7 +76,7 @@ pub(super) fn run(project: &Project, command: Command) -> Result<Exit> {
         Command::Verify { change, format } => {
             let found = shepherd_runs::verify(project, change.as_deref())?;
             format.print(&found, |out| write_verification(out, &found))?;
-            return Ok(exit(found.ok));
+            return Ok(Exit::judged(found.ok));
         }
         Command::Show { run, format } => {
             let run = shown(project, run.as_deref())?;
@@ -98,7 +98,7 @@ pub(super) fn run(project: &Project, command: Command) -> Result<Exit> {
                     writeln!(out, "Next: shepherd run next")
                 }
             })?;
-            return Ok(exit(moved.missing.is_empty()));
+            return Ok(Exit::judged(moved.missing.is_empty()));
         }
         Command::Abandon(format) => {
             let mut run = Run::current(project)?;
@@ -145,15 +145,13 @@ fn write_overview(out: &mut dyn Write, run: &Overview) -> io::Result<()> {
         let who = review.by.role.map_or("user", Role::as_str);
         let revoked = if review.revokes { ", writer revoked" } else { "" };
         writeln!(out, "  {}: {} ({who}{revoked})", review.subject, review.verdict)?;
-        write_indented(out, "    ", review.findings.as_deref().unwrap_or_default())?;
+        write_lines(out, "    ", review.findings.as_deref().unwrap_or_default())?;
     }
     Ok(())
 }
 
 fn write_verification(out: &mut dyn Write, found: &Verification) -> io::Result<()> {
-    for warning in &found.warnings {
-        writeln!(out, "{NOTICE}warning{NOTICE:#}: {}", one_line(warning))?;
-    }
+    write_warnings(out, &found.warnings)?;
     if !found.ok {
         writeln!(out, "The plan of {} {BAD}does not verify{BAD:#}:", found.change)?;
         return write_problems(out, &found.problems);
@@ -187,10 +185,10 @@ fn write_next(out: &mut dyn Write, next: &Next) -> io::Result<()> {
             Step::Finish { why } => ("Finish".to_owned(), why),
         };
         writeln!(out, "\n{STRONG}{what}{STRONG:#}")?;
-        write_indented(out, "  ", why)?;
+        write_lines(out, "  ", why)?;
         if let Step::Dispatch { brief, .. } = step {
             writeln!(out, "  Its brief:\n")?;
-            write_indented(out, "    ", brief)?;
+            write_lines(out, "    ", brief)?;
         }
     }
     match next.steps[..] {
