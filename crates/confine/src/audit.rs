@@ -156,7 +156,10 @@ impl Others<'_> {
     fn wrote_git(&self) -> bool {
         let writes = |text: &str| {
             let reading = shepherd_shell::read(text);
-            let is_lane = |words: &[Option<String>]| matches!(words, [Some(program), Some(verb), ..] if program.ends_with("shepherd") && verb == "lane");
+            let is_lane = |words: &[Option<String>]| match words {
+                [Some(program), Some(verb), ..] => program.ends_with("shepherd") && verb == "lane",
+                _ => false,
+            };
             reading.git >= GitEffect::Write
                 || reading.commands.iter().any(|command| is_lane(&command.words))
         };

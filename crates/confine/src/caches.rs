@@ -1,7 +1,8 @@
 //! Build caches: which folders look like one, and which to open to a command beforehand.
 //!
-//! A cache that is opened beforehand is written directly. Any other, such as the first `target/`, is
-//! staged and then lands whatever the scope, so opening one is only ever a matter of speed and sharing.
+//! A cache that is opened beforehand is written directly. Any other, such as the first `target/`,
+//! is staged and then lands whatever the scope, so opening one is only ever a matter of speed and
+//! sharing.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -58,7 +59,8 @@ impl<'a> Caches<'a> {
         Ok(Self { bounds, configured: configured.context("in `[shell] caches`")? })
     }
 
-    /// Whether the folder at `path` is a cache, if it is ignored. `staged` is the command's version of it.
+    /// Whether the folder at `path` is a cache, if it is ignored. `staged` is the command's version
+    /// of it.
     pub(crate) fn looks_like_one(&self, path: &Path, staged: Option<&Path>) -> bool {
         let known = LARGE.iter().chain(&OTHERS).any(|name| path.ends_with(name));
         if self.bounds.is_protected(path) {

@@ -20,7 +20,8 @@ pub(crate) fn as_path(bytes: &[u8]) -> &Path {
     Path::new(OsStr::from_bytes(bytes))
 }
 
-/// Those of `queries` that the ignore rules match and that are not, and do not hold, a tracked file.
+/// Those of `queries` that the ignore rules match and that are not, and do not hold, a tracked
+/// file.
 /// A path in a submodule goes by the submodule's rules.
 pub(crate) fn untracked_and_ignored(root: &Path, queries: &[Query]) -> Result<HashSet<PathBuf>> {
     if queries.is_empty() {

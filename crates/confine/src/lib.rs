@@ -2,7 +2,8 @@
 //!
 //! [`run`] stages the command where it can: `standing` says how each change stands with the actor,
 //! `judge` decides its fate, and `journal` carries that out. Elsewhere it runs in place and `audit`
-//! compares the tree. Either way the log gets the mode, and each path that landed, was held or was found.
+//! compares the tree. Either way the log gets the mode, and each path that landed, was held or was
+//! found.
 
 mod audit;
 mod caches;

@@ -131,21 +131,27 @@ fn linux_fix(cause: &str, setting: &dyn Fn(&str) -> Option<String>, binary: &Pat
     );
     if is("kernel/apparmor_restrict_unprivileged_userns", "1") {
         return format!(
-            "AppArmor restricts user namespaces (kernel.apparmor_restrict_unprivileged_userns). Allow them to Shepherd alone:\n{apparmor}"
+            "AppArmor restricts user namespaces (kernel.apparmor_restrict_unprivileged_userns). \
+             Allow them to Shepherd alone:\n{apparmor}"
         );
     }
     let first = if is("user/max_user_namespaces", "0") {
-        "User namespaces are switched off. Switch them on:\n  sudo sysctl -w user.max_user_namespaces=15000"
+        "User namespaces are switched off. Switch them on:\n  sudo sysctl -w \
+         user.max_user_namespaces=15000"
     } else if is("kernel/unprivileged_userns_clone", "0") {
-        "User namespaces are for root only. Allow them to everyone:\n  sudo sysctl -w kernel.unprivileged_userns_clone=1"
+        "User namespaces are for root only. Allow them to everyone:\n  sudo sysctl -w \
+         kernel.unprivileged_userns_clone=1"
     } else if cause.contains("overlay") {
-        "Staging needs Linux 5.13 or later, and the repository on a local file system such as ext4, XFS or Btrfs: in a container, on a volume."
+        "Staging needs Linux 5.13 or later, and the repository on a local file system such as \
+         ext4, XFS or Btrfs: in a container, on a volume."
     } else {
-        "Staging needs user namespaces. A container must be started with a seccomp profile that allows `unshare` and `mount`."
+        "Staging needs user namespaces. A container must be started with a seccomp profile that \
+         allows `unshare` and `mount`."
     };
     // A container does not show its host's AppArmor setting.
     format!(
-        "{first}\nOn Ubuntu 24.04 and later, AppArmor must allow them too (kernel.apparmor_restrict_unprivileged_userns):\n{apparmor}"
+        "{first}\nOn Ubuntu 24.04 and later, AppArmor must allow them too \
+         (kernel.apparmor_restrict_unprivileged_userns):\n{apparmor}"
     )
 }
 
@@ -161,7 +167,8 @@ mod tests {
         let words = shlex::split(fix.lines().nth(1).unwrap()).unwrap();
         assert_eq!(
             words[1],
-            "abi <abi/4.0>, profile shepherd \"/home/o'neil/my bin/shepherd\" flags=(unconfined) { userns, }"
+            "abi <abi/4.0>, profile shepherd \"/home/o'neil/my bin/shepherd\" flags=(unconfined) \
+             { userns, }"
         );
     }
 }

@@ -56,8 +56,8 @@ impl Script {
     /// A tool call is `SET-UP && eval 'COMMAND' [< /dev/null] && pwd -P >| FILE`.
     pub fn read(script: &str) -> Self {
         let Some((body, _)) = script.rsplit_once("&& pwd -P >") else { return Self::Other };
-        // The set-up may use `eval` too, and the command may hold any text. The command's own `eval`
-        // is the first whose argument reaches the end.
+        // The set-up may use `eval` too, and the command may hold any text. The command's own
+        // `eval` is the first whose argument reaches the end.
         let argument = |(at, word): (usize, &str)| {
             let words = shlex::split(&body[at + word.len()..])?;
             match &words[..] {
@@ -119,7 +119,8 @@ mod tests {
     fn tool_script(command: &str, input: &str) -> String {
         let quoted = command.replace('\'', r#"'"'"'"#);
         format!(
-            "source /s.sh 2>/dev/null || true && eval \"$(setup)\" && eval '{quoted}'{input} && pwd -P >| /tmp/claude-1-cwd"
+            "source /s.sh 2>/dev/null || true && eval \"$(setup)\" && eval '{quoted}'{input} && \
+             pwd -P >| /tmp/claude-1-cwd"
         )
     }
 

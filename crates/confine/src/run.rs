@@ -62,8 +62,8 @@ impl Report {
     }
 }
 
-/// Runs a command in `project`'s work tree. A program that cannot be started is a [`RunError::Start`],
-/// and a required mode that cannot be had is a [`Refusal`].
+/// Runs a command in `project`'s work tree. A program that cannot be started is a
+/// [`RunError::Start`], and a required mode that cannot be had is a [`Refusal`].
 pub fn run(project: &Project, terms: &Terms, launch: &Launch, veto: Veto) -> Result<Report> {
     let bounds = Bounds::new(project, terms)?;
     let required = mode::required(project, terms)?;
@@ -157,7 +157,13 @@ fn staged(
     if exit.lingering {
         watch(project, &id);
     }
-    let settled = settled.with_context(|| format!("the command ran, but its changes are still in {}; the next command lands or holds them", dir.display()))?;
+    let settled = settled.with_context(|| {
+        format!(
+            "the command ran, but its changes are still in {}; the next command lands or holds \
+             them",
+            dir.display()
+        )
+    })?;
     let logged = project.ledger()?.log(&[bounds.decision(
         Action::Shell,
         &bounds.terms.text,
@@ -202,7 +208,8 @@ fn conclude(
 fn no_stage(project: &Project, error: std::io::Error) -> anyhow::Error {
     let advice = match error.kind() {
         ErrorKind::ReadOnlyFilesystem | ErrorKind::PermissionDenied => {
-            "; make that folder writable, or if this is inside a staged command, leave out `shepherd exec`"
+            "; make that folder writable, or if this is inside a staged command, leave out \
+             `shepherd exec`"
         }
         ErrorKind::StorageFull | ErrorKind::QuotaExceeded => {
             "; free some room, for instance with `shepherd held drop --all`"

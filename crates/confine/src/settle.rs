@@ -41,7 +41,8 @@ pub(crate) fn settle(
     let seen: Option<Vec<_>> = stage.note(SEEN)?;
     let caches = Caches::new(bounds)?;
     let _lock = store(project).lock()?;
-    // A cache that is still being written goes file by file, so that the second look can tell what is new.
+    // A cache that is still being written goes file by file, so that the second look can tell what
+    // is new.
     let changes = if live || seen.is_some() {
         stage.changes(root, &mut |_, _| false)?
     } else {
@@ -69,8 +70,8 @@ pub(crate) fn settle(
     Ok(settled)
 }
 
-/// Finishes what earlier calls left undone, and says what a person should know of that. A stage that
-/// cannot be finished stays for the next call, and stands in nobody's way.
+/// Finishes what earlier calls left undone, and says what a person should know of that. A stage
+/// that cannot be finished stays for the next call, and stands in nobody's way.
 pub fn recover(project: &Project, veto: Veto) -> Vec<String> {
     let stages = match store(project).unattended() {
         Ok(stages) => stages,
@@ -120,7 +121,8 @@ fn take_over(project: &Project, stage: Stage, veto: Veto) -> Result<Settled> {
 
 pub(crate) const DISK_FULL: &str = "the disk filled up";
 
-/// Starts a process that calls [`settle_late`]. If it fails or is killed, the next call does its work.
+/// Starts a process that calls [`settle_late`]. If it fails or is killed, the next call does its
+/// work.
 pub(crate) fn watch(project: &Project, id: &str) {
     let Ok(program) = std::env::current_exe() else { return };
     let mut watcher = Command::new(program);

@@ -1,4 +1,5 @@
-//! The state of a work tree and its refs, for comparing before and after a command that runs in place.
+//! The state of a work tree and its refs, for comparing before and after a command that runs in
+//! place.
 //!
 //! Git knows which files are as the index has them, so only the others are looked at.
 

@@ -117,7 +117,8 @@ impl Layout {
             Self::Codex => {
                 let (description, body) = (toml::Value::from(description), toml::Value::from(body));
                 let text = format!(
-                    "name = \"shepherd:{role}\"\ndescription = {description}\ndeveloper_instructions = {body}\n"
+                    "name = \"shepherd:{role}\"\ndescription = {description}\n\
+                     developer_instructions = {body}\n"
                 );
                 (format!(".codex/agents/shepherd-{role}.toml"), text)
             }

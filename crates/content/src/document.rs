@@ -136,7 +136,8 @@ impl Document {
                 _ => {
                     return Err(fault(
                         number,
-                        "front matter takes only `name:` and `description:`; tools and models come from roles.toml",
+                        "front matter takes only `name:` and `description:`; tools and models \
+                         come from roles.toml",
                     ));
                 }
             }
@@ -234,7 +235,11 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(Config { rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..Config::default() })]
+        #![proptest_config(Config {
+            rng_seed: RngSeed::Fixed(5),
+            failure_persistence: None,
+            ..Config::default()
+        })]
 
         #[test]
         fn a_quoted_description_reads_back(description in "[a-z][ -~é]{0,40}") {

@@ -74,12 +74,21 @@ fn handler(harness: Harness, program: &str, event: &str) -> Value {
     let arguments = hook_arguments(harness);
     let mut handler = if harness == Harness::Claude {
         // The exec form skips the shell prefix, so the hook works even when that is broken.
-        json!({ "type": "command", "command": program, "args": arguments, "timeout": TIMEOUT_SECONDS })
+        json!({
+            "type": "command",
+            "command": program,
+            "args": arguments,
+            "timeout": TIMEOUT_SECONDS,
+        })
     } else {
         let program = shlex::try_quote(program).unwrap_or(program.into());
         let timeout =
             if event == "SessionEnd" { CODEX_SESSION_END_SECONDS } else { TIMEOUT_SECONDS };
-        json!({ "type": "command", "command": format!("{program} {}", arguments.join(" ")), "timeout": timeout })
+        json!({
+            "type": "command",
+            "command": format!("{program} {}", arguments.join(" ")),
+            "timeout": timeout,
+        })
     };
     // Only this event guards anything. Blocking on the others would keep a session from ending.
     if event == "PreToolUse" {

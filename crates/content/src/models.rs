@@ -63,8 +63,8 @@ pub enum ModelError {
     UnknownTier(String),
     /// Pi has no default to fall back on.
     #[error(
-        "Pi has no model for `{0}`; add this to .shepherd/shepherd.local.toml, with a model of yours:\n\
-         [model_targets.pi]\n{0} = \"provider/model:medium\""
+        "Pi has no model for `{0}`; add this to .shepherd/shepherd.local.toml, with a model of \
+         yours:\n[model_targets.pi]\n{0} = \"provider/model:medium\""
     )]
     Missing(ModelHint),
     /// The host would reject the configured model.

@@ -28,7 +28,8 @@ impl Job<'_> {
             .filter_map(|e| e.reference.split(|c: char| !c.is_ascii_alphanumeric()).next());
         for id in ids.filter(|id| is_numbered(id, "Q") && fallback != Some(true)) {
             let message = format!(
-                "{id} is an open question; settle it, or add `{FALLBACK}: <what to do>` under `Autonomy boundary:`"
+                "{id} is an open question; settle it, or add `{FALLBACK}: <what to do>` under \
+                 `Autonomy boundary:`"
             );
             self.reject("unresolved-authority", self.line(Field::Covers), message);
         }
@@ -57,7 +58,8 @@ impl Job<'_> {
                     format!("`{mode}` is no coupling; use none or required"),
                 );
             } else if bounded {
-                let message = "`Candidate Boundary:` is for coupled tasks; remove it, or add `Coupling: required`";
+                let message = "`Candidate Boundary:` is for coupled tasks; remove it, or add \
+                    `Coupling: required`";
                 self.reject(
                     "contradictory-coupling-authority",
                     self.line(Field::CandidateBoundary),

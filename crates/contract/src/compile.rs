@@ -85,8 +85,8 @@ pub fn compile(change: &Change<'_>, task: &Task) -> Compilation {
         if *field != Field::Evidence && strict.capsule != lenient.capsule {
             let name = field.name();
             let message = format!(
-                "Keel reads this field differently, and its reading stands to keep the fingerprint; \
-                 write it once, as `  - {name}:`, with only its own entries below it"
+                "Keel reads this field differently, and its reading stands to keep the \
+                 fingerprint; write it once, as `  - {name}:`, with only its own entries below it"
             );
             strict.warnings.push(Warning::new(*line, message));
         }
@@ -226,7 +226,8 @@ impl<'a> Job<'a> {
             let text = normalize(&entry.text);
             if let Some(path) = touch::doubtful(&text) {
                 let message = format!(
-                    "`{path}` is read as one path; put commas between paths, or backticks round this one"
+                    "`{path}` is read as one path; put commas between paths, or backticks round \
+                     this one"
                 );
                 self.warnings.push(Warning::new(entry.line, message));
             }
@@ -262,14 +263,16 @@ impl<'a> Job<'a> {
             let (name, entries) = (field.name(), self.fields.entries(field));
             if is_blank(&self.fields.text(field)) {
                 let message = format!(
-                    "a task with `Covers:`, `Verify:` or `Evidence:` needs all three; add `{name}:` with `- {example}` under it"
+                    "a task with `Covers:`, `Verify:` or `Evidence:` needs all three; add \
+                     `{name}:` with `- {example}` under it"
                 );
                 self.reject("missing-field", self.line(field), message);
             } else if let Some(entry) =
                 entries.iter().find(|e| !is_blank(&e.text) && !is_concrete(&e.text))
             {
                 let message = format!(
-                    "`{name}:` holds a placeholder; fill it in, or put the `<...>` or TODO in backticks"
+                    "`{name}:` holds a placeholder; fill it in, or put the `<...>` or TODO in \
+                     backticks"
                 );
                 self.reject("missing-field", entry.line, message);
             }

@@ -152,12 +152,21 @@ impl Defaults {
 fn top_level(name: &str, value: &str) -> Option<String> {
     let inline = !matches!(value, "" | "[]" | "{}" | "~" | "null");
     match name {
-        "authorize" => inline.then(|| "Keel reads no inline list, so this grants nothing; put each action on its own `  - ` line".into()),
-        "delegation" => inline.then(|| "this sets no tier; put `  tier: <tier>` on the next line".into()),
+        "authorize" => inline.then(|| {
+            "Keel reads no inline list, so this grants nothing; put each action on its own `  - ` \
+             line"
+                .into()
+        }),
+        "delegation" => {
+            inline.then(|| "this sets no tier; put `  tier: <tier>` on the next line".into())
+        }
         "tier" => Some("this sets no tier; indent it under `delegation:`".into()),
         _ => ["authorize", "delegation"]
             .into_iter()
-            .find(|known| strsim::osa_distance(known, name) <= 3 || name == "authorization" && *known == "authorize")
+            .find(|known| {
+                strsim::osa_distance(known, name) <= 3
+                    || name == "authorization" && *known == "authorize"
+            })
             .map(|known| format!("`{name}:` has no effect; did you mean `{known}:`?")),
     }
 }

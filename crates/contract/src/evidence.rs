@@ -85,7 +85,8 @@ impl<'a> Evidence<'a> {
         self.find("Status").is_some_and(|(_, status)| PASSING.contains(&keyword(status).as_str()))
     }
 
-    /// Whether the worker has reported on every check that rests on its word, and passed the review.
+    /// Whether the worker has reported on every check that rests on its word, and passed the
+    /// review.
     pub fn is_reported(self, capsule: &Capsule) -> bool {
         self.passes_review() && capsule.self_reported().all(|check| self.says(&check.label))
     }
@@ -191,7 +192,8 @@ fn undisposed(
         return (!shown).then_some(("finding-resolution-evidence", message));
     }
     let linked = findings.contains("https://") || findings.contains("http://");
-    let message = "a finding needs `Resolved here: <check or path>`, `Durable owner: <URL or path>` or `Discard reason: <why>`";
+    let message = "a finding needs `Resolved here: <check or path>`, \
+        `Durable owner: <URL or path>` or `Discard reason: <why>`";
     (!is_blank(findings) && !linked && !has_owner(findings, change))
         .then_some(("finding-owner", message))
 }

@@ -122,7 +122,8 @@ fn judge(change: &Change<'_>, rules: &Rules) -> Vec<Problem> {
             add(
                 codes.1,
                 format!(
-                    "end this with `{closer} <task ids>`, `Durable owner: <URL or path>` or `Discard reason: <why>`"
+                    "end this with `{closer} <task ids>`, `Durable owner: <URL or path>` or \
+                     `Discard reason: <why>`"
                 ),
             );
         }

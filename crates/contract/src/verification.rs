@@ -121,7 +121,8 @@ fn check(label: &str, name: &str, text: &str) -> Result<Check, (&'static str, St
     }
     if !is_concrete(text) {
         let message = format!(
-            "{label} is empty or holds a placeholder; write it out, with any `<...>` or TODO in backticks"
+            "{label} is empty or holds a placeholder; write it out, with any `<...>` or TODO in \
+             backticks"
         );
         return Err(("missing-command-check", message));
     }

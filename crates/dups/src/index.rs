@@ -1,7 +1,7 @@
 //! The index's file, and what the gate asks of it.
 //!
-//! All work trees share it. Symbols belong to a digest of a file's path and text, so a new work tree
-//! parses only what no other has.
+//! All work trees share it. Symbols belong to a digest of a file's path and text, so a new work
+//! tree parses only what no other has.
 
 use std::path::PathBuf;
 use std::time::Duration;

@@ -34,7 +34,8 @@ pub struct Duplicate {
 }
 
 impl Index {
-    /// The symbols whose names hold `text`, whatever their case and underscores. Whole names are first.
+    /// The symbols whose names hold `text`, whatever their case and underscores. Whole names are
+    /// first.
     pub fn search(&self, text: &str) -> Result<Vec<Found>> {
         let plain = |name: &str| name.replace('_', "").to_lowercase();
         let wanted = plain(text);

@@ -61,7 +61,8 @@ pub(crate) fn declaration(text: &str, line: usize) -> impl Iterator<Item = &str>
     std::iter::once(first).chain(lines.take_while(continues))
 }
 
-/// Whether the text in `new` has over three quarters of the distinct words of `old`, comments aside.
+/// Whether the text in `new` has over three quarters of the distinct words of `old`, comments
+/// aside.
 pub(crate) fn carries_over<'a>(
     old: impl Iterator<Item = &'a str>,
     new: impl Iterator<Item = &'a str>,

@@ -1,7 +1,7 @@
 //! The source files of a work tree, read without starting git.
 //!
-//! Paths are relative to the root. A folder's ends in `/`, and the root's is empty, so that a folder
-//! is a prefix of all that is beneath it.
+//! Paths are relative to the root. A folder's ends in `/`, and the root's is empty, so that a
+//! folder is a prefix of all that is beneath it.
 
 use std::collections::HashMap;
 use std::fs::{self, File};
@@ -96,8 +96,9 @@ impl<'a> Tree<'a> {
         self.stat(path).as_ref().map(stamp_of)
     }
 
-    /// The stamp of something that is read after `moment`. If it changed within the same tick of the
-    /// file system's clock, it could change again unseen, and so gets a stamp that nothing matches.
+    /// The stamp of something that is read after `moment`. If it changed within the same tick of
+    /// the file system's clock, it could change again unseen, and so gets a stamp that nothing
+    /// matches.
     pub(crate) fn stamp_before(&self, path: &str, moment: SystemTime) -> Stamp {
         let is_settled = |stat: &Stat| {
             let changed = Duration::new(stat.st_ctime as u64, stat.st_ctime_nsec as u32);

@@ -40,7 +40,8 @@ pub enum IdentityError {
 }
 
 impl Identity {
-    /// Puts what a host says in canonical form. `carrier` is the agent definition that a child runs.
+    /// Puts what a host says in canonical form. `carrier` is the agent definition that a child
+    /// runs.
     pub fn canonical(
         harness: Harness,
         session: &str,

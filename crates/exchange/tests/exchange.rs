@@ -103,7 +103,11 @@ fn an_envelope_must_cover_what_the_role_cannot_do_without() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(6), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(6),
+        failure_persistence: None,
+        ..Default::default()
+    })]
 
     #[test]
     fn a_written_path_is_absolute_and_has_no_dots(path in "(@|~|file://|/|\\.\\.|\\.|%2e|%|é|a|\u{a0}){0,12}") {

@@ -56,7 +56,8 @@ impl Agent {
         }
     }
 
-    /// With no job, it may not change Shepherd's state either, so it ranks as the role with no commands.
+    /// With no job, it may not change Shepherd's state either, so it ranks as the role with no
+    /// commands.
     fn blocked(self, refusal: Refusal) -> Self {
         Self { limit: Limit::Blocked(refusal), rank: Rank::Role(Role::Discovery), ..self }
     }
@@ -102,7 +103,8 @@ impl Hook<'_> {
         Ok(agent)
     }
 
-    /// The limit that a dispatch sets by itself. A delegate's follows its task, as amended or ended.
+    /// The limit that a dispatch sets by itself. A delegate's follows its task, as amended or
+    /// ended.
     fn own_limit(&self, dispatch: &Dispatch) -> Result<Option<Limit>> {
         let grant = &dispatch.grant;
         if dispatch.state == State::Released {

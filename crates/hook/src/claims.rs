@@ -11,7 +11,8 @@ use crate::agent::Agent;
 use crate::edit::shown;
 
 impl Hook<'_> {
-    /// Refuses if the dispatch's claim overlaps a live one, other than those of `lineage` or its descendants.
+    /// Refuses if the dispatch's claim overlaps a live one, other than those of `lineage` or its
+    /// descendants.
     pub(crate) fn require_unclaimed(
         &self,
         dispatch: &Dispatch,

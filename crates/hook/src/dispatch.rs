@@ -39,7 +39,8 @@ impl Hook<'_> {
         }
         let job = self.job(launch)?;
         let (dispatch, delegation) = ledger.transaction(|| {
-            // A host that runs the hook twice for one call, as with a plugin beside `init`, gets one dispatch.
+            // A host that runs the hook twice for one call, as with a plugin beside `init`, gets
+            // one dispatch.
             let mut untied = ledger.untied_dispatches(&self.event.session)?.into_iter();
             if let Some(earlier) = untied
                 .find(|earlier| !call.id.is_empty() && earlier.call == call.id && earlier.holds())
@@ -61,7 +62,8 @@ impl Hook<'_> {
             ledger.save_dispatch(&mut dispatch)?;
             anyhow::Ok((dispatch, delegation))
         })?;
-        // A start asks git for a baseline, so it runs outside the lock that every hook call waits on.
+        // A start asks git for a baseline, so it runs outside the lock that every hook call waits
+        // on.
         if let Some(delegation) = delegation
             && let Err(error) =
                 self.in_tree(&dispatch.grant.tree, |tree| delegation.start(tree, &agent.actor))
@@ -83,7 +85,8 @@ impl Hook<'_> {
     pub(crate) fn workflow(&self, agent: &Agent) -> Result<()> {
         self.require_may_dispatch(agent, Target::Unnamed)?;
         if !agent.is_main() && !agent.is_free() {
-            let reason = "the host does not say whose children a workflow's agents are, so they would escape your scope";
+            let reason = "the host does not say whose children a workflow's agents are, so they \
+                would escape your scope";
             return Err(Refusal::new(
                 "workflow-needs-main",
                 "the workflow",
@@ -95,7 +98,8 @@ impl Hook<'_> {
         Ok(())
     }
 
-    /// A label as the dispatch's name comes first, then the prompt's own lines, then a label in the prompt.
+    /// A label as the dispatch's name comes first, then the prompt's own lines, then a label in the
+    /// prompt.
     fn job(&self, launch: &Launch) -> Result<Job> {
         let prompt = launch.prompt.as_deref().unwrap_or_default();
         let label = match launch.name.as_deref().and_then(Label::find) {

@@ -84,7 +84,8 @@ impl Hook<'_> {
         reach(&self.event.cwd.join(&edit.path), &edit.change)
     }
 
-    /// A host may drop `..` from a path before the kernel sees it, which past a symlink leads elsewhere.
+    /// A host may drop `..` from a path before the kernel sees it, which past a symlink leads
+    /// elsewhere.
     fn tidied_target(&self, edit: &Edit) -> Option<PathBuf> {
         let has_dots = edit.path.components().any(|part| part == Component::ParentDir);
         has_dots.then(|| reach(&without_dots(&self.cwd().join(&edit.path)), &edit.change))

@@ -153,7 +153,8 @@ fn no_job(role: Role, launch: &Launch) -> Refusal {
         format!("Add a line of its own to the prompt, such as {example}.")
     } else {
         format!(
-            "Run `shepherd brief --role {role} --scope GLOB --json`, then use its label as the task name and its brief as the message."
+            "Run `shepherd brief --role {role} --scope GLOB --json`, then use its label as the \
+             task name and its brief as the message."
         )
     };
     Refusal::new(
@@ -166,6 +167,7 @@ fn no_job(role: Role, launch: &Launch) -> Refusal {
 
 fn one_report(role: Role) -> Refusal {
     let reason = format!("the {role} writes one report, so its scope is one exact path");
-    let remedy = "Name the report's path, or drop the `Scope:` line and Shepherd picks one. Say what to look at in other words.";
+    let remedy = "Name the report's path, or drop the `Scope:` line and Shepherd picks one. Say \
+        what to look at in other words.";
     Refusal::new("one-report-path", "the dispatch", reason, remedy)
 }

@@ -41,8 +41,8 @@ pub fn respond(harness: Harness, payload: &[u8]) -> Option<String> {
     }
 }
 
-/// The work tree that an agent stands in. The session's own repository comes first, so that no agent
-/// sheds its job by running a tool from another folder.
+/// The work tree that an agent stands in. The session's own repository comes first, so that no
+/// agent sheds its job by running a tool from another folder.
 fn locate(harness: Harness, cwd: &Path) -> Option<Project> {
     let here = Project::initialised_around(cwd);
     let named = std::env::var_os("CLAUDE_PROJECT_DIR").filter(|_| harness == Harness::Claude);

@@ -19,7 +19,8 @@ const MAX_RECORD_BYTES: u64 = 1 << 20;
 
 pub(crate) enum Origin {
     Tied(Box<Dispatch>),
-    /// `may_be_bounded`: it may belong to a dispatch with limits, or descend from an agent that has them.
+    /// `may_be_bounded`: it may belong to a dispatch with limits, or descend from an agent that has
+    /// them.
     Untied {
         may_be_bounded: bool,
     },
@@ -31,7 +32,8 @@ impl Hook<'_> {
         let waits = matches!(self.event.kind, Kind::Call(_) | Kind::ChildStop);
         let deadline = Instant::now() + if waits { PATIENCE } else { Duration::ZERO };
         loop {
-            // In this order, a dispatch that another hook ties meanwhile is in one of the two answers.
+            // In this order, a dispatch that another hook ties meanwhile is in one of the two
+            // answers.
             if let Some(dispatch) = ledger.dispatch_of_agent(session, &child.id)? {
                 return Ok(Origin::Tied(dispatch.into()));
             }
@@ -43,10 +45,12 @@ impl Hook<'_> {
                 .map(|parent| ledger.dispatch_of_agent(session, parent))
                 .transpose()?
                 .flatten();
+            let is_other_role = |dispatch: &Dispatch| match child.target {
+                Target::Role(role) => dispatch.grant.role != Some(role),
+                _ => false,
+            };
             let fits = |dispatch: &&Dispatch| match (&link.call, &link.name) {
-                _ if matches!(child.target, Target::Role(role) if dispatch.grant.role != Some(role)) => {
-                    false
-                }
+                _ if is_other_role(dispatch) => false,
                 (Some(call), _) => dispatch.call == *call,
                 (None, Some(_)) => {
                     dispatch.name == link.name
@@ -96,7 +100,8 @@ impl Hook<'_> {
             .or_else(|| file.read_to_end(&mut record).ok().and_then(|_| adapter.link(&record)))
     }
 
-    /// Changes a dispatch as it now stands in the ledger, which another hook may have written since it was read.
+    /// Changes a dispatch as it now stands in the ledger, which another hook may have written since
+    /// it was read.
     pub(crate) fn amend(
         &self,
         seen: &Dispatch,
@@ -115,7 +120,8 @@ impl Hook<'_> {
         })
     }
 
-    /// Marks a child as at work. One that had stopped takes its claim again, unless that is now another's.
+    /// Marks a child as at work. One that had stopped takes its claim again, unless that is now
+    /// another's.
     pub(crate) fn take_job(&self, dispatch: &mut Dispatch) -> Result<Option<Refusal>> {
         match dispatch.state {
             State::Released => return Ok(Some(released())),

@@ -56,7 +56,8 @@ impl Adapter for Codex {
         Some(Link { call: None, name, parent })
     }
 
-    /// Codex runs the tool on `ask`, and applies a rewrite only beside `allow`, which skips no prompt here.
+    /// Codex runs the tool on `ask`, and applies a rewrite only beside `allow`, which skips no
+    /// prompt here.
     fn reply(&self, event: Option<&Event>, reply: &Reply) -> Option<String> {
         Some(match reply {
             Reply::Silent => return None,

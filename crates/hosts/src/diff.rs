@@ -1,7 +1,7 @@
 //! The paths in a unified diff, as `git apply` reads it.
 
-/// Every path that a diff names, less its first folder (`a/`, `b/`). Gives nothing if there is none,
-/// or if one is quoted or ambiguous, since a path that is missed would go unjudged.
+/// Every path that a diff names, less its first folder (`a/`, `b/`). Gives nothing if there is
+/// none, or if one is quoted or ambiguous, since a path that is missed would go unjudged.
 pub fn diff_paths(diff: &str) -> Option<Vec<String>> {
     let mut paths = Vec::new();
     let mut lines = diff.lines().peekable();

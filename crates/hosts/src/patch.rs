@@ -13,7 +13,8 @@ const MAX_FILES: usize = 10_000;
 pub enum PatchError {
     /// It has no file header.
     #[error(
-        "the patch names no file; start each with `*** Add File:`, `*** Update File:` or `*** Delete File:`"
+        "the patch names no file; start each with `*** Add File:`, `*** Update File:` or \
+         `*** Delete File:`"
     )]
     Empty,
     /// A header is unknown, has no path or is out of place.
@@ -31,7 +32,10 @@ pub fn parse_patch(patch: &str) -> Result<Vec<Edit>, PatchError> {
     for (index, line) in patch.lines().enumerate() {
         // Codex trims a line before it looks for a header, except among an update's lines, where a
         // leading space marks context.
-        let in_hunk = matches!(edits.last(), Some(Edit { change: Change::Replace(hunks) | Change::MoveFrom(_, hunks), .. }) if !hunks.is_empty());
+        let in_hunk = match edits.last().map(|edit| &edit.change) {
+            Some(Change::Replace(hunks) | Change::MoveFrom(_, hunks)) => !hunks.is_empty(),
+            _ => false,
+        };
         let Some(header) =
             (if in_hunk { line.trim_end() } else { line.trim() }).strip_prefix("*** ")
         else {
@@ -103,7 +107,8 @@ fn drop_blank_ends(change: &mut Change) {
     }
 }
 
-/// The edits of a shell command that is nothing but `[cd DIR &&] apply_patch <<WORD`, a patch and `WORD`.
+/// The edits of a shell command that is nothing but `[cd DIR &&] apply_patch <<WORD`, a patch and
+/// `WORD`.
 pub(crate) fn patch_in_shell(command: &str) -> Option<Result<Vec<Edit>, PatchError>> {
     let (first, rest) = command.trim().split_once('\n')?;
     let (call, word) = first.split_once("<<")?;

@@ -1,4 +1,5 @@
-//! Reading a hook payload one field at a time, so that a field that is not needed can hold anything.
+//! Reading a hook payload one field at a time, so that a field that is not needed can hold
+//! anything.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -111,7 +112,8 @@ impl<'a> Fields<'a> {
         Ok(Kind::Call(Call { id: self.text("tool_use_id").unwrap_or_default(), name, tool, input }))
     }
 
-    /// The fields that Claude Code and Codex name alike. `describe` gives a child's target and record.
+    /// The fields that Claude Code and Codex name alike. `describe` gives a child's target and
+    /// record.
     pub(crate) fn event(
         &self,
         harness: Harness,

@@ -4,7 +4,8 @@ use serde_json::{Map, Value, json};
 
 use crate::{Event, Kind, Tool};
 
-/// What starts the first line of a command that is routed to the shell prefix. The ticket's id follows.
+/// What starts the first line of a command that is routed to the shell prefix. The ticket's id
+/// follows.
 pub const TICKET_MARK: &str = "# shepherd-ticket=";
 
 /// The answer to one event.
@@ -46,7 +47,8 @@ pub struct Routing {
 }
 
 impl Routing {
-    /// The command with its ticket. Either form leaves the original where the host's own rules see it.
+    /// The command with its ticket. Either form leaves the original where the host's own rules see
+    /// it.
     pub(crate) fn command(&self, original: &str) -> String {
         match &self.program {
             None => format!("{TICKET_MARK}{}\n{original}", self.ticket),
@@ -80,7 +82,8 @@ pub(crate) fn context(event: Option<&Event>, text: &str) -> String {
     )
 }
 
-/// The call's input with the reply's changes, if it makes any. `prompt` names the field that takes a brief.
+/// The call's input with the reply's changes, if it makes any. `prompt` names the field that takes
+/// a brief.
 pub(crate) fn rewritten(event: Option<&Event>, reply: &Reply, prompt: &str) -> Option<Value> {
     let Kind::Call(call) = &event?.kind else { return None };
     let mut input = call.input.clone();

@@ -86,7 +86,8 @@ pub fn write_tree(out: &Path, tree: &Tree) -> Result<Vec<Difference>> {
         .collect();
     if !conflicts.is_empty() {
         bail!(
-            "nothing was written, to keep these files:{conflicts}\nMove or delete them, or choose another --out."
+            "nothing was written, to keep these files:{conflicts}\n\
+             Move or delete them, or choose another --out."
         );
     }
     generated::apply(out, tree, &differences)?;

@@ -17,7 +17,8 @@ use crate::{doctor, files, generated, pi};
 pub(crate) const CONFIG: &str = include_str!("../data/shepherd.toml");
 pub(crate) const IGNORED: &str = "state/\nlanes/\nshepherd.local.toml\n";
 
-pub(crate) const CODEX_TRUST_STEP: &str = "Start `codex` in this repository, trust the folder if it asks, then enter /hooks and trust Shepherd's hooks.";
+pub(crate) const CODEX_TRUST_STEP: &str = "Start `codex` in this repository, trust the folder if \
+    it asks, then enter /hooks and trust Shepherd's hooks.";
 
 /// What `init` did.
 #[derive(Debug, Serialize)]
@@ -134,7 +135,8 @@ impl Init<'_> {
         }
         let found = &self.site.hosts_in_use() | &self.site.wired_hosts(&self.record);
         if found.is_empty() {
-            let warning = "found no host, so chose Claude Code; for another, run `shepherd init --harness codex` or `shepherd init --harness pi`";
+            let warning = "found no host, so chose Claude Code; for another, run \
+                `shepherd init --harness codex` or `shepherd init --harness pi`";
             self.warnings.push(warning.to_owned());
             return BTreeSet::from([Harness::Claude]);
         }
@@ -231,7 +233,8 @@ impl Init<'_> {
                     .map(|(hint, thinking)| format!("\n{hint} = \"provider/model:{thinking}\""))
                     .collect();
                 host.next.push(format!(
-                    "Pi has no default model. Choose one in Pi and run `shepherd init` again, or add yours to {}:\n[model_targets.pi]{lines}",
+                    "Pi has no default model. Choose one in Pi and run `shepherd init` again, or \
+                     add yours to {}:\n[model_targets.pi]{lines}",
                     local.display()
                 ));
             }

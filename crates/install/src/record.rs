@@ -42,7 +42,8 @@ pub(crate) trait Addition {
 }
 
 impl Record {
-    /// A lost record costs only the exact restoration: our hooks and files are known by their content too.
+    /// A lost record costs only the exact restoration: our hooks and files are known by their
+    /// content too.
     pub(crate) fn load(site: &Site) -> Self {
         let text = files::read(&site.record_file()).ok().flatten();
         let record: Option<Self> = text.and_then(|text| serde_json::from_str(&text).ok());

@@ -58,8 +58,8 @@ impl Site {
         self.project.main_root().join(path)
     }
 
-    /// The work trees that need the agents and skills. In a linked one, Claude reads the main tree's
-    /// until it has a folder of its own, so making one would hide the user's.
+    /// The work trees that need the agents and skills. In a linked one, Claude reads the main
+    /// tree's until it has a folder of its own, so making one would hide the user's.
     pub(crate) fn content_roots(&self, harness: Harness) -> Vec<&Path> {
         let has = |folder| self.tree.join(".claude").join(folder).is_dir();
         let falls_back = harness == Harness::Claude && !has("agents") && !has("skills");
@@ -121,8 +121,8 @@ impl Site {
 
     pub(crate) fn codex_state_step(&self) -> String {
         format!(
-            "Let Codex's sandbox write Shepherd's state: in ~/.codex/config.toml, under [sandbox_workspace_write], \
-             add {} to writable_roots.",
+            "Let Codex's sandbox write Shepherd's state: in ~/.codex/config.toml, under \
+             [sandbox_workspace_write], add {} to writable_roots.",
             toml::Value::from(self.state.to_string_lossy().as_ref())
         )
     }

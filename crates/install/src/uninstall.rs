@@ -72,7 +72,8 @@ pub fn uninstall(project: Project, chosen: &[Harness]) -> Result<Removal> {
     }
     if removal.hosts.contains(&Harness::Pi) && site.project.is_initialised() {
         removal.warnings.push(format!(
-            "Pi's extension acts wherever there is a .shepherd folder; delete that, or run `pi remove` on the {} that `pi list` shows",
+            "Pi's extension acts wherever there is a .shepherd folder; delete that, or run \
+             `pi remove` on the {} that `pi list` shows",
             pi::EXTENSION
         ));
     }

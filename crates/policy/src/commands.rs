@@ -63,8 +63,8 @@ pub fn clearance(args: &[Word], rank: Rank) -> Clearance {
     }
 }
 
-/// An entry's first word and subcommands lead the arguments. Its flag may stand anywhere after them,
-/// and a computed word may be that flag.
+/// An entry's first word and subcommands lead the arguments. Its flag may stand anywhere after
+/// them, and a computed word may be that flag.
 fn fits(entry: &str, args: &[Word]) -> bool {
     let mut args = without_global_flags(args).into_iter();
     entry.split(' ').enumerate().all(|(at, word)| {

@@ -40,7 +40,8 @@ enum Test {
 }
 
 impl Condition {
-    /// Terms are tried in order, so a missing fact matters unless an earlier term rules the clause out.
+    /// Terms are tried in order, so a missing fact matters unless an earlier term rules the clause
+    /// out.
     pub(crate) fn holds(&self, situation: Situation<'_>) -> Truth {
         let mut outcome = Ok(false);
         for clause in &self.0 {

@@ -1,4 +1,5 @@
-//! The policy: which predicate answers each kind of action. The hook and `guard eval` both ask here.
+//! The policy: which predicate answers each kind of action. The hook and `guard eval` both ask
+//! here.
 
 use std::borrow::Cow;
 use std::cell::{OnceCell, RefCell};

@@ -28,7 +28,8 @@ pub enum JobError {
     Repeated(&'static str),
     /// An entry may be one path with spaces, or several things.
     #[error(
-        "`{0}` may be one path or several; put commas between paths, and backticks round one with spaces"
+        "`{0}` may be one path or several; put commas between paths, and backticks round one with \
+         spaces"
     )]
     Ambiguous(String),
     /// It is not a task's address.
@@ -37,8 +38,8 @@ pub enum JobError {
 }
 
 impl Job {
-    /// Finds the job lines in a prompt. Prose after `Task:` or `Scope:`, and fenced code, are not jobs,
-    /// unless a fence holds the only job there is.
+    /// Finds the job lines in a prompt. Prose after `Task:` or `Scope:`, and fenced code, are not
+    /// jobs, unless a fence holds the only job there is.
     pub fn from_prompt(prompt: &str) -> Result<Self, JobError> {
         let mut fenced = false;
         let unfenced = prompt.lines().filter(move |line| {
@@ -185,7 +186,8 @@ fn is_path_like(word: &str) -> bool {
     word.contains(['/', '*']) || has_extension(word.trim_end_matches([',', ';', ')', '.']))
 }
 
-/// Whether an unquoted item may be several paths, or one with a remark, and not one path with spaces.
+/// Whether an unquoted item may be several paths, or one with a remark, and not one path with
+/// spaces.
 fn may_be_several(item: &str) -> bool {
     const ASIDES: [&str; 12] =
         ["and", "&", "or", "plus", "only", "except", "excluding", "in", "under", "-", "–", "—"];

@@ -53,8 +53,8 @@ impl Boundary {
         Self { main_agent_of: Some(harness), ..self }
     }
 
-    /// The absolute paths beyond any scope. They need not exist. One may hold this work tree, as the
-    /// main tree holds a lane, and then seals all but this tree.
+    /// The absolute paths beyond any scope. They need not exist. One may hold this work tree, as
+    /// the main tree holds a lane, and then seals all but this tree.
     pub fn sealed(&self) -> &[(PathBuf, Seal)] {
         &self.sealed
     }
@@ -147,7 +147,8 @@ impl Boundary {
         }
     }
 
-    /// Agents name `/tmp` whatever `TMPDIR` says. It counts too, unless the project itself lives there.
+    /// Agents name `/tmp` whatever `TMPDIR` says. It counts too, unless the project itself lives
+    /// there.
     fn is_temporary(&self, path: &Path) -> bool {
         let shared = resolve(Path::new("/tmp"));
         path.starts_with(resolve(&std::env::temp_dir()))

@@ -15,8 +15,8 @@ impl Project {
         Ok(self.dispatches_by_host()?.0)
     }
 
-    /// The first of the [live dispatches](Self::live_dispatches) that is `wanted`, leaving out those
-    /// of the session `except`.
+    /// The first of the [live dispatches](Self::live_dispatches) that is `wanted`, leaving out
+    /// those of the session `except`.
     pub fn find_live(
         &self,
         except: Option<&Session>,
@@ -38,7 +38,8 @@ impl Project {
         })
     }
 
-    /// Takes the jobs of these dispatches and their descendants away for good, and gives those that held one.
+    /// Takes the jobs of these dispatches and their descendants away for good, and gives those that
+    /// held one.
     pub fn release(&self, ids: &[DispatchId]) -> Result<Vec<Dispatch>> {
         let (ledger, caller) = (self.ledger()?, self.caller()?);
         ledger.transaction(|| {

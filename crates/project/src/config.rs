@@ -92,7 +92,8 @@ pub struct VerifyConfig {
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct DelegationConfig {
-    /// The repository's tier. An unknown one refuses delegation, not all writing, so it is kept as text.
+    /// The repository's tier. An unknown one refuses delegation, not all writing, so it is kept as
+    /// text.
     pub tier: Option<String>,
 }
 

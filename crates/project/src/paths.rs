@@ -50,7 +50,8 @@ fn walk(reached: &mut PathBuf, path: &Path, links: &mut usize) {
     }
 }
 
-/// Whether a scope's literal entry is a file in `tree`. One that is missing is, if it has an extension.
+/// Whether a scope's literal entry is a file in `tree`. One that is missing is, if it has an
+/// extension.
 pub fn is_file_in(tree: &Path, path: &str) -> bool {
     let found = tree.join(path).metadata();
     found.map_or(Path::new(path).extension().is_some(), |found| !found.is_dir())

@@ -22,7 +22,8 @@ pub struct Project {
 }
 
 impl Project {
-    /// The work tree around the current folder: the nearest that uses Shepherd, or else the nearest.
+    /// The work tree around the current folder: the nearest that uses Shepherd, or else the
+    /// nearest.
     pub fn current() -> Result<Self> {
         let here = std::env::current_dir().context("the current folder cannot be read")?;
         Self::initialised_around(&here).or_else(|| Self::around(&here)).with_context(|| {
@@ -46,7 +47,8 @@ impl Project {
         resolve(start).ancestors().find_map(Self::at)
     }
 
-    /// The nearest work tree around `start` that uses Shepherd, looking past submodules that do not.
+    /// The nearest work tree around `start` that uses Shepherd, looking past submodules that do
+    /// not.
     pub fn initialised_around(start: &Path) -> Option<Self> {
         resolve(start).ancestors().filter_map(Self::at).find(Self::is_initialised)
     }

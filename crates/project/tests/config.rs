@@ -6,7 +6,8 @@ use std::fs;
 use shepherd_policy::{RepoPath, Role};
 use shepherd_project::{Config, Project, ShellMode};
 
-const SETTINGS: &str = "# Ours.\n[guard]\nprotect = [\"*.pem\", \"/keys/\"]\n\n[shell]\nmode = \"staged\"\nheld_days = 3\n";
+const SETTINGS: &str = "# Ours.\n[guard]\nprotect = [\"*.pem\", \"/keys/\"]\n\
+    \n[shell]\nmode = \"staged\"\nheld_days = 3\n";
 
 /// The config with these committed and local files, or its error from the file's name on.
 fn load(committed: impl AsRef<[u8]>, local: &str) -> Result<Config, String> {

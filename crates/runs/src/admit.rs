@@ -18,7 +18,8 @@ use crate::schedule::Item;
 
 const USE_A_BRIEF: &str = "Dispatch it with the label and brief that `shepherd run next` gives.";
 
-/// Judges the dispatch of `role` on `job` in `run`, by the root or by the child that holds `parent`.
+/// Judges the dispatch of `role` on `job` in `run`, by the root or by the child that holds
+/// `parent`.
 /// An error may be a [`Refusal`].
 ///
 /// A grant with a task has no scope yet: the caller starts the task in the grant's tree.

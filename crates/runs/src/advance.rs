@@ -107,8 +107,8 @@ impl Run<'_> {
         Ok(())
     }
 
-    /// The checks' results on the target branch as it is. Unless somebody has committed to it since,
-    /// those of the last lane to land are just that.
+    /// The checks' results on the target branch as it is. Unless somebody has committed to it
+    /// since, those of the last lane to land are just that.
     pub(crate) fn final_checks(&self, plan: &Plan) -> Result<Option<&Checked>> {
         let last = self
             .body

@@ -124,7 +124,11 @@ pub(crate) fn evidence(tree: &Project, task: &TaskRef) -> Result<Vec<String>> {
     runs.retain(|run| run.passed() && seen.insert(run.command.clone()));
     let told = runs.iter().rev().map(|run| {
         let (contract, content) = (&run.fingerprint, &run.content);
-        format!("Shepherd ran this, and it passed (contract {contract:.12}, content {content:.12}):\n\n{}", quoted(&run.command))
+        format!(
+            "Shepherd ran this, and it passed (contract {contract:.12}, content {content:.12}):\n\
+             \n{}",
+            quoted(&run.command)
+        )
     });
     Ok(told.collect())
 }

@@ -1,5 +1,5 @@
-//! A run at a glance, from the ledger and the plan alone. No git runs here, so it is quick enough to
-//! watch.
+//! A run at a glance, from the ledger and the plan alone. No git runs here, so it is quick enough
+//! to watch.
 
 use std::path::PathBuf;
 
@@ -146,8 +146,8 @@ impl Run<'_> {
         })
     }
 
-    /// Conductors pay for themselves only when there are lanes to lead side by side. Codex's default
-    /// limits on agents leave them no room for their writers.
+    /// Conductors pay for themselves only when there are lanes to lead side by side. Codex's
+    /// default limits on agents leave them no room for their writers.
     pub(crate) fn lead(&self, plan: &Plan) -> Lead {
         let session = self.head.session.clone().or_else(|| self.project.caller().ok()?.session);
         let has_room = session.is_none_or(|session| session.harness != Harness::Codex);

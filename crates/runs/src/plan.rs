@@ -147,7 +147,8 @@ impl Run<'_> {
                 .push(Problem::new("plan-review", "no critic has passed the plan as it is now"));
         }
         if self.state() != RunState::Planted && self.needs_plan_commit()? {
-            let message = "the plan or the run's records are not committed; run `shepherd lane commit --plan`";
+            let message = "the plan or the run's records are not committed; run \
+                `shepherd lane commit --plan`";
             obstacles.push(Problem::new("plan-uncommitted", message));
         }
         Ok(obstacles)
@@ -166,7 +167,8 @@ impl Run<'_> {
         let target = &self.body.target;
         (self.root.branch().as_ref() != Some(target)).then(|| {
             let message = format!(
-                "the run lands on `{target}`, which is not checked out in {}; run `git switch {target}` there",
+                "the run lands on `{target}`, which is not checked out in {}; run \
+                 `git switch {target}` there",
                 self.root.root().display()
             );
             Problem::new("off-target", message)

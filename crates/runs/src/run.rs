@@ -16,7 +16,8 @@ pub(crate) const FOLLOW_NEXT: &str = "`shepherd run next` says what to do now.";
 /// One run, as the ledger last told of it.
 #[derive(Debug)]
 pub struct Run<'p> {
-    /// The caller's work tree. Only its connection is used, since the caller may be in a transaction.
+    /// The caller's work tree. Only its connection is used, since the caller may be in a
+    /// transaction.
     pub(crate) project: &'p Project,
     /// The root's work tree.
     pub(crate) root: Project,

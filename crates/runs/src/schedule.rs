@@ -174,7 +174,8 @@ fn slug(heading: &str) -> String {
     if name.is_empty() { "tasks".to_owned() } else { name }
 }
 
-/// The nodes, each after those that come before it, or else a ring of nodes that wait for each other.
+/// The nodes, each after those that come before it, or else a ring of nodes that wait for each
+/// other.
 fn order(before: &[BTreeSet<usize>]) -> Result<Vec<usize>, Vec<usize>> {
     let mut waiting: Vec<_> = before.iter().map(BTreeSet::len).collect();
     let mut ready: Vec<_> = (0..before.len()).filter(|at| waiting[*at] == 0).collect();

@@ -55,7 +55,8 @@ mod tests {
     fn headings_are_read_as_people_type_them() {
         for seed in [
             "## Goal\na\n## Scope\nb\n## Non-goals\nc\n## Acceptance\nd",
-            "\u{feff}# GOALS\r\na\r\n### 2. Scope:\r\n- b\r\n## Non goals\r\nnone\r\n## Acceptance criteria\r\n### CSV\r\nd\r\n",
+            "\u{feff}# GOALS\r\na\r\n### 2. Scope:\r\n- b\r\n## Non goals\r\n\
+             none\r\n## Acceptance criteria\r\n### CSV\r\nd\r\n",
             "**Goal:** a\n**Scope**: b\n**Non-goal:** c\n**Acceptance**\n1. d\n",
         ] {
             assert_eq!(absent_sections(seed).next(), None, "{seed}");

@@ -44,7 +44,8 @@ pub struct Command {
     /// The program and its arguments. Empty for an assignment, a redirection, a function definition
     /// or an expansion that may write or change what later commands run.
     pub words: Vec<Word>,
-    /// Where it runs, after `cd` and `git -C`: absolute, or relative to the start (empty for the start).
+    /// Where it runs, after `cd` and `git -C`: absolute, or relative to the start (empty for the
+    /// start).
     pub dir: Word,
     /// Its own git effect.
     pub git: GitEffect,
@@ -67,8 +68,8 @@ pub struct GitCall {
     pub args: Vec<Word>,
     /// What it does to files in the work tree.
     pub worktree: Worktree,
-    /// True if it touches no ref but the current branch and those in `pushes`, and discards no commit:
-    /// `add`, `commit`, `fetch`, or a `push` without force, deletion or `--all`.
+    /// True if it touches no ref but the current branch and those in `pushes`, and discards no
+    /// commit: `add`, `commit`, `fetch`, or a `push` without force, deletion or `--all`.
     pub stays_on_branch: bool,
     /// The branches that a push names, sources and destinations alike, other than `HEAD`.
     pub pushes: Vec<String>,
@@ -84,7 +85,8 @@ pub struct GitCall {
 pub enum Worktree {
     /// It leaves them alone.
     Untouched,
-    /// It moves committed content, and git itself keeps uncommitted work: `switch`, `merge`, `revert`.
+    /// It moves committed content, and git itself keeps uncommitted work: `switch`, `merge`,
+    /// `revert`.
     Follows,
     /// It writes these pathspecs: `rm`, `mv`, `restore`, `checkout REF -- PATH`.
     Paths(Vec<String>),
@@ -92,6 +94,7 @@ pub enum Worktree {
     Patches(Vec<String>),
     /// It writes named paths that the text does not tell.
     Untold,
-    /// It sweeps up or discards uncommitted work anywhere: `stash`, `reset --hard`, `checkout .`, `clean`.
+    /// It sweeps up or discards uncommitted work anywhere: `stash`, `reset --hard`, `checkout .`,
+    /// `clean`.
     Rewrites,
 }

@@ -44,7 +44,8 @@ pub(crate) fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
     fs::set_permissions(path, Permissions::from_mode(mode))
 }
 
-/// Whether two entries have the same type, mode and content. What cannot be read counts as different.
+/// Whether two entries have the same type, mode and content. What cannot be read counts as
+/// different.
 pub(crate) fn alike((a, a_stamp): (&Path, Stamp), (b, b_stamp): (&Path, Stamp)) -> bool {
     let outline = |stamp: Stamp| (stamp.kind, stamp.mode, stamp.size);
     outline(a_stamp) == outline(b_stamp)

@@ -34,8 +34,8 @@ pub struct Landing<'a> {
 }
 
 impl Landing<'_> {
-    /// Lands `changes`, which are sorted by path, and returns the index of each that could not land,
-    /// with the cause. Once one has failed nothing more is deleted: it may have been a move.
+    /// Lands `changes`, which are sorted by path, and returns the index of each that could not
+    /// land, with the cause. Once one has failed nothing more is deleted: it may have been a move.
     pub fn land(&self, changes: &[&Change]) -> Vec<(usize, io::Error)> {
         let in_the_way = inside_replaced_folders(changes);
         let all = || changes.iter().copied().enumerate();
@@ -90,7 +90,8 @@ impl Landing<'_> {
         result
     }
 
-    /// Makes sure that every parent is a real folder, so that no symlink can lead a change elsewhere.
+    /// Makes sure that every parent is a real folder, so that no symlink can lead a change
+    /// elsewhere.
     /// False for a deletion whose path is gone already.
     fn reach(&self, change: &Change) -> io::Result<bool> {
         let mut folder = self.root.to_path_buf();

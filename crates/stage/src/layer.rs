@@ -58,7 +58,8 @@ pub(crate) struct Reader<'a> {
     started: Time,
     whole: &'a mut dyn FnMut(&Path, &Path) -> bool,
     changes: Vec<Change>,
-    /// Changes that began as a copy of a real file, in a folder that has since changed and lacks it.
+    /// Changes that began as a copy of a real file, in a folder that has since changed and lacks
+    /// it.
     orphans: Vec<usize>,
 }
 

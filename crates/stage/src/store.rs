@@ -35,13 +35,13 @@ const GRACE: Duration = Duration::from_secs(60);
 pub struct View {
     /// The work tree. Writes beneath it go to the stage.
     pub root: PathBuf,
-    /// Files and folders that cannot be written: in the root, round it or elsewhere. Any that do not
-    /// exist are skipped.
+    /// Files and folders that cannot be written: in the root, round it or elsewhere. Any that do
+    /// not exist are skipped.
     pub read_only: Vec<PathBuf>,
     /// Folders in the root whose writes go straight to the real tree.
     pub pass_through: Vec<PathBuf>,
-    /// Folders that the command may well remove. Where the view has to be pieced together, these are
-    /// copied if they are small, since a folder with an overlay of its own cannot be removed.
+    /// Folders that the command may well remove. Where the view has to be pieced together, these
+    /// are copied if they are small, since a folder with an overlay of its own cannot be removed.
     pub removable: Vec<PathBuf>,
 }
 
@@ -51,8 +51,8 @@ struct Layout {
     layers: Vec<Layer>,
 }
 
-/// The folder that holds all of a repository's stages. It may be inside a work tree: a view shows it as
-/// empty.
+/// The folder that holds all of a repository's stages. It may be inside a work tree: a view shows
+/// it as empty.
 #[derive(Debug, Clone)]
 pub struct Store {
     dir: PathBuf,
@@ -120,7 +120,8 @@ impl Store {
         Ok(stages)
     }
 
-    /// Waits until nothing runs on a stage and takes it over. `None` if another process finished it.
+    /// Waits until nothing runs on a stage and takes it over. `None` if another process finished
+    /// it.
     pub fn wait_for(&self, id: &str) -> io::Result<Option<Stage>> {
         let dir = self.dir.join(id);
         let (Ok(layout), Ok(owner)) = (File::open(dir.join(LAYOUT)), File::open(&dir)) else {
@@ -135,8 +136,8 @@ impl Store {
         }))
     }
 
-    /// Waits for the sole right to compare stages with the real tree and to land them. It lasts until
-    /// the file is dropped.
+    /// Waits for the sole right to compare stages with the real tree and to land them. It lasts
+    /// until the file is dropped.
     pub fn lock(&self) -> io::Result<File> {
         fs::create_dir_all(&self.dir)?;
         let folder = File::open(&self.dir)?;
@@ -149,7 +150,8 @@ fn is_retired(dir: &Path) -> bool {
     dir.extension().is_some_and(|extension| extension == RETIRED)
 }
 
-/// Waits for its thread when dropped, so that nothing changes in the store after a call has returned.
+/// Waits for its thread when dropped, so that nothing changes in the store after a call has
+/// returned.
 #[derive(Debug)]
 struct Sweeper(Option<JoinHandle<()>>);
 
@@ -243,8 +245,9 @@ impl Stage {
         Ok(true)
     }
 
-    /// How the view differs from the tree at `root`, sorted by path. `whole` is asked about each new
-    /// folder, with its path and where it is stored; one that it accepts becomes a single change.
+    /// How the view differs from the tree at `root`, sorted by path. `whole` is asked about each
+    /// new folder, with its path and where it is stored; one that it accepts becomes a single
+    /// change.
     pub fn changes(
         &self,
         root: &Path,
@@ -258,7 +261,8 @@ impl Stage {
         Ok(reader.finish())
     }
 
-    /// The layout is written before the command starts, so an unfinished one means that nothing ran.
+    /// The layout is written before the command starts, so an unfinished one means that nothing
+    /// ran.
     fn layout(&self) -> io::Result<Layout> {
         match serde_json::from_slice(&fs::read(self.dir.join(LAYOUT))?) {
             Err(error) if error.is_eof() => Ok(Layout::default()),
@@ -310,8 +314,9 @@ impl Stage {
 /// The present, by the clock that stamps files, which lags the system's by up to a tick.
 ///
 /// Since Linux 6.13, changing a file whose time has just been read gives it an exact time, and no
-/// later change anywhere gets an earlier one. So every earlier change is at or before the first time
-/// read here, and every later change after it. Older kernels can miss a change within the same tick.
+/// later change anywhere gets an earlier one. So every earlier change is at or before the first
+/// time read here, and every later change after it. Older kernels can miss a change within the same
+/// tick.
 #[cfg(target_os = "linux")]
 fn file_clock(file: &File) -> io::Result<Time> {
     let touch = || file.metadata().and_then(|before| file.set_permissions(before.permissions()));

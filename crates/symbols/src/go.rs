@@ -5,9 +5,9 @@ use tree_sitter::Node;
 use crate::source::{Source, children, is_under, listed, stem};
 use crate::{Kind, Symbol};
 
-const PLATFORMS: &str = "aix android darwin dragonfly freebsd illumos ios js linux netbsd openbsd plan9 \
-    solaris wasip1 windows 386 amd64 arm arm64 loong64 mips mips64 mips64le mipsle ppc64 ppc64le riscv64 \
-    s390x wasm";
+const PLATFORMS: &str = "aix android darwin dragonfly freebsd illumos ios js linux netbsd openbsd \
+    plan9 solaris wasip1 windows 386 amd64 arm arm64 loong64 mips mips64 mips64le mipsle ppc64 \
+    ppc64le riscv64 s390x wasm";
 
 /// A file for one platform repeats its siblings' names on purpose.
 pub(crate) fn exempts(path: &str) -> bool {

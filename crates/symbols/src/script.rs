@@ -8,13 +8,15 @@ use crate::source::{Source, children, is_under, listed, stem};
 use crate::{Kind, Symbol};
 
 /// Names that mean the same to a framework or a runtime wherever the file is.
-const ENTRY_POINTS: &str = "default __esModule main init handler GET HEAD POST PUT PATCH DELETE OPTIONS ALL \
-    metadata generateMetadata generateStaticParams generateViewport getStaticProps getStaticPaths \
-    getServerSideProps clientLoader clientAction shouldRevalidate onRequest onRequestGet onRequestPost";
+const ENTRY_POINTS: &str = "default __esModule main init handler GET HEAD POST PUT PATCH DELETE \
+    OPTIONS ALL metadata generateMetadata generateStaticParams generateViewport getStaticProps \
+    getStaticPaths getServerSideProps clientLoader clientAction shouldRevalidate onRequest \
+    onRequestGet onRequestPost";
 /// Names that a framework looks for in each file of a routing folder, but are ordinary elsewhere.
-const ROUTE_EXPORTS: &str = "config dynamic dynamicParams revalidate fetchCache runtime preferredRegion \
-    maxDuration viewport alt size contentType loader action meta links headers handle middleware \
-    ErrorBoundary HydrateFallback Layout Route route load actions prerender ssr csr trailingSlash entries";
+const ROUTE_EXPORTS: &str = "config dynamic dynamicParams revalidate fetchCache runtime \
+    preferredRegion maxDuration viewport alt size contentType loader action meta links headers \
+    handle middleware ErrorBoundary HydrateFallback Layout Route route load actions prerender ssr \
+    csr trailingSlash entries";
 
 pub(crate) fn exempts(path: &str) -> bool {
     let stem = stem(path);

@@ -47,8 +47,9 @@ export const format = async () => {}, LIMIT = 3;\nexport let count = 0;\nfunctio
 export { late, Inner as Outer };\nexport declare function native(): void;\n@sealed\nexport class Marked {}";
     assert_eq!(
         found("src/a.ts", text),
-        "function parse:1, class Base:3, interface Row:4, type Id:5, enum Mode:6, function format:7, \
-         constant LIMIT:7, variable count:8, function late:9, class Outer:10, function native:12, class Marked:14"
+        "function parse:1, class Base:3, interface Row:4, type Id:5, enum Mode:6, function \
+         format:7, constant LIMIT:7, variable count:8, function late:9, class Outer:10, function \
+         native:12, class Marked:14"
     );
     assert_eq!(
         found("src/a.tsx", "export const Card = () => <p>it's</p>;\nexport class B {}"),
@@ -95,17 +96,18 @@ type (\n\tRow struct{}\n\tSink interface{}\n)\ntype ID int\ntype Reader = io.Rea
 var (\n\tErrGone = errors.New(\"gone\")\n)\nvar Ünder int\n";
     assert_eq!(
         found("a/a.go", text),
-        "function Parse:2, struct Row:7, interface Sink:8, type ID:10, constant A:13, constant B:13, \
-         variable ErrGone:17, variable Ünder:19"
+        "function Parse:2, struct Row:7, interface Sink:8, type ID:10, constant A:13, constant \
+         B:13, variable ErrGone:17, variable Ünder:19"
     );
     assert_eq!(found("a/a.go", "//go:build !windows\n\npackage a\nfunc Open() {}\n"), "");
 }
 
 #[test]
 fn tests_and_other_files_are_not_read() {
-    let skipped = "tests/a.rs crates/a/benches/b.rs src/bin/a.rs src/a/tests.rs build.rs src/a.test.ts src/a.spec.jsx \
-        src/__tests__/a.js src/a.d.ts src/A.stories.tsx vite.config.ts test_a.py a/a_test.py conftest.py \
-        app/migrations/0001.py a_test.go a_linux.go testdata/a.go README.md Makefile a.rs/notes";
+    let skipped = "tests/a.rs crates/a/benches/b.rs src/bin/a.rs src/a/tests.rs build.rs \
+        src/a.test.ts src/a.spec.jsx src/__tests__/a.js src/a.d.ts src/A.stories.tsx \
+        vite.config.ts test_a.py a/a_test.py conftest.py app/migrations/0001.py a_test.go \
+        a_linux.go testdata/a.go README.md Makefile a.rs/notes";
     for path in skipped.split_whitespace() {
         assert!(!may_have_symbols(path), "{path}");
     }
@@ -154,7 +156,11 @@ fn a_package_is_a_manifests_folder_except_in_go() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(7),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
 
     #[test]
     fn a_later_version_has_the_symbols_that_it_has_alone(

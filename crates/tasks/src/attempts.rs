@@ -30,7 +30,8 @@ pub(crate) fn was_completed(project: &Project, task: &TaskRef, capsule: &Capsule
     }))
 }
 
-/// Whether only the ledger can show that a task is done. Keel's tasks carry their evidence with them.
+/// Whether only the ledger can show that a task is done. Keel's tasks carry their evidence with
+/// them.
 pub(crate) fn needs_ledger(task: &Task, capsule: &Capsule) -> bool {
     task.kind() == Kind::Light || !capsule.run.is_empty()
 }

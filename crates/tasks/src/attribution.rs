@@ -23,7 +23,8 @@ pub(crate) struct Strays {
     pub(crate) unattributed: Vec<RepoPath>,
     /// An audit saw the task change these, and git cannot show whether that was undone.
     pub(crate) unseen: BTreeSet<String>,
-    /// Every write of the task's went through Shepherd, so it cannot have made the unattributed ones.
+    /// Every write of the task's went through Shepherd, so it cannot have made the unattributed
+    /// ones.
     pub(crate) all_staged: bool,
 }
 
@@ -122,7 +123,8 @@ pub(crate) fn strays(project: &Project, attempt: &Attempt) -> Result<Strays> {
     });
     let mut strays = Strays { unseen, ..Strays::default() };
     for path in outside.into_iter().filter(|path| !pulled.contains(path)) {
-        // An agent that several tasks bind is logged under one of them, so a sibling's scope comes first.
+        // An agent that several tasks bind is logged under one of them, so a sibling's scope comes
+        // first.
         let siblings = siblings
             .iter()
             .any(|other| other.scope.contains(&path) || in_folder(&path, &other.task.change));

@@ -30,7 +30,8 @@ pub fn check(project: &Project, base: &str, progress: &dyn Fn(&str)) -> Result<G
         .filter(|name| project.root().join(folder(name)).is_dir())
     {
         let change = Change::read(project, name)?;
-        // Archiving moves a change to `archive/<date>-<name>`, and merges its specs into the living ones.
+        // Archiving moves a change to `archive/<date>-<name>`, and merges its specs into the living
+        // ones.
         let former =
             name.strip_prefix("archive/").map(|dated| dated.splitn(4, '-').nth(3).unwrap_or(dated));
         scopes.extend(former.map(|_| Scope::new([SPECS])).transpose()?);

@@ -110,7 +110,8 @@ fn unearned(
     };
     let flags = flags(name);
     let fix = format!(
-        "run `shepherd gate task-start {flags}`, `shepherd verify {flags}` and `shepherd gate task-complete {flags}`"
+        "run `shepherd gate task-start {flags}`, `shepherd verify {flags}` and \
+         `shepherd gate task-complete {flags}`"
     );
     Some(Problem::new(code, format!("task {} is ticked, but {reason}; {fix}", task.id)))
 }

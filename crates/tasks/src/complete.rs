@@ -67,7 +67,8 @@ fn judge(
     if entry.kind() == Kind::Full {
         if inferred && guard.is_none() && Evidence::of(entry).anchor().is_none() {
             let message = format!(
-                "task {} is only the first open one, and was never started; name the task with --task",
+                "task {} is only the first open one, and was never started; name the task with \
+                 --task",
                 task.id
             );
             report.fail("ambiguous-completion-selection", message);
@@ -148,7 +149,8 @@ fn judge_scope(project: &Project, attempt: &Attempt, report: &mut GateReport) ->
     let (strays, flags) = (strays(project, attempt)?, flags(&attempt.task));
     if !strays.own.is_empty() {
         let fix = format!(
-            "undo that, or have the user add the paths to Touch and run `shepherd task amend {flags}`"
+            "undo that, or have the user add the paths to Touch and run \
+             `shepherd task amend {flags}`"
         );
         report.fail(
             "outside-touch",

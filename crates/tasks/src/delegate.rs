@@ -52,7 +52,8 @@ pub(crate) fn unknown_tier(change: &Change, task: &Task, capsule: &Capsule) -> O
 }
 
 impl Delegation {
-    /// Judges a `Task:` dispatch, and changes nothing. The error is a [`Refusal`] if the task is unfit.
+    /// Judges a `Task:` dispatch, and changes nothing. The error is a [`Refusal`] if the task is
+    /// unfit.
     pub fn prepare(project: &Project, task: &TaskRef) -> Result<Self> {
         let unknown = |fault: anyhow::Error| {
             Refusal::new(
@@ -85,7 +86,8 @@ impl Delegation {
             tier: capsule.delegation.as_ref().map(|declared| declared.tier.clone()),
             justify_new: capsule.justify_new.clone(),
             brief: brief_text(task, &capsule),
-            // A delegate cannot write tasks.md, so the start records the anchor that completion needs.
+            // A delegate cannot write tasks.md, so the start records the anchor that completion
+            // needs.
             needs_anchor: entry.kind() == Kind::Full && anchor.is_none(),
         })
     }

@@ -86,7 +86,8 @@ pub fn amend(project: &Project, actor: &Actor, task: &TaskRef) -> Result<Amended
             None if anchor.is_none() => return Err(not_started(task).into()),
             None => {}
             Some(Attempt { id: None, .. }) => {
-                // The manifest goes last of all that can refuse, since a rollback would not bring it back.
+                // The manifest goes last of all that can refuse, since a rollback would not bring
+                // it back.
                 refuse(task, rival_dispatch(project, actor, task, &capsule)?.as_ref())?;
                 let mut problems = judge(project, &change, task, true)?.0.problems.into_iter();
                 refuse(task, problems.find(|problem| problem.code != "contract-drift").as_ref())?;
@@ -141,7 +142,8 @@ pub fn abandon(project: &Project, actor: &Actor, task: &TaskRef) -> Result<()> {
     })
 }
 
-/// Accepts, as they are now, the changes that `task-complete` would ask a review of, and gives them.
+/// Accepts, as they are now, the changes that `task-complete` would ask a review of, and gives
+/// them.
 pub fn accept(project: &Project, actor: &Actor, task: &TaskRef) -> Result<Vec<String>> {
     let attempt = stored_attempt(project, task)?.ok_or_else(|| not_started(task))?;
     let (ledger, until, strays) = (project.ledger()?, Timestamp::now(), strays(project, &attempt)?);

@@ -126,7 +126,11 @@ pub fn project(project: &Project, request: ProjectRequest) -> Result<Projected> 
         );
     }
     let Some((change, capsule)) = context.contract.filter(|_| context.status == "ready") else {
-        out.reasons.push("a projection needs an open task with a valid contract; `shepherd context` says what is next".into());
+        out.reasons.push(
+            "a projection needs an open task with a valid contract; `shepherd context` says what \
+             is next"
+                .into(),
+        );
         return Ok(out);
     };
     let task = TaskRef { change: change.name().into(), id: capsule.task.id.clone() };
@@ -138,7 +142,10 @@ pub fn project(project: &Project, request: ProjectRequest) -> Result<Projected> 
         ));
     }
     if event == Event::Worktree && expected_owner.as_ref() != Some(&owner) {
-        out.reasons.push(format!("this work tree's task is {owner}; pass that as --expected-owner if it is the one you mean"));
+        out.reasons.push(format!(
+            "this work tree's task is {owner}; pass that as --expected-owner if it is the one you \
+             mean"
+        ));
     }
     let mut projection = Projection::new(&capsule, context.next_action.kind);
     if event == Event::SubagentStart {

@@ -50,7 +50,8 @@ impl Runner<'_> {
         let command = &run.command;
         let note = if report.held.is_some() {
             Some(format!(
-                "what `{command}` wrote outside Touch, or left unfinished, was held back; see `shepherd held list`"
+                "what `{command}` wrote outside Touch, or left unfinished, was held back; see \
+                 `shepherd held list`"
             ))
         } else {
             let found: Vec<_> =

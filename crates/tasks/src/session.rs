@@ -27,8 +27,9 @@ pub fn session_context(project: &Project, session: &Session) -> Result<Option<St
         if !binds && guard.holder != Holder::Dispatcher(session.clone()) {
             let title = &guard.title;
             parts.push(format!(
-                "Shepherd task {task} ({title}) was started by another session, so keep out of its files. \
-                 If the user wants it continued here, `shepherd gate task-start {flags}` takes it over."
+                "Shepherd task {task} ({title}) was started by another session, so keep out of \
+                 its files. If the user wants it continued here, \
+                 `shepherd gate task-start {flags}` takes it over."
             ));
             continue;
         }
@@ -37,7 +38,8 @@ pub fn session_context(project: &Project, session: &Session) -> Result<Option<St
                 steps(task, &capsule)
             } else {
                 format!(
-                    "You delegated this task. Once its delegate has reported, run `shepherd gate task-complete {flags}`."
+                    "You delegated this task. Once its delegate has reported, run \
+                     `shepherd gate task-complete {flags}`."
                 )
             };
             parts.push(format!("{}\n{next}", Projection::new(&capsule, "task-complete").text()));

@@ -137,14 +137,16 @@ pub(crate) fn work(task: &TaskRef, capsule: &Capsule) -> String {
         "Do the work".into()
     } else if capsule.verification.strategy.is_red_green() {
         format!(
-            "Write the check and run `shepherd verify --red {flags}`; do the work until `shepherd verify {flags}` passes"
+            "Write the check and run `shepherd verify --red {flags}`; do the work until \
+             `shepherd verify {flags}` passes"
         )
     } else {
         format!("Do the work until `shepherd verify {flags}` passes")
     }
 }
 
-/// The start gate, with no side effect. `guarded` adds what only matters if the scope is to be held.
+/// The start gate, with no side effect. `guarded` adds what only matters if the scope is to be
+/// held.
 pub(crate) fn judge(
     project: &Project,
     change: &Change,
@@ -216,7 +218,8 @@ fn widening(project: &Project, task: &TaskRef, holder: &Holder) -> Result<Option
     }))
 }
 
-/// A live agent, other than the caller or one on this task, whose claim overlaps the task's `Touch`.
+/// A live agent, other than the caller or one on this task, whose claim overlaps the task's
+/// `Touch`.
 pub(crate) fn rival_dispatch(
     project: &Project,
     actor: &Actor,
@@ -271,7 +274,8 @@ fn shared_touch(change: &Change, task: &Task, capsule: &Capsule) -> Option<Strin
         .iter()
         .find(|other| other.line != task.line && other.touch() == globs)?;
     Some(format!(
-        "red-green task {} has the same Touch as {}; check that each can go from red to green alone",
+        "red-green task {} has the same Touch as {}; check that each can go from red to green \
+         alone",
         task.id, twin.id
     ))
 }

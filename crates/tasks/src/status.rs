@@ -16,7 +16,8 @@ use crate::{Change, Selection, StartOptions, abandon, claims, keel, scope_of, ta
 #[serde(rename_all = "camelCase")]
 pub struct GuardReport {
     schema_version: u32,
-    /// `started`, `active`, `absent` or `cleared`; or `refused`, `invalid`, `drifted` or `completed`.
+    /// `started`, `active`, `absent` or `cleared`; or `refused`, `invalid`, `drifted` or
+    /// `completed`.
     pub status: &'static str,
     /// The tasks concerned.
     pub guards: Vec<GuardView>,

@@ -107,7 +107,10 @@ pub(crate) fn hash(files: &Digests) -> String {
 /// The commit at which the present branch left `reference`.
 pub(crate) fn fork_point(project: &Project, reference: &str) -> Result<String> {
     project.git().text(["merge-base", "--end-of-options", reference, "HEAD"]).with_context(|| {
-        format!("`{reference}` is no commit that shares history with HEAD; in a shallow clone, fetch more history")
+        format!(
+            "`{reference}` is no commit that shares history with HEAD; in a shallow clone, fetch \
+             more history"
+        )
     })
 }
 

@@ -34,7 +34,8 @@ pub fn verify(
     }
     let mut report = GateReport::about("verify", task);
     if guard_of(project, task)?.is_some_and(|guard| guard.id.is_none()) {
-        // Evidence hangs on a record in the ledger, which a task that Keel started does not have yet.
+        // Evidence hangs on a record in the ledger, which a task that Keel started does not have
+        // yet.
         report.add(open(project, actor, task, Holder::Terminal, StartOptions::default())?.problems);
     }
     let Some(attempt) = stored_attempt(project, task)? else {
@@ -94,7 +95,8 @@ fn judge(attempt: &Attempt, wanted: &[&Run], red: bool, content: &str, report: &
                 .collect::<Vec<_>>(),
         );
     } else if !report.runs.iter().any(CheckRun::is_red) {
-        let fix = "write a check that fails without the change, and run `shepherd verify --red` before making it";
+        let fix = "write a check that fails without the change, and run `shepherd verify --red` \
+            before making it";
         report.fail(
             "red-not-observed",
             format!("no `Run` command failed within its time limit; {fix}"),
@@ -189,7 +191,8 @@ pub(crate) fn unproven(
     }
 }
 
-/// The reds that a red-green task lacks: one for each new check that a `Run` backs, or else any one.
+/// The reds that a red-green task lacks: one for each new check that a `Run` backs, or else any
+/// one.
 pub(crate) fn missing_reds(task: &TaskRef, capsule: &Capsule, runs: &[CheckRun]) -> Vec<Problem> {
     let eligible = capsule
         .run
@@ -201,7 +204,8 @@ pub(crate) fn missing_reds(task: &TaskRef, capsule: &Capsule, runs: &[CheckRun])
     }
     labels.retain(|label| !runs.iter().any(|run| run.is_red() && run.label == **label));
     let fix = format!(
-        "take the fix out, run `shepherd verify --red {0}`, put it back, and run `shepherd verify {0}`",
+        "take the fix out, run `shepherd verify --red {0}`, put it back, and run \
+         `shepherd verify {0}`",
         flags(task)
     );
     let problem = |label: &Option<String>| {

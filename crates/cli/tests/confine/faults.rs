@@ -26,7 +26,8 @@ fn eight_writers_at_once_each_land_their_own_and_one_wins_the_shared_file() {
         let m = Machine::new(Who::Root, layout).with_files();
         let writer = |n| {
             let writes = format!(
-                "mkdir -p new target; for f in new/{n}-{{1..20}} target/{n} top; do echo {n} > $f; done"
+                "mkdir -p new target; for f in new/{n}-{{1..20}} target/{n} top; do echo {n} > \
+                 $f; done"
             );
             start(
                 &m,

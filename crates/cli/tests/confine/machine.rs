@@ -95,7 +95,8 @@ impl Machine {
         self.mounts += &format!("mount --bind {} {}\n", quote(from), quote(to));
     }
 
-    /// Prepares a program. Every step on the way `exec`s the next, so the process id is the program's.
+    /// Prepares a program. Every step on the way `exec`s the next, so the process id is the
+    /// program's.
     pub(crate) fn run(&self, words: &[&str]) -> Cmd {
         let id = ORDINARY_ID;
         let step_down = match (self.who, really_root()) {
@@ -166,7 +167,8 @@ impl Machine {
     /// A script that signals `ready` and then waits for the test to [`Machine::release`] it.
     pub(crate) fn pause(&self, name: &str) -> String {
         format!(
-            ": > $TMPDIR/{name}; for _ in $(seq 6000); do [ -e $TMPDIR/go ] && break; sleep 0.01; done"
+            ": > $TMPDIR/{name}; for _ in $(seq 6000); do [ -e $TMPDIR/go ] && break; sleep 0.01; \
+             done"
         )
     }
 

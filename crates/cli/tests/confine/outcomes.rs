@@ -8,7 +8,8 @@ use crate::machine::{Layout, Machine, NONE, Who, every_way, quote, really_root};
 #[test]
 fn only_changes_in_the_scope_land_whichever_tool_makes_them() {
     every_way(|m| {
-        let script = "for d in mine theirs; do sed -i s/old/new/ $d/a; cat > $d/doc <<E\ntext\nE\ndone; echo x >> top";
+        let script = "for d in mine theirs; do sed -i s/old/new/ $d/a; cat > $d/doc <<E\n\
+            text\nE\ndone; echo x >> top";
         let run = m.exec("mine", script).code(77);
         run.stderr_has("theirs/a")
             .stderr_has("path-in-declared-scope")
@@ -24,7 +25,13 @@ fn only_changes_in_the_scope_land_whichever_tool_makes_them() {
 #[test]
 fn a_file_lands_with_its_mode_and_time_and_new_folders_come_with_it() {
     every_way(|m| {
-        m.exec("new/deep/*.sh top", "mkdir -p new/deep; for f in new/deep/x.sh top; do echo x > $f; chmod 751 $f; touch -d @1000 $f; done").ok().silent();
+        m.exec(
+            "new/deep/*.sh top",
+            "mkdir -p new/deep; for f in new/deep/x.sh top; do echo x > $f; chmod 751 $f; touch \
+             -d @1000 $f; done",
+        )
+        .ok()
+        .silent();
         for file in ["new/deep/x.sh", "top"] {
             let found = fs::metadata(m.path(file)).unwrap();
             assert_eq!((found.mode() & 0o777, found.mtime()), (0o751, 1000));
@@ -229,9 +236,19 @@ fn a_submodule_goes_by_its_own_ignore_rules() {
 #[test]
 fn folders_that_forbid_writing_or_reading_land_as_they_are() {
     every_way(|m| {
-        m.exec("mine", "mkdir mine/shut mine/dark; echo 1 | tee mine/{shut,dark}/f; chmod 555 mine/shut; chmod 0 mine/dark").ok();
+        m.exec(
+            "mine",
+            "mkdir mine/shut mine/dark; echo 1 | tee mine/{shut,dark}/f; chmod 555 mine/shut; \
+             chmod 0 mine/dark",
+        )
+        .ok();
         m.exec("mine", "chmod u+w mine/shut; echo 2 > mine/shut/g; chmod u-w mine/shut").ok();
-        m.bash("stat -c %a mine/shut mine/dark; chmod 755 mine/shut mine/dark; cat mine/dark/f mine/shut/g").ok().stdout_has("555\n0\n1\n2\n");
+        m.bash(
+            "stat -c %a mine/shut mine/dark; chmod 755 mine/shut mine/dark; cat mine/dark/f \
+             mine/shut/g",
+        )
+        .ok()
+        .stdout_has("555\n0\n1\n2\n");
         assert_eq!(m.stages(), 0);
     });
 }

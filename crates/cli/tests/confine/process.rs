@@ -67,8 +67,8 @@ fn output_streams_while_the_command_runs() {
 #[test]
 fn a_terminal_stays_a_terminal_and_its_interrupt_arrives_once() {
     let m = Machine::plain();
-    let inner = "trap 'echo interrupt >> mine/a' INT; [ -t 0 ] && read line < /dev/tty && echo $line > mine/a\n\
-                 : > $TMPDIR/ready; until [ -e $TMPDIR/go ]; do sleep 0.01; done; true";
+    let inner = "trap 'echo interrupt >> mine/a' INT; [ -t 0 ] && read line < /dev/tty && echo \
+        $line > mine/a\n: > $TMPDIR/ready; until [ -e $TMPDIR/go ]; do sleep 0.01; done; true";
     m.write(m.tmp().join("inner"), inner);
     let mut command = m
         .run(&[

@@ -75,7 +75,8 @@ fn a_claim_ends_when_its_child_never_starts_or_is_ended_by_others() {
 fn a_claim_ends_with_its_hosts_process() {
     let repo = Repo::new();
     repo.write(repo.tmp().join("call"), repo.main().dispatching(CODER, "Scope: a").to_string());
-    let host = "import subprocess as s; s.run('shepherd hook --harness claude < ../tmp/call; shepherd status >&2', shell=True)";
+    let host = "import subprocess as s; s.run('shepherd hook --harness claude < ../tmp/call; \
+        shepherd status >&2', shell=True)";
     let status = repo.command("python3").args(["-c", host]).ok();
     status.stderr_has("coder #1  pending");
     repo.session("two").may_write("a/x").coder("a");

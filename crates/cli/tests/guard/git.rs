@@ -51,7 +51,8 @@ fn a_coder_may_keep_a_throwaway_repository_in_the_temp_folder() {
     let coder = repo.main().coder("a/**");
     repo.git(&["worktree", "add", "-q", "../tmp/linked"]);
     let tmp = repo.tmp().display().to_string();
-    let play = "git clone -q ../repo copy && cd copy && git commit --allow-empty -qm Try && git reset -q --hard";
+    let play = "git clone -q ../repo copy && cd copy && git commit --allow-empty -qm Try && git \
+        reset -q --hard";
     coder.sh(&format!("cd {tmp} && {play}")).ok();
     assert_eq!(repo.git(&["-C", "../tmp/copy", "log", "-1", "--format=%s"]), "Try");
     for command in [

@@ -153,7 +153,12 @@ fn a_manifest_cannot_claim_a_file_outside_its_folder() {
     let sandbox = sandbox();
     shepherd(&sandbox, COMPILE).ok();
     let mut manifest = sandbox.read_json(MANIFEST);
-    manifest["files"][0] = json!({ "path": "../mine", "source": "x", "sha256": shepherd_content::sha256("mine"), "size": 4 });
+    manifest["files"][0] = json!({
+        "path": "../mine",
+        "source": "x",
+        "sha256": shepherd_content::sha256("mine"),
+        "size": 4,
+    });
     sandbox.write("mine", "mine").write(MANIFEST, manifest.to_string());
     shepherd(&sandbox, COMPILE).code(1).stderr_has("../mine, which is outside its folder");
     assert!(sandbox.exists("mine"));

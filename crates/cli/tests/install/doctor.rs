@@ -82,7 +82,12 @@ fn it_proves_that_the_hook_refuses_until_the_wiring_changes() {
     assert_eq!(snapshot(&sandbox.repo()), before);
     assert!(proved(&sandbox));
 
-    let start = json!({ "hook_event_name": "SessionStart", "session_id": "s", "source": "startup", "cwd": sandbox.repo() });
+    let start = json!({
+        "hook_event_name": "SessionStart",
+        "session_id": "s",
+        "source": "startup",
+        "cwd": sandbox.repo(),
+    });
     shepherd(&sandbox, "hook --harness claude").stdin(start.to_string()).ok();
     Diagnosis::of(&sandbox).has("activity", "ok", "just now");
 
@@ -188,7 +193,8 @@ fn codex_fails_without_trust_or_with_hooks_off() {
 
     let key = |event| format!("[hooks.state.'{}:{event}:0:0']", sandbox.path(CODEX).display());
     let config = format!(
-        "features.hooks = false\n[projects.'{}']\ntrust_level = 'trusted'\n{}\ntrusted_hash = 'sha256:0'\n{}\nenabled = false\n",
+        "features.hooks = false\n[projects.'{}']\ntrust_level = 'trusted'\n\
+         {}\ntrusted_hash = 'sha256:0'\n{}\nenabled = false\n",
         sandbox.repo().display(),
         key("pre_tool_use"),
         key("subagent_stop"),
@@ -226,7 +232,10 @@ fn pi_needs_its_packages_and_models() {
         .has("packages", "fail", "pi install ~/.pi/shepherd/node_modules/shepherd-guard-pi")
         .has("models", "fail", "[model_targets.pi]");
 
-    let settings = json!({ "defaultModel": "p/m", "packages": ["npm:pi-subagents@0.88.1", { "source": "../../unpacked" }] });
+    let settings = json!({
+        "defaultModel": "p/m",
+        "packages": ["npm:pi-subagents@0.88.1", { "source": "../../unpacked" }],
+    });
     sandbox.write(sandbox.home().join(".pi/agent/settings.json"), settings.to_string());
     sandbox.write(sandbox.home().join("unpacked/package.json"), r#"{"name":"shepherd-guard-pi"}"#);
     shepherd(&sandbox, "init --harness pi").ok().lacks("pi install");

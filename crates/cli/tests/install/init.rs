@@ -35,7 +35,10 @@ fn it_wires_both_hosts_and_leaves_only_the_config_to_commit() {
     assert_eq!(claude["hooks"]["PreToolUse"], json!([{ "hooks": [guard] }]));
     assert_eq!(
         claude["env"],
-        json!({ "CLAUDE_CODE_SHELL_PREFIX": binary().replace("/debug/shepherd", "/debug/././shepherd"), "SHEPHERD_SHELL_PROJECT": sandbox.repo() })
+        json!({
+            "CLAUDE_CODE_SHELL_PREFIX": binary().replace("/debug/shepherd", "/debug/././shepherd"),
+            "SHEPHERD_SHELL_PROJECT": sandbox.repo(),
+        })
     );
     assert_eq!(
         sandbox.read_json(CODEX)["hooks"]["PreToolUse"][0]["hooks"][0]["onFailure"],
@@ -100,9 +103,16 @@ fn it_finds_the_hosts_in_use() {
 #[test]
 fn the_users_own_settings_keep_their_text_and_position() {
     let sandbox = sandbox();
-    let head = "\u{feff}{\r\n\t\"z\": 1.50,\r\n\t\"permissions\": {\"deny\": [\"Bash(rm *)\", \"\\u00e9\"]},\r\n";
+    let head = "\u{feff}{\r\n\t\"z\": 1.50,\r\n\t\"permissions\": {\"deny\": [\"Bash(rm *)\", \
+        \"\\u00e9\"]},\r\n";
     let theirs = r#"{"matcher": "Bash", "hooks": [{"type": "command", "command": "lint"}]}"#;
-    sandbox.write(CLAUDE, format!("{head}\t\"hooks\": {{\r\n\t\t\"PreToolUse\": [\r\n\t\t\t{theirs}\r\n\t\t]\r\n\t}}\r\n}}"));
+    sandbox.write(
+        CLAUDE,
+        format!(
+            "{head}\t\"hooks\": {{\r\n\t\t\"PreToolUse\": [\r\n\
+             \t\t\t{theirs}\r\n\t\t]\r\n\t}}\r\n}}"
+        ),
+    );
     shepherd(&sandbox, "init --harness claude").ok();
 
     let text = sandbox.read(CLAUDE);

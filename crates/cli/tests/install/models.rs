@@ -44,7 +44,8 @@ fn defaults_need_no_repository() {
 #[test]
 fn a_tier_beats_the_config_which_beats_the_defaults() {
     let sandbox = sandbox();
-    let config = "[models]\ncoder = 'economy'\n[model_targets.codex]\neconomy = 'small'\nstandard = 'middle'\nreasoning-high = 'large'\n";
+    let config = "[models]\ncoder = 'economy'\n[model_targets.codex]\n\
+        economy = 'small'\nstandard = 'middle'\nreasoning-high = 'large'\n";
     sandbox.write(".shepherd/shepherd.toml", config);
     sandbox.write(
         ".shepherd/shepherd.local.toml",

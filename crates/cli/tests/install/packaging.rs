@@ -21,7 +21,8 @@ fn published() -> Vec<Value> {
     packages.filter(|package| package["publish"].is_null()).cloned().collect()
 }
 
-/// The paths that `file` includes, from the root of its crate. One that leaves the crate keeps `..`.
+/// The paths that `file` includes, from the root of its crate. One that leaves the crate keeps
+/// `..`.
 fn included(file: &Path, source: &str) -> Vec<PathBuf> {
     let calls = ["include_str!(", "include_bytes!("].map(|call| source.split(call).skip(1));
     let tidy = |rest: &str| {

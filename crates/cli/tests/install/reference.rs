@@ -13,7 +13,8 @@ fn the_page_is_current() {
     }
     assert!(
         fs::read_to_string(page).unwrap() == wanted,
-        "docs/commands.md is out of date; run `SHEPHERD_BLESS=1 cargo test --test install reference`"
+        "docs/commands.md is out of date; run \
+         `SHEPHERD_BLESS=1 cargo test --test install reference`"
     );
 }
 

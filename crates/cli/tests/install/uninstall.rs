@@ -164,7 +164,12 @@ fn settings() -> impl Strategy<Value = Value> {
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 16, rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config {
+        cases: 16,
+        rng_seed: RngSeed::Fixed(2),
+        failure_persistence: None,
+        ..Config::default()
+    })]
 
     #[test]
     fn any_settings_survive_even_when_reformatted_in_between(original in settings(), pretty: bool) {

@@ -48,7 +48,8 @@ impl Browser {
         browser.call("Page.setBypassCSP", json!({"enabled": true}));
         browser.call("Page.navigate", json!({"url": format!("file://{}", page.display())}));
         browser.eval(
-            "new Promise(done => document.readyState == 'complete' ? done() : onload = () => done())",
+            "new Promise(done => document.readyState == 'complete' ? done() : onload = () => \
+             done())",
         );
         Some(browser)
     }

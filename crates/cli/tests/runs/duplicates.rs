@@ -35,7 +35,8 @@ const TYPESCRIPT: Language = Language {
     extension: "ts",
     manifest: "package.json",
     head: "",
-    function: "export function NAME(text: string): string {\n  return text.trim().toLowerCase();\n}\n",
+    function: "export function NAME(text: string): string {\n  return text.trim().toLowerCase();\n\
+        }\n",
     rival: "export const NAME = (id: number): number => id * 31;\n",
     method: "export class Page {\n  Slugify(): void {}\n}\n",
     re_export: "export { Slugify } from './moved';\n",
@@ -64,7 +65,8 @@ const GO: Language = Language {
     extension: "go",
     manifest: "go.mod",
     head: "package text\n\n",
-    function: "func NAME(text string) string {\n\treturn strings.ToLower(strings.TrimSpace(text))\n}\n",
+    function: "func NAME(text string) string {\n\treturn \
+        strings.ToLower(strings.TrimSpace(text))\n}\n",
     rival: "func NAME(id int) int {\n\treturn id * 31\n}\n",
     method: "type Page struct{}\n\nfunc (p Page) Slugify() {}\n",
     re_export: "var slugify = Slugify\n",

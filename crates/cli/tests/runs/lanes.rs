@@ -10,7 +10,8 @@ fn a_conflict_between_lanes_is_resolved_by_a_coder_and_lands() {
     let sandbox = words::project(TWO_LANES);
     sandbox.write("list.txt", "first\n").commit("Add a list");
     let mut root = executing(&sandbox, "root");
-    // The plan keeps lanes apart, so they meet only in a file that it forgot and the root let through.
+    // The plan keeps lanes apart, so they meet only in a file that it forgot and the root let
+    // through.
     for (job, word) in next(&mut root).assignments.iter().zip(["left", "right"]) {
         let mut coder = root.send(job);
         coder.shell(&format!("echo {word} >> list.txt")).failed("list.txt");

@@ -79,7 +79,8 @@ fn a_run_is_shown_by_lane_with_its_evidence_refusals_and_held_changes() {
         assert!(task.contains(part), "no {part:?} in {task}");
     }
     let marked = page.eval(
-        "[...document.querySelectorAll('a.mark')].map(it => document.querySelector(it.hash + ' .subject').innerText)",
+        "[...document.querySelectorAll('a.mark')].map(it => document.querySelector(it.hash + ' \
+         .subject').innerText)",
     );
     assert_eq!(marked, json!(["git stash", "bookmarks/search.py", "bookmarks/store.py"]));
     assert!(page.texts("#held tbody tr")[0].contains("sed -i s/title/name/"));

@@ -92,7 +92,11 @@ impl<'s> Agent<'s> {
         let response = json!({"status": "async_launched", "agentId": id});
         self.hook(
             "PostToolUse",
-            json!({"tool_name": "Agent", "tool_use_id": format!("call{call}"), "tool_response": response}),
+            json!({
+                "tool_name": "Agent",
+                "tool_use_id": format!("call{call}"),
+                "tool_response": response,
+            }),
         );
         let child = Self { host, child: Some((id, kind)), context: String::new() };
         Ok(child.started("SubagentStart"))

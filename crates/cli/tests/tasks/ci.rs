@@ -15,7 +15,9 @@ fn branch(content: &str) -> Repo {
 #[test]
 fn a_covered_branch_passes_whatever_its_base_has_gained() {
     let repo = branch("done\n");
-    repo.sh("git checkout -q main && echo x > later && git add . && git commit -qm Later && git checkout -q feature").ok();
+    repo.sh("git checkout -q main && echo x > later && git add . && git commit -qm Later && git \
+        checkout -q feature")
+        .ok();
     assert_eq!(repo.json(CHECK, 0)["selection"]["tasks"][0], "csv-export#1.1");
     assert!(!repo.exists(".shepherd"));
     repo.write(".shepherd/runs/csv-export/seed.md", "A run's record needs no task.\n");

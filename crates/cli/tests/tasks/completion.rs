@@ -75,7 +75,8 @@ fn any_edit_in_touch_after_a_pass_voids_it() {
 #[test]
 fn checks_that_write_in_touch_still_count() {
     let repo = Repo::new(
-        "- [ ] 1.1 T\n  - Touch: out/\n  - Run: true\n  - Run: mkdir -p out; echo line >> out/log\n",
+        "- [ ] 1.1 T\n  - Touch: out/\n  - Run: true\n  - Run: mkdir -p out; echo line >> \
+         out/log\n",
     );
     repo.cmd("gate task-start").ok();
     repo.cmd("verify").ok();

@@ -38,7 +38,8 @@ pub fn apply(project: &Project, id: &str, force: bool) -> Result<Applied> {
             && now.is_some_and(|now| now.kind != Kind::Folder || !is_only_a_folder(&change));
         if moved_on && !force {
             let remedy = format!(
-                "Compare with `shepherd held show {id}`; `shepherd held apply {id} --force` overwrites it and keeps a copy."
+                "Compare with `shepherd held show {id}`; `shepherd held apply {id} --force` \
+                 overwrites it and keeps a copy."
             );
             return Err(Refusal::new(
                 "changed-meanwhile",

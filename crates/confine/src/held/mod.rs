@@ -86,7 +86,8 @@ impl Item {
 }
 
 impl Held {
-    /// The changes to tell a person of: a folder that only comes or goes with its files is left out.
+    /// The changes to tell a person of: a folder that only comes or goes with its files is left
+    /// out.
     pub fn shown(&self) -> impl Iterator<Item = &Item> {
         let has_inner = |at: usize| {
             self.items
@@ -171,7 +172,8 @@ pub fn find(project: &Project, id: &str) -> Result<Held> {
     found.with_context(|| format!("nothing is held as `{id}`; `shepherd held list` shows what is"))
 }
 
-/// Throws sets away. All go before anything is logged, since that may be what makes room for the log.
+/// Throws sets away. All go before anything is logged, since that may be what makes room for the
+/// log.
 pub fn drop_sets(project: &Project, sets: &[Held]) -> Result<()> {
     sets.iter().try_for_each(|held| discard(project, &held.id))?;
     for held in sets {

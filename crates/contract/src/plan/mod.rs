@@ -61,7 +61,8 @@ pub struct Task {
 }
 
 impl Task {
-    /// The paths and globs under `Touch`, sorted with exclusions last, whether or not the task compiles.
+    /// The paths and globs under `Touch`, sorted with exclusions last, whether or not the task
+    /// compiles.
     pub fn touch(&self) -> Vec<String> {
         let mut globs = crate::touch_globs(&self.fields.texts(Field::Touch));
         globs.sort_by(|a, b| (a.starts_with('!'), a).cmp(&(b.starts_with('!'), b)));

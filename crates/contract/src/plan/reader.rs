@@ -144,7 +144,8 @@ impl Reader {
         }
     }
 
-    /// Adds a task. One in a fence or a comment has no `indent`: it is counted, and takes no fields.
+    /// Adds a task. One in a fence or a comment has no `indent`: it is counted, and takes no
+    /// fields.
     fn task(&mut self, found: &checkbox::Checkbox<'_>, offset: usize, indent: Option<usize>) {
         let (id, title) = checkbox::id_and_title(found.description);
         if let Some(indent) = indent {

@@ -4,7 +4,9 @@ use crate::{EXAMPLE, EXAMPLE_FINGERPRINT, capsule, compiled, edited};
 
 const DESIGN: &str = "openspec/changes/csv-export/design.md";
 const DELTA: &str = "openspec/changes/csv-export/specs/export/spec.md";
-const SPEC: &str = "### Requirement: Rows\nText.\n#### Scenario: One\n- **WHEN** a\n- **THEN** b\n#### Scenario: Two\n- **AND THEN** c\n### Requirement: Other\n";
+const SPEC: &str = "### Requirement: Rows\nText.\n#### Scenario: One\n\
+    - **WHEN** a\n- **THEN** b\n#### Scenario: Two\n- **AND THEN** c\n\
+    ### Requirement: Other\n";
 
 fn covering(entries: &str) -> String {
     edited("E1: each bookmark becomes one row\n    - bookmark export request", entries)
@@ -43,7 +45,8 @@ fn what_keel_accepts_keeps_keels_reading() {
 
 #[test]
 fn new_fields_enter_only_when_declared() {
-    let new = "  - Run: M1: cargo test\n  - After: 1.2 and 1.0\n  - Role: Worker\n  - Justify-New: it differs\n  - Verify:";
+    let new = "  - Run: M1: cargo test\n  - After: 1.2 and 1.0\n  - Role: Worker\n  - \
+        Justify-New: it differs\n  - Verify:";
     let (old, new) = (capsule(EXAMPLE), capsule(&edited("  - Verify:", new)));
     let differences: Vec<_> = old.differences(&new).iter().map(ToString::to_string).collect();
     let expected = [

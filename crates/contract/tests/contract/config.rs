@@ -8,8 +8,11 @@ const CONFIG: &str = "authorize:\n  - push\n  - commit\ndelegation:\n  tier: dee
 fn retyped_config_reads_the_same() {
     for typed in [
         CONFIG,
-        "\u{feff}---\r\n# note\r\nAuthorize: # why\r\n- \"push\"\r\n- Commit  # ok\r\n\r\nfast_check: make\r\ndelegation:\r\n\ttier: 'Deep'\r\n",
-        "  delegation :\n    tier : deep\n  triage:\n    - auto\n  authorize:\n    - push\n    - commit",
+        "\u{feff}---\r\n# note\r\nAuthorize: # why\r\n- \"push\"\r\n\
+         - Commit  # ok\r\n\r\nfast_check: make\r\ndelegation:\r\n\
+         \ttier: 'Deep'\r\n",
+        "  delegation :\n    tier : deep\n  triage:\n    - auto\n  authorize:\n    - push\n    - \
+         commit",
     ] {
         let config = Defaults::parse(typed);
         assert_eq!(

@@ -65,7 +65,8 @@ fn change_level_entries_must_be_closed() {
 
 #[test]
 fn a_handoff_has_exactly_four_keys() {
-    let text = "---\nschema: keel-handoff/v1\nowner: openspec/changes/c/tasks.md#1.2\naction: task-start\nreason: next\n---\n";
+    let text = "---\nschema: keel-handoff/v1\nowner: openspec/changes/c/tasks.md#1.2\n\
+        action: task-start\nreason: next\n---\n";
     let handoff = Handoff::parse(text).unwrap();
     assert_eq!(
         (&*handoff.change, handoff.task.as_deref(), handoff.action),

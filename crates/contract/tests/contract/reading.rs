@@ -13,12 +13,18 @@ fn a_light_task_reads_the_same_however_it_is_typed() {
     assert_eq!(clean.globs(), ["src/export/**", "tests/export.rs"]);
     assert_eq!(clean.run[0].command, "cargo test export");
     for typed in [
-        "\u{feff}* [ ] 1.1 Export\r\n\t* touch: `src/export/**`, `tests/export.rs`\r\n\t* RUN: `cargo test export`\r\n",
-        "1. [ ] **1.1** Export\n    + **Touch:** tests/export.rs; src/export/**\n\n    + **Run**: cargo test export",
-        "- [ ] **1.1 Export**\n- Touch:\n  - src/export/** (new, empty)\n  - \"tests/export.rs\" — the tests, all\n- Run:\n  1. cargo test export\n",
-        "- [ ] 1.1. Export\n  Touch:\n  - src\\export\\**\n  - [tests/export.rs](../x)\n  Run:\n  ```sh\n  cargo test export\n  ```\n",
-        "- [ ] Task 1.1: Export\n  - [ ] a step\n  - Touch： src/export/\\*\\*\n   - Touch : tests/export.rs <!-- why -->\n  - Run: cargo test \\\n      export\n",
-        "- [ ] 1.1 Export\n  - a note\n  <!--\n  - Touch: old/**\n  -->\n  - _Touch_: src/export/**,\n    tests/export.rs\n  - another note\n  -Run: cargo test export\n",
+        "\u{feff}* [ ] 1.1 Export\r\n\t* touch: `src/export/**`, `tests/export.rs`\r\n\
+         \t* RUN: `cargo test export`\r\n",
+        "1. [ ] **1.1** Export\n    + **Touch:** tests/export.rs; src/export/**\n\
+         \n    + **Run**: cargo test export",
+        "- [ ] **1.1 Export**\n- Touch:\n  - src/export/** (new, empty)\n  - \"tests/export.rs\" \
+         — the tests, all\n- Run:\n  1. cargo test export\n",
+        "- [ ] 1.1. Export\n  Touch:\n  - src\\export\\**\n  - [tests/export.rs](../x)\n  Run:\n  \
+         ```sh\n  cargo test export\n  ```\n",
+        "- [ ] Task 1.1: Export\n  - [ ] a step\n  - Touch： src/export/\\*\\*\n   - Touch : \
+         tests/export.rs <!-- why -->\n  - Run: cargo test \\\n      export\n",
+        "- [ ] 1.1 Export\n  - a note\n  <!--\n  - Touch: old/**\n  -->\n  - _Touch_: \
+         src/export/**,\n    tests/export.rs\n  - another note\n  -Run: cargo test export\n",
     ] {
         assert_eq!(capsule(typed), clean, "{typed}");
         assert_eq!(Plan::parse(typed).unwrap().warnings(), [], "{typed}");
@@ -27,7 +33,8 @@ fn a_light_task_reads_the_same_however_it_is_typed() {
 
 #[test]
 fn globs_and_odd_paths_survive() {
-    let task = "- [ ] 1.1 T\n  - **Touch:** **/*.rs, src/{a,b}.rs, app/[id]/page.tsx, `a, b.md`, src/todo.rs, app/(x)/y, __init__.py\n";
+    let task = "- [ ] 1.1 T\n  - **Touch:** **/*.rs, src/{a,b}.rs, app/[id]/page.tsx, `a, b.md`, \
+        src/todo.rs, app/(x)/y, __init__.py\n";
     let globs = [
         "**/*.rs",
         "__init__.py",
@@ -42,7 +49,8 @@ fn globs_and_odd_paths_survive() {
 
 #[test]
 fn commands_are_kept_verbatim() {
-    let task = "- [ ] 1.1 T\n  - Touch: a\n  - Run:\n    - grep 'a  b' < in > out\n    - M1: `x <!-- y -->`, `z`\n    - echo `date`\n    ```\n    cd a\n    make\n    ```\n";
+    let task = "- [ ] 1.1 T\n  - Touch: a\n  - Run:\n    - grep 'a  b' < in > out\n    - M1: \
+        `x <!-- y -->`, `z`\n    - echo `date`\n    ```\n    cd a\n    make\n    ```\n";
     let runs: Vec<_> = capsule(task).run.into_iter().map(|run| (run.label, run.command)).collect();
     let m1 = Some("M1".to_owned());
     let expected = [
@@ -80,7 +88,9 @@ fn a_line_that_is_not_understood_is_located() {
 
 #[test]
 fn checkboxes_are_counted_as_openspec_counts_them() {
-    let text = "## A\n- [x] 1.4a a\n  2) [ X ] 3 tests\n-[]b\n- [~] c\n- [x](link)\n- [WIP] d\n- [ ](e)\n## B\n```\n+ [ ] T07 f\n  - Touch: x\n```\n";
+    let text = "## A\n- [x] 1.4a a\n  2) [ X ] 3 tests\n-[]b\n- [~] c\n\
+        - [x](link)\n- [WIP] d\n- [ ](e)\n## B\n```\n+ [ ] T07 f\n  - Touch: x\n\
+        ```\n";
     let plan = Plan::parse(text).unwrap();
     let seen: Vec<_> = plan
         .tasks()
@@ -137,7 +147,11 @@ fn scraps() -> impl Strategy<Value = String> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(4), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(4),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
 
     #[test]
     fn any_text_compiles_or_says_why_and_a_tick_changes_one_box(text in scraps()) {

@@ -285,7 +285,8 @@ impl<'a> Search<'a> {
     }
 }
 
-/// Whether `text` may declare one of `names`. Searching for a few names is far quicker than splitting.
+/// Whether `text` may declare one of `names`. Searching for a few names is far quicker than
+/// splitting.
 fn mentions(text: &str, names: &HashSet<&str>) -> bool {
     (names.len() > 16 || names.iter().any(|name| text.contains(name)))
         && outer_lines(text).flat_map(words).any(|word| names.contains(word))

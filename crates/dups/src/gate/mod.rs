@@ -26,8 +26,9 @@ pub struct Writer<'a> {
     pub justified: bool,
 }
 
-/// Checks one call of an editing tool, before it runs. `edits` have resolved paths, and `cwd` is where
-/// the relative source of a move starts. It starts no process, and what it cannot read is no hit.
+/// Checks one call of an editing tool, before it runs. `edits` have resolved paths, and `cwd` is
+/// where the relative source of a move starts. It starts no process, and what it cannot read is no
+/// hit.
 pub fn check_edits<'a>(
     tree: &Project,
     policy: &Policy,
@@ -68,8 +69,9 @@ pub fn check_edits<'a>(
     }
 }
 
-/// Checks the files that a staged command is about to land, and names those to hold. Each comes with
-/// where its new text is, or with nothing if it is deleted. The actor's dispatch gives the rest.
+/// Checks the files that a staged command is about to land, and names those to hold. Each comes
+/// with where its new text is, or with nothing if it is deleted. The actor's dispatch gives the
+/// rest.
 pub fn check_staged<'a>(
     tree: &Project,
     actor: &Actor,

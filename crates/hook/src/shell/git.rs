@@ -13,8 +13,8 @@ use crate::agent::Agent;
 use crate::claims::wait_or_release;
 
 impl Hook<'_> {
-    /// A throwaway repository in the temp folder is in nobody's custody, so git there is confined like
-    /// any other program. A push, or the user's own config, reaches beyond that folder.
+    /// A throwaway repository in the temp folder is in nobody's custody, so git there is confined
+    /// like any other program. A push, or the user's own config, reaches beyond that folder.
     pub(super) fn exempt_scratch_git(&self, agent: &Agent, reading: &mut Reading) -> Result<()> {
         let (Ok(Some(scope)), true) = (agent.scope(), reading.git >= GitEffect::Write) else {
             return Ok(());
@@ -97,7 +97,8 @@ impl Hook<'_> {
         Some(resolve(&start.join(command.dir.as_ref()?)))
     }
 
-    /// Refuses what would discard files that it does not name one by one, where another agent writes.
+    /// Refuses what would discard files that it does not name one by one, where another agent
+    /// writes.
     fn require_no_sweep(
         &self,
         agent: &Agent,
@@ -150,7 +151,8 @@ impl Hook<'_> {
         Err(Refusal::new("shared-work-tree", "the command", reason, remedy).into())
     }
 
-    /// A folder or a glob reaches files that cannot be listed here, so the scope must hold all of it.
+    /// A folder or a glob reaches files that cannot be listed here, so the scope must hold all of
+    /// it.
     fn require_pathspecs(
         &self,
         agent: &Agent,

@@ -75,11 +75,13 @@ impl Hook<'_> {
         own_calls: &[OwnCall<'_>],
     ) -> Result<Option<Routing>> {
         let start_in = self.start_in(agent);
-        // A wrapper would keep the user's allow rule from lifting Codex's sandbox, which these need.
+        // A wrapper would keep the user's allow rule from lifting Codex's sandbox, which these
+        // need.
         let must_stay_bare = self.event.session.harness == Harness::Codex
             && route == Route::Pass
             && own_calls.iter().any(OwnCall::writes_git);
-        // The prefix cannot tell who calls it, so while anyone is bounded it wants a ticket from all.
+        // The prefix cannot tell who calls it, so while anyone is bounded it wants a ticket from
+        // all.
         let is_anyone_bounded = || {
             anyhow::Ok(
                 !agent.is_free() || self.project.find_live(None, Dispatch::is_bounded)?.is_some(),
@@ -127,7 +129,8 @@ fn require_within_limits(agent: &Agent, reading: &Reading) -> Result<(), Refusal
     Err(Refusal::new("command-too-large", "the command", problem, remedy))
 }
 
-/// Git writes and Shepherd's own commands need the live tree, so they may keep only harmless company.
+/// Git writes and Shepherd's own commands need the live tree, so they may keep only harmless
+/// company.
 fn route(agent: &Agent, reading: &Reading, own_calls: &[OwnCall<'_>]) -> Result<Route, Refusal> {
     if agent.is_free() || only_reports(reading, own_calls) {
         return Ok(Route::Pass);
@@ -153,8 +156,10 @@ fn route(agent: &Agent, reading: &Reading, own_calls: &[OwnCall<'_>]) -> Result<
     Err(Refusal::new(
         "run-it-alone",
         "the command",
-        "a git write or a state-changing `shepherd` command runs unconfined, so all beside it must be read-only",
-        "Run it as a command of its own, with no redirection to a file, and run the rest in another.",
+        "a git write or a state-changing `shepherd` command runs unconfined, so all beside it \
+         must be read-only",
+        "Run it as a command of its own, with no redirection to a file, and run the rest in \
+         another.",
     ))
 }
 
@@ -175,7 +180,8 @@ fn ask(subject: &str, why: &str, routing: Option<Routing>) -> Reply {
     }
 }
 
-/// The part of a text that a refusal quotes: its weightiest git command if it is long, cut to fit a line.
+/// The part of a text that a refusal quotes: its weightiest git command if it is long, cut to fit a
+/// line.
 fn headline(reading: &Reading, text: &str) -> String {
     const LENGTH: usize = 160;
     let git = reading

@@ -17,7 +17,8 @@ pub(super) struct OwnCall<'a> {
     pub(super) is_ours: bool,
 }
 
-/// The arguments of a command whose program is called `shepherd`, and whether it is surely this one.
+/// The arguments of a command whose program is called `shepherd`, and whether it is surely this
+/// one.
 pub(crate) fn shepherd_args(command: &Command) -> Option<(&[Word], bool)> {
     let (program, args) = command.words.split_first()?;
     let program = Path::new(program.as_deref()?);
@@ -50,7 +51,8 @@ impl Hook<'_> {
 }
 
 impl OwnCall<'_> {
-    /// Refuses a child what is withheld from it. For the main agent, gives the reason to ask the user.
+    /// Refuses a child what is withheld from it. For the main agent, gives the reason to ask the
+    /// user.
     pub(super) fn consent(&self, agent: &Agent) -> Result<Option<String>, Refusal> {
         let Clearance::Withheld(entry) = &self.clearance else { return Ok(None) };
         if agent.is_main() {

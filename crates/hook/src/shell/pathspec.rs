@@ -33,16 +33,16 @@ impl Pathspec {
         !self.is_glob && found.map_or(self.path.extension().is_some(), |found| !found.is_dir())
     }
 
-    /// All that it may reach in `tree`. Its `*` crosses slashes, so a glob reaches all beneath its last
-    /// plain folder.
+    /// All that it may reach in `tree`. Its `*` crosses slashes, so a glob reaches all beneath its
+    /// last plain folder.
     pub(super) fn reach(&self, tree: &Path) -> Option<Scope> {
         let base = self.path.ancestors().find(|base| !self.is_glob || base.is_dir())?;
         Scope::new([format!("./{}/", base.strip_prefix(tree).ok()?.display())]).ok()
     }
 }
 
-/// The paths in a patch file. Git takes them from the tree's root or from the folder, by the patch's
-/// kind, so they can be told only where the two are one.
+/// The paths in a patch file. Git takes them from the tree's root or from the folder, by the
+/// patch's kind, so they can be told only where the two are one.
 pub(super) fn patched_paths(folder: &Path, file: &str) -> Option<Vec<PathBuf>> {
     let (mut bytes, file) = (Vec::new(), Some(folder.join(file)).filter(|file| file.is_file())?);
     std::fs::File::open(file).ok()?.take(MAX_PATCH_BYTES).read_to_end(&mut bytes).ok()?;

@@ -78,7 +78,11 @@ fn reply(harness: Harness, name: &str, reply: &Reply) -> Value {
 #[test]
 fn a_rewrite_keeps_the_other_fields_and_never_skips_claudes_prompt() {
     let route = Reply::Route(Routing { ticket: "T".into(), program: None });
-    let input = json!({"description": "watch", "timeout_ms": 2000, "command": "# shepherd-ticket=T\necho m > a/monitor"});
+    let input = json!({
+        "description": "watch",
+        "timeout_ms": 2000,
+        "command": "# shepherd-ticket=T\necho m > a/monitor",
+    });
     assert_eq!(
         reply(Claude, "PreToolUse-Monitor", &route),
         json!({"hookEventName": "PreToolUse", "updatedInput": input})
@@ -98,7 +102,11 @@ fn only_claude_can_ask() {
     for (harness, decision, reason) in [(Claude, "ask", "May it?"), (Codex, "deny", "Ask.")] {
         assert_eq!(
             reply(harness, "PreToolUse-Bash", &ask),
-            json!({"hookEventName": "PreToolUse", "permissionDecision": decision, "permissionDecisionReason": reason})
+            json!({
+                "hookEventName": "PreToolUse",
+                "permissionDecision": decision,
+                "permissionDecisionReason": reason,
+            })
         );
     }
 }

@@ -39,7 +39,8 @@ pub(super) fn check(site: &Site, repair: bool) -> Check {
     if !repair {
         return Check::fail(
             format_args!("{} is damaged: {damage}", file.display()),
-            "Run `shepherd doctor --repair`, which keeps that file aside and starts an empty ledger.",
+            "Run `shepherd doctor --repair`, which keeps that file aside and starts an empty \
+             ledger.",
         );
     }
     match replace(site) {
@@ -68,7 +69,8 @@ fn examine(site: &Site) -> Result<Option<String>, Error> {
 /// A ledger that is only busy or out of reach must never be replaced.
 fn is_damage(error: &Error) -> bool {
     use rusqlite::ErrorCode::{DatabaseCorrupt, NotADatabase, Unknown};
-    matches!(error, Error::Sqlite(cause) if matches!(cause.sqlite_error_code(), None | Some(DatabaseCorrupt | NotADatabase | Unknown)))
+    let Error::Sqlite(cause) = error else { return false };
+    matches!(cause.sqlite_error_code(), None | Some(DatabaseCorrupt | NotADatabase | Unknown))
 }
 
 fn writable(site: &Site) -> Check {

@@ -103,7 +103,9 @@ pub(super) fn pi(site: &Site) -> Check {
             "actor": { "harness": Harness::Pi, "session": SESSION, "agent": agent, "role": role },
             "call": SESSION,
             "cwd": site.tree.to_string_lossy(),
-            "operation": { "resolve": { "name": tool, "input": { "path": FILE, "content": "probe\n" } } },
+            "operation": {
+                "resolve": { "name": tool, "input": { "path": FILE, "content": "probe\n" } },
+            },
         })
     };
     let refuses = |request: &Value| -> Result<bool> {

@@ -107,8 +107,8 @@ impl Alternative {
         Self { names, path }
     }
 
-    /// The names, less the reading as a folder if this is a file. Otherwise `src/a.rs` would overlap
-    /// `**/*.md`, through `src/a.rs/notes.md`.
+    /// The names, less the reading as a folder if this is a file. Otherwise `src/a.rs` would
+    /// overlap `**/*.md`, through `src/a.rs/notes.md`.
     fn likely(&self, is_file: &dyn Fn(&str) -> bool) -> &[Name] {
         match (&self.path, self.names.split_last()) {
             (Some(path), Some((_, file))) if is_file(path) => file,

@@ -44,7 +44,8 @@ impl ScopeError {
 }
 
 impl Scope {
-    /// Reads one glob from each entry: `*`, `?`, `**`, `[a-z]`, `{a,b}`, and a leading `!` to exclude.
+    /// Reads one glob from each entry: `*`, `?`, `**`, `[a-z]`, `{a,b}`, and a leading `!` to
+    /// exclude.
     /// An entry that ends in a plain name or a slash also means all beneath it.
     pub fn new(entries: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self, ScopeError> {
         let (mut globs, mut bytes) = (Vec::new(), 0);
@@ -61,7 +62,8 @@ impl Scope {
         Ok(Self { globs, markdown_only: false })
     }
 
-    /// Like [`Scope::new`], but as in gitignore, a pattern with no slash inside it applies at any depth.
+    /// Like [`Scope::new`], but as in gitignore, a pattern with no slash inside it applies at any
+    /// depth.
     pub fn at_any_depth(patterns: &[String]) -> Result<Self, ScopeError> {
         let anywhere = |pattern: &String| {
             let (sign, body) =
@@ -145,7 +147,8 @@ impl Scope {
         }
     }
 
-    /// An entry of each scope such that some path is in both. A path with an extension is taken for a file.
+    /// An entry of each scope such that some path is in both. A path with an extension is taken for
+    /// a file.
     pub fn overlap<'a>(&'a self, other: &'a Self) -> Option<(&'a str, &'a str)> {
         self.overlap_given(other, &looks_like_a_file)
     }
@@ -174,8 +177,8 @@ impl Scope {
         })
     }
 
-    /// An entry of this scope that is not provably a part of `outer`. Limits to Markdown are left to
-    /// the caller, who passes them on. A path with an extension is taken for a file.
+    /// An entry of this scope that is not provably a part of `outer`. Limits to Markdown are left
+    /// to the caller, who passes them on. A path with an extension is taken for a file.
     pub fn beyond(&self, outer: &Self) -> Option<&str> {
         self.beyond_given(outer, &looks_like_a_file)
     }

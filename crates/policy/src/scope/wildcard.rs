@@ -11,7 +11,8 @@ pub(super) trait Piece {
     fn meets(&self, other: &Self) -> bool;
 }
 
-/// Whether `outer` matches all that `inner` does. Exact when `inner` is literal; never wrongly true.
+/// Whether `outer` matches all that `inner` does. Exact when `inner` is literal; never wrongly
+/// true.
 pub(super) fn covers<P: Piece>(outer: &[P], inner: &[P]) -> bool {
     let (mut at_outer, mut at_inner) = (0, 0);
     let mut last_star = None;

@@ -51,7 +51,12 @@ fn serve(line: impl AsRef<[u8]>) -> Value {
 
 fn envelope(key: &str, value: Value) -> String {
     let payload = json!({"predicate": "git-custody", "action": "vcs.write", "role": "shepherd"});
-    let mut envelope = json!({"protocol": "shepherd/1", "request_id": "r-1", "op": "guard.eval", "payload": payload});
+    let mut envelope = json!({
+        "protocol": "shepherd/1",
+        "request_id": "r-1",
+        "op": "guard.eval",
+        "payload": payload,
+    });
     envelope[key] = value;
     envelope.to_string()
 }
@@ -61,7 +66,12 @@ fn an_answer_repeats_the_id() {
     for id in ["A.z_0:-".to_owned(), "i".repeat(128)] {
         assert_eq!(
             serve(envelope("request_id", json!(id))),
-            json!({"protocol": "shepherd/1", "request_id": id, "ok": true, "result": {"decision": "allow"}})
+            json!({
+                "protocol": "shepherd/1",
+                "request_id": id,
+                "ok": true,
+                "result": {"decision": "allow"},
+            })
         );
     }
 }

@@ -50,7 +50,9 @@ fn output(text: &str) -> Markup {
 
 fn tile(count: usize, [one, many]: [&str; 2], target: &str) -> Markup {
     html! {
-        a.tile href=(target) { strong { (count) } " " span { (if count == 1 { one } else { many }) } }
+        a.tile href=(target) {
+            strong { (count) } " " span { (if count == 1 { one } else { many }) }
+        }
     }
 }
 
@@ -110,7 +112,9 @@ impl Report {
             @if self.runs.is_empty() || !is_empty {
                 section {
                     h2 { (if self.runs.is_empty() { "Work" } else { "Outside a run" }) }
-                    @if is_empty { p.empty { "No agent has been dispatched, and no task started." } }
+                    @if is_empty {
+                        p.empty { "No agent has been dispatched, and no task started." }
+                    }
                     @for part in parts.into_iter().flatten() { (part) }
                 }
             }

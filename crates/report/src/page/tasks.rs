@@ -118,22 +118,30 @@ fn evidence(Evidence { attempt, capsule, runs }: &Evidence) -> Markup {
                             @if let Some(label) = label { b { (label) } " " }
                             code { (command) }
                             @if let Some(run) = last { " " (took(run)) }
-                            @if own.clone().any(CheckRun::is_red) { span.faint { " · failed first" } }
+                            @if own.clone().any(CheckRun::is_red) {
+                                span.faint { " · failed first" }
+                            }
                             @if let Some(run) = last.filter(|run| !run.passed()) { (printed(run)) }
                         }
                     }
                 }
                 @for check in capsule.self_reported() {
-                    li { (Tone::Warn.badge("self-reported")) div { b { (check.label) } " " (check.check) } }
+                    li {
+                        (Tone::Warn.badge("self-reported")) div { b { (check.label) } " " (check.check) }
+                    }
                 }
                 @if capsule.run.is_empty() && capsule.verification.commands.is_empty() {
-                    li { (Tone::Warn.badge("self-reported")) div { "The task has no " code { "Run:" } } }
+                    li {
+                        (Tone::Warn.badge("self-reported")) div { "The task has no " code { "Run:" } }
+                    }
                 }
             }
         }
         @if !runs.is_empty() {
             details {
-                summary { "Output of " (runs.len()) (if runs.len() == 1 { " run" } else { " runs" }) }
+                summary {
+                    "Output of " (runs.len()) (if runs.len() == 1 { " run" } else { " runs" })
+                }
                 ul.checks {
                     @for run in runs.iter().rev() {
                         li {
@@ -180,7 +188,9 @@ fn lane_checks(checked: &Checked) -> Markup {
     let (total, failed) = (checked.results.len(), checked.failures().count());
     html! {
         footer {
-            p.faint { (total - failed) " of " (total) " checks passed on commit " code { (commit) } }
+            p.faint {
+                (total - failed) " of " (total) " checks passed on commit " code { (commit) }
+            }
             ul.checks {
                 @for failure in checked.failures() {
                     li {

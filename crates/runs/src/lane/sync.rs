@@ -54,7 +54,8 @@ impl Run<'_> {
         let merged = git(&view.tree, merge.into_iter().chain([&*message, &self.target_ref()]));
         if let (Err(error), None) = (&merged, merge_began(&view.tree)) {
             let remedy = format!(
-                "Nothing was lost. If unfinished work is in the way, run `shepherd lane commit {name} --all` and sync again."
+                "Nothing was lost. If unfinished work is in the way, run \
+                 `shepherd lane commit {name} --all` and sync again."
             );
             return refuse("sync", name, format!("{error:#}"), &remedy);
         }

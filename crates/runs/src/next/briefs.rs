@@ -38,7 +38,8 @@ fn reason(subject: &Subject, revoked: bool, otherwise: &str) -> String {
     }
     format!(
         "A review rejected {} a fourth time, so its writer is revoked; the work is kept. Ask the \
-         user, who can run `shepherd review waive {subject}` in a terminal, or dispatch this fresh writer.",
+         user, who can run `shepherd review waive {subject}` in a terminal, or dispatch this \
+         fresh writer.",
         subject.in_words()
     )
 }
@@ -111,9 +112,9 @@ impl Run<'_> {
 
     pub(super) fn replanner(&self, failures: &[CheckResult], revoked: bool) -> Result<Step> {
         let task = format!(
-            "Every lane has landed, but the result is not good enough to close. Add a new `##` group \
-             to {} with tasks that mend what follows, and leave the ticked tasks as they are. {} You \
-             are done when `shepherd run verify` passes.",
+            "Every lane has landed, but the result is not good enough to close. Add a new `##` \
+             group to {} with tasks that mend what follows, and leave the ticked tasks as they \
+             are. {} You are done when `shepherd run verify` passes.",
             self.layout().plan(),
             self.sources()
         );
@@ -195,8 +196,8 @@ impl View<'_> {
     pub(super) fn conductor(&self) -> Result<Step> {
         let name = &self.lane.name;
         let task = format!(
-            "Lead lane {name} of the run {}, with the tasks {}. Run `shepherd run next`, do what it \
-             says, and repeat until it tells you to return.",
+            "Lead lane {name} of the run {}, with the tasks {}. Run `shepherd run next`, do what \
+             it says, and repeat until it tells you to return.",
             self.run.name(),
             few(&self.lane.tasks)
         );
@@ -242,8 +243,8 @@ impl View<'_> {
         }
         let plan = self.run.layout().plan();
         let task = format!(
-            "The checks of task {id} pass. Fill in its Evidence in {plan}, truthfully, from the work \
-             that `git diff {:.12}` shows. Change no other line.",
+            "The checks of task {id} pass. Fill in its Evidence in {plan}, truthfully, from the \
+             work that `git diff {:.12}` shows. Change no other line.",
             self.base
         );
         let job = Job { scope: Some(vec![plan]), ..self.job() };
@@ -274,8 +275,9 @@ impl View<'_> {
 
     pub(super) fn task_auditor(&self, item: &Item) -> Result<Step> {
         let task = format!(
-            "Review the work on this task of {}:\n{}\n\n`git diff {:.12}` and `git status` show the \
-             lane's changes; judge those within the task's Touch. Shepherd has run its checks, and they pass.",
+            "Review the work on this task of {}:\n{}\n\n`git diff {:.12}` and `git status` show \
+             the lane's changes; judge those within the task's Touch. Shepherd has run its \
+             checks, and they pass.",
             self.run.layout().plan(),
             Self::contract(item),
             self.base
@@ -286,8 +288,8 @@ impl View<'_> {
     pub(super) fn lane_auditor(&self, files: &[String]) -> Result<Step> {
         let task = format!(
             "Since the reviews of its tasks, lane {} has had a conflict resolved or other changes \
-             made in: {}. Review those files; `git diff {:.12}` shows what would land. Make sure that \
-             nothing of the target branch's was lost.",
+             made in: {}. Review those files; `git diff {:.12}` shows what would land. Make sure \
+             that nothing of the target branch's was lost.",
             self.lane.name,
             few(files),
             self.base
@@ -302,9 +304,10 @@ impl View<'_> {
     pub(super) fn resolver(&self, files: &[String]) -> Result<Step> {
         let name = &self.lane.name;
         let task = format!(
-            "Merging {} into lane {name} conflicts in: {}. Resolve each so that the intent of both \
-             sides survives, and leave no conflict marker; `git diff` and `git log --merge -p` show \
-             the sides. Only edit the files: the root commits the merge.",
+            "Merging {} into lane {name} conflicts in: {}. Resolve each so that the intent of \
+             both sides survives, and leave no conflict marker; `git diff` and \
+             `git log --merge -p` show the sides. Only edit the files: the root commits the \
+             merge.",
             self.run.body.target,
             few(files)
         );
@@ -316,8 +319,8 @@ impl View<'_> {
         let name = &self.lane.name;
         let subject = Subject::Lane(name.clone());
         let task = format!(
-            "The tasks of lane {name} are complete and it is merged with {}, but it cannot land yet. \
-             Mend the cause of what follows, and weaken no check. Do not commit.",
+            "The tasks of lane {name} are complete and it is merged with {}, but it cannot land \
+             yet. Mend the cause of what follows, and weaken no check. Do not commit.",
             self.run.body.target
         );
         let why = if failures.is_empty() {

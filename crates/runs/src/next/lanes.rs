@@ -193,7 +193,8 @@ impl View<'_> {
 /// A writer's dispatch, if `max_parallel` leaves room for it.
 fn in_a_place(places: &mut usize, dispatch: impl FnOnce() -> Result<Step>) -> Result<Step> {
     if *places == 0 {
-        let why = "More is ready than `[spawn] max_parallel` allows at once. If no agent of yours is at work, report that and return.";
+        let why = "More is ready than `[spawn] max_parallel` allows at once. If no agent of yours \
+            is at work, report that and return.";
         return Ok(Step::Wait { why: why.to_owned() });
     }
     *places -= 1;

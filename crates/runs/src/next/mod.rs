@@ -76,7 +76,8 @@ pub fn next(project: &Project) -> Result<Next> {
         (Some(run), _) => run.next(),
         (None, None) => Run::current(project)?.next(),
         (None, Some(head)) => {
-            let why = "No run is open. Tell the user what landed and what is left; `shepherd run show` has the record.";
+            let why = "No run is open. Tell the user what landed and what is left; \
+                `shepherd run show` has the record.";
             let steps = vec![Step::Finish { why: why.to_owned() }];
             Ok(Next { run: head.name, state: head.state, role: Role::Shepherd, steps })
         }
@@ -91,14 +92,22 @@ impl Run<'_> {
         let steps = match child {
             Some(grant) => match grant.lane.filter(|_| role == Role::Conductor) {
                 Some(lane) => self.conductor_steps(&self.plan()?, &lane)?,
-                None => vec![Step::Finish { why: "Finish the job in your brief, and report. The run's steps are for its leads.".to_owned() }],
+                None => {
+                    let why = "Finish the job in your brief, and report. The run's steps are for \
+                               its leads.";
+                    vec![Step::Finish { why: why.to_owned() }]
+                }
             },
             None if self.caller_is_stranger()? => {
-                vec![shepherd("Another session has this run. To carry it on here, take it over.", &["run", "open", self.name()])]
+                let why = "Another session has this run. To carry it on here, take it over.";
+                vec![shepherd(why, &["run", "open", self.name()])]
             }
             None if self.state() == RunState::Planted && !seed.is_empty() => {
                 role = Role::Planter;
-                let why = format!("Turn the wish into a seed, as the `plant` skill says: {}.", seed.join(", and "));
+                let why = format!(
+                    "Turn the wish into a seed, as the `plant` skill says: {}.",
+                    seed.join(", and ")
+                );
                 vec![Step::Write { why, paths: vec![self.layout().mesh(), self.layout().seed()] }]
             }
             None => self.root_steps(&self.plan()?)?,

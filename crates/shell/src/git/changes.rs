@@ -12,8 +12,9 @@ pub(super) fn add(args: &[Arg]) -> Form {
 }
 
 pub(super) fn commit(args: &[Arg]) -> Form {
-    const VALUED: &str = "-m -F -c -C -t -S? -u? --message --file --author --date --template --cleanup \
-        --fixup --squash --trailer --reuse-message --reedit-message --pathspec-from-file";
+    const VALUED: &str = "-m -F -c -C -t -S? -u? --message --file --author --date --template \
+        --cleanup --fixup --squash --trailer --reuse-message --reedit-message \
+        --pathspec-from-file";
     dry_run(&Options::parse(args, VALUED), "--dry-run")
         .unwrap_or_else(|| Form::write().staying(true))
 }
@@ -36,8 +37,8 @@ pub(super) fn fetch(args: &[Arg]) -> Form {
 }
 
 pub(super) fn push(args: &[Arg]) -> Form {
-    const GENTLE: &str = "-u -q -v -o --set-upstream --quiet --verbose --progress --porcelain --atomic \
-        --no-verify --verify --push-option";
+    const GENTLE: &str = "-u -q -v -o --set-upstream --quiet --verbose --progress --porcelain \
+        --atomic --no-verify --verify --push-option";
     let options = Options::parse(args, "-o --push-option --repo --receive-pack --exec");
     // Even a dry run calls the pre-push hook.
     if dry_run(&options, "-n --dry-run").is_some() {

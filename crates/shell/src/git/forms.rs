@@ -9,7 +9,8 @@ use crate::reading::{GitEffect, Worktree};
 
 /// The reading form, if one of the `flags` asks for it and nothing takes that back.
 pub(super) fn dry_run(options: &Options<'_>, flags: &str) -> Option<Form> {
-    const COMPLETE: &str = "--all --force --cached --verbose --quiet --update --amend --short --index --3way --reverse";
+    const COMPLETE: &str = "--all --force --cached --verbose --quiet --update --amend --short \
+        --index --3way --reverse";
     let negates = |name: &str| {
         name.strip_prefix("--no-").is_some_and(|rest| flags.contains(&format!("--{rest}")))
     };
@@ -32,14 +33,15 @@ const LAYOUT: &str =
     "-i --sort --format --color --no-color --column --no-column --ignore-case --omit-empty";
 
 pub(super) fn branch(args: &[Arg]) -> Form {
-    const WRITES: &str = "-d -D -m -M -c -C -u -f -t --delete --move --copy --force --track --no-track \
-        --set-upstream-to --unset-upstream --edit-description --create-reflog";
+    const WRITES: &str = "-d -D -m -M -c -C -u -f -t --delete --move --copy --force --track \
+        --no-track --set-upstream-to --unset-upstream --edit-description --create-reflog";
     const SHOWS: &str = "-a -r -v -q --all --remotes --verbose --quiet --abbrev --no-abbrev";
     ref_list(args, WRITES, "-l --list --show-current", SHOWS)
 }
 
 pub(super) fn tag(args: &[Arg]) -> Form {
-    const WRITES: &str = "-a -s -u -f -d -m -F -e --annotate --sign --local-user --force --delete --message --file --edit";
+    const WRITES: &str = "-a -s -u -f -d -m -F -e --annotate --sign --local-user --force --delete \
+        --message --file --edit";
     ref_list(args, WRITES, "-l -n --list -v --verify", "")
 }
 
@@ -80,8 +82,9 @@ pub(super) fn config(args: &[Arg]) -> Form {
         "-l --list --get --get-all --get-regexp --get-urlmatch --get-color --get-colorbool";
     const WRITES: &str =
         "-e --edit --add --unset --unset-all --replace-all --rename-section --remove-section";
-    const SHOWS: &str = "-z --null --global --system --local --worktree --show-origin --show-scope --name-only \
-        --includes --no-includes --bool --int --bool-or-int --path --expiry-date --all --regexp --show-names";
+    const SHOWS: &str = "-z --null --global --system --local --worktree --show-origin \
+        --show-scope --name-only --includes --no-includes --bool --int --bool-or-int --path \
+        --expiry-date --all --regexp --show-names";
     // Options end at the first operand: `git config name --get` sets a value.
     let (options, operands) = Options::leading(args, VALUED);
     let action = operands.first().and_then(Arg::exact).unwrap_or_default();

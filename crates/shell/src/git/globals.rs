@@ -7,8 +7,8 @@ use crate::variables::is_idle_program;
 
 const VALUED: &str =
     "-C -c --git-dir --work-tree --namespace --config-env --attr-source --super-prefix";
-const HARMLESS: &str = "-p -P --paginate --no-pager --no-optional-locks --no-replace-objects --no-advice \
-    --no-lazy-fetch --literal-pathspecs --glob-pathspecs --noglob-pathspecs";
+const HARMLESS: &str = "-p -P --paginate --no-pager --no-optional-locks --no-replace-objects \
+    --no-advice --no-lazy-fetch --literal-pathspecs --glob-pathspecs --noglob-pathspecs";
 /// Git prints something and stops, or turns to `help` or `version`.
 const INFORMATIVE: &str = "-h -v --help --version --html-path --man-path --info-path --list-cmds";
 
@@ -64,12 +64,12 @@ impl Globals {
 /// True for a `-c` setting that names no program, file or ref.
 fn is_harmless_setting(setting: &Arg) -> bool {
     const SECTIONS: &str = "color advice column grep status i18n";
-    const KEYS: &str = "user.name user.email author.name author.email committer.name committer.email \
-        core.quotepath core.abbrev core.autocrlf core.safecrlf core.filemode core.whitespace \
-        core.commentchar init.defaultbranch log.date log.decorate log.follow log.abbrevcommit \
-        log.mailmap format.pretty blame.date branch.sort tag.sort diff.renames diff.renamelimit \
-        diff.noprefix diff.mnemonicprefix diff.algorithm diff.context diff.colormoved diff.relative \
-        merge.conflictstyle merge.ff pull.ff pull.rebase gc.auto";
+    const KEYS: &str = "user.name user.email author.name author.email committer.name \
+        committer.email core.quotepath core.abbrev core.autocrlf core.safecrlf core.filemode \
+        core.whitespace core.commentchar init.defaultbranch log.date log.decorate log.follow \
+        log.abbrevcommit log.mailmap format.pretty blame.date branch.sort tag.sort diff.renames \
+        diff.renamelimit diff.noprefix diff.mnemonicprefix diff.algorithm diff.context \
+        diff.colormoved diff.relative merge.conflictstyle merge.ff pull.ff pull.rebase gc.auto";
     const WHEN_OFF: &str = "commit.gpgsign tag.gpgsign core.fsmonitor log.showsignature";
     let (key, value) = match setting.prefix().split_once('=') {
         Some((key, value)) => (key, setting.exact().map(|_| value)),

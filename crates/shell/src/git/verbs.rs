@@ -6,19 +6,19 @@ use crate::options::{Options, listed};
 use crate::reading::Worktree;
 
 /// These read whatever their arguments.
-const INERT: &str = "rev-parse merge-base ls-files ls-tree show-ref show-branch for-each-ref describe \
-    name-rev cherry count-objects check-ignore check-attr check-mailmap check-ref-format var version \
-    patch-id stripspace column show-index get-tar-commit-id verify-pack";
+const INERT: &str = "rev-parse merge-base ls-files ls-tree show-ref show-branch for-each-ref \
+    describe name-rev cherry count-objects check-ignore check-attr check-mailmap check-ref-format \
+    var version patch-id stripspace column show-index get-tar-commit-id verify-pack";
 /// These read, but take the options of `diff` and `log`.
-const VIEWS: &str = "log show diff whatchanged shortlog blame annotate rev-list range-diff diff-tree \
-    diff-index diff-files";
+const VIEWS: &str = "log show diff whatchanged shortlog blame annotate rev-list range-diff \
+    diff-tree diff-index diff-files";
 /// These leave the repository alone, but write files or run tools.
-const EXPORTS: &str = "format-patch difftool merge-tree fast-export bugreport diagnose request-pull \
-    verify-commit verify-tag mailinfo mailsplit unpack-file send-email";
+const EXPORTS: &str = "format-patch difftool merge-tree fast-export bugreport diagnose \
+    request-pull verify-commit verify-tag mailinfo mailsplit unpack-file send-email";
 /// These change the repository, but no file in the work tree.
-const PLUMBING: &str = "init init-db gc repack pack-refs prune-packed maintenance update-ref commit-tree \
-    write-tree mktree mktag fast-import index-pack unpack-objects pack-objects commit-graph \
-    multi-pack-index update-server-info";
+const PLUMBING: &str = "init init-db gc repack pack-refs prune-packed maintenance update-ref \
+    commit-tree write-tree mktree mktag fast-import index-pack unpack-objects pack-objects \
+    commit-graph multi-pack-index update-server-info";
 
 pub(super) fn form(verb: &str, args: &[Arg]) -> Option<Form> {
     let form = usual_form(verb, args)?;

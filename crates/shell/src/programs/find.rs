@@ -4,13 +4,13 @@ use super::{Launch, Runs};
 use crate::arg::{Arg, Shape};
 use crate::options::listed;
 
-const NO_VALUE: &str = "-print -print0 -ls -prune -quit -empty -true -false -not -a -and -o -or -depth \
-    -xdev -mount -readable -writable -executable -nouser -nogroup -follow -daystart -noleaf -nowarn \
-    -ignore_readdir_race -H -L -P -E --version --help";
-const ONE_VALUE: &str = "-name -iname -path -ipath -wholename -iwholename -regex -iregex -regextype \
-    -lname -ilname -type -xtype -maxdepth -mindepth -size -perm -user -group -uid -gid -links -inum \
-    -samefile -fstype -mtime -mmin -atime -amin -ctime -cmin -newer -anewer -cnewer -newermt \
-    -newerct -newerat -printf";
+const NO_VALUE: &str = "-print -print0 -ls -prune -quit -empty -true -false -not -a -and -o -or \
+    -depth -xdev -mount -readable -writable -executable -nouser -nogroup -follow -daystart \
+    -noleaf -nowarn -ignore_readdir_race -H -L -P -E --version --help";
+const ONE_VALUE: &str = "-name -iname -path -ipath -wholename -iwholename -regex -iregex \
+    -regextype -lname -ilname -type -xtype -maxdepth -mindepth -size -perm -user -group -uid -gid \
+    -links -inum -samefile -fstype -mtime -mmin -atime -amin -ctime -cmin -newer -anewer -cnewer \
+    -newermt -newerct -newerat -printf";
 
 pub(crate) struct Find {
     /// Leaving aside the commands that it runs.

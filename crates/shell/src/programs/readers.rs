@@ -5,11 +5,12 @@ use crate::arg::Arg;
 use crate::options::{Options, listed};
 
 /// No argument makes one of these write a file or run a program.
-const ALWAYS: &str = ": true false echo pwd cd pushd popd dirs exit return break continue shift sleep \
-    type which whereis whoami id groups uname arch nproc uptime free ps pgrep printenv locale tty \
-    getconf ls dir cat tac head tail wc nl od hexdump cut tr paste join comm cmp diff column fold fmt \
-    rev expand unexpand seq expr numfmt grep egrep fgrep jq stat du df readlink realpath basename \
-    dirname cksum sum md5 md5sum shasum sha1sum sha224sum sha256sum sha384sum sha512sum b2sum zcat";
+const ALWAYS: &str = ": true false echo pwd cd pushd popd dirs exit return break continue shift \
+    sleep type which whereis whoami id groups uname arch nproc uptime free ps pgrep printenv \
+    locale tty getconf ls dir cat tac head tail wc nl od hexdump cut tr paste join comm cmp diff \
+    column fold fmt rev expand unexpand seq expr numfmt grep egrep fgrep jq stat du df readlink \
+    realpath basename dirname cksum sum md5 md5sum shasum sha1sum sha224sum sha256sum sha384sum \
+    sha512sum b2sum zcat";
 
 /// True if the program provably writes no file and runs no other program of the caller's choosing.
 pub(crate) fn only_reads(name: &str, args: &[Arg]) -> bool {
@@ -20,11 +21,13 @@ pub(crate) fn only_reads(name: &str, args: &[Arg]) -> bool {
         "sed" | "gsed" => sed(args),
         "awk" | "gawk" | "mawk" | "nawk" => awk(args),
         "rg" => parse(
-            "-e -f -g -t -T -A -B -C -m -M -j -r -d -E --regexp --file --glob --iglob --type --type-not \
-             --replace --max-count --max-depth --context --after-context --before-context --color --sort",
+            "-e -f -g -t -T -A -B -C -m -M -j -r -d -E --regexp --file --glob --iglob --type \
+             --type-not --replace --max-count --max-depth --context --after-context \
+             --before-context --color --sort",
         )
         .lacks("--pre --hostname-bin"),
-        "fd" | "fdfind" => parse("-e -t -d -E --extension --type --max-depth --exclude").lacks("-x -X --exec --exec-batch"),
+        "fd" | "fdfind" => parse("-e -t -d -E --extension --type --max-depth --exclude")
+            .lacks("-x -X --exec --exec-batch"),
         "sort" => parse("-k -t -S --key --field-separator --buffer-size")
             .lacks("-o -T --output --compress-program --temporary-directory"),
         "tree" => parse("").lacks("-o -R --output"),
@@ -40,12 +43,17 @@ pub(crate) fn only_reads(name: &str, args: &[Arg]) -> bool {
             const VALUED: &str = "-l -s -c -g";
             let options = parse(VALUED);
             // It reads `-ps` as one option, so none may be run together.
-args.iter().all(|arg| arg.dashless || arg.text.len() == 2) && options.only(&[VALUED, "-p -u -b -i -a -e"]) && options.at_most(1) && options_come_first(args, &options)
+            args.iter().all(|arg| arg.dashless || arg.text.len() == 2)
+                && options.only(&[VALUED, "-p -u -b -i -a -e"])
+                && options.at_most(1)
+                && options_come_first(args, &options)
         }
         "tee" => {
             let options = parse("");
             let discards = |file: &&Arg| file.is("/dev/null") || file.is("/dev/stderr");
-            options.only(&["-a"]) && options.operands.iter().all(discards) && options_come_first(args, &options)
+            options.only(&["-a"])
+                && options.operands.iter().all(discards)
+                && options_come_first(args, &options)
         }
         "date" => {
             const VALUED: &str = "-d -r -I? --date --reference";
@@ -96,8 +104,8 @@ fn printf(args: &[Arg]) -> bool {
 }
 
 fn sed(args: &[Arg]) -> bool {
-    const FLAGS: &str = "-e -n -E -r -s -u -z --expression --quiet --silent --regexp-extended --separate \
-        --unbuffered --null-data --posix --sandbox";
+    const FLAGS: &str = "-e -n -E -r -s -u -z --expression --quiet --silent --regexp-extended \
+        --separate --unbuffered --null-data --posix --sandbox";
     let options = Options::parse(args, "-e --expression");
     let mut scripts: Vec<&Arg> = options.values("-e --expression").collect();
     if scripts.is_empty() || !options_come_first(args, &options) {

@@ -39,7 +39,8 @@ impl Sed<'_> {
         }
     }
 
-    /// Versions of sed disagree on whether a delimiter within brackets ends a regex, so none may be.
+    /// Versions of sed disagree on whether a delimiter within brackets ends a regex, so none may
+    /// be.
     fn delimited(&mut self, delimiter: char, regex: bool) -> Option<()> {
         loop {
             match self.next()? {

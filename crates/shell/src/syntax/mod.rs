@@ -76,7 +76,8 @@ pub(crate) enum Descriptor {
     /// Standard output or standard error.
     Output,
     Other,
-    /// `{name}>file`, which assigns a variable, or `10>file`, which only bash reads as a descriptor.
+    /// `{name}>file`, which assigns a variable, or `10>file`, which only bash reads as a
+    /// descriptor.
     Unusual,
 }
 

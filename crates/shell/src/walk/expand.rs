@@ -186,7 +186,10 @@ fn is_several_words(expansion: &Expansion) -> bool {
     match expansion {
         Expansion::Variable(name) => name == "@",
         Expansion::Parameter { inner, yields } => {
-            let several = |piece: &Piece| matches!(piece, Piece::Expansion { of, .. } if is_several_words(of));
+            let several = |piece: &Piece| match piece {
+                Piece::Expansion { of, .. } => is_several_words(of),
+                _ => false,
+            };
             *yields == Yields::Words || inner.0.iter().any(several)
         }
         _ => false,

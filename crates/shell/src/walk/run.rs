@@ -188,7 +188,10 @@ fn size(args: &[Arg]) -> usize {
 fn assigned_name(word: &Word) -> Option<&str> {
     let Some(Piece::Bare(first)) = word.0.first() else { return None };
     let (name, rest) = first.split_at(first.find(|c| !is_name_char(c))?);
-    let closes = |piece: &Piece| matches!(piece, Piece::Bare(text) if text.contains("]=") || text.contains("]+="));
+    let closes = |piece: &Piece| match piece {
+        Piece::Bare(text) => text.contains("]=") || text.contains("]+="),
+        _ => false,
+    };
     if !is_name(name) {
         None
     } else if rest.starts_with('[') && word.0.iter().any(closes) {

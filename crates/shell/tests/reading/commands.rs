@@ -91,7 +91,8 @@ fn each_verb_says_what_it_does_to_the_work_tree() {
     for (expected, texts) in [
         (
             Worktree::Untouched,
-            "add .|commit -a|restore --staged a|rm --cached a|reset --soft HEAD~|stash drop|apply --cached p",
+            "add .|commit -a|restore --staged a|rm --cached a|reset --soft HEAD~|stash drop|apply \
+             --cached p",
         ),
         (
             Worktree::Follows,
@@ -99,18 +100,21 @@ fn each_verb_says_what_it_does_to_the_work_tree() {
         ),
         (
             paths(&["a"]),
-            "rm -rf a|restore -s HEAD a|restore -SW a|checkout main -- a|checkout main a|checkout --ours a",
+            "rm -rf a|restore -s HEAD a|restore -SW a|checkout main -- a|checkout main a|checkout \
+             --ours a",
         ),
         (paths(&["src/a.rs"]), "checkout src/a.rs"),
         (paths(&["a", "b"]), "mv a b"),
         (Worktree::Patches(strings(&["p"])), "apply --3way p"),
         (
             Worktree::Untold,
-            "rm $a|rm *.rs|rm :/a|restore --pathspec-from-file=a|apply|apply -|apply -p2 p|checkout $a|reset $a",
+            "rm $a|rm *.rs|rm :/a|restore --pathspec-from-file=a|apply|apply -|apply -p2 \
+             p|checkout $a|reset $a",
         ),
         (
             Worktree::Rewrites,
-            "stash|stash pop|reset --hard|checkout .|checkout -- ./|checkout -f a|restore :/|clean -fd|switch -f a",
+            "stash|stash pop|reset --hard|checkout .|checkout -- ./|checkout -f a|restore \
+             :/|clean -fd|switch -f a",
         ),
     ] {
         for text in texts.split('|') {
@@ -122,11 +126,15 @@ fn each_verb_says_what_it_does_to_the_work_tree() {
 
 #[test]
 fn a_command_stays_on_its_branch_unless_it_can_touch_another() {
-    for text in "add .|commit -m a|fetch origin main|push|push -u origin HEAD|rm a|reset|reset -- a|checkout -- a".split('|') {
+    for text in "add .|commit -m a|fetch origin main|push|push -u origin HEAD|rm a|reset|reset -- \
+        a|checkout -- a"
+        .split('|')
+    {
         assert!(call(&format!("git {text}")).stays_on_branch, "{text}");
     }
-    let leaves = "push --force origin main|push --force-with-lease|push origin +a|push origin :a|push -d origin a|push --all|\
-        push --tags|push origin $a|fetch origin a:b|checkout other-lane|switch a|branch -D a|reset --hard HEAD~|tag a|stash";
+    let leaves = "push --force origin main|push --force-with-lease|push origin +a|push origin \
+        :a|push -d origin a|push --all|push --tags|push origin $a|fetch origin a:b|checkout \
+        other-lane|switch a|branch -D a|reset --hard HEAD~|tag a|stash";
     for text in leaves.split('|') {
         assert!(!call(&format!("git {text}")).stays_on_branch, "{text}");
     }

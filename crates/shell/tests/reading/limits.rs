@@ -47,7 +47,8 @@ fn reading_the_same_text_again_and_again_is_cut_short() {
 }
 
 fn soup() -> impl Strategy<Value = String> {
-    const WORDS: &str = "git sh -c eval xargs -I find -exec env sed cd push -- -é a= if then fi for in do done case esac << EOF $( ${ $' [[ ]]";
+    const WORDS: &str = "git sh -c eval xargs -I find -exec env sed cd push -- -é a= if then fi \
+        for in do done case esac << EOF $( ${ $' [[ ]]";
     let marks = "-$(){}[]<>|&;'\"`\\#~*=:é0\n\t      ".chars().map(String::from);
     let tokens: Vec<String> = WORDS
         .split(' ')

@@ -1,8 +1,8 @@
 //! The small process between Shepherd and a staged command.
 //!
 //! The keeper stays outside the view. It maps the command's ids, adopts whatever the command leaves
-//! running, and holds the stage's lease until the last of those has ended. It never calls `exec`, so
-//! like the code in `namespace` it makes system calls only.
+//! running, and holds the stage's lease until the last of those has ended. It never calls `exec`,
+//! so like the code in `namespace` it makes system calls only.
 #![expect(unsafe_code, reason = "forks, and works between `fork` and `exec`")]
 
 use std::ffi::CStr;

@@ -200,8 +200,8 @@ impl Entrance {
     }
 }
 
-/// The kernel gives an overlay's own files no permissions, which would make `find` and `grep -r` fail
-/// for anyone at work in the real tree meanwhile.
+/// The kernel gives an overlay's own files no permissions, which would make `find` and `grep -r`
+/// fail for anyone at work in the real tree meanwhile.
 fn open_up(work: OwnedFd) {
     for path in
         [c"work", c"work/incompat", c"work/incompat/volatile", c"work/incompat/volatile/dirty"]
@@ -216,7 +216,8 @@ fn copy_mounts(base: BorrowedFd, path: &CStr, read_only: bool) -> Result<OwnedFd
         | OpenTreeFlags::AT_RECURSIVE;
     let tree = open_tree(base, path, flags)?;
     if read_only {
-        // `struct mount_attr`: flags to set (`MOUNT_ATTR_RDONLY`), flags to clear, propagation, id map.
+        // `struct mount_attr`: flags to set (`MOUNT_ATTR_RDONLY`), flags to clear, propagation, id
+        // map.
         let attributes: [u64; 4] = [1, 0, 0, 0];
         // SAFETY: the path and the attributes outlive the call, and the size is theirs.
         check(unsafe {

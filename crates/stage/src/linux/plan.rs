@@ -1,9 +1,9 @@
 //! Works out the mounts that make a view, and makes the folders that they need.
 //!
 //! Usually one overlay covers the root. The kernel refuses that when the host has a mount beneath
-//! it, since the overlay would show what the mount hides. Then the folders on the way to such mounts
-//! are rebuilt in a skeleton, with their files copied, and each of their other subfolders gets an
-//! overlay of its own.
+//! it, since the overlay would show what the mount hides. Then the folders on the way to such
+//! mounts are rebuilt in a skeleton, with their files copied, and each of their other subfolders
+//! gets an overlay of its own.
 
 use std::collections::BTreeMap;
 use std::ffi::CString;

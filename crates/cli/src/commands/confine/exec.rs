@@ -132,7 +132,8 @@ fn tell(report: &Report, terms: &Terms) {
         };
         let (id, expires) = (&set.id, held::day(set.expires));
         note(format_args!(
-            "{who} `shepherd held show {id}` to look, or `shepherd held apply {id}` to let it land, until {expires}."
+            "{who} `shepherd held show {id}` to look, or `shepherd held apply {id}` to let it \
+             land, until {expires}."
         ));
     }
     if !report.findings.is_empty() {
@@ -142,7 +143,8 @@ fn tell(report: &Report, terms: &Terms) {
             .map(|found| (Path::new(&found.subject), &found.refusal))
             .collect();
         note(format_args!(
-            "{NOTICE}Shepherd found {} outside the scope{NOTICE:#}. The command was audited, not staged, so nothing was held back:",
+            "{NOTICE}Shepherd found {} outside the scope{NOTICE:#}. The command was audited, not \
+             staged, so nothing was held back:",
             count(items.len())
         ));
         name(&items);

@@ -1,4 +1,5 @@
-//! Commands that the hook has routed here: through Claude Code's shell prefix, or by `exec --ticket`.
+//! Commands that the hook has routed here: through Claude Code's shell prefix, or by
+//! `exec --ticket`.
 
 use std::env;
 use std::ffi::{OsStr, OsString};
@@ -23,7 +24,8 @@ pub(crate) fn prefix(script: &OsStr) -> Result<Exit> {
         Script::Ticketed { id, command } => {
             let (project, id, ticket) = find_ticket(&id)?;
             if ticket.command.trim() != command.trim() {
-                let remedy = "Run it again. If this repeats, another hook is rewriting commands: tell the user.";
+                let remedy = "Run it again. If this repeats, another hook is rewriting commands: \
+                    tell the user.";
                 return Err(Refusal::new(
                     "ticket-mismatch",
                     "the command",
@@ -37,7 +39,8 @@ pub(crate) fn prefix(script: &OsStr) -> Result<Exit> {
         Script::Unticketed if projects().any(|project| has_bounded_agent(&project)) => {
             let reason =
                 "it has no ticket from Shepherd's hook, and an agent with a scope is at work";
-            let remedy = "Run it again. If this repeats, the hook is off or another hook is rewriting commands: the user can run `shepherd doctor` in a terminal.";
+            let remedy = "Run it again. If this repeats, the hook is off or another hook is \
+                rewriting commands: the user can run `shepherd doctor` in a terminal.";
             return Err(Refusal::new("ticket-missing", "the command", reason, remedy).into());
         }
         Script::Unticketed | Script::Other => {}
@@ -74,7 +77,8 @@ fn find_ticket(id: &str) -> Result<(Project, TicketId, Ticket)> {
             }
         }
     }
-    let remedy = "Run the command itself again, from inside the project and with no ticket; the hook adds a new one.";
+    let remedy = "Run the command itself again, from inside the project and with no ticket; the \
+        hook adds a new one.";
     Err(Refusal::new(
         "ticket-unknown",
         "the command",

@@ -1,4 +1,5 @@
-//! A stand-in for Claude Code: it sends the real hook the payloads that the host would, and obeys the replies.
+//! A stand-in for Claude Code: it sends the real hook the payloads that the host would, and obeys
+//! the replies.
 
 use std::fs;
 use std::io::Write;
@@ -58,7 +59,11 @@ impl Host {
     }
 
     pub(super) fn dispatch(&self, parent: Agent, child: Agent, prompt: &str) -> Result<ToolResult> {
-        let input = json!({ "subagent_type": child.agent_type, "description": child.name, "prompt": prompt });
+        let input = json!({
+            "subagent_type": child.agent_type,
+            "description": child.name,
+            "prompt": prompt,
+        });
         if let Err(refusal) = self.ask(parent, "Agent", child.name, input)? {
             return Ok(Err(refusal));
         }
@@ -99,7 +104,12 @@ impl Host {
         id: &str,
         input: Value,
     ) -> Result<Result<Value, String>> {
-        let payload = json!({ "hook_event_name": "PreToolUse", "tool_name": tool, "tool_use_id": id, "tool_input": input });
+        let payload = json!({
+            "hook_event_name": "PreToolUse",
+            "tool_name": tool,
+            "tool_use_id": id,
+            "tool_input": input,
+        });
         let reply = self.hook(agent, payload)?;
         let reply = &reply["hookSpecificOutput"];
         Ok(match reply["permissionDecisionReason"].as_str() {

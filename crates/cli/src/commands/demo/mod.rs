@@ -60,13 +60,20 @@ pub(crate) fn run(Args { keep, format }: Args) -> Result<Exit> {
     play.perform()?;
     let Play { host, steps, .. } = play;
     format.print(&json!({ "steps": steps }), |out| {
-        writeln!(out, "A scratch repository, set up by `shepherd init`. The agents are scripted; the answers are real.")?;
+        writeln!(
+            out,
+            "A scratch repository, set up by `shepherd init`. The agents are scripted; the \
+             answers are real."
+        )?;
         for scene in steps.chunk_by(|one, next| one.scene == next.scene) {
             writeln!(out, "\n{STRONG}{}{STRONG:#}", scene[0].scene)?;
             for Step { agent, action, went_through, output, .. } in scene {
-                let (style, mark) = if *went_through { (GOOD, "ok     ") } else { (BAD, "stopped") };
+                let (style, mark) =
+                    if *went_through { (GOOD, "ok     ") } else { (BAD, "stopped") };
                 writeln!(out, "  {style}{mark}{style:#}  {agent:<9} {action}")?;
-                output.lines().try_for_each(|line| writeln!(out, "           {FAINT}{line}{FAINT:#}"))?;
+                output
+                    .lines()
+                    .try_for_each(|line| writeln!(out, "           {FAINT}{line}{FAINT:#}"))?;
             }
         }
         writeln!(out, "\nTo guard a repository of your own, run `shepherd init` in it.")

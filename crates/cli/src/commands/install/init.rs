@@ -40,7 +40,8 @@ fn write(out: &mut dyn Write, setup: &Setup) -> io::Result<()> {
         if let Some(rule) = &host.allow_rule {
             writeln!(
                 out,
-                "  Optional: so that a run's lane commands need no approval, add to ~/.codex/rules/default.rules:"
+                "  Optional: so that a run's lane commands need no approval, add to \
+                 ~/.codex/rules/default.rules:"
             )?;
             writeln!(out, "    {rule}")?;
         }

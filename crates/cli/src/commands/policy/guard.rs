@@ -33,7 +33,8 @@ enum Command {
     Test(Format),
     /// Describe a predicate, or trace a request through the rules
     Explain {
-        /// A predicate's id, or a JSON request; with neither, or `-`, the request is read from standard input
+        /// A predicate's id, or a JSON request; with neither, or `-`, the request is read from
+        /// standard input
         subject: Option<String>,
         /// A JSON request to trace, or `-` for standard input
         request: Option<String>,

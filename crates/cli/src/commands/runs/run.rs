@@ -19,7 +19,8 @@ pub(crate) enum Command {
     Open {
         /// The change's name, which the run shares
         change: String,
-        /// Who leads the lanes [default: conductors, if there are several lanes and the host is not Codex]
+        /// Who leads the lanes [default: conductors, if there are several lanes and the host is not
+        /// Codex]
         #[arg(long)]
         lead: Option<LeadArg>,
         #[command(flatten)]

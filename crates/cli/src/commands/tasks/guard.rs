@@ -32,8 +32,8 @@ pub(crate) struct GuardArgs {
 }
 
 pub(crate) fn run_guard(command: GuardCommand) -> Result<Exit> {
-    let (GuardCommand::Start { args, .. } | GuardCommand::Status(args) | GuardCommand::Clear(args)) =
-        &command;
+    use GuardCommand::{Clear, Start, Status};
+    let (Start { args, .. } | Status(args) | Clear(args)) = &command;
     let (project, selection) = (args.repo.project()?, args.which.selection());
     let report = match &command {
         GuardCommand::Start { force, .. } => shepherd_tasks::guard_start(

@@ -28,7 +28,8 @@ pub(crate) enum Command {
     Verify(gates::Verify),
     /// Accept the changes outside a task's Touch that nobody accounts for
     Accept(plan::One),
-    /// For CI: re-run the checks of the tasks ticked on this branch, and fail on files that none covers
+    /// For CI: re-run the checks of the tasks ticked on this branch, and fail on files that none
+    /// covers
     Check(gates::Check),
     /// Say which change and task are next, and what to do
     Context(views::ContextArgs),

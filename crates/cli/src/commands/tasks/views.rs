@@ -66,7 +66,7 @@ pub(crate) struct ProjectArgs {
     #[arg(long, value_parser = TARGETS, default_value = "claude")]
     target: String,
     /// The moment to project for
-    #[arg(long, value_parser = PossibleValuesParser::new(Event::NAMES).try_map(|name| name.parse::<Event>()))]
+    #[arg(long, value_parser = event())]
     event: Event,
     #[command(flatten)]
     which: Which,
@@ -81,6 +81,10 @@ pub(crate) struct ProjectArgs {
     native_complete: bool,
     #[command(flatten)]
     format: Format,
+}
+
+fn event() -> impl TypedValueParser<Value = Event> {
+    PossibleValuesParser::new(Event::NAMES).try_map(|name| name.parse::<Event>())
 }
 
 pub(super) fn project(args: ProjectArgs) -> Result<Exit> {
