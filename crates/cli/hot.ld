@@ -1,11 +1,13 @@
-/* The functions that hook calls run, from `cargo xtask order`. A name that no longer exists does
-   no harm, and one that is missing costs at most a page fault. */
+/* The functions that hook calls and staged commands run, from `cargo xtask order`. A name that no
+   longer exists does no harm, and one that is missing costs at most a page fault. */
 SECTIONS {
   .text.hook : { *(
     .text._Exit
+    .text._Fork
     .text._IO_cleanup
     .text._IO_default_finish
     .text._IO_doallocbuf
+    .text._IO_enable_locks
     .text._IO_file_close
     .text._IO_file_close_it
     .text._IO_file_doallocate
@@ -17,6 +19,8 @@ SECTIONS {
     .text._IO_file_underflow
     .text._IO_flush_all_lockp
     .text._IO_link_in
+    .text._IO_list_lock
+    .text._IO_list_unlock
     .text._IO_new_file_init_internal
     .text._IO_no_init
     .text._IO_setb
@@ -31,9 +35,13 @@ SECTIONS {
     .text._RINvMNtNtCs*_3std4sync9once_lockINtB3_8OnceLockINtNtNtB5_6poison5mutex5MutexINtNtNtNtB7_2io8buffered9bufreader9BufReaderNtNtB1t_5stdio8StdinRawEEE10initializeNCINvB2_11get_or_initNCNvB26_5stdin0E0zEB7_.*
     .text._RINvMs_NtNtNtCs*_5alloc11collections5btree6removeINtNtB7_4node6HandleINtBY_7NodeRefNtNtBY_6marker3MutjNtNtNtNtNtNtCs*_3std3sys3pal4unix14stack_overflow11thread_info10ThreadInfoNtB1v_4LeafENtB1v_2KVE14remove_leaf_kvNCNvMs7_NtNtB7_3map5entryINtB3S_13OccupiedEntryjB1M_E9remove_kv0NtNtBb_5alloc6GlobalEB1Y_
     .text._RINvNtCs*_3std2io19default_read_to_endNtNtB4_2fs4FileEB4_
+    .text._RINvNtCs*_3std2io19default_read_to_endRNtNtB4_2fs4FileEB4_.*
+    .text._RINvNtNtNtNtCs*_3std3sys12thread_local6native5eager7destroyINtNtCs*_4core4cell4CellNtNtNtBa_6thread9spawnhook10SpawnHooksEEBa_
     .text._RINvNvMs2_NtCs*_5alloc7raw_vecINtB8_11RawVecInnerpE7reserve21do_reserve_and_handleNtNtBa_5alloc6GlobalEBa_.*
     .text._RINvNvMs2_NtCs*_5alloc7raw_vecINtB8_11RawVecInnerpE7reserve21do_reserve_and_handleNtNtBa_5alloc6GlobalECs*_3std.*
     .text._RINvNvNtCs*_3std2io19default_read_to_end16small_probe_readNtNtB6_2fs4FileEB6_
+    .text._RINvNvNtCs*_3std2io19default_read_to_end16small_probe_readRNtNtB6_2fs4FileEB6_
+    .text._RINvNvNtCs*_3std2io19default_read_to_end16small_probe_readRNtNtNtNtB6_3sys2fd4unix8FileDescEB6_
     .text._RNCINvMs0_NtNtCs*_3std4sync4onceNtB8_4Once15call_once_forceNCINvMNtBa_9once_lockINtB1b_8OnceLockINtNtBa_14reentrant_lock13ReentrantLockINtNtCs*_4core4cell7RefCellINtNtNtNtBc_2io8buffered10linewriter10LineWriterNtNtB31_5stdio9StdoutRawEEEE10initializeNCINvB1a_11get_or_initNCNvB3I_6stdout0E0zE0E0Bc_.*
     .text._RNCINvMs0_NtNtCs*_3std4sync4onceNtB8_4Once15call_once_forceNCINvMNtBa_9once_lockINtB1b_8OnceLockINtNtBa_14reentrant_lock13ReentrantLockINtNtCs*_4core4cell7RefCellINtNtNtNtBc_2io8buffered10linewriter10LineWriterNtNtB31_5stdio9StdoutRawEEEE10initializeNCINvB1a_11get_or_initNCNvB3I_7cleanup0E0zE0E0Bc_
     .text._RNCINvMs0_NtNtCs*_3std4sync4onceNtB8_4Once15call_once_forceNCINvMNtBa_9once_lockINtB1b_8OnceLockINtNtNtBa_6poison5mutex5MutexINtNtNtNtBc_2io8buffered9bufreader9BufReaderNtNtB2g_5stdio8StdinRawEEE10initializeNCINvB1a_11get_or_initNCNvB2T_5stdin0E0zE0E0Bc_.*
@@ -41,54 +49,116 @@ SECTIONS {
     .text._RNCNvNtNtNtCs*_3std3sys3env4unix6getenv0B9_.*
     .text._RNvCs*_7___rustc12___rust_alloc
     .text._RNvMNtCs*_5alloc6stringNtB2_6String15from_utf8_lossy
+    .text._RNvMNtNtNtCs*_3std3sys2fd4unixNtB2_8FileDesc11read_to_end
     .text._RNvMNtNtNtNtCs*_3std3sys3pal4unix4timeNtB2_8Timespec12sub_timespec.*
     .text._RNvMNtNtNtNtCs*_3std3sys3pal4unix4timeNtB2_8Timespec3now.*
+    .text._RNvMNtNtNtNtCs*_3std3sys7process4unix4unixNtNtB4_6common7Command5spawn.*
+    .text._RNvMs0_NtNtNtCs*_3std3sys6thread4unixNtB5_6Thread3new
     .text._RNvMs0_NtNtNtNtCs*_3std3sys4sync4once5futexNtB5_4Once4call
+    .text._RNvMs0_NtNtNtNtCs*_3std3sys7process4unix6commonNtB5_5Stdio14to_child_stdio
     .text._RNvMs16_NtCs*_3std4pathNtB6_4Path10__ends_with
+    .text._RNvMs16_NtCs*_3std4pathNtB6_4Path11to_path_buf
     .text._RNvMs16_NtCs*_3std4pathNtB6_4Path12__starts_with
     .text._RNvMs16_NtCs*_3std4pathNtB6_4Path13__strip_prefix
+    .text._RNvMs16_NtCs*_3std4pathNtB6_4Path15__with_extension
     .text._RNvMs16_NtCs*_3std4pathNtB6_4Path5__join
     .text._RNvMs16_NtCs*_3std4pathNtB6_4Path6is_dir
+    .text._RNvMs16_NtCs*_3std4pathNtB6_4Path6parent
     .text._RNvMs16_NtCs*_3std4pathNtB6_4Path7is_file
+    .text._RNvMs2_NtCs*_3std2fsNtB5_4File15set_permissions
+    .text._RNvMs2_NtCs*_3std2fsNtB5_4File8metadata
     .text._RNvMs2_NtCs*_3std9backtraceNtB5_9Backtrace7capture
     .text._RNvMs3_NtCs*_5alloc7raw_vecINtB5_6RawVecINtNtB7_3vec3VechEE8grow_oneCs*_3std
+    .text._RNvMs3_NtCs*_5alloc7raw_vecINtB5_6RawVecNtNtNtNtNtCs*_3std12backtrace_rs9symbolize5gimli4mmap4MmapE8grow_oneBW_
+    .text._RNvMs3_NtCs*_5alloc7raw_vecINtB5_6RawVecPaE8grow_oneCs*_3std
+    .text._RNvMs3_NtCs*_5alloc7raw_vecINtB5_6RawVecTNtNtNtCs*_3std3ffi6os_str8OsStringBN_EE8grow_oneBT_
+    .text._RNvMs3_NtCs*_5alloc7raw_vecINtB5_6RawVecTOhFUKCBN_EuENtNtCs*_3std5alloc6SystemE8grow_oneB13_
     .text._RNvMs3_NtCs*_5alloc7raw_vecINtB5_6RawVechE8grow_oneB7_
     .text._RNvMs3_NtNtCs*_4core3ffi5c_strNtB5_4CStr19from_bytes_with_nul
+    .text._RNvMs4_NtCs*_5alloc7raw_vecINtB5_11RawVecInnerNtNtCs*_3std5alloc6SystemE11finish_growBW_
+    .text._RNvMs4_NtCs*_5alloc7raw_vecINtB5_11RawVecInnerNtNtCs*_3std5alloc6SystemE14grow_amortizedBW_
     .text._RNvMs4_NtCs*_5alloc7raw_vecNtB5_11RawVecInner11finish_growB7_.*
     .text._RNvMs4_NtCs*_5alloc7raw_vecNtB5_11RawVecInner11finish_growCs*_3std.*
     .text._RNvMs5_NtNtCs*_3std2io5errorNtB5_5Error4kind
+    .text._RNvMs5_NtNtCs*_3std2io5errorNtB5_5Error4kind.*
     .text._RNvMs8_NtCs*_3std4pathNtB5_10Components25parse_next_component_back
     .text._RNvMs8_NtCs*_3std4pathNtB5_10Components7as_path
     .text._RNvMsD_NtCs*_4core3numy16from_ascii_radix
+    .text._RNvMsF_NtCs*_3std2fsNtB5_10DirBuilder7__create
+    .text._RNvMsY_NtCs*_3std7processNtB5_5Child16wait_with_output
+    .text._RNvMs_NtNtCs*_3std6thread6threadNtB4_6Thread3new
+    .text._RNvMs_NtNtCs*_3std6thread9spawnhookNtB4_15ChildSpawnHooks3run
     .text._RNvMs_NtNtCs*_5alloc3ffi5c_strNtB4_7CString19__from_vec_unchecked
+    .text._RNvMs_NtNtNtCs*_3std3sys7process3envNtB4_10CommandEnv3set
+    .text._RNvMs_NtNtNtCs*_3std3sys7process3envNtB4_10CommandEnv6remove
+    .text._RNvMs_NtNtNtNtCs*_3std3sys7process4unix4unixNtB4_7Process4wait.*
+    .text._RNvMs_NtNtNtNtCs*_3std3sys7process4unix6commonNtB4_7Command11capture_env
+    .text._RNvMs_NtNtNtNtCs*_3std3sys7process4unix6commonNtB4_7Command3arg
+    .text._RNvMs_NtNtNtNtCs*_3std3sys7process4unix6commonNtB4_7Command3cwd
+    .text._RNvMs_NtNtNtNtCs*_3std3sys7process4unix6commonNtB4_7Command3new
+    .text._RNvMs_NtNtNtNtCs*_3std3sys7process4unix6commonNtB4_7Command8pre_exec
+    .text._RNvMs_NtNtNtNtCs*_3std3sys7process4unix6commonNtB4_7Command8setup_io
     .text._RNvMsa_NtCs*_4core3fmtNtB5_9Formatter12pad_integral
     .text._RNvMsa_NtCs*_4core3fmtNtB5_9Formatter3pad
     .text._RNvMsi_NtNtNtCs*_3std3sys2fs4unixNtB5_4File6open_c.*
+    .text._RNvMsi_NtNtNtCs*_5alloc11collections5btree3mapINtB5_8BTreeMapNtNtNtCs*_3std3ffi6os_str8OsStringB17_E6insertB1d_
+    .text._RNvMsi_NtNtNtCs*_5alloc11collections5btree3mapINtB5_8BTreeMapNtNtNtCs*_3std3ffi6os_str8OsStringINtNtCs*_4core6option6OptionB17_EE6insertB1d_.*
+    .text._RNvMsk_NtCs*_3std7processNtB5_7Command5spawn
+    .text._RNvMsl_NtCs*_3std2fsNtB5_11OpenOptions5__open
+    .text._RNvMsn_NtCs*_5alloc4syncINtB5_3ArcNtNtNtCs*_3std6thread6thread5InnerNtNtBM_5alloc6SystemE9drop_slowBM_
+    .text._RNvMsn_NtCs*_5alloc4syncINtB5_3ArcNtNtNtNtCs*_3std3sys2fs4unix12InnerReadDirE9drop_slowBO_
+    .text._RNvMsr_NtCs*_3std4pathNtB5_7PathBuf14__set_extension
     .text._RNvMsu_NtNtCs*_4core3str7patternNtB5_11StrSearcher3new
+    .text._RNvMsz_NtNtNtCs*_5alloc11collections5btree3mapINtB5_8IntoIterNtNtNtCs*_3std3ffi6os_str8OsStringINtNtCs*_4core6option6OptionB17_EE10dying_nextB1d_.*
+    .text._RNvNtCs*_3std2fs24buffer_capacity_required.*
     .text._RNvNtCs*_3std2rt19lang_start_internal
+    .text._RNvNtCs*_3std3env11current_dir
     .text._RNvNtCs*_3std3env11current_exe
     .text._RNvNtCs*_3std3env4__var
     .text._RNvNtCs*_3std3env7__var_os
     .text._RNvNtCs*_3std3env7args_os
+    .text._RNvNtCs*_3std3env7vars_os
     .text._RNvNtCs*_3std3env8home_dir
+    .text._RNvNtCs*_3std4path18compare_components
     .text._RNvNtCs*_4core3fmt5write
+    .text._RNvNtCs*_5alloc5boxed14box_new_uninit
+    .text._RNvNtNtCs*_10std_detect6detect5cache21detect_and_initialize
+    .text._RNvNtNtCs*_3std3sys2fs11remove_file
+    .text._RNvNtNtCs*_3std3sys2fs12canonicalize
+    .text._RNvNtNtCs*_3std3sys2fs14remove_dir_all
+    .text._RNvNtNtCs*_3std3sys2fs15set_permissions
     .text._RNvNtNtCs*_3std3sys2fs16symlink_metadata
+    .text._RNvNtNtCs*_3std3sys2fs6rename
     .text._RNvNtNtCs*_3std3sys2fs8metadata
     .text._RNvNtNtCs*_3std3sys2fs8read_dir
+    .text._RNvNtNtCs*_3std6thread7current12init_current.*
+    .text._RNvNtNtCs*_3std6thread9spawnhook15run_spawn_hooks
     .text._RNvNtNtCs*_4core3str8converts9from_utf8
     .text._RNvNtNtCs*_4core5slice6memchr7memrchr
+    .text._RNvNtNtNtCs*_3std3sys2fs4unix12canonicalize.*
     .text._RNvNtNtNtCs*_3std3sys2fs4unix8readlink.*
     .text._RNvNtNtNtCs*_3std3sys2fs4unix9try_statx.*
+    .text._RNvNtNtNtCs*_3std3sys4pipe4unix4pipe
     .text._RNvNtNtNtCs*_3std3sys6random5linux19hashmap_random_keys
     .text._RNvNtNtNtCs*_3std3sys6random5linux9getrandom.*
+    .text._RNvNtNtNtCs*_4core9core_arch3x865xsave7__xgetbv
+    .text._RNvNtNtNtNtCs*_3std3sys12thread_local11destructors10linux_like8register
+    .text._RNvNtNtNtNtCs*_3std3sys12thread_local5guard3key6enable.*
+    .text._RNvNtNtNtNtCs*_3std3sys2fs4unix15remove_dir_impl21remove_dir_all_modern.*
+    .text._RNvNtNtNtNtCs*_3std3sys2fs4unix15remove_dir_impl24remove_dir_all_recursive.*
+    .text._RNvNtNtNtNtCs*_3std3sys7process4unix6common11read_output
     .text._RNvNtNtNtNtNtCs*_3std3sys3pal4unix14stack_overflow11thread_info16set_current_info
     .text._RNvNtNtNtNtNtCs*_3std3sys3pal4unix14stack_overflow3imp12drop_handler
     .text._RNvNtNtNtNtNtCs*_3std3sys3pal4unix14stack_overflow3imp12make_handler
+    .text._RNvNvMs0_NtNtNtCs*_3std3sys6thread4unixNtB7_6Thread3new12thread_start.*
     .text._RNvNvMsa_NtCs*_4core3fmtNtB7_9Formatter12pad_integral12write_prefix
     .text._RNvNvNtCs*_3std2fs14read_to_string5inner
+    .text._RNvNvNtCs*_3std2fs4read5inner
     .text._RNvNvNtCs*_3std2fs5write5inner
     .text._RNvNvNtCs*_5alloc3fmt6format12format_inner
+    .text._RNvNvNtNtNtNtCs*_3std3sys12thread_local5guard3key6enable3run
     .text._RNvNvNtNtNtNtCs*_3std3sys4args4unix3imp15ARGV_INIT_ARRAY12init_wrapper
+    .text._RNvXNtNtCs*_3std6thread9spawnhookNtB2_10SpawnHooksNtNtNtCs*_4core3ops4drop4Drop4drop
     .text._RNvXNvNtCs*_3std2io17default_write_fmtINtB2_7AdapterNtNtB4_5stdio10StdoutLockENtNtCs*_4core3fmt5Write9write_strB6_
     .text._RNvXs0_NtNtCs*_4core3str7patternNtB5_12CharSearcherNtB5_15ReverseSearcher15next_match_back.*
     .text._RNvXs1Y_NtCs*_3std4pathNtB6_9ComponentNtNtCs*_4core3cmp9PartialEq2eq
@@ -99,24 +169,41 @@ SECTIONS {
     .text._RNvXs3_NtCs*_4core4bstrNtB5_7ByteStrNtNtB7_3fmt7Display3fmt
     .text._RNvXs3_NtNtNtCs*_3std2io8buffered9bufreaderINtB5_9BufReaderNtNtB9_5stdio8StdinRawENtB9_4Read8read_bufBb_.*
     .text._RNvXs4_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core5clone5Clone5clone
+    .text._RNvXs7_NtNtCs*_3std2io5errorNtB5_5ErrorNtNtCs*_4core3fmt7Display3fmt
     .text._RNvXs8_NtCs*_4core3fmtNtB5_9ArgumentsNtB5_7Display3fmt
     .text._RNvXs8_NtNtNtCs*_4core3fmt3num3impmNtB9_7Display3fmt
+    .text._RNvXs9_NtNtNtCs*_4core3fmt3num3implNtB9_7Display3fmt
+    .text._RNvXsK_NtNtCs*_4core3fmt3numoNtB7_8LowerHex3fmt
     .text._RNvXsW_NtCs*_3std4pathNtB5_7PathBufNtNtCs*_4core3cmp9PartialEq2eq
     .text._RNvXsZ_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt5Write10write_char
     .text._RNvXsZ_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt5Write9write_str
+    .text._RNvXsZ_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt5Write9write_str.*
     .text._RNvXs_NtNtCs*_4core3str7patternNtB4_12CharSearcherNtB4_8Searcher10next_match
     .text._RNvXs_NvMs_NtNtCs*_5alloc3ffi5c_strNtB9_7CString3newRShNtB4_11SpecNewImpl13spec_new_impl
+    .text._RNvXsb_NtNtNtCs*_3std3sys2fs4unixNtB5_7ReadDirNtNtNtNtCs*_4core4iter6traits8iterator8Iterator4next
+    .text._RNvXsc_NtNtNtCs*_3std3sys2fs4unixNtB5_9DirStreamNtNtNtCs*_4core3ops4drop4Drop4drop
+    .text._RNvXsd_NtNtNtCs*_4core3fmt3num3impyNtB9_7Display3fmt
     .text._RNvXse_NtNtNtCs*_4core3fmt3num3impxNtB9_7Display3fmt
     .text._RNvXsf_NtNtCs*_3std2io5stdioRNtB5_6StdoutNtB7_5Write9write_fmt
     .text._RNvXsi_NtCs*_3std4pathNtB5_10ComponentsNtNtNtNtCs*_4core4iter6traits8iterator8Iterator4next
     .text._RNvXsi_NtNtCs*_3std2io5stdioNtB5_10StdoutLockNtB7_5Write9write_all
     .text._RNvXsj_NtCs*_3std4pathNtB5_10ComponentsNtNtNtNtCs*_4core4iter6traits12double_ended19DoubleEndedIterator9next_back
     .text._RNvXsk_NtCs*_4core3fmtcNtB5_7Display3fmt
+    .text._RNvXsl_NtCs*_3std4pathNtB5_10ComponentsNtNtCs*_4core3cmp9PartialEq2eq
     .text._RNvXsl_NtCs*_3std4pathNtB5_10ComponentsNtNtCs*_4core3cmp9PartialEq2eq.*
     .text._RNvXsq_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt7Display3fmt
     .text._RNvXsq_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt7Display3fmt.*
+    .text._RNvXss_NtNtCs*_3std2io5stdioNtB5_10StderrLockNtB7_5Write9write_all
+    .text._RNvXss_NtNtCs*_4core3str4iterNtB5_5LinesNtNtNtNtB9_4iter6traits8iterator8Iterator4next
+    .text._RNvXst_NtNtCs*_4core3str7patternReNtB5_7Pattern15is_contained_in
+    .text._RNvXst_NtNtCs*_4core3str7patternReNtB5_7Pattern15is_contained_in.*
+    .text._RNvXsu_NtNtCs*_4core3fmt3nummNtB7_8LowerHex3fmt
+    .text._RNvXsv_NtNtCs*_4core3str7patternNtB5_11StrSearcherNtB5_8Searcher10next_match
     .text._RNvXsv_NtNtCs*_4core3str7patternNtB5_11StrSearcherNtB5_8Searcher10next_match.*
+    .text._RNvXsw_NtNtCs*_4core3str7patternNtB5_11StrSearcherNtB5_15ReverseSearcher15next_match_back
     .text._ZN100_$LT$$RF$mut$u20$serde_json..ser..Serializer$LT$W$C$F$GT$$u20$as$u20$serde_core..ser..Serializer$GT$13serialize_str17h*
+    .text._ZN100_$LT$core..iter..adapters..take..Take$LT$I$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
+    .text._ZN100_$LT$core..iter..adapters..take..Take$LT$I$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8try_fold5check28_$u7b$$u7b$closure$u7d$$u7d$17h*
     .text._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
     .text._ZN104_$LT$toml_parser..parser..event..RecursionGuard$u20$as$u20$toml_parser..parser..event..EventReceiver$GT$10array_open17h*
     .text._ZN104_$LT$toml_parser..parser..event..RecursionGuard$u20$as$u20$toml_parser..parser..event..EventReceiver$GT$10simple_key17h*
@@ -133,6 +220,7 @@ SECTIONS {
     .text._ZN104_$LT$toml_parser..parser..event..RecursionGuard$u20$as$u20$toml_parser..parser..event..EventReceiver$GT$9value_sep17h*
     .text._ZN106_$LT$core..iter..adapters..GenericShunt$LT$I$C$R$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
     .text._ZN106_$LT$core..iter..adapters..chain..Chain$LT$A$C$B$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
+    .text._ZN106_$LT$shepherd_policy..task_ref..TaskRef$u20$as$u20$core..convert..TryFrom$LT$alloc..string..String$GT$$GT$8try_from17h*
     .text._ZN107_$LT$shepherd_policy..scope..Stored$u20$as$u20$core..convert..From$LT$shepherd_policy..scope..Scope$GT$$GT$4from17h*
     .text._ZN108_$LT$core..iter..adapters..filter..Filter$LT$I$C$P$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
     .text._ZN108_$LT$toml_parser..parser..event..ValidateWhitespace$u20$as$u20$toml_parser..parser..event..EventReceiver$GT$10array_open17h*
@@ -149,13 +237,17 @@ SECTIONS {
     .text._ZN108_$LT$toml_parser..parser..event..ValidateWhitespace$u20$as$u20$toml_parser..parser..event..EventReceiver$GT$7newline17h*
     .text._ZN108_$LT$toml_parser..parser..event..ValidateWhitespace$u20$as$u20$toml_parser..parser..event..EventReceiver$GT$9value_sep17h*
     .text._ZN109_$LT$shepherd_policy..condition..Condition$u20$as$u20$core..convert..TryFrom$LT$alloc..string..String$GT$$GT$8try_from17h*
+    .text._ZN10serde_core2de12Deserializer24__deserialize_content_v117h*
+    .text._ZN10serde_core2de5impls76_$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$std..path..PathBuf$GT$11deserialize17h*
     .text._ZN10serde_core2de5impls79_$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$alloc..string..String$GT$11deserialize17h*
     .text._ZN10serde_core2de5impls82_$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$alloc..vec..Vec$LT$T$GT$$GT$11deserialize17h*
     .text._ZN10serde_core2de9MapAccess10next_entry17h*
     .text._ZN10serde_core2de9MapAccess10next_value17h*
+    .text._ZN10serde_core2de9SeqAccess12next_element17h*
     .text._ZN10serde_core3ser5impls62_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$$RF$T$GT$9serialize17h*
     .text._ZN10serde_core3ser5impls81_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$alloc..vec..Vec$LT$T$GT$$GT$9serialize17h*
     .text._ZN10serde_json2de10from_trait17h*
+    .text._ZN10serde_json2de21Deserializer$LT$R$GT$10peek_error17h*
     .text._ZN10serde_json2de21Deserializer$LT$R$GT$12ignore_value17h*
     .text._ZN10serde_json2de21Deserializer$LT$R$GT$12parse_number17h*
     .text._ZN10serde_json2de21Deserializer$LT$R$GT$13parse_integer17h*
@@ -163,15 +255,20 @@ SECTIONS {
     .text._ZN10serde_json2de21Deserializer$LT$R$GT$7end_seq17h*
     .text._ZN10serde_json3raw8RawValue13from_borrowed17h*
     .text._ZN10serde_json3ser18format_escaped_str17h*
+    .text._ZN10serde_json3ser6to_vec17h*
     .text._ZN10serde_json4read11next_or_eof17h*
     .text._ZN10serde_json4read12parse_escape17h*
     .text._ZN10serde_json4read9SliceRead14skip_to_escape17h*
     .text._ZN10serde_json4read9SliceRead19skip_to_escape_slow17h*
+    .text._ZN10serde_json5error5Error6syntax17h*
     .text._ZN10serde_json5value3ser81_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$serde_json..value..Value$GT$9serialize17h*
     .text._ZN10serde_json5value8to_value17h*
     .text._ZN110_$LT$shepherd_policy..scope..Scope$u20$as$u20$core..convert..TryFrom$LT$shepherd_policy..scope..Stored$GT$$GT$8try_from17h*
     .text._ZN111_$LT$alloc..vec..Vec$LT$T$GT$$u20$as$u20$alloc..vec..spec_from_iter_nested..SpecFromIterNested$LT$T$C$I$GT$$GT$9from_iter17h*
     .text._ZN115_$LT$core..iter..adapters..filter_map..FilterMap$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
+    .text._ZN115_$LT$core..iter..adapters..filter_map..FilterMap$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$9size_hint17h*
+    .text._ZN116_$LT$core..iter..adapters..flatten..FlattenCompat$LT$I$C$U$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
+    .text._ZN116_$LT$core..iter..adapters..flatten..FlattenCompat$LT$I$C$U$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8try_fold7flatten28_$u7b$$u7b$closure$u7d$$u7d$17h*
     .text._ZN118_$LT$alloc..vec..Vec$LT$toml_parser..parser..event..Event$GT$$u20$as$u20$toml_parser..parser..event..EventReceiver$GT$10array_open17h*
     .text._ZN118_$LT$alloc..vec..Vec$LT$toml_parser..parser..event..Event$GT$$u20$as$u20$toml_parser..parser..event..EventReceiver$GT$10simple_key17h*
     .text._ZN118_$LT$alloc..vec..Vec$LT$toml_parser..parser..event..Event$GT$$u20$as$u20$toml_parser..parser..event..EventReceiver$GT$10whitespace17h*
@@ -201,6 +298,47 @@ SECTIONS {
     .text._ZN11toml_parser7decoder6scalar35decode_datetime_or_float_or_integer17h*
     .text._ZN11toml_parser7decoder6string19decode_basic_string17h*
     .text._ZN123_$LT$indexmap..map..IndexMap$LT$K$C$V$C$S$GT$$u20$as$u20$core..iter..traits..collect..FromIterator$LT$$LP$K$C$V$RP$$GT$$GT$9from_iter17h*
+    .text._ZN128_$LT$clap_builder..builder..value_parser..StringValueParser$u20$as$u20$clap_builder..builder..value_parser..TypedValueParser$GT$5parse17h*
+    .text._ZN12clap_builder4util8flat_map18Entry$LT$K$C$V$GT$9or_insert17h*
+    .text._ZN12clap_builder4util8flat_map20FlatMap$LT$K$C$V$GT$12remove_entry17h*
+    .text._ZN12clap_builder4util9any_value8AnyValue13downcast_into17h*
+    .text._ZN12clap_builder6output5usage5Usage23get_required_usage_from17h*
+    .text._ZN12clap_builder6parser11arg_matcher10ArgMatcher10add_val_to17h*
+    .text._ZN12clap_builder6parser11arg_matcher10ArgMatcher10subcommand17h*
+    .text._ZN12clap_builder6parser11arg_matcher10ArgMatcher21fill_in_global_values17h*
+    .text._ZN12clap_builder6parser11arg_matcher10ArgMatcher6remove17h*
+    .text._ZN12clap_builder6parser6parser6Parser12add_defaults17h*
+    .text._ZN12clap_builder6parser6parser6Parser15parse_opt_value17h*
+    .text._ZN12clap_builder6parser6parser6Parser15push_arg_values17h*
+    .text._ZN12clap_builder6parser6parser6Parser15resolve_pending17h*
+    .text._ZN12clap_builder6parser6parser6Parser16get_matches_with17h*
+    .text._ZN12clap_builder6parser6parser6Parser16start_custom_arg17h*
+    .text._ZN12clap_builder6parser6parser6Parser19possible_subcommand17h*
+    .text._ZN12clap_builder6parser6parser6Parser5react17h*
+    .text._ZN12clap_builder6parser7matches11arg_matches10ArgMatches11contains_id17h*
+    .text._ZN12clap_builder6parser7matches11arg_matches10ArgMatches14try_remove_one17h*
+    .text._ZN12clap_builder6parser7matches11arg_matches10ArgMatches16try_remove_arg_t17h*
+    .text._ZN12clap_builder6parser7matches11arg_matches50unwrap_downcast_into$u7b$$u7b$reify.shim$u7d$$u7d$17h*
+    .text._ZN12clap_builder6parser7matches11matched_arg10MatchedArg13new_val_group17h*
+    .text._ZN12clap_builder6parser7matches11matched_arg10MatchedArg17into_vals_flatten17h*
+    .text._ZN12clap_builder6parser9validator23gather_direct_conflicts17h*
+    .text._ZN12clap_builder6parser9validator9Conflicts16gather_conflicts17h*
+    .text._ZN12clap_builder6parser9validator9Validator8validate17h*
+    .text._ZN12clap_builder7builder14possible_value13PossibleValue7matches17h*
+    .text._ZN12clap_builder7builder3arg3Arg10value_name17h*
+    .text._ZN12clap_builder7builder3arg3Arg12value_parser17h*
+    .text._ZN12clap_builder7builder3arg3Arg4help17h*
+    .text._ZN12clap_builder7builder3arg3Arg9long_help17h*
+    .text._ZN12clap_builder7builder7command7Command11_build_self17h*
+    .text._ZN12clap_builder7builder7command7Command14required_graph17h*
+    .text._ZN12clap_builder7builder7command7Command17_build_subcommand17h*
+    .text._ZN12clap_builder7builder7command7Command21_propagate_subcommand17h*
+    .text._ZN12clap_builder7builder7command7Command3arg17h*
+    .text._ZN12clap_builder7builder7command7Command5about17h*
+    .text._ZN12clap_builder7builder7command7Command9_do_parse17h*
+    .text._ZN12clap_builder7mkeymap7MKeyMap4push17h*
+    .text._ZN135_$LT$clap_builder..builder..value_parser..EnumValueParser$LT$E$GT$$u20$as$u20$clap_builder..builder..value_parser..TypedValueParser$GT$9parse_ref17h*
+    .text._ZN137_$LT$alloc..vec..Vec$LT$T$GT$$u20$as$u20$alloc..vec..spec_from_iter..SpecFromIter$LT$T$C$alloc..vec..into_iter..IntoIter$LT$T$GT$$GT$$GT$9from_iter17h*
     .text._ZN13shepherd_dups4gate5judge5judge17h*
     .text._ZN13shepherd_hook3tie37_$LT$impl$u20$shepherd_hook..Hook$GT$5amend28_$u7b$$u7b$closure$u7d$$u7d$17h*
     .text._ZN13shepherd_hook3tie37_$LT$impl$u20$shepherd_hook..Hook$GT$6origin17h*
@@ -212,7 +350,7 @@ SECTIONS {
     .text._ZN13shepherd_hook4call45_$LT$impl$u20$shepherd_hook..agent..Agent$GT$3did17h*
     .text._ZN13shepherd_hook4edit37_$LT$impl$u20$shepherd_hook..Hook$GT$16require_writable17h*
     .text._ZN13shepherd_hook4edit37_$LT$impl$u20$shepherd_hook..Hook$GT$4edit28_$u7b$$u7b$closure$u7d$$u7d$17h*
-    .text._ZN13shepherd_hook4edit5reach17h*
+    .text._ZN13shepherd_hook4edit37_$LT$impl$u20$shepherd_hook..Hook$GT$8boundary17h*
     .text._ZN13shepherd_hook4edit5shown17h*
     .text._ZN13shepherd_hook5agent37_$LT$impl$u20$shepherd_hook..Hook$GT$10main_agent17h*
     .text._ZN13shepherd_hook5agent37_$LT$impl$u20$shepherd_hook..Hook$GT$7lineage17h*
@@ -220,15 +358,18 @@ SECTIONS {
     .text._ZN13shepherd_hook5agent37_$LT$impl$u20$shepherd_hook..Hook$GT$9own_limit17h*
     .text._ZN13shepherd_hook5brief37_$LT$impl$u20$shepherd_hook..Hook$GT$5brief17h*
     .text._ZN13shepherd_hook5grant37_$LT$impl$u20$shepherd_hook..Hook$GT$8delegate17h*
-    .text._ZN13shepherd_hook5grant8hand_out17h*
+    .text._ZN13shepherd_hook5grant37_$LT$impl$u20$shepherd_hook..Hook$GT$8hand_out17h*
     .text._ZN13shepherd_hook5grant8scope_in17h*
+    .text._ZN13shepherd_hook5shell37_$LT$impl$u20$shepherd_hook..Hook$GT$10has_prefix17h*
     .text._ZN13shepherd_hook5shell37_$LT$impl$u20$shepherd_hook..Hook$GT$5shell17h*
     .text._ZN13shepherd_hook5shell37_$LT$impl$u20$shepherd_hook..Hook$GT$6routed17h*
     .text._ZN13shepherd_hook5shell37_$LT$impl$u20$shepherd_hook..Hook$GT$8start_in17h*
+    .text._ZN13shepherd_hook5shell3git37_$LT$impl$u20$shepherd_hook..Hook$GT$9folder_of17h*
     .text._ZN13shepherd_hook5shell3own13shepherd_args17h*
+    .text._ZN13shepherd_hook6claims37_$LT$impl$u20$shepherd_hook..Hook$GT$17require_unclaimed17h*
+    .text._ZN13shepherd_hook6claims6within17h*
     .text._ZN13shepherd_hook6locate17h*
     .text._ZN13shepherd_hook7respond17h*
-    .text._ZN13shepherd_hook8dispatch37_$LT$impl$u20$shepherd_hook..Hook$GT$17require_unclaimed17h*
     .text._ZN13shepherd_hook8dispatch37_$LT$impl$u20$shepherd_hook..Hook$GT$20require_may_dispatch17h*
     .text._ZN13shepherd_hook8dispatch37_$LT$impl$u20$shepherd_hook..Hook$GT$5admit28_$u7b$$u7b$closure$u7d$$u7d$17h*
     .text._ZN13shepherd_hook9lifecycle37_$LT$impl$u20$shepherd_hook..Hook$GT$11child_start17h*
@@ -241,6 +382,8 @@ SECTIONS {
     .text._ZN14shepherd_hosts5reply9rewritten17h*
     .text._ZN14shepherd_hosts6claude4tool17h*
     .text._ZN14shepherd_hosts6claude4tool28_$u7b$$u7b$closure$u7d$$u7d$17h*
+    .text._ZN14shepherd_hosts7payload10kept_input17h*
+    .text._ZN14shepherd_hosts7payload17with_usable_paths17h*
     .text._ZN14shepherd_hosts7payload6Fields3get17h*
     .text._ZN14shepherd_hosts7payload6Fields4call17h*
     .text._ZN14shepherd_hosts7payload6Fields5parse17h*
@@ -269,6 +412,7 @@ SECTIONS {
     .text._ZN14shepherd_shell6syntax5words56_$LT$impl$u20$shepherd_shell..syntax..cursor..Parser$GT$8unquoted17h*
     .text._ZN14shepherd_shell6syntax6cursor6Parser11eat_keyword17h*
     .text._ZN14shepherd_shell6syntax6cursor6Parser11skip_blanks17h*
+    .text._ZN14shepherd_shell6syntax6cursor6Parser12sees_keyword17h*
     .text._ZN14shepherd_shell6syntax6cursor6Parser3eat17h*
     .text._ZN14shepherd_shell6syntax6cursor6Parser4peek17h*
     .text._ZN14shepherd_shell6syntax6cursor6Parser7attempt17h*
@@ -282,83 +426,149 @@ SECTIONS {
     .text._ZN14shepherd_shell7options7Options4push17h*
     .text._ZN14shepherd_shell7options7Options5lacks17h*
     .text._ZN14shepherd_shell7options7Options5parse17h*
+    .text._ZN14shepherd_shell8programs6launch17h*
     .text._ZN14shepherd_shell8programs7readers10only_reads17h*
     .text._ZN14shepherd_shell8programs8wrappers6launch17h*
+    .text._ZN14shepherd_stage5files11remove_tree17h*
+    .text._ZN14shepherd_stage5files16write_atomically17h*
+    .text._ZN14shepherd_stage5linux4plan6c_path17h*
+    .text._ZN14shepherd_stage5linux4plan7Builder7overlay17h*
+    .text._ZN14shepherd_stage5linux6keeper3run17h*
+    .text._ZN14shepherd_stage5linux6keeper6Report7receive17h*
+    .text._ZN14shepherd_stage5linux9namespace5IdMap3new17h*
+    .text._ZN14shepherd_stage5linux9namespace5IdMap3new28_$u7b$$u7b$closure$u7d$$u7d$17h*
+    .text._ZN14shepherd_stage5store5Stage3run17h*
+    .text._ZN14shepherd_stage5store5Stage6layout17h*
+    .text._ZN14shepherd_stage5store5Stage6remove17h*
+    .text._ZN14shepherd_stage5store5Stage7is_live17h*
+    .text._ZN14shepherd_stage5store5Stage7reserve17h*
+    .text._ZN14shepherd_stage5store5Stage8is_blank17h*
+    .text._ZN14shepherd_stage5store5Stage9note_path17h*
+    .text._ZN14shepherd_stage5store5Store10unattended17h*
+    .text._ZN14shepherd_stage5store5Store6create17h*
+    .text._ZN14shepherd_stage6change11path_format11deserialize17h*
+    .text._ZN14shepherd_stage6change11path_format9serialize17h*
+    .text._ZN14shepherd_stage6change5Stamp2at17h*
+    .text._ZN14shepherd_stage7process12run_in_place17h*
+    .text._ZN14shepherd_stage7process4Tail4read17h*
+    .text._ZN14shepherd_stage7signals6Shield5raise17h*
     .text._ZN14shepherd_tasks4keel8Manifest4read17h*
     .text._ZN14shepherd_tasks5guard12guards_among17h*
-    .text._ZN14shepherd_tasks5guard15existing_ledger17h*
     .text._ZN14shepherd_tasks5guard16invalid_manifest17h*
+    .text._ZN14shepherd_tasks5guard8guard_of17h*
+    .text._ZN14shepherd_tasks5guard8obstacle17h*
     .text._ZN14shepherd_tasks6change9read_text17h*
     .text._ZN14shepherd_tasks8standing10rival_task17h*
     .text._ZN14shepherd_tasks8standing6claims17h*
     .text._ZN14shepherd_tasks8standing7binding17h*
+    .text._ZN14shepherd_tasks8standing8standing17h*
     .text._ZN15shepherd_ledger10dispatches51_$LT$impl$u20$shepherd_ledger..database..Ledger$GT$13save_dispatch17h*
     .text._ZN15shepherd_ledger10dispatches51_$LT$impl$u20$shepherd_ledger..database..Ledger$GT$17dispatch_of_agent17h*
-    .text._ZN15shepherd_ledger10dispatches51_$LT$impl$u20$shepherd_ledger..database..Ledger$GT$17select_dispatches17h*
     .text._ZN15shepherd_ledger10dispatches51_$LT$impl$u20$shepherd_ledger..database..Ledger$GT$17untied_dispatches17h*
     .text._ZN15shepherd_ledger10dispatches51_$LT$impl$u20$shepherd_ledger..database..Ledger$GT$8dispatch17h*
+    .text._ZN15shepherd_ledger10dispatches6decode17h*
     .text._ZN15shepherd_ledger10dispatches8Dispatch3new17h*
     .text._ZN15shepherd_ledger10dispatches8Dispatch5actor17h*
     .text._ZN15shepherd_ledger4runs51_$LT$impl$u20$shepherd_ledger..database..Ledger$GT$9open_runs17h*
+    .text._ZN15shepherd_ledger5spool4read17h*
     .text._ZN15shepherd_ledger5tasks51_$LT$impl$u20$shepherd_ledger..database..Ledger$GT$15select_attempts17h*
     .text._ZN15shepherd_ledger8database6Ledger4open17h*
     .text._ZN15shepherd_ledger8database6Ledger7version17h*
+    .text._ZN15shepherd_ledger9decisions1_94_$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$shepherd_ledger..decisions..Decision$GT$11deserialize17h*
+    .text._ZN15shepherd_ledger9decisions51_$LT$impl$u20$shepherd_ledger..database..Ledger$GT$15decisions_since17h*
     .text._ZN15shepherd_ledger9decisions51_$LT$impl$u20$shepherd_ledger..database..Ledger$GT$3log17h*
     .text._ZN15shepherd_ledger9decisions8Decision10refused_by17h*
     .text._ZN15shepherd_ledger9decisions8Decision3new17h*
     .text._ZN15shepherd_ledger9decisions8Decision7because17h*
+    .text._ZN15shepherd_policy3job10split_list17h*
     .text._ZN15shepherd_policy3job3Job11from_prompt17h*
     .text._ZN15shepherd_policy3job3set17h*
-    .text._ZN15shepherd_policy3job5Label4find17h*
     .text._ZN15shepherd_policy3job6bullet17h*
     .text._ZN15shepherd_policy3job7entries17h*
     .text._ZN15shepherd_policy3job8labelled17h*
-    .text._ZN15shepherd_policy4path8RepoPath3new17h*
     .text._ZN15shepherd_policy4role1_84_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$shepherd_policy..role..Role$GT$9serialize17h*
     .text._ZN15shepherd_policy4role1_85_$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$shepherd_policy..role..Role$GT$11deserialize17h*
     .text._ZN15shepherd_policy4role5Roles5parse17h*
     .text._ZN15shepherd_policy5facts6Target12from_address17h*
+    .text._ZN15shepherd_policy5label5Label4find17h*
     .text._ZN15shepherd_policy5scope1_86_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$shepherd_policy..scope..Scope$GT$9serialize17h*
     .text._ZN15shepherd_policy5scope1_87_$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$shepherd_policy..scope..Scope$GT$11deserialize17h*
     .text._ZN15shepherd_policy5scope4glob4Glob5meets17h*
     .text._ZN15shepherd_policy5scope4glob4Glob5parse17h*
+    .text._ZN15shepherd_policy5scope4glob4Glob7matches17h*
+    .text._ZN15shepherd_policy5scope5Scope12at_any_depth17h*
     .text._ZN15shepherd_policy5scope5Scope13overlap_given17h*
     .text._ZN15shepherd_policy5scope5Scope8contains17h*
+    .text._ZN15shepherd_policy5scope5Scope8encloses17h*
     .text._ZN15shepherd_policy6engine6Policy3ask17h*
     .text._ZN15shepherd_policy6engine6Policy5shell17h*
     .text._ZN15shepherd_policy6engine6Policy5write17h*
     .text._ZN15shepherd_policy6engine6Policy7builtin17h*
     .text._ZN15shepherd_policy6engine6Policy9predicate17h*
+    .text._ZN15shepherd_policy7verdict7Refusal11explanation17h*
+    .text._ZN15shepherd_policy7verdict7Refusal3new17h*
     .text._ZN15shepherd_policy7verdict7Verdict5about17h*
     .text._ZN15shepherd_policy7verdict7Verdict8and_then17h*
     .text._ZN15shepherd_policy8identity1_91_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$shepherd_policy..identity..Session$GT$9serialize17h*
     .text._ZN15shepherd_policy8identity1_92_$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$shepherd_policy..identity..Session$GT$11deserialize17h*
+    .text._ZN15shepherd_policy8task_ref113_$LT$impl$u20$core..convert..From$LT$shepherd_policy..task_ref..TaskRef$GT$$u20$for$u20$alloc..string..String$GT$4from17h*
+    .text._ZN15shepherd_policy8task_ref1_91_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$shepherd_policy..task_ref..TaskRef$GT$9serialize17h*
     .text._ZN15shepherd_policy9condition9Condition5holds17h*
     .text._ZN15shepherd_policy9predicate1_95_$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$shepherd_policy..predicate..Predicate$GT$11deserialize17h*
     .text._ZN15shepherd_policy9predicate9Predicate4deny17h*
     .text._ZN15shepherd_policy9predicate9Predicate5judge17h*
     .text._ZN15shepherd_policy9predicate9Predicate5parse17h*
+    .text._ZN16shepherd_confine3run3run17h*
+    .text._ZN16shepherd_confine3run6staged17h*
+    .text._ZN16shepherd_confine4held7new_ids17h*
+    .text._ZN16shepherd_confine5audit3run17h*
+    .text._ZN16shepherd_confine5audit3run28_$u7b$$u7b$closure$u7d$$u7d$17h*
+    .text._ZN16shepherd_confine5audit6Others9wrote_git17h*
+    .text._ZN16shepherd_confine5terms6Bounds12is_protected17h*
+    .text._ZN16shepherd_confine5terms6Bounds8decision17h*
+    .text._ZN16shepherd_confine6caches5Words2of17h*
+    .text._ZN16shepherd_confine6caches5Words6cleans17h*
+    .text._ZN16shepherd_confine6caches5Words7removes17h*
+    .text._ZN16shepherd_confine6caches6Caches16is_worth_opening17h*
+    .text._ZN16shepherd_confine6caches6Caches3new17h*
+    .text._ZN16shepherd_confine6caches6Caches4memo17h*
+    .text._ZN16shepherd_confine6prefix10program_in17h*
+    .text._ZN16shepherd_confine6prefix12command_line17h*
+    .text._ZN16shepherd_confine6prefix6Script4read17h*
+    .text._ZN16shepherd_confine6settle7recover17h*
+    .text._ZN16shepherd_confine6shells11users_shell17h*
+    .text._ZN16shepherd_confine8snapshot7Content2at17h*
+    .text._ZN16shepherd_confine8snapshot8Snapshot10refs_since17h*
+    .text._ZN16shepherd_confine8snapshot8Snapshot11files_since17h*
     .text._ZN16shepherd_content6models7resolve17h*
+    .text._ZN16shepherd_project3git3Git5query17h*
+    .text._ZN16shepherd_project3git3Git7program17h*
+    .text._ZN16shepherd_project5paths10is_program17h*
     .text._ZN16shepherd_project5paths4walk17h*
     .text._ZN16shepherd_project5paths7resolve17h*
     .text._ZN16shepherd_project5paths9host_home17h*
     .text._ZN16shepherd_project5seals6sealed28_$u7b$$u7b$closure$u7d$$u7d$17h*
     .text._ZN16shepherd_project6claims52_$LT$impl$u20$shepherd_project..project..Project$GT$11rival_claim17h*
-    .text._ZN16shepherd_project6claims52_$LT$impl$u20$shepherd_project..project..Project$GT$15live_dispatches17h*
-    .text._ZN16shepherd_project6claims52_$LT$impl$u20$shepherd_project..project..Project$GT$18dispatches_by_host17h*
     .text._ZN16shepherd_project6config11GuardConfig11denies_tool17h*
+    .text._ZN16shepherd_project6random6random17h*
+    .text._ZN16shepherd_project6ticket52_$LT$impl$u20$shepherd_project..project..Project$GT$10own_ticket17h*
     .text._ZN16shepherd_project6ticket52_$LT$impl$u20$shepherd_project..project..Project$GT$12issue_ticket17h*
+    .text._ZN16shepherd_project6ticket52_$LT$impl$u20$shepherd_project..project..Project$GT$12spend_ticket17h*
+    .text._ZN16shepherd_project6ticket52_$LT$impl$u20$shepherd_project..project..Project$GT$6caller17h*
+    .text._ZN16shepherd_project6ticket52_$LT$impl$u20$shepherd_project..project..Project$GT$6ticket17h*
     .text._ZN16shepherd_project7process10is_running17h*
     .text._ZN16shepherd_project7process12host_process17h*
     .text._ZN16shepherd_project7process4stat17h*
     .text._ZN16shepherd_project7project7Project10work_trees17h*
     .text._ZN16shepherd_project7project7Project12config_files17h*
     .text._ZN16shepherd_project7project7Project14is_initialised17h*
+    .text._ZN16shepherd_project7project7Project15existing_ledger17h*
     .text._ZN16shepherd_project7project7Project16ensure_state_dir17h*
     .text._ZN16shepherd_project7project7Project18initialised_around17h*
     .text._ZN16shepherd_project7project7Project2at17h*
     .text._ZN16shepherd_project7project7Project6config17h*
     .text._ZN16shepherd_project7project7Project6ledger17h*
+    .text._ZN16shepherd_project7project7Project7current17h*
     .text._ZN16shepherd_project7project7Project9main_root17h*
     .text._ZN16shepherd_project8boundary8Boundary3new17h*
     .text._ZN16shepherd_project8boundary8Boundary5check17h*
@@ -371,71 +581,132 @@ SECTIONS {
     .text._ZN188_$LT$shepherd_policy..role.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$shepherd_policy..role..ModelHint$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$9visit_str17h*
     .text._ZN189_$LT$shepherd_policy..role.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$shepherd_policy..role..Capability$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$9visit_str17h*
     .text._ZN193_$LT$shepherd_policy..predicate.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$shepherd_policy..predicate..Rule$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$9visit_str17h*
+    .text._ZN195_$LT$shepherd_ledger..decisions.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$shepherd_ledger..decisions..Action$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$9visit_str17h*
+    .text._ZN196_$LT$shepherd_ledger..decisions.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$shepherd_ledger..decisions..Outcome$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$9visit_str17h*
     .text._ZN196_$LT$shepherd_ledger..dispatches.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$shepherd_ledger..dispatches..State$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$9visit_str17h*
     .text._ZN198_$LT$shepherd_policy..predicate.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$shepherd_policy..predicate..Predicate$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$9visit_str17h*
     .text._ZN32_$LT$T$u20$as$u20$hex..ToHex$GT$10encode_hex17h*
-    .text._ZN3std2io19default_read_to_end17h*
+    .text._ZN36_$LT$T$u20$as$u20$core..any..Any$GT$7type_id17h*
+    .text._ZN3std2fs12canonicalize17h*
+    .text._ZN3std2io5Write9write_all17h*
     .text._ZN3std2rt10lang_start28_$u7b$$u7b$closure$u7d$$u7d$17h*
     .text._ZN3std3sys9backtrace28__rust_begin_short_backtrace17h*
     .text._ZN3std4sync4once4Once15call_once_force28_$u7b$$u7b$closure$u7d$$u7d$17h*
+    .text._ZN3std4sync9once_lock17OnceLock$LT$T$GT$10initialize17h*
+    .text._ZN3std7process7Command4envs17h*
     .text._ZN44_$LT$$RF$T$u20$as$u20$core..fmt..Display$GT$3fmt17h*
+    .text._ZN4core3ops8function5impls79_$LT$impl$u20$core..ops..function..FnMut$LT$A$GT$$u20$for$u20$$RF$mut$u20$F$GT$8call_mut17h*
+    .text._ZN4core3ops8function6FnOnce40call_once$u7b$$u7b$vtable.shim$u7d$$u7d$17h*
     .text._ZN4core3ops8function6FnOnce9call_once17h*
+    .text._ZN4core3ptr101drop_in_place$LT$alloc..vec..Vec$LT$$LP$std..path..PathBuf$C$shepherd_tasks..stamp..Stamp$RP$$GT$$GT$17h*
+    .text._ZN4core3ptr113drop_in_place$LT$shepherd_stage..linux..keeper..run..$u7b$$u7b$closure$u7d$$u7d$..$u7b$$u7b$closure$u7d$$u7d$$GT$17h*
     .text._ZN4core3ptr115drop_in_place$LT$alloc..vec..Vec$LT$$LP$shepherd_shell..syntax..Link$C$shepherd_shell..syntax..Pipeline$RP$$GT$$GT$17h*
     .text._ZN4core3ptr116drop_in_place$LT$alloc..vec..Vec$LT$indexmap..Bucket$LT$alloc..string..String$C$serde_json..value..Value$GT$$GT$$GT$17h*
     .text._ZN4core3ptr126drop_in_place$LT$core..cell..RefCell$LT$core..option..Option$LT$alloc..vec..Vec$LT$shepherd_policy..wire..Step$GT$$GT$$GT$$GT$17h*
+    .text._ZN4core3ptr126drop_in_place$LT$core..result..Result$LT$$LP$i64$C$shepherd_ledger..decisions..Decision$RP$$C$serde_json..error..Error$GT$$GT$17h*
+    .text._ZN4core3ptr127drop_in_place$LT$core..option..Option$LT$alloc..vec..into_iter..IntoIter$LT$clap_builder..util..any_value..AnyValue$GT$$GT$$GT$17h*
     .text._ZN4core3ptr128drop_in_place$LT$alloc..collections..btree..map..BTreeMap$LT$alloc..string..String$C$shepherd_dups..gate..judge..Rewrite$GT$$GT$17h*
     .text._ZN4core3ptr131drop_in_place$LT$alloc..collections..btree..map..BTreeMap$LT$shepherd_policy..role..Role$C$shepherd_policy..role..ModelHint$GT$$GT$17h*
+    .text._ZN4core3ptr147drop_in_place$LT$std..thread..lifecycle..Packet$LT$core..option..Option$LT$core..result..Result$LT$$LP$$RP$$C$std..io..error..Error$GT$$GT$$GT$$GT$17h*
     .text._ZN4core3ptr159drop_in_place$LT$core..iter..adapters..flatten..Flatten$LT$core..iter..adapters..flatten..Flatten$LT$core..result..IntoIter$LT$std..fs..ReadDir$GT$$GT$$GT$$GT$17h*
+    .text._ZN4core3ptr168drop_in_place$LT$core..iter..adapters..flatten..Flatten$LT$alloc..vec..into_iter..IntoIter$LT$alloc..vec..Vec$LT$clap_builder..util..any_value..AnyValue$GT$$GT$$GT$$GT$17h*
+    .text._ZN4core3ptr177drop_in_place$LT$alloc..vec..Vec$LT$alloc..boxed..Box$LT$dyn$u20$core..ops..function..FnOnce$LT$$LP$$RP$$GT$$u2b$Output$u20$$u3d$$u20$$LP$$RP$$u2b$core..marker..Send$GT$$GT$$GT$17h*
+    .text._ZN4core3ptr206drop_in_place$LT$clap_builder..builder..value_parser..TryMapValueParser$LT$clap_builder..builder..value_parser..PossibleValuesParser$C$shepherd..commands..input..harness..$u7b$$u7b$closure$u7d$$u7d$$GT$$GT$17h*
     .text._ZN4core3ptr210drop_in_place$LT$alloc..collections..btree..map..BTreeMap$LT$shepherd_policy..identity..Harness$C$alloc..collections..btree..map..BTreeMap$LT$shepherd_policy..role..ModelHint$C$alloc..string..String$GT$$GT$$GT$17h*
     .text._ZN4core3ptr40drop_in_place$LT$rusqlite..row..Rows$GT$17h*
     .text._ZN4core3ptr40drop_in_place$LT$shepherd_hook..Hook$GT$17h*
+    .text._ZN4core3ptr42drop_in_place$LT$std..io..error..Error$GT$17h*
+    .text._ZN4core3ptr42drop_in_place$LT$std..process..Command$GT$17h*
     .text._ZN4core3ptr45drop_in_place$LT$serde_json..value..Value$GT$17h*
     .text._ZN4core3ptr46drop_in_place$LT$shepherd_policy..job..Job$GT$17h*
     .text._ZN4core3ptr48drop_in_place$LT$shepherd_hook..agent..Agent$GT$17h*
     .text._ZN4core3ptr48drop_in_place$LT$shepherd_hosts..event..Kind$GT$17h*
+    .text._ZN4core3ptr48drop_in_place$LT$shepherd_stage..store..View$GT$17h*
     .text._ZN4core3ptr49drop_in_place$LT$shepherd_hosts..reply..Reply$GT$17h*
     .text._ZN4core3ptr49drop_in_place$LT$shepherd_shell..syntax..Node$GT$17h*
+    .text._ZN4core3ptr49drop_in_place$LT$shepherd_stage..store..Stage$GT$17h*
+    .text._ZN4core3ptr50drop_in_place$LT$shepherd_confine..run..Report$GT$17h*
     .text._ZN4core3ptr50drop_in_place$LT$shepherd_hosts..event..Change$GT$17h*
     .text._ZN4core3ptr50drop_in_place$LT$shepherd_shell..syntax..Piece$GT$17h*
     .text._ZN4core3ptr50drop_in_place$LT$shepherd_shell..syntax..Stage$GT$17h*
+    .text._ZN4core3ptr50drop_in_place$LT$shepherd_stage..store..Layout$GT$17h*
     .text._ZN4core3ptr51drop_in_place$LT$rusqlite..statement..Statement$GT$17h*
+    .text._ZN4core3ptr51drop_in_place$LT$shepherd_confine..terms..Terms$GT$17h*
+    .text._ZN4core3ptr520drop_in_place$LT$core..iter..adapters..filter_map..FilterMap$LT$core..iter..adapters..filter..Filter$LT$core..iter..adapters..map..Map$LT$core..iter..adapters..flatten..Flatten$LT$core..iter..adapters..flatten..Flatten$LT$core..option..IntoIter$LT$std..fs..ReadDir$GT$$GT$$GT$$C$shepherd_confine..presence..Presence..others..$u7b$$u7b$closure$u7d$$u7d$$GT$$C$shepherd_confine..presence..Presence..others..$u7b$$u7b$closure$u7d$$u7d$$GT$$C$shepherd_confine..presence..Presence..others..$u7b$$u7b$closure$u7d$$u7d$$GT$$GT$17h*
+    .text._ZN4core3ptr52drop_in_place$LT$clap_builder..builder..arg..Arg$GT$17h*
     .text._ZN4core3ptr52drop_in_place$LT$rusqlite..cache..StatementCache$GT$17h*
+    .text._ZN4core3ptr52drop_in_place$LT$shepherd_confine..audit..Others$GT$17h*
+    .text._ZN4core3ptr52drop_in_place$LT$shepherd_confine..terms..Bounds$GT$17h*
     .text._ZN4core3ptr52drop_in_place$LT$shepherd_hosts..payload..Fields$GT$17h*
+    .text._ZN4core3ptr52drop_in_place$LT$shepherd_ledger..tasks..Attempt$GT$17h*
     .text._ZN4core3ptr52drop_in_place$LT$shepherd_policy..verdict..Parts$GT$17h*
+    .text._ZN4core3ptr52drop_in_place$LT$shepherd_stage..process..Launch$GT$17h*
+    .text._ZN4core3ptr52drop_in_place$LT$shepherd_tasks..standing..Claim$GT$17h*
+    .text._ZN4core3ptr53drop_in_place$LT$shepherd_project..config..Config$GT$17h*
     .text._ZN4core3ptr53drop_in_place$LT$shepherd_project..ticket..Ticket$GT$17h*
     .text._ZN4core3ptr53drop_in_place$LT$shepherd_shell..reading..Reading$GT$17h*
     .text._ZN4core3ptr53drop_in_place$LT$shepherd_shell..syntax..Pipeline$GT$17h*
     .text._ZN4core3ptr54drop_in_place$LT$shepherd_ledger..database..Ledger$GT$17h*
+    .text._ZN4core3ptr54drop_in_place$LT$shepherd_shell..reading..Worktree$GT$17h*
+    .text._ZN4core3ptr54drop_in_place$LT$shepherd_stage..linux..plan..Plan$GT$17h*
     .text._ZN4core3ptr55drop_in_place$LT$rusqlite..transaction..Transaction$GT$17h*
     .text._ZN4core3ptr55drop_in_place$LT$shepherd_ledger..dispatches..Grant$GT$17h*
     .text._ZN4core3ptr55drop_in_place$LT$shepherd_policy..scope..name..Name$GT$17h*
     .text._ZN4core3ptr55drop_in_place$LT$shepherd_project..project..Project$GT$17h*
+    .text._ZN4core3ptr55drop_in_place$LT$shepherd_stage..linux..plan..Mount$GT$17h*
+    .text._ZN4core3ptr57drop_in_place$LT$shepherd_confine..presence..Presence$GT$17h*
+    .text._ZN4core3ptr57drop_in_place$LT$shepherd_confine..snapshot..Snapshot$GT$17h*
     .text._ZN4core3ptr57drop_in_place$LT$shepherd_ledger..decisions..Decision$GT$17h*
     .text._ZN4core3ptr57drop_in_place$LT$shepherd_shell..variables..Variables$GT$17h*
     .text._ZN4core3ptr58drop_in_place$LT$rusqlite..raw_statement..RawStatement$GT$17h*
+    .text._ZN4core3ptr58drop_in_place$LT$serde_core..private..content..Content$GT$17h*
     .text._ZN4core3ptr58drop_in_place$LT$shepherd_ledger..dispatches..Dispatch$GT$17h*
     .text._ZN4core3ptr58drop_in_place$LT$shepherd_project..config..ShellConfig$GT$17h*
+    .text._ZN4core3ptr59drop_in_place$LT$$u5b$shepherd_stage..store..Stage$u5d$$GT$17h*
+    .text._ZN4core3ptr60drop_in_place$LT$clap_builder..builder..command..Command$GT$17h*
+    .text._ZN4core3ptr62drop_in_place$LT$clap_builder..parser..parser..ParseResult$GT$17h*
+    .text._ZN4core3ptr63drop_in_place$LT$shepherd_stage..linux..namespace..Entrance$GT$17h*
     .text._ZN4core3ptr66drop_in_place$LT$toml..de..deserializer..table..TableMapAccess$GT$17h*
+    .text._ZN4core3ptr67drop_in_place$LT$std..thread..lifecycle..Packet$LT$$LP$$RP$$GT$$GT$17h*
+    .text._ZN4core3ptr70drop_in_place$LT$alloc..vec..Vec$LT$std..ffi..os_str..OsString$GT$$GT$17h*
+    .text._ZN4core3ptr713drop_in_place$LT$core..iter..adapters..chain..Chain$LT$core..iter..adapters..map..Map$LT$core..iter..adapters..filter..Filter$LT$core..slice..iter..Iter$LT$$LP$std..path..PathBuf$C$shepherd_project..seals..Seal$RP$$GT$$C$shepherd_confine..audit..watched..$u7b$$u7b$closure$u7d$$u7d$$GT$$C$shepherd_confine..audit..watched..$u7b$$u7b$closure$u7d$$u7d$$GT$$C$core..iter..adapters..filter..Filter$LT$core..iter..adapters..map..Map$LT$core..iter..adapters..flatten..Flatten$LT$core..iter..adapters..flatten..Flatten$LT$core..result..IntoIter$LT$std..fs..ReadDir$GT$$GT$$GT$$C$shepherd_confine..audit..watched..$u7b$$u7b$closure$u7d$$u7d$$GT$$C$shepherd_confine..audit..watched..$u7b$$u7b$closure$u7d$$u7d$$GT$$GT$$GT$17h*
     .text._ZN4core3ptr73drop_in_place$LT$alloc..vec..Vec$LT$shepherd_shell..syntax..Chain$GT$$GT$17h*
     .text._ZN4core3ptr74drop_in_place$LT$core..option..Option$LT$std..backtrace..Backtrace$GT$$GT$17h*
+    .text._ZN4core3ptr75drop_in_place$LT$clap_builder..parser..matches..arg_matches..ArgMatches$GT$17h*
+    .text._ZN4core3ptr75drop_in_place$LT$clap_builder..parser..matches..matched_arg..MatchedArg$GT$17h*
     .text._ZN4core3ptr76drop_in_place$LT$alloc..vec..Vec$LT$shepherd_policy..predicate..Rule$GT$$GT$17h*
     .text._ZN4core3ptr77drop_in_place$LT$core..option..Option$LT$shepherd_hosts..event..Child$GT$$GT$17h*
     .text._ZN4core3ptr78drop_in_place$LT$alloc..vec..Vec$LT$shepherd_policy..scope..glob..Glob$GT$$GT$17h*
+    .text._ZN4core3ptr78drop_in_place$LT$clap_builder..builder..value_parser..PossibleValuesParser$GT$17h*
+    .text._ZN4core3ptr80drop_in_place$LT$alloc..vec..Vec$LT$shepherd_ledger..decisions..Decision$GT$$GT$17h*
+    .text._ZN4core3ptr83drop_in_place$LT$alloc..vec..Vec$LT$clap_builder..util..any_value..AnyValue$GT$$GT$17h*
+    .text._ZN4core3ptr83drop_in_place$LT$core..iter..adapters..flatten..Flatten$LT$std..fs..ReadDir$GT$$GT$17h*
     .text._ZN4core3ptr85drop_in_place$LT$alloc..vec..Vec$LT$shepherd_policy..scope..glob..Alternative$GT$$GT$17h*
     .text._ZN4core3ptr86drop_in_place$LT$alloc..vec..Vec$LT$shepherd_shell..syntax..redirects..Heredoc$GT$$GT$17h*
+    .text._ZN4core3ptr94drop_in_place$LT$alloc..collections..btree..map..BTreeMap$LT$std..path..PathBuf$C$bool$GT$$GT$17h*
     .text._ZN4core3ptr94drop_in_place$LT$alloc..collections..btree..set..BTreeSet$LT$$RF$alloc..string..String$GT$$GT$17h*
     .text._ZN4core3ptr97drop_in_place$LT$alloc..vec..into_iter..IntoIter$LT$shepherd_ledger..dispatches..Dispatch$GT$$GT$17h*
     .text._ZN4core3ptr97drop_in_place$LT$serde_json..map..Map$LT$alloc..string..String$C$serde_json..value..Value$GT$$GT$17h*
+    .text._ZN4core3ptr98drop_in_place$LT$alloc..vec..into_iter..IntoIter$LT$shepherd_confine..snapshot..Difference$GT$$GT$17h*
     .text._ZN4core3str21_$LT$impl$u20$str$GT$12trim_matches17h*
     .text._ZN4core3str21_$LT$impl$u20$str$GT$18trim_start_matches17h*
     .text._ZN4core3str4iter22SplitInternal$LT$P$GT$9next_back17h*
+    .text._ZN4core3str7pattern13simd_contains28_$u7b$$u7b$closure$u7d$$u7d$17h*
     .text._ZN4core3str7pattern14TwoWaySearcher4next17h*
+    .text._ZN4core3str7pattern14TwoWaySearcher9next_back17h*
     .text._ZN4core4cell4once17OnceCell$LT$T$GT$8try_init17h*
     .text._ZN4core4hash11BuildHasher8hash_one17h*
     .text._ZN4core4iter6traits8iterator8Iterator3all5check28_$u7b$$u7b$closure$u7d$$u7d$17h*
     .text._ZN4core4iter6traits8iterator8Iterator3any5check28_$u7b$$u7b$closure$u7d$$u7d$17h*
     .text._ZN4core4iter8adapters11try_process17h*
     .text._ZN4core5slice4sort6shared9smallsort25insertion_sort_shift_left17h*
+    .text._ZN4core5slice4sort6stable14driftsort_main17h*
+    .text._ZN4core5slice4sort6stable5drift4sort17h*
+    .text._ZN4core6option15Option$LT$T$GT$6map_or17h*
+    .text._ZN4sha26sha25611compress25617h*
+    .text._ZN4sha26sha2563x8611shani_cpuid8init_get10init_inner11cpuid_count17h*
+    .text._ZN4sha26sha2563x8611shani_cpuid8init_get10init_inner17h*
+    .text._ZN4sha26sha2563x8611shani_cpuid8init_get10init_inner5cpuid17h*
     .text._ZN4toml2de12deserializer12Deserializer5parse17h*
     .text._ZN4toml2de6parser14parse_document17h*
     .text._ZN4toml2de6parser3key5State9close_key17h*
@@ -445,56 +716,101 @@ SECTIONS {
     .text._ZN4toml2de6parser7devalue9DeInteger6to_i6417h*
     .text._ZN4toml2de6parser8document12descend_path17h*
     .text._ZN4toml2de6parser8document5State12finish_table17h*
+    .text._ZN50_$LT$T$u20$as$u20$core..convert..Into$LT$U$GT$$GT$4into17h*
     .text._ZN55_$LT$bool$u20$as$u20$rusqlite..types..to_sql..ToSql$GT$6to_sql17h*
     .text._ZN56_$LT$$RF$T$u20$as$u20$rusqlite..types..to_sql..ToSql$GT$6to_sql17h*
     .text._ZN5alloc11collections5btree3map25BTreeMap$LT$K$C$V$C$A$GT$6insert17h*
     .text._ZN5alloc11collections5btree3map25IntoIter$LT$K$C$V$C$A$GT$10dying_next17h*
     .text._ZN5alloc11collections5btree3map5entry28VacantEntry$LT$K$C$V$C$A$GT$12insert_entry17h*
+    .text._ZN5alloc11collections5btree3set21BTreeSet$LT$T$C$A$GT$16from_sorted_iter17h*
     .text._ZN5alloc11collections5btree6remove259_$LT$impl$u20$alloc..collections..btree..node..Handle$LT$alloc..collections..btree..node..NodeRef$LT$alloc..collections..btree..node..marker..Mut$C$K$C$V$C$alloc..collections..btree..node..marker..Leaf$GT$$C$alloc..collections..btree..node..marker..KV$GT$$GT$14remove_leaf_kv17h*
+    .text._ZN5alloc11collections9vec_deque138_$LT$impl$u20$core..convert..From$LT$alloc..collections..vec_deque..VecDeque$LT$T$C$A$GT$$GT$$u20$for$u20$alloc..vec..Vec$LT$T$C$A$GT$$GT$4from17h*
     .text._ZN5alloc2rc15Rc$LT$T$C$A$GT$9drop_slow17h*
     .text._ZN5alloc3str17join_generic_copy17h*
+    .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$14extend_trusted17h*
+    .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$8push_mut17h*
     .text._ZN5alloc4sync16Arc$LT$T$C$A$GT$9drop_slow17h*
     .text._ZN5alloc7raw_vec19RawVec$LT$T$C$A$GT$8grow_one17h*
     .text._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$11finish_grow17h*
     .text._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$7reserve21do_reserve_and_handle17h*
+    .text._ZN5shlex5bytes6Quoter5quote17h*
+    .text._ZN5shlex5split17h*
     .text._ZN63_$LT$A$u20$as$u20$core..slice..cmp..SlicePartialEq$LT$B$GT$$GT$17equal_same_length17h*
     .text._ZN63_$LT$serde_json..value..Value$u20$as$u20$core..fmt..Display$GT$3fmt17h*
     .text._ZN65_$LT$serde_json..value..Value$u20$as$u20$core..cmp..PartialEq$GT$2eq17h*
+    .text._ZN66_$LT$alloc..borrow..Cow$LT$B$GT$$u20$as$u20$core..fmt..Display$GT$3fmt17h*
+    .text._ZN67_$LT$$u5b$T$u3b$$u20$1$u5d$$u20$as$u20$rusqlite..params..Params$GT$9__bind_in17h*
     .text._ZN67_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..clone..Clone$GT$5clone17h*
+    .text._ZN67_$LT$std..ffi..os_str..OsStr$u20$as$u20$clap_lex..ext..OsStrExt$GT$10split_once17h*
+    .text._ZN68_$LT$anstream..fmt..Adapter$LT$W$GT$$u20$as$u20$core..fmt..Write$GT$9write_str17h*
     .text._ZN68_$LT$serde_json..read..StrRead$u20$as$u20$serde_json..read..Read$GT$9parse_str17h*
     .text._ZN68_$LT$shepherd_hosts..event..Kind$u20$as$u20$core..cmp..PartialEq$GT$2eq17h*
     .text._ZN68_$LT$shepherd_policy..scope..Scope$u20$as$u20$core..fmt..Display$GT$3fmt17h*
+    .text._ZN6anyhow5error11object_drop17h*
     .text._ZN6anyhow5error15object_downcast17h*
     .text._ZN6anyhow5error17object_drop_front17h*
     .text._ZN6anyhow5error31_$LT$impl$u20$anyhow..Error$GT$9construct17h*
     .text._ZN6anyhow5error72_$LT$impl$u20$core..convert..From$LT$E$GT$$u20$for$u20$anyhow..Error$GT$4from17h*
+    .text._ZN6memchr4arch6x86_644avx26memchr3One9rfind_raw17h*
+    .text._ZN6memchr4arch6x86_646memchr11memrchr_raw6detect17h*
+    .text._ZN6memchr4arch6x86_646memchr11memrchr_raw9find_avx217h*
+    .text._ZN6memchr4arch6x86_646memchr9count_raw6detect17h*
+    .text._ZN6memchr4arch6x86_646memchr9count_raw9find_avx217h*
+    .text._ZN6rustix2io5errno82_$LT$impl$u20$core..fmt..Display$u20$for$u20$rustix..backend..io..errno..Errno$GT$3fmt17h*
+    .text._ZN70_$LT$anstream..auto..AutoStream$LT$S$GT$$u20$as$u20$std..io..Write$GT$9write_fmt17h*
     .text._ZN70_$LT$serde_json..read..SliceRead$u20$as$u20$serde_json..read..Read$GT$10ignore_str17h*
     .text._ZN70_$LT$serde_json..read..SliceRead$u20$as$u20$serde_json..read..Read$GT$9parse_str17h*
     .text._ZN71_$LT$core..hash..sip..Hasher$LT$S$GT$$u20$as$u20$core..hash..Hasher$GT$5write17h*
+    .text._ZN71_$LT$shepherd..output..Format$u20$as$u20$clap_builder..derive..Args$GT$12augment_args17h*
     .text._ZN71_$LT$shepherd_policy..identity..Actor$u20$as$u20$core..clone..Clone$GT$5clone17h*
+    .text._ZN71_$LT$std..io..stdio..Stderr$u20$as$u20$anstream..stream..IsTerminal$GT$11is_terminal17h*
     .text._ZN72_$LT$alloc..string..String$u20$as$u20$rusqlite..types..to_sql..ToSql$GT$6to_sql17h*
-    .text._ZN72_$LT$shepherd_policy..verdict..Refusal$u20$as$u20$core..fmt..Display$GT$3fmt17h*
+    .text._ZN72_$LT$shepherd_stage..store..Sweeper$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
+    .text._ZN72_$LT$std..process..Child$u20$as$u20$shepherd_stage..process..Running$GT$6finish17h*
+    .text._ZN73_$LT$P$u20$as$u20$clap_builder..builder..value_parser..AnyValueParser$GT$10parse_ref_17h*
+    .text._ZN73_$LT$P$u20$as$u20$clap_builder..builder..value_parser..AnyValueParser$GT$15possible_values17h*
+    .text._ZN73_$LT$P$u20$as$u20$clap_builder..builder..value_parser..AnyValueParser$GT$7type_id17h*
     .text._ZN73_$LT$indexmap..inner..Core$LT$K$C$V$GT$$u20$as$u20$core..clone..Clone$GT$10clone_from17h*
     .text._ZN73_$LT$shepherd_ledger..dispatches..Grant$u20$as$u20$core..clone..Clone$GT$5clone17h*
+    .text._ZN73_$LT$shepherd_policy..identity..Actor$u20$as$u20$core..cmp..PartialEq$GT$2eq17h*
+    .text._ZN73_$LT$shepherd_stage..signals..Shield$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
     .text._ZN74_$LT$shepherd_hosts..claude..Claude$u20$as$u20$shepherd_hosts..Adapter$GT$5event17h*
     .text._ZN74_$LT$shepherd_hosts..claude..Claude$u20$as$u20$shepherd_hosts..Adapter$GT$5reply17h*
     .text._ZN75_$LT$shepherd_ledger..dispatches..Grant$u20$as$u20$core..cmp..PartialEq$GT$2eq17h*
     .text._ZN76_$LT$shepherd_ledger..dispatches..Dispatch$u20$as$u20$core..clone..Clone$GT$5clone17h*
     .text._ZN76_$LT$shepherd_policy..identity..DispatchId$u20$as$u20$core..fmt..Display$GT$3fmt17h*
+    .text._ZN78_$LT$shepherd..commands..tasks..Repo$u20$as$u20$clap_builder..derive..Args$GT$12augment_args17h*
     .text._ZN78_$LT$shepherd_ledger..dispatches..Dispatch$u20$as$u20$core..cmp..PartialEq$GT$2eq17h*
+    .text._ZN78_$LT$shlex..bytes..Shlex$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
+    .text._ZN79_$LT$shepherd..commands..tasks..Which$u20$as$u20$clap_builder..derive..Args$GT$12augment_args17h*
     .text._ZN80_$LT$core..option..Option$LT$T$GT$$u20$as$u20$rusqlite..types..to_sql..ToSql$GT$6to_sql17h*
     .text._ZN80_$LT$serde_json..de..MapAccess$LT$R$GT$$u20$as$u20$serde_core..de..MapAccess$GT$13next_key_seed12has_next_key17h*
     .text._ZN80_$LT$serde_json..de..SeqAccess$LT$R$GT$$u20$as$u20$serde_core..de..SeqAccess$GT$17next_element_seed16has_next_element17h*
+    .text._ZN80_$LT$shepherd..commands..Cli$u20$as$u20$clap_builder..derive..CommandFactory$GT$7command17h*
+    .text._ZN80_$LT$shepherd..commands..Cli$u20$as$u20$clap_builder..derive..FromArgMatches$GT$20from_arg_matches_mut17h*
     .text._ZN80_$LT$shepherd_project..config..GuardConfig$u20$as$u20$core..default..Default$GT$7default17h*
+    .text._ZN81_$LT$shepherd_policy..task_ref..TaskRef$u20$as$u20$core..str..traits..FromStr$GT$8from_str17h*
+    .text._ZN81_$LT$shepherd_project..ticket..TicketId$u20$as$u20$core..str..traits..FromStr$GT$8from_str17h*
+    .text._ZN83_$LT$shepherd..commands..tasks..plan..One$u20$as$u20$clap_builder..derive..Args$GT$12augment_args17h*
     .text._ZN84_$LT$toml_parser..lexer..Lexer$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
     .text._ZN85_$LT$alloc..borrow..Cow$LT$str$GT$$u20$as$u20$toml_parser..decoder..StringBuilder$GT$5clear17h*
     .text._ZN85_$LT$alloc..borrow..Cow$LT$str$GT$$u20$as$u20$toml_parser..decoder..StringBuilder$GT$8push_str17h*
+    .text._ZN85_$LT$shepherd..commands..runs..lane..Target$u20$as$u20$clap_builder..derive..Args$GT$12augment_args17h*
     .text._ZN85_$LT$shepherd_policy..role..Role$u20$as$u20$core..convert..TryFrom$LT$$RF$str$GT$$GT$8try_from17h*
     .text._ZN86_$LT$core..marker..PhantomData$LT$T$GT$$u20$as$u20$serde_core..de..DeserializeSeed$GT$11deserialize17h*
     .text._ZN86_$LT$serde_json..value..ser..SerializeMap$u20$as$u20$serde_core..ser..SerializeMap$GT$15serialize_value17h*
+    .text._ZN86_$LT$shepherd..commands..runs..Command$u20$as$u20$clap_builder..derive..Subcommand$GT$19augment_subcommands17h*
     .text._ZN86_$LT$shepherd_policy..facts..Flag$u20$as$u20$core..convert..TryFrom$LT$$RF$str$GT$$GT$8try_from17h*
+    .text._ZN87_$LT$shepherd..commands..tasks..Command$u20$as$u20$clap_builder..derive..Subcommand$GT$19augment_subcommands17h*
     .text._ZN87_$LT$shepherd_ledger..json..Json$LT$T$GT$$u20$as$u20$rusqlite..types..to_sql..ToSql$GT$6to_sql17h*
+    .text._ZN88_$LT$shepherd..commands..policy..Command$u20$as$u20$clap_builder..derive..Subcommand$GT$19augment_subcommands17h*
     .text._ZN89_$LT$alloc..string..String$u20$as$u20$core..iter..traits..collect..Extend$LT$char$GT$$GT$6extend17h*
+    .text._ZN89_$LT$shepherd..commands..confine..Command$u20$as$u20$clap_builder..derive..Subcommand$GT$19augment_subcommands17h*
+    .text._ZN89_$LT$shepherd..commands..install..Command$u20$as$u20$clap_builder..derive..Subcommand$GT$19augment_subcommands17h*
+    .text._ZN8anstream4auto6choice17h*
+    .text._ZN8anstream5strip9write_fmt17h*
+    .text._ZN8anstream7adapter5strip10next_bytes17h*
+    .text._ZN8clap_lex9ParsedArg8to_short17h*
     .text._ZN8foldhash4seed6global10GlobalSeed9init_slow17h*
     .text._ZN8indexmap3map25IndexMap$LT$K$C$V$C$S$GT$11insert_full17h*
     .text._ZN8indexmap3map25IndexMap$LT$K$C$V$C$S$GT$24with_capacity_and_hasher17h*
@@ -508,13 +824,23 @@ SECTIONS {
     .text._ZN8rusqlite9statement9Statement14bind_parameter17h*
     .text._ZN8rusqlite9statement9Statement15bind_parameters17h*
     .text._ZN8rusqlite9statement9Statement29execute_with_bound_parameters17h*
+    .text._ZN8rusqlite9statement9Statement9query_map17h*
     .text._ZN8rusqlite9statement9Statement9value_ref17h*
     .text._ZN8shepherd4main17h*
+    .text._ZN8shepherd8commands3run17h*
     .text._ZN8shepherd8commands4hook3run17h*
+    .text._ZN8shepherd8commands5input10read_stdin17h*
+    .text._ZN8shepherd8commands7confine4exec8confined17h*
+    .text._ZN8shepherd8commands7confine6routed11find_ticket17h*
+    .text._ZN8shepherd8commands7confine6routed6prefix17h*
+    .text._ZN8shepherd8commands7confine6routed6redeem17h*
+    .text._ZN90_$LT$shepherd..commands..tasks..guard..GuardArgs$u20$as$u20$clap_builder..derive..Args$GT$12augment_args17h*
     .text._ZN91_$LT$serde_json..ser..Compound$LT$W$C$F$GT$$u20$as$u20$serde_core..ser..SerializeStruct$GT$15serialize_field17h*
     .text._ZN91_$LT$serde_json..ser..Compound$LT$W$C$F$GT$$u20$as$u20$serde_core..ser..SerializeStruct$GT$3end17h*
+    .text._ZN91_$LT$shepherd..commands..oversight..Command$u20$as$u20$clap_builder..derive..Subcommand$GT$19augment_subcommands17h*
     .text._ZN92_$LT$shepherd_policy..identity..Harness$u20$as$u20$core..convert..TryFrom$LT$$RF$str$GT$$GT$8try_from17h*
     .text._ZN94_$LT$rusqlite..row..Rows$u20$as$u20$fallible_streaming_iterator..FallibleStreamingIterator$GT$7advance17h*
+    .text._ZN94_$LT$shepherd..commands..confine..exec..ModeArg$u20$as$u20$clap_builder..derive..ValueEnum$GT$17to_possible_value17h*
     .text._ZN95_$LT$shepherd_policy..scope..name..Token$u20$as$u20$shepherd_policy..scope..wildcard..Piece$GT$6covers17h*
     .text._ZN97_$LT$toml..de..deserializer..value..ValueDeserializer$u20$as$u20$serde_core..de..Deserializer$GT$18deserialize_string17h*
     .text._ZN98_$LT$$RF$mut$u20$serde_json..de..Deserializer$LT$R$GT$$u20$as$u20$serde_core..de..Deserializer$GT$15deserialize_any17h*
@@ -526,42 +852,69 @@ SECTIONS {
     .text._ZN9getrandom8backends8use_file12open_or_wait17h*
     .text._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$14reserve_rehash17h*
     .text.____strtoul_l_internal
+    .text.__alloc_dir
+    .text.__clone_internal
     .text.__close_nocancel
     .text.__ctype_init
+    .text.__current_locale_name
     .text.__cxa_atexit
+    .text.__dcigettext
     .text.__deregister_frame_info
     .text.__deregister_frame_info_bases
     .text.__errno_location
+    .text.__fcntl64_nocancel
     .text.__fcntl64_nocancel_adjusted
     .text.__fopen_internal
-    .text.__ieee754_log
+    .text.__get_errlist
+    .text.__getdents
     .text.__init_misc
     .text.__internal_atexit
     .text.__isoc99_sscanf
     .text.__libc_cleanup_pop_restore
     .text.__libc_cleanup_push_defer
+    .text.__libc_dlerror_result_free
     .text.__libc_early_init
     .text.__libc_init_first
     .text.__libc_setup_tls
     .text.__libc_sigaction
+    .text.__libc_thread_freeres
     .text.__lll_elision_init
+    .text.__lll_lock_wait_private
+    .text.__lll_lock_wake_private
     .text.__longjmp
+    .text.__malloc_arena_thread_freeres
+    .text.__malloc_fork_lock_parent
+    .text.__malloc_fork_unlock_parent
     .text.__memchr_avx2
     .text.__memcmp_avx2_movbe
     .text.__memcpy_avx_unaligned_erms
     .text.__mempcpy_avx_unaligned_erms
     .text.__memset_avx2_unaligned_erms
     .text.__new_exitfn
+    .text.__nptl_deallocate_stack
+    .text.__nptl_deallocate_tsd
+    .text.__nptl_free_tcb
+    .text.__nptl_stack_list_add
+    .text.__nptl_stack_list_del
+    .text.__nss_database_fork_prepare_parent
     .text.__open_nocancel
     .text.__pthread_attr_extension
+    .text.__pthread_clockjoin_ex
+    .text.__pthread_disable_asynccancel
+    .text.__pthread_enable_asynccancel
     .text.__pthread_mutex_unlock_usercnt
     .text.__pthread_tunables_init
     .text.__rawmemchr_avx2
     .text.__read_nocancel
     .text.__register_frame_info
+    .text.__res_thread_freeres
+    .text.__resolv_context_freeres
     .text.__run_exit_handlers
+    .text.__run_postfork_handlers
+    .text.__run_prefork_handlers
     .text.__sigjmp_save
     .text.__sigsetjmp
+    .text.__stpcpy_avx2
     .text.__strchr_avx2
     .text.__strcmp_avx2
     .text.__strcspn_sse42
@@ -577,12 +930,16 @@ SECTIONS {
     .text.__tunables_init
     .text.__underflow
     .text.__vfscanf_internal
+    .text.__xpg_strerror_r
+    .text._dl_allocate_tls
+    .text._dl_allocate_tls_init
     .text._dl_aux_init
     .text._dl_catch_error
     .text._dl_catch_exception
     .text._dl_debug_initialize
     .text._dl_dst_count
     .text._dl_early_allocate
+    .text._dl_error_free
     .text._dl_exception_create_format
     .text._dl_find_dso_for_object
     .text._dl_find_object_from_map
@@ -603,12 +960,16 @@ SECTIONS {
     .text._int_free
     .text._int_malloc
     .text._int_realloc
+    .text._pthread_cleanup_pop
+    .text._pthread_cleanup_push
     .text._setjmp
+    .text.alloc_new_heap
     .text.alloc_perturb
     .text.allocateCursor
     .text.allocateTempSpace
     .text.appendOnePathElement
     .text.applyAffinity
+    .text.arena_get2
     .text.autoIncBegin
     .text.balance
     .text.bcmp
@@ -625,25 +986,34 @@ SECTIONS {
     .text.btreeParseCellPtrIndex
     .text.btreeReleaseAllCursorPages.*
     .text.callFinaliser
+    .text.call_dl_lookup
     .text.call_fini
     .text.calloc
+    .text.chmod
     .text.clearSelect
     .text.clock_gettime
+    .text.clone
+    .text.clone3
     .text.close
     .text.closePendingFds
+    .text.closedir
     .text.codeAllEqualityTerms
     .text.codeApplyAffinity.*
     .text.codeCompare.*
     .text.codeEqualityTerm
+    .text.codeExprOrVector
     .text.columnIsGoodIndexCandidate.*
     .text.columnTypeImpl
     .text.comparisonAffinity
     .text.computeIndexAffStr
     .text.constInsert
     .text.createCollation
+    .text.create_thread
     .text.dbMallocRawFinish
     .text.dbReallocFinish
+    .text.dcgettext
     .text.deleteTable
+    .text.dirfd
     .text.disableTerm
     .text.dlsym
     .text.dlsym_doit
@@ -658,9 +1028,12 @@ SECTIONS {
     .text.exprIdxCover
     .text.exprListDeleteNN
     .text.exprNodeIsConstant
+    .text.faccessat
+    .text.fchmod
     .text.fchown
     .text.fclose
     .text.fcntl
+    .text.fdopendir
     .text.fillin_rpath.*
     .text.findConstInWhere
     .text.findElementWithHash
@@ -669,19 +1042,13 @@ SECTIONS {
     .text.fixSelectCb
     .text.flock
     .text.fopen
+    .text.fork
     .text.free
     .text.freeP4
     .text.freeSpace
     .text.fstat
     .text.fstatat
     .text.fsync
-    .text.fts3Rehash
-    .text.fts3StrCompare
-    .text.fts3StrHash
-    .text.fts5CreateAux
-    .text.fts5CreateTokenizer
-    .text.fts5CreateTokenizer_v2
-    .text.fts5ModuleDestroy
     .text.getAndInitPage
     .text.getCellInfo
     .text.getPageNormal
@@ -689,6 +1056,7 @@ SECTIONS {
     .text.get_common_indices.*
     .text.get_extended_indices.*
     .text.getauxval
+    .text.getcwd
     .text.getdelim
     .text.getenv
     .text.geteuid
@@ -698,15 +1066,18 @@ SECTIONS {
     .text.getppid
     .text.getrandom
     .text.getrlimit
+    .text.gnu_get_libc_version
     .text.growOp3
     .text.handle_intel.*
-    .text.hashDestroy
     .text.index
     .text.intel_check_word.*
+    .text.ioctl
     .text.isDupColumn
+    .text.isatty
     .text.keywordCode.*
     .text.lseek
     .text.lstat
+    .text.madvise
     .text.main
     .text.malloc
     .text.malloc_consolidate
@@ -715,15 +1086,18 @@ SECTIONS {
     .text.memmove
     .text.mempcpy
     .text.memset
+    .text.mkdir
     .text.mmap
     .text.moveToRoot
     .text.mprotect
     .text.munmap
     .text.newDatabase
+    .text.new_heap
     .text.nolockClose
     .text.open
     .text.openDatabase
     .text.openDirectory
+    .text.openat
     .text.opendir
     .text.opendir_tail
     .text.pageFindSlot
@@ -749,6 +1123,7 @@ SECTIONS {
     .text.pcacheFetchFinishWithInit
     .text.pcacheManageDirtyList
     .text.pcacheSortDirtyList
+    .text.pipe2
     .text.poll
     .text.posixIoFinderImpl
     .text.posixOpen
@@ -761,11 +1136,18 @@ SECTIONS {
     .text.pthreadMutexInit
     .text.pthreadMutexLeave
     .text.pthread_attr_destroy
+    .text.pthread_attr_getguardsize
     .text.pthread_attr_getstack
     .text.pthread_attr_init
     .text.pthread_attr_setaffinity_np
+    .text.pthread_attr_setstacksize
+    .text.pthread_create
+    .text.pthread_detach
     .text.pthread_getaffinity_np
     .text.pthread_getattr_np
+    .text.pthread_join
+    .text.pthread_key_create
+    .text.pthread_key_delete
     .text.pthread_mutex_destroy
     .text.pthread_mutex_init
     .text.pthread_mutex_lock
@@ -773,16 +1155,23 @@ SECTIONS {
     .text.pthread_mutexattr_destroy
     .text.pthread_mutexattr_init
     .text.pthread_mutexattr_settype
+    .text.pthread_rwlock_rdlock
+    .text.pthread_rwlock_unlock
     .text.pthread_self
+    .text.pthread_setspecific
     .text.ptmalloc_init.*
     .text.pwrite
     .text.rawmemchr
     .text.read
     .text.readDbPage
+    .text.readdir
     .text.readlink
     .text.realloc
+    .text.realpath
+    .text.recv
     .text.releaseAllSavepoints
     .text.releaseMemArray.*
+    .text.rename
     .text.resizeIndexObject
     .text.resizeResolveLabel
     .text.resolveExprStep
@@ -796,16 +1185,17 @@ SECTIONS {
     .text.selectExpander
     .text.selectInnerLoop
     .text.setPragmaResultColumnNames
-    .text.setupLookaside
     .text.sigaction
     .text.sigaltstack
     .text.signal
+    .text.socketpair
     .text.sqlite3AddColumn
     .text.sqlite3AddPrimaryKey
     .text.sqlite3AnalysisLoad
     .text.sqlite3AuthCheck
     .text.sqlite3BitvecDestroy
     .text.sqlite3BitvecSet
+    .text.sqlite3BtreeBeginTrans
     .text.sqlite3BtreeClose.*
     .text.sqlite3BtreeCommitPhaseOne.*
     .text.sqlite3BtreeCommitPhaseTwo
@@ -829,11 +1219,9 @@ SECTIONS {
     .text.sqlite3CreateIndex
     .text.sqlite3DbFreeNN
     .text.sqlite3DbIsNamed
-    .text.sqlite3DbMallocRawNN
-    .text.sqlite3DbMallocZero
+    .text.sqlite3DbNNFreeNN
     .text.sqlite3DbSpanDup
     .text.sqlite3DbStrDup
-    .text.sqlite3DbstatRegister
     .text.sqlite3DeleteColumnNames
     .text.sqlite3EndTable
     .text.sqlite3ExprAffinity
@@ -853,6 +1241,7 @@ SECTIONS {
     .text.sqlite3ExprCompareCollSeq
     .text.sqlite3ExprDeleteNN
     .text.sqlite3ExprIfFalse
+    .text.sqlite3ExprIfTrue
     .text.sqlite3ExprImpliesExpr
     .text.sqlite3ExprIsInteger
     .text.sqlite3ExprListAppend
@@ -860,16 +1249,14 @@ SECTIONS {
     .text.sqlite3ExprListAppendNew
     .text.sqlite3ExprListCompare
     .text.sqlite3ExprNeedsNoAffinityChange
+    .text.sqlite3ExprSimplifiedAndOr
     .text.sqlite3ExprWalkNoop
     .text.sqlite3FindCollSeq.*
     .text.sqlite3FindFunction
+    .text.sqlite3FindIndex
     .text.sqlite3FindTable
     .text.sqlite3FinishCoding
     .text.sqlite3FkCheck
-    .text.sqlite3FreeIndex
-    .text.sqlite3Fts3HashInsert
-    .text.sqlite3Fts3Init
-    .text.sqlite3Fts5Init
     .text.sqlite3GenerateColumnNames
     .text.sqlite3GenerateConstraintChecks
     .text.sqlite3GenerateIndexKey
@@ -891,8 +1278,8 @@ SECTIONS {
     .text.sqlite3LeaveMutexAndCloseZombie.*
     .text.sqlite3LocateTable
     .text.sqlite3LockAndPrepare.*
+    .text.sqlite3LogEst
     .text.sqlite3MPrintf
-    .text.sqlite3Malloc.*
     .text.sqlite3MemCompare
     .text.sqlite3MemFree
     .text.sqlite3MemInit
@@ -909,6 +1296,7 @@ SECTIONS {
     .text.sqlite3PagerCommitPhaseOne.*
     .text.sqlite3PagerSetPagesize
     .text.sqlite3PagerSharedLock
+    .text.sqlite3PagerUnrefNotNull
     .text.sqlite3PagerWrite
     .text.sqlite3ParseObjectReset
     .text.sqlite3ParseUri.*
@@ -919,13 +1307,11 @@ SECTIONS {
     .text.sqlite3Pragma
     .text.sqlite3Prepare
     .text.sqlite3ReadSchema
-    .text.sqlite3Realloc
     .text.sqlite3ResolveExprListNames
     .text.sqlite3ResolveExprNames
     .text.sqlite3ResolveOrderGroupBy
     .text.sqlite3ResolveSelfReference
     .text.sqlite3RollbackAll
-    .text.sqlite3RtreeInit
     .text.sqlite3RunParser
     .text.sqlite3SchemaClear
     .text.sqlite3SchemaGet
@@ -946,6 +1332,7 @@ SECTIONS {
     .text.sqlite3TwoPartName
     .text.sqlite3VdbeAddOp3
     .text.sqlite3VdbeAddOp3.*
+    .text.sqlite3VdbeAddOp4Int
     .text.sqlite3VdbeAddOpList.*
     .text.sqlite3VdbeChangeP4
     .text.sqlite3VdbeChangeToNoop.*
@@ -958,6 +1345,7 @@ SECTIONS {
     .text.sqlite3VdbeMemFromBtreeZeroOffset
     .text.sqlite3VdbeMemGrow
     .text.sqlite3VdbeMemSetStr
+    .text.sqlite3VdbeMemShallowCopy
     .text.sqlite3VdbeMemStringify
     .text.sqlite3VdbeRecordCompareWithSkip
     .text.sqlite3VdbeResolveLabel
@@ -972,6 +1360,7 @@ SECTIONS {
     .text.sqlite3WhereClauseClear
     .text.sqlite3WhereCodeOneLoopStart
     .text.sqlite3WhereEnd
+    .text.sqlite3WhereExprUsageFull
     .text.sqlite3WhereSplit
     .text.sqlite3_bind_int64
     .text.sqlite3_bind_null
@@ -988,10 +1377,8 @@ SECTIONS {
     .text.sqlite3_column_text
     .text.sqlite3_column_type
     .text.sqlite3_config
-    .text.sqlite3_create_function
     .text.sqlite3_create_function_v2
     .text.sqlite3_create_module
-    .text.sqlite3_create_module_v2
     .text.sqlite3_errcode
     .text.sqlite3_exec
     .text.sqlite3_file_control
@@ -1034,6 +1421,7 @@ SECTIONS {
     .text.sqlite3_vmprintf
     .text.sqlite3_wal_autocheckpoint
     .text.sqlite3_wal_hook
+    .text.start_thread
     .text.stat
     .text.stpcpy
     .text.strAccumFinishRealloc
@@ -1044,6 +1432,7 @@ SECTIONS {
     .text.strcpy
     .text.strcspn
     .text.strdup
+    .text.strerror_r
     .text.strlen
     .text.strncasecmp
     .text.strncasecmp_l
@@ -1059,7 +1448,9 @@ SECTIONS {
     .text.sysmalloc
     .text.systrim.*
     .text.tcache_init.*
+    .text.tcgetattr
     .text.termCanDriveIndex
+    .text.tfind
     .text.tokenExpr
     .text.unixAccess
     .text.unixClose
@@ -1078,6 +1469,8 @@ SECTIONS {
     .text.unixWrite
     .text.unlink
     .text.unlink_chunk.*
+    .text.unlinkat
+    .text.updateRangeAffinityStr
     .text.update_active.*
     .text.valueToText
     .text.vdbeChangeP4Full
@@ -1086,13 +1479,14 @@ SECTIONS {
     .text.vdbeRecordCompareString
     .text.vdbeUnbind.*
     .text.verifyDbFile
+    .text.wait4
+    .text.waitpid
     .text.wcslen
     .text.wcsnlen
     .text.whereApplyPartialIndexConstraints
     .text.whereClauseInsert
     .text.whereInfoFree
     .text.whereInterstageHeuristic
-    .text.whereLoopAddAll
     .text.whereLoopAddBtree
     .text.whereLoopAddBtreeIndex
     .text.whereLoopCheaperProperSubset
