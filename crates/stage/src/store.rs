@@ -25,8 +25,10 @@ const LAYOUT: &str = "layout";
 /// A file that sets room aside, so that a command that fills the disk can still be dealt with.
 const RESERVE: &str = "reserve";
 const RESERVE_BYTES: u64 = 128 << 10;
-/// The extension of a stage that was left for the next one to remove.
+/// The extension of a stage that was left for a later one to remove.
 const RETIRED: &str = "retired";
+/// Retired stages are removed this many at once, so that most commands start no thread for it.
+const SWEEP_AT: usize = 8;
 /// A folder without a layout is being made or removed, unless it is older than this.
 const GRACE: Duration = Duration::from_secs(60);
 
@@ -88,7 +90,7 @@ impl Store {
     fn sweep(&self) -> io::Result<Sweeper> {
         let entries = fs::read_dir(&self.dir)?.flatten().map(|entry| entry.path());
         let retired: Vec<_> = entries.filter(|dir| is_retired(dir)).collect();
-        if retired.is_empty() {
+        if retired.len() < SWEEP_AT {
             return Ok(Sweeper(None));
         }
         // Another process may be at the same work, and whatever is left waits for the next.
@@ -297,7 +299,7 @@ impl Stage {
         self.dir.join(format!("{name}.json"))
     }
 
-    /// Leaves a blank stage to be removed while the next command runs. Freeing its folders can take
+    /// Leaves a blank stage to be removed while a later command runs. Freeing its folders can take
     /// longer than all the rest of a command's overhead.
     pub fn retire(self) -> io::Result<()> {
         fs::rename(&self.dir, self.dir.with_extension(RETIRED))

@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod claims;
+mod delegates;
 mod engine;
 mod faults;
 mod git;

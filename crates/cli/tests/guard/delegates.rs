@@ -1,0 +1,104 @@
+//! `Task:` dispatches, and the tasks that they start.
+
+use serde_json::json;
+
+use crate::host::{Repo, TASKS};
+
+const CODER: &str = "shepherd-coder";
+const TASK: &str = "Task: csv#1.1";
+const OVERFLOW: &str = "path-in-declared-scope";
+
+fn retouch(repo: &Repo, touch: &str) {
+    repo.write(TASKS, format!("- [ ] 1.1 Export\n  - Touch: {touch}\n  - Run: true\n"));
+}
+
+#[test]
+fn a_delegate_follows_its_task_through_drift_amendment_and_completion() {
+    let repo = Repo::new();
+    let main = repo.main();
+    let coder = main.spawn(CODER, TASK);
+    coder.may_write("a/new.txt").may_not_write(&format!("b/two.txt {TASKS}"), OVERFLOW);
+
+    retouch(&repo, "a/**, b/**");
+    coder.may_not_write("a/new.txt b/two.txt", "contract-drift");
+    coder.bash("touch a/new.txt").refused("contract-drift");
+    coder.sh("cat a/one.txt").ok().has("one");
+    main.sh("shepherd task amend --change csv --task 1.1").ok();
+    coder.may_write("a/new.txt b/two.txt");
+
+    coder.sh("shepherd verify").ok();
+    main.sh("shepherd gate task-complete --change csv --task 1.1").ok();
+    coder.may_not_write("a/new.txt", "task-completed");
+}
+
+#[test]
+fn a_scope_line_narrows_a_task_and_no_amendment_widens_it() {
+    let repo = Repo::new();
+    let main = repo.main();
+    main.dispatch(CODER, &format!("{TASK}\nScope: b/**")).refused("child-within-parent");
+    let [one, other] =
+        ["one", "other"].map(|name| main.spawn(CODER, &format!("{TASK}\nScope: a/{name}.txt")));
+    one.may_write("a/one.txt").may_not_write("a/other.txt", OVERFLOW);
+
+    retouch(&repo, "a/one.txt, b/**");
+    repo.cmd("task amend --change csv --task 1.1").ok();
+    one.may_write("a/one.txt").may_not_write("b/two.txt", OVERFLOW);
+    other.may_not_write("a/other.txt", "job-released");
+}
+
+#[test]
+fn a_started_task_keeps_its_touch_while_nobody_is_at_work_on_it() {
+    let repo = Repo::new();
+    let (main, stranger) = (repo.main(), repo.session("two"));
+    main.spawn(CODER, TASK).notify("SubagentStop");
+    main.may_write("a/one.txt");
+    main.dispatch(CODER, "Scope: a/one.txt").refused("scope-overlap");
+    stranger.may_write("b/two.txt").may_not_write("a/one.txt", "scope-overlap");
+
+    stranger.sh(stranger.write("a/one.txt").advice()).ok();
+    stranger.may_write("a/one.txt");
+}
+
+#[test]
+fn a_refused_dispatch_starts_no_task_and_leaves_no_claim() {
+    let repo = Repo::new();
+    let main = repo.main();
+    repo.write(TASKS, "- [ ] 1.1 Export\n  - Touch: a/**\n  - Run: true\n  - Role: coder\n");
+    main.dispatch("shepherd-worker", TASK).refused("task-role");
+    main.dispatch(CODER, "Task: csv#9.9").refused("unknown-task");
+    let isolated = json!({"subagent_type": CODER, "prompt": TASK, "isolation": "worktree"});
+    main.call("Agent", isolated).refused("job-has-a-tree");
+    let holder = main.coder("a/one.txt");
+    main.dispatch(CODER, TASK).refused("overlap");
+    holder.notify("SubagentStop");
+
+    let status = repo.cmd("status --json").json();
+    assert_eq!([&status["tasks"], &status["agents"]], [&json!([]); 2]);
+}
+
+#[test]
+fn an_agent_on_a_task_hands_out_no_other() {
+    let repo = Repo::new();
+    repo.write(TASKS, repo.read(TASKS) + "- [ ] 1.2 Import\n  - Touch: b/**\n  - Run: true\n");
+    let main = repo.main();
+    main.sh("shepherd gate task-start --change csv --task 1.1").ok();
+    main.dispatch(CODER, "Task: csv#1.2").refused("child-within-parent");
+    main.sh("shepherd gate task-start --change csv --task 1.2").code(3).has("you are on task");
+    main.spawn(CODER, TASK).may_write("a/one.txt").may_not_write("b/two.txt", OVERFLOW);
+    main.may_not_write("b/two.txt", OVERFLOW);
+}
+
+#[test]
+fn only_a_writer_is_bound_by_a_task_line_and_only_by_one_that_names_a_task() {
+    let repo = Repo::new();
+    let main = repo.main();
+    for reader in ["shepherd-critic", "shepherd-auditor", "Explore"] {
+        main.dispatch(reader, TASK).passes();
+    }
+    for prose in ["Task: fix issue #123", "Task: Fix #123", "Task: rename the module"] {
+        main.spawn("general-purpose", prose).may_write("README.md").notify("SubagentStop");
+    }
+    assert_eq!(repo.cmd("status --json").json()["tasks"], json!([]));
+    let helper = main.spawn("general-purpose", TASK);
+    helper.may_write("a/one.txt").may_not_write("README.md", OVERFLOW);
+}
