@@ -19,6 +19,12 @@ function compile(url) {
   return module;
 }
 
+/** Compiles the built-in module on another thread, while this one parses the glue. */
+async function precompile() {
+  const url = new URL("./runtime/shepherd.core.wasm", import.meta.url);
+  if (!compiled.has(url.href)) compiled.set(url.href, await WebAssembly.compile(readFileSync(url)));
+}
+
 // The glue tries `WebAssembly.promising` on each export, and drops the result. Where that is missing,
 // the exception makes V8 parse all the glue again, which takes longer than the rest of loading.
 const shim = { globals: { WebAssembly: Object.create(WebAssembly, { promising: { value: () => {} } }) } };
@@ -29,8 +35,8 @@ export async function loadComponent() {
   const glue = replacement
     ? pathToFileURL(replacement)
     : new URL("./runtime/shepherd.js", import.meta.url);
-  /** @type {typeof import("./runtime/shepherd.js")} */
-  const { instantiate } = await import(glue.href);
+  /** @type {[typeof import("./runtime/shepherd.js"), unknown]} */
+  const [{ instantiate }] = await Promise.all([import(glue.href), replacement || precompile()]);
   const fresh = () => instantiate((name) => compile(new URL(name, glue)), {}, undefined, { shim });
   /** @type {Exports | undefined} */
   let instance = fresh();

@@ -13,7 +13,12 @@ const options = { name: "shepherd", outDir };
 
 if (core) {
   const component = await componentNew(readFileSync(core), []);
-  const { files } = await transpileBytes(component, { ...options, instantiation: "sync", wasiShim: false });
+  const { files } = await transpileBytes(component, {
+    ...options,
+    instantiation: "sync",
+    wasiShim: false,
+    minify: true,
+  });
   await writeFiles(files);
 } else {
   await writeFiles(await generateHostTypes(wit, { ...options, instantiation: { tag: "sync" } }));
