@@ -355,11 +355,11 @@ SECTIONS {
     .text._ZN13shepherd_hook5agent37_$LT$impl$u20$shepherd_hook..Hook$GT$10main_agent17h*
     .text._ZN13shepherd_hook5agent37_$LT$impl$u20$shepherd_hook..Hook$GT$7lineage17h*
     .text._ZN13shepherd_hook5agent37_$LT$impl$u20$shepherd_hook..Hook$GT$8agent_of17h*
-    .text._ZN13shepherd_hook5agent37_$LT$impl$u20$shepherd_hook..Hook$GT$9own_limit17h*
     .text._ZN13shepherd_hook5brief37_$LT$impl$u20$shepherd_hook..Hook$GT$5brief17h*
     .text._ZN13shepherd_hook5grant37_$LT$impl$u20$shepherd_hook..Hook$GT$8delegate17h*
     .text._ZN13shepherd_hook5grant37_$LT$impl$u20$shepherd_hook..Hook$GT$8hand_out17h*
     .text._ZN13shepherd_hook5grant8scope_in17h*
+    .text._ZN13shepherd_hook5limit37_$LT$impl$u20$shepherd_hook..Hook$GT$9own_limit17h*
     .text._ZN13shepherd_hook5shell37_$LT$impl$u20$shepherd_hook..Hook$GT$10has_prefix17h*
     .text._ZN13shepherd_hook5shell37_$LT$impl$u20$shepherd_hook..Hook$GT$5shell17h*
     .text._ZN13shepherd_hook5shell37_$LT$impl$u20$shepherd_hook..Hook$GT$6routed17h*
@@ -454,6 +454,8 @@ SECTIONS {
     .text._ZN14shepherd_stage7signals6Shield5raise17h*
     .text._ZN14shepherd_tasks4keel8Manifest4read17h*
     .text._ZN14shepherd_tasks5guard12guards_among17h*
+    .text._ZN14shepherd_tasks5guard13are_unchanged17h*
+    .text._ZN14shepherd_tasks5guard13witness_holds17h*
     .text._ZN14shepherd_tasks5guard16invalid_manifest17h*
     .text._ZN14shepherd_tasks5guard8guard_of17h*
     .text._ZN14shepherd_tasks5guard8obstacle17h*

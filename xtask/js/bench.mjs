@@ -19,10 +19,12 @@ async function time(work) {
   return performance.now() - start;
 }
 
-/** From nothing imported to the first answer. */
+/** From nothing imported to an instance that can be called, and then its first answer. */
 async function loadComponent() {
-  const runtime = await load("shepherd-guard-component-runtime/index.mjs");
-  assert.equal((await runtime.loadComponent()).canonicalIdentity("pi", "s").session, "s");
+  const start = performance.now();
+  const component = await (await load("shepherd-guard-component-runtime/index.mjs")).loadComponent();
+  const loaded = performance.now() - start;
+  return [loaded, await time(async () => assert.equal(component.canonicalIdentity("pi", "s").session, "s"))];
 }
 
 /** A coder's write through the extension, and the binary started to do nothing, in turn. */
@@ -50,4 +52,4 @@ async function writes() {
   return [guarded, bare];
 }
 
-console.log(JSON.stringify(subject === "load" ? await time(loadComponent) : await writes()));
+console.log(JSON.stringify(subject === "load" ? await loadComponent() : await writes()));

@@ -32,6 +32,12 @@ fn run(args: &[OsString]) -> Result<Exit> {
             commands::confine::prefix(script)
         }
         [_, flag, script] if flag == "--shell" => commands::confine::prefix(script),
+        [_, words @ ..]
+            if words.first().is_some_and(|name| name == "exec")
+                && let Some(ended) = commands::confine::try_exec(words) =>
+        {
+            ended
+        }
         [program, flag, rest @ ..] if flag == "--parse-only" => {
             Ok(commands::parse_only(program, rest))
         }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use shepherd_hosts::Child;
-use shepherd_ledger::{Dispatch, Grant, State};
+use shepherd_ledger::{Dispatch, Grant};
 use shepherd_policy::{Actor, DispatchId, Rank, Refusal, Role, Scope, Target, TaskRef};
 
 use crate::Hook;
@@ -101,28 +101,6 @@ impl Hook<'_> {
             agent.grant.tree = standing.tree;
         }
         Ok(agent)
-    }
-
-    /// The limit that a dispatch sets by itself. A delegate's follows its task, as amended or
-    /// ended.
-    fn own_limit(&self, dispatch: &Dispatch) -> Result<Option<Limit>> {
-        let grant = &dispatch.grant;
-        if dispatch.state == State::Released {
-            return Ok(Some(Limit::Blocked(released())));
-        }
-        let (Some(task), Some(given)) = (&grant.task, &grant.scope) else {
-            return Ok(grant.scope.clone().map(Limit::Scope));
-        };
-        let standing = self.in_tree(&grant.tree, |tree| shepherd_tasks::standing(tree, task))?;
-        Ok(Some(match standing.blocked {
-            Some(refusal) => Limit::Blocked(refusal),
-            None if grant.narrowed && given.beyond(&standing.scope).is_some() => {
-                Limit::Blocked(released())
-            }
-            None if grant.narrowed => Limit::Scope(given.clone()),
-            None if given.is_markdown_only() => Limit::Scope(standing.scope.markdown_only()),
-            None => Limit::Scope(standing.scope),
-        }))
     }
 
     pub(crate) fn agent_of(&self, dispatch: &Dispatch) -> Result<Agent> {

@@ -15,6 +15,7 @@ pub mod exchange;
 mod fault;
 mod grant;
 mod lifecycle;
+mod limit;
 mod shell;
 mod tie;
 

@@ -138,8 +138,12 @@ impl Ledger {
             attempt.stage == Stage::Active,
             Json(&*attempt)
         ];
-        self.db.execute("REPLACE INTO tasks VALUES (?, ?, ?, ?)", row)?;
-        attempt.id = Some(self.db.last_insert_rowid());
+        attempt.id = Some(self.transaction(|| {
+            let forget = "UPDATE dispatches SET body = json_remove(body, '$.witness') WHERE holds";
+            self.db.execute(forget, [])?;
+            self.db.execute("REPLACE INTO tasks VALUES (?, ?, ?, ?)", row)?;
+            Ok::<_, crate::Error>(self.db.last_insert_rowid())
+        })?);
         Ok(())
     }
 

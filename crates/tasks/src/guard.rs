@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use shepherd_contract::{Capsule, Problem};
 use shepherd_ledger::tasks::{Attempt, Part};
 use shepherd_ledger::{Decision, Ledger, Timestamp};
-use shepherd_policy::{Actor, Refusal, TaskRef};
+use shepherd_policy::{Actor, Refusal, Scope, TaskRef};
 use shepherd_project::Project;
 
 use crate::Change;
@@ -133,16 +133,40 @@ struct Vouched {
     files: Vec<(PathBuf, Stamp)>,
 }
 
+fn vouched_key(guard: &Attempt) -> String {
+    format!("task/vouched/{}/{}", guard.task, guard.tree.display())
+}
+
+fn are_unchanged(files: &[(PathBuf, Stamp)]) -> bool {
+    files.iter().all(|(file, stamp)| Stamp::of(file) == *stamp)
+}
+
+/// The contract's files, if they are as they were when last found to match it.
+fn vouched(project: &Project, guard: &Attempt) -> Result<Option<Vec<(PathBuf, Stamp)>>> {
+    let Some(ledger) = project.existing_ledger()? else { return Ok(None) };
+    let note = ledger.note::<Vouched>(&vouched_key(guard))?;
+    let note = note.filter(|note| note.fingerprint == guard.fingerprint);
+    Ok(note.map(|note| note.files).filter(|files| are_unchanged(files)))
+}
+
+/// The `Touch` of a task that allows writes, and a text for [`witness_holds`].
+pub fn witness(project: &Project, task: &TaskRef) -> Result<Option<(Scope, String)>> {
+    let guard = guard_of(project, task)?.filter(|guard| guard.id.is_some());
+    let Some(guard) = guard else { return Ok(None) };
+    let files = vouched(project, &guard)?.map(|files| serde_json::to_string(&files));
+    Ok(files.transpose()?.map(|files| (guard.scope, files)))
+}
+
+/// Whether the contract's files are still as a [`witness`] saw them.
+pub fn witness_holds(witness: &str) -> bool {
+    serde_json::from_str::<Vec<_>>(witness).is_ok_and(|files| are_unchanged(&files))
+}
+
 /// Why a started task allows no writes, if it does not. This is on the hook's path, so it reads the
 /// contract's files only when a `stat` shows that one has changed.
 pub(crate) fn obstacle(project: &Project, guard: &Attempt) -> Result<Option<Refusal>> {
     let (task, ledger) = (&guard.task, project.existing_ledger()?);
-    let key = format!("task/vouched/{task}/{}", guard.tree.display());
-    if let Some(Some(Vouched { fingerprint, files })) =
-        ledger.map(|ledger| ledger.note(&key)).transpose()?
-        && fingerprint == guard.fingerprint
-        && files.iter().all(|(file, stamp)| Stamp::of(file) == *stamp)
-    {
+    if vouched(project, guard)?.is_some() {
         return Ok(None);
     }
     let (read, mut files) = (Timestamp::now(), Vec::new());
@@ -180,7 +204,8 @@ pub(crate) fn obstacle(project: &Project, guard: &Attempt) -> Result<Option<Refu
         ledger.filter(|_| files.iter().all(|(_, stamp)| stamp.is_settled_at(read)))
     {
         // Only a cache: where the state folder is read-only, the files are read again next time.
-        ledger.set_note(&key, &Vouched { fingerprint: guard.fingerprint.clone(), files }).ok();
+        let note = Vouched { fingerprint: guard.fingerprint.clone(), files };
+        ledger.set_note(&vouched_key(guard), &note).ok();
     }
     Ok(None)
 }

@@ -1,6 +1,7 @@
 //! `Task:` dispatches, and the tasks that they start.
 
 use serde_json::json;
+use shepherd_ledger::Ledger;
 
 use crate::host::{Repo, TASKS};
 
@@ -101,4 +102,29 @@ fn only_a_writer_is_bound_by_a_task_line_and_only_by_one_that_names_a_task() {
     assert_eq!(repo.cmd("status --json").json()["tasks"], json!([]));
     let helper = main.spawn("general-purpose", TASK);
     helper.may_write("a/one.txt").may_not_write("README.md", OVERFLOW);
+}
+
+#[test]
+fn a_cached_verdict_outlives_no_change_to_the_task() {
+    type Change = fn(&Repo);
+    let changes: [(Change, &str); 4] = [
+        (|repo| retouch(repo, "b/**"), "contract-drift"),
+        (|repo| _ = repo.write(TASKS, repo.read(TASKS).replace("[ ]", "[x]")), "task-ticked"),
+        (|repo| _ = repo.cmd("task abandon --change csv --task 1.1").ok(), "task-abandoned"),
+        (|repo| _ = repo.cmd("release 1").ok(), "job-released"),
+    ];
+    for (change, rule) in changes {
+        let repo = Repo::new();
+        let coder = repo.main().spawn(CODER, TASK);
+        let ledger = Ledger::open(&repo.path(".shepherd/state")).unwrap();
+        // A file that has only just been written is not vouched for.
+        let is_cached = (0..2000).any(|_| {
+            coder.may_write("a/new.txt");
+            ledger.all_dispatches().unwrap()[0].witness.is_some()
+        });
+        assert!(is_cached);
+        coder.may_write("a/new.txt").may_not_write("b/two.txt", OVERFLOW);
+        change(&repo);
+        coder.may_not_write("a/new.txt", rule);
+    }
 }

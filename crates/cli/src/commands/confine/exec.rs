@@ -17,7 +17,7 @@ use crate::output::{Exit, NOTICE, note, one_line};
 /// An agent reads this output, so a long list is cut.
 const MOST_NAMED: usize = 20;
 
-#[derive(clap::Args)]
+#[derive(clap::Parser)]
 pub(crate) struct Args {
     /// What the command may change, from the work tree's root; with none, nothing
     #[arg(long, value_name = "GLOB", num_args = 1..)]

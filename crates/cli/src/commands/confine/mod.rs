@@ -4,7 +4,10 @@ mod exec;
 mod held;
 mod routed;
 
+use std::ffi::OsString;
+
 use anyhow::Result;
+use clap::Parser;
 use shepherd_confine::Veto;
 
 pub(crate) use self::routed::prefix;
@@ -26,6 +29,12 @@ pub(crate) enum Command {
     /// Look at, apply or drop the changes that were held back
     #[command(subcommand)]
     Held(held::Command),
+}
+
+/// Runs `exec` without building every other command's parser first. `words` start with its name.
+/// If they do not parse, the whole parser is left to say why.
+pub(crate) fn try_exec(words: &[OsString]) -> Option<Result<Exit>> {
+    exec::Args::try_parse_from(words).ok().map(exec::run)
 }
 
 pub(crate) fn run(command: Command) -> Result<Exit> {

@@ -1,0 +1,67 @@
+//! The limit that a dispatch sets by itself. A delegate's follows its task, as amended or ended.
+
+use anyhow::Result;
+use shepherd_ledger::{Dispatch, Grant, State};
+use shepherd_policy::Scope;
+use shepherd_project::Project;
+use shepherd_tasks::{standing, witness, witness_holds};
+
+use crate::Hook;
+use crate::agent::{Limit, released};
+
+impl Hook<'_> {
+    pub(crate) fn own_limit(&self, dispatch: &Dispatch) -> Result<Option<Limit>> {
+        let grant = &dispatch.grant;
+        if dispatch.state == State::Released {
+            return Ok(Some(Limit::Blocked(released())));
+        }
+        let is_witnessed = dispatch.witness.as_deref().is_some_and(witness_holds);
+        let Some(task) = grant.task.as_ref().filter(|_| grant.scope.is_some() && !is_witnessed)
+        else {
+            return Ok(grant.scope.clone().map(Limit::Scope));
+        };
+        self.in_tree(&grant.tree, |tree| {
+            let standing = standing(tree, task)?;
+            if let Some(refusal) = standing.blocked {
+                return Ok(Some(Limit::Blocked(refusal)));
+            }
+            // Only a cache: without it, the next call asks the task again.
+            self.keep_witness(tree, dispatch).ok();
+            Ok(Some(
+                within(grant, standing.scope)
+                    .map_or_else(|| Limit::Blocked(released()), Limit::Scope),
+            ))
+        })
+    }
+
+    /// Spares later calls the task's queries, for as long as the task gives the scope on record.
+    fn keep_witness(&self, tree: &Project, dispatch: &Dispatch) -> Result<()> {
+        let grant = &dispatch.grant;
+        let look = || {
+            let found = grant.task.as_ref().map(|task| witness(tree, task)).transpose()?.flatten();
+            anyhow::Ok(
+                found.and_then(|(touch, text)| {
+                    (within(grant, touch) == grant.scope).then_some(text)
+                }),
+            )
+        };
+        if dispatch.state != State::Live || look()?.is_none() {
+            return Ok(());
+        }
+        // The second look is under the lock, so that no change to the task comes in between.
+        self.ledger()?.transaction(|| {
+            let found = look()?;
+            self.amend(dispatch, |now| now.witness = found.filter(|_| now.holds())).map(drop)
+        })
+    }
+}
+
+/// What a delegate may write under this `Touch`; none if the part that it was given has gone.
+fn within(grant: &Grant, touch: Scope) -> Option<Scope> {
+    let given = grant.scope.as_ref()?;
+    if grant.narrowed {
+        given.beyond(&touch).is_none().then(|| given.clone())
+    } else {
+        Some(if given.is_markdown_only() { touch.markdown_only() } else { touch })
+    }
+}
