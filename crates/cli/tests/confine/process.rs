@@ -150,7 +150,7 @@ fn tools_that_walk_the_tree_do_not_trip_over_stages() {
 #[test]
 fn commands_that_change_nothing_do_not_pile_up_in_the_state_folder() {
     let m = Machine::plain();
-    let run =
-        m.bash("for _ in 1 2 3 4; do shepherd exec -- true; done; ls .shepherd/state/stages").ok();
-    assert_eq!(run.stdout.lines().count(), 1);
+    let count = "shepherd exec -- true; ls .shepherd/state/stages | wc -l";
+    let run = m.bash(&format!("for _ in $(seq 18); do {count}; done | xargs")).ok();
+    assert_eq!(run.stdout.trim(), "1 2 3 4 5 6 7 8 1 2 3 4 5 6 7 8 1 2");
 }
