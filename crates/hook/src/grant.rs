@@ -7,7 +7,7 @@ use shepherd_hosts::Launch;
 use shepherd_ledger::Grant;
 use shepherd_policy::{Capability, Job, Refusal, Role, Scope, Target};
 use shepherd_project::layout::REPORTS;
-use shepherd_project::{random, resolve};
+use shepherd_project::{Boundary, random, resolve};
 use shepherd_tasks::Delegation;
 
 use crate::Hook;
@@ -64,7 +64,11 @@ impl Hook<'_> {
         let Some(task) = &grant.task else { return Ok(None) };
         let delegation = self.in_tree(&grant.tree, |tree| Delegation::prepare(tree, task))?;
         grant.role.map_or(Ok(()), |role| delegation.require_role(role))?;
-        if let Some(entry) = named.as_ref().and_then(|named| named.beyond(&delegation.scope)) {
+        if let Some(named) = &named
+            && let Some(entry) = self
+                .in_tree(&grant.tree, |tree| Boundary::new(tree, delegation.scope.clone()))?
+                .exceeded_by(named)
+        {
             let reason =
                 format!("`{entry}` is not within the Touch of {task} ({})", delegation.scope);
             let remedy = "Drop the `Scope:` line, or name a part of the task's Touch.";

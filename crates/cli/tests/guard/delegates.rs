@@ -37,6 +37,8 @@ fn a_scope_line_narrows_a_task_and_no_amendment_widens_it() {
     let repo = Repo::new();
     let main = repo.main();
     main.dispatch(CODER, &format!("{TASK}\nScope: b/**")).refused("child-within-parent");
+    // The Touch does not spell this protected file out, so no part of it does.
+    main.dispatch(CODER, &format!("{TASK}\nScope: a/.env")).refused("child-within-parent");
     let [one, other] =
         ["one", "other"].map(|name| main.spawn(CODER, &format!("{TASK}\nScope: a/{name}.txt")));
     one.may_write("a/one.txt").may_not_write("a/other.txt", OVERFLOW);
