@@ -1,4 +1,4 @@
-//! Has the linker put the hook's code in one place, which spares each call most of its page faults.
+//! Has the linker put the hook's code in one place, which spares each call many page faults.
 
 use std::env;
 
