@@ -5,6 +5,7 @@ mod raw;
 mod serve;
 
 use serde::Serialize;
+use serde::de::Error;
 use serde_json_borrow::Value;
 
 pub(crate) use self::normalized::context_facts;
@@ -89,12 +90,15 @@ fn parse(bytes: &[u8]) -> Result<Value<'_>, RequestError> {
     if bytes.len() > MAX_REQUEST_BYTES {
         return Err(RequestError::TooLarge);
     }
-    serde_json::from_slice(bytes).map_err(RequestError::NotJson)
+    // Checking the encoding once spares a check of each string.
+    let text =
+        str::from_utf8(bytes).map_err(|cause| RequestError::NotJson(Error::custom(cause)))?;
+    serde_json::from_str(text).map_err(RequestError::NotJson)
 }
 
 /// The value of a key that is present, even as null. Of a repeated key, the last counts.
 fn field<'a>(object: &'a Value<'a>, key: &str) -> Option<&'a Value<'a>> {
-    object.as_object()?.iter().filter(|(name, _)| *name == key).last().map(|(_, value)| value)
+    object.as_object()?.as_vec().iter().rfind(|(name, _)| **name == *key).map(|(_, value)| value)
 }
 
 /// The value of a key, if it is text that is not empty.

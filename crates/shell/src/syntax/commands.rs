@@ -1,11 +1,8 @@
 //! Lists, pipelines, and simple and compound commands.
 
-use super::cursor::{Parser, ends_word};
+use super::cursor::{Keyword, Parser, ends_word};
 use super::{Chain, Link, List, Node, Pipeline, Stage, Word, is_name_char};
 use crate::limits::Result;
-
-const CLOSERS: &[&str] = &["then", "elif", "else", "fi", "do", "done", "esac", "}"];
-const OPENERS: &[&str] = &["{", "if", "while", "until", "for", "select", "case", "[["];
 
 impl Parser<'_> {
     pub(super) fn script(&mut self) -> Result<List> {
@@ -22,7 +19,9 @@ impl Parser<'_> {
         let mut list = Vec::new();
         loop {
             self.skip_lines()?;
-            if matches!(self.peek(), None | Some(')' | ';')) || self.sees_keyword(CLOSERS) {
+            if matches!(self.peek(), None | Some(')' | ';'))
+                || self.keyword() == Some(Keyword::Closer)
+            {
                 return Ok(list);
             }
             let mut chain = self.chain()?;
@@ -65,7 +64,7 @@ impl Parser<'_> {
 
     fn pipeline(&mut self) -> Result<Pipeline> {
         let mut negated = false;
-        loop {
+        while self.keyword() == Some(Keyword::Prefix) {
             if self.eat_keyword("!") {
                 negated = true;
             } else if !self.attempt(Self::time_keyword) {
@@ -92,7 +91,12 @@ impl Parser<'_> {
 
     fn stage(&mut self) -> Result<Stage> {
         self.budget.count_command()?;
-        if self.sees_keyword(CLOSERS) || self.sees_keyword(&["in", "]]", "!"]) {
+        let is_misplaced = match self.keyword() {
+            None if !self.sees("(") => return self.simple(),
+            Some(Keyword::Prefix) => self.sees("!"),
+            keyword => matches!(keyword, Some(Keyword::Closer | Keyword::Inner)),
+        };
+        if is_misplaced {
             return Err(self.error("a command"));
         }
         let Some(node) = self.compound()? else { return self.simple() };
@@ -166,7 +170,7 @@ impl Parser<'_> {
     }
 
     fn sees_compound(&mut self) -> bool {
-        self.sees_keyword(OPENERS) || self.sees("(")
+        self.keyword() == Some(Keyword::Opener) || self.sees("(")
     }
 
     fn function(&mut self, name: &Word) -> Result<Node> {
@@ -239,8 +243,8 @@ impl Parser<'_> {
         self.expect_keyword("`in`")?;
         loop {
             self.skip_lines()?;
-            if self.sees_keyword(&["esac"]) {
-                break;
+            if self.eat_keyword("esac") {
+                return Ok(Node::Branches(words, lists));
             }
             self.eat("(");
             loop {

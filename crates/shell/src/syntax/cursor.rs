@@ -14,6 +14,21 @@ pub(super) struct Parser<'a> {
     pub(super) needs_bash: bool,
 }
 
+/// What a reserved word does.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Keyword {
+    /// It stands before a pipeline.
+    Prefix,
+    /// It begins a compound command.
+    Opener,
+    /// It gives a command a name.
+    Definer,
+    /// It ends a list.
+    Closer,
+    /// It belongs inside a compound command's header.
+    Inner,
+}
+
 pub(super) fn ends_word(c: char) -> bool {
     matches!(c, ' ' | '\t' | '\n' | ';' | '&' | '|' | '(' | ')' | '<' | '>')
 }
@@ -59,13 +74,26 @@ impl<'a> Parser<'a> {
     /// The next character. A line continuation may split any token, so it is skipped here.
     #[inline]
     pub(super) fn peek(&mut self) -> Option<char> {
-        loop {
-            match self.text.as_bytes()[self.at..] {
-                [b'\\', b'\n', ..] => self.at += 2,
-                [byte @ ..0x80, ..] => return Some(byte.into()),
-                _ => return self.rest().chars().next(),
-            }
+        match *self.text.as_bytes().get(self.at)? {
+            b'\\' | 0x80.. => self.peek_slowly(),
+            byte => Some(byte.into()),
         }
+    }
+
+    #[cold]
+    fn peek_slowly(&mut self) -> Option<char> {
+        while self.rest().starts_with("\\\n") {
+            self.at += 2;
+        }
+        self.rest().chars().next()
+    }
+
+    /// Takes the characters up to the first ASCII one that is `special`.
+    pub(super) fn run_until(&mut self, special: impl Fn(char) -> bool) -> &'a str {
+        let rest = self.rest();
+        let length = rest.bytes().position(|byte| special(byte.into())).unwrap_or(rest.len());
+        self.at += length;
+        &rest[..length]
     }
 
     pub(super) fn next(&mut self) -> Option<char> {
@@ -87,13 +115,19 @@ impl<'a> Parser<'a> {
         taken
     }
 
+    /// `token` is ASCII.
     #[inline]
     pub(super) fn eat(&mut self, token: &str) -> bool {
         // Nearly every try fails on its first character.
-        self.peek().is_some_and(|c| token.starts_with(c))
-            && self.attempt(|parser| token.chars().all(|c| parser.next() == Some(c)))
+        self.peek() == token.bytes().next().map(char::from) && self.eat_whole(token)
     }
 
+    #[inline(never)]
+    fn eat_whole(&mut self, token: &str) -> bool {
+        self.attempt(|parser| token.chars().all(|c| parser.next() == Some(c)))
+    }
+
+    #[inline]
     pub(super) fn sees(&mut self, token: &str) -> bool {
         let start = self.at;
         let seen = self.eat(token);
@@ -114,19 +148,32 @@ impl<'a> Parser<'a> {
 
     pub(super) fn eat_keyword(&mut self, keyword: &str) -> bool {
         self.skip_blanks();
-        self.eat_word(keyword)
+        self.attempt(|parser| parser.eat(keyword) && parser.peek().is_none_or(ends_word))
     }
 
-    fn eat_word(&mut self, word: &str) -> bool {
-        self.attempt(|parser| parser.eat(word) && parser.peek().is_none_or(ends_word))
-    }
-
-    pub(super) fn sees_keyword(&mut self, keywords: &[&str]) -> bool {
+    /// What the next token does, if it is a reserved word. It is not taken.
+    pub(super) fn keyword(&mut self) -> Option<Keyword> {
         self.skip_blanks();
-        let start = self.at;
-        let seen = keywords.iter().any(|keyword| self.eat_word(keyword));
+        let (start, mut token, mut length) = (self.at, [0; "function".len() + 1], 0);
+        while length < token.len()
+            && let Some(c) = self.peek().filter(|c| !ends_word(*c))
+        {
+            token[length] = u8::try_from(c).unwrap_or(0);
+            (length, self.at) = (length + 1, self.at + c.len_utf8());
+        }
         self.at = start;
-        seen
+        match &token[..length] {
+            b"!" | b"time" => Some(Keyword::Prefix),
+            b"{" | b"if" | b"while" | b"until" | b"for" | b"select" | b"case" | b"[[" => {
+                Some(Keyword::Opener)
+            }
+            b"function" | b"coproc" => Some(Keyword::Definer),
+            b"then" | b"elif" | b"else" | b"fi" | b"do" | b"done" | b"esac" | b"}" => {
+                Some(Keyword::Closer)
+            }
+            b"in" | b"]]" => Some(Keyword::Inner),
+            _ => None,
+        }
     }
 
     pub(super) fn expect(&mut self, token: &str, expected: &'static str) -> Result<()> {
@@ -138,6 +185,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Skips to the next token on this line, past any comment.
+    #[inline]
     pub(super) fn skip_blanks(&mut self) {
         while matches!(self.peek(), Some(' ' | '\t')) {
             self.at += 1;

@@ -22,7 +22,7 @@ impl Parser<'_> {
             if quoted {
                 word.push_quoted("$")
             } else {
-                word.push_bare('$')
+                word.push_bare("$")
             }
             return Ok(());
         };

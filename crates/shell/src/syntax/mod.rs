@@ -139,10 +139,10 @@ impl Word {
         }
     }
 
-    fn push_bare(&mut self, c: char) {
+    fn push_bare(&mut self, more: &str) {
         match self.0.last_mut() {
-            Some(Piece::Bare(text)) => text.push(c),
-            _ => self.0.push(Piece::Bare(c.into())),
+            Some(Piece::Bare(text)) => text.push_str(more),
+            _ => self.0.push(Piece::Bare(more.into())),
         }
     }
 

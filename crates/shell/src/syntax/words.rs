@@ -14,8 +14,10 @@ impl<'a> Parser<'a> {
         self.skip_blanks();
         let mut word = Word::default();
         while let Some(c) = self.peek() {
-            if !ends_word(c) {
+            if begins_quoting(c) {
                 self.unquoted(&mut word)?;
+            } else if !ends_word(c) {
+                word.push_bare(self.run_until(|c| ends_word(c) || begins_quoting(c)));
             } else if self.process_substitution(&mut word)? {
                 continue;
             } else if c == '(' && opens_array(&word) {
@@ -94,7 +96,7 @@ impl<'a> Parser<'a> {
                 self.double_quoted(word)?;
             }
             Some('$') => self.dollar(word, false)?,
-            Some(c) => word.push_bare(c),
+            Some(c) => word.push_bare(c.encode_utf8(&mut [0; 4])),
             None => {}
         }
         Ok(())
@@ -189,6 +191,10 @@ impl<'a> Parser<'a> {
         let code = u8::from_str_radix(&rest[..digits], radix).ok()?;
         (code != 0 && code.is_ascii()).then_some(code.into())
     }
+}
+
+fn begins_quoting(c: char) -> bool {
+    matches!(c, '\\' | '\'' | '"' | '`' | '$')
 }
 
 fn opens_array(word: &Word) -> bool {

@@ -47,6 +47,10 @@ impl Walk<'_> {
     }
 
     pub(super) fn value(&mut self, word: &Word) -> Arg {
+        let is_plain = |text: &&str| !text.bytes().any(|byte| b"*?[{~".contains(&byte));
+        if let Some(text) = word.bare().filter(is_plain) {
+            return Arg::literal(text);
+        }
         let (mut text, mut known, mut shape) = (String::new(), None, Shape::Exact);
         let pattern = pattern_start(word);
         for (index, piece) in word.0.iter().enumerate() {
