@@ -10,19 +10,30 @@ use crate::condition::Situation;
 use crate::facts::{Facts, Flag};
 use crate::{Capability, LoadError, Predicate, Role, RoleSpec, Roles, Step, Target, Verdict};
 
-const WRITE_BOUNDARY: &str = "write-boundary";
-const GIT_CUSTODY: &str = "git-custody";
-const DISPATCH_SCOPE: &str = "dispatch-scope";
-const DEDUP_GATE: &str = "dedup-gate";
-const IDENTITY: &str = "identity-resolution";
+/// A built-in predicate, as it was written and as `build.rs` left it.
+struct Builtin {
+    id: &'static str,
+    toml: &'static str,
+    json: &'static str,
+}
 
-const BUILTIN: [(&str, &str); 5] = [
-    (WRITE_BOUNDARY, include_str!("../data/predicates/write-boundary.toml")),
-    (GIT_CUSTODY, include_str!("../data/predicates/git-custody.toml")),
-    (DISPATCH_SCOPE, include_str!("../data/predicates/dispatch-scope.toml")),
-    (DEDUP_GATE, include_str!("../data/predicates/dedup-gate.toml")),
-    (IDENTITY, include_str!("../data/predicates/identity-resolution.toml")),
-];
+macro_rules! builtin {
+    ($id:literal) => {
+        Builtin {
+            id: $id,
+            toml: include_str!(concat!("../data/predicates/", $id, ".toml")),
+            json: include_str!(concat!(env!("OUT_DIR"), "/", $id, ".json")),
+        }
+    };
+}
+
+const WRITE_BOUNDARY: Builtin = builtin!("write-boundary");
+const GIT_CUSTODY: Builtin = builtin!("git-custody");
+const DISPATCH_SCOPE: Builtin = builtin!("dispatch-scope");
+const DEDUP_GATE: Builtin = builtin!("dedup-gate");
+const IDENTITY: Builtin = builtin!("identity-resolution");
+
+const BUILTIN: [Builtin; 5] = [WRITE_BOUNDARY, GIT_CUSTODY, DISPATCH_SCOPE, DEDUP_GATE, IDENTITY];
 
 /// The roles table and the predicates.
 #[derive(Debug)]
@@ -67,7 +78,7 @@ impl Policy {
             .transpose()?
             .map_or(Cow::Borrowed(Roles::builtin()), Cow::Owned);
         let mut loaded: Vec<Predicate> = Vec::new();
-        for (file, text) in predicates.unwrap_or(&BUILTIN) {
+        for (file, text) in predicates.unwrap_or(&BUILTIN.map(|it| (it.id, it.toml))) {
             let predicate = Predicate::parse(file, text)?;
             if loaded.iter().any(|earlier| earlier.id == predicate.id) {
                 return Err(LoadError::new(
@@ -91,7 +102,7 @@ impl Policy {
         match &self.predicates {
             Predicates::Checked(all) => all.iter().collect(),
             Predicates::OnDemand(_) => {
-                BUILTIN.iter().filter_map(|(id, _)| self.predicate(id)).collect()
+                BUILTIN.iter().filter_map(|it| self.predicate(it.id)).collect()
             }
         }
     }
@@ -101,10 +112,8 @@ impl Policy {
         match &self.predicates {
             Predicates::Checked(all) => all.iter().find(|predicate| predicate.id == id),
             Predicates::OnDemand(cells) => {
-                let ((_, text), cell) =
-                    BUILTIN.iter().zip(cells.iter()).find(|((known, _), _)| *known == id)?;
-                cell.get_or_init(|| Predicate::parse(id, text.split("\n[[example]]").next()?).ok())
-                    .as_ref()
+                let (builtin, cell) = BUILTIN.iter().zip(&**cells).find(|(it, _)| it.id == id)?;
+                cell.get_or_init(|| serde_json::from_str(builtin.json).ok()).as_ref()
             }
         }
     }
@@ -114,7 +123,7 @@ impl Policy {
         let facts = Facts::default()
             .with(Flag::PathInDispatchWriteScope, in_scope.filter(|_| self.writes_files(role)))
             .with(Flag::ReportChecked, true);
-        self.ask(WRITE_BOUNDARY, "fs.write", role, &facts)
+        self.ask(WRITE_BOUNDARY.id, "fs.write", role, &facts)
     }
 
     /// Whether `role` has any way to write a file.
@@ -126,7 +135,7 @@ impl Policy {
     pub fn shell(&self, role: Role, reading: &Reading, facts: ShellFacts) -> Verdict {
         let custody = |action| {
             self.ask(
-                GIT_CUSTODY,
+                GIT_CUSTODY.id,
                 action,
                 role,
                 &Facts::default().with(Flag::IsOwnLaneBranch, facts.own_lane_branch),
@@ -142,7 +151,7 @@ impl Policy {
             let known = Facts::default()
                 .with(Flag::ReadOnly, read_only)
                 .with(Flag::Confined, facts.confined);
-            self.ask(WRITE_BOUNDARY, "shell.run", role, &known)
+            self.ask(WRITE_BOUNDARY.id, "shell.run", role, &known)
         };
         match reading.git {
             GitEffect::Integrate => custody("vcs.integrate").and_then(beside_git),
@@ -157,19 +166,24 @@ impl Policy {
     pub fn dispatch(&self, role: Role, target: Target, open_flock: bool) -> Verdict {
         let mut facts = Facts::default().with(Flag::OpenFlock, open_flock);
         facts.target = Some(target);
-        self.ask(DISPATCH_SCOPE, "dispatch", role, &facts)
+        self.ask(DISPATCH_SCOPE.id, "dispatch", role, &facts)
     }
 
     /// May `role` add a public symbol, given whether one like it exists?
     pub fn duplicate(&self, role: Role, hit: bool, justified: bool) -> Verdict {
         let facts =
             Facts::default().with(Flag::DedupHit, hit).with(Flag::JustificationPresent, justified);
-        self.ask(DEDUP_GATE, "fs.write", role, &facts)
+        self.ask(DEDUP_GATE.id, "fs.write", role, &facts)
     }
 
     /// May an agent that says it is `role` do more than read?
     pub fn identity(&self, role: Role, dispatch_known: bool) -> Verdict {
-        self.ask(IDENTITY, "act", role, &Facts::default().with(Flag::DispatchKnown, dispatch_known))
+        self.ask(
+            IDENTITY.id,
+            "act",
+            role,
+            &Facts::default().with(Flag::DispatchKnown, dispatch_known),
+        )
     }
 
     pub(crate) fn ask(&self, id: &str, action: &str, role: Role, facts: &Facts) -> Verdict {

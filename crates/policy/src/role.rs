@@ -178,18 +178,20 @@ impl Roles {
     #[allow(clippy::expect_used, reason = "a test loads the built-in table")]
     pub fn builtin() -> &'static Self {
         static ROLES: LazyLock<Roles> = LazyLock::new(|| {
-            Roles::parse(include_str!("../data/roles.toml")).expect("the built-in roles load")
+            let rows = serde_json::from_str(include_str!(concat!(env!("OUT_DIR"), "/roles.json")));
+            rows.ok().and_then(|rows| Roles::new(rows).ok()).expect("the built-in roles load")
         });
         &ROLES
     }
 
     /// Reads the text of a `roles.toml`.
     pub fn parse(text: &str) -> Result<Self, LoadError> {
-        let error = |problem: String| LoadError::new("roles.toml", problem);
-        let mut rows: BTreeMap<Role, RoleSpec> =
-            toml::from_str(text).map_err(|cause| error(cause.to_string()))?;
-        let row =
-            |role: &Role| rows.remove(role).ok_or_else(|| error(format!("add a [{role}] table")));
+        let rows = toml::from_str(text).map_err(|cause| cause.to_string());
+        rows.and_then(Self::new).map_err(|problem| LoadError::new("roles.toml", problem))
+    }
+
+    fn new(mut rows: BTreeMap<Role, RoleSpec>) -> Result<Self, String> {
+        let row = |role: &Role| rows.remove(role).ok_or_else(|| format!("add a [{role}] table"));
         Role::ALL.iter().map(row).collect::<Result<_, _>>().map(Self)
     }
 

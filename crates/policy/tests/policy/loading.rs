@@ -20,6 +20,13 @@ fn every_built_in_predicate_has_examples_and_every_rule_a_remedy() {
 }
 
 #[test]
+fn what_the_hook_reads_is_what_the_examples_checked() {
+    let (checked, quick) = (Policy::load(Some(ROLES), None).unwrap(), Policy::builtin());
+    assert_eq!(serde_json::json!(quick.predicates()), serde_json::json!(checked.predicates()));
+    assert!(Role::ALL.iter().all(|role| quick.spec(*role) == checked.spec(*role)));
+}
+
+#[test]
 fn a_bad_predicate_is_named_with_its_fault() {
     let rule = &DEDUP[DEDUP.find("[[rule]]").unwrap()..DEDUP.find("[[example]]").unwrap()];
     for (text, fault) in [
