@@ -1,7 +1,9 @@
 //! Where a path really leads.
 
 use std::env;
+use std::ffi::OsStr;
 use std::fs;
+use std::io::ErrorKind;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Component, Path, PathBuf};
 
@@ -12,9 +14,7 @@ const MAX_LINKS: usize = 40;
 
 /// Resolves `..` and symlinks as the kernel would. The path need not exist, and a link may dangle.
 pub fn resolve(path: &Path) -> PathBuf {
-    let base =
-        if path.is_absolute() { PathBuf::new() } else { env::current_dir().unwrap_or_default() };
-    resolve_from(base, path)
+    Walk::to(path).reached
 }
 
 /// [`resolve`], but for a final symlink: the entry that a deletion, or git, changes.
@@ -24,28 +24,55 @@ pub fn resolve_entry(path: &Path) -> PathBuf {
         .map_or_else(|| resolve(path), |(folder, name)| resolve(folder).join(name))
 }
 
-/// [`resolve`], from a base that has no symlinks in it.
-pub(crate) fn resolve_from(mut base: PathBuf, path: &Path) -> PathBuf {
-    walk(&mut base, path, &mut 0);
-    base
+/// A path being resolved, from which several others can go on.
+#[derive(Clone)]
+pub(crate) struct Walk {
+    pub(crate) reached: PathBuf,
+    links: usize,
+    /// Nothing is there, so nothing beneath it is a link.
+    is_missing: bool,
 }
 
-fn walk(reached: &mut PathBuf, path: &Path, links: &mut usize) {
-    for component in path.components() {
-        match component {
-            Component::CurDir => {}
-            Component::ParentDir => {
-                reached.pop();
-            }
-            Component::RootDir | Component::Prefix(_) => reached.push(component),
-            Component::Normal(name) => {
-                reached.push(name);
-                if let (true, Ok(target)) = (*links < MAX_LINKS, fs::read_link(&reached)) {
-                    *links += 1;
-                    reached.pop();
-                    walk(reached, &target, links);
+impl Walk {
+    /// Starts at a base that has no symlinks in it.
+    pub(crate) fn at(reached: PathBuf) -> Self {
+        Self { reached, links: 0, is_missing: false }
+    }
+
+    pub(crate) fn to(path: &Path) -> Self {
+        let here = path.is_relative().then(env::current_dir);
+        Self::at(here.and_then(Result::ok).unwrap_or_default()).along(path)
+    }
+
+    pub(crate) fn along(mut self, path: &Path) -> Self {
+        for component in path.components() {
+            match component {
+                Component::CurDir => {}
+                Component::ParentDir => {
+                    self.reached.pop();
+                    self.is_missing = false;
                 }
+                Component::RootDir | Component::Prefix(_) => {
+                    self.reached.push(component);
+                    self.is_missing = false;
+                }
+                Component::Normal(name) => self = self.enter(name),
             }
+        }
+        self
+    }
+
+    fn enter(mut self, name: &OsStr) -> Self {
+        self.reached.push(name);
+        if self.is_missing || self.links == MAX_LINKS {
+            return self;
+        }
+        match fs::read_link(&self.reached) {
+            Ok(target) => {
+                self.reached.pop();
+                Self { links: self.links + 1, ..self }.along(&target)
+            }
+            Err(error) => Self { is_missing: error.kind() == ErrorKind::NotFound, ..self },
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Telling whether a host is still running. Hosts report no crashes.
 
-use std::fs;
+use std::fs::{self, File};
+use std::io::Read;
 use std::os::unix::fs::MetadataExt;
 
 use rustix::process::{Pid, test_kill_process};
@@ -18,14 +19,16 @@ struct Stat {
 
 /// Reads `/proc/PID/stat`, where the system has it.
 fn stat(pid: u32) -> Option<Stat> {
-    let text = fs::read_to_string(format!("/proc/{pid}/stat")).ok()?;
+    // The file claims to be empty, so without room set aside it would be read in small pieces.
+    let mut text = String::with_capacity(1024);
+    File::open(format!("/proc/{pid}/stat")).ok()?.read_to_string(&mut text).ok()?;
     let (name, rest) = text.split_once('(')?.1.rsplit_once(") ")?;
-    let fields: Vec<_> = rest.split(' ').collect();
+    let mut fields = rest.split(' ');
     Some(Stat {
         name: name.to_owned(),
-        is_dead: matches!(*fields.first()?, "Z" | "X"),
-        parent: fields.get(1)?.parse().ok()?,
-        started: fields.get(19)?.parse().ok()?,
+        is_dead: matches!(fields.next()?, "Z" | "X"),
+        parent: fields.next()?.parse().ok()?,
+        started: fields.nth(17)?.parse().ok()?,
     })
 }
 
@@ -35,18 +38,24 @@ fn namespace() -> u64 {
 
 /// The process that has this id now.
 pub fn process(pid: u32) -> Process {
-    Process { pid, started: stat(pid).map_or(0, |stat| stat.started), namespace: namespace() }
+    described(pid, stat(pid))
+}
+
+fn described(pid: u32, stat: Option<Stat>) -> Process {
+    Process { pid, started: stat.map_or(0, |stat| stat.started), namespace: namespace() }
 }
 
 /// The host that started this process: the nearest ancestor that is not a shell.
 pub fn host_process() -> Process {
     let mut pid = std::os::unix::process::parent_id();
-    while let Some(stat) =
-        stat(pid).filter(|stat| GO_BETWEENS.contains(&stat.name.as_str()) && stat.parent > 1)
-    {
-        pid = stat.parent;
+    loop {
+        match stat(pid) {
+            Some(stat) if GO_BETWEENS.contains(&stat.name.as_str()) && stat.parent > 1 => {
+                pid = stat.parent;
+            }
+            stat => return described(pid, stat),
+        }
     }
-    process(pid)
 }
 
 /// Whether it still runs. One in another process namespace cannot be seen, and is taken to.

@@ -1,11 +1,11 @@
 //! The paths that no scope reaches.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use shepherd_policy::Harness;
 
 use crate::Project;
-use crate::paths::{host_home, resolve, resolve_from};
+use crate::paths::{Walk, host_home};
 
 /// Why a path is beyond any scope.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -58,22 +58,27 @@ fn user_settings(harness: Harness) -> &'static [&'static str] {
 /// what it leads to are sealed.
 pub(crate) fn sealed(project: &Project) -> Vec<(PathBuf, Seal)> {
     let mut found = Vec::with_capacity(32);
-    let mut add = |folder: &Path, names: &[&str], seal| {
+    let mut add = |folder: &Walk, names: &[&str], seal| {
         for name in names {
             let (link, target) =
-                (folder.join(name), resolve_from(folder.to_owned(), Path::new(name)));
-            found.extend((link != target).then_some((link, seal)));
+                (folder.reached.join(name), folder.clone().along(name.as_ref()).reached);
+            found.extend((link.as_os_str() != target).then_some((link, seal)));
             found.push((target, seal));
         }
     };
-    add(project.root(), &[".git"], Seal::Git);
+    let root = Walk::at(project.root().to_owned());
+    add(&root, &[".git"], Seal::Git);
     for (folder, names, seal) in IN_TREE {
-        add(&resolve_from(project.root().to_owned(), Path::new(folder)), names, seal);
+        add(&root.clone().along(folder.as_ref()), names, seal);
     }
+    let user = std::env::home_dir().map(|home| (Walk::to(&home), home));
     for harness in Harness::ALL {
-        if let Some(home) = host_home(*harness) {
-            add(&resolve(&home), user_settings(*harness), Seal::HookSettings);
-        }
+        let Some(home) = host_home(*harness) else { continue };
+        let onward = |(walk, user): &(Walk, PathBuf)| {
+            Some(walk.clone().along(home.strip_prefix(user).ok()?))
+        };
+        let home = user.as_ref().and_then(onward).unwrap_or_else(|| Walk::to(&home));
+        add(&home, user_settings(*harness), Seal::HookSettings);
     }
     found.extend(
         project

@@ -107,9 +107,12 @@ impl Store {
         let mut stages = Vec::new();
         for entry in entries {
             let dir = entry?.path();
+            if is_retired(&dir) {
+                continue;
+            }
             // It has just been removed, or is another user's.
             let Ok(owner) = File::open(&dir) else { continue };
-            if is_retired(&dir) || !try_lock(&owner)? {
+            if !try_lock(&owner)? {
                 continue;
             }
             if dir.join(LAYOUT).exists() {

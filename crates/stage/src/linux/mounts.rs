@@ -2,13 +2,17 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::io;
+use std::fs::File;
+use std::io::{self, Read};
 use std::os::unix::ffi::OsStringExt;
 use std::path::{Path, PathBuf};
 
 /// The mount points strictly beneath `root`, relative to it, and whether each is read-only.
 pub(super) fn beneath(root: &Path) -> io::Result<BTreeMap<PathBuf, bool>> {
-    Ok(parse(&std::fs::read("/proc/self/mountinfo")?, root))
+    // The file claims to be empty, so without room set aside it would be read in small pieces.
+    let mut table = Vec::with_capacity(16 << 10);
+    File::open("/proc/self/mountinfo")?.read_to_end(&mut table)?;
+    Ok(parse(&table, root))
 }
 
 /// A later line is mounted over an earlier one at the same place.
