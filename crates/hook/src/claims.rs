@@ -43,7 +43,10 @@ impl Hook<'_> {
         let Some(claim) = dispatch.claim().filter(|_| dispatch.grant.run.is_none()) else {
             return Ok(());
         };
-        let own: Vec<_> = parent.tasks.iter().chain(&job.task).cloned().collect();
+        // Naming a task opens its files only to its writer, and to a report that Shepherd places.
+        let named =
+            job.task.iter().filter(|_| dispatch.grant.task.is_some() || job.scope.is_none());
+        let own: Vec<_> = parent.tasks.iter().chain(named).cloned().collect();
         let rival = self
             .in_tree(&dispatch.grant.tree, |tree| shepherd_tasks::rival_task(tree, claim, &own))?;
         rival.map_or(Ok(()), |refusal| Err(refusal.into()))

@@ -56,6 +56,7 @@ fn a_started_task_keeps_its_touch_while_nobody_is_at_work_on_it() {
     main.spawn(CODER, TASK).notify("SubagentStop");
     main.may_write("a/one.txt");
     main.dispatch(CODER, "Scope: a/one.txt").refused("scope-overlap");
+    main.dispatch("shepherd-engineer", &format!("{TASK}\nScope: a/**")).refused("scope-overlap");
     stranger.may_write("b/two.txt").may_not_write("a/one.txt", "scope-overlap");
 
     stranger.sh(stranger.write("a/one.txt").advice()).ok();
