@@ -41,10 +41,8 @@ impl Hook<'_> {
         let (dispatch, delegation) = ledger.transaction(|| {
             // A host that runs the hook twice for one call, as with a plugin beside `init`, gets
             // one dispatch.
-            let mut untied = ledger.untied_dispatches(&self.event.session)?.into_iter();
-            if let Some(earlier) = untied
-                .find(|earlier| !call.id.is_empty() && earlier.call == call.id && earlier.holds())
-            {
+            let mut awaited = ledger.awaited_dispatches(&self.event.session)?.into_iter();
+            if let Some(earlier) = awaited.find(|it| !call.id.is_empty() && it.call == call.id) {
                 return Ok((earlier, None));
             }
             let (mut grant, delegation) = self.grant(agent, launch, &job)?;

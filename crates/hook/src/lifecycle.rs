@@ -25,10 +25,8 @@ impl Hook<'_> {
     }
 
     pub(crate) fn session_end(&self) -> Result<()> {
-        for dispatch in self.ledger()?.holding_dispatches()? {
-            if dispatch.session == self.event.session {
-                self.stop(&dispatch, "ended with its session")?;
-            }
+        for dispatch in self.ledger()?.holders_in(&self.event.session, None)? {
+            self.stop(&dispatch, "ended with its session")?;
         }
         Ok(())
     }
@@ -62,13 +60,8 @@ impl Hook<'_> {
 
     /// This may come after the child has already acted, or even stopped.
     pub(crate) fn launched(&self, call: &str, agent: Option<&str>, running: bool) -> Result<()> {
-        let holding = self.ledger()?.holding_dispatches()?;
-        let Some(seen) = holding
-            .iter()
-            .rfind(|dispatch| dispatch.session == self.event.session && dispatch.call == call)
-        else {
-            return Ok(());
-        };
+        let holding = self.ledger()?.holders_in(&self.event.session, Some(call))?;
+        let Some(seen) = holding.last() else { return Ok(()) };
         let dispatch = self.amend(seen, |dispatch| {
             dispatch.agent = dispatch.agent.take().or(agent.map(str::to_owned));
             if dispatch.state == State::Pending {
@@ -80,7 +73,7 @@ impl Hook<'_> {
 
     /// Frees the claims of the children of `parent` that never started.
     pub(crate) fn abandon_pending(&self, parent: Option<DispatchId>) -> Result<()> {
-        for dispatch in self.ledger()?.untied_dispatches(&self.event.session)? {
+        for dispatch in self.ledger()?.awaited_dispatches(&self.event.session)? {
             let is_pending = |dispatch: &Dispatch| dispatch.state == State::Pending;
             if is_pending(&dispatch) && dispatch.parent == parent {
                 self.stop_if(&dispatch, is_pending, "never started")?;

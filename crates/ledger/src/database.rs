@@ -3,20 +3,25 @@
 //! It uses a rollback journal, not WAL. Most hook calls only read it, which then costs no shared
 //! memory and no recovery, and works where the state folder is read-only.
 
+use std::cell::RefCell;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use rusqlite::{Connection, ErrorCode, Transaction, TransactionBehavior};
 
+use crate::recent::Recent;
 use crate::spool::Spool;
 
 /// Entry `n` takes the schema from version `n` to `n + 1`. Released entries never change.
-const MIGRATIONS: [&str; 1] = [concat!(
-    include_str!("schema/core.sql"),
-    include_str!("schema/tasks.sql"),
-    include_str!("schema/runs.sql")
-)];
+const MIGRATIONS: [&str; 2] = [
+    concat!(
+        include_str!("schema/core.sql"),
+        include_str!("schema/tasks.sql"),
+        include_str!("schema/runs.sql")
+    ),
+    include_str!("schema/version-2.sql"),
+];
 
 const PATIENCE: Duration = Duration::from_secs(15);
 
@@ -30,9 +35,9 @@ pub enum Error {
     /// SQLite failed.
     #[error("the ledger cannot be used: {0}")]
     Sqlite(rusqlite::Error),
-    /// The file of recent decisions failed.
-    #[error("the ledger's log cannot be used: {0}")]
-    Spool(std::io::Error),
+    /// The file of recent decisions, or of recent dispatches, failed.
+    #[error("a file of the ledger cannot be used: {0}")]
+    File(std::io::Error),
     /// A later release wrote it.
     #[error("the ledger has schema version {0}, which needs a newer Shepherd")]
     Newer(usize),
@@ -43,7 +48,7 @@ impl Error {
     pub fn is_read_only(&self) -> bool {
         match self {
             Self::Sqlite(error) => error.sqlite_error_code() == Some(ErrorCode::ReadOnly),
-            Self::Spool(error) => {
+            Self::File(error) => {
                 matches!(error.kind(), ErrorKind::ReadOnlyFilesystem | ErrorKind::PermissionDenied)
             }
             Self::Newer(_) => false,
@@ -62,6 +67,9 @@ impl From<rusqlite::Error> for Error {
 pub struct Ledger {
     pub(crate) db: Connection,
     pub(crate) spool: Spool,
+    pub(crate) recent_file: PathBuf,
+    /// That file as the transaction under way has it, once it has been read.
+    pub(crate) recent: RefCell<Option<Recent>>,
 }
 
 impl Ledger {
@@ -74,7 +82,8 @@ impl Ledger {
     pub fn open(state_dir: &Path) -> Result<Self> {
         let db = Connection::open(Self::file(state_dir))?;
         db.busy_timeout(PATIENCE)?;
-        let ledger = Self { db, spool: Spool::new(state_dir) };
+        let (spool, recent_file) = (Spool::new(state_dir), state_dir.join("ledger.recent"));
+        let ledger = Self { db, spool, recent_file, recent: RefCell::default() };
         if ledger.version()? < MIGRATIONS.len() {
             ledger.transaction(|| ledger.migrate())?;
         }
@@ -91,7 +100,16 @@ impl Ledger {
         }
         let transaction = Transaction::new_unchecked(&self.db, TransactionBehavior::Immediate)
             .map_err(Error::from)?;
+        self.recent.take();
+        let changes = self.db.total_changes();
         let value = work()?;
+        if self.db.total_changes() != changes {
+            // What is synced must not outlast the dispatches that it names.
+            self.take_in_recent()?;
+        } else if self.write_recent()? {
+            // A commit would wait for every reader, even with nothing to write.
+            return Ok(value);
+        }
         transaction.commit().map_err(Error::from)?;
         Ok(value)
     }

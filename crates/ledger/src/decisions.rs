@@ -151,7 +151,7 @@ impl Ledger {
         let size = self
             .spool
             .append(decisions.iter().map(|decision| (next_origin(), decision)))
-            .map_err(Error::Spool)?;
+            .map_err(Error::File)?;
         if size > SPOOL_LIMIT && self.db.is_autocommit() {
             self.drain_spool()?;
         }
@@ -171,7 +171,7 @@ impl Ledger {
         wanted: impl Fn(&Decision) -> bool,
     ) -> Result<Vec<Decision>> {
         // The spool is read first, so that an entry that moves meanwhile is seen twice, not never.
-        let spooled = self.spool.entries::<(i64, Decision)>().map_err(Error::Spool)?.into_iter();
+        let spooled = self.spool.entries::<(i64, Decision)>().map_err(Error::File)?.into_iter();
         let mut found: BTreeMap<_, _> = spooled
             .filter(|(_, decision)| decision.at >= since && wanted(decision))
             .map(|(origin, decision)| ((decision.at, origin), decision))
@@ -196,6 +196,7 @@ impl Ledger {
     pub fn prune(&self, cutoff: Timestamp) -> Result<()> {
         self.drain_spool()?;
         self.transaction(|| {
+            self.take_in_recent()?;
             let mut cutoff =
                 self.active_attempts()?.iter().map(|task| task.started).fold(cutoff, Ord::min);
             for run in self.open_runs()? {
@@ -218,13 +219,13 @@ impl Ledger {
     /// Locks the database before the spool, as a process that logs inside a transaction does.
     fn drain_spool(&self) -> Result<()> {
         let spool = self.transaction(|| {
-            let spool = self.spool.lock().map_err(Error::Spool)?;
+            let spool = self.spool.lock().map_err(Error::File)?;
             let mut insert = self.db.prepare("INSERT OR IGNORE INTO decisions VALUES (?, ?, ?)")?;
-            for (origin, decision) in spool.entries::<(i64, Decision)>().map_err(Error::Spool)? {
+            for (origin, decision) in spool.entries::<(i64, Decision)>().map_err(Error::File)? {
                 insert.execute(params![decision.at.0, origin, Json(&decision)])?;
             }
             Ok::<_, Error>(spool)
         })?;
-        spool.clear().map_err(Error::Spool)
+        spool.clear().map_err(Error::File)
     }
 }

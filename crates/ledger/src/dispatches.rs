@@ -1,256 +1,189 @@
-//! Dispatches: each child's job, and where it is in its life.
-
-use std::path::PathBuf;
+//! Storing dispatches and looking them up. Each query lays the [recent](crate::recent) rows over the
+//! table's.
 
 use rusqlite::{Params, Row, params};
-use serde::{Deserialize, Serialize};
-use shepherd_policy::{Actor, DispatchId, Role, Scope, Session, TaskRef};
+use serde::de::DeserializeOwned;
+use shepherd_policy::{DispatchId, Scope, Session};
 
+use crate::dispatch::unnumbered;
 use crate::json::Json;
-use crate::{Ledger, Result, Timestamp};
-
-/// One call of a host's agent tool, and the child that it made.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Dispatch {
-    /// Its number, which the ledger gives it.
-    #[serde(skip, default = "unnumbered")]
-    pub id: DispatchId,
-    /// The session that it belongs to.
-    pub session: Session,
-    /// The host's id of the tool call, or the ticket that the child will show.
-    pub call: String,
-    /// The name that the host will know the child by, where it has such names.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub name: Option<String>,
-    /// The host's id of the child, once the two are tied.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub agent: Option<String>,
-    /// The dispatch of the agent that made it; none for the main agent.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub parent: Option<DispatchId>,
-    /// The agent type that was asked for.
-    pub agent_type: String,
-    /// What the child may do.
-    pub grant: Grant,
-    /// Where it is in its life.
-    pub state: State,
-    /// The process whose end is the child's end.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub host: Option<Process>,
-    /// When it was made.
-    pub created: Timestamp,
-    /// When it last stopped holding its job.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub ended: Option<Timestamp>,
-    /// A cache: what shows, with no query, that its task still gives it its scope. Any change to its
-    /// state or to a task drops it.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub witness: Option<String>,
-}
-
-fn unnumbered() -> DispatchId {
-    DispatchId(0)
-}
-
-/// The job that a dispatch was given.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Grant {
-    /// Its role; none for a host's own agent, which has its parent's.
-    pub role: Option<Role>,
-    /// What it may write; none for a host's own agent that inherits its parent's scope.
-    pub scope: Option<Scope>,
-    /// The work tree that it is bound to.
-    pub tree: PathBuf,
-    /// Whether the host gives it a work tree of its own, which is not yet known.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub awaits_tree: bool,
-    /// Whether it is one of the host's agents that only look around, whose scope keeps nobody out.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub explores: bool,
-    /// The task that it writes for.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub task: Option<TaskRef>,
-    /// Whether its scope is a part of that task's `Touch`, and so does not follow an amendment.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub narrowed: bool,
-    /// The run that it works in.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub run: Option<String>,
-    /// Its lane in that run.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub lane: Option<String>,
-    /// The branch that it has custody of.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub branch: Option<String>,
-    /// What it was dispatched to review.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub review: Option<String>,
-    /// Why it may add a duplicate symbol.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub justify_new: Option<String>,
-    /// The delegation tier that was asked for.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub tier: Option<String>,
-    /// The model that was asked for, which says nothing about what ran.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub model: Option<String>,
-}
-
-/// Where a dispatch is in its life.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
-#[serde(rename_all = "kebab-case")]
-#[strum(serialize_all = "kebab-case")]
-pub enum State {
-    /// It was allowed, and the child has not been seen.
-    Pending,
-    /// The child is at work.
-    Live,
-    /// The child stopped, never started, or lost its host. It may be resumed.
-    Stopped,
-    /// Its job was taken away for good.
-    Released,
-}
-
-/// A process, in a form that a reused id does not match.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Process {
-    /// Its id.
-    pub pid: u32,
-    /// When it started, in the system's own unit; 0 where that cannot be read.
-    pub started: u64,
-    /// The process namespace in which `pid` means it; 0 where there are none.
-    pub namespace: u64,
-}
-
-impl Dispatch {
-    /// A pending dispatch by the main agent, not yet stored.
-    pub fn new(session: Session, call: String, agent_type: String, grant: Grant) -> Self {
-        Self {
-            id: unnumbered(),
-            session,
-            call,
-            name: None,
-            agent: None,
-            parent: None,
-            agent_type,
-            grant,
-            state: State::Pending,
-            host: None,
-            created: Timestamp::now(),
-            ended: None,
-            witness: None,
-        }
-    }
-
-    /// Whether it holds its job, as far as the ledger has been told.
-    pub fn holds(&self) -> bool {
-        matches!(self.state, State::Pending | State::Live)
-    }
-
-    /// The scope that it keeps others out of while it holds its job.
-    pub fn claim(&self) -> Option<&Scope> {
-        self.grant
-            .scope
-            .as_ref()
-            .filter(|scope| !scope.is_empty() && !self.grant.awaits_tree && !self.grant.explores)
-    }
-
-    /// Whether it has limits of its own, beyond any that it inherits.
-    pub fn is_bounded(&self) -> bool {
-        self.grant.role.is_some() || self.grant.scope.is_some()
-    }
-
-    /// The child, as the log names it.
-    pub fn actor(&self) -> Actor {
-        Actor {
-            session: Some(self.session.clone()),
-            agent: self.agent.clone(),
-            dispatch: Some(self.id),
-            role: self.grant.role,
-            task: self.grant.task.clone(),
-        }
-    }
-
-    /// Moves it to `state`.
-    pub fn enter(&mut self, state: State) {
-        (self.state, self.witness) = (state, None);
-        self.ended = (!self.holds()).then(Timestamp::now);
-    }
-}
+use crate::recent::{Line, Recent};
+use crate::{Dispatch, Error, Ledger, Process, Result, State};
 
 impl Ledger {
     /// Stores a new dispatch, which gets its number, or the changes to a stored one.
     pub fn save_dispatch(&self, dispatch: &mut Dispatch) -> Result<()> {
-        let Dispatch { id, session, call, agent, .. } = &*dispatch;
-        let id = Some(id.0).filter(|_| *id != unnumbered());
+        self.transaction(|| {
+            self.with_recent(|recent| {
+                if dispatch.id == unnumbered() {
+                    let last = "SELECT max(id) FROM dispatches";
+                    let stored: Option<i64> = self.db.query_row(last, [], |row| row.get(0))?;
+                    let last = stored.max(recent.lines.keys().next_back().map(|id| id.0));
+                    dispatch.id = DispatchId(last.unwrap_or(0) + 1);
+                }
+                recent.put(dispatch).map_err(Error::File)
+            })?;
+            // A job that is taken away must stay so after a power cut, when its session may resume.
+            if dispatch.state == State::Released { self.take_in_recent() } else { Ok(()) }
+        })
+    }
+
+    /// Writes a numbered dispatch to the table.
+    pub(crate) fn store_dispatch(&self, dispatch: &Dispatch) -> Result<()> {
+        let Dispatch { id, session, call, agent, grant, host, .. } = dispatch;
+        let claim = grant.scope.as_ref().map(|scope| Json(Vec::from_iter(scope.globs())));
+        let (harness, holds, body) = (session.harness.as_str(), dispatch.holds(), Json(dispatch));
         self.db.execute(
-            "REPLACE INTO dispatches VALUES (?, ?, ?, ?, ?, ?, ?)",
-            params![
-                id,
-                session.harness.as_str(),
-                session.id,
-                call,
-                agent,
-                dispatch.holds(),
-                Json(&*dispatch)
-            ],
+            "REPLACE INTO dispatches VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            params![id.0, harness, session.id, call, agent, holds, body, claim, host.map(Json)],
         )?;
-        dispatch.id = DispatchId(self.db.last_insert_rowid());
         Ok(())
     }
 
     /// The dispatch with this number.
     pub fn dispatch(&self, id: DispatchId) -> Result<Option<Dispatch>> {
-        Ok(self.select_dispatches("id = ?", [id.0])?.pop())
+        self.with_recent(|recent| self.row(recent, id))
     }
 
     /// The dispatch that `agent` is tied to.
     pub fn dispatch_of_agent(&self, session: &Session, agent: &str) -> Result<Option<Dispatch>> {
-        let keys = [&session.id, agent, session.harness.as_str()];
-        Ok(self.select_dispatches("session = ? AND agent = ? AND harness = ?", keys)?.pop())
+        let is_it = |line: &Line| line.agent.as_deref() == Some(agent);
+        Ok(self.of_session(session, "session = ?1 AND agent = ?2", Some(agent), is_it)?.pop())
     }
 
     /// The dispatches of a session that are tied to no child yet, oldest first.
     pub fn untied_dispatches(&self, session: &Session) -> Result<Vec<Dispatch>> {
-        self.select_dispatches(
-            "session = ? AND agent IS NULL AND harness = ?",
-            [&session.id, session.harness.as_str()],
-        )
+        self.of_session(session, "session = ?1 AND agent IS ?2", None, |line| line.agent.is_none())
+    }
+
+    /// Those of the [untied dispatches](Self::untied_dispatches) that hold their jobs.
+    pub fn awaited_dispatches(&self, session: &Session) -> Result<Vec<Dispatch>> {
+        let is_it = |line: &Line| line.agent.is_none() && line.holds;
+        self.of_session(session, "session = ?1 AND agent IS ?2 AND holds = 1", None, is_it)
     }
 
     /// Every dispatch that holds its job, oldest first. Its host may have died since.
     pub fn holding_dispatches(&self) -> Result<Vec<Dispatch>> {
-        self.select_dispatches("holds", [])
+        self.select_dispatches("holds", [], |line| line.holds)
+    }
+
+    /// The holding dispatches of a session, oldest first: all, or those that one `call` made.
+    pub fn holders_in(&self, session: &Session, call: Option<&str>) -> Result<Vec<Dispatch>> {
+        // The `+` keeps SQLite from going through all that the session ever dispatched.
+        let condition = "holds AND +session = ?1 AND call = coalesce(?2, call)";
+        let mut found = self.of_session(session, condition, call, |line| line.holds)?;
+        found.retain(|dispatch| call.is_none_or(|call| dispatch.call == call));
+        Ok(found)
     }
 
     /// Every dispatch that the ledger still has, oldest first.
     pub fn all_dispatches(&self) -> Result<Vec<Dispatch>> {
-        self.select_dispatches("1", [])
+        self.select_dispatches("1", [], |_| true)
     }
 
-    /// The oldest dispatch that holds its job, is not of the session `except`, and is `wanted`. It
-    /// decodes no more than it must.
+    /// The holding dispatches, less most of those whose scopes have no path in common with `scope`.
+    pub fn holders_near(&self, scope: &Scope) -> Result<Vec<Dispatch>> {
+        self.sift_holders("claim", |entries: Vec<String>| {
+            entries.iter().any(|it| scope.may_meet(it))
+        })
+    }
+
+    /// The holding dispatches whose hosts are `wanted`.
+    pub fn holders_by_host(
+        &self,
+        mut wanted: impl FnMut(Process) -> bool,
+    ) -> Result<Vec<Dispatch>> {
+        let mut found = self.sift_holders("host", &mut wanted)?;
+        found.retain(|dispatch| dispatch.host.is_some_and(&mut wanted));
+        Ok(found)
+    }
+
+    /// The recent holders, and those in the table whose `column` is `wanted`. It decodes no other.
+    fn sift_holders<T: DeserializeOwned>(
+        &self,
+        column: &str,
+        mut wanted: impl FnMut(T) -> bool,
+    ) -> Result<Vec<Dispatch>> {
+        self.with_recent(|recent| {
+            let mut ids =
+                Vec::from_iter(recent.lines.values().filter(|it| it.holds).map(|it| it.id));
+            let mut select =
+                self.db.prepare(&format!("SELECT id, {column} FROM dispatches WHERE holds"))?;
+            for row in select.query_map([], |row| Ok((DispatchId(row.get(0)?), row.get(1)?)))? {
+                let (id, value): (_, Option<Json<T>>) = row?;
+                if !recent.lines.contains_key(&id) && value.is_some_and(|value| wanted(value.0)) {
+                    ids.push(id);
+                }
+            }
+            ids.sort();
+            let rows = ids.into_iter().filter_map(|id| self.row(recent, id).transpose());
+            rows.filter(|row| row.as_ref().map_or(true, Dispatch::holds)).collect()
+        })
+    }
+
+    /// A dispatch that holds its job, is not of the session `except`, and is `wanted`. It decodes no
+    /// more than it must.
     pub fn find_holder(
         &self,
         except: Option<&Session>,
         mut wanted: impl FnMut(&Dispatch) -> bool,
     ) -> Result<Option<Dispatch>> {
-        let mut select = self.db.prepare(
-            "SELECT id, body FROM dispatches WHERE holds AND (session IS NOT ? OR harness IS NOT ?)",
-        )?;
-        let keys = [except.map(|it| it.id.as_str()), except.map(|it| it.harness.as_str())];
-        let mut rows = select.query_map(keys, decode)?;
-        Ok(rows.find(|row| row.as_ref().map_or(true, &mut wanted)).transpose()?)
+        self.with_recent(|recent| {
+            let mut holders = recent.lines.values().filter(|it| it.holds).filter_map(Line::decode);
+            if let Some(found) = holders.find(|it| Some(&it.session) != except && wanted(it)) {
+                return Ok(Some(found));
+            }
+            let mut select = self.db.prepare(
+                "SELECT id, body FROM dispatches
+                 WHERE holds AND (session IS NOT ? OR harness IS NOT ?)",
+            )?;
+            let keys = [except.map(|it| it.id.as_str()), except.map(|it| it.harness.as_str())];
+            let mut is_it = |row: &Dispatch| !recent.lines.contains_key(&row.id) && wanted(row);
+            let mut rows = select.query_map(keys, decode)?;
+            Ok(rows.find(|row| row.as_ref().map_or(true, &mut is_it)).transpose()?)
+        })
     }
 
-    fn select_dispatches(&self, condition: &str, keys: impl Params) -> Result<Vec<Dispatch>> {
+    fn row(&self, recent: &Recent, id: DispatchId) -> Result<Option<Dispatch>> {
+        match recent.lines.get(&id) {
+            Some(line) => Ok(line.decode()),
+            None => Ok(self.stored_dispatches("id = ?", [id.0])?.pop()),
+        }
+    }
+
+    /// In `condition`, `?1` stands for the session's id and `?2` for `key`.
+    fn of_session(
+        &self,
+        session: &Session,
+        condition: &str,
+        key: Option<&str>,
+        is_it: impl Fn(&Line) -> bool,
+    ) -> Result<Vec<Dispatch>> {
+        let mut found = self.select_dispatches(condition, (&session.id, key), is_it)?;
+        found.retain(|dispatch| dispatch.session == *session);
+        Ok(found)
+    }
+
+    /// `is_it` asks of a recent row what `condition` does of a stored one.
+    fn select_dispatches(
+        &self,
+        condition: &str,
+        keys: impl Params,
+        is_it: impl Fn(&Line) -> bool,
+    ) -> Result<Vec<Dispatch>> {
+        self.with_recent(|recent| {
+            let mut found = self.stored_dispatches(condition, keys)?;
+            found.retain(|dispatch| !recent.lines.contains_key(&dispatch.id));
+            found.extend(recent.lines.values().filter(|it| is_it(it)).filter_map(Line::decode));
+            found.sort_by_key(|dispatch| dispatch.id);
+            Ok(found)
+        })
+    }
+
+    fn stored_dispatches(&self, condition: &str, keys: impl Params) -> Result<Vec<Dispatch>> {
         let mut select =
             self.db.prepare(&format!("SELECT id, body FROM dispatches WHERE {condition}"))?;
-        let rows = select.query_map(keys, decode)?;
-        let mut dispatches = rows.collect::<rusqlite::Result<Vec<_>>>()?;
-        dispatches.sort_by_key(|dispatch| dispatch.id);
-        Ok(dispatches)
+        Ok(select.query_map(keys, decode)?.collect::<rusqlite::Result<_>>()?)
     }
 }
 

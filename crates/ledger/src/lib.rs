@@ -2,9 +2,11 @@
 
 mod database;
 mod decisions;
+mod dispatch;
 mod dispatches;
 mod json;
 mod notes;
+mod recent;
 pub mod runs;
 mod spool;
 pub mod tasks;
@@ -12,6 +14,6 @@ mod time;
 
 pub use database::{Error, Ledger, Result};
 pub use decisions::{Action, Decision, Outcome};
-pub use dispatches::{Dispatch, Grant, Process, State};
+pub use dispatch::{Dispatch, Grant, Process, State};
 pub use notes::Labelled;
 pub use time::Timestamp;

@@ -139,6 +139,7 @@ impl Ledger {
             Json(&*attempt)
         ];
         attempt.id = Some(self.transaction(|| {
+            self.take_in_recent()?;
             let forget = "UPDATE dispatches SET body = json_remove(body, '$.witness') WHERE holds";
             self.db.execute(forget, [])?;
             self.db.execute("REPLACE INTO tasks VALUES (?, ?, ?, ?)", row)?;

@@ -12,17 +12,19 @@ use crate::{Project, is_running};
 impl Project {
     /// The dispatches, in any work tree, that hold their jobs and whose hosts still run.
     pub fn live_dispatches(&self) -> Result<Vec<Dispatch>> {
-        Ok(self.dispatches_by_host()?.0)
+        let (mut holders, mut has_ended) = (self.ledger()?.holding_dispatches()?, ended_hosts());
+        holders.retain(|dispatch| !dispatch.host.is_some_and(&mut has_ended));
+        Ok(holders)
     }
 
-    /// The first of the [live dispatches](Self::live_dispatches) that is `wanted`, leaving out
+    /// One of the [live dispatches](Self::live_dispatches) that is `wanted`, leaving out
     /// those of the session `except`.
     pub fn find_live(
         &self,
         except: Option<&Session>,
         mut wanted: impl FnMut(&Dispatch) -> bool,
     ) -> Result<Option<Dispatch>> {
-        let is_it = |found: &Dispatch| wanted(found) && found.host.is_none_or(is_running);
+        let is_it = |found: &Dispatch| wanted(found) && is_hosted(found);
         Ok(self.ledger()?.find_holder(except, is_it)?)
     }
 
@@ -30,7 +32,7 @@ impl Project {
     pub fn bury_orphans(&self) -> Result<()> {
         let ledger = self.ledger()?;
         ledger.transaction(|| {
-            for mut orphan in self.dispatches_by_host()?.1 {
+            for mut orphan in ledger.holders_by_host(ended_hosts())? {
                 orphan.enter(State::Stopped);
                 ledger.save_dispatch(&mut orphan)?;
             }
@@ -62,19 +64,6 @@ impl Project {
         })
     }
 
-    fn dispatches_by_host(&self) -> Result<(Vec<Dispatch>, Vec<Dispatch>)> {
-        let mut seen: Vec<(Process, bool)> = Vec::new();
-        let mut runs = |host: Process| match seen.iter().find(|(known, _)| *known == host) {
-            Some((_, runs)) => *runs,
-            None => seen.push_mut((host, is_running(host))).1,
-        };
-        Ok(self
-            .ledger()?
-            .holding_dispatches()?
-            .into_iter()
-            .partition(|dispatch| dispatch.host.is_none_or(&mut runs)))
-    }
-
     /// A live claim in `tree` that overlaps `scope`, with the entry of it that does. The claims of
     /// `except` do not count.
     pub fn rival_claim(
@@ -83,12 +72,27 @@ impl Project {
         scope: &Scope,
         except: &[DispatchId],
     ) -> Result<Option<(Dispatch, String)>> {
-        let entry = |other: &Dispatch| Some(overlap_in(tree, scope, other.claim()?)?.1.to_owned());
-        let rival = self.find_live(None, |other| {
-            other.grant.tree == tree && !except.contains(&other.id) && entry(other).is_some()
-        })?;
-        Ok(rival.and_then(|rival| entry(&rival).map(|entry| (rival, entry))))
+        let mut near = self.ledger()?.holders_near(scope)?.into_iter();
+        Ok(near.find_map(|other| {
+            let counts = other.grant.tree == tree && !except.contains(&other.id);
+            let claim = other.claim().filter(|_| counts)?;
+            let entry = overlap_in(tree, scope, claim)?.1.to_owned();
+            is_hosted(&other).then_some((other, entry))
+        }))
     }
+}
+
+/// Says whether a host has ended, and asks the system once for each.
+fn ended_hosts() -> impl FnMut(Process) -> bool {
+    let mut seen: Vec<(Process, bool)> = Vec::new();
+    move |host| match seen.iter().find(|(known, _)| *known == host) {
+        Some((_, has_ended)) => *has_ended,
+        None => seen.push_mut((host, !is_running(host))).1,
+    }
+}
+
+fn is_hosted(dispatch: &Dispatch) -> bool {
+    dispatch.host.is_none_or(is_running)
 }
 
 /// An entry of each scope that could match the same path in `tree`. A literal entry is a file if it

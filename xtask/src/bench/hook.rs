@@ -37,13 +37,28 @@ pub(super) fn kinds(session: &Session) -> (Vec<&'static str>, Vec<Case<'_>>) {
     let [start, stop] =
         ["SubagentStart", "SubagentStop"].map(|it| session.event(child, it, json!({})));
     let turn_ends = session.event(main, "Stop", json!({}));
-    let once_an_agent = [
-        ("Dispatch", turn_ends, session.dispatch("Scope: lib/**"), "lib/**"),
+    let dispatch = session.dispatch("Scope: lib/**");
+    let returns = json!({
+        "tool_name": "Agent", "tool_input": dispatch["tool_input"],
+        "tool_use_id": dispatch["tool_use_id"], "tool_response": {"status": "completed"},
+    });
+    let returns = session.event(main, "PostToolUse", returns);
+    let [opens, closes] = ["SessionStart", "SessionEnd"].map(|name| {
+        let mut event = session.event(main, name, json!({"source": "startup"}));
+        event["session_id"] = json!("another");
+        event
+    });
+    let events = [
+        ("Dispatch", turn_ends.clone(), dispatch.clone(), "lib/**"),
         ("A child starts", stop.clone(), start.clone(), "docs/**"),
         ("A child stops", start, stop, ""),
+        ("A dispatch returns", dispatch.clone(), returns, ""),
+        ("A turn ends", dispatch, turn_ends, ""),
+        ("A session starts", closes.clone(), opens.clone(), "manual#1.1"),
+        ("A session ends", opens, closes, ""),
     ]
     .map(|(name, reset, it, reply)| (name, session.hook_case_after(reset, &it).printing(reply)));
-    tool_calls.into_iter().chain(once_an_agent).unzip()
+    tool_calls.into_iter().chain(events).unzip()
 }
 
 pub(super) fn calls(bench: &Bench) -> Result<Table> {

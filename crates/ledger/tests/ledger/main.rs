@@ -3,6 +3,7 @@
 
 mod processes;
 mod pruning;
+mod recent;
 mod schema;
 
 use shepherd_ledger::{Action, Decision, Dispatch, Grant, Ledger, Outcome, Timestamp};

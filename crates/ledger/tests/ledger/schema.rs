@@ -3,12 +3,13 @@
 use rusqlite::Connection;
 use serde_json::{Value, json};
 use shepherd_ledger::{Error, Ledger, Timestamp};
-use shepherd_policy::{DispatchId, Label};
+use shepherd_policy::{DispatchId, Label, Scope};
 
 use crate::{dispatch, new_ledger};
 
 const DUMP: &str = include_str!("../data/version-1.sql");
 const SPOOL: &str = include_str!("../data/version-1.spool");
+const RECENT: &str = include_str!("../data/version-2.recent");
 
 /// Whether `read` has all that was `stored`. A later release may add fields.
 fn keeps(read: &Value, stored: &Value) -> bool {
@@ -63,9 +64,29 @@ fn one_of_version_1_opens_whole_and_takes_more() {
     assert_eq!(ledger.holding_dispatches().unwrap().len(), 2);
     assert_eq!(ledger.active_attempts().unwrap(), attempts[2..]);
     assert_eq!(ledger.open_runs().unwrap(), [head]);
+    let near = |entry| ledger.holders_near(&Scope::new([entry]).unwrap()).unwrap().len();
+    assert_eq!([near("src/export/a.md"), near("lib")], [1, 0]);
+    let mut hosted = ledger.holding_dispatches().unwrap();
+    hosted.retain(|dispatch| dispatch.host.is_some());
+    assert_eq!((hosted.len(), ledger.holders_by_host(|_| true).unwrap()), (1, hosted));
     let mut next = dispatch("next");
     ledger.save_dispatch(&mut next).unwrap();
     assert_eq!(next.id, DispatchId(5));
+}
+
+#[test]
+fn the_recent_dispatches_of_version_2_are_read() {
+    let dir = tempfile::tempdir().unwrap();
+    let database = Connection::open(Ledger::file(dir.path())).unwrap();
+    database.execute_batch(DUMP).unwrap();
+    database.execute_batch(include_str!("../../src/schema/version-2.sql")).unwrap();
+    let stamp = "PRAGMA user_version = 2; UPDATE notes SET body = '7' WHERE key = 'generation'";
+    database.execute_batch(stamp).unwrap();
+    std::fs::write(dir.path().join("ledger.recent"), RECENT).unwrap();
+    let ledger = Ledger::open(dir.path()).unwrap();
+    let (body, _) = RECENT.lines().last().unwrap().split_once('\t').unwrap();
+    assert!(keeps(&json!(ledger.dispatch(DispatchId(5)).unwrap()), &body.parse().unwrap()));
+    assert_eq!(ledger.all_dispatches().unwrap().len(), 5);
 }
 
 #[test]

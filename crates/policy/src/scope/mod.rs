@@ -11,7 +11,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use self::glob::Glob;
+use self::glob::{Glob, fixed_names};
 use self::name::Name;
 use crate::RepoPath;
 
@@ -175,6 +175,13 @@ impl Scope {
             })?;
             Some((left.text.as_str(), right.text.as_str()))
         })
+    }
+
+    /// False only if another scope's `entry`, in its clean form, adds no path that is in this one.
+    /// It does not parse the entry, so it is far quicker than [`Scope::overlap`].
+    pub fn may_meet(&self, entry: &str) -> bool {
+        let agree = |own: &str| fixed_names(own).zip(fixed_names(entry)).all(|(a, b)| a == b);
+        !entry.starts_with('!') && self.includes().any(|(own, _)| agree(&own.text))
     }
 
     /// An entry of this scope that is not provably a part of `outer`. Limits to Markdown are left

@@ -61,6 +61,22 @@ fn neighbours_do_not_overlap_and_real_rivals_do() {
 }
 
 #[test]
+fn the_quick_comparison_goes_by_the_names_before_any_wildcard() {
+    for (own, entry, may_meet) in [
+        ("src/a/**", "src/b/**", false),
+        ("src/a", "src/ab", false),
+        ("src/a", "!src/a", false),
+        ("src/a", "src/", true),
+        ("src/a", "*/b", true),
+        ("a/b", "a/.{,x}/b", true),
+        ("./!a/b", "./!a", true),
+        ("ab", "a\\b", true),
+    ] {
+        assert_eq!(scope(own).may_meet(entry), may_meet, "{own} and {entry}");
+    }
+}
+
+#[test]
 fn a_part_is_within_and_anything_more_is_named() {
     for (inner, outer, beyond) in [
         ("src/a/**, src/b.rs", "src", None),
@@ -128,6 +144,8 @@ proptest! {
         let left = if prose { left.markdown_only() } else { left };
         let overlaps = left.overlap_given(&right, &|_| false).is_some();
         prop_assert_eq!(overlaps, right.overlap_given(&left, &|_| false).is_some());
+        let may_meet = right.globs().any(|entry| left.may_meet(entry));
+        prop_assert!(may_meet || !overlaps, "{} overlaps {}", left, right);
         let shared = PATHS.iter().find(|path| left.contains(path) && right.contains(path));
         prop_assert!(overlaps || shared.is_none(), "{:?} is in {} and {}", shared, left, right);
     }
