@@ -24,6 +24,18 @@ fn these_all_name_the_same_two_entries() {
         "Scope:\n- src/export/**\n- `tests/export.rs`\n\n- then test it",
         "## Scope:\n\n1. src/export/**\n2. tests/export.rs\n",
         "- Scope:\n  - src/export/**\n  - tests/export.rs\n- Justify-New: the old one goes",
+        "Scope:\n- src/export/**\n\n- tests/export.rs\n\nThanks",
+        "- Scope:\n  - src/export/**\n  - tests/export.rs\n- Goal: an export\n  - as CSV",
+        "Scope:\nsrc/export/**\ntests/export.rs\nBe brief.",
+        "Scope:\n\n  src/export/**, `tests/export.rs`\n**Steps:**\n- test it",
+        "Scope:\n```text\nsrc/export/**\ntests/export.rs\n```\n- test it\nScope: the rest is prose",
+        "Scope: src/export/**,\n       tests/export.rs\nnotes.md",
+        "Scope: src/export/**, tests/export.rs,\nThen read notes.md",
+        "Scope: [src/export/**, tests/export.rs]",
+        "Scope: [\"src/export/**\", \"tests/export.rs\"]",
+        "Scope: [\n  \"src/export/**\",\n  \"tests/export.rs\"\n]",
+        "Scope: src/export/**, [export.rs](tests/export.rs#L10-L40)",
+        "Scope: src/export/**, `tests/export.rs:10-40`",
         "```\nScope: src/export/**, tests/export.rs\n```",
         "~~~\nScope: old/**\n~~~\nScope: src/export/**, tests/export.rs",
         "Scope: src/export/**, tests/export.rs\nAgain:\nScope: src/export/**, tests/export.rs",
@@ -45,6 +57,11 @@ fn an_odd_path_stays_whole() {
         "docs/it's.md",
         "src/{a,b}/**",
         "app/(auth)/[id]/page.tsx",
+        "[id]",
+        "[...slug]",
+        "[[...slug]]",
+        "[lang]/blog/[slug]",
+        "logs/12:30",
         "**",
         "**/gen/**",
         "**/*.rs",
@@ -67,6 +84,7 @@ fn prose_names_no_job() {
         "Out of scope: src/import/**",
         "Mind the Scope: src/**",
         "Scope:\nWhatever it takes.",
+        "Scope:\n```\nfn main() {}\n```\n- src/a.rs",
     ] {
         assert_eq!(Job::from_prompt(prompt), Ok(Job::default()), "{prompt}");
     }
@@ -77,6 +95,13 @@ fn what_could_be_read_two_ways_is_an_error() {
     for value in [
         "src/a.rs src/b.rs",
         "src/export and tests/export.rs",
+        "src/a src/b",
+        "src !src/gen",
+        "src/**, not src/gen",
+        "src/**, but not src/gen",
+        "src/**; exclude src/gen",
+        "src/**, without tests",
+        "\n- src/**\n- Off limits:\n- src/gen",
         "src/export only",
         "src/export (new folder)",
         "src/** except src/gen",
@@ -86,6 +111,10 @@ fn what_could_be_read_two_ways_is_an_error() {
     ] {
         let job = Job::from_prompt(&format!("Scope: {value}"));
         assert!(matches!(job, Err(JobError::Ambiguous(_))), "{value}: {job:?}");
+    }
+    for indent in ["  ", "\t"] {
+        let job = Job::from_prompt(&format!("Scope:\n- src/\n{indent}- a.rs"));
+        assert_eq!(job, Err(JobError::Nested("a.rs".into())));
     }
     assert_eq!(Job::from_prompt("Scope: a/**\nScope: b/**"), Err(JobError::Repeated("Scope")));
     assert_eq!(Job::from_prompt("Task: a#1\nTask: a#2"), Err(JobError::Repeated("Task")));
@@ -125,7 +154,7 @@ proptest! {
 
     #[test]
     fn any_text_reads_alike_with_either_line_end(
-        parts in prop::collection::vec("Scope:|Task:|and |```|\\*\\*|[-`\"'{},;#./aé \n]", 0..24)
+        parts in prop::collection::vec("Scope:|Task:|and |```|\\*\\*|[-`\"'{},;#./aé \n\\[\\]]", 0..24)
     ) {
         let prompt = parts.concat();
         prop_assert_eq!(Job::from_prompt(&prompt), Job::from_prompt(&prompt.replace('\n', "\r\n")));

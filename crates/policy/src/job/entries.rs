@@ -1,0 +1,144 @@
+//! The entries in the text of a `Scope:` line.
+
+use super::JobError;
+
+const QUOTES: [char; 3] = ['`', '"', '\''];
+
+pub(super) fn unquote(text: &str) -> &str {
+    QUOTES.iter().find_map(|quote| text.strip_prefix(*quote)?.strip_suffix(*quote)).unwrap_or(text)
+}
+
+/// The entries of a `Scope:` line, or none if it is prose.
+pub(super) fn entries(value: &str) -> Result<Option<Vec<String>>, JobError> {
+    // Bold marks round the whole list. A glob starts with `**` only before a slash.
+    let bold = value.strip_prefix("**").filter(|rest| !rest.starts_with(['/', ',', '.']));
+    let value = bold.and_then(|rest| rest.strip_suffix("**")).unwrap_or(value);
+    let value = value
+        .strip_suffix('.')
+        .filter(|rest| !rest.is_empty() && !rest.ends_with(['.', '/', ' ']))
+        .unwrap_or(value);
+    if value.eq_ignore_ascii_case("none") || value == "[]" {
+        return Ok(Some(Vec::new()));
+    }
+    let value = unbracket(value);
+    let items = split_list(value);
+    let is_wordy = |item: &&str| item.split_whitespace().nth(2).is_some();
+    let has_path = value.contains('`') || value.split_whitespace().any(is_path_like);
+    if items.is_empty() || (!has_path && items.iter().any(is_wordy)) {
+        return Ok(None);
+    }
+    let entry = |(at, item): (usize, &str)| {
+        let item = item.strip_prefix("and ").filter(|_| at > 0).map_or(item, str::trim);
+        let item = link_target(item).unwrap_or(item);
+        let bare = unquote(item);
+        if bare.contains('`') || (bare == item && may_be_several(item)) {
+            Err(JobError::Ambiguous(item.chars().take(200).collect()))
+        } else {
+            Ok(without_lines(bare).to_owned())
+        }
+    };
+    items.into_iter().enumerate().map(entry).collect::<Result<_, _>>().map(Some)
+}
+
+/// Whether a line holds paths and nothing else, so that it can belong to a list above it.
+pub(super) fn is_only_paths(line: &str) -> bool {
+    let is_path = |item: &&str| {
+        let item = item.strip_prefix("and ").unwrap_or(item).trim_end_matches(']');
+        let is_word = !item.contains(char::is_whitespace)
+            && !item.ends_with([':', '!', '?'])
+            && !item.contains(":*")
+            && item.contains(|c: char| c.is_alphanumeric() || c == '/');
+        let unstopped = item.trim_end_matches('.');
+        unquote(unstopped) != unstopped
+            || (is_word && (unstopped == item || is_path_like(unstopped)))
+    };
+    let items = split_list(line);
+    !items.is_empty()
+        && items.iter().all(is_path)
+        && !super::is_job_line(line)
+        && !super::is_fence(line)
+}
+
+/// The inside of `[a, b]`. A folder may be called `[id]` or `[...slug]`.
+fn unbracket(value: &str) -> &str {
+    let is_list = |inner: &&str| {
+        let opens_first = inner.find(']').is_none_or(|close| inner[..close].contains('['));
+        let is_name = inner.trim_start_matches('[').starts_with("...");
+        opens_first && !is_name && (inner.contains([',', '`', '"', '\'']) || is_path_like(inner))
+    };
+    value.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).filter(is_list).unwrap_or(value)
+}
+
+/// The path in a Markdown link.
+fn link_target(item: &str) -> Option<&str> {
+    Some(item.strip_prefix('[')?.strip_suffix(')')?.split_once("](")?.1)
+}
+
+/// The file in `a.rs:10-40` or `a.rs#L10-L40`. A scope cannot hold a part of a file.
+fn without_lines(entry: &str) -> &str {
+    let is_place = |place: &str| {
+        place.ends_with(|c: char| c.is_ascii_digit())
+            && place.chars().all(|c| c.is_ascii_digit() || "L-:".contains(c))
+    };
+    match entry.split_once([':', '#']) {
+        Some((file, place)) if has_extension(file) && is_place(place) => file,
+        _ => entry,
+    }
+}
+
+fn has_extension(word: &str) -> bool {
+    std::path::Path::new(word).extension().is_some_and(|extension| !extension.is_empty())
+}
+
+fn is_path_like(word: &str) -> bool {
+    word.contains(['/', '*']) || has_extension(word.trim_end_matches([',', ';', ')', '.']))
+}
+
+/// Whether an unquoted item may be several paths, or one with a remark, and not one path with
+/// spaces.
+fn may_be_several(item: &str) -> bool {
+    const ASIDES: &str = "and & or plus only in under - – — except excluding exclude excludes not \
+        no never without but minus avoid don't";
+    let mut words = item.split_whitespace();
+    let (last, mut earlier) = (words.next_back().unwrap_or_default(), words.peekable());
+    let is_aside = |word: &str| {
+        ASIDES.split(' ').any(|aside| word.trim_matches(['(', '*']).eq_ignore_ascii_case(aside))
+    };
+    let ends_a_path = |word: &str| word.ends_with(['/', '*', '.', ':']) || has_extension(word);
+    let top = |word| str::split_once(word, '/').map(|(top, _)| top);
+    let starts_alike = |word| top(word).is_some() && top(word) == top(last);
+    earlier.peek().is_some()
+        && (is_aside(last)
+            || last.ends_with([')', ':'])
+            || last.starts_with('!')
+            || earlier.any(|word| is_aside(word) || ends_a_path(word) || starts_alike(word)))
+}
+
+/// Splits at commas and semicolons outside braces and quotes, and after a closing quote.
+fn split_list(value: &str) -> Vec<&str> {
+    let (mut items, mut start, mut depth, mut quote) = (Vec::new(), 0, 0_usize, None);
+    for (at, found) in value.char_indices() {
+        match (quote, found) {
+            (Some(open), _) if open == found => {
+                quote = None;
+                if value[at + 1..].trim_start().starts_with(found) {
+                    items.push(&value[start..=at]);
+                    start = at + 1;
+                }
+            }
+            (Some(_), _) => {}
+            (None, _) if QUOTES.contains(&found) && value[start..at].trim_end().is_empty() => {
+                quote = Some(found)
+            }
+            (None, '{') => depth += 1,
+            (None, '}') => depth = depth.saturating_sub(1),
+            (None, ',' | ';') if depth == 0 => {
+                items.push(&value[start..at]);
+                start = at + 1;
+            }
+            (None, _) => {}
+        }
+    }
+    items.push(&value[start..]);
+    items.into_iter().map(str::trim).filter(|item| !item.is_empty()).collect()
+}
