@@ -112,3 +112,12 @@ fn explain_describes_a_predicate_and_traces_a_request() {
     explain("git").code(1).stderr_has("git-custody");
     assert_eq!(sandbox.shepherd(&["guard", "test", "--json"]).json()["predicates"], 5);
 }
+
+#[test]
+fn explain_refuses_an_unknown_id_beside_a_request() {
+    let sandbox = Sandbox::new(env!("CARGO_BIN_EXE_shepherd"));
+    sandbox
+        .shepherd(&["guard", "explain", "nope", COMMIT])
+        .code(1)
+        .stderr_has("no predicate `nope`");
+}

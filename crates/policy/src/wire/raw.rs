@@ -62,7 +62,11 @@ fn dispatch(
 ) -> Result<Verdict, Verdict> {
     let role = Role::from_address(required_text(request, "role")?)
         .ok_or_else(|| Verdict::unresolved("the dispatcher is not a role", &["role"]))?;
-    let named = ["subagent_type", "target_role", "role"].iter().find_map(|key| text(input, key));
+    let given = |key| field(input, key).filter(|name| !name.is_null() && name.as_str() != Some(""));
+    let named = ["subagent_type", "target_role", "role"].into_iter().find_map(given);
+    let not_text =
+        || Verdict::unresolved("the agent's name must be text", &["tool_input.subagent_type"]);
+    let named = named.map(|name| name.as_str().ok_or_else(not_text)).transpose()?;
     let target = named.map(Target::from_address).or(default).ok_or_else(|| {
         Verdict::unresolved("the dispatch names no agent", &["tool_input.subagent_type"])
     })?;

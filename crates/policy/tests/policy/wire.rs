@@ -109,3 +109,10 @@ fn each_bad_line_has_its_code() {
     }
     assert_eq!(serve(b"\"\xff\"")["error"]["code"], "malformed_json");
 }
+
+#[test]
+fn an_agents_name_that_is_not_text_is_not_passed_over() {
+    let input = json!({ "subagent_type": ["shepherd"], "role": "coder" });
+    let request = json!({ "tool_name": "Agent", "role": "shepherd", "tool_input": input });
+    assert_eq!(serve(envelope("payload", request))["result"]["decision"], "unresolved");
+}

@@ -55,13 +55,19 @@ pub(crate) fn run(Args { content_dir, command }: Args) -> Result<Exit> {
         Command::Tasks(command) => return tasks::run_guard(command),
         Command::Serve(_) => serve(&policy()?)?,
         Command::Test(format) => test(&policy()?, format)?,
-        Command::Explain { subject, request, format } => match request.or(subject).as_deref() {
-            None | Some("-") => trace(&policy()?, &read_stdin(MAX_REQUEST_BYTES)?, format)?,
-            Some(request) if request.trim_start().starts_with('{') => {
-                trace(&policy()?, request.as_bytes(), format)?
+        Command::Explain { subject, request, format } => {
+            let policy = policy()?;
+            if let (Some(id), Some(_)) = (&subject, &request) {
+                named(&policy, id)?;
             }
-            Some(id) => describe(&policy()?, id, format)?,
-        },
+            match request.or(subject).as_deref() {
+                None | Some("-") => trace(&policy, &read_stdin(MAX_REQUEST_BYTES)?, format)?,
+                Some(request) if request.trim_start().starts_with('{') => {
+                    trace(&policy, request.as_bytes(), format)?
+                }
+                Some(id) => describe(named(&policy, id)?, format)?,
+            }
+        }
     }
     Ok(Exit::FINE)
 }
@@ -75,7 +81,10 @@ fn load(dir: &Path) -> Result<Policy> {
         .transpose()?;
     let folder = dir.join("predicates");
     let mut files = Vec::new();
-    for entry in folder.read_dir().with_context(|| folder.display().to_string())? {
+    for entry in folder
+        .read_dir()
+        .with_context(|| format!("cannot list the predicates in {}", folder.display()))?
+    {
         let path = entry?.path();
         if path.extension().is_some_and(|extension| extension == "toml") {
             files.push((path.display().to_string(), read(&path)?));
@@ -122,7 +131,8 @@ fn test(policy: &Policy, format: Format) -> Result<()> {
     })
 }
 
-fn describe(policy: &Policy, id: &str, format: Format) -> Result<()> {
+/// The predicate that has this id, or has a rule with it.
+fn named<'a>(policy: &'a Policy, id: &str) -> Result<&'a Predicate> {
     let all = policy.predicates();
     let has_rule = |predicate: &&Predicate| predicate.rules.iter().any(|rule| rule.id == id);
     let Some(predicate) = policy.predicate(id).or_else(|| all.iter().copied().find(has_rule))
@@ -130,6 +140,10 @@ fn describe(policy: &Policy, id: &str, format: Format) -> Result<()> {
         let ids: Vec<_> = all.iter().map(|predicate| predicate.id.as_str()).collect();
         bail!("there is no predicate `{id}`; there are {}", ids.join(", "));
     };
+    Ok(predicate)
+}
+
+fn describe(predicate: &Predicate, format: Format) -> Result<()> {
     format.print(predicate, |out| {
         writeln!(
             out,
