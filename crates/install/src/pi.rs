@@ -9,7 +9,7 @@ use shepherd_project::host_home;
 use toml_edit::{DocumentMut, Item, Table};
 
 use crate::record::Addition;
-use crate::settings::Settings;
+use crate::settings::{BOM, Settings};
 use crate::site::Site;
 
 /// Shepherd's extension, and the provider of the `subagent` tool that it needs.
@@ -75,7 +75,8 @@ pub(crate) struct Targets(pub(crate) Vec<(ModelHint, String)>);
 
 impl Addition for Targets {
     fn add(&self, text: Option<&str>) -> Result<String> {
-        let mut document: DocumentMut = text.unwrap_or_default().parse()?;
+        let text = text.unwrap_or_default();
+        let mut document: DocumentMut = text.parse()?;
         let mut implicit = Table::new();
         implicit.set_implicit(true);
         let all = document.entry("model_targets").or_insert(Item::Table(implicit));
@@ -86,7 +87,10 @@ impl Addition for Targets {
         for (hint, model) in &self.0 {
             pi.insert(&hint.to_string(), toml_edit::value(model));
         }
-        Ok(document.to_string())
+        // The editor drops a byte order mark and carriage returns.
+        let bom = if text.starts_with(BOM) { BOM } else { "" };
+        let end = if text.contains("\r\n") { "\r\n" } else { "\n" };
+        Ok(format!("{bom}{}{end}", document.to_string().lines().collect::<Vec<_>>().join(end)))
     }
 
     fn subtract(&self, text: &str, _original: Option<&str>) -> Result<Option<String>> {

@@ -104,8 +104,26 @@ impl Record {
         let Some(current) = current else { return Ok(None) };
         match self.edits.get(&site.relative(path)) {
             Some(edit) if edit.after_sha256 == sha256(current) => Ok(edit.before.clone()),
-            edit => addition.subtract(current, edit.and_then(|edit| edit.before.as_deref())),
+            edit => {
+                let left =
+                    addition.subtract(current, edit.and_then(|edit| edit.before.as_deref()))?;
+                // We make no symlinks, so the file was there before.
+                if left.is_none() && path.is_symlink() {
+                    return addition.subtract(current, Some(""));
+                }
+                Ok(left)
+            }
         }
+    }
+
+    /// The file `name` in each work tree where we added to it. Those of a bare repository each have
+    /// their own.
+    pub(crate) fn edited(&self, site: &Site, name: &str) -> impl Iterator<Item = PathBuf> {
+        let roots = self.trees.keys().map(|root| site.absolute(root));
+        roots
+            .filter(|root| site.project.work_tree(root).is_ok())
+            .map(move |root| root.join(name))
+            .filter(|path| self.edits.contains_key(&site.relative(path)))
     }
 
     pub(crate) fn manifest(&self, site: &Site, root: &Path, harness: Harness) -> Option<&Manifest> {
@@ -116,7 +134,8 @@ impl Record {
         self.trees.entry(site.relative(root)).or_default().insert(manifest.target, manifest);
     }
 
-    /// Forgets a host's files, and gives them by work tree.
+    /// Forgets a host's files, and gives them by work tree. A record that was copied with its
+    /// repository names the original's work trees too, which are left out.
     pub(crate) fn take_manifests(
         &mut self,
         site: &Site,
@@ -125,7 +144,11 @@ impl Record {
         let take = |(root, hosts): (&PathBuf, &mut BTreeMap<_, _>)| {
             Some((site.absolute(root), hosts.remove(&harness)?))
         };
-        self.trees.iter_mut().filter_map(take).collect()
+        self.trees
+            .iter_mut()
+            .filter_map(take)
+            .filter(|(root, _)| site.project.work_tree(root).is_ok())
+            .collect()
     }
 
     /// Every generated file's path within its work tree.

@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use crate::files;
 
-const BOM: &str = "\u{feff}";
+pub(crate) const BOM: &str = "\u{feff}";
 
 /// One settings file. A missing or blank file is an empty object.
 pub(crate) struct Settings {

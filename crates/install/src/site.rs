@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow};
 use shepherd_policy::Harness;
 use shepherd_project::layout::CONFIG;
-use shepherd_project::{Project, host_home, is_program};
+use shepherd_project::{Project, host_home, is_program, resolve};
 
 use crate::block::Block;
 use crate::record::Record;
@@ -108,8 +108,14 @@ impl Site {
     pub(crate) fn update_excludes(&self, record: &mut Record) -> Result<()> {
         let settings =
             record.hosts.iter().filter_map(|harness| Some(Wiring::of(self, *harness)?.name));
-        let paths: BTreeSet<_> =
-            record.generated_paths().chain(settings.map(|name| -> &str { name })).collect();
+        // Git sees a file in a symlinked folder where it really is.
+        let spellings = |path: &str| {
+            let real = resolve(&self.main.join(path));
+            let real = real.strip_prefix(&self.main).ok().and_then(Path::to_str);
+            [Some(path), real].map(|path| path.map(str::to_owned))
+        };
+        let paths = record.generated_paths().chain(settings.map(|name| -> &str { name }));
+        let paths: BTreeSet<_> = paths.flat_map(spellings).flatten().collect();
         let block = Block(paths.into_iter().map(|path| format!("/{path}")).collect());
         let file = self.project.common_dir().join("info/exclude");
         if block.0.is_empty() {

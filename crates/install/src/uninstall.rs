@@ -83,7 +83,13 @@ pub fn uninstall(project: Project, chosen: &[Harness]) -> Result<Removal> {
 /// Gives the generated files that stay because they were edited.
 fn unwire(site: &Site, record: &mut Record, harness: Harness) -> Result<Vec<PathBuf>> {
     match Wiring::of(site, harness) {
-        Some(wiring) => record.subtract(site, &wiring.path(), &wiring)?,
+        Some(wiring) => {
+            for path in
+                record.edited(site, wiring.name).chain([wiring.path()]).collect::<BTreeSet<_>>()
+            {
+                record.subtract(site, &path, &wiring)?;
+            }
+        }
         None => {
             let [_, local] = site.project.config_files();
             record.subtract(site, &local, &pi::Targets(Vec::new()))?;

@@ -16,6 +16,9 @@ use crate::record::Addition;
 use crate::settings::{Handler, Settings};
 use crate::site::Site;
 
+/// Repeats [`NEXT`] when that came from another settings file, so that it follows that file.
+const INHERITED: &str = "SHEPHERD_SHELL_INHERITED";
+
 /// The wiring of one host that has a settings file.
 pub(crate) struct Wiring<'a> {
     site: &'a Site,
@@ -59,33 +62,57 @@ impl<'a> Wiring<'a> {
         settings.handlers().into_iter().filter(ours).collect()
     }
 
+    /// Of a program that is called as ours is. One that has gone was ours, under any name.
     fn is_shepherd(&self, program: &str) -> bool {
-        let name = Path::new(program).file_name().and_then(|name| name.to_str());
-        program == self.site.binary || name.is_some_and(|name| name.starts_with("shepherd"))
+        let path = Path::new(program);
+        program == self.site.binary
+            || path.file_name().is_some_and(|name| name.to_string_lossy().starts_with("shepherd"))
+            || (path.is_absolute() && !path.exists())
     }
 
     fn is_our_prefix(&self, prefix: &str) -> bool {
         program_in(prefix).is_some_and(|program| self.is_shepherd(&program))
     }
 
+    /// The prefix that Claude's other settings files name.
+    fn shared_prefix(&self) -> Option<String> {
+        let files = self.site.claude_shared_settings().into_iter();
+        files
+            .filter_map(|path| Settings::read(&path).ok()?.env(PREFIX))
+            .find(|prefix| !self.is_our_prefix(prefix))
+    }
+
     /// The prefix that Claude would use if our settings file named none.
     fn inherited_prefix(&self) -> Option<String> {
-        let from_files = self
-            .site
-            .claude_shared_settings()
-            .into_iter()
-            .filter_map(|path| Settings::read(&path).ok()?.env(PREFIX));
-        from_files.chain(std::env::var(PREFIX).ok()).find(|prefix| !self.is_our_prefix(prefix))
+        let exported = || std::env::var(PREFIX).ok().filter(|prefix| !self.is_our_prefix(prefix));
+        self.shared_prefix().or_else(exported)
+    }
+
+    /// The user's prefix in our settings file.
+    fn own_prefix(&self, settings: &Settings) -> Option<String> {
+        let kept =
+            || settings.env(NEXT).filter(|next| settings.env(INHERITED).as_ref() != Some(next));
+        settings.env(PREFIX).filter(|prefix| !self.is_our_prefix(prefix)).or_else(kept)
+    }
+
+    /// The prefix that ours should run.
+    pub(crate) fn next_prefix(&self, settings: &Settings) -> Option<String> {
+        let next = self.own_prefix(settings).or_else(|| self.inherited_prefix());
+        next.filter(|next| !next.is_empty())
     }
 
     fn add_prefix(&self, settings: &Settings) {
-        let own = settings.env(PREFIX).filter(|prefix| !self.is_our_prefix(prefix));
-        let next = own.or_else(|| settings.env(NEXT)).or_else(|| self.inherited_prefix());
+        let next = self.next_prefix(settings);
+        let is_shared = self.own_prefix(settings).is_none() && self.shared_prefix().is_some();
         settings.set_env(PREFIX, &setting_for(&self.site.binary));
         settings.set_env(PROJECT, &self.site.main.to_string_lossy());
-        match next.filter(|next| !next.is_empty()) {
-            Some(next) => settings.set_env(NEXT, &next),
-            None => settings.remove_env(NEXT),
+        for (name, value) in
+            [(NEXT, next.as_ref()), (INHERITED, next.as_ref().filter(|_| is_shared))]
+        {
+            match value {
+                Some(value) => settings.set_env(name, value),
+                None => settings.remove_env(name),
+            }
         }
     }
 
@@ -95,9 +122,9 @@ impl<'a> Wiring<'a> {
         if self.is_our_prefix(&prefix) {
             let own = match original {
                 Some(original) => original.env(PREFIX),
-                None => {
-                    settings.env(NEXT).filter(|next| Some(next) != self.inherited_prefix().as_ref())
-                }
+                None => self
+                    .own_prefix(settings)
+                    .filter(|own| Some(own) != self.inherited_prefix().as_ref()),
             };
             match own {
                 Some(own) => settings.set_env(PREFIX, &own),
@@ -109,8 +136,7 @@ impl<'a> Wiring<'a> {
 }
 
 fn remove_ours(settings: &Settings) {
-    settings.remove_env(PROJECT);
-    settings.remove_env(NEXT);
+    [PROJECT, NEXT, INHERITED].into_iter().for_each(|name| settings.remove_env(name));
 }
 
 impl Addition for Wiring<'_> {

@@ -128,12 +128,7 @@ impl Change {
         let path = tasks_file(name);
         let plan = Plan::parse(files.text(&path)?.unwrap_or_default()).context(path)?;
         project.config_files().into_iter().for_each(|file| files.watch(file));
-        let config = project.config()?;
-        let defaults = Defaults::parse(&files.text(KEEL_CONFIG)?.unwrap_or_default()).overlaid(
-            config.authorize.as_deref(),
-            config.delegation.tier.as_deref(),
-            |value| place_in_config(project, value),
-        );
+        let defaults = defaults(project, files.text(KEEL_CONFIG)?)?;
         Ok(Self { name: name.into(), plan, defaults, files })
     }
 
@@ -232,6 +227,20 @@ impl Change {
         }
         replace().with_context(|| format!("{} cannot be written", self.tasks_file()))
     }
+}
+
+fn defaults(project: &Project, keel_config: Option<String>) -> Result<Defaults> {
+    let config = project.config()?;
+    Ok(Defaults::parse(&keel_config.unwrap_or_default()).overlaid(
+        config.authorize.as_deref(),
+        config.delegation.tier.as_deref(),
+        |value| place_in_config(project, value),
+    ))
+}
+
+/// The located complaints about the settings that tasks inherit, Shepherd's and Keel's.
+pub fn default_warnings(project: &Project) -> Result<Vec<String>> {
+    Ok(defaults(project, read_text(project.root(), KEEL_CONFIG)?)?.warnings())
 }
 
 /// The file and line of Shepherd's config on which `value` stands.

@@ -41,7 +41,7 @@ pub fn guard_of(project: &Project, task: &TaskRef) -> Result<Option<Attempt>> {
 }
 
 /// Why Keel's manifest cannot be used, if there is one and it cannot.
-pub(crate) fn invalid_manifest(project: &Project) -> Option<Refusal> {
+pub fn invalid_manifest(project: &Project) -> Option<Refusal> {
     let fault = Manifest::read(project).err()?;
     let remedy = "Have the user run `shepherd guard clear`, then start the task again.";
     Some(Refusal::new(

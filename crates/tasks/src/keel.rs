@@ -35,7 +35,7 @@ impl Manifest {
     /// The work tree's manifest, if it has one, and the attempt that it stands for.
     pub(crate) fn read(project: &Project) -> Result<Option<(Self, Attempt)>> {
         let Some(text) = read_text(project.root(), MANIFEST)? else { return Ok(None) };
-        let manifest: Self = serde_json::from_str(&text)?;
+        let manifest: Self = serde_json::from_str(text.trim_start_matches('\u{feff}'))?;
         ensure!(manifest.schema == "keel-write-guard/v1", "its schema is not keel-write-guard/v1");
         ensure!(
             !manifest.touch.is_empty() && !manifest.authority.is_empty(),

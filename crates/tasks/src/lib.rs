@@ -35,13 +35,13 @@ mod verify;
 
 pub use brief::{Brief, brief};
 pub use capabilities::{Capabilities, Capability, capabilities};
-pub use change::{Change, scope_of};
+pub use change::{Change, default_warnings, scope_of};
 pub use check::check;
 pub use close::{CloseAction, change_close};
 pub use complete::{judge_completion, task_complete};
 pub use context::{Context, NextAction, Selected, clear_handoff, context};
 pub use delegate::{Delegation, delegate_brief};
-pub use guard::{guard_of, witness, witness_holds};
+pub use guard::{guard_of, invalid_manifest, witness, witness_holds};
 pub use manage::{Amended, abandon, accept, amend};
 pub use projection::{Event, ProjectRequest, Projected, project};
 pub use report::{GateReport, Judged, Recorded, SelfReported};

@@ -322,3 +322,28 @@ fn repair_leaves_a_newer_ledger_alone() {
     shepherd(&sandbox, "doctor --repair").code(3).has("Upgrade Shepherd");
     assert!(fs::read(sandbox.path(LEDGER)).unwrap() == bytes);
 }
+
+#[test]
+fn a_value_that_cannot_work_is_named() {
+    let sandbox = wired("claude");
+    for (text, status, words) in [
+        ("[shell]\ncaches = [\"../out\"]", "fail", "caches"),
+        ("[verify]\ntimeout_seconds = 0", "warn", "no check can pass"),
+        ("authorize = [\"comit\"]", "warn", "shepherd.toml:1: `comit`"),
+        ("[delegation]\ntier = \"huge\"", "warn", "`huge`"),
+    ] {
+        sandbox.write(".shepherd/shepherd.toml", text);
+        Diagnosis::of(&sandbox).has("config", status, words);
+    }
+    sandbox.write("keel/guard.json", "{");
+    Diagnosis::of(&sandbox).has("config", "fail", "keel/guard.json is invalid");
+}
+
+#[test]
+fn the_users_own_prefix_is_tried_too() {
+    let sandbox = wired("claude");
+    sandbox.write(".claude/settings.json", r#"{"env":{"CLAUDE_CODE_SHELL_PREFIX":"/gone/audit"}}"#);
+    Diagnosis::of(&sandbox).has("prefix", "warn", "has changed since");
+    shepherd(&sandbox, "init --harness claude").ok();
+    Diagnosis::of(&sandbox).has("prefix", "fail", "Mend or remove your own prefix, `/gone/audit`");
+}

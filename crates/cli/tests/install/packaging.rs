@@ -34,7 +34,8 @@ fn included(file: &Path, source: &str) -> Vec<PathBuf> {
         }
         path
     };
-    calls.into_iter().flatten().map(tidy).collect()
+    let is_built = |rest: &&str| rest.starts_with("concat!(env!(\"OUT_DIR\")");
+    calls.into_iter().flatten().filter(|rest| !is_built(rest)).map(tidy).collect()
 }
 
 #[test]

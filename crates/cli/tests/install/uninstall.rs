@@ -1,12 +1,14 @@
 //! `shepherd uninstall`.
 
 use std::fs;
+use std::os::unix::fs::symlink;
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
+use shepherd_confine::prefix::setting_for;
 
-use crate::{CLAUDE, CODEX, sandbox, shepherd, snapshot};
+use crate::{CLAUDE, CODEX, binary, sandbox, shepherd, snapshot};
 
 const INIT: &str = "init --harness claude,codex,pi";
 
@@ -180,4 +182,99 @@ proptest! {
         shepherd(&sandbox, "uninstall").ok();
         prop_assert_eq!(sandbox.read_json(CLAUDE), original);
     }
+}
+
+#[test]
+fn in_an_inner_repository_it_leaves_the_outer_one_wired() {
+    let sandbox = sandbox();
+    shepherd(&sandbox, "init --harness claude").ok();
+    sandbox.git(&["init", "-q", "inner"]);
+    let before = sandbox.read(CLAUDE);
+    shepherd(&sandbox, "uninstall").cwd(sandbox.path("inner")).ok().has("nothing to unwire");
+    assert_eq!(sandbox.read(CLAUDE), before);
+}
+
+#[test]
+fn the_hooks_of_a_renamed_binary_go_once_it_has_gone() {
+    let sandbox = sandbox();
+    sandbox.write(CLAUDE, "{}");
+    shepherd(&sandbox, "init --harness claude").ok();
+    let text = sandbox.read(CLAUDE).replace(&binary(), "/gone/guard");
+    sandbox.write(CLAUDE, text.replace(&setting_for(&binary()), "/gone/././guard"));
+    shepherd(&sandbox, "init --harness claude").ok();
+    assert!(!sandbox.read(CLAUDE).contains("/gone/"));
+    shepherd(&sandbox, "uninstall").ok();
+    assert_eq!(sandbox.read_json(CLAUDE), json!({}));
+}
+
+#[test]
+fn a_shared_prefix_is_followed_and_never_becomes_the_users_own() {
+    let sandbox = sandbox();
+    let share = |prefix: &str| {
+        let settings = json!({ "env": { "CLAUDE_CODE_SHELL_PREFIX": prefix } });
+        sandbox.write(".claude/settings.json", settings.to_string());
+    };
+    share("/opt/old");
+    shepherd(&sandbox, "init --harness claude").ok();
+    share("/opt/new");
+    shepherd(&sandbox, "init --harness claude").ok();
+    assert_eq!(sandbox.read_json(CLAUDE)["env"]["SHEPHERD_SHELL_NEXT"], "/opt/new");
+    share("/opt/newer");
+    fs::remove_dir_all(sandbox.path(".shepherd/state")).unwrap();
+    shepherd(&sandbox, "uninstall").ok();
+    assert!(!sandbox.exists(CLAUDE));
+}
+
+#[test]
+fn symlinked_settings_are_hidden_from_git_and_stay() {
+    let sandbox = sandbox();
+    sandbox.write("tools/claude/local.json", "{}").commit("Keep the settings elsewhere");
+    symlink("tools/claude", sandbox.path(".claude")).unwrap();
+    symlink("local.json", sandbox.path(CLAUDE)).unwrap();
+    sandbox.commit("Link them");
+    shepherd(&sandbox, "init --harness claude").ok();
+    assert_eq!(sandbox.git(&["ls-files", "--others", "--exclude-standard", "tools"]), "");
+    fs::remove_dir_all(sandbox.path(".shepherd/state")).unwrap();
+    shepherd(&sandbox, "uninstall").ok();
+    assert!(sandbox.path(CLAUDE).is_symlink());
+    assert_eq!(sandbox.read_json(CLAUDE), json!({}));
+}
+
+#[test]
+fn a_copy_leaves_the_originals_work_trees_alone() {
+    let sandbox = sandbox();
+    let (linked, copy) = (sandbox.root().join("linked"), sandbox.root().join("copy"));
+    sandbox.write("a", "").commit("Start");
+    sandbox.git(&["worktree", "add", "-q", linked.to_str().unwrap()]);
+    shepherd(&sandbox, "init --harness codex").cwd(&linked).ok();
+    sandbox.command("cp").arg("-a").arg(sandbox.repo()).arg(&copy).ok();
+    let before = snapshot(&linked);
+    shepherd(&sandbox, "uninstall").cwd(&copy).ok();
+    assert_eq!(snapshot(&linked), before);
+    assert!(!copy.join(CODEX).exists());
+}
+
+#[test]
+fn every_work_tree_of_a_bare_repository_is_unwired() {
+    let sandbox = sandbox();
+    sandbox.write("a", "").commit("Start");
+    sandbox.git(&["clone", "-q", "--bare", ".", "../bare.git"]);
+    let trees = ["one", "two"].map(|name| sandbox.root().join(name));
+    for tree in &trees {
+        sandbox.git(&["-C", "../bare.git", "worktree", "add", "-q", tree.to_str().unwrap()]);
+        shepherd(&sandbox, "init --harness claude").cwd(tree).ok();
+    }
+    shepherd(&sandbox, "uninstall").cwd(&trees[0]).ok();
+    assert!(trees.iter().all(|tree| !tree.join(".claude").exists()));
+}
+
+#[test]
+fn pis_models_keep_the_local_configs_line_ends() {
+    let (sandbox, local) = (sandbox(), ".shepherd/shepherd.local.toml");
+    let before = "\u{feff}[log]\r\nkeep_days = 3\r\n";
+    sandbox.write(sandbox.home().join(".pi/agent/settings.json"), r#"{"defaultModel":"p/m"}"#);
+    sandbox.write(local, before);
+    shepherd(&sandbox, "init --harness pi").ok();
+    let after = sandbox.read(local);
+    assert!(after.starts_with(before) && after.ends_with("\"p/m:high\"\r\n"), "{after:?}");
 }

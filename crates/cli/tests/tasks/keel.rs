@@ -17,7 +17,7 @@ fn write_manifest(repo: &Repo) {
         "fingerprint": {"algorithm": "sha256", "value": FULL_FINGERPRINT},
         "touch": ["src/export/**", "tests/export.rs"], "authority": [{"path": TASKS, "sha256": hash[..64]}],
     });
-    repo.write("keel/guard.json", manifest.to_string());
+    repo.write("keel/guard.json", format!("\u{feff}{manifest}"));
 }
 
 #[test]

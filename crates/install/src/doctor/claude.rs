@@ -5,7 +5,7 @@ use std::process::Command;
 
 use anyhow::Result;
 use shepherd_confine::prefix::{
-    PREFIX_VARIABLE as PREFIX, PROJECT_VARIABLE as PROJECT, setting_for,
+    NEXT_VARIABLE as NEXT, PREFIX_VARIABLE as PREFIX, PROJECT_VARIABLE as PROJECT, setting_for,
 };
 use shepherd_policy::Harness;
 
@@ -21,7 +21,7 @@ const MANAGED: &str = if cfg!(target_os = "macos") {
     "/etc/claude-code/managed-settings.json"
 };
 
-pub(super) fn prefix(site: &Site, settings: &Settings, program: &str) -> Check {
+pub(super) fn prefix(site: &Site, wiring: &Wiring, settings: &Settings, program: &str) -> Check {
     let fix = run_init(Harness::Claude);
     if settings.env(PREFIX) != Some(setting_for(program)) {
         return Check::fail(format_args!("{PREFIX} does not run Shepherd"), fix);
@@ -34,9 +34,22 @@ pub(super) fn prefix(site: &Site, settings: &Settings, program: &str) -> Check {
     }
     let mut command = Command::new(program);
     command.args(["--shell", "echo \"$((6 * 7))\""]).env(PROJECT, &site.main);
-    match probe::run(site, command, "", &[0]) {
-        Ok(output) if output.trim() == "42" => Check::ok("shell commands pass through Shepherd"),
-        Ok(_) => Check::fail("the shell prefix does not run its command", fix),
+    let next = settings.env(NEXT).filter(|next| !next.is_empty());
+    command.env(NEXT, next.as_deref().unwrap_or_default());
+    let is_current = next == wiring.next_prefix(settings);
+    let fix = match next.filter(|_| is_current) {
+        Some(next) => {
+            format!("Mend or remove your own prefix, `{next}` ({NEXT} in {}).", wiring.name)
+        }
+        None => fix.into(),
+    };
+    // The user's own prefix may print lines of its own.
+    match probe::run(site, command, "", &[0])
+        .map(|output| output.lines().any(|line| line.ends_with("42")))
+    {
+        Ok(true) if is_current => Check::ok("shell commands pass through Shepherd"),
+        Ok(true) => Check::warn("your own shell prefix has changed since `init`", fix),
+        Ok(false) => Check::fail("the shell prefix does not run its command", fix),
         Err(error) => Check::fail(format_args!("the shell prefix fails: {error:#}"), fix),
     }
 }

@@ -65,7 +65,9 @@ fn wired(site: &Site, wiring: &Wiring, harness: Harness) -> Checks {
     let runnable = hooks.status != Status::Fail;
     let mut checks = vec![("hooks", hooks)];
     if harness == Harness::Claude {
-        checks.extend(runnable.then(|| ("prefix", claude::prefix(site, &settings, &program))));
+        checks.extend(
+            runnable.then(|| ("prefix", claude::prefix(site, wiring, &settings, &program))),
+        );
         checks.push(("switches", Check::or_unreadable(claude::switches(site, wiring))));
     } else {
         checks.push(("switches", Check::or_unreadable(codex::switches(site))));

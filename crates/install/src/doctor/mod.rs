@@ -4,6 +4,7 @@
 
 mod claude;
 mod codex;
+mod config;
 mod host;
 mod ledger;
 mod probe;
@@ -98,7 +99,7 @@ pub fn doctor(project: Project, repair: bool) -> Result<Diagnosis> {
 
     let mut own = vec![("project", project_check(&site, hosts.iter().copied().collect()))];
     if site.project.is_initialised() {
-        own.push(("config", config(&site)));
+        own.push(("config", config::check(&site.project)));
         own.push(("ledger", ledger::check(&site, repair)));
     }
     let (shell, shell_check) = shell::check(&site);
@@ -150,16 +151,6 @@ fn project_check(site: &Site, hosts: Vec<Harness>) -> Check {
         format_args!("wired for {}, but not for {}", names(&hosts), names(&unwired)),
         "Run `shepherd init` if you use that here too.",
     )
-}
-
-fn config(site: &Site) -> Check {
-    match site.project.config() {
-        Ok(_) => Check::ok("valid"),
-        Err(error) => Check::fail(
-            format_args!("{error:#}"),
-            "Correct that file. Until then, other writes are refused.",
-        ),
-    }
 }
 
 /// The prompts tell agents to run `shepherd` by that name.

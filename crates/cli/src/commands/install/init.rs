@@ -5,9 +5,8 @@ use std::io::{self, Write};
 use anyhow::Result;
 use shepherd_install::Setup;
 use shepherd_policy::Harness;
-use shepherd_project::Project;
 
-use super::{finish, short};
+use super::{finish, nearest_project, short};
 use crate::commands::input::harness;
 use crate::output::{Exit, Format, GOOD, STRONG, write_warnings};
 
@@ -21,9 +20,7 @@ pub(crate) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Result<Exit> {
-    // A repository inside one that uses Shepherd gets a set-up of its own.
-    let project = Project::around(&std::env::current_dir()?).map_or_else(Project::current, Ok)?;
-    let setup = shepherd_install::init(project, &args.harness)?;
+    let setup = shepherd_install::init(nearest_project()?, &args.harness)?;
     args.format.print(&setup, |out| write(out, &setup))?;
     Ok(finish(&setup.errors))
 }

@@ -9,6 +9,7 @@ mod uninstall;
 use std::path::Path;
 
 use anyhow::Result;
+use shepherd_project::Project;
 
 use crate::output::{BAD, Exit, note};
 
@@ -49,4 +50,9 @@ fn finish(errors: &[String]) -> Exit {
         note(format_args!("{BAD}error:{BAD:#} {error}"));
     }
     if errors.is_empty() { Exit::FINE } else { Exit::ERROR }
+}
+
+/// A repository inside one that uses Shepherd has a set-up of its own, or none.
+fn nearest_project() -> Result<Project> {
+    Project::around(&std::env::current_dir()?).map_or_else(Project::current, Ok)
 }

@@ -2,9 +2,8 @@
 
 use anyhow::Result;
 use shepherd_policy::Harness;
-use shepherd_project::Project;
 
-use super::{finish, short};
+use super::{finish, nearest_project, short};
 use crate::commands::input::harness;
 use crate::output::{Exit, Format, write_warnings};
 
@@ -18,7 +17,7 @@ pub(crate) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Result<Exit> {
-    let removal = shepherd_install::uninstall(Project::current()?, &args.harness)?;
+    let removal = shepherd_install::uninstall(nearest_project()?, &args.harness)?;
     args.format.print(&removal, |out| {
         let hosts: Vec<_> = removal.hosts.iter().map(|harness| harness.as_str()).collect();
         if !hosts.is_empty() {
