@@ -224,13 +224,7 @@ impl<'a> Job<'a> {
         let mut paths = Vec::new();
         for entry in self.fields.entries(Field::Touch) {
             let text = normalize(&entry.text);
-            if let Some(path) = touch::doubtful(&text) {
-                let message = format!(
-                    "`{path}` is read as one path; put commas between paths, or backticks round \
-                     this one"
-                );
-                self.warnings.push(Warning::new(entry.line, message));
-            }
+            self.warnings.extend(touch::doubt(&text).map(|doubt| Warning::new(entry.line, doubt)));
             let listed = touch::paths(&text);
             if let Err(error) = Scope::new(&listed) {
                 self.reject("invalid-touch", entry.line, error.to_string());

@@ -18,6 +18,7 @@ mod plan;
 mod problem;
 mod projection;
 mod run;
+mod script;
 mod sections;
 mod text;
 mod touch;

@@ -47,8 +47,7 @@ pub(crate) fn commands(entries: &[Entry], warnings: &mut Vec<Warning>) -> Vec<(u
 /// The commands of one entry: a fenced script, a list of code spans, or the text as it stands.
 fn split(text: &str, line: usize, warnings: &mut Vec<Warning>) -> Vec<String> {
     if text.contains('\n') {
-        // Without this, only a script's last line could fail it.
-        return vec![format!("set -e\n{text}")];
+        return vec![crate::script::strict(text)];
     }
     if text.contains(['“', '”', '‘', '’', '\u{a0}']) {
         let message = "the shell takes curly quotes and no-break spaces for letters; retype them";

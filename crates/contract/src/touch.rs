@@ -40,24 +40,114 @@ fn from_prose(piece: &str) -> String {
     text.replace('\\', if escaped { "" } else { "/" })
 }
 
-/// The paths that `entry` lists, up to one more than a field may have.
-pub(crate) fn paths<'a>(entry: &'a str) -> Vec<String> {
-    let entry = after_bullet(entry).filter(|rest| !rest.is_empty()).unwrap_or(entry);
-    let listed = |piece: &'a str| -> Box<dyn Iterator<Item = String> + 'a> {
-        let listed = without_remark(piece);
-        if listed.matches('`').count() >= 2 && listed.matches('`').count().is_multiple_of(2) {
-            Box::new(listed.split('`').skip(1).step_by(2).map(|code| code.trim().to_owned()))
-        } else if piece.trim().starts_with('`') {
-            Box::new(piece.split('`').nth(1).map(str::to_owned).into_iter())
-        } else {
-            Box::new(std::iter::once(from_prose(piece)))
+/// What an entry lists.
+#[derive(Default)]
+struct Listing {
+    paths: Vec<String>,
+    /// The first thing that may be meant as a path, and is read as part of a remark.
+    passed_over: Option<String>,
+    /// A word such as "not" has made the rest of the entry a remark.
+    negated: bool,
+}
+
+const JOINERS: [&str; 6] = ["and", "or", "and/or", "plus", "also", "to"];
+const NEGATIONS: [&str; 9] =
+    ["not", "no", "never", "don't", "don’t", "except", "excluding", "without", "avoid"];
+
+impl Listing {
+    fn of(entry: &str) -> Self {
+        let entry = after_bullet(entry).filter(|rest| !rest.is_empty()).unwrap_or(entry);
+        let (entry, mut listing) = (without_asides(entry), Self::default());
+        for piece in pieces(without_remark_after_list(&entry)) {
+            if piece.matches('`').count() >= 2 || piece.trim().starts_with('`') {
+                listing.take_spans(piece);
+            } else {
+                listing.add(from_prose(piece), true);
+            }
         }
-    };
-    pieces(without_remark_after_list(entry))
-        .flat_map(listed)
-        .filter(|path| !is_slot(path) && (path == "." || !is_blank(path)))
-        .take(MAX_ENTRIES + 1)
-        .collect()
+        listing
+    }
+
+    fn add(&mut self, path: String, is_listed: bool) {
+        if is_slot(&path) || (path != "." && is_blank(&path)) {
+        } else if !is_listed || self.negated {
+            self.passed_over.get_or_insert(path);
+        } else if self.paths.len() <= MAX_ENTRIES {
+            self.paths.push(path);
+        }
+    }
+
+    /// Reads a piece that has backticks. Words may lead up to its paths, as in "new file `a`", but
+    /// words after them begin a remark.
+    fn take_spans(&mut self, piece: &str) {
+        let (mut begun, mut in_prose, mut prose) = (false, false, "");
+        for (index, part) in piece.split('`').enumerate() {
+            if index % 2 == 1 {
+                let sign = if prose.ends_with('!') { "!" } else { "" };
+                in_prose &= begun;
+                self.add(format!("{sign}{}", part.trim()), !in_prose);
+                begun = true;
+                continue;
+            }
+            prose = part;
+            let mut joined = false;
+            for typed in part.split_whitespace() {
+                let word = typed.trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase();
+                if JOINERS.contains(&word.as_str()) {
+                    joined = true;
+                } else if word.is_empty() {
+                    in_prose |= matches!(typed, "-" | ":");
+                } else if looks_like_path(typed, &word) {
+                    self.add(from_prose(typed), !in_prose);
+                    begun |= !in_prose;
+                } else {
+                    if joined && !in_prose && part.trim_end().ends_with(typed) {
+                        self.add(from_prose(typed), false);
+                    }
+                    self.negated |= !begun && NEGATIONS.contains(&word.as_str());
+                    in_prose = true;
+                }
+            }
+        }
+    }
+}
+
+/// `word` is `typed` without the punctuation round it.
+fn looks_like_path(typed: &str, word: &str) -> bool {
+    (typed.contains('/') || word.contains('.') || typed.starts_with('.') || typed.starts_with("*."))
+        && !matches!(word, "e.g" | "i.e")
+}
+
+/// `entry` without its remarks in brackets, of which it may hold only the start or the end.
+/// Brackets that are part of a name stay, as in `app/(shop)/page.tsx` and `copy (1).txt`.
+fn without_asides(entry: &str) -> String {
+    let (mut kept, mut opened, mut in_code) = (String::new(), Vec::new(), false);
+    for (at, c) in entry.char_indices() {
+        in_code ^= c == '`';
+        if !in_code && matches!(c, '(' | '（') {
+            let follows_a_path = kept.ends_with([' ', '`', ',', '*']) || kept.ends_with("`]");
+            opened.push((kept.len(), follows_a_path || c == '（'));
+        }
+        kept.push(c);
+        if in_code || !matches!(c, ')' | '）') {
+            continue;
+        }
+        let after = entry[at + c.len_utf8()..].trim_start_matches(['.', '*', '_', ':']);
+        let ends_word = after.is_empty() || after.starts_with([' ', ',', ';', '，', '、']);
+        let (start, stands_apart) = opened.pop().unwrap_or_default();
+        let is_prose = || start == 0 && kept.contains('`');
+        if ends_word && (stands_apart || is_prose()) {
+            kept.truncate(start);
+        }
+    }
+    let unclosed = opened.iter().find(|(start, stands_apart)| *stands_apart || *start == 0);
+    kept.truncate(unclosed.map_or(kept.len(), |(start, _)| *start));
+    kept
+}
+
+/// The paths that `entry` lists, up to one more than a field may have.
+pub(crate) fn paths(entry: &str) -> Vec<String> {
+    Listing::of(entry).paths
 }
 
 /// A remark set off by a dash runs to the end of the line, commas and all.
@@ -71,10 +161,20 @@ fn without_remark_after_list(entry: &str) -> &str {
         .unwrap_or(entry.len())]
 }
 
-/// A path of `entry` that holds a space and may be two paths, or a path and a remark.
-pub(crate) fn doubtful(entry: &str) -> Option<String> {
+/// How `entry` may be read otherwise than its author meant.
+pub(crate) fn doubt(entry: &str) -> Option<String> {
+    let Listing { paths, passed_over, .. } = Listing::of(entry);
+    if let Some(path) = passed_over {
+        return Some(format!(
+            "`{path}` is read as part of a remark, not as a path; put commas between paths, and \
+             brackets round a remark"
+        ));
+    }
     let quoted = entry.contains(['`', '"', '“']);
-    paths(entry).into_iter().find(|path| !quoted && path.contains(' '))
+    let path = paths.into_iter().find(|path| !quoted && path.contains(' '))?;
+    Some(format!(
+        "`{path}` is read as one path; put commas between paths, or backticks round this one"
+    ))
 }
 
 /// `path` as an entry that [`paths`] reads back unchanged.

@@ -96,6 +96,18 @@ impl Field {
         STAND_INS.iter().find(|(_, words)| says(words)).map(|(field, _)| *field)
     }
 
+    /// The field that `name` qualifies or shortens, as `Run tests`, `After (soft)` and `Strategy` do.
+    pub(super) fn within(name: &str) -> Option<Self> {
+        let bare = name.split(['(', '[']).next()?.trim_end_matches([' ', '*', '_', '`']);
+        let words = || bare.split(|c: char| !c.is_ascii_alphabetic()).filter(|w| !w.is_empty());
+        let (first, last) = (words().next()?, words().next_back()?);
+        let by_word = |word| Self::named(word).filter(|it| matches!(it, Self::Touch | Self::Run));
+        Self::named(bare)
+            .or_else(|| by_word(first))
+            .or_else(|| by_word(last))
+            .or_else(|| last.eq_ignore_ascii_case("strategy").then_some(Self::Strategy))
+    }
+
     /// Whether the entries are sentences, which may themselves open with a label.
     pub(super) fn holds_prose(self) -> bool {
         use Field::*;

@@ -69,6 +69,12 @@ impl Task {
         globs
     }
 
+    /// The commands under `Run`, whether or not the task compiles.
+    pub fn commands(&self) -> Vec<String> {
+        let runs = crate::run::commands(self.fields.entries(Field::Run), &mut Vec::new());
+        runs.into_iter().map(|(_, run)| run.command).collect()
+    }
+
     /// How much of a contract the task states.
     pub fn kind(&self) -> Kind {
         if [Field::Covers, Field::Verify, Field::Evidence].iter().any(|f| self.fields.has(*f)) {

@@ -39,6 +39,8 @@ struct Reader {
     comment: Option<usize>,
     /// Labels that stand in for a field, which matter only in a task that has a contract.
     hints: Vec<(usize, Field, Warning)>,
+    /// Labels that hold a field's name, which matter there even beside that field.
+    near_misses: Vec<(usize, Warning)>,
     line: usize,
 }
 
@@ -58,8 +60,11 @@ pub(super) fn read(text: &str) -> Result<(Vec<Task>, Vec<Warning>), TooLarge> {
 }
 
 fn indent_of(line: &str) -> usize {
-    let space = line.chars().take_while(|c| c.is_whitespace());
-    space.fold(0, |width, c| if c == '\t' { width / 4 * 4 + 4 } else { width + 1 })
+    line.chars().take_while(|c| c.is_whitespace()).fold(0, widened)
+}
+
+fn widened(width: usize, space: char) -> usize {
+    if space == '\t' { width / 4 * 4 + 4 } else { width + 1 }
 }
 
 impl Reader {
@@ -79,15 +84,17 @@ impl Reader {
         let indent = indent_of(line);
         if let Some(found) = checkbox::parse(line) {
             let hidden = self.fence.is_some() || self.comment.is_some();
-            if self.fence.is_none() {
-                self.visible(line);
+            if self.fence.is_some() {
+                self.fenced(line);
+            } else {
+                self.visible(line, false);
             }
             return self.task(&found, offset, (!hidden).then_some(indent));
         }
         if self.fence.is_some() {
-            return self.fenced(line.trim_start());
+            return self.fenced(line);
         }
-        let visible = self.visible(line);
+        let visible = self.visible(line, true);
         let text = visible.trim();
         if text.is_empty() {
         } else if let Some(marker) = fence_marker(after_bullet(text).unwrap_or(text)) {
@@ -106,41 +113,40 @@ impl Reader {
         }
     }
 
-    /// `line` without its HTML comments. One inside backticks is text, as in a command.
-    fn visible<'a>(&mut self, line: &'a str) -> Cow<'a, str> {
+    /// `line` without its HTML comments. One inside backticks is text, and so is one that a
+    /// command has in quotes.
+    fn visible<'a>(&mut self, line: &'a str, may_be_command: bool) -> Cow<'a, str> {
         if self.comment.is_none() && !line.contains("<!--") {
             return Cow::Borrowed(line);
         }
-        let (mut kept, mut rest, mut in_code) = (String::new(), line, false);
+        let text = line.trim_start();
+        let field = known_field(after_bullet(text).unwrap_or(text.trim_start_matches('-')));
+        let under = self.open.filter(|open| indent_of(line) > open.indent || open.flat);
+        let field = field.map(|(field, _)| field).or(under.map(|open| open.field));
+        let (mut kept, mut rest) = (String::new(), line);
         loop {
             if self.comment.is_some() {
                 let Some((_, after)) = rest.split_once("-->") else { return Cow::Owned(kept) };
                 (self.comment, rest) = (None, after);
             }
-            let Some((before, after)) = rest.split_once("<!--") else {
+            let Some(at) = comment_start(rest, may_be_command && field == Some(Field::Run)) else {
                 return Cow::Owned(kept + rest);
             };
-            kept.push_str(before);
-            in_code ^= before.matches('`').count() % 2 == 1;
-            if in_code {
-                kept.push_str("<!--");
-            } else {
-                self.comment = Some(self.line);
-            }
-            rest = after;
+            kept.push_str(&rest[..at]);
+            (self.comment, rest) = (Some(self.line), &rest[at + "<!--".len()..]);
         }
     }
 
-    fn fenced(&mut self, text: &str) {
-        let Some(fence) = &mut self.fence else { return };
+    fn fenced(&mut self, line: &str) {
+        let (Some(fence), text) = (&mut self.fence, line.trim_start()) else { return };
         if !text.starts_with(&fence.marker) || !text.trim_matches(['`', '~']).is_empty() {
-            if let Some(script) = fence.script.as_mut().filter(|_| !text.is_empty()) {
-                script.push(text.to_owned());
+            if let Some(script) = &mut fence.script {
+                script.push(line.to_owned());
             }
         } else if let Some(Fence { line, script: Some(script), .. }) = self.fence.take()
             && let Some(open) = self.open
         {
-            self.tasks[open.task].fields.push(open.field, line, &script.join("\n"), true);
+            self.tasks[open.task].fields.push(open.field, line, &dedented(&script), true);
         }
     }
 
@@ -242,6 +248,10 @@ impl Reader {
     fn stray(&mut self, task: usize, text: &str) {
         if looks_like_task(text) {
             self.not_a_task();
+        } else if let Some((name, _)) = labelled(text)
+            && let Some(field) = Field::within(name)
+        {
+            self.near_misses.push((task, Warning::new(self.line, not_a_field(name, field))));
         } else if let Some((name, _)) = labelled(text).filter(|(name, _)| name.len() < 24) {
             if let Some(field) = Field::meant_by(name) {
                 self.hint(task, field, name);
@@ -289,6 +299,12 @@ impl Reader {
                 self.warn(hint.line, hint.message);
             }
         }
+        for (task, miss) in std::mem::take(&mut self.near_misses) {
+            let task = &self.tasks[task];
+            if task.kind() != super::Kind::Plain || task.fields.has(Field::Run) {
+                self.warn(miss.line, miss.message);
+            }
+        }
         let mut first = HashMap::new();
         let twins: Vec<_> = (self.tasks.iter().enumerate())
             .map(|(index, task)| (*first.entry(task.id.as_str()).or_insert(index), index))
@@ -304,6 +320,48 @@ impl Reader {
         self.warnings.sort_by_key(|warning| warning.line);
         (self.tasks, self.warnings)
     }
+}
+
+/// Where the first comment in `line` opens, outside code spans and, in a command, outside quotes.
+fn comment_start(line: &str, is_command: bool) -> Option<usize> {
+    let mut rest = line;
+    loop {
+        rest = &rest[rest.find(['<', '`', '\'', '"', '\\'])?..];
+        let (mark, after) = rest.split_at(1);
+        rest = match mark {
+            "<" if after.starts_with("!--") => return Some(line.len() - rest.len()),
+            "`" => {
+                let code = rest.trim_start_matches('`');
+                code.split_once(&rest[..rest.len() - code.len()])?.1
+            }
+            "\\" => after.strip_prefix(['<', '`', '\'', '"', '\\']).unwrap_or(after),
+            "'" if is_command => after.split_once('\'').map_or(after, |(_, rest)| rest),
+            "\"" if is_command => {
+                let mut escaped = false;
+                let closes = |c| {
+                    let was_escaped = escaped;
+                    escaped = c == '\\' && !was_escaped;
+                    c == '"' && !was_escaped
+                };
+                after.split_once(closes).map_or(after, |(_, rest)| rest)
+            }
+            _ => after,
+        };
+    }
+}
+
+/// A fenced block's lines, less the indent of the first.
+fn dedented(lines: &[String]) -> String {
+    let margin = lines.iter().find(|line| !line.is_empty()).map_or(0, |line| indent_of(line));
+    let inner = lines.iter().map(|line| {
+        let mut width = 0;
+        line.trim_start_matches(|c: char| {
+            let is_margin = c.is_whitespace() && width < margin;
+            width = widened(width, c);
+            is_margin
+        })
+    });
+    inner.collect::<Vec<_>>().join("\n").trim().to_owned()
 }
 
 fn known_field(text: &str) -> Option<(Field, &str)> {

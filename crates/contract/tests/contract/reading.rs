@@ -71,6 +71,11 @@ fn a_line_that_is_not_understood_is_located() {
         ("  - Touch: a\n  - Command: b\n", 3, "did you mean `Run:`"),
         ("  - Touch src/a.rs\n", 2, "write `Touch:`"),
         ("  - Touch: a\n  - Run cargo test\n", 3, "write `Run:`"),
+        ("  - Touch: a\n  - Run: b\n  - Run tests: c\n", 4, "did you mean `Run:`"),
+        ("  - Touch: a\n  - Run: b\n  - **Run** (slow): c\n", 4, "did you mean `Run:`"),
+        ("  - Touch: a\n  - Run the slow integration tests: c\n", 3, "did you mean `Run:`"),
+        ("  - Touch: a\n  - Also touch: b\n", 3, "did you mean `Touch:`"),
+        ("  - Touch: a\n  - Strategy: vertical-tdd\n", 3, "`Verification Strategy:`"),
         ("## Next\n  - Touch: a\n", 3, "belongs to no task"),
         ("  - Acceptance: x\n    - Run: b\n", 3, "part of `Acceptance:`"),
         ("  - Role: coder\n  - Role: worker\n", 3, "replaces the one on line 2"),
@@ -178,4 +183,88 @@ proptest! {
 fn a_tick_never_turns_a_task_into_a_link() {
     let plan = Plan::parse("- [ ](optional) Export\n").unwrap();
     assert_eq!(plan.ticked(&plan.tasks()[0]), "- [x] (optional) Export\n");
+}
+
+fn command(run: &str) -> String {
+    capsule(&format!("- [ ] 1.1 T\n  - Touch: a\n  - Run:{run}\n")).run.remove(0).command
+}
+
+fn script(lines: &str) -> String {
+    command(&format!("\n    ```sh\n    {}\n    ```", lines.replace('\n', "\n    ")))
+}
+
+#[test]
+fn a_comment_that_a_command_quotes_is_part_of_it() {
+    for wanted in ["grep -q '<!-- x -->' f", r#"grep "\"<!-- x" f"#, r"grep \<!-- f"] {
+        for typed in [" @", " `@`", " ``@``", " @ <!-- it's why -->", "\n    - @"] {
+            assert_eq!(command(&typed.replace('@', wanted)), wanted, "{typed}");
+        }
+    }
+}
+
+#[test]
+fn a_script_keeps_its_lines() {
+    let lines = "python3 - <<'EOF'\nif a:\n    b() && c\n\n\t- [ ] d\nEOF\nmake";
+    assert_eq!(script(lines), format!("set -e\n{lines}"));
+}
+
+#[test]
+fn a_script_stops_at_its_first_failure_and_nowhere_else() {
+    let status = |lines: &str| {
+        let text = script(&format!("{lines}\n\n# The end.\nexit 42"));
+        std::process::Command::new("bash").args(["-c", &text]).output().unwrap().status.code()
+    };
+    for failing in [
+        "false && true",
+        "false && true # it's why",
+        "false &&\n  true",
+        "false \\\n  && true",
+        "! true",
+        "false && cat <<-EOF\n\tit's\n\tEOF",
+        "echo \"$(echo \"it's\")\" $((1 << 2)) <<< a\nfalse && true",
+        "for a in 1; do\n  false && true\n  true\ndone",
+        "false && {\n  true\n}",
+        "(\n  false && true\n  true\n)",
+    ] {
+        assert_eq!(status(failing), Some(1), "{failing}");
+    }
+    for passing in [
+        "true && true\n! false",
+        "false && true || true",
+        "if false && true; then\n  false\nelse\n  true\nfi",
+        "if false && true\nthen\n  false\nfi",
+        "until true && [ $((n += 1)) = 2 ]; do\n  true\ndone",
+        "for a in $(true && echo 1)\ndo true; done",
+        "case a in\n  a) true && true ;;\n  b)\n    true && true\n    ;;\nesac",
+        "f() {\n  false && true\n}\nf || true",
+        "set +e\n(exit 3) && true\n[ $? = 3 ] || exit 1",
+        "a='1 && 2\n3'\n[ ${#a} = 8 ]",
+        "true && a=(\n  1\n)\n[[ ${#a[@]} = 1 && -n 1\n]]",
+    ] {
+        assert_eq!(status(passing), Some(42), "{passing}");
+    }
+}
+
+#[test]
+fn touch_grants_what_is_listed_and_nothing_in_a_remark() {
+    for (typed, globs, warns) in [
+        ("`a.rs` (do not edit `x.rs`).", "a.rs", false),
+        ("a.rs (not `x.rs` (yet)), b.rs", "a.rs b.rs", false),
+        ("`a.rs` (not `x.rs`) and `b.rs`", "a.rs b.rs", false),
+        ("\n    - `a.rs`\n    - (do not edit `x.rs`)", "a.rs", false),
+        ("`a.rs` (do not\n    edit `x.rs`)", "a.rs", false),
+        ("`a.rs` and src/b.rs", "a.rs src/b.rs", false),
+        ("a.rs `b.rs` c/**", "a.rs b.rs c/**", false),
+        ("new file `a.rs` → **`b.rs`**, [`c.rs`](../c.rs)", "a.rs b.rs c.rs", false),
+        ("`a/**`, !`a/x.rs`", "a/** !a/x.rs", false),
+        ("(shop)/a.rs, copy (1).txt, `b (2)`", "(shop)/a.rs b (2) copy (1).txt", false),
+        ("`a.rs` but not `x.rs`", "a.rs", true),
+        ("`a.rs`, never `x.rs`, `y.rs`", "a.rs", true),
+        ("`a.rs`: calls x.rs", "a.rs", true),
+        ("`a.rs` and Makefile", "a.rs", true),
+    ] {
+        let found = compiled(&format!("- [ ] 1.1 T\n  - Touch: {typed}\n"), &[]);
+        let read = (found.capsule.unwrap().globs().join(" "), !found.warnings.is_empty());
+        assert_eq!(read, (globs.to_owned(), warns), "{typed}");
+    }
 }
