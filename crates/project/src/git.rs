@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::io::Write;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
@@ -18,6 +19,7 @@ const INHERITED: [&str; 6] = [
     "GIT_LITERAL_PATHSPECS",
 ];
 const DIFF: [&str; 5] = ["diff", "--name-only", "-z", "--no-renames", "--no-ext-diff"];
+const LOST: char = char::REPLACEMENT_CHARACTER;
 const NOT_STARTED: &str = "git cannot be started; is it installed?";
 
 /// Git, in one work tree.
@@ -79,12 +81,49 @@ impl Git {
         Ok(String::from_utf8_lossy(&self.bytes(args)?).trim_end_matches('\n').to_owned())
     }
 
-    /// The items that a command with `-z` prints.
+    /// The items that a command with `-z` prints. Bytes that are not UTF-8 become U+FFFD, so a name
+    /// leads back to its file only through [`Git::files_called`] or [`Git::exact_names`].
     pub fn items(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<Vec<String>> {
         Ok(String::from_utf8_lossy(&self.bytes(args)?)
             .split_terminator('\0')
             .map(str::to_owned)
             .collect())
+    }
+
+    /// The full paths that a listed name stands for: just one, unless it has lost bytes.
+    pub fn files_called(&self, name: &str) -> Vec<PathBuf> {
+        if !name.contains(LOST) {
+            return vec![self.root.join(name)];
+        }
+        let mut found = vec![self.root.clone()];
+        for part in name.split_terminator('/') {
+            let entries = found.iter().flat_map(std::fs::read_dir).flatten().flatten();
+            let alike = entries.filter(|entry| entry.file_name().to_string_lossy() == part);
+            found = alike.map(|entry| entry.path()).collect();
+        }
+        found.sort();
+        found
+    }
+
+    /// Listed names as git spells them, those of deleted files included.
+    pub fn exact_names(&self, names: &[String]) -> Result<BTreeSet<PathBuf>> {
+        let (lossy, whole): (BTreeSet<_>, BTreeSet<_>) =
+            names.iter().map(String::as_str).partition(|name| name.contains(LOST));
+        let mut exact: BTreeSet<_> = whole.into_iter().map(PathBuf::from).collect();
+        if !lossy.is_empty() {
+            let known =
+                self.paths(["ls-files", "-z", "--cached", "--others", "--exclude-standard"]);
+            let all = known?.into_iter().chain(self.paths(DIFF.iter().chain(&["HEAD", "--"]))?);
+            exact.extend(all.filter(|path| lossy.contains(&*path.to_string_lossy())));
+        }
+        Ok(exact)
+    }
+
+    /// The paths that a command with `-z` prints, byte for byte.
+    pub fn paths(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<Vec<PathBuf>> {
+        let bytes = self.bytes(args)?;
+        let names = bytes.split(|byte| *byte == 0).filter(|name| !name.is_empty());
+        Ok(names.map(|name| OsStr::from_bytes(name).into()).collect())
     }
 
     /// The text of `path` at `revision`, if it is there.

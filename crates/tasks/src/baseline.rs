@@ -56,24 +56,32 @@ impl Baseline {
             let [commit, _, cause] = entry.splitn(3, ' ').collect::<Vec<_>>()[..] else {
                 return None;
             };
-            let brought = ["pull", "merge", "rebase", "checkout", "reset", "commit (merge)"];
-            (!brought.iter().any(|verb| cause.starts_with(verb))).then_some(commit)
+            let brought = ["pull", "merge", "rebase", "checkout", "reset"];
+            // A rebase that has stopped goes on with whatever was edited meanwhile.
+            let resumed = cause.split(": ").next().is_some_and(|verb| verb.ends_with("(continue)"));
+            (resumed || !brought.iter().any(|verb| cause.starts_with(verb))).then_some(commit)
         });
-        let made_here: Vec<_> = made_here.collect();
         let mut local = changed_since(project, &now)?;
-        if !made_here.is_empty() {
-            let show = [
-                "log",
-                "--no-walk",
-                "--no-show-signature",
-                "--format=",
-                "--name-only",
-                "-z",
-                "--no-renames",
-            ];
-            local.extend(paths(project.git().items([&show, &made_here[..], &["--"]].concat())?)?);
-        }
+        local.extend(paths(edited_in(project, &made_here.collect::<Vec<_>>())?)?);
         Ok(&paths(project.git().changed_between(&self.commit, &now)?)? - &local)
+    }
+}
+
+/// The files that the authors of `commits` edited. In a merge, those are the ones that differ from
+/// what git makes of it alone.
+fn edited_in(project: &Project, commits: &[&str]) -> Result<Vec<String>> {
+    if commits.is_empty() {
+        return Ok(Vec::new());
+    }
+    let names = |options: &[&str]| {
+        let log = ["log", "--no-walk", "--no-show-signature", "--format=", "--name-only", "-z"];
+        project.git().items([&log, options, &["--no-renames"], commits, &["--"]].concat())
+    };
+    // Merging again takes two parents, git 2.36 and a writable `.git`. Failing that, every file
+    // counts that is as no parent has it.
+    match names(&["--remerge-diff", "--max-parents=2"]) {
+        Ok(edited) => Ok([edited, names(&["-c", "--min-parents=3"])?].concat()),
+        Err(_) => names(&["-c"]),
     }
 }
 

@@ -1,6 +1,6 @@
 //! The same judgement for CI, from the repository alone.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, VecDeque};
 
 use anyhow::Result;
 use shepherd_contract::layout::{CHANGES, SPECS, folder, tasks_file};
@@ -39,15 +39,8 @@ pub fn check(project: &Project, base: &str, progress: &dyn Fn(&str)) -> Result<G
             .chain(former)
             .find_map(|name| project.git().file_at(&commit, &tasks_file(name)));
         let before = Plan::parse(before.unwrap_or_default())?;
-        let ticked: HashSet<_> =
-            before.tasks().iter().filter(|task| task.checked).map(identity).collect();
         report.warnings.extend(change.warnings(None));
-        for task in change
-            .plan()
-            .tasks()
-            .iter()
-            .filter(|task| task.checked && !ticked.contains(identity(task)))
-        {
+        for task in newly_ticked(before.tasks(), change.plan().tasks()) {
             report.selection.tasks.push(change.reference(task).to_string());
             scopes.extend(judge(project, &change, task, former.is_some(), progress, &mut report)?);
         }
@@ -72,9 +65,32 @@ fn change_of(path: &RepoPath) -> Option<&str> {
     (!name.strip_prefix("archive/").unwrap_or(name).contains('/')).then_some(name)
 }
 
-/// What a task is known by across commits. The id of an unnumbered one moves with its position.
-fn identity(task: &Task) -> &str {
-    if task.id.starts_with('t') { &task.title } else { &task.id }
+/// The ticked tasks of `now` that were not ticked `before` with the same `Touch` and `Run`. Ids
+/// move and titles repeat, so each earlier task is paired with one present task at most: by id and
+/// title, then by title, then by id.
+fn newly_ticked<'a>(before: &[Task], now: &'a [Task]) -> Vec<&'a Task> {
+    let (mut before, mut unpaired): (Vec<_>, Vec<_>) =
+        (before.iter().collect(), now.iter().collect());
+    let mut found = Vec::new();
+    for (by_id, by_title) in [(true, true), (false, true), (true, false)] {
+        let key = |task: &Task| {
+            let name = (by_id.then(|| task.id.clone()), by_title.then(|| task.title.clone()));
+            (name, task.touch(), task.commands())
+        };
+        let mut earlier: HashMap<_, VecDeque<_>> = HashMap::new();
+        before.iter().for_each(|task| earlier.entry(key(task)).or_default().push_back(*task));
+        unpaired.retain(|task| {
+            let pair = earlier.get_mut(&key(task)).and_then(VecDeque::pop_front);
+            found.extend(pair.is_some_and(|pair| !pair.checked).then_some(*task));
+            pair.is_none()
+        });
+        before = earlier.into_values().flatten().collect();
+        before.sort_by_key(|task| task.line);
+    }
+    found.extend(unpaired);
+    found.retain(|task| task.checked);
+    found.sort_by_key(|task| task.line);
+    found
 }
 
 /// Judges one ticked task, and gives the scope that it covers.

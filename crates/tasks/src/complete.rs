@@ -108,7 +108,7 @@ pub(crate) fn reported(change: &Change, task: &Task, capsule: &Capsule) -> Vec<P
         .collect()
 }
 
-fn judge_runs(
+pub(crate) fn judge_runs(
     project: &Project,
     change: &Change,
     attempt: &Attempt,

@@ -8,9 +8,11 @@ use shepherd_ledger::tasks::Attempt;
 use shepherd_policy::TaskRef;
 use shepherd_project::Project;
 
+use crate::attempts::stored_attempt;
 use crate::change::{active_changes, flags, folder, read_text};
+use crate::complete::judge_runs;
 use crate::guard::{drift, guards};
-use crate::{Change, Selection};
+use crate::{Change, GateReport, Selection};
 
 /// The change, task and next action that a session should take up.
 #[derive(Debug, Serialize)]
@@ -49,7 +51,7 @@ pub struct Selected {
 /// The next step.
 #[derive(Debug, Serialize)]
 pub struct NextAction {
-    /// `discuss`, `author`, `task-start`, `task-complete`, `change-close` or `none`.
+    /// `discuss`, `author`, `task-start`, `verify`, `task-complete`, `change-close` or `none`.
     pub kind: &'static str,
     /// The command that takes it, where there is one.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -87,6 +89,9 @@ pub fn context(project: &Project, selection: &Selection) -> Result<Context> {
         let dirty =
             threads.spawn(move || git.items(["status", "--porcelain", "-z", "--no-renames"]));
         let mut context = resolve(project, selection)?;
+        if let Some(verify) = unverified(project, &context)? {
+            context.next_action = verify;
+        }
         let dirty = dirty.join().ok().and_then(Result::ok).unwrap_or_default();
         if let Some(first) = dirty.first().and_then(|entry| entry.get(3..)) {
             context.warnings.push(format!(
@@ -96,6 +101,23 @@ pub fn context(project: &Project, selection: &Selection) -> Result<Context> {
         }
         Ok(context)
     })
+}
+
+/// The `verify` that must come first, if `task-complete` is next and would find evidence missing.
+fn unverified(project: &Project, context: &Context) -> Result<Option<NextAction>> {
+    let contract = context.contract.as_ref();
+    let Some((change, capsule)) = contract.filter(|_| context.next_action.kind == "task-complete")
+    else {
+        return Ok(None);
+    };
+    let task = change.reference(change.task(&capsule.task.id)?);
+    let Some(attempt) = stored_attempt(project, &task)? else { return Ok(None) };
+    let mut report = GateReport::about("task-complete", &task);
+    judge_runs(project, change, &attempt, capsule, &mut report)?;
+    let lacks_red = report.problems.iter().any(|it| it.code == "missing-strategy-evidence");
+    let red = if lacks_red { " --red" } else { "" };
+    let command = Some(format!("shepherd verify{red} {}", flags(&task)));
+    Ok((!report.passed()).then_some(NextAction { kind: "verify", command }))
 }
 
 /// Deletes Keel's handoff, if there is one.

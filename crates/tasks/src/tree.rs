@@ -21,14 +21,20 @@ pub(crate) type Digests = BTreeMap<RepoPath, String>;
 
 /// A summary of what is at `path`: its content and whether it is executable.
 pub(crate) fn digest(project: &Project, path: &RepoPath) -> String {
-    let (file, mut hasher) = (project.root().join(path), Sha256::new());
+    let each: Vec<_> =
+        project.git().files_called(path.as_str()).iter().map(|file| digest_of(file)).collect();
+    if each.is_empty() { "absent".into() } else { each.join(" ") }
+}
+
+fn digest_of(file: &Path) -> String {
+    let mut hasher = Sha256::new();
     let Ok(found) = file.symlink_metadata() else { return "absent".into() };
     let kind = if found.is_symlink() {
-        fs::read_link(&file)
+        fs::read_link(file)
             .map(|target| hasher.update(target.as_os_str().as_bytes()))
             .map(|()| "link")
     } else if found.is_file() {
-        let copied = File::open(&file).and_then(|mut file| io::copy(&mut file, &mut hasher));
+        let copied = File::open(file).and_then(|mut file| io::copy(&mut file, &mut hasher));
         copied.map(|_| if found.mode() & 0o100 == 0 { "file" } else { "program" })
     } else {
         return "other".into();
@@ -70,9 +76,10 @@ fn listed(
         } else if Scope::new([format!("{path}/")])
             .is_ok_and(|inside| inside.overlap(scope).is_some())
             && !is_bookkeeping(&path)
-            && let Some(inner) = Project::at(&project.root().join(name))
         {
-            listed(&inner, scope, path.as_ref(), found)?;
+            for inner in project.git().files_called(name).iter().filter_map(|at| Project::at(at)) {
+                listed(&inner, scope, path.as_ref(), found)?;
+            }
         }
     }
     Ok(())

@@ -53,3 +53,20 @@ fn a_change_that_the_branch_archives_is_still_checked() {
     repo.write("src/export/csv.txt", "broken\n");
     repo.refused(CHECK, "run-failed");
 }
+
+#[test]
+fn a_new_tick_is_told_from_an_old_one_whatever_its_number_or_title() {
+    let task = |head: &str, run: &str| format!("- {head}\n  - Touch: a\n  - Run: {run}\n");
+    let (old, open) = (task("[x] 1.1 Old", "false"), task("[ ] 1.2 New", "true"));
+    let repo = Repo::new(&(old.clone() + &open + &task("[x] Test", "true")));
+    for (plan, new) in [
+        (task("[x] 1.1 New", "true") + &task("[x] 1.2 Old", "false"), "1.1"),
+        (task("[x] 1.1 Old", "true") + &task("[x] 1.2 Old", "false"), "1.1"),
+        (task("[x] 1.1 Reworded", "false") + &task("[x] 1.2 New", "true"), "1.2"),
+        (old + &open + &task("[x] Test", "true").repeat(2), "t4"),
+    ] {
+        repo.write(crate::TASKS, &plan);
+        let tasks = repo.json(CHECK, 0)["selection"]["tasks"].take();
+        assert_eq!(tasks, serde_json::json!([format!("csv-export#{new}")]), "{plan}");
+    }
+}

@@ -178,3 +178,15 @@ fn a_task_in_a_linked_work_tree_is_its_own() {
     assert_eq!(repo.read(TASKS), LIGHT);
     assert_has(repo.read(format!("../lane/{TASKS}")), "[x] 1.1");
 }
+
+#[test]
+fn context_suggests_completion_only_once_the_checks_have_passed() {
+    let repo = Repo::new(LIGHT);
+    let next = || repo.json("context", 0)["nextAction"].take();
+    repo.cmd("gate task-start").ok();
+    assert_eq!(next()["command"], "shepherd verify --change csv-export --task 1.1");
+    repo.work();
+    assert_eq!(next()["kind"], "task-complete");
+    repo.write("src/export/csv.txt", "done again\n");
+    assert_eq!(next()["kind"], "verify");
+}

@@ -154,3 +154,37 @@ fn evidence_covers_an_ignored_file_that_touch_spells_out_in_braces() {
     repo.write("local.dev", "after the checks\n");
     repo.refused(COMPLETE, "stale-evidence");
 }
+
+#[test]
+fn an_edit_made_in_a_merge_is_counted_and_what_git_merged_is_not() {
+    let repo = Repo::new(LIGHT);
+    repo.sh("seq 9 > both && git add . && git commit -qm Both && git checkout -qb side && \
+        echo 10 >> both && touch theirs && git add . && git commit -qm Theirs && \
+        git checkout -q main && seq 0 9 > both && git commit -qam Ours")
+        .ok();
+    repo.work();
+    repo.git(&["merge", "-q", "--no-commit", "side"]);
+    repo.write("README.md", "hidden in a merge\n").commit("Merge");
+    let message = repo.json(COMPLETE, 4)["problems"][0]["message"].to_string();
+    assert!(message.starts_with("\"README.md changed outside"), "{message}");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_name_that_is_not_utf8_is_watched_like_any_other() {
+    let repo = Repo::new(LIGHT);
+    let append = |name: &str| repo.sh(&format!("echo more >> \"$(printf '{name}')\"")).ok();
+    repo.mkdir("src/export");
+    append(r"caf\351");
+    append(r"src/export/caf\351");
+    repo.work();
+    append(r"src/export/caf\351");
+    repo.refused(COMPLETE, "stale-evidence");
+    repo.cmd("verify").ok();
+    for name in [r"caf\351", r"caf\350"] {
+        append(name);
+        assert_eq!(codes(&repo.json(COMPLETE, 4)), ["unattributed-change"]);
+        repo.cmd("accept").ok();
+    }
+    repo.cmd(COMPLETE).ok();
+}
