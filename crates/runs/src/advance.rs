@@ -1,15 +1,19 @@
 //! Moving a run on by one state.
 
+use std::path::Path;
+
 use anyhow::Result;
 use serde::Serialize;
 use shepherd_contract::{Problem, few};
 use shepherd_ledger::runs::{Checked, RunState};
+use shepherd_project::layout::HOME;
 
 use crate::checks::{self, Watcher};
+use crate::content::within;
 use crate::plan::Plan;
 use crate::progress::LaneStage;
 use crate::review::{Standing, Subject};
-use crate::run::Run;
+use crate::run::{FOLLOW_NEXT, Run};
 use crate::{contracts, seed};
 
 /// What came of `run advance`.
@@ -25,7 +29,7 @@ pub struct Advance {
 }
 
 impl Run<'_> {
-    /// Moves to the next state, if nothing is missing. Closing may run the project's checks, and
+    /// Moves to the next state, if nothing is missing. Closing runs the project's checks, and
     /// tells `watcher` each command as it starts.
     pub fn advance(&mut self, watcher: &dyn Fn(&str)) -> Result<Advance> {
         let plan = self.plan()?;
@@ -90,10 +94,18 @@ impl Run<'_> {
             );
             missing.push(Problem::new("agents-at-work", message));
         }
-        missing.extend(contracts::change_close(&self.root, self.name())?);
-        if missing.is_empty()
-            && self.final_checks(plan)?.is_none_or(|checked| checked.failures().count() > 0)
-        {
+        missing.extend(self.uncommitted_work(plan)?);
+        if let Some(item) = contracts::unsettled(&self.root, self.name(), &plan.items)? {
+            let message = format!(
+                "task {} was edited or started again after it was completed. {FOLLOW_NEXT}",
+                item.id
+            );
+            missing.push(Problem::new("contract-drift", message));
+        } else {
+            missing.extend(contracts::change_close(&self.root, self.name())?);
+        }
+        // A pass in a lane is not enough, since the two trees differ in what git does not carry.
+        if missing.is_empty() {
             let checked = checks::run_all(&self.root, &plan.items, watcher)?;
             missing.extend(checked.failures().map(|failure| {
                 let message = format!(
@@ -107,16 +119,31 @@ impl Run<'_> {
         Ok(())
     }
 
-    /// The checks' results on the target branch as it is. Unless somebody has committed to it
-    /// since, those of the last lane to land are just that.
+    /// Uncommitted changes that keep the closing review or checks from speaking for the commit.
+    /// Those outside every `Touch` do not, if the checks have passed on that commit in a lane.
+    pub(crate) fn uncommitted_work(&self, plan: &Plan) -> Result<Option<Problem>> {
+        let mut dirty = self.root.git().changed_since("HEAD", &[])?;
+        dirty.retain(|path| {
+            !self.layout().is_record(path, &plan.items) && !Path::new(path).starts_with(HOME)
+        });
+        let last = self.body.lanes.values().max_by_key(|lane| lane.landed);
+        let checked = last.and_then(|lane| lane.checked.as_ref());
+        let checked = self.still_true(&self.root, &plan.items, checked)?;
+        if checked.is_some_and(|checked| checked.failures().count() == 0) {
+            dirty.retain(|path| plan.items.iter().any(|item| within(&item.scope, path)));
+        }
+        Ok((!dirty.is_empty()).then(|| {
+            let message = format!(
+                "the checks must pass on what is committed, and these differ from it: {}; have \
+                 the user commit or stash them",
+                few(dirty)
+            );
+            Problem::new("uncommitted-work", message)
+        }))
+    }
+
+    /// The results of the last attempt to close, unless the target branch has changed since.
     pub(crate) fn final_checks(&self, plan: &Plan) -> Result<Option<&Checked>> {
-        let last = self
-            .body
-            .lanes
-            .values()
-            .max_by_key(|lane| lane.landed)
-            .and_then(|lane| lane.checked.as_ref());
-        let own = self.still_true(&self.root, &plan.items, self.body.checked.as_ref())?;
-        Ok(own.or(self.still_true(&self.root, &plan.items, last)?))
+        self.still_true(&self.root, &plan.items, self.body.checked.as_ref())
     }
 }

@@ -43,7 +43,7 @@ impl Run<'_> {
         let view = self.view(&plan, name)?;
         let require_clean = || -> Result<()> {
             let mut dirty = view.dirty()?;
-            dirty.retain(|path| !self.layout().is_record(path));
+            dirty.retain(|path| !self.layout().is_record(path, &view.items));
             if dirty.is_empty() {
                 return Ok(());
             }
@@ -84,6 +84,6 @@ impl Run<'_> {
         let Ok(paths) = tree.git().changed_between(&checked.commit, "HEAD") else {
             return Ok(None);
         };
-        Ok(paths.iter().all(|path| self.layout().is_record(path)).then_some(checked))
+        Ok(paths.iter().all(|path| self.layout().is_record(path, items)).then_some(checked))
     }
 }

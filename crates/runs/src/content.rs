@@ -9,13 +9,16 @@ use std::{fs, io};
 use anyhow::{Context, Result};
 use sha2::{Digest, Sha256};
 use shepherd_policy::{RepoPath, Scope};
+use shepherd_project::Git;
 
 /// Paths, each with a hash of what is there.
 pub(crate) type Files = BTreeMap<String, String>;
 
 pub(crate) fn hashed(root: &Path, paths: impl IntoIterator<Item = String>) -> Result<Files> {
     let entry = |path: String| {
-        let hash = hash(&root.join(&path)).with_context(|| format!("{path} cannot be read"))?;
+        let files = Git::new(root).files_called(&path);
+        let hash: io::Result<String> = files.iter().map(|file| hash(file)).collect();
+        let hash = hash.with_context(|| format!("{path} cannot be read"))?;
         Ok((path, hash))
     };
     paths.into_iter().map(entry).collect()

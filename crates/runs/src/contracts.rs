@@ -114,6 +114,26 @@ pub(crate) fn was_completed(tree: &Project, task: &TaskRef) -> Result<bool> {
     Ok(attempt.is_some_and(|attempt| attempt.stage == Stage::Completed))
 }
 
+/// A task that is started in `tree`, or else one that was completed under another contract.
+pub(crate) fn unsettled<'i>(
+    tree: &Project,
+    change: &str,
+    items: &'i [Item],
+) -> Result<Option<&'i Item>> {
+    let mut attempts = tree.ledger()?.all_attempts()?;
+    attempts.retain(|attempt| attempt.task.change == change);
+    let of = |item: &'i Item| attempts.iter().rev().filter(|attempt| attempt.task.id == item.id);
+    let is_started =
+        |item: &&'i Item| of(item).any(|it| it.stage == Stage::Active && it.tree == tree.root());
+    let is_edited = |item: &&'i Item| {
+        of(item).next().zip(item.fingerprint.as_ref()).is_some_and(|(last, fingerprint)| {
+            last.stage == Stage::Completed && last.fingerprint != *fingerprint
+        })
+    };
+    let mut ticked = items.iter().filter(|item| item.ticked);
+    Ok(ticked.clone().find(is_started).or_else(|| ticked.find(is_edited)))
+}
+
 /// The last run of each of a completed task's checks, as Markdown.
 pub(crate) fn evidence(tree: &Project, task: &TaskRef) -> Result<Vec<String>> {
     let ledger = tree.ledger()?;

@@ -4,6 +4,9 @@ use std::path::{Path, PathBuf};
 
 use shepherd_project::layout::{LANES, RUNS};
 
+use crate::content::within;
+use crate::schedule::Item;
+
 /// A run's places, which all follow from its name. Text paths are relative to a work tree.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Layout<'a>(pub(crate) &'a str);
@@ -41,8 +44,11 @@ impl Layout<'_> {
         root.join(LANES).join(self.0).join(lane)
     }
 
-    /// Whether `path` tells of the work, as the plan and the reports do, and is no part of it.
-    pub(crate) fn is_record(self, path: &str) -> bool {
-        [self.change(), self.folder()].iter().any(|folder| Path::new(path).starts_with(folder))
+    /// Whether `path` tells of the work, as the plan and the reports do, and is no part of it. The
+    /// change's other files are work where one of `items` may write them.
+    pub(crate) fn is_record(self, path: &str, items: &[Item]) -> bool {
+        let under = |folder: String| Path::new(path).starts_with(folder);
+        let is_work = || path != self.plan() && items.iter().any(|item| within(&item.scope, path));
+        under(self.folder()) || (under(self.change()) && !is_work())
     }
 }

@@ -9,6 +9,7 @@ use shepherd_ledger::runs::RunState;
 use shepherd_project::{Project, is_file_in};
 
 use crate::contracts::{self, Contracts};
+use crate::lane::merge_began;
 use crate::layout::Layout;
 use crate::review::{Standing, Subject};
 use crate::run::Run;
@@ -165,6 +166,13 @@ impl Run<'_> {
 
     pub(crate) fn off_target(&self) -> Option<Problem> {
         let target = &self.body.target;
+        if merge_began(&self.root).is_some() {
+            let message = format!(
+                "a merge is under way in {}; commit it, or run `git merge --abort` there",
+                self.root.root().display()
+            );
+            return Some(Problem::new("off-target", message));
+        }
         (self.root.branch().as_ref() != Some(target)).then(|| {
             let message = format!(
                 "the run lands on `{target}`, which is not checked out in {}; run \

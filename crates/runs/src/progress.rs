@@ -1,6 +1,7 @@
 //! Where a lane and each of its tasks stand.
 
 use std::collections::BTreeSet;
+use std::fs;
 
 use anyhow::Result;
 use shepherd_contract::{Problem, few};
@@ -123,7 +124,7 @@ impl<'p> Run<'p> {
         };
         let base = tree.git().text(["merge-base", "HEAD", &self.target_ref()])?;
         let mut paths = tree.git().changed_since(&base, &[])?;
-        paths.retain(|path| !self.layout().is_record(path));
+        paths.retain(|path| !self.layout().is_record(path, &plan.items));
         let files = content::hashed(tree.root(), paths)?;
         let mut live = self.live()?;
         live.retain(|dispatch| dispatch.grant.lane.as_deref() == Some(name));
@@ -329,8 +330,14 @@ impl View<'_> {
         let mut files = self.files.clone();
         files.retain(|path, _| item.is_some_and(|item| within(&item.scope, path)));
         let contract = item.and_then(|item| item.fingerprint.as_deref()).unwrap_or_default();
+        // A task that has only the plan to show is judged on that, or no redo could ever clear.
+        let plan = self.run.layout().plan();
+        let has_only_the_plan =
+            files.is_empty() && item.is_some_and(|item| within(&item.scope, &plan));
+        let plan = has_only_the_plan.then(|| fs::read_to_string(self.tree.root().join(plan)).ok());
+        let terms = [contract, &plan.flatten().unwrap_or_default()].concat();
         Content {
-            digest: content::digest(contract, &files),
+            digest: content::digest(&terms, &files),
             in_lane: Some((self.lane.name.clone(), files)),
         }
     }

@@ -243,7 +243,7 @@ impl Run<'_> {
             Subject::Whole => {
                 let mut paths = self.root.git().changed_since(&self.body.base, &[])?;
                 paths.retain(|path| {
-                    !layout.is_record(path)
+                    !layout.is_record(path, &plan.items)
                         && plan.items.iter().any(|item| within(&item.scope, path))
                 });
                 in_root(paths.into_iter().collect())
@@ -296,8 +296,11 @@ pub fn require_review(project: &Project, task: &TaskRef) -> Result<()> {
     let Some(run) = Run::here(project)?.filter(|run| run.name() == task.change) else {
         return Ok(());
     };
-    let subject = Subject::Task(task.id.clone());
-    if run.standing(&subject, &run.content(&run.plan()?, &subject)?)? == Standing::Passed {
+    let (plan, subject) = (run.plan()?, Subject::Task(task.id.clone()));
+    // What has landed is the closing review's to judge.
+    if plan.done.contains(&task.id)
+        || run.standing(&subject, &run.content(&plan, &subject)?)? == Standing::Passed
+    {
         return Ok(());
     }
     Err(Refusal::new(

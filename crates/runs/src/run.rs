@@ -8,6 +8,7 @@ use shepherd_project::Project;
 
 use crate::binding::{binds, reaches};
 use crate::layout::Layout;
+use crate::moved;
 
 const MAX_NAME_BYTES: usize = 100;
 
@@ -38,6 +39,7 @@ impl<'p> Run<'p> {
              as in csv-export"
         );
         ensure!(project.is_initialised(), "Shepherd is not set up here; run `shepherd init` first");
+        moved::follow(project, name)?;
         let (ledger, session) = (project.ledger()?, project.caller()?.session);
         let (head, body) = ledger.transaction(|| -> Result<_> {
             refuse_a_second(project, name)?;
@@ -78,8 +80,18 @@ impl<'p> Run<'p> {
 
     /// [`Run::here`], which must exist.
     pub fn current(project: &'p Project) -> Result<Self> {
-        Self::here(project)?
-            .context("no run is open in this work tree; open one with `shepherd run open CHANGE`")
+        Self::here(project)?.map(Ok).unwrap_or_else(|| {
+            Err(match moved::moved_here(project)? {
+                Some(RunHead { name, tree, .. }) => anyhow!(
+                    "the run `{name}` was opened in {}, which has moved; run \
+                     `shepherd run open {name}` to carry it on here",
+                    tree.display()
+                ),
+                None => anyhow!(
+                    "no run is open in this work tree; open one with `shepherd run open CHANGE`"
+                ),
+            })
+        })
     }
 
     pub(crate) fn named(project: &'p Project, name: &str) -> Result<Self> {

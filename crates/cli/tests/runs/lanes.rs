@@ -2,7 +2,9 @@
 
 use crate::stand_in::Agent;
 use crate::team::{Member, next};
-use crate::words::{self, LEFT, ONE_LANE, RIGHT, TWO_LANES, executing, finish, put, until};
+use crate::words::{
+    self, LEFT, ONE_LANE, ONE_TASK, RIGHT, TWO_LANES, executing, finish, put, until,
+};
 use crate::{OPEN, TASKS};
 
 #[test]
@@ -199,4 +201,76 @@ fn a_lane_does_not_land_a_plan_that_was_edited_in_it() {
     edit_and_restore(&mut root, done.split_once("## 2").unwrap().0, "2.1", &done);
     finish(&mut root);
     assert_eq!(sandbox.read(TASKS), TWO_LANES.replace("[ ]", "[x]"));
+}
+
+#[test]
+fn a_landing_loses_no_ignored_file_and_overwrites_none() {
+    let sandbox = words::project(
+        &TWO_LANES.replace("a.txt\n  - Run", "gen/\n  - Run").replace("a.txt", "gen/a.txt"),
+    );
+    sandbox.write(".gitignore", "gen/\n*.log\n").commit("Ignore").write("gen/both", "the user's");
+    let mut root = executing(&sandbox, "root");
+    for file in ["gen/both", "notes.log", "gen/node_modules/a.js"] {
+        sandbox.write(format!("{LEFT}/{file}"), "the lane's");
+    }
+    until(&mut root, "shepherd lane check left");
+    let kept = format!("{LEFT}.kept-1");
+    let told = root.shell("shepherd lane land left");
+    assert_eq!(["gen/a.txt", "gen/both"].map(|file| sandbox.read(file)), ["done\n", "the user's"]);
+    told.ok().has(&kept);
+    sandbox
+        .sh(&format!("cd {kept} && grep -rl lane . | sort | xargs"))
+        .ok()
+        .has("./gen/both ./notes.log\n");
+    assert!(!sandbox.exists("gen/node_modules") && !sandbox.exists(LEFT));
+    finish(&mut root);
+    assert_eq!(words::state(&sandbox), "closed");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_name_that_is_not_utf8_lands() {
+    let sandbox = words::project(&ONE_TASK.replace("Touch: a.txt", "Touch: a.txt, caf*"));
+    let mut root = executing(&sandbox, "root");
+    sandbox.sh(&format!(r#"echo a > "{LEFT}/$(printf 'caf\351')""#)).ok();
+    until(&mut root, "shepherd lane commit left");
+    assert_eq!(sandbox.git(&["-C", LEFT, "status", "--porcelain"]), "");
+    until(&mut root, "shepherd lane land left");
+    assert!(sandbox.git(&["ls-files"]).contains(r"caf\351"));
+}
+
+#[test]
+fn a_run_carries_on_after_its_repository_has_moved() {
+    let sandbox = words::project(ONE_LANE);
+    let mut root = executing(&sandbox, "root");
+    until(&mut root, "shepherd gate task-complete --change csv-export --task 1.1");
+    drop(root);
+    let moved = sandbox.root().join("moved");
+    std::fs::rename(sandbox.repo(), &moved).unwrap();
+    // The sandbox starts its commands at the old path.
+    sandbox.mkdir(sandbox.repo());
+    let there = |line: &str| sandbox.sh(&format!("cd ../moved && {line}"));
+    there("shepherd run next").ok().has(OPEN);
+    there("shepherd lane commit left").code(1).has(OPEN);
+    there(OPEN).ok().has("executing");
+    std::fs::remove_dir(sandbox.repo()).unwrap();
+    std::fs::rename(&moved, sandbox.repo()).unwrap();
+    let mut root = Agent::main(&sandbox);
+    root.shell(OPEN).ok();
+    assert_eq!(next(&mut root).commands, ["shepherd lane commit left"]);
+    finish(&mut root);
+    assert_eq!([words::state(&sandbox), sandbox.git(&["show", "main:b.txt"])], ["closed", "done"]);
+}
+
+#[test]
+fn a_later_lane_builds_on_an_ignored_file_that_has_landed() {
+    let plan = TWO_LANES.replace("Touch: b.txt", "Touch: b.txt, a.txt\n  - After: 1.1");
+    let sandbox = words::project(&plan);
+    sandbox.remove("a.txt").write(".gitignore", "a.txt\n").commit("Ignore");
+    let mut root = executing(&sandbox, "root");
+    until(&mut root, "shepherd lane open right");
+    sandbox.sh(&format!("echo again >> {RIGHT}/a.txt")).ok();
+    until(&mut root, "shepherd lane land right");
+    assert_eq!(sandbox.read("a.txt"), "done\nagain\n");
+    assert_eq!(sandbox.read(format!("{RIGHT}.kept-1/a.txt")), "done\n");
 }

@@ -3,6 +3,7 @@
 
 mod bookmarks;
 mod browser;
+mod closing;
 mod custody;
 mod duplicates;
 mod hosts;

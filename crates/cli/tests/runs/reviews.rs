@@ -2,7 +2,9 @@
 
 use crate::stand_in::Agent;
 use crate::team::{Member, next};
-use crate::words::{self, LEFT, ONE_LANE, TWO_LANES, executing, finish, put, review, until};
+use crate::words::{
+    self, LEFT, ONE_LANE, ONE_TASK, TWO_LANES, executing, finish, put, review, until,
+};
 use crate::{OPEN, TASKS};
 
 const PASS: &str = "shepherd review record --verdict pass";
@@ -149,4 +151,18 @@ fn a_closing_redo_becomes_a_further_lane() {
     engineer.stop();
     finish(&mut root);
     assert_eq!([words::state(&sandbox), sandbox.git(&["show", "main:c.txt"])], ["closed", "done"]);
+}
+
+#[test]
+fn a_redo_of_work_in_the_changes_own_folder_clears_with_an_edit() {
+    let sandbox = words::project(&ONE_TASK.replace("a.txt", &TASKS.replace("tasks.md", "a.txt")));
+    let mut root = executing(&sandbox, "root");
+    for (text, findings) in [("done badly\n", Some("Badly.")), ("done\n", None)] {
+        let job = next(&mut root).assignment("coder 1.1");
+        words::write(&root, &job, text);
+        let job = next(&mut root).assignment("auditor 1.1");
+        review(&root, &job, findings);
+    }
+    finish(&mut root);
+    assert_eq!(words::state(&sandbox), "closed");
 }

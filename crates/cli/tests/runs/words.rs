@@ -30,6 +30,13 @@ pub(crate) const ONE_LANE: &str = "\
   - Touch: b.txt
   - Run: grep -q done b.txt
 ";
+/// The lane `left`, with one task.
+pub(crate) const ONE_TASK: &str = "\
+## 1. Left
+- [ ] 1.1 Finish a
+  - Touch: a.txt
+  - Run: grep -q done a.txt
+";
 pub(crate) const LEFT: &str = ".shepherd/lanes/csv-export/left";
 pub(crate) const RIGHT: &str = ".shepherd/lanes/csv-export/right";
 

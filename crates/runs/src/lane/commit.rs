@@ -1,5 +1,7 @@
 //! Committing the plan, and a lane's finished work.
 
+use std::path::PathBuf;
+
 use anyhow::Result;
 use shepherd_contract::few;
 use shepherd_policy::{Refusal, Role};
@@ -34,11 +36,11 @@ impl Run<'_> {
         if paths.is_empty() {
             return Ok(None);
         }
-        stage(&self.root, &paths)?;
+        let paths = stage(&self.root, &paths)?;
         let subject = format!("Record the plan and reviews of {}", self.name());
         let commit =
             ["commit", "--quiet", "--only", "--message", message.unwrap_or(&subject), "--"];
-        git(&self.root, commit.into_iter().chain(paths.iter().map(String::as_str)))?;
+        git(&self.root, commit.into_iter().map(PathBuf::from).chain(paths))?;
         self.log("lane commit --plan")?;
         self.root.git().text(["rev-parse", "HEAD"]).map(Some)
     }
@@ -95,7 +97,7 @@ impl View<'_> {
         };
         let finished = |path: &str| {
             open.is_empty()
-                || self.run.layout().is_record(path)
+                || self.run.layout().is_record(path, &self.items)
                 || ticked.iter().any(|item| within(&item.scope, path))
         };
         let paths: Vec<_> = self
@@ -120,10 +122,12 @@ impl View<'_> {
     }
 }
 
-pub(super) fn stage(tree: &Project, paths: &[String]) -> Result<()> {
+/// Stages `paths`, and gives them as git spells them.
+pub(super) fn stage(tree: &Project, paths: &[String]) -> Result<Vec<PathBuf>> {
+    let paths = Vec::from_iter(tree.git().exact_names(paths)?);
     for paths in paths.chunks(PATHS_AT_ONCE) {
-        let update = ["update-index", "--add", "--remove", "--replace", "--"];
-        git(tree, update.into_iter().chain(paths.iter().map(String::as_str)))?;
+        let update = ["update-index", "--add", "--remove", "--replace", "--"].map(PathBuf::from);
+        git(tree, update.iter().chain(paths))?;
     }
-    Ok(())
+    Ok(paths)
 }

@@ -2,6 +2,7 @@
 //! the project supplies: no check, and no git hook.
 
 mod commit;
+mod ignored;
 mod sync;
 mod ticks;
 
@@ -10,6 +11,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use serde::Serialize;
 use shepherd_ledger::Timestamp;
 use shepherd_ledger::runs::{LaneRecord, RunState};
 use shepherd_policy::Refusal;
@@ -19,12 +21,29 @@ use shepherd_project::layout::LANES;
 pub use self::sync::Synced;
 pub(crate) use self::sync::{conflicts, marked, merge_began};
 
+use crate::contracts;
 use crate::plan::Plan;
 use crate::progress::{LaneStage, View};
 use crate::run::{FOLLOW_NEXT, Run};
 
+/// What came of landing a lane.
+#[derive(Debug, Serialize)]
+#[non_exhaustive]
+pub struct Landing {
+    /// The lane's name.
+    pub lane: String,
+    /// The commit that the target branch is at.
+    pub commit: String,
+    /// The folder of those of its ignored files that have no place in the root's work tree.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kept: Option<PathBuf>,
+}
+
 /// Runs a git command that writes.
-fn git(tree: &Project, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<String> {
+pub(crate) fn git(
+    tree: &Project,
+    args: impl IntoIterator<Item = impl AsRef<OsStr>>,
+) -> Result<String> {
     let quiet = ["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false"];
     let args = args.into_iter().map(|arg| arg.as_ref().to_owned());
     tree.git().text(quiet.into_iter().map(Into::into).chain(args)).map_err(|error| {
@@ -109,6 +128,7 @@ impl Run<'_> {
             let add = ["worktree", "add", "--quiet"].into_iter().chain(stale).map(OsStr::new);
             git(&self.root, add.chain([tree.as_os_str(), branch.as_ref()]))?;
         }
+        self.supply_ignored(&self.project.work_tree(&tree)?)?;
         self.update(|_, body| {
             let kept = body.lanes.remove(name).filter(|lane| lane.landed.is_none());
             let fresh = || LaneRecord { opened: Timestamp::now(), ..LaneRecord::default() };
@@ -118,8 +138,8 @@ impl Run<'_> {
         Ok(tree)
     }
 
-    /// Fast-forwards the target branch to the lane, and removes the lane. Returns the commit.
-    pub fn land_lane(&mut self, name: &str) -> Result<String> {
+    /// Fast-forwards the target branch to the lane, and removes the lane.
+    pub fn land_lane(&mut self, name: &str) -> Result<Landing> {
         let plan = self.plan()?;
         let lane = plan.lane(name)?;
         if let Some(obstacle) = self.plan_obstacles(&plan)?.first() {
@@ -129,13 +149,15 @@ impl Run<'_> {
             LaneStage::Ready(commit) => commit,
             stage => return refuse("land", name, stage.in_words(lane), FOLLOW_NEXT),
         };
-        if let Err(error) =
-            git(&self.root, ["merge", "--ff-only", "--quiet", "--no-autostash", &commit])
-        {
+        let merge = ["merge", "--ff-only", "--quiet", "--no-autostash", "--no-overwrite-ignore"];
+        if let Err(error) = git(&self.root, merge.into_iter().chain([&*commit])) {
             let remedy = "Nothing was changed. Have the user commit or move what is in the way, \
                           then follow `shepherd run next`.";
             return refuse("land", name, format!("{error:#}"), remedy);
         }
+        let view = self.view(&plan, name)?;
+        let kept = view.rescue_ignored()?;
+        contracts::abandon_all(&view.tree)?;
         self.update(|_, body| {
             body.done.extend(lane.tasks.iter().cloned());
             body.lanes.entry(name.to_owned()).or_default().landed = Some(Timestamp::now());
@@ -148,7 +170,7 @@ impl Run<'_> {
             git(&self.root, ["branch", "--delete", &self.layout().branch(name)]).ok();
             tree.parent().map(fs::remove_dir);
         }
-        Ok(commit)
+        Ok(Landing { lane: name.to_owned(), commit, kept })
     }
 
     /// An open lane that is on its own branch.

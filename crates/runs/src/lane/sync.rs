@@ -67,6 +67,7 @@ impl Run<'_> {
         if merged.is_err() && files.is_empty() {
             git(&view.tree, ["commit", "--quiet", "--message", &message])?;
         }
+        self.supply_ignored(&view.tree)?;
         // What git merged by itself into a reviewed file needs no second review.
         let unreviewed = view.unreviewed();
         let reviewed =
@@ -98,7 +99,13 @@ pub(crate) fn conflicts(tree: &Project) -> Result<Vec<String>> {
 /// Those of `paths` that still hold a conflict marker.
 pub(crate) fn marked<'a>(tree: &Project, paths: &'a [String]) -> Vec<&'a String> {
     let has_marker = |path: &&String| {
-        let bytes = fs::read(tree.root().join(path)).unwrap_or_default();
+        let bytes = tree
+            .git()
+            .files_called(path)
+            .iter()
+            .flat_map(fs::read)
+            .collect::<Vec<_>>()
+            .join(&b'\n');
         let mut lines = bytes.split(|byte| *byte == b'\n');
         lines.any(|line| line.starts_with(b"<<<<<<< ") || line.starts_with(b">>>>>>> "))
     };

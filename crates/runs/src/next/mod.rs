@@ -11,6 +11,8 @@ use shepherd_policy::{Job, Label, Role};
 use shepherd_project::Project;
 
 use crate::binding::reaches;
+use crate::contracts::Readiness;
+use crate::moved::moved_here;
 use crate::plan::Plan;
 use crate::review::{Standing, Subject};
 use crate::run::Run;
@@ -71,8 +73,15 @@ fn listed(problems: &[Problem]) -> String {
 /// What the caller should do now in the run that is open here, or that ended here last. It stores a
 /// label for each dispatch, and changes nothing else.
 pub fn next(project: &Project) -> Result<Next> {
+    let here = Run::here(project)?;
+    if let Some(head) = moved_here(project)?.filter(|_| here.is_none()) {
+        let why =
+            format!("The run has moved from {}. This carries it on here.", head.tree.display());
+        let steps = vec![shepherd(why, &["run", "open", &head.name])];
+        return Ok(Next { run: head.name, state: head.state, role: Role::Shepherd, steps });
+    }
     let mut runs = project.ledger()?.all_runs()?.into_iter().map(|(head, _)| head);
-    match (Run::here(project)?, runs.find(|head| reaches(head, project.root()))) {
+    match (here, runs.find(|head| reaches(head, project.root()))) {
         (Some(run), _) => run.next(),
         (None, None) => Run::current(project)?.next(),
         (None, Some(head)) => {
@@ -167,7 +176,41 @@ impl Run<'_> {
         })
     }
 
+    /// A task that was edited after its completion earns its tick again: in a lane, unless the
+    /// user has started it on the target branch.
+    fn recompletion(&self, plan: &Plan) -> Result<Option<Step>> {
+        let Some(item) = contracts::unsettled(&self.root, self.name(), &plan.items)? else {
+            return Ok(None);
+        };
+        let (why, words): (_, &[_]) =
+            match contracts::readiness(&self.root, &self.task_ref(&item.id))? {
+                Readiness::Unstarted => {
+                    let why = format!(
+                        "Task {} was edited after it was completed. Undo the edit, or clear its \
+                         box so that a lane does it again.",
+                        item.id
+                    );
+                    return Ok(Some(Step::Write { why, paths: vec![self.layout().plan()] }));
+                }
+                Readiness::Drifted => ("has a new contract", &["task", "amend"]),
+                Readiness::Unverified => ("needs its checks. If they fail, ask again", &["verify"]),
+                Readiness::Ready => ("has passed its checks again", &["gate", "task-complete"]),
+                Readiness::Unfinished(_) | Readiness::Stuck(_) => (
+                    "cannot be completed again as it is, so it is left to the closing checks",
+                    &["task", "abandon"],
+                ),
+            };
+        let args = [words, &["--change", self.name(), "--task", &item.id]].concat();
+        Ok(Some(shepherd(format!("Task {} {why}.", item.id), &args)))
+    }
+
     fn closing_steps(&self, plan: &Plan) -> Result<Vec<Step>> {
+        if let Some(Problem { message, .. }) = self.uncommitted_work(plan)? {
+            return Ok(vec![Step::Ask { why: format!("The run cannot close: {message}.") }]);
+        }
+        if let Some(step) = self.recompletion(plan)? {
+            return Ok(vec![step]);
+        }
         let problems = contracts::change_close(&self.root, self.name())?;
         if !problems.is_empty() {
             let why = format!("`change-close` does not pass:\n{}", listed(&problems));

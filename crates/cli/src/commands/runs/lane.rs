@@ -110,9 +110,12 @@ pub(super) fn run(project: &Project, command: Command) -> Result<Exit> {
         }
         Command::Land(target) => {
             let (mut run, lane, format) = target.find(project)?;
-            let commit = run.land_lane(&lane)?;
-            format.print(&json!({"lane": lane, "commit": commit}), |out| {
-                writeln!(out, "Lane {lane} has landed as {commit:.12}.")
+            let landing = run.land_lane(&lane)?;
+            format.print(&landing, |out| {
+                writeln!(out, "Lane {lane} has landed as {:.12}.", landing.commit)?;
+                landing.kept.iter().try_for_each(|kept| {
+                    writeln!(out, "Ignored files that did not land are in {}.", kept.display())
+                })
             })?;
         }
         Command::List(format) => {
