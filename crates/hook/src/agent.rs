@@ -26,6 +26,8 @@ pub(crate) struct Agent {
     pub(crate) actor: Actor,
     /// The role whose authority it has.
     pub(crate) role: Role,
+    /// The role whose rights to git it has.
+    pub(crate) custody: Role,
     pub(crate) rank: Rank,
     pub(crate) limit: Limit,
     /// Why its scope has shrunk, if it has: the answer to a write outside it.
@@ -82,6 +84,7 @@ impl Hook<'_> {
         let mut agent = Agent {
             actor: Actor { session: Some(session.clone()), ..Actor::default() },
             role: Role::Shepherd,
+            custody: Role::Shepherd,
             rank: Rank::Free,
             limit: Limit::Free,
             obstacle: None,
@@ -90,7 +93,7 @@ impl Hook<'_> {
             lineage: Vec::new(),
         };
         if let Some(run) = shepherd_runs::binding(self.project, session)? {
-            (agent.role, agent.rank) = (run.role, Rank::Role(run.role));
+            (agent.role, agent.custody, agent.rank) = (run.role, run.role, Rank::Role(run.role));
             (agent.grant.tree, agent.grant.run) = (run.tree, Some(run.run));
             agent.actor.role = Some(run.role);
             agent.limit = Limit::Scope(run.scope);
@@ -113,6 +116,7 @@ impl Hook<'_> {
             return Ok(Agent {
                 actor: dispatch.actor(),
                 role,
+                custody: role,
                 rank: Rank::Role(role),
                 limit,
                 obstacle: None,
@@ -128,6 +132,8 @@ impl Hook<'_> {
             None => self.main_agent()?,
         };
         tasks.extend(parent.tasks);
+        // No scope can hold a commit or a reset, so a job of its own leaves git with the parent.
+        let custody = if own_limit.is_some() { Role::Coder } else { parent.custody };
         let limit = match (parent.limit, own_limit) {
             (blocked @ Limit::Blocked(_), _) => blocked,
             (inherited, own) => own.unwrap_or(inherited),
@@ -140,7 +146,7 @@ impl Hook<'_> {
             ..dispatch.actor()
         };
         let (role, obstacle) = (parent.role, parent.obstacle);
-        Ok(Agent { actor, role, rank, limit, obstacle, tasks, grant, lineage })
+        Ok(Agent { actor, role, custody, rank, limit, obstacle, tasks, grant, lineage })
     }
 
     pub(crate) fn lineage(&self, dispatch: &Dispatch) -> Result<Vec<DispatchId>> {
@@ -160,6 +166,7 @@ impl Hook<'_> {
             return Ok(agent);
         }
         agent.role = if let Target::Role(role) = child.target { role } else { Role::Coder };
+        agent.custody = agent.role;
         (agent.actor.role, agent.actor.task, agent.obstacle) = (None, None, None);
         Ok(match self.policy.identity(agent.role, false).about("this call") {
             Err(refusal) => agent.blocked(refusal),

@@ -7,7 +7,7 @@ use shepherd_hosts::Launch;
 use shepherd_ledger::Grant;
 use shepherd_policy::{Capability, Job, Refusal, Role, Scope, Target};
 use shepherd_project::layout::REPORTS;
-use shepherd_project::{Boundary, random, resolve};
+use shepherd_project::{Boundary, random, scope_in};
 use shepherd_tasks::Delegation;
 
 use crate::Hook;
@@ -23,8 +23,10 @@ impl Hook<'_> {
         job: &Job,
     ) -> Result<(Grant, Option<Delegation>)> {
         let role = if let Target::Role(role) = launch.target { Some(role) } else { None };
-        let named =
-            |tree: &Path| job.scope.as_deref().map(|entries| scope_in(tree, entries)).transpose();
+        let named = |tree: &Path| {
+            let scope = job.scope.as_deref().map(|entries| scope_in(tree, entries));
+            scope.transpose().map_err(unclear_job)
+        };
         if let (Some(role), Some(run)) = (role, &parent.grant.run) {
             require_own_tree(launch)?;
             let giver = (!parent.is_main()).then_some(&parent.grant);
@@ -124,19 +126,6 @@ impl Hook<'_> {
                 .hand_out(parent, if role == Role::Worker { scope.markdown_only() } else { scope }),
         }
     }
-}
-
-/// Reads scope entries, taking an absolute path into the work tree for the relative one.
-fn scope_in(tree: &Path, entries: &[String]) -> Result<Scope, Refusal> {
-    let relative = |entry: &String| {
-        let root = Path::new(entry)
-            .ancestors()
-            .filter(|root| root.is_absolute() && resolve(root) == tree)
-            .last();
-        let rest = root.and_then(Path::to_str).and_then(|root| entry.strip_prefix(root));
-        rest.map_or_else(|| entry.clone(), |rest| format!(".{rest}"))
-    };
-    Scope::new(entries.iter().map(relative)).map_err(unclear_job)
 }
 
 /// A task's evidence, and a lane, belong to one work tree.

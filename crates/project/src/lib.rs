@@ -26,7 +26,7 @@ pub use config::{
 };
 pub use file_clock::has_settled;
 pub use git::Git;
-pub use paths::{host_home, is_file_in, is_program, resolve, resolve_entry};
+pub use paths::{host_home, is_file_in, is_program, resolve, resolve_entry, scope_in};
 pub use process::{host_process, is_running, process};
 pub use project::Project;
 pub use random::random;

@@ -5,6 +5,9 @@ use crate::reading::Word;
 /// Stands for a computed part, so that a partly computed script can still be read.
 pub(crate) const HOLE: &str = "${_}";
 
+/// Stands for a folder in the temp folder, whose name is computed. No text holds a NUL.
+pub(crate) const TEMP: &str = "/\0";
+
 #[derive(Debug, Clone)]
 pub(crate) struct Arg {
     /// The value, with a [`HOLE`] for each computed part.
@@ -14,6 +17,17 @@ pub(crate) struct Arg {
     pub(crate) shape: Shape,
     /// No word that it becomes begins with a dash.
     pub(crate) dashless: bool,
+    pub(crate) origin: Origin,
+}
+
+/// Where a computed value comes from.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum Origin {
+    Unknown,
+    /// Only from variables that the text does not set.
+    Inherited,
+    /// It is this path, which starts with [`TEMP`].
+    Temp(String),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -34,11 +48,13 @@ pub(crate) enum Shape {
 impl Arg {
     pub(crate) fn literal(text: &str) -> Self {
         let dashless = !text.starts_with('-');
-        Self { text: text.to_owned(), known: text.len(), shape: Shape::Exact, dashless }
+        let (known, origin) = (text.len(), Origin::Unknown);
+        Self { text: text.to_owned(), known, shape: Shape::Exact, dashless, origin }
     }
 
     pub(crate) fn anything() -> Self {
-        Self { text: HOLE.to_owned(), known: 0, shape: Shape::Any, dashless: false }
+        let origin = Origin::Unknown;
+        Self { text: HOLE.to_owned(), known: 0, shape: Shape::Any, dashless: false, origin }
     }
 
     pub(crate) fn exact(&self) -> Option<&str> {
@@ -70,7 +86,7 @@ impl Arg {
     pub(crate) fn after(&self, bytes: usize) -> Self {
         let (text, known) = (self.text[bytes..].to_owned(), self.known - bytes);
         let dashless = self.shape != Shape::Any && known > 0 && !text.starts_with('-');
-        Self { text, known, shape: self.shape, dashless }
+        Self { text, known, shape: self.shape, dashless, origin: Origin::Unknown }
     }
 
     /// The argument once a name has replaced each `marker`, such as `{}`.
@@ -85,6 +101,7 @@ impl Arg {
             } else {
                 self.dashless
             },
+            origin: Origin::Unknown,
         }
     }
 }
@@ -93,15 +110,21 @@ impl Arg {
 pub(crate) fn joined(args: &[Arg]) -> Arg {
     let text = args.iter().map(|arg| arg.text.as_str()).collect::<Vec<_>>().join(" ");
     let shape = args.iter().map(|arg| arg.shape).max().unwrap_or(Shape::Exact);
-    Arg { text, known: 0, shape, dashless: false }
+    Arg { text, known: 0, shape, dashless: false, origin: Origin::Unknown }
 }
 
 /// Where a command runs after moving from `dir` to `to`. A shell's `cd` takes `..` off the path as
 /// written (`logical`); everything else leaves it to the file system.
 pub(crate) fn moved(dir: &Word, to: &Arg, logical: bool) -> Word {
     const PATH_MAX: usize = 4096;
-    let to = to.exact()?;
+    let to = match &to.origin {
+        Origin::Temp(path) => path,
+        _ => to.exact()?,
+    };
     let from = if to.starts_with('/') { "/" } else { dir.as_deref()? };
+    if (from.starts_with(TEMP) || to.starts_with(TEMP)) && to.split('/').any(|part| part == "..") {
+        return None;
+    }
     let mut parts = Vec::new();
     for part in from.split('/').chain(to.split('/')).filter(|part| !matches!(*part, "" | ".")) {
         if logical && part == ".." && parts.last().is_some_and(|last| *last != "..") {

@@ -57,6 +57,13 @@ pub struct Command {
     /// The details, when the program is git and the verb is known.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub git_call: Option<GitCall>,
+    /// True if `dir` is computed, but lies in the temp folder, as one from `mktemp -d` does.
+    #[serde(skip)]
+    pub in_temp: bool,
+    /// The files that it, or a compound command that it ends, redirects output to. A computed path
+    /// in the temp folder is left out.
+    #[serde(skip)]
+    pub redirects: Vec<Word>,
 }
 
 /// A git command whose verb is known.
@@ -73,10 +80,17 @@ pub struct GitCall {
     pub stays_on_branch: bool,
     /// The branches that a push names, sources and destinations alike, other than `HEAD`.
     pub pushes: Vec<String>,
-    /// The word in `checkout WORD`, when only the repository can tell whether it is a branch. If it
-    /// is a path instead, the command overwrites it, whatever `worktree` says.
+    /// The first word of a `checkout`, when only the repository can tell whether it is a branch.
+    /// If it is a path instead, the command overwrites it, whatever `worktree` says.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ref_or_path: Option<String>,
+    /// True if uncommitted work in the files that it writes is lost: `restore`, `rm -f`,
+    /// `apply -R`, or a `checkout` that may be of paths.
+    #[serde(skip)]
+    pub discards: bool,
+    /// The folder that `init` or `clone` is told to make a repository in.
+    #[serde(skip)]
+    pub creates: Option<Word>,
 }
 
 /// What a git command does to files in the work tree.

@@ -1,6 +1,6 @@
 //! Which variables are harmless to set, and what is known of their values.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::arg::Arg;
 use crate::options::listed;
@@ -18,6 +18,11 @@ pub(crate) fn harmless_in_environment(name: &str, value: &Arg) -> bool {
     is_name(name) && name.starts_with("LC_")
         || listed(ANY_VALUE, name)
         || listed(PROGRAMS, name) && value.exact().is_some_and(is_idle_program)
+}
+
+/// True for a variable that tells programs where the temp folder is.
+pub(crate) fn names_temp_folder(name: &str) -> bool {
+    listed("TMPDIR TMP TEMP", name)
 }
 
 /// A pager or editor that does nothing.
@@ -92,12 +97,30 @@ impl Class {
 pub(crate) struct Variables {
     assigned: BTreeMap<String, Class>,
     relied_on: Vec<(String, Class)>,
+    /// Those that have only been given paths in the temp folder.
+    temporary: BTreeSet<String>,
 }
 
 impl Variables {
     pub(crate) fn assign(&mut self, name: &str, class: Class) {
         let known = self.assigned.entry(name.to_owned()).or_insert(class);
         *known = class.or(*known);
+        self.temporary.remove(name);
+    }
+
+    pub(crate) fn assign_temporary(&mut self, name: &str) {
+        let only = self.is_temporary(name) || !self.assigned.contains_key(name);
+        self.assign(name, Class::Text);
+        self.temporary.extend(only.then(|| name.to_owned()));
+    }
+
+    pub(crate) fn is_temporary(&self, name: &str) -> bool {
+        self.temporary.contains(name)
+    }
+
+    /// True if its value is the one that the shell started with.
+    pub(crate) fn is_inherited(&self, name: &str) -> bool {
+        is_name(name) && !listed("_ REPLY MAPFILE PWD", name) && !self.assigned.contains_key(name)
     }
 
     pub(crate) fn class(&self, name: &str) -> Class {

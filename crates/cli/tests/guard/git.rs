@@ -204,3 +204,90 @@ fn git_writes_named_paths_only_within_the_scope() {
     }
     main.bash("git reset --hard").asks();
 }
+
+#[test]
+fn a_hosts_own_agent_with_a_job_of_its_own_only_reads_git() {
+    let repo = Repo::new();
+    let main = repo.main();
+    let narrow = main.spawn("general-purpose", "Scope: a/**");
+    let heir = narrow.spawn("fork", "Go on.");
+    for agent in [narrow, heir, main.spawn("Explore", "Scope: b/**")] {
+        for command in ["git commit -am x", "git reset HEAD~1", "git checkout -b x", "git add ."] {
+            agent.bash(command).refused("CODER-GIT-WRITE");
+        }
+        agent.bash("git merge side").refused("TEAMMATE-GIT-WRITE");
+        agent.bash("git log -1").passes();
+    }
+}
+
+#[test]
+fn files_that_are_not_named_one_by_one_are_not_discarded_under_a_writer() {
+    let repo = Repo::new();
+    let main = repo.main();
+    for (name, file) in [("coders", "a/one.txt"), ("free", "b/two.txt")] {
+        let patch = format!("--- a/{file}\n+++ b/{file}\n@@ -1,0 +2 @@\n+x\n");
+        repo.write(repo.tmp().join(name), patch);
+    }
+    let sweeps = [
+        "git checkout $(git diff --name-only)",
+        "git checkout \"$(git diff --name-only)\"",
+        "git checkout HEAD $FILES",
+        "git checkout $FILES README.md",
+        "git checkout a README.md",
+        "git diff --name-only | xargs git checkout",
+        "git diff --name-only | xargs -I{} git checkout {}",
+        "for f in $(git diff --name-only); do git checkout \"$f\"; done",
+        "git rm -rf a",
+        "git rm -rf $(git diff --name-only)",
+        "git diff | git apply -R",
+        "git apply --reverse ../tmp/coders",
+        "git diff > ../tmp/free && git apply -R ../tmp/free",
+    ];
+    sweeps.iter().for_each(|command| _ = main.bash(command).passes());
+    main.coder("a/**");
+    sweeps.iter().for_each(|command| _ = main.bash(command).refused(SHARED));
+    for command in [
+        "git checkout -b topic \"$BASE\"",
+        "git checkout main b/two.txt",
+        "git switch $(cat branch)",
+        "git rm -rf b",
+        "git rm $FILES",
+        "git rm -rf --cached $FILES",
+        "git apply -R ../tmp/free",
+        "git apply ../tmp/coders",
+        "cd \"$(mktemp -d)\" && git init && git rm -rf x",
+    ] {
+        main.bash(command).passes();
+    }
+}
+
+#[test]
+fn a_throwaway_repository_may_be_at_a_computed_path() {
+    let repo = Repo::new();
+    let coder = repo.main().coder("a/**");
+    let commit = "commit -q --allow-empty -m Try";
+    for command in [
+        format!("TMP=$(mktemp -d); git clone -q . \"$TMP/x\" && git -C \"$TMP/x\" {commit}"),
+        format!("d=\"$(mktemp -d)\" && git init -q $d/x && cd $d/x && git {commit}"),
+        format!("cd \"$(mktemp -d -t try.XXXX)\" && git init -q && git {commit}"),
+        format!("git init -q \"$TMPDIR/y\" && git -C $TMPDIR/y {commit}"),
+        format!("git clone -q --depth 1 . {}/z", repo.tmp().display()),
+    ] {
+        coder.sh(&command).ok();
+    }
+    for command in [
+        "git init",
+        "git clone URL a/x",
+        "git clone \"$URL\"",
+        "git init \"$TMP/x\" && git commit",
+        "cd \"$DIR\" && git commit",
+        "cd \"$TMPDIR\" && git commit",
+        "d=$(mktemp -d); cd \"$d/../repo\" && git commit",
+        "d=$(mktemp -d); d=.; cd \"$d\" && git commit",
+        "d=$(mktemp -d here.XXXX); cd \"$d\" && git commit",
+        "d=$(mktemp -d -p .); cd \"$d\" && git commit",
+        "d=$(mktemp -d); git -C \"$d\" push",
+    ] {
+        coder.bash(command).refused("CODER-GIT-WRITE");
+    }
+}

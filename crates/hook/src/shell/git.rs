@@ -7,7 +7,7 @@ use shepherd_policy::{Refusal, Scope, Tier};
 use shepherd_project::{Place, Project, overlap_in, resolve};
 use shepherd_shell::{Command, GitCall, GitEffect, Reading, Word, Worktree};
 
-use super::pathspec::{Pathspec, patched_paths};
+use super::pathspec::{Pathspec, patched_part, patched_paths};
 use crate::Hook;
 use crate::agent::Agent;
 use crate::claims::wait_or_release;
@@ -26,11 +26,26 @@ impl Hook<'_> {
         };
         for command in reading.commands.iter_mut().filter(|command| command.git >= GitEffect::Write)
         {
-            let place = self.folder_of(agent, command).map(|folder| boundary.place(&folder));
-            if place == Some(Place::Scratch)
-                && command.plain
-                && command.git_call.as_ref().is_some_and(is_local)
-            {
+            let Some(call) = command.git_call.as_ref().filter(|call| is_local(call)) else {
+                continue;
+            };
+            let is_scratch = |path: &str| {
+                let start = if path.starts_with('/') {
+                    Some("/".into())
+                } else {
+                    self.folder_of(agent, command)
+                };
+                start.map_or(command.in_temp, |start| {
+                    boundary.place(&resolve(&start.join(path))) == Place::Scratch
+                })
+            };
+            let is_exempt = match &call.creates {
+                // Wherever it turns out to be, a new repository is only files to be judged.
+                Some(None) => true,
+                Some(Some(folder)) => is_scratch(folder),
+                None => command.plain && is_scratch(""),
+            };
+            if is_exempt {
                 command.git = GitEffect::Unknown;
             }
         }
@@ -53,12 +68,17 @@ impl Hook<'_> {
             )
         };
         let mut writes = reading.commands.iter().filter(|command| command.git >= GitEffect::Write);
-        (self.policy.spec(agent.role).tier == Tier::LaneLead)
+        (self.policy.spec(agent.custody).tier == Tier::LaneLead)
             .then(|| writes.all(|command| stays(command) == Some(true)))
     }
 
     /// Refuses, or gives the reason to ask the user, or neither.
-    pub(super) fn check_git(&self, agent: &Agent, command: &Command) -> Result<Option<String>> {
+    pub(super) fn check_git(
+        &self,
+        agent: &Agent,
+        reading: &Reading,
+        command: &Command,
+    ) -> Result<Option<String>> {
         let scope = agent.scope()?;
         let Some(call) = &command.git_call else { return Ok(None) };
         let folder = self.folder_of(agent, command);
@@ -66,9 +86,19 @@ impl Hook<'_> {
             .ref_or_path
             .clone()
             .filter(|word| folder.as_ref().is_none_or(|folder| folder.join(word).exists()));
-        let effect =
-            path_word.map_or_else(|| call.worktree.clone(), |word| Worktree::Paths(vec![word]));
-        self.require_no_sweep(agent, call, &effect, folder.as_deref())?;
+        let effect = match (call.worktree.clone(), path_word) {
+            (Worktree::Follows, Some(word)) => Worktree::Paths(vec![word]),
+            (Worktree::Paths(specs), Some(word)) => Worktree::Paths([vec![word], specs].concat()),
+            (effect, _) => effect,
+        };
+        if !(command.in_temp && command.plain) {
+            // An earlier command may write the patch, which is then not the one that is there now.
+            let mut earlier = reading.commands.iter().take_while(|it| !std::ptr::eq(*it, command));
+            let is_stale =
+                matches!(effect, Worktree::Patches(_)) && earlier.any(|it| !it.read_only);
+            let known = if is_stale { &Worktree::Untold } else { &effect };
+            self.require_no_sweep(agent, call, known, folder.as_deref())?;
+        }
         match (effect, folder) {
             (Worktree::Untouched, _) => Ok(None),
             (Worktree::Rewrites, _) if scope.is_some() && agent.is_main() => {
@@ -108,22 +138,23 @@ impl Hook<'_> {
     ) -> Result<()> {
         let project = folder.and_then(Project::around);
         let tree = project.as_ref().map_or(&*agent.grant.tree, Project::root);
-        let restores = matches!(call.verb.as_str(), "restore" | "checkout");
-        let takes_paths =
-            call.verb == "restore" || call.args.iter().any(|arg| arg.as_deref() == Some("--"));
+        let discards = call.discards || call.ref_or_path.is_some();
         match (effect, folder) {
             (Worktree::Rewrites, _) => self.require_alone_in(agent, tree, None),
             (Worktree::Paths(specs), Some(folder)) => specs.iter().try_for_each(|spec| {
                 let spec = Pathspec::new(folder, spec);
                 if spec.is_magic || spec.path == tree {
                     self.require_alone_in(agent, tree, None)
-                } else if restores && (spec.is_glob || spec.is_folder()) {
+                } else if discards && (spec.is_glob || spec.is_folder()) {
                     self.require_alone_in(agent, tree, spec.reach(tree).as_ref())
                 } else {
                     Ok(())
                 }
             }),
-            (Worktree::Paths(_) | Worktree::Untold, _) if restores && takes_paths => {
+            (Worktree::Patches(files), Some(folder)) if discards => {
+                self.require_alone_in(agent, tree, patched_part(tree, folder, files).as_ref())
+            }
+            (Worktree::Paths(_) | Worktree::Patches(_) | Worktree::Untold, _) if call.discards => {
                 self.require_alone_in(agent, tree, None)
             }
             _ => Ok(()),
@@ -146,8 +177,10 @@ impl Hook<'_> {
         });
         let Some(other) = writers.next() else { return Ok(()) };
         let reason = format!("it rewrites the work tree while {} is writing there", other.actor());
-        let remedy =
-            format!("Name each file, as in `git restore -- PATH`. {}", wait_or_release(other));
+        let remedy = format!(
+            "Name each file, as in `git restore -- PATH`, or change branch with `git switch`. {}",
+            wait_or_release(other)
+        );
         Err(Refusal::new("shared-work-tree", "the command", reason, remedy).into())
     }
 

@@ -32,14 +32,14 @@ impl Hook<'_> {
         let subject = format!("`{}`", headline(&reading, text));
         let judged = (|| {
             require_within_limits(agent, &reading)?;
-            self.policy.shell(agent.role, &reading, facts).about(&subject)?;
+            self.policy.shell(agent.custody, &reading, facts).about(&subject)?;
             let mut questions = Vec::new();
             for call in &own_calls {
                 questions.extend(call.consent(agent)?);
             }
             for command in reading.commands.iter().filter(|command| command.git >= GitEffect::Write)
             {
-                questions.extend(self.check_git(agent, command)?);
+                questions.extend(self.check_git(agent, &reading, command)?);
             }
             anyhow::Ok((route(agent, &reading, &own_calls)?, questions))
         })();

@@ -51,3 +51,10 @@ pub(super) fn patched_paths(folder: &Path, file: &str) -> Option<Vec<PathBuf>> {
         .filter(|_| is_whole && Project::at(folder).is_some())?;
     Some(names.iter().map(|name| resolve_entry(&folder.join(name))).collect())
 }
+
+/// The part of `tree` that these patch files change, if that can be told.
+pub(super) fn patched_part(tree: &Path, folder: &Path, files: &[String]) -> Option<Scope> {
+    let paths = files.iter().map(|file| patched_paths(folder, file)).collect::<Option<Vec<_>>>()?;
+    let inside = paths.iter().flatten().filter_map(|path| path.strip_prefix(tree).ok());
+    Scope::new(inside.map(|path| Scope::escape(&path.to_string_lossy()))).ok()
+}

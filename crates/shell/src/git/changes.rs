@@ -2,13 +2,30 @@
 
 use super::Form;
 use super::forms::dry_run;
-use crate::arg::Arg;
+use crate::arg::{Arg, Origin, Shape};
 use crate::options::Options;
 use crate::reading::{GitEffect, Worktree};
 
 pub(super) fn add(args: &[Arg]) -> Form {
     let options = Options::parse(args, "--chmod --pathspec-from-file");
     dry_run(&options, "-n --dry-run").unwrap_or_else(|| Form::write().staying(true))
+}
+
+pub(super) fn init(args: &[Arg]) -> Form {
+    const VALUED: &str =
+        "-b --initial-branch --template --separate-git-dir --object-format --ref-format";
+    let options = Options::parse(args, VALUED);
+    Form { creates: options.operands.first().map(|folder| folder.word()), ..Form::write() }
+}
+
+pub(super) fn clone(args: &[Arg]) -> Form {
+    const VALUED: &str = "-b -o -c -u -j --branch --origin --config --upload-pack --jobs --depth \
+        --template --reference --reference-if-able --separate-git-dir --shallow-since --filter \
+        --shallow-exclude --server-option --bundle-uri --ref-format --revision";
+    let options = Options::parse(args, VALUED);
+    let creates = options.operands.get(1).map(|folder| folder.word());
+    Form { creates, ..Form::writing(Worktree::Untold) }
+        .plain_if(!options.has_any_form("-c -u --config --upload-pack --template"))
 }
 
 pub(super) fn commit(args: &[Arg]) -> Form {
@@ -86,7 +103,8 @@ fn discarded(options: &Options<'_>, operands: &[&Arg]) -> Worktree {
 
 pub(super) fn checkout(args: &[Arg]) -> Form {
     let options = Options::parse(args, "-b -B --orphan --conflict --pathspec-from-file");
-    let restores = |operands| Form::writing(discarded(&options, operands)).staying(true);
+    let restores =
+        |operands| Form::writing(discarded(&options, operands)).staying(true).discarding(true);
     let operands = options.operands.as_slice();
     let branches = options.has("-b -B -t -d --orphan --track --detach");
     match (options.separator, operands) {
@@ -95,11 +113,16 @@ pub(super) fn checkout(args: &[Arg]) -> Form {
         _ if options.has_any_form("-p --patch --ours --theirs --pathspec-from-file") => {
             restores(operands)
         }
-        (None, [_, rest @ ..]) if !branches && !rest.is_empty() => restores(rest),
+        (None, [first, _, ..]) if !branches && first.shape == Shape::Any => restores(operands),
+        (None, [first, rest @ ..]) if !branches && !rest.is_empty() => {
+            Form { ref_or_path: first.word(), ..restores(rest) }
+        }
         _ if options.has_any_form("-f --force") => Form::writing(Worktree::Rewrites),
         (None, [word]) if !branches => match word.word() {
             Some(word) => Form { ref_or_path: Some(word), ..Form::writing(Worktree::Follows) },
-            None => Form::writing(Worktree::Untold),
+            // One word from the environment, as in `"$BRANCH"`, is no list of changed files.
+            None => Form::writing(Worktree::Untold)
+                .discarding(!word.is_single() || word.origin != Origin::Inherited),
         },
         _ => Form::writing(if options.unsure { Worktree::Untold } else { Worktree::Follows }),
     }
@@ -132,6 +155,7 @@ pub(super) fn restore(args: &[Arg]) -> Form {
         discarded(&options, &options.operands)
     })
     .staying(true)
+    .discarding(true)
 }
 
 pub(super) fn reset(args: &[Arg]) -> Form {
@@ -160,7 +184,7 @@ pub(super) fn clean(args: &[Arg]) -> Form {
         .unwrap_or_else(|| Form::writing(Worktree::Rewrites).staying(true))
 }
 
-pub(super) fn remove_or_move(args: &[Arg]) -> Form {
+pub(super) fn remove_or_move(verb: &str, args: &[Arg]) -> Form {
     let options = Options::parse(args, "--pathspec-from-file");
     dry_run(&options, "-n --dry-run").unwrap_or_else(|| {
         let index_only = options.has("--cached") && options.lacks("--no-cached");
@@ -170,6 +194,7 @@ pub(super) fn remove_or_move(args: &[Arg]) -> Form {
             paths(&options, &options.operands)
         })
         .staying(true)
+        .discarding(verb == "rm" && options.has_any_form("-f --force") && !options.has("--cached"))
     })
 }
 
@@ -191,7 +216,8 @@ pub(super) fn apply(args: &[Arg]) -> Form {
         Worktree::Paths(files) if files.iter().all(|file| file != "-") => Worktree::Patches(files),
         _ => Worktree::Untold,
     };
-    Form::writing(worktree).staying(true)
+    let reverts = options.has_any_form("-R --reverse") && !options.has("--cached");
+    Form::writing(worktree).staying(true).discarding(reverts)
 }
 
 /// The verbs that bring commits onto the current branch.

@@ -54,6 +54,8 @@ pub(crate) fn read(program: &Program<'_>, args: &[Arg], dir: &Word) -> Option<Gi
         stays_on_branch: form.stays_on_branch,
         pushes: form.pushes,
         ref_or_path: form.ref_or_path,
+        discards: form.discards,
+        creates: form.creates,
     };
     Some(Git {
         effect: form.effect,
@@ -75,6 +77,8 @@ struct Form {
     stays_on_branch: bool,
     pushes: Vec<String>,
     ref_or_path: Option<String>,
+    discards: bool,
+    creates: Option<Word>,
     launch: Option<Launch>,
 }
 
@@ -88,6 +92,8 @@ impl Form {
             stays_on_branch: false,
             pushes: Vec::new(),
             ref_or_path: None,
+            discards: false,
+            creates: None,
             launch: None,
         }
     }
@@ -112,6 +118,10 @@ impl Form {
 
     fn staying(self, stays_on_branch: bool) -> Self {
         Self { stays_on_branch, ..self }
+    }
+
+    fn discarding(self, discards: bool) -> Self {
+        Self { discards, ..self }
     }
 
     fn plain_if(self, plain: bool) -> Self {

@@ -16,7 +16,7 @@ const VIEWS: &str = "log show diff whatchanged shortlog blame annotate rev-list 
 const EXPORTS: &str = "format-patch difftool merge-tree fast-export bugreport diagnose \
     request-pull verify-commit verify-tag mailinfo mailsplit unpack-file send-email";
 /// These change the repository, but no file in the work tree.
-const PLUMBING: &str = "init init-db gc repack pack-refs prune-packed maintenance update-ref \
+const PLUMBING: &str = "gc repack pack-refs prune-packed maintenance update-ref \
     commit-tree write-tree mktree mktag fast-import index-pack unpack-objects pack-objects \
     commit-graph multi-pack-index update-server-info";
 
@@ -84,7 +84,7 @@ fn usual_form(verb: &str, args: &[Arg]) -> Option<Form> {
         "restore" => changes::restore(args),
         "reset" => changes::reset(args),
         "clean" => changes::clean(args),
-        "rm" | "mv" => changes::remove_or_move(args),
+        "rm" | "mv" => changes::remove_or_move(verb, args),
         "apply" => changes::apply(args),
         "merge" | "pull" | "rebase" | "cherry-pick" | "revert" | "am" => {
             changes::replay(verb, args)
@@ -96,8 +96,8 @@ fn usual_form(verb: &str, args: &[Arg]) -> Option<Form> {
         "mergetool" => Form::writing(Worktree::Untold).plain_if(false),
         "merge-file" if parse("-L").has("-p --stdout") => Form::read(false),
         "merge-file" => Form::writing(Worktree::Untold),
-        "clone" => Form::writing(Worktree::Untold)
-            .plain_if(!parse("-b -o").has_any_form("-c -u --config --upload-pack --template")),
+        "clone" => changes::clone(args),
+        "init" | "init-db" => changes::init(args),
         _ if listed(EXPORTS, verb) => Form::read(false),
         _ if listed(PLUMBING, verb) => Form::write(),
         _ => return None,

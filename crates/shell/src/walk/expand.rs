@@ -1,7 +1,7 @@
 //! Turns words into arguments, and walks the commands that expanding them runs.
 
 use super::Walk;
-use crate::arg::{Arg, HOLE, Shape};
+use crate::arg::{Arg, HOLE, Origin, Shape};
 use crate::limits::Result;
 use crate::options::listed;
 use crate::syntax::{
@@ -52,7 +52,8 @@ impl Walk<'_> {
             return Arg::literal(text);
         }
         let (mut text, mut known, mut shape) = (String::new(), None, Shape::Exact);
-        let pattern = pattern_start(word);
+        let (pattern, origin) = (pattern_start(word), self.origin(&word.0));
+        let is_temp = matches!(origin, Origin::Temp(_));
         for (index, piece) in word.0.iter().enumerate() {
             match piece {
                 Piece::Bare(more) | Piece::Quoted(more) => {
@@ -65,13 +66,14 @@ impl Walk<'_> {
                 Piece::Expansion { quoted, of } => {
                     known.get_or_insert(text.len());
                     text.push_str(HOLE);
-                    shape = shape.max(self.shape_of(of, *quoted));
+                    shape = shape.max(self.shape_of(of, *quoted || is_temp));
                 }
             }
         }
         let mut known = known.unwrap_or(text.len());
         let dashless = shape != Shape::Any
             && match word.0.as_slice() {
+                _ if is_temp => true,
                 // The value may be empty, which would put the next piece first.
                 [Piece::Expansion { of, .. }, ..] => {
                     let after = &text[HOLE.len()..];
@@ -84,7 +86,7 @@ impl Walk<'_> {
         if matches!(word.0.first(), Some(Piece::Bare(first)) if first.starts_with('~')) {
             (known, shape) = (0, shape.max(Shape::Home));
         }
-        Arg { text, known, shape, dashless }
+        Arg { text, known, shape, dashless, origin }
     }
 
     fn shape_of(&mut self, expansion: &Expansion, quoted: bool) -> Shape {

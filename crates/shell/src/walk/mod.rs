@@ -2,11 +2,12 @@
 
 mod builtins;
 mod expand;
+mod origin;
 mod run;
 
 use std::collections::BTreeSet;
 
-use crate::arg::Arg;
+use crate::arg::{Arg, Origin, TEMP};
 use crate::limits::{Budget, MAX_BYTES, MAX_COMMANDS, Problem, Result};
 use crate::reading::{self, Command, GitEffect};
 use crate::syntax::{
@@ -39,6 +40,9 @@ pub(crate) fn commands(text: &str) -> (Vec<Command>, Option<Problem>) {
     if !walk.variables.held() {
         walk.unproven();
     }
+    for command in &mut walk.commands {
+        command.in_temp = command.dir.take_if(|dir| dir.starts_with(TEMP)).is_some();
+    }
     (walk.commands, outcome.err().or(walk.problem))
 }
 
@@ -63,6 +67,8 @@ struct Walk<'a> {
 #[derive(Default)]
 struct Streams {
     writes: bool,
+    /// The files that are written, other than computed ones in the temp folder.
+    files: Vec<reading::Word>,
     /// The text of a heredoc or here-string on standard input.
     input: Option<Arg>,
 }
@@ -140,8 +146,16 @@ impl Walk<'_> {
         if streams.writes && !matches!(stage.node, Node::Simple(_)) {
             self.unproven();
         }
-        match &stage.node {
-            Node::Simple(words) => self.simple(words, &streams),
+        self.node(&stage.node, &streams)?;
+        if let Some(last) = self.commands.last_mut() {
+            last.redirects.extend(streams.files);
+        }
+        Ok(())
+    }
+
+    fn node(&mut self, node: &Node, streams: &Streams) -> Result<()> {
+        match node {
+            Node::Simple(words) => self.simple(words, streams),
             Node::Group(list) => self.list(list),
             Node::Subshell(list) => self.apart(|walk| walk.list(list)),
             Node::Branches(words, lists) => {
@@ -206,15 +220,22 @@ impl Walk<'_> {
                 Target::Read(word) => self.expand(word).map(|_| !is_output)?,
                 Target::Write(word) => {
                     let file = self.expand(word)?;
-                    word_is_pipe(word)
+                    let is_stream = word_is_pipe(word)
                         || ["/dev/null", "/dev/stdout", "/dev/stderr"]
                             .iter()
-                            .any(|sink| file.is(sink))
+                            .any(|sink| file.is(sink));
+                    if !is_stream && !matches!(file.origin, Origin::Temp(_)) {
+                        streams.files.push(file.word());
+                    }
+                    is_stream
                 }
                 Target::Duplicate(word) => match self.expand(word)?.exact() {
                     Some("1" | "2" | "-" | "/dev/null") => true,
-                    Some(number) => !is_output && number.parse::<u8>().is_ok(),
-                    None => false,
+                    Some(number) if number.parse::<u8>().is_ok() => !is_output,
+                    file => {
+                        streams.files.push(file.map(str::to_owned));
+                        false
+                    }
                 },
                 Target::Here(body) => {
                     here = body.get().map(|body| self.expand(body)).transpose()?;
@@ -241,7 +262,16 @@ impl Walk<'_> {
 
     fn record_opaque(&mut self, args: &[Arg], git: GitEffect) {
         let (words, dir) = (args.iter().map(Arg::word).collect(), self.dir.clone());
-        let command = Command { words, dir, git, read_only: false, plain: false, git_call: None };
+        let command = Command {
+            words,
+            dir,
+            git,
+            read_only: false,
+            plain: false,
+            git_call: None,
+            in_temp: false,
+            redirects: Vec::new(),
+        };
         if !args.is_empty() || self.commands.last() != Some(&command) {
             self.commands.push(command);
         }

@@ -7,7 +7,7 @@ use crate::limits::{Problem, Result};
 use crate::programs::{self, Launch, Program, Runs};
 use crate::reading::{Command, GitEffect};
 use crate::syntax::{self, Piece, Word, is_name, is_name_char};
-use crate::variables::{Class, harmless_in_environment};
+use crate::variables::{Class, harmless_in_environment, harmless_in_shell, names_temp_folder};
 
 impl Walk<'_> {
     pub(super) fn simple(&mut self, words: &[Word], streams: &Streams) -> Result<()> {
@@ -25,6 +25,8 @@ impl Walk<'_> {
                 || name == "IFS" && args.first().is_some_and(|program| program.is("read"))
             {
                 self.variables.assign(name, class);
+            } else if args.is_empty() && self.assigns_temp_path(word, name) {
+                self.variables.assign_temporary(name);
             } else if args.is_empty() {
                 self.assign(name, class);
             } else {
@@ -48,6 +50,14 @@ impl Walk<'_> {
         }
         self.plain = was_plain;
         Ok(())
+    }
+
+    /// True if the word gives a path in the temp folder to a variable that may harmlessly hold one.
+    fn assigns_temp_path(&mut self, word: &Word, name: &str) -> bool {
+        let Some((Piece::Bare(first), value)) = word.0.split_first() else { return false };
+        first.strip_prefix(name) == Some("=")
+            && (harmless_in_shell(name) || names_temp_folder(name))
+            && self.temp_path(value).is_some()
     }
 
     fn assigned_class(&mut self, word: &Word, name: &str) -> Class {
@@ -85,6 +95,8 @@ impl Walk<'_> {
                 read_only: plain && git.read_only,
                 plain,
                 git_call: git.call,
+                in_temp: false,
+                redirects: Vec::new(),
             });
             return git.launch.map_or(Ok(()), |launch| self.launch(args, launch, streams));
         }
@@ -120,6 +132,8 @@ impl Walk<'_> {
             read_only: read_only && self.plain,
             plain: self.plain,
             git_call: None,
+            in_temp: false,
+            redirects: Vec::new(),
         });
     }
 

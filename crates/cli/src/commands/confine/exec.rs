@@ -8,8 +8,8 @@ use std::process::ExitStatus;
 
 use anyhow::{Context, Result};
 use shepherd_confine::{Launch, Mode, Report, RunError, Terms, die_by};
-use shepherd_policy::{Refusal, Scope};
-use shepherd_project::Project;
+use shepherd_policy::Refusal;
+use shepherd_project::{Project, scope_in};
 
 use super::{VETO, held, routed};
 use crate::output::{Exit, NOTICE, note, one_line};
@@ -52,7 +52,7 @@ pub(super) fn run(args: Args) -> Result<Exit> {
     if let Some(id) = args.settle {
         return shepherd_confine::settle_late(&project, &id, VETO).map(|()| Exit::FINE);
     }
-    let scope = match Scope::new(&args.scope) {
+    let scope = match scope_in(project.root(), &args.scope) {
         Ok(scope) => scope,
         Err(error) => {
             note(clap::Error::raw(clap::error::ErrorKind::InvalidValue, error));

@@ -1,0 +1,69 @@
+//! Where a computed word comes from: the temp folder, or the shell's environment.
+
+use super::Walk;
+use crate::arg::{Origin, TEMP};
+use crate::options::Options;
+use crate::syntax::{Expansion, List, Node, Piece};
+use crate::variables::names_temp_folder;
+
+impl Walk<'_> {
+    pub(super) fn origin(&mut self, pieces: &[Piece]) -> Origin {
+        let is_inherited = |piece: &Piece| match piece {
+            Piece::Expansion { of: Expansion::Variable(name), .. } => {
+                self.variables.is_inherited(name)
+            }
+            Piece::Expansion { .. } => false,
+            Piece::Bare(_) | Piece::Quoted(_) => true,
+        };
+        let other =
+            if pieces.iter().all(is_inherited) { Origin::Inherited } else { Origin::Unknown };
+        self.temp_path(pieces).map_or(other, Origin::Temp)
+    }
+
+    /// The path, if it is a folder from `mktemp` or `$TMPDIR` with only literal text after it.
+    pub(super) fn temp_path(&mut self, pieces: &[Piece]) -> Option<String> {
+        let start = pieces.iter().position(|piece| literal(piece) != Some(""))?;
+        let [Piece::Expansion { of, .. }, rest @ ..] = &pieces[start..] else { return None };
+        let rest: String = rest.iter().map(literal).collect::<Option<_>>()?;
+        let is_temp = match of {
+            Expansion::Variable(name) if self.variables.is_temporary(name) => true,
+            // If it is not set, a `cd` to it alone stays where it is.
+            Expansion::Variable(name) => {
+                names_temp_folder(name) && self.variables.is_inherited(name) && !rest.is_empty()
+            }
+            Expansion::Output(list) => self.makes_temp(list),
+            _ => false,
+        };
+        let stays = rest.is_empty() || rest.starts_with('/') && !rest.contains("..");
+        (is_temp && stays).then(|| format!("{TEMP}{rest}"))
+    }
+
+    fn makes_temp(&mut self, list: &List) -> bool {
+        let [chain] = list.as_slice() else { return false };
+        let ([stage], []) = (chain.first.stages.as_slice(), chain.rest.as_slice()) else {
+            return false;
+        };
+        let Node::Simple(words) = &stage.node else { return false };
+        let Some((program, words)) = words.split_first() else { return false };
+        if program.bare() != Some("mktemp") {
+            return false;
+        }
+        let args: Vec<_> = words.iter().map(|word| self.value(word)).collect();
+        let options = Options::parse(&args, "--suffix");
+        // A template is otherwise taken from the current folder.
+        let is_placed = options.has("-t --tmpdir")
+            || options.operands.iter().all(|template| {
+                matches!(template.origin, Origin::Temp(_)) || template.prefix().starts_with("/tmp/")
+            });
+        is_placed
+            && options.only(&["-d -q -t --directory --quiet --suffix --tmpdir"])
+            && options.values("--tmpdir").next().is_none()
+    }
+}
+
+fn literal(piece: &Piece) -> Option<&str> {
+    match piece {
+        Piece::Bare(text) | Piece::Quoted(text) => Some(text),
+        Piece::Expansion { .. } => None,
+    }
+}
