@@ -4,30 +4,26 @@
 
 use std::fs::{self};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use anyhow::Result;
-use shepherd_ledger::{Action, Decision, Outcome, Timestamp};
-use shepherd_policy::{Refusal, RepoPath, Scope};
+use shepherd_ledger::{Action, Decision, Outcome};
+use shepherd_policy::Refusal;
 use shepherd_project::{Place, Seal};
-use shepherd_shell::GitEffect;
 use shepherd_stage::{Launch, run_in_place};
 
-use crate::presence::Presence;
+use crate::others::{Author, Watch};
 use crate::snapshot::Snapshot;
 use crate::terms::Bounds;
+use crate::undo::Trail;
 use crate::{Finding, Mode, Report};
 
-/// The hook logs an edit or a git command before the host carries it out.
-const LEAD_TIME: Duration = Duration::from_secs(2);
-const REMEDY: &str =
-    "Undo it if this command did it; otherwise the user can run `shepherd accept`.";
+/// An agent reads the notice, so a long list is cut.
+const MOST_NAMED: usize = 20;
 
 /// `fallback` says why the command could not be staged, if it was meant to be.
 pub(crate) fn run(bounds: &Bounds, launch: &Launch, fallback: Option<&str>) -> Result<Report> {
     let (root, ledger) = (bounds.root(), bounds.project.ledger()?);
-    let presence = Presence::announce(bounds)?;
-    let (since, started) = (Timestamp::ago(LEAD_TIME), Timestamp::now());
+    let watch = Watch::start(bounds)?;
     // Shepherd's state and the other work trees change all the time, by others' doing.
     let is_others = |path: &Path| {
         matches!(
@@ -43,31 +39,46 @@ pub(crate) fn run(bounds: &Bounds, launch: &Launch, fallback: Option<&str>) -> R
     let before = snapshot()?;
     let exit = run_in_place(launch)?;
     let after = snapshot()?;
-    // A command logs its changes before it withdraws, so in this order none is missed.
-    let others = Others {
-        running: presence.others(root),
-        logged: ledger.decisions_since(since)?,
-        started,
-        bounds,
-    };
+    let others = watch.others()?;
 
-    let (mut landed, mut findings) = (Vec::new(), Vec::new());
-    let git_was_used = others.wrote_git();
+    let (mut landed, mut doubtful, mut charges) = (Vec::new(), Vec::new(), Vec::new());
     for difference in after.files_since(&before, root)? {
         let subject = difference.path.to_string_lossy().into_owned();
-        match bounds.check(&difference.path) {
-            Ok(()) => landed.push(difference.path),
-            Err(_) if is_others(&difference.path) || others.wrote(&difference.path) => {}
-            Err(_) if git_was_used && (difference.committed || difference.restored) => {}
-            Err(_) if difference.restored && was_found(bounds, &subject)? => {}
-            Err(refusal) => {
-                findings.push(Finding { subject, refusal: refusal.with_remedy(REMEDY) })
-            }
+        let Err(refusal) = bounds.check(&difference.path) else {
+            landed.push(difference.path);
+            continue;
+        };
+        if is_others(&difference.path) {
+            continue;
+        }
+        let author = others.author_of(&difference);
+        let trail = Trail::of(bounds.project, &subject, difference.states);
+        match author {
+            _ if trail.is_undone() => trail.forget(),
+            Author::Other => {}
+            Author::Either => doubtful.push(subject),
+            Author::This => charges.push((subject, refusal, trail)),
         }
     }
-    for name in after.refs_since(&before).into_iter().filter(|_| !git_was_used) {
-        let refusal = Refusal::new("sealed-path", name, "no scope reaches git's refs", REMEDY);
-        findings.push(Finding { subject: name.to_owned(), refusal });
+    for moved in after.refs_since(&before) {
+        let trail = Trail::of(bounds.project, moved.name, moved.states());
+        if trail.is_undone() {
+            trail.forget();
+        } else if !others.moved(&moved, [before.head(), after.head()]) {
+            let refusal = Refusal::new(
+                "sealed-path",
+                moved.name,
+                "no scope reaches git's refs",
+                remedy(bounds),
+            );
+            charges.push((moved.name.to_owned(), refusal, trail));
+        }
+    }
+    let mut findings = Vec::new();
+    for (subject, refusal, trail) in charges {
+        // Without it the finding still stands, and only its undoing may be taken for another.
+        let _ = trail.keep();
+        findings.push(Finding { subject, refusal: refusal.with_remedy(remedy(bounds)) });
     }
 
     let shell = bounds.decision(Action::Shell, &bounds.terms.text, Outcome::Audited);
@@ -89,7 +100,29 @@ pub(crate) fn run(bounds: &Bounds, launch: &Launch, fallback: Option<&str>) -> R
         landed,
         held: None,
         findings,
-        notices: fallback.map(notice).into_iter().collect(),
+        notices: fallback.map(notice).into_iter().chain(doubt(&doubtful)).collect(),
+    })
+}
+
+/// Only a task has something for `shepherd accept` to unblock.
+fn remedy(bounds: &Bounds) -> &'static str {
+    if bounds.terms.actor.task.is_some() {
+        "Undo it if this command did it; otherwise the user can run `shepherd accept`."
+    } else {
+        "Undo it if this command did it; otherwise leave it as it is."
+    }
+}
+
+fn doubt(paths: &[String]) -> Option<String> {
+    let named: Vec<_> =
+        paths.iter().take(MOST_NAMED).map(|path| path.escape_debug().to_string()).collect();
+    let more = if paths.len() > named.len() { ", and more" } else { "" };
+    (!named.is_empty()).then(|| {
+        format!(
+            "another agent's unconfined command ran meanwhile, so either may have changed these \
+             outside the scope; undo any that this one did: {}{more}",
+            named.join(", ")
+        )
     })
 }
 
@@ -110,62 +143,4 @@ fn watched(bounds: &Bounds) -> Vec<PathBuf> {
         .chain([git.join("config"), git.join("info/exclude")]);
     all.map(|path| path.strip_prefix(bounds.root()).map_or_else(|_| path.clone(), PathBuf::from))
         .collect()
-}
-
-/// Whether an earlier audit charged this actor with the path, so that restoring it is the undoing.
-fn was_found(bounds: &Bounds, subject: &str) -> Result<bool> {
-    let wanted = |entry: &Decision| {
-        entry.outcome == Outcome::Found
-            && entry.subject == subject
-            && entry.actor == bounds.terms.actor
-            && entry.tree == bounds.root()
-    };
-    Ok(!bounds.project.ledger()?.last_decisions(Timestamp::default(), 1, wanted)?.is_empty())
-}
-
-/// What others were doing while the command ran.
-struct Others<'a> {
-    bounds: &'a Bounds<'a>,
-    /// The scopes of the audited commands that are still running in this tree.
-    running: Vec<Scope>,
-    logged: Vec<Decision>,
-    started: Timestamp,
-}
-
-impl Others<'_> {
-    /// Commands from a terminal all have the same actor, so there another command is another actor.
-    fn entries(&self) -> impl Iterator<Item = &Decision> {
-        let own = &self.bounds.terms.actor;
-        self.logged.iter().filter(move |entry| entry.actor != *own || own.session.is_none())
-    }
-
-    fn wrote(&self, path: &Path) -> bool {
-        let wrote = |entry: &&Decision| match (entry.action, entry.outcome) {
-            (Action::Edit, Outcome::Allowed) => true,
-            (Action::Change, Outcome::Landed) => entry.at >= self.started,
-            _ => false,
-        };
-        let here =
-            |entry: &Decision| entry.tree.join(&entry.subject) == self.bounds.root().join(path);
-        self.entries().filter(wrote).any(here)
-            || RepoPath::new(path)
-                .is_ok_and(|path| self.running.iter().any(|scope| scope.contains(&path)))
-    }
-
-    /// Refs are shared by all work trees.
-    fn wrote_git(&self) -> bool {
-        let writes = |text: &str| {
-            let reading = shepherd_shell::read(text);
-            let is_lane = |words: &[Option<String>]| match words {
-                [Some(program), Some(verb), ..] => program.ends_with("shepherd") && verb == "lane",
-                _ => false,
-            };
-            reading.git >= GitEffect::Write
-                || reading.commands.iter().any(|command| is_lane(&command.words))
-        };
-        self.entries().any(|entry| {
-            (entry.action, entry.outcome) == (Action::Shell, Outcome::Allowed)
-                && writes(&entry.subject)
-        })
-    }
 }

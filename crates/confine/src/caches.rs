@@ -9,10 +9,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use shepherd_policy::{RepoPath, Scope};
-use shepherd_stage::{Stamp, write_atomically};
+use serde::{Deserialize, Serialize};
+use shepherd_policy::{RepoPath, Scope, without_dots};
+use shepherd_stage::{Stamp, Time, write_atomically};
 
-use crate::ignored::untracked_and_ignored;
+use crate::ignored::{Ask, untracked_and_ignored};
 use crate::terms::Bounds;
 
 /// Caches large enough to be worth opening beforehand.
@@ -45,8 +46,20 @@ const TAG: &str = "CACHEDIR.TAG";
 /// Each open cache is a mount, made for every command.
 const MOST_OPEN: usize = 24;
 
-/// For each folder that has been asked about: what the answer rested on, and whether it is ignored.
-type Memo = BTreeMap<String, (Vec<Option<Stamp>>, bool)>;
+type Memo = BTreeMap<String, Known>;
+
+/// Of a folder that has been asked about: what git's answer rested on, whether it is ignored, and
+/// what was at its top.
+#[derive(Default, Serialize, Deserialize)]
+struct Known(Vec<Option<Stamp>>, bool, #[serde(default)] Listing);
+
+/// Whether a folder had a protected entry, when it last changed and under these rules.
+#[derive(Default, Serialize, Deserialize)]
+struct Listing {
+    changed: Time,
+    protect: Vec<String>,
+    has_protected: bool,
+}
 
 pub(crate) struct Caches<'a> {
     bounds: &'a Bounds<'a>,
@@ -87,17 +100,42 @@ impl<'a> Caches<'a> {
             || self.bounds.root().join(path).join(TAG).exists()
     }
 
-    fn is_worth_opening(&self, path: &Path) -> bool {
+    /// If the folder is worth opening, when its entries last changed.
+    fn worth_opening(&self, path: &Path) -> Option<Time> {
         let real = self.bounds.root().join(path);
-        real.symlink_metadata().is_ok_and(|found| found.is_dir())
-            && (LARGE.iter().any(|name| path.ends_with(name)) || self.is_declared(path, None))
+        let found = real.symlink_metadata().ok().filter(fs::Metadata::is_dir)?;
+        let is_worth = (LARGE.iter().any(|name| path.ends_with(name))
+            || self.is_declared(path, None))
             && !OTHERS.iter().any(|name| path.ends_with(name))
             && !self.bounds.is_protected(path)
-            && real.canonicalize().is_ok_and(|resolved| resolved == real)
+            && !self.bounds.boundary.protects_part_of(path)
+            && real.canonicalize().is_ok_and(|resolved| resolved == real);
+        is_worth.then(|| Time::changed(&found))
     }
 
-    /// The caches to open to a command that starts in `dir`. No folder is listed, and git is asked
-    /// only when the index or an ignore file has changed, so the cost does not grow with the tree.
+    fn is_protected(&self, path: &Path) -> bool {
+        RepoPath::new(path).is_ok_and(|path| self.bounds.boundary.protects(&path))
+    }
+
+    /// Whether the text of a command that starts in `dir` spells out a protected path in `cache`.
+    fn names_protected(&self, dir: &Path, cache: &Path) -> bool {
+        let (root, name) = (self.bounds.root(), cache.file_name().unwrap_or_default());
+        let is_near = |word: &&str| {
+            dir.starts_with(root.join(cache)) || Path::new(word).iter().any(|part| part == name)
+        };
+        let words =
+            self.bounds.terms.text.split(|c: char| c.is_whitespace() || "'\"<>|&;()=,".contains(c));
+        words.filter(is_near).any(|word| {
+            let path = without_dots(&dir.join(word));
+            path.strip_prefix(root)
+                .is_ok_and(|path| path.starts_with(cache) && self.is_protected(path))
+        })
+    }
+
+    /// The caches to open to a command that starts in `dir`. A write to an open cache is not
+    /// judged, so one that is known to hold a protected file stays shut. A cache's top is listed
+    /// only when that has changed, and git is asked only when the index or an ignore file has, so
+    /// the cost does not grow with the tree.
     pub(crate) fn to_open(&self, dir: &Path) -> Result<Vec<PathBuf>> {
         let (root, mut memo) = (self.bounds.root(), self.memo());
         let configured = &self.bounds.project.config()?.shell.caches;
@@ -110,37 +148,50 @@ impl<'a> Caches<'a> {
             .filter_map(|known| Path::new(known).strip_prefix(root).ok().map(PathBuf::from));
         let mut seen = BTreeSet::new();
         let words = Words::of(&self.bounds.terms.text);
-        let wanted = |path: &PathBuf| {
-            seen.insert(path.clone()) && self.is_worth_opening(path) && !words.may_remove(path)
+        let wanted = |path: PathBuf| {
+            let changed = seen.insert(path.clone()).then(|| self.worth_opening(&path))??;
+            (!words.may_remove(&path) && !self.names_protected(dir, &path))
+                .then_some((path, changed))
         };
-        let found: Vec<PathBuf> = nearby.chain(learnt).filter(wanted).take(MOST_OPEN).collect();
+        let found: Vec<_> = nearby.chain(learnt).filter_map(wanted).take(MOST_OPEN).collect();
 
-        let bases: Vec<_> = found.iter().map(|path| (path, self.basis(path))).collect();
-        let stale: Vec<_> = bases
-            .into_iter()
-            .filter(|(path, basis)| {
-                memo.get(&self.key(path)).is_none_or(|(known, _)| known != basis)
-            })
-            .collect();
-        if !stale.is_empty() {
-            let queries: Vec<_> = stale.iter().map(|(path, _)| (path.as_path(), true)).collect();
-            let ignored = untracked_and_ignored(root, &queries)?;
-            memo.extend(
-                stale
-                    .into_iter()
-                    .map(|(path, basis)| (self.key(path), (basis, ignored.contains(path)))),
-            );
+        let protect = &self.bounds.project.config()?.guard.protect;
+        let (mut stale, mut listed) = (Vec::new(), false);
+        for (path, changed) in &found {
+            let Known(known, _, listing) = memo.entry(self.key(path)).or_default();
+            let basis = self.basis(path);
+            if *known != basis {
+                *known = basis;
+                stale.push((path.as_path(), Ask::Whole));
+            }
+            if listing.changed != *changed || !protect.globs().eq(&listing.protect) {
+                let mut entries = fs::read_dir(root.join(path)).into_iter().flatten().flatten();
+                *listing = Listing {
+                    changed: *changed,
+                    protect: protect.globs().map(str::to_owned).collect(),
+                    has_protected: entries
+                        .any(|entry| self.is_protected(&path.join(entry.file_name()))),
+                };
+                listed = true;
+            }
+        }
+        let ignored = untracked_and_ignored(root, &stale)?;
+        for (path, _) in &stale {
+            memo.entry(self.key(path)).or_default().1 = ignored.contains(*path);
+        }
+        if listed || !stale.is_empty() {
             self.save(&mut memo);
         }
-        let ignored = found
-            .iter()
-            .filter(|path| memo.get(&self.key(path)).is_some_and(|(_, ignored)| *ignored));
-        Ok(ignored.map(|path| root.join(path)).collect())
+        let open = found.iter().filter(|(path, _)| {
+            memo.get(&self.key(path))
+                .is_some_and(|Known(_, ignored, listing)| *ignored && !listing.has_protected)
+        });
+        Ok(open.map(|(path, _)| root.join(path)).collect())
     }
 
     /// Notes caches that a command has written, so that later commands find them wherever they are.
     pub(crate) fn learn(&self, paths: &BTreeSet<PathBuf>) {
-        let mut worth = paths.iter().filter(|path| self.is_worth_opening(path)).peekable();
+        let mut worth = paths.iter().filter(|path| self.worth_opening(path).is_some()).peekable();
         if worth.peek().is_some() {
             let mut memo = self.memo();
             for path in worth {

@@ -1,19 +1,37 @@
 //! Asks git which paths are untracked and ignored.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::ffi::OsStr;
+use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use shepherd_project::Git;
 
-/// A path relative to the root, which need not exist, and whether it is a folder.
-pub(crate) type Query<'a> = (&'a Path, bool);
+/// A path relative to the root, which need not exist, and what is asked of it.
+pub(crate) type Query<'a> = (&'a Path, Ask);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Ask {
+    File,
+    Folder,
+    /// A folder, and whatever may be put in it.
+    Whole,
+    /// Only whether it is untracked: a staged rule, which git cannot see, ignores it.
+    Untracked,
+}
 
 /// The records of git's `-z` output.
 pub(crate) fn records(output: &[u8]) -> impl Iterator<Item = &[u8]> {
     output.split(|byte| *byte == 0).filter(|record| !record.is_empty())
+}
+
+/// Each path in the output of `ls-files -z --stage`, and whether it is a submodule.
+pub(crate) fn index_entries(output: &[u8]) -> impl Iterator<Item = (&[u8], bool)> {
+    records(output).filter_map(|record| {
+        Some((record.splitn(2, |byte| *byte == b'\t').nth(1)?, record.starts_with(b"160000")))
+    })
 }
 
 pub(crate) fn as_path(bytes: &[u8]) -> &Path {
@@ -29,23 +47,26 @@ pub(crate) fn untracked_and_ignored(root: &Path, queries: &[Query]) -> Result<Ha
     }
     let index = Git::new(root).query(&["ls-files", "-z", "--stage"], &[])?;
     let (mut tracked, mut submodules) = (BTreeSet::new(), BTreeMap::new());
-    for record in records(&index) {
-        let Some(path) = record.splitn(2, |byte| *byte == b'\t').nth(1) else { continue };
+    for (path, is_submodule) in index_entries(&index) {
         tracked.insert(path);
-        if record.starts_with(b"160000") {
+        if is_submodule {
             submodules.insert(as_path(path), Vec::new());
         }
     }
-    let mut asked = Vec::new();
-    for &(path, folder) in queries {
+    let (mut asked, mut found) = (Vec::new(), HashSet::new());
+    for &(path, ask) in queries {
         let inside = submodules.iter_mut().find(|(at, _)| path != **at && path.starts_with(at));
         if let Some((at, inner)) = inside {
-            inner.push((path.strip_prefix(at)?, folder));
-        } else if !holds_tracked(&tracked, path) {
-            asked.push((path, question(root, path, folder)));
+            inner.push((path.strip_prefix(at)?, ask));
+        } else if holds_tracked(&tracked, path) {
+            continue;
+        } else if ask == Ask::Untracked {
+            found.insert(path.to_owned());
+        } else {
+            asked.push(((path, ask), question(root, path, ask != Ask::File)));
         }
     }
-    let mut found = ignored(root, &asked)?;
+    found.extend(ignored(root, &asked)?);
     for (at, inner) in submodules.iter().filter(|(at, _)| root.join(at).join(".git").exists()) {
         found
             .extend(untracked_and_ignored(&root.join(at), inner)?.iter().map(|path| at.join(path)));
@@ -69,14 +90,59 @@ fn question(root: &Path, path: &Path, folder: bool) -> Vec<u8> {
     [b"./", link.unwrap_or(path).as_os_str().as_bytes(), end].concat()
 }
 
-fn ignored(root: &Path, asked: &[(&Path, Vec<u8>)]) -> Result<HashSet<PathBuf>> {
+fn ignored(root: &Path, asked: &[(Query, Vec<u8>)]) -> Result<HashSet<PathBuf>> {
     if asked.is_empty() {
         return Ok(HashSet::new());
     }
     let input: Vec<u8> =
         asked.iter().flat_map(|(_, text)| text.iter().chain(&[0])).copied().collect();
-    let output = Git::new(root).query(&["check-ignore", "--no-index", "-z", "--stdin"], &input)?;
-    let matched: HashSet<&[u8]> = records(&output).collect();
-    let found = asked.iter().filter(|(_, text)| matched.contains(text.as_slice()));
-    Ok(found.map(|(path, _)| path.to_path_buf()).collect())
+    let output = Git::new(root).query(&["check-ignore", "--no-index", "-vz", "--stdin"], &input)?;
+    let fields: Vec<_> = output.split(|byte| *byte == 0).collect();
+    let rules: HashMap<_, _> = fields
+        .as_chunks()
+        .0
+        .iter()
+        .filter(|[_, _, rule, _]| !rule.starts_with(b"!"))
+        .map(|[source, _, rule, text]| (*text, (as_path(source), *rule)))
+        .collect();
+    let found = asked.iter().filter(|((path, ask), text)| {
+        rules.get(text.as_slice()).is_some_and(|(source, rule)| {
+            *ask != Ask::Whole || !has_exceptions(root, path, source, rule)
+        })
+    });
+    Ok(found.map(|((path, _), _)| path.to_path_buf()).collect())
+}
+
+/// Git says that `target/*` ignores the folder, although `!target/keep` can then take a file back.
+fn has_exceptions(root: &Path, folder: &Path, source: &Path, rule: &[u8]) -> bool {
+    let last = rule.rsplit(|byte| *byte == b'/').find(|name| !name.is_empty());
+    if !last.is_some_and(|name| name.iter().all(|byte| *byte == b'*')) {
+        return false;
+    }
+    let name = folder.file_name().unwrap_or_default().to_string_lossy();
+    let files = folder.ancestors().map(|above| above.join(".gitignore")).chain([source.into()]);
+    files.into_iter().any(|file| {
+        let may_reach = |exception: &str| {
+            let folders = exception.trim_end().trim_end_matches('/').rsplit_once('/');
+            file.starts_with(folder)
+                || folders.is_none_or(|(folders, _)| {
+                    folders.contains(&*name) || folders.contains(['*', '?', '['])
+                })
+        };
+        rules_in(&root.join(&file)).lines().filter_map(|line| line.strip_prefix('!')).any(may_reach)
+    })
+}
+
+/// Whether a folder has a `.gitignore` that ignores all in it, as many tools put in one that they
+/// make.
+pub(crate) fn ignores_itself(folder: &Path) -> bool {
+    let rules = rules_in(&folder.join(".gitignore"));
+    rules.lines().rev().take_while(|line| !line.starts_with('!')).any(|line| line.trim_end() == "*")
+}
+
+/// Git follows no symlink to a `.gitignore`.
+fn rules_in(file: &Path) -> String {
+    let is_file = file.symlink_metadata().is_ok_and(|found| found.is_file());
+    let bytes = is_file.then(|| fs::read(file).ok()).flatten().unwrap_or_default();
+    String::from_utf8_lossy(&bytes).into_owned()
 }

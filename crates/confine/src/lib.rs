@@ -12,7 +12,9 @@ mod ignored;
 mod journal;
 mod judge;
 mod late;
+mod live;
 mod mode;
+mod others;
 pub mod prefix;
 mod presence;
 mod run;
@@ -21,6 +23,7 @@ mod shells;
 mod snapshot;
 mod standing;
 mod terms;
+mod undo;
 
 pub use mode::{Mode, Probe, probe};
 pub use run::{Finding, Report, check_launch, run, run_check};

@@ -10,6 +10,7 @@ use shepherd_stage::{Launch, RunError, Store, View, remove_tree};
 
 use crate::Terms;
 use crate::journal::store;
+use crate::live::Need;
 
 /// How a command is held to its scope.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -31,27 +32,14 @@ impl fmt::Display for Mode {
 }
 
 /// The mode that a command must have, or none if it takes the best there is.
-pub(crate) fn required(project: &Project, terms: &Terms) -> Result<Option<Mode>> {
+pub(crate) fn required(project: &Project, terms: &Terms, need: Need) -> Result<Option<Mode>> {
     let config = &project.config()?.shell;
     Ok(terms.mode.or_else(|| match config.mode {
-        _ if needs_live_tree(&config.audit_only, &terms.text) => Some(Mode::Audited),
+        _ if need == Need::Yes => Some(Mode::Audited),
         ShellMode::Auto => None,
         ShellMode::Staged => Some(Mode::Staged),
         ShellMode::Audited => Some(Mode::Audited),
     }))
-}
-
-fn needs_live_tree(audit_only: &[String], text: &str) -> bool {
-    let leads = |entry: &String, words: &[Option<String>]| {
-        let mut words = words.iter().map(Option::as_deref);
-        !entry.trim().is_empty()
-            && entry.split_whitespace().all(|word| words.next() == Some(Some(word)))
-    };
-    !audit_only.is_empty()
-        && shepherd_shell::read(text)
-            .commands
-            .iter()
-            .any(|command| audit_only.iter().any(|entry| leads(entry, &command.words)))
 }
 
 /// What commands get here.

@@ -14,6 +14,7 @@ use shepherd_stage::{Exit, Launch, RunError, Shield, Stage, View, die_by};
 use crate::caches::Caches;
 use crate::held::{self, Held};
 use crate::journal::{Settled, store};
+use crate::live::{self, Need};
 use crate::settle::{Case, DISK_FULL, ENDED, STARTED, recover, settle, watch};
 use crate::terms::{Bounds, Terms, Veto, no_veto};
 use crate::{Mode, audit, mode};
@@ -66,7 +67,8 @@ impl Report {
 /// [`RunError::Start`], and a required mode that cannot be had is a [`Refusal`].
 pub fn run(project: &Project, terms: &Terms, launch: &Launch, veto: Veto) -> Result<Report> {
     let bounds = Bounds::new(project, terms)?;
-    let required = mode::required(project, terms)?;
+    let need = live::need(&bounds, &launch.dir)?;
+    let required = mode::required(project, terms, need)?;
     project.ensure_state_dir()?;
     // A ledger that cannot take the record stops the command before it has changed anything.
     project.ledger()?;
@@ -90,6 +92,9 @@ pub fn run(project: &Project, terms: &Terms, launch: &Launch, veto: Veto) -> Res
             }
         },
     };
+    if need == Need::InPart && report.mode == Mode::Staged && terms.mode.is_none() {
+        notices.push(live::STAGED_ANYWAY.to_owned());
+    }
     report.notices.splice(..0, notices);
     Ok(report)
 }

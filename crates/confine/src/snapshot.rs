@@ -10,18 +10,19 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use shepherd_project::Git;
 use shepherd_stage::{Kind, Stamp};
 
-use crate::ignored::{as_path, records};
+use crate::ignored::{as_path, index_entries, records};
 
 /// A larger file is compared by its size and time, not read before every command.
 const LARGEST_READ: u64 = 4 << 20;
 
 /// What is at a path.
-#[derive(Debug, Clone, PartialEq, Eq)]
-enum Content {
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Content {
     Absent,
     Read { kind: Kind, mode: u32, digest: [u8; 32] },
     Unread(Stamp),
@@ -49,6 +50,30 @@ impl Content {
     }
 }
 
+/// A file or a ref, as a snapshot has it.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum State {
+    /// A file that is as the index has it, or whatever is not there and is not tracked.
+    Unlisted,
+    File(Content),
+    /// What a ref names, or the commit that a file or a submodule is as.
+    At(String),
+}
+
+/// A ref that has been made, moved or deleted.
+#[derive(Debug)]
+pub(crate) struct Move<'a> {
+    pub(crate) name: &'a str,
+    pub(crate) from: Option<&'a str>,
+    pub(crate) to: Option<&'a str>,
+}
+
+impl Move<'_> {
+    pub(crate) fn states(&self) -> [State; 2] {
+        [self.from, self.to].map(|end| end.map_or(State::Unlisted, |end| State::At(end.into())))
+    }
+}
+
 /// A path whose content differs between two snapshots.
 #[derive(Debug)]
 pub(crate) struct Difference {
@@ -58,16 +83,20 @@ pub(crate) struct Difference {
     pub(crate) restored: bool,
     /// It differs between the commits that were checked out before and after.
     pub(crate) committed: bool,
+    /// Before and after.
+    pub(crate) states: [State; 2],
 }
 
 /// A tree at one moment.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Snapshot {
     /// Every path that git lists as modified or untracked, and the watched ones.
     files: BTreeMap<PathBuf, Content>,
     /// Branches, tags, the stash and `HEAD`, with the commit or branch that each names.
     refs: BTreeMap<String, String>,
     commit: Option<String>,
+    /// Those that are checked out.
+    submodules: BTreeMap<PathBuf, Self>,
 }
 
 impl Snapshot {
@@ -79,9 +108,9 @@ impl Snapshot {
     ) -> Result<Self> {
         let args =
             ["status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames"];
-        let status =
-            Git::new(root).query(&[&args[..], &["-uall", "--ignored=matching"]].concat(), &[])?;
-        let mut snapshot = Self { files: BTreeMap::new(), refs: BTreeMap::new(), commit: None };
+        let listing = ["-uall", "--ignored=matching", "--ignore-submodules=dirty"];
+        let status = Git::new(root).query(&[&args[..], &listing].concat(), &[])?;
+        let mut snapshot = Self { submodules: submodules(root, protected)?, ..Self::default() };
         let mut paths: Vec<&Path> = watched.iter().map(PathBuf::as_path).collect();
         for record in records(&status) {
             let field = |index: usize| record.splitn(index + 1, |byte| *byte == b' ').nth(index);
@@ -104,6 +133,7 @@ impl Snapshot {
         {
             head.clone_from(commit);
         }
+        paths.retain(|path| !snapshot.submodules.contains_key(*path));
         snapshot.files =
             paths.into_iter().map(|path| (path.into(), Content::at(&root.join(path)))).collect();
         // Remote-tracking refs are left out: editors fetch in the background.
@@ -145,17 +175,80 @@ impl Snapshot {
             };
             let (clean, committed) = (!self.files.contains_key(path), committed.contains(path));
             let (restored, committed) = (clean && !committed, clean && committed);
-            changed.then(|| Difference { path: path.components().collect(), restored, committed })
+            let states = [before, self].map(|snapshot| match snapshot.files.get(path) {
+                Some(content) => State::File(content.clone()),
+                None if committed => snapshot.at(),
+                None => State::Unlisted,
+            });
+            let path = path.components().collect();
+            changed.then_some(Difference { path, restored, committed, states })
         };
-        Ok(paths.into_iter().filter_map(difference).collect())
+        paths.retain(|path| {
+            !self.submodules.contains_key(*path) && !before.submodules.contains_key(*path)
+        });
+        let mut found: Vec<_> = paths.into_iter().filter_map(difference).collect();
+        found.extend(self.submodules_since(before, root)?);
+        found.sort_by(|a, b| a.path.cmp(&b.path));
+        Ok(found)
     }
 
-    /// The names of the refs that have been made, moved or deleted since `before`.
-    pub(crate) fn refs_since<'a>(&'a self, before: &'a Self) -> BTreeSet<&'a str> {
-        let names = before.refs.keys().chain(self.refs.keys());
-        names
-            .filter(|name| before.refs.get(*name) != self.refs.get(*name))
-            .map(String::as_str)
-            .collect()
+    /// The files that have changed in submodules, and each that is gone or on another commit.
+    fn submodules_since(&self, before: &Self, root: &Path) -> Result<Vec<Difference>> {
+        let mut found = Vec::new();
+        for (path, old) in &before.submodules {
+            let new = self.submodules.get(path);
+            let states = [old.at(), new.map_or(State::Unlisted, Self::at)];
+            if states[0] != states[1] {
+                found.push(Difference {
+                    path: path.clone(),
+                    restored: false,
+                    committed: true,
+                    states,
+                });
+            }
+        }
+        for (path, new) in &self.submodules {
+            let fresh = Self::default();
+            let inner =
+                new.files_since(before.submodules.get(path).unwrap_or(&fresh), &root.join(path))?;
+            found.extend(
+                inner.into_iter().map(|inner| Difference { path: path.join(&inner.path), ..inner }),
+            );
+        }
+        Ok(found)
     }
+
+    fn at(&self) -> State {
+        self.commit.clone().map_or(State::Unlisted, State::At)
+    }
+
+    /// The branch that is checked out, or else the commit.
+    pub(crate) fn head(&self) -> Option<&str> {
+        self.refs.get("HEAD").map(String::as_str)
+    }
+
+    /// The refs that have been made, moved or deleted since `before`.
+    pub(crate) fn refs_since<'a>(&'a self, before: &'a Self) -> Vec<Move<'a>> {
+        let names: BTreeSet<_> = before.refs.keys().chain(self.refs.keys()).collect();
+        let moves = names.into_iter().map(|name| {
+            let [from, to] = [before, self].map(|it| it.refs.get(name).map(String::as_str));
+            Move { name, from, to }
+        });
+        moves.filter(|moved| moved.from != moved.to).collect()
+    }
+}
+
+/// A submodule that git cannot read counts as not checked out.
+fn submodules(
+    root: &Path,
+    protected: &dyn Fn(&Path) -> bool,
+) -> Result<BTreeMap<PathBuf, Snapshot>> {
+    let index = Git::new(root).query(&["ls-files", "-z", "--stage"], &[])?;
+    let take = |path: &Path| {
+        let inner = Some(root.join(path)).filter(|inner| inner.join(".git").exists())?;
+        let snapshot = Snapshot::take(&inner, &[], &|file| protected(&path.join(file)));
+        Some((path.to_owned(), snapshot.ok()?))
+    };
+    let links = index_entries(&index).filter(|(_, is_submodule)| *is_submodule);
+    Ok(links.filter_map(|(path, _)| take(as_path(path))).collect())
 }

@@ -1,44 +1,44 @@
 //! Works out how each change stands: in the scope, in a cache, ignored or refused.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use shepherd_policy::{Refusal, RepoPath};
+use shepherd_project::{Place, Seal};
 use shepherd_stage::{Change, Kind, Stage};
 
 use crate::caches::Caches;
-use crate::ignored::untracked_and_ignored;
+use crate::ignored::{Ask, ignores_itself, untracked_and_ignored};
 use crate::judge::Standing;
 use crate::terms::{Bounds, Candidate, Veto};
 
-/// The changes in a stage, with each new cache as a single one.
+/// The changes in a stage, with each new cache or ignored repository as a single one.
 pub(crate) fn read_changes(stage: &Stage, bounds: &Bounds, caches: &Caches) -> Result<Vec<Change>> {
-    let root = bounds.root();
-    let changes =
-        stage.changes(root, &mut |path, staged| caches.looks_like_one(path, Some(staged)))?;
-    let doubtful: Vec<_> = changes
-        .iter()
-        .filter(|change| change.whole && !ignores_itself(change))
-        .map(|change| (change.path.as_path(), true))
-        .collect();
-    let ignored = untracked_and_ignored(root, &doubtful)?;
-    if ignored.len() == doubtful.len() {
+    let (root, boundary) = (bounds.root(), &bounds.boundary);
+    let changes = stage.changes(root, &mut |path, staged| {
+        let is_repository = || staged.join(".git").is_dir() && !bounds.is_protected(path);
+        (caches.looks_like_one(path, Some(staged)) || is_repository())
+            && !boundary.protects_part_of(path)
+            && !boundary.seals_part_of(&root.join(path))
+    })?;
+    let ask = |change| if hides_itself(change) { Ask::Untracked } else { Ask::Whole };
+    let wholes = changes.iter().filter(|change| change.whole);
+    let doubtful: Vec<_> = wholes.map(|change| (change.path.as_path(), ask(change))).collect();
+    let confirmed = untracked_and_ignored(root, &doubtful)?;
+    if confirmed.len() == doubtful.len() {
         return Ok(changes);
     }
-    let confirmed = changes.iter().filter(|change| {
-        change.whole && (ignored.contains(&change.path) || ignores_itself(change))
-    });
-    let confirmed: HashSet<&Path> = confirmed.map(|change| change.path.as_path()).collect();
     Ok(stage.changes(root, &mut |path, _| confirmed.contains(path))?)
 }
 
-/// Many tools put a `.gitignore` of `*` in a cache that they make. Git cannot see a staged one.
-fn ignores_itself(change: &Change) -> bool {
-    let rules = change.after.as_ref().filter(|_| change.before.is_none() && change.is_folder());
-    let rules = rules.and_then(|entry| fs::read_to_string(entry.source.join(".gitignore")).ok());
-    rules.is_some_and(|rules| rules.lines().any(|line| line.trim() == "*"))
+/// Whether it is a new folder that ignores itself. Git cannot see a staged `.gitignore`.
+fn hides_itself(change: &Change) -> bool {
+    is_new_folder(change) && change.after.as_ref().is_some_and(|new| ignores_itself(&new.source))
+}
+
+fn is_new_folder(change: &Change) -> bool {
+    change.before.is_none() && change.is_folder()
 }
 
 /// The standing of each change, and the caches that were written.
@@ -69,34 +69,90 @@ pub(crate) fn standings(
         !changes[*at].whole
             && (homes[*at].is_some() || changes[*at].raced || verdicts[*at].is_err())
     };
-    let queries: Vec<_> = (0..changes.len())
-        .filter(matters)
-        .map(|at| (changes[at].path.as_path(), is_about_folder(&changes[at])))
-        .collect();
+    let hiding = changes.iter().filter(|change| hides_itself(change));
+    let hiding: HashSet<&Path> = hiding.map(|change| change.path.as_path()).collect();
+    // A repository's own files go by the folder that holds them.
+    let repositories: Vec<_> =
+        changes.iter().map(|change| nested_repository(bounds, &change.path)).collect();
+    let subject = |at: usize| repositories[at].unwrap_or(&changes[at].path);
+    let query = |at: usize| match subject(at) {
+        path if path.ancestors().any(|folder| hiding.contains(folder)) => (path, Ask::Untracked),
+        path if repositories[at].is_some() || is_about_folder(&changes[at]) => (path, Ask::Folder),
+        path => (path, Ask::File),
+    };
+    let mut queries: Vec<_> = (0..changes.len()).filter(matters).map(query).collect();
+    queries.dedup();
     let ignored = untracked_and_ignored(bounds.root(), &queries)?;
 
-    let mut written: BTreeSet<&Path> = homes.iter().flatten().copied().collect();
-    let self_ignoring: HashSet<&Path> = written
-        .iter()
-        .copied()
-        .filter(|home| by_path.get(home).is_some_and(|change| ignores_itself(change)))
-        .collect();
-    written.clear();
+    let mut written = BTreeSet::new();
     let mut standings = Vec::with_capacity(changes.len());
-    for ((change, home), verdict) in changes.iter().zip(homes).zip(verdicts) {
-        let ignored = change.whole || ignored.contains(&change.path);
-        let cache = home.filter(|home| ignored || self_ignoring.contains(home));
+    for (at, (change, verdict)) in changes.iter().zip(verdicts).enumerate() {
+        let ignored = change.whole || ignored.contains(subject(at));
+        let cache = homes[at].filter(|_| ignored);
         written.extend(cache);
+        let guard = || match cache {
+            _ if repositories[at].is_some() => Guard::None,
+            Some(cache) => guard_in_cache(bounds, change, cache, &by_path),
+            None if bounds.is_protected(&change.path) => Guard::Hold,
+            None => Guard::None,
+        };
+        // Scopes name files, so the folder for one may be made ahead of it.
+        let is_awaited = || {
+            is_new_folder(change)
+                && !changes.get(at + 1).is_some_and(|next| next.path.starts_with(&change.path))
+                && bounds.boundary.leads_into_scope(&bounds.root().join(&change.path))
+        };
         standings.push(match verdict {
-            _ if cache.is_some() => Standing::Cache,
-            Ok(()) if !(ignored && change.raced) => Standing::InScope,
-            Err(refusal) if !ignored || bounds.is_protected(&change.path) => {
-                Standing::Refused(refusal)
-            }
-            _ => Standing::Ignored,
+            Err(_) if !ignored && is_awaited() => Standing::InScope,
+            Err(refusal) if !ignored => Standing::Refused(refusal),
+            Err(refusal) => match guard() {
+                Guard::Hold => Standing::Refused(refusal),
+                Guard::None if cache.is_some() => Standing::Cache,
+                Guard::None | Guard::KeepCopy => Standing::Ignored,
+            },
+            Ok(()) if cache.is_some() => Standing::Cache,
+            Ok(()) if ignored && change.raced => Standing::Ignored,
+            Ok(()) => Standing::InScope,
         });
     }
     Ok((standings, written.into_iter().map(PathBuf::from).collect()))
+}
+
+/// What protection does to a change that the ignore rules would excuse.
+enum Guard {
+    None,
+    KeepCopy,
+    Hold,
+}
+
+/// Packages bring files such as `.env.example`, which have to come and go with them.
+fn guard_in_cache(
+    bounds: &Bounds,
+    change: &Change,
+    cache: &Path,
+    by_path: &HashMap<&Path, &Change>,
+) -> Guard {
+    let goes_with_its_folder = || {
+        let folder = change.path.parent().filter(|folder| *folder != cache);
+        folder.and_then(|folder| by_path.get(folder)).is_some_and(|folder| folder.deletes())
+    };
+    match bounds.boundary.place(&bounds.root().join(&change.path)) {
+        Place::Sealed(Seal::Git) => Guard::None,
+        Place::Sealed(_) => Guard::Hold,
+        // A Python environment is protected only by its name.
+        Place::Protected(_) if bounds.is_protected(cache) => Guard::None,
+        Place::Protected(_) if bounds.boundary.protects_part_of(cache) => Guard::Hold,
+        Place::Protected(_) if change.before.is_none() => Guard::None,
+        Place::Protected(_) if goes_with_its_folder() => Guard::KeepCopy,
+        Place::Protected(_) => Guard::Hold,
+        _ => Guard::None,
+    }
+}
+
+/// The folder of another repository inside the tree, if `path` is in its `.git`.
+fn nested_repository<'a>(bounds: &Bounds, path: &'a Path) -> Option<&'a Path> {
+    let folder = path.ancestors().filter(|part| part.ends_with(".git")).last()?.parent()?;
+    (!folder.as_os_str().is_empty() && !bounds.is_protected(folder)).then_some(folder)
 }
 
 fn is_about_folder(change: &Change) -> bool {

@@ -6,7 +6,7 @@ use anyhow::Result;
 use shepherd_policy::{Harness, Policy, Refusal, RepoPath, Role, Scope};
 
 use crate::paths::{host_home, is_file_in, resolve};
-use crate::{Project, Seal, seals};
+use crate::{Project, Seal, overlap_in, seals};
 
 /// Where a path stands for a bounded agent.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -97,6 +97,39 @@ impl Boundary {
     /// Whether an absolute path is protected only because a wildcard matches a folder above it.
     pub fn is_protected_by_its_folder(&self, path: &Path) -> bool {
         matches!(self.place(path), Place::Protected(path) if !self.protect.contains(&path))
+    }
+
+    /// Whether `[guard] protect` covers a path, whatever the scope says.
+    pub fn protects(&self, path: &RepoPath) -> bool {
+        self.protect.encloses(path)
+    }
+
+    /// Whether `[guard] protect` has an entry that points into this folder, which is relative to
+    /// the root. One that applies at any depth points nowhere.
+    pub fn protects_part_of(&self, folder: &Path) -> bool {
+        let points_into = |entry: &str| {
+            let names: Vec<_> = entry.split('/').collect();
+            let fixed = names.iter().take_while(|name| !name.contains(['*', '?', '[', '{']));
+            let spelled =
+                Path::new(&fixed.copied().collect::<Vec<_>>().join("/")).starts_with(folder);
+            spelled
+                || folder
+                    .file_name()
+                    .is_some_and(|own| names.iter().rev().skip(1).any(|name| own == *name))
+        };
+        self.protect.globs().any(|entry| !entry.starts_with('!') && points_into(entry))
+    }
+
+    /// Whether a sealed path lies in this folder, which is absolute.
+    pub fn seals_part_of(&self, folder: &Path) -> bool {
+        self.sealed.iter().any(|(sealed, _)| sealed.starts_with(folder))
+    }
+
+    /// Whether an absolute path is a folder outside the scope that a file in the scope could be in.
+    pub fn leads_into_scope(&self, folder: &Path) -> bool {
+        let Place::OutOfScope(folder) = self.place(folder) else { return false };
+        Scope::new([format!("./{}/", Scope::escape(folder.as_str()))])
+            .is_ok_and(|beneath| overlap_in(&self.root, &self.scope, &beneath).is_some())
     }
 
     /// Judges a write by `role` to an absolute path, spelled as for [`Boundary::place`].

@@ -109,6 +109,16 @@ impl Project {
         }
     }
 
+    /// The unspent tickets that are younger than `age`: commands that are running, or about to.
+    pub fn open_tickets(&self, age: Duration) -> Vec<Ticket> {
+        let read = |entry: fs::DirEntry| {
+            let made = entry.metadata().ok()?.modified().ok()?;
+            let is_young = made.elapsed().unwrap_or_default() < age;
+            serde_json::from_slice(&is_young.then(|| fs::read(entry.path()))?.ok()?).ok()
+        };
+        fs::read_dir(self.tickets_dir()).into_iter().flatten().flatten().filter_map(read).collect()
+    }
+
     /// The ticket that this process runs under. One from another repository, as when an agent runs
     /// a test suite that makes its own, counts as none.
     pub fn own_ticket(&self) -> Result<Option<Ticket>> {

@@ -113,3 +113,44 @@ fn a_concurrent_commands_changes_are_its_own_whichever_ends_first() {
     m.write(m.tmp().join("done"), "");
     assert!(slow.wait().unwrap().success());
 }
+
+#[test]
+fn an_audit_only_command_unstages_nothing_beside_it() {
+    let m = Machine::plain();
+    m.write(".shepherd/shepherd.toml", "[shell]\naudit_only = [\"touch live\"]\n");
+    for script in [
+        "touch live; echo x > top",
+        "touch live > top",
+        "touch live >& top",
+        "{ touch live; } > top",
+    ] {
+        m.exec("", script).code(77).stderr_has("audit_only");
+        assert_eq!((m.exists("live"), m.read("top")), (false, "old\n".into()));
+    }
+    m.exec("", "export PORT=1; cd mine && touch live > run.log 2> $TMPDIR/x | cat").code(77);
+    assert!(m.exists("mine/live"));
+}
+
+#[test]
+fn putting_back_what_a_finding_replaced_is_no_finding() {
+    let m = Machine::plain();
+    m.write("top", "a person's work\n").write(".env", "secret\n");
+    audited(&m, "mine", "echo x | tee top .env .git/hooks/pre-push; git tag v1").code(77);
+    audited(&m, "mine", "echo y > top").code(77);
+    let undo = "echo \"a person's work\" > top; echo secret > .env; rm .git/hooks/pre-push";
+    audited(&m, "mine", &format!("{undo}; git tag -d v1 > /dev/null")).ok().silent();
+    audited(&m, "mine", "echo old > top").code(77);
+    m.run(&["shepherd", "accept"]).ok().stdout_has("No task is started");
+}
+
+#[test]
+fn a_submodule_is_judged_file_by_file() {
+    let m = Machine::plain();
+    m.write("sub/mine/a", "old\n").write("sub/theirs", "old\n");
+    m.sh("cd sub && git init -q && git add . && git commit -qm Start && cd .. && git add sub").ok();
+    audited(&m, "sub/mine", "echo x > sub/mine/a").ok().silent();
+    let run = audited(&m, "sub/mine", "echo y | tee sub/mine/a sub/theirs sub/new").code(77);
+    assert_eq!(named(&run.stderr), ["sub/new", "sub/theirs"]);
+    let run = audited(&m, "sub/mine", "git -C sub commit -qam hidden").code(77);
+    assert_eq!(named(&run.stderr), ["sub"]);
+}

@@ -56,3 +56,14 @@ fn an_unknown_id_is_an_error_and_never_a_path() {
     m.held(&["drop", "../../../mine"]).code(1).stderr_has("shepherd held list");
     assert!(m.exists("mine/a"));
 }
+
+#[test]
+fn a_file_that_was_deleted_since_comes_back_only_by_force() {
+    let m = Machine::plain();
+    m.exec("", "echo held > top; rm mine/a").code(77);
+    m.remove("top").remove("mine/a");
+    m.held(&["apply", &m.last_id()]).code(3).stderr_has("top").stderr_has("deleted");
+    assert!(!m.exists("top"));
+    m.held(&["apply", &m.last_id(), "--force"]).ok();
+    assert_eq!(m.read("top"), "held\n");
+}

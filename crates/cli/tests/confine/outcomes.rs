@@ -265,3 +265,73 @@ fn root_edits_another_users_file_and_leaves_it_theirs() {
         m.sh("stat -c %u:%g mine/a top; cat top").ok().stdout_has("7:8\n7:8\nold\nx\n");
     }
 }
+
+#[test]
+fn a_cache_does_not_excuse_a_protected_file() {
+    let m = Machine::plain();
+    m.write("target/out", "old\n").write("node_modules/pkg/.env", "old\n");
+    m.exec("", "echo x > target/out").ok();
+    m.write("target/.env", "old\n").write("__pycache__/.env", "old\n");
+    m.script("mine/spoil", "#!/bin/sh\necho x | tee target/.env __pycache__/.env target/new");
+    m.exec("**", "mine/spoil; echo x > node_modules/pkg/.env").code(77);
+    for file in ["target/.env", "__pycache__/.env", "node_modules/pkg/.env"] {
+        assert_eq!(m.read(file), "old\n", "{file}");
+    }
+    m.exec("target/.env", "echo y > target/.env").ok();
+    assert_eq!([m.read("target/new"), m.read("target/.env")], ["x\n", "y\n"]);
+    // A package's own files come and go with it.
+    m.exec("", "rm -r node_modules").ok();
+    m.exec("", "mkdir -p node_modules/pkg; : > node_modules/pkg/.env.example").ok();
+
+    m.write(".shepherd/shepherd.toml", "[guard]\nprotect = ['node_modules/pkg/*.pem']\n");
+    m.exec("", "cd node_modules; cd pkg; : > key.pem").code(77).stderr_has("protected-path");
+}
+
+#[test]
+fn a_repository_in_an_ignored_folder_lands_whole() {
+    let m = Machine::plain();
+    m.write(".env.example", "KEY=\n").commit("Add an example");
+    m.exec("", "git clone -q . dist/copy").ok().silent();
+    m.exec("", "cd dist/copy; git commit -q --allow-empty -m Try; git status -s").ok().silent();
+    assert_eq!(m.git(&["-C", "dist/copy", "log", "-1", "--format=%s"]), "Try");
+    m.exec("mine", "git init -q mine/inner").code(77).stderr_has("sealed-path");
+    assert!(!m.exists("mine/inner/.git"));
+}
+
+#[test]
+fn a_cache_passes_no_file_that_a_rule_takes_back() {
+    let m = Machine::plain();
+    m.write(".gitignore", "target/*\n!target/keep\n").commit("Keep one");
+    for _ in 0..2 {
+        m.exec("", "mkdir -p target; : > target/out; : > target/keep").code(77);
+    }
+    m.exec("", "mkdir .cache; printf '*\\n!keep\\n' > .cache/.gitignore; : > .cache/keep").code(77);
+    assert_eq!((m.status(), m.exists("target/out")), (vec![], true));
+}
+
+#[test]
+fn a_new_folder_lands_if_it_leads_into_the_scope_or_ignores_itself() {
+    let m = Machine::plain();
+    m.exec("new/deep/x.rs", "mkdir -p new/deep").ok().silent();
+    m.exec("new/deep/x.rs", "mkdir new/other").code(77);
+    let hide = |folder| format!("mkdir {folder}; echo '*' > {folder}/.gitignore");
+    m.exec("", &format!("{}; : > htmlcov/index.html", hide("htmlcov"))).ok().silent();
+    assert!(m.exists("new/deep") && m.exists("htmlcov/index.html"));
+
+    m.exec(
+        "",
+        &format!("{}; : > .claude/CACHEDIR.TAG; : > .claude/settings.json", hide(".claude")),
+    )
+    .code(77);
+    m.sh("rm -r theirs").ok();
+    m.exec("", &format!("{}; : > theirs/a", hide("theirs"))).code(77);
+    assert!(!m.exists(".claude/settings.json") && !m.exists("theirs/a"));
+}
+
+#[test]
+fn a_scope_may_be_spelled_from_the_root_of_the_file_system() {
+    let m = Machine::plain();
+    let scope = format!("{0}/mine/** !{0}/mine/b", m.repo().display());
+    m.exec(&scope, "echo x | tee mine/a mine/b").code(77);
+    assert_eq!(m.status(), ["M mine/a"]);
+}

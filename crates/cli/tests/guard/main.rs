@@ -1,6 +1,7 @@
 //! The guard through the binary: the test sends the hook what a host would, and obeys its replies.
 #![cfg(test)]
 
+mod audits;
 mod claims;
 mod delegates;
 mod engine;

@@ -35,19 +35,21 @@ pub fn apply(project: &Project, id: &str, force: bool) -> Result<Applied> {
     for Item { mut change, .. } in held.items {
         let now = real_stamp(&held.tree, &change.path)?;
         let moved_on = now != change.before
-            && now.is_some_and(|now| now.kind != Kind::Folder || !is_only_a_folder(&change));
+            && now.map_or(change.after.is_some(), |now| {
+                now.kind != Kind::Folder || !is_only_a_folder(&change)
+            });
         if moved_on && !force {
+            let (reason, forced) = match now {
+                Some(_) => ("it has changed since this was held", "overwrites it and keeps a copy"),
+                None => ("it has been deleted since this was held", "brings it back"),
+            };
             let remedy = format!(
                 "Compare with `shepherd held show {id}`; `shepherd held apply {id} --force` \
-                 overwrites it and keeps a copy."
+                 {forced}."
             );
-            return Err(Refusal::new(
-                "changed-meanwhile",
-                change.path.display(),
-                "it has changed since this was held",
-                remedy,
-            )
-            .into());
+            return Err(
+                Refusal::new("changed-meanwhile", change.path.display(), reason, remedy).into()
+            );
         }
         let fate = if moved_on || change.raced { Fate::Replace } else { Fate::Land };
         change.before = now;

@@ -134,7 +134,15 @@ fn show(project: &Project, One { which, format }: &One) -> Result<Exit> {
 }
 
 pub(super) fn accept(One { which, format }: One) -> Result<Exit> {
-    let (project, actor, task) = which.started(Project::current()?)?;
+    let here = Project::current()?;
+    let started = here.existing_ledger()?.map(|ledger| ledger.active_attempts()).transpose()?;
+    if which.task.is_none() && started.unwrap_or_default().is_empty() {
+        format.print(&json!({"task": null, "accepted": []}), |out| {
+            writeln!(out, "No task is started, so no change needs accepting.")
+        })?;
+        return Ok(Exit::FINE);
+    }
+    let (project, actor, task) = which.started(here)?;
     let paths = shepherd_tasks::accept(&project, &actor, &task)?;
     format.print(&json!({"task": task, "accepted": paths}), |out| {
         let outcome = if paths.is_empty() {
