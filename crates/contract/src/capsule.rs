@@ -212,9 +212,12 @@ impl Fingerprint {
 }
 
 impl Capsule {
-    /// SHA-256 over the capsule's compact JSON with sorted keys.
+    /// SHA-256 over the capsule's compact JSON with sorted keys, with its scripts in outline.
     pub fn fingerprint(&self) -> Fingerprint {
         let mut json = self.json();
+        for (at, run) in self.run.iter().enumerate().filter(|(_, run)| run.command.contains('\n')) {
+            json["run"][at]["command"] = crate::script::outline(&run.command).into();
+        }
         json.sort_all_objects();
         let value = hex::encode(Sha256::digest(json.to_string()));
         Fingerprint { algorithm: "sha256".into(), value }

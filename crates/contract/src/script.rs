@@ -13,6 +13,28 @@ const CONTINUERS: [&str; 4] = ["\\", "&&", "|", "|&"];
 const OPERATORS: [&str; 4] = ["(", ";;", ";&", "()"];
 const KEYWORDS: [&str; 5] = ["then", "else", "do", "in", "{"];
 
+/// `a && exit 1` is a branch, whose first part may fail.
+const JUMPS: [&str; 4] = ["exit", "return", "continue", "break"];
+/// So is `[ -f x ] && rm x`.
+const TESTS: [&str; 3] = ["[ ", "[[ ", "test "];
+const STEPS: [&str; 10] =
+    ["rm", "mkdir", "cp", "mv", "touch", "cd", "export", "unset", "source", "."];
+
+/// What a fingerprint takes of a command: a script's own lines, without their layout.
+pub(crate) fn outline(command: &str) -> String {
+    let lines = command.lines().map(str::trim_start);
+    lines.filter(|line| !line.is_empty() && *line != RAISE).collect::<Vec<_>>().join("\n")
+}
+
+/// Whether an `&&` list on this line chooses what to do, and checks nothing.
+fn is_branch(code: &str) -> bool {
+    let Some((_, then)) = code.rsplit_once("&&") else { return false };
+    let first = then.split_whitespace().next().unwrap_or_default();
+    let jumps = then.split([' ', ';']).any(|word| JUMPS.contains(&word));
+    let is_step = STEPS.contains(&first) || first.contains('=');
+    jumps || (is_step && TESTS.iter().any(|test| code.starts_with(test)))
+}
+
 /// `script`, such that any line's failure fails it.
 pub(crate) fn strict(script: &str) -> String {
     let (mut out, mut scan, mut owed) = (vec!["set -e"], Scan::default(), false);
@@ -49,8 +71,6 @@ struct Scan {
     heredocs: VecDeque<String>,
     /// The command in hand is one whose failure `set -e` may pass over.
     is_lenient: bool,
-    /// So was an earlier one, which a closing bracket may end.
-    was_lenient: bool,
 }
 
 impl Scan {
@@ -68,10 +88,9 @@ impl Scan {
             return false;
         }
         let is_lenient = std::mem::take(&mut self.is_lenient);
-        self.was_lenient |= is_lenient;
         let last = code.rsplit([' ', '\t', ';']).next().unwrap_or(code);
         let is_whole = !KEYWORDS.contains(&last) && !OPERATORS.iter().any(|op| code.ends_with(op));
-        is_whole && (is_lenient || (self.was_lenient && matches!(code, "}" | ")")))
+        is_whole && is_lenient && !is_branch(code)
     }
 
     /// Follows the quotes and brackets of `line`, and gives it without its comment.

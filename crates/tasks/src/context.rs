@@ -51,9 +51,9 @@ pub struct Selected {
 /// The next step.
 #[derive(Debug, Serialize)]
 pub struct NextAction {
-    /// `discuss`, `author`, `task-start`, `verify`, `task-complete`, `change-close` or `none`.
+    /// `discuss`, `author`, `task-start`, `task-complete`, `change-close` or `none`.
     pub kind: &'static str,
-    /// The command that takes it, where there is one.
+    /// The next command towards it, where there is one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub command: Option<String>,
 }
@@ -90,7 +90,7 @@ pub fn context(project: &Project, selection: &Selection) -> Result<Context> {
             threads.spawn(move || git.items(["status", "--porcelain", "-z", "--no-renames"]));
         let mut context = resolve(project, selection)?;
         if let Some(verify) = unverified(project, &context)? {
-            context.next_action = verify;
+            context.next_action.command = Some(verify);
         }
         let dirty = dirty.join().ok().and_then(Result::ok).unwrap_or_default();
         if let Some(first) = dirty.first().and_then(|entry| entry.get(3..)) {
@@ -104,7 +104,7 @@ pub fn context(project: &Project, selection: &Selection) -> Result<Context> {
 }
 
 /// The `verify` that must come first, if `task-complete` is next and would find evidence missing.
-fn unverified(project: &Project, context: &Context) -> Result<Option<NextAction>> {
+fn unverified(project: &Project, context: &Context) -> Result<Option<String>> {
     let contract = context.contract.as_ref();
     let Some((change, capsule)) = contract.filter(|_| context.next_action.kind == "task-complete")
     else {
@@ -116,8 +116,7 @@ fn unverified(project: &Project, context: &Context) -> Result<Option<NextAction>
     judge_runs(project, change, &attempt, capsule, &mut report)?;
     let lacks_red = report.problems.iter().any(|it| it.code == "missing-strategy-evidence");
     let red = if lacks_red { " --red" } else { "" };
-    let command = Some(format!("shepherd verify{red} {}", flags(&task)));
-    Ok((!report.passed()).then_some(NextAction { kind: "verify", command }))
+    Ok((!report.passed()).then(|| format!("shepherd verify{red} {}", flags(&task))))
 }
 
 /// Deletes Keel's handoff, if there is one.

@@ -99,7 +99,11 @@ pub fn amend(project: &Project, actor: &Actor, task: &TaskRef) -> Result<Amended
                         .first(),
                 )?;
             }
-            Some(guard) if guard.fingerprint == amended.fingerprint.value => {
+            // A script's layout is no part of the fingerprint, and may matter to what it runs.
+            Some(guard)
+                if guard.fingerprint == amended.fingerprint.value
+                    && stored_capsule(project, &guard).is_ok_and(|old| old.run == capsule.run) =>
+            {
                 amended.status = "unchanged"
             }
             Some(mut attempt) => {

@@ -184,9 +184,10 @@ fn context_suggests_completion_only_once_the_checks_have_passed() {
     let repo = Repo::new(LIGHT);
     let next = || repo.json("context", 0)["nextAction"].take();
     repo.cmd("gate task-start").ok();
-    assert_eq!(next()["command"], "shepherd verify --change csv-export --task 1.1");
+    let verify = "shepherd verify --change csv-export --task 1.1";
+    assert_eq!((&next()["kind"], &next()["command"]), (&"task-complete".into(), &verify.into()));
     repo.work();
-    assert_eq!(next()["kind"], "task-complete");
+    assert_eq!(next()["command"], verify.replace("verify", "gate task-complete"));
     repo.write("src/export/csv.txt", "done again\n");
-    assert_eq!(next()["kind"], "verify");
+    assert_eq!(next()["command"], verify);
 }

@@ -1,5 +1,6 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
+use sha2::{Digest, Sha256};
 use shepherd_contract::{Kind, MAX_TASKS, Plan, compile};
 
 use crate::{EXAMPLE, capsule, compiled, with_change};
@@ -223,7 +224,9 @@ fn a_script_stops_at_its_first_failure_and_nowhere_else() {
         "false && cat <<-EOF\n\tit's\n\tEOF",
         "echo \"$(echo \"it's\")\" $((1 << 2)) <<< a\nfalse && true",
         "for a in 1; do\n  false && true\n  true\ndone",
-        "false && {\n  true\n}",
+        "[ -f /none ] && grep -q a /none",
+        "[ -f /none ] && echo fine",
+        "true && exit 1",
         "(\n  false && true\n  true\n)",
     ] {
         assert_eq!(status(failing), Some(1), "{failing}");
@@ -231,6 +234,11 @@ fn a_script_stops_at_its_first_failure_and_nowhere_else() {
     for passing in [
         "true && true\n! false",
         "false && true || true",
+        "false && exit 1",
+        "false && { echo bad; exit 1; }",
+        "false && {\n  exit 1\n}",
+        "[ -f /none ] && rm /none",
+        "[ -n '' ] && flags=-v",
         "if false && true; then\n  false\nelse\n  true\nfi",
         "if false && true\nthen\n  false\nfi",
         "until true && [ $((n += 1)) = 2 ]; do\n  true\ndone",
@@ -267,4 +275,13 @@ fn touch_grants_what_is_listed_and_nothing_in_a_remark() {
         let read = (found.capsule.unwrap().globs().join(" "), !found.warnings.is_empty());
         assert_eq!(read, (globs.to_owned(), warns), "{typed}");
     }
+}
+
+#[test]
+fn a_scripts_fingerprint_is_that_of_its_own_lines() {
+    let text = "- [ ] 1.1 T\n  - Touch: a\n  - Run:\n    ```\n    a && b\n\n      c\n    ```\n";
+    let mut json = serde_json::to_value(capsule(text)).unwrap();
+    json["run"][0]["command"] = "set -e\na && b\nc".into();
+    json.sort_all_objects();
+    assert_eq!(capsule(text).fingerprint().value, hex::encode(Sha256::digest(json.to_string())));
 }
