@@ -27,7 +27,7 @@ pub enum Drift {
 
 impl Drift {
     /// Whether the file holds someone's own work, which the compiler leaves alone.
-    pub(crate) fn is_conflict(self) -> bool {
+    pub fn is_conflict(self) -> bool {
         matches!(self, Self::Edited | Self::Foreign)
     }
 }

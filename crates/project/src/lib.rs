@@ -17,6 +17,7 @@ mod proof;
 mod random;
 mod seals;
 mod ticket;
+mod typed_scope;
 
 pub use boundary::{Boundary, Place};
 pub use claims::overlap_in;
@@ -26,9 +27,10 @@ pub use config::{
 };
 pub use file_clock::has_settled;
 pub use git::Git;
-pub use paths::{host_home, is_file_in, is_program, resolve, resolve_entry, scope_in};
+pub use paths::{host_home, is_file_in, is_program, resolve, resolve_entry};
 pub use process::{host_process, is_running, process};
 pub use project::Project;
 pub use random::random;
 pub use seals::Seal;
 pub use ticket::{Route, TICKET_VARIABLE, Ticket, TicketId};
+pub use typed_scope::scope_in;

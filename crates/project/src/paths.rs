@@ -7,7 +7,7 @@ use std::io::ErrorKind;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Component, Path, PathBuf};
 
-use shepherd_policy::{Harness, Scope, ScopeError};
+use shepherd_policy::Harness;
 
 /// The kernel gives up after as many.
 const MAX_LINKS: usize = 40;
@@ -82,18 +82,6 @@ impl Walk {
 pub fn is_file_in(tree: &Path, path: &str) -> bool {
     let found = tree.join(path).metadata();
     found.map_or(Path::new(path).extension().is_some(), |found| !found.is_dir())
-}
-
-/// Reads scope entries, taking an absolute path into the work tree for the relative one.
-pub fn scope_in(tree: &Path, entries: &[String]) -> Result<Scope, ScopeError> {
-    let relative = |entry: &String| {
-        let (sign, body) = entry.strip_prefix('!').map_or(("", &**entry), |body| ("!", body));
-        let is_root = |root: &&Path| root.is_absolute() && resolve(root) == tree;
-        let root = Path::new(body).ancestors().filter(is_root).last();
-        let rest = root.and_then(Path::to_str).and_then(|root| body.strip_prefix(root));
-        rest.map_or_else(|| entry.clone(), |rest| format!("{sign}.{rest}"))
-    };
-    Scope::new(entries.iter().map(relative))
 }
 
 /// Whether `path` leads to a file that can be run.

@@ -136,5 +136,6 @@ fn a_repository_where_nothing_has_happened_has_a_page_too() {
         sandbox.shepherd(&["report", "--out", "page.html", "--json"]).json()["totals"].take();
     assert_eq!(totals, json!({"runs": 0, "agents": 0, "tasks": 0, "refusals": 0, "held": 0}));
     assert!(sandbox.read("page.html").contains("No agent has been dispatched"));
+    sandbox.shepherd(&["report", "--out", "-"]).ok().stdout_has("No agent has been dispatched");
     sandbox.shepherd(&["report", "--out", "page.html/inner"]).code(1).has("cannot be written");
 }

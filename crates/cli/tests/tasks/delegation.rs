@@ -155,3 +155,12 @@ fn only_what_doctor_proved_on_that_host_is_called_enforced() {
     );
     repo.cmd("capabilities --target codex").ok().lacks("enforced");
 }
+
+#[test]
+fn a_briefs_scope_may_be_typed_as_a_list() {
+    let repo = Repo::new(LIGHT);
+    for (typed, line) in [("src,tests", "Scope: src, tests"), ("{a,b}/*", "Scope: `{a,b}/*`")] {
+        let made = repo.cmd("brief --role coder --json --scope").arg(typed).json();
+        assert_eq!(made["brief"], line);
+    }
+}

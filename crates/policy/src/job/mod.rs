@@ -64,8 +64,10 @@ impl Job {
         let quoted = |entry: &String| {
             if entry.contains([' ', ',', ';']) { format!("`{entry}`") } else { entry.clone() }
         };
-        let list =
-            |entries: &Vec<String>| entries.iter().map(quoted).collect::<Vec<_>>().join(", ");
+        let list = |entries: &Vec<String>| match &entries[..] {
+            [] => "none".to_owned(),
+            entries => entries.iter().map(quoted).collect::<Vec<_>>().join(", "),
+        };
         let values = [
             ("Scope", self.scope.as_ref().map(list)),
             ("Task", self.task.as_ref().map(TaskRef::to_string)),
@@ -102,7 +104,17 @@ impl Job {
                 "task" => set(&mut job.task, "Task", word.and_then(|word| word.parse().ok()))?,
                 "lane" => set(&mut job.lane, "Lane", only_word)?,
                 "review" => set(&mut job.review, "Review", only_word)?,
-                "justify-new" if !value.is_empty() => job.justify_new = Some(value.to_owned()),
+                "justify-new" => {
+                    let mut below =
+                        || lines.next_if(|line| bullet(line).is_some() && !is_job_line(line));
+                    let reason = Some(value)
+                        .filter(|value| !value.is_empty())
+                        .or_else(|| below().and_then(bullet));
+                    job.justify_new = reason
+                        .filter(|reason| is_reason(reason))
+                        .map(str::to_owned)
+                        .or(job.justify_new);
+                }
                 _ => {}
             }
         }
@@ -121,6 +133,16 @@ fn set<T: PartialEq>(
         (_, None) => {}
     }
     Ok(())
+}
+
+/// Whether `text` says more than that there is nothing to say.
+fn is_reason(text: &str) -> bool {
+    let word = text.trim_matches(|c: char| !c.is_alphanumeric());
+    let is_slot = text.starts_with('<') && text.ends_with('>');
+    !is_slot
+        && !["", "none", "n/a", "no", "pending", "tbd", "todo"]
+            .iter()
+            .any(|blank| word.eq_ignore_ascii_case(blank))
 }
 
 type Lines<'a> = Peekable<std::str::Lines<'a>>;

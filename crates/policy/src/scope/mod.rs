@@ -38,7 +38,8 @@ pub struct ScopeError {
 }
 
 impl ScopeError {
-    fn new(entry: &str, problem: &'static str) -> Self {
+    /// `problem` goes on from the entry, as in "is empty".
+    pub fn new(entry: &str, problem: &'static str) -> Self {
         Self { entry: entry.chars().take(80).collect(), problem }
     }
 }

@@ -160,3 +160,14 @@ proptest! {
         prop_assert_eq!(Job::from_prompt(&prompt), Job::from_prompt(&prompt.replace('\n', "\r\n")));
     }
 }
+
+#[test]
+fn only_a_reason_justifies_a_duplicate() {
+    let reason = |text| Job::from_prompt(&format!("Justify-New:{text}")).unwrap().justify_new;
+    for text in ["", " none", " `None`.", " n/a", " -", " <reason>", "\n- Scope: src"] {
+        assert_eq!(reason(text), None, "{text}");
+    }
+    for text in [" none of them is async", "\n- none of them is async"] {
+        assert_eq!(reason(text).as_deref(), Some("none of them is async"), "{text}");
+    }
+}

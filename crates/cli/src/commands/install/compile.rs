@@ -58,7 +58,12 @@ pub(super) fn run(args: &Args) -> Result<Exit> {
             for difference in &differences {
                 writeln!(out, "{}: {}", one_line(&difference.path), difference.drift)?;
             }
-            writeln!(out, "{folder} has drifted. Compile without --check to bring it up to date.")
+            let fix = if differences.iter().any(|difference| difference.drift.is_conflict()) {
+                "Move your own edits out of it, then compile"
+            } else {
+                "Compile"
+            };
+            writeln!(out, "{folder} has drifted. {fix} without --check to bring it up to date.")
         } else if differences.is_empty() {
             writeln!(out, "{folder} is up to date: {files} files.")
         } else {

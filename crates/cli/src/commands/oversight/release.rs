@@ -41,7 +41,11 @@ pub(super) fn run(Args { agents, all, format }: Args) -> Result<Exit> {
                 .map(|scope| format!(", which frees {}", one_line(&scope.to_string())));
             writeln!(out, "Released {}{}.", dispatch.actor(), freed.unwrap_or_default())?;
         }
-        if released.is_empty() { writeln!(out, "No claim was held.") } else { Ok(()) }
+        match (released.is_empty(), all) {
+            (false, _) => Ok(()),
+            (true, true) => writeln!(out, "No claim was held."),
+            (true, false) => writeln!(out, "No claim was held. If resumed, it has no job."),
+        }
     })?;
     Ok(Exit::FINE)
 }

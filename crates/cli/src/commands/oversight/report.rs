@@ -8,11 +8,11 @@ use serde_json::json;
 use shepherd_project::Project;
 use shepherd_report::Report;
 
-use crate::output::{Exit, Format, one_line};
+use crate::output::{Exit, Format, one_line, print};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// Where to write the page
+    /// Where to write the page, or `-` for standard output
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
     #[command(flatten)]
@@ -22,6 +22,10 @@ pub(crate) struct Args {
 pub(super) fn run(Args { out, format }: Args) -> Result<Exit> {
     let project = Project::current_initialised()?;
     let (report, path) = (Report::gather(&project)?, out.to_string_lossy());
+    if ["-", "/dev/stdout"].contains(&&*path) {
+        print(|out| out.write_all(report.to_html().as_bytes()))?;
+        return Ok(Exit::FINE);
+    }
     out.parent()
         .map_or(Ok(()), fs::create_dir_all)
         .and_then(|()| fs::write(&out, report.to_html()))
