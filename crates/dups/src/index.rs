@@ -9,6 +9,7 @@ use std::time::Duration;
 use rusqlite::{Connection, OpenFlags, OptionalExtension, Result, params};
 use sha2::{Digest, Sha256};
 use shepherd_project::Project;
+use shepherd_symbols::REVISION;
 
 use crate::tree::Stamp;
 
@@ -17,7 +18,7 @@ pub(crate) const SCHEMA: &str = "
         tree INTEGER, folder INTEGER, path TEXT, stamp INTEGER, digest INTEGER,
         PRIMARY KEY (tree, folder, path)) WITHOUT ROWID;
     CREATE TABLE IF NOT EXISTS symbols (
-        name TEXT, path TEXT, digest INTEGER, kind TEXT, line INTEGER,
+        name TEXT, path TEXT, digest INTEGER, kind TEXT, line INTEGER, condition TEXT,
         PRIMARY KEY (name, path, digest, kind)) WITHOUT ROWID;";
 
 /// How long a write waits for an update to commit before it does without the index.
@@ -34,9 +35,9 @@ pub(crate) fn folder(project: &Project) -> PathBuf {
     project.state_dir().join("symbols")
 }
 
-/// Each release has its own, since it may find other symbols in the same text.
+/// Each release and revision has its own, since it may find other symbols in the same text.
 pub(crate) fn file(project: &Project) -> PathBuf {
-    folder(project).join(concat!("index-", env!("CARGO_PKG_VERSION"), ".db"))
+    folder(project).join(format!("index-{}-{REVISION}.db", env!("CARGO_PKG_VERSION")))
 }
 
 pub(crate) fn digest(parts: &[&[u8]]) -> i64 {

@@ -6,8 +6,10 @@
 //! removed. Only [`Index::update`] writes the index.
 
 mod edits;
+mod excludes;
 mod gate;
 mod index;
+mod likeness;
 mod listing;
 mod outline;
 mod packages;

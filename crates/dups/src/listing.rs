@@ -6,6 +6,7 @@ use anyhow::Result;
 use rusqlite::params;
 use serde::Serialize;
 use shepherd_project::Project;
+use shepherd_symbols::{Site, are_variants};
 
 use crate::Index;
 use crate::packages::Packages;
@@ -22,6 +23,18 @@ pub struct Found {
     pub path: String,
     /// Its line, from 1.
     pub line: usize,
+    #[serde(skip)]
+    condition: String,
+}
+
+impl Found {
+    fn site(&self) -> Site<'_> {
+        Site { path: &self.path, condition: &self.condition }
+    }
+
+    fn repeats(&self, other: &Self) -> bool {
+        self.path != other.path && !are_variants(&self.name, self.site(), other.site())
+    }
 }
 
 /// A name and kind that one package declares in several files.
@@ -58,22 +71,29 @@ impl Index {
                     .push(symbol.clone());
             }
         }
-        let groups = groups.into_iter().filter(|(_, symbols)| symbols.len() > 1);
-        let duplicates = groups.map(|((package, ..), symbols)| {
+        let duplicates = groups.into_iter().filter_map(|((package, ..), same)| {
+            let repeated = same.iter().filter(|one| same.iter().any(|other| one.repeats(other)));
+            let symbols: Vec<_> = repeated.cloned().collect();
             let package = package.folder.strip_suffix('/').unwrap_or(".").to_owned();
-            Duplicate { package, symbols }
+            (!symbols.is_empty()).then_some(Duplicate { package, symbols })
         });
         Ok(duplicates.collect())
     }
 
     fn symbols(&self, wanted: impl Fn(&str) -> bool) -> Result<Vec<Found>> {
         let mut select = self.db.prepare(
-            "SELECT name, kind, path, line FROM symbols
+            "SELECT name, kind, path, line, condition FROM symbols
             WHERE +digest IN (SELECT digest FROM entries WHERE tree = ? AND folder = 0)
             ORDER BY name, path",
         )?;
         let rows = select.query_map(params![self.tree], |row| {
-            Ok(Found { name: row.get(0)?, kind: row.get(1)?, path: row.get(2)?, line: row.get(3)? })
+            Ok(Found {
+                name: row.get(0)?,
+                kind: row.get(1)?,
+                path: row.get(2)?,
+                line: row.get(3)?,
+                condition: row.get(4)?,
+            })
         })?;
         let rows = rows.filter(|row| row.as_ref().map_or(true, |found| wanted(&found.name)));
         Ok(rows.collect::<Result<_, _>>()?)

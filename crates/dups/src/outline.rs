@@ -12,11 +12,11 @@ pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> {
         .filter(|word| !word.is_empty())
 }
 
-fn is_indented(line: &str) -> bool {
+pub(crate) fn is_indented(line: &str) -> bool {
     line.starts_with([' ', '\t'])
 }
 
-fn is_remark(line: &str) -> bool {
+pub(crate) fn is_remark(line: &str) -> bool {
     let line = line.trim();
     line.is_empty() || line.starts_with("//") || line.starts_with("# ")
 }
@@ -36,6 +36,13 @@ pub(crate) fn outer_lines(text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
+/// Whether `text` may declare one of `names`. Searching for a few names is far quicker than
+/// splitting.
+pub(crate) fn mentions(text: &str, names: &HashSet<&str>) -> bool {
+    (names.len() > 16 || names.iter().any(|name| text.contains(name)))
+        && outer_lines(text).flat_map(words).any(|word| names.contains(word))
+}
+
 /// Whether two versions of a file can differ in their symbols.
 pub(crate) fn differ(before: &str, after: &str) -> bool {
     !outer_lines(before).eq(outer_lines(after))
@@ -44,32 +51,6 @@ pub(crate) fn differ(before: &str, after: &str) -> bool {
 /// Whether a tool wrote the file and says so, as Go's and Meta's conventions have it.
 pub(crate) fn is_generated(text: &str) -> bool {
     text.lines().take(5).any(|line| line.contains("@generated") || line.contains("DO NOT EDIT"))
-}
-
-/// The lines of the declaration that begins at `line`, counted from 1.
-pub(crate) fn declaration(text: &str, line: usize) -> impl Iterator<Item = &str> {
-    let mut lines = text.lines().skip(line.saturating_sub(1));
-    let first = lines.next().unwrap_or_default();
-    let depth = |line: &str| line.len() - line.trim_start().len();
-    let continues = move |line: &&str| {
-        let inner = line.trim_start();
-        inner.is_empty()
-            || depth(line) > depth(first)
-            || inner.starts_with([')', '{'])
-            || inner.starts_with("where")
-    };
-    std::iter::once(first).chain(lines.take_while(continues))
-}
-
-/// Whether the text in `new` has over three quarters of the distinct words of `old`, comments
-/// aside.
-pub(crate) fn carries_over<'a>(
-    old: impl Iterator<Item = &'a str>,
-    new: impl Iterator<Item = &'a str>,
-) -> bool {
-    let old: HashSet<_> = old.filter(|line| !is_remark(line)).flat_map(words).collect();
-    let new: HashSet<_> = new.flat_map(words).collect();
-    old.intersection(&new).count() * 4 > old.len() * 3
 }
 
 #[cfg(test)]
@@ -101,11 +82,5 @@ mod tests {
         ] {
             assert!(differ(text, &text.replace('X', "Y")), "{text}");
         }
-    }
-
-    #[test]
-    fn a_declaration_ends_where_the_margin_is_reached() {
-        let text = "import x\ndef a(\n    b,\n):\n    c\n\n    d\ndef e(): pass\n";
-        assert_eq!(declaration(text, 2).flat_map(words).collect::<String>(), "defabcd");
     }
 }

@@ -13,6 +13,17 @@ pub(crate) struct Package {
     pub(crate) family: &'static str,
 }
 
+impl Package {
+    /// The manifest that `path` may be waiting for: it has a `src` folder of its own within this
+    /// package, which `other` is not beside.
+    pub(crate) fn missing_manifest(&self, path: &str, other: &str) -> Option<String> {
+        let PackageRule::Manifest(names) = Language::of(path)?.package_rule() else { return None };
+        let top = ancestors(path).find(|folder| folder.ends_with("/src/")).and_then(parent)?;
+        let name = names.first().filter(|_| top.len() > self.folder.len())?;
+        (!other.starts_with(top)).then(|| format!("{top}{name}"))
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Packages {
     exists: HashMap<String, bool>,

@@ -14,6 +14,7 @@ use shepherd_project::Project;
 use shepherd_symbols::Kind;
 
 use crate::index;
+use crate::outline::mentions;
 
 pub(crate) const EXTENSION: &str = "trail";
 /// How much of the file's end is read: about 500 writes.
@@ -43,10 +44,10 @@ fn tail(path: &Path) -> io::Result<Vec<u8>> {
 }
 
 /// The recent steps that mention one of `names`, oldest first and each once.
-pub(crate) fn recent(project: &Project, names: &[&str]) -> Vec<Step> {
+pub(crate) fn recent(project: &Project, names: &HashSet<&str>) -> Vec<Step> {
     let bytes = tail(&file(project, project.root())).unwrap_or_default();
     let text = String::from_utf8_lossy(&bytes);
-    let lines = text.lines().filter(|line| names.iter().any(|name| line.contains(name)));
+    let lines = text.lines().filter(|line| mentions(line, names));
     let mut seen = HashSet::new();
     lines
         .filter(|line| seen.insert(*line))

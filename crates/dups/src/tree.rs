@@ -10,12 +10,12 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use ignore::gitignore::Gitignore;
 use rustix::fs::{AtFlags, Stat};
 use shepherd_project::{Project, has_settled};
-use shepherd_symbols::{MAX_BYTES, Symbol};
+use shepherd_symbols::{MAX_BYTES, Symbol, Version};
 
-use crate::outline;
+use crate::{excludes, outline};
 
 /// Changes whenever a file is written, or an entry comes to or leaves a folder.
 pub(crate) type Stamp = i64;
@@ -49,7 +49,7 @@ pub(crate) fn symbols(path: &str, text: &str) -> Vec<Symbol> {
 }
 
 /// [`symbols`] before and after a change, for little more than the cost of one.
-pub(crate) fn symbols_across(path: &str, versions: [&str; 2]) -> [Vec<Symbol>; 2] {
+pub(crate) fn symbols_across(path: &str, versions: [&str; 2]) -> [Version; 2] {
     let versions = versions.map(|text| if counts(text) { text } else { "" });
     shepherd_symbols::symbols_of_versions(path, versions).unwrap_or_default()
 }
@@ -141,12 +141,7 @@ impl<'a> Tree<'a> {
             let load = || Gitignore::new(root.join(folder).join(".gitignore")).0;
             verdict(self.rules.entry(folder.to_owned()).or_insert_with(load))
         });
-        let outer = || {
-            let mut exclude = GitignoreBuilder::new(root);
-            exclude.add(self.project.common_dir().join("info/exclude"));
-            let exclude = exclude.build().unwrap_or_else(|_| Gitignore::empty());
-            [exclude, GitignoreBuilder::new(root).build_global().0]
-        };
+        let outer = || excludes::rules(self.project);
         inner.or_else(|| self.outer_rules.get_or_insert_with(outer).iter().find_map(verdict))
             == Some(true)
     }

@@ -2,6 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 use std::fs::{self, File};
+use std::io::{self, ErrorKind};
+use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc;
 use std::thread;
@@ -30,7 +32,7 @@ struct Changed {
 
 impl Index {
     /// Reads what has changed in the work tree, on every core. A damaged index is built anew. Where
-    /// Shepherd is not set up, nothing is stored.
+    /// Shepherd is not set up, or its state is read-only as in a staged command, nothing is stored.
     pub fn update(project: &Project, progress: Progress) -> Result<Self> {
         if !project.is_initialised() {
             return refresh(Connection::open_in_memory()?, project, progress);
@@ -40,11 +42,19 @@ impl Index {
             let state = project.state_dir();
             format!("the symbol index cannot be updated; is {} writable?", state.display())
         };
-        project.ensure_state_dir()?;
-        let _lock = fs::create_dir_all(&folder)
-            .and_then(|()| File::create(folder.join("lock")))
-            .and_then(|lock| lock.lock().map(|()| lock))
-            .with_context(unwritable)?;
+        let locked = project.ensure_state_dir().and_then(|_| {
+            fs::create_dir_all(&folder)
+                .and_then(|()| File::create(folder.join("lock")))
+                .and_then(|lock| lock.lock().map(|()| lock))
+                .with_context(unwritable)
+        });
+        let _lock = match locked {
+            Err(error) if is_read_only(&error) => {
+                let db = copy_in_memory(&file).or_else(|_| Connection::open_in_memory())?;
+                return refresh(db, project, progress);
+            }
+            locked => locked?,
+        };
         remove_leftovers(project);
         let mut attempt = || refresh(Connection::open(&file)?, project, progress);
         let updated = match attempt() {
@@ -53,6 +63,26 @@ impl Index {
         };
         updated.with_context(unwritable)
     }
+}
+
+fn is_read_only(error: &anyhow::Error) -> bool {
+    let kind = error.downcast_ref().map(io::Error::kind);
+    matches!(kind, Some(ErrorKind::ReadOnlyFilesystem | ErrorKind::PermissionDenied))
+}
+
+/// Starting from the stored index spares parsing the files that it has.
+fn copy_in_memory(file: &Path) -> rusqlite::Result<Connection> {
+    let db = Connection::open_in_memory()?;
+    db.execute_batch(SCHEMA)?;
+    db.execute("ATTACH ? AS stored", [file.to_string_lossy()])?;
+    db.execute_batch(
+        "BEGIN;
+        INSERT INTO entries SELECT * FROM stored.entries;
+        INSERT INTO symbols SELECT * FROM stored.symbols;
+        COMMIT;
+        DETACH stored",
+    )?;
+    Ok(db)
 }
 
 fn is_damage(error: &anyhow::Error) -> bool {
@@ -181,9 +211,16 @@ fn store<'a>(
             .collect();
         // In the order of the key, each page is filled once.
         symbols.sort_unstable_by_key(|(symbol, file)| (&symbol.name, &file.path));
-        let mut insert = db.prepare("REPLACE INTO symbols VALUES (?, ?, ?, ?, ?)")?;
-        for (Symbol { name, kind, line }, file) in symbols {
-            insert.execute(params![name, file.path, file.digest, kind.as_str(), line])?;
+        let mut insert = db.prepare("REPLACE INTO symbols VALUES (?, ?, ?, ?, ?, ?)")?;
+        for (Symbol { name, kind, line, condition }, file) in symbols {
+            insert.execute(params![
+                name,
+                file.path,
+                file.digest,
+                kind.as_str(),
+                line,
+                condition
+            ])?;
         }
     }
     if removed > 0 {

@@ -18,7 +18,7 @@ pub(crate) fn exempts(path: &str) -> bool {
 pub(crate) fn symbols(source: &Source<'_>) -> Vec<Symbol> {
     let nodes = children(source.root);
     let mut header = nodes.iter().take_while(|node| node.kind() == "comment");
-    if header.any(|comment| source.text_of(*comment).starts_with("//go:build ")) {
+    if header.any(|comment| exempts_file(source.text_of(*comment))) {
         return Vec::new();
     }
     let mut symbols = Vec::new();
@@ -39,6 +39,13 @@ pub(crate) fn symbols(source: &Source<'_>) -> Vec<Symbol> {
     }
     symbols.retain(|symbol| symbol.name.starts_with(char::is_uppercase));
     symbols
+}
+
+/// A build constraint, or a generator's mark, which may follow a licence of any length.
+fn exempts_file(comment: &str) -> bool {
+    comment.starts_with("//go:build ")
+        || comment.trim_start_matches(['/', ' ']).starts_with("+build ")
+        || comment.starts_with("// Code generated ") && comment.contains("DO NOT EDIT")
 }
 
 fn is_group(node: Node<'_>) -> bool {

@@ -1,8 +1,9 @@
 //! Finds the public top-level symbols of a source file.
 //!
 //! The symbols feed a check for duplicates, so whatever a package rightly declares many times is
-//! left out: methods, tests, re-exports, variants for each platform, and the names that a framework
-//! looks for in each file.
+//! left out: methods, tests, re-exports, and the names that a framework looks for in each file.
+//! What repeats by right only among its own kind, as for each platform, is told by
+//! [`are_variants`].
 //!
 //! Each language walks the children of the root node. Compiling a tree-sitter query would cost
 //! more than parsing a typical file.
@@ -14,6 +15,7 @@ mod python;
 mod rust;
 mod script;
 mod source;
+mod variants;
 
 use std::collections::HashSet;
 
@@ -23,6 +25,10 @@ use tree_sitter::{Parser, Tree};
 use difference::difference;
 pub use language::{Language, PackageRule};
 use source::Source;
+pub use variants::{Site, are_variants};
+
+/// Goes up whenever the same file can give other symbols, so that stored ones are found anew.
+pub const REVISION: u32 = 2;
 
 /// The largest file that is read, in bytes. Anything larger is generated or bundled.
 pub const MAX_BYTES: usize = 2 << 20;
@@ -36,6 +42,17 @@ pub struct Symbol {
     pub kind: Kind,
     /// The line of its name, from 1.
     pub line: usize,
+    /// The `cfg` attributes under which it is compiled. Empty if it always is.
+    pub condition: String,
+}
+
+/// What one version of a file declares.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Version {
+    /// As [`symbols`] gives them.
+    pub symbols: Vec<Symbol>,
+    /// Whether it has a syntax error, which can hide a symbol or make one of a method.
+    pub is_broken: bool,
 }
 
 /// What a symbol declares.
@@ -104,23 +121,23 @@ pub fn may_have_symbols(path: &str) -> bool {
 /// The symbols of the file at `path`, in order, each name and kind once. A file with syntax errors
 /// gives those that can still be made out.
 pub fn symbols(path: &str, text: &str) -> Result<Vec<Symbol>, Error> {
-    let [symbols] = symbols_of_versions(path, [text])?;
-    Ok(symbols)
+    let [version] = symbols_of_versions(path, [text])?;
+    Ok(version.symbols)
 }
 
 /// [`symbols`] for each version of a file. Only what differs from the one before is parsed again.
 pub fn symbols_of_versions<const N: usize>(
     path: &str,
     versions: [&str; N],
-) -> Result<[Vec<Symbol>; N], Error> {
-    let mut found = versions.map(|_| Vec::new());
+) -> Result<[Version; N], Error> {
+    let mut found = versions.map(|_| Version::default());
     let Some(language) = Language::of(path).filter(|language| !language.exempts(path)) else {
         return Ok(found);
     };
     let mut parser = Parser::new();
     parser.set_language(&language.grammar(path)).map_err(|_| Error::Grammar)?;
     let mut last: Option<(Tree, &str)> = None;
-    for (text, symbols) in versions.into_iter().zip(&mut found) {
+    for (text, version) in versions.into_iter().zip(&mut found) {
         if text.len() > MAX_BYTES {
             return Err(Error::TooLarge);
         }
@@ -131,7 +148,8 @@ pub fn symbols_of_versions<const N: usize>(
             tree
         });
         let tree = parser.parse(text, edited.as_ref()).ok_or(Error::Grammar)?;
-        *symbols = declared(language, &Source { path, text, root: tree.root_node() });
+        version.symbols = declared(language, &Source::new(path, text, tree.root_node()));
+        version.is_broken = tree.root_node().has_error();
         last = Some((tree, text));
     }
     Ok(found)

@@ -8,7 +8,8 @@ use tree_sitter::Node;
 use crate::source::{Source, children, is_under, listed, stem};
 use crate::{Kind, Symbol};
 
-const ENTRY_POINTS: &str = "main init cli handler lambda_handler parse_args LOG LOGGER";
+const ENTRY_POINTS: &str =
+    "main init setup teardown cli handler lambda_handler parse_args LOG LOGGER";
 
 pub(crate) fn exempts(path: &str) -> bool {
     let stem = stem(path);
@@ -25,9 +26,8 @@ pub(crate) fn symbols(source: &Source<'_>) -> Vec<Symbol> {
     for node in children(source.root) {
         let assignment =
             node.named_child(0).filter(|_| node.kind() == "expression_statement").unwrap_or(node);
-        if source.field(assignment, "left") == "__all__" {
-            let names = source.field(assignment, "right").split(['"', '\'']).skip(1).step_by(2);
-            all.get_or_insert_default().extend(names);
+        if let Some(names) = added_to_all(source, assignment) {
+            all.get_or_insert_default().extend(strings(source, names));
         } else if assignment.kind() == "assignment" {
             symbols.extend(assigned(source, assignment));
         } else {
@@ -39,6 +39,27 @@ pub(crate) fn symbols(source: &Source<'_>) -> Vec<Symbol> {
         public && !listed(ENTRY_POINTS, name)
     });
     symbols
+}
+
+/// What a statement puts in `__all__`.
+fn added_to_all<'a>(source: &Source<'_>, statement: Node<'a>) -> Option<Node<'a>> {
+    if statement.kind() == "call" {
+        let adds = listed("__all__.append __all__.extend", source.field(statement, "function"));
+        return statement.child_by_field_name("arguments").filter(|_| adds);
+    }
+    (source.field(statement, "left") == "__all__")
+        .then(|| statement.child_by_field_name("right"))?
+}
+
+fn strings<'a>(source: &Source<'a>, within: Node<'_>) -> Vec<&'a str> {
+    let (mut found, mut nodes) = (Vec::new(), vec![within]);
+    while let Some(node) = nodes.pop() {
+        match node.kind() {
+            "string_content" => found.push(source.text_of(node)),
+            _ => nodes.extend(children(node)),
+        }
+    }
+    found
 }
 
 fn defined(source: &Source<'_>, node: Node<'_>) -> Option<Symbol> {
@@ -81,6 +102,7 @@ fn assigned(source: &Source<'_>, assignment: Node<'_>) -> Option<Symbol> {
         value.split('(').next().and_then(|path| path.rsplit('.').next()).unwrap_or_default();
     // `X = other.X` is a re-export, and every module has its own `T` and its own path.
     if maker == name
+        || source.imports_as(name, value)
         || listed("TypeVar ParamSpec TypeVarTuple", maker)
         || value.contains("__file__")
     {

@@ -50,7 +50,7 @@ pub(crate) fn symbols(source: &Source<'_>) -> Vec<Symbol> {
             _ => {}
         }
     }
-    let is_route = is_under(source.path, "app pages routes api");
+    let is_route = is_under(source.path, "app pages routes api netlify");
     symbols.retain(|Symbol { name, .. }| {
         !(listed(ENTRY_POINTS, name) || is_route && listed(ROUTE_EXPORTS, name))
     });
@@ -63,8 +63,9 @@ type Locals = HashMap<String, HashMap<Kind, usize>>;
 /// The declarations of `local`, under the name that exports them. An imported name has none.
 fn local_as(locals: &Locals, local: &str, name: &str) -> Vec<Symbol> {
     let found = locals.get(local).into_iter().flatten();
-    let mut symbols: Vec<_> =
-        found.map(|(&kind, &line)| Symbol { name: name.to_owned(), kind, line }).collect();
+    let symbol =
+        |(&kind, &line)| Symbol { name: name.to_owned(), kind, line, condition: String::new() };
+    let mut symbols: Vec<_> = found.map(symbol).collect();
     symbols.sort_by_key(|symbol| symbol.kind.as_str());
     symbols
 }
@@ -112,20 +113,35 @@ fn declared(source: &Source<'_>, node: Node<'_>) -> Vec<Symbol> {
 /// Destructuring is left out: it only passes on names that something else made.
 fn bound(source: &Source<'_>, binding: Node<'_>, plain: Kind) -> Option<Symbol> {
     let name = binding.child_by_field_name("name").filter(|name| name.kind() == "identifier")?;
-    let kind = binding.child_by_field_name("value").and_then(kind_of_value).unwrap_or(plain);
-    (!passes_on(source, binding)).then(|| source.symbol(name, kind))
+    let kind = binding.child_by_field_name("value").and_then(|value| kind_of_value(source, value));
+    (!passes_on(source, binding)).then(|| source.symbol(name, kind.unwrap_or(plain)))
 }
 
 fn passes_on(source: &Source<'_>, declaration: Node<'_>) -> bool {
-    is_re_export(source.field(declaration, "name"), source.field(declaration, "value"))
+    let value = declaration.child_by_field_name("value");
+    value.is_some_and(|value| is_re_export(source, source.field(declaration, "name"), value))
 }
 
-fn is_re_export(name: &str, value: &str) -> bool {
-    value.starts_with("require(")
-        || value.rsplit_once('.').is_some_and(|(_, member)| member == name)
+fn is_re_export(source: &Source<'_>, name: &str, value: Node<'_>) -> bool {
+    let text = match value.kind() {
+        "arrow_function" => return false,
+        "generic_type" => source.field(value, "name"),
+        _ => source.text_of(value),
+    };
+    text.starts_with("require(")
+        || text.rsplit_once('.').is_some_and(|(_, member)| member == name)
+        || source.imports_as(name, text)
 }
 
-fn kind_of_value(value: Node<'_>) -> Option<Kind> {
+fn kind_of_value(source: &Source<'_>, mut value: Node<'_>) -> Option<Kind> {
+    // A component is a function still when it is wrapped.
+    while value.kind() == "call_expression" {
+        let wrapper = source.field(value, "function").trim_start_matches("React.");
+        if !listed("memo forwardRef observer", wrapper) {
+            return None;
+        }
+        value = value.child_by_field_name("arguments")?.named_child(0)?;
+    }
     match value.kind() {
         "arrow_function" | "function_expression" | "generator_function" => Some(Kind::Function),
         "class" => Some(Kind::Class),
@@ -147,8 +163,8 @@ fn common_js(source: &Source<'_>, statement: Node<'_>, locals: &Locals) -> Vec<S
         let (exported, text) = (source.text_of(name), source.text_of(value));
         match value.kind() {
             "identifier" | "shorthand_property_identifier" => local_as(locals, text, exported),
-            _ if is_re_export(exported, text) => Vec::new(),
-            _ => vec![source.symbol(name, kind_of_value(value).unwrap_or(Kind::Constant))],
+            _ if is_re_export(source, exported, value) => Vec::new(),
+            _ => vec![source.symbol(name, kind_of_value(source, value).unwrap_or(Kind::Constant))],
         }
     };
     if listed("exports module.exports", source.field(target, "object")) {

@@ -1,5 +1,8 @@
 //! A parsed file, and what every language asks of it.
 
+use std::cell::OnceCell;
+use std::collections::HashSet;
+
 use tree_sitter::Node;
 
 use crate::{Kind, Symbol};
@@ -8,9 +11,34 @@ pub(crate) struct Source<'a> {
     pub(crate) path: &'a str,
     pub(crate) text: &'a str,
     pub(crate) root: Node<'a>,
+    renamings: OnceCell<HashSet<(&'a str, &'a str)>>,
 }
 
 impl<'a> Source<'a> {
+    pub(crate) fn new(path: &'a str, text: &'a str, root: Node<'a>) -> Self {
+        Self { path, text, root, renamings: OnceCell::new() }
+    }
+
+    /// Whether `alias` is what an import calls `name`, so that `name = alias` is a re-export.
+    pub(crate) fn imports_as(&self, name: &str, alias: &str) -> bool {
+        let is_break = |c: char| !(c.is_alphanumeric() || c == '_' || c == '$');
+        let around = |import: &'a str| {
+            let parts = import.split(" as ");
+            let names = parts.clone().filter_map(move |part| part.rsplit(is_break).next());
+            names.zip(parts.skip(1).filter_map(move |part| part.split(is_break).next()))
+        };
+        let renamings = || {
+            let is_import = |node: &Node<'_>| {
+                listed("import_statement import_from_statement use_declaration", node.kind())
+            };
+            let imports = children(self.root).into_iter().filter(is_import);
+            imports.flat_map(|import| around(self.text_of(import))).collect()
+        };
+        !alias.is_empty()
+            && !alias.contains(is_break)
+            && self.renamings.get_or_init(renamings).contains(&(name, alias))
+    }
+
     pub(crate) fn text_of(&self, node: Node<'_>) -> &'a str {
         self.text.get(node.byte_range()).unwrap_or_default()
     }
@@ -21,7 +49,8 @@ impl<'a> Source<'a> {
     }
 
     pub(crate) fn symbol(&self, name: Node<'_>, kind: Kind) -> Symbol {
-        Symbol { name: self.text_of(name).to_owned(), kind, line: name.start_position().row + 1 }
+        let line = name.start_position().row + 1;
+        Symbol { name: self.text_of(name).to_owned(), kind, line, condition: String::new() }
     }
 
     /// The symbol for a declaration that has a `name` field.

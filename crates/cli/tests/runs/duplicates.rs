@@ -192,3 +192,87 @@ fn a_stale_or_damaged_index_causes_no_refusal() {
     coder.write("src/new.py", "def taken():\n    pass\n").failed("src/text.py:1");
     sandbox.shepherd(&["dups", "fresh"]).ok().has("src/new.py:1");
 }
+
+fn project_of(files: &[(&str, &str)]) -> Sandbox {
+    let sandbox = Sandbox::new(BINARY);
+    for (path, text) in files {
+        sandbox.write(path, text);
+    }
+    init(&sandbox);
+    sandbox
+}
+
+const RUN: &str = "pub fn run() {\n    one();\n}\n";
+const OTHER_RUN: &str = "pub fn run(a: u8) {\n    two(a);\n}\n";
+
+#[test]
+fn a_repair_or_an_undo_adds_nothing() {
+    let good =
+        "export function first() {\n  if (a) {\n    b();\n  }\n}\nexport function run() {}\n";
+    let conflict = "<<<<<<< HEAD\npub fn run(z: u8) {\n=======\npub fn run(q: u8) {\n>>>>>>> s\n    one();\n}\n";
+    let sandbox = project_of(&[
+        ("a/x.ts", &good.replace("  }\n", "")),
+        ("a/x.rs", conflict),
+        ("b/y.ts", "export function run() {}\nexport function taken() {}\n"),
+        ("b/y.rs", OTHER_RUN),
+    ]);
+    let main = Agent::main(&sandbox);
+    let mut coder = main.dispatch("coder", "Scope: a/**");
+    coder.write("a/x.ts", &format!("{good}export function taken() {{}}\n")).failed("`taken`");
+    coder.write("a/x.ts", &format!("import z from 'z';\n{good}")).ok();
+    coder.write("a/x.rs", RUN).ok();
+    coder.stop();
+
+    let sandbox = project_of(&[("a/x.rs", RUN), ("b/y.rs", OTHER_RUN)]);
+    let main = Agent::main(&sandbox);
+    let mut coder = main.dispatch("coder", "Scope: a/**");
+    coder.write("a/x.rs", "").ok();
+    coder.stop();
+    let mut coder = main.dispatch("coder", "Scope: a/**");
+    coder.shell(&heredoc("a/x.rs", RUN)).ok();
+    coder.write("a/z.rs", "pub fn run() {\n    three();\n}\n").failed("DEDUP-HIT");
+}
+
+#[test]
+fn a_staged_command_can_search_with_or_without_an_index() {
+    let sandbox = project_of(&[("x.rs", RUN)]);
+    let main = Agent::main(&sandbox);
+    let mut coder = main.dispatch("coder", "Scope: y.rs");
+    coder.shell("shepherd dups run > $TMPDIR/o && cat $TMPDIR/o").ok().has("x.rs:1");
+    sandbox.shepherd(&["dups"]).ok();
+    let command = "echo 'pub fn rerun() {}' > y.rs; shepherd dups run";
+    coder.shell(command).ok().has("x.rs:1").has("y.rs:1");
+}
+
+#[test]
+fn a_move_may_cross_packages_and_a_new_package_needs_its_manifest() {
+    let sandbox = project_of(&[
+        ("a/Cargo.toml", ""),
+        ("a/src/x.rs", RUN),
+        ("b/Cargo.toml", ""),
+        ("b/src/y.rs", OTHER_RUN),
+    ]);
+    let main = Agent::main(&sandbox);
+    let mut coder = main.dispatch("coder", "Scope: a/**, b/new/**, b/src/x.rs, b/src/z.rs");
+    coder.write("b/new/src/lib.rs", RUN).failed("write b/new/Cargo.toml first");
+    coder.shell("mv a/src/x.rs b/src/x.rs").ok();
+    // The new one in `a` does not use up the removal that makes the one in `b` a move.
+    let different = heredoc("b/src/z.rs", "pub fn run() {\n    three();\n}\n");
+    coder.shell(&(different + "mv b/src/x.rs a/src/x.rs")).ok();
+}
+
+#[test]
+fn variants_and_excluded_files_are_neither_refused_nor_listed() {
+    let under = |cfg: &str| format!("#[cfg({cfg})]\n{RUN}");
+    let sandbox = project_of(&[("a.rs", &under("unix")), ("Btn.ios.js", "export class Btn {}")]);
+    sandbox.sh("echo out/ > ~/rules; git config core.excludesFile '~/rules'").ok();
+    sandbox.write("out/a.rs", RUN);
+    let main = Agent::main(&sandbox);
+    let mut coder = main.dispatch("coder", "Scope: b.rs, Btn.android.js");
+    coder.write("b.rs", RUN).failed("a.rs:2");
+    coder.write("b.rs", &under("unix")).failed("a.rs:2");
+    coder.write("b.rs", &under("windows")).ok();
+    coder.write("Btn.android.js", "export class Btn {}").ok();
+    assert_eq!(sandbox.shepherd(&["dups", "--json"]).json(), json!({"duplicates": []}));
+    sandbox.shepherd(&["dups", "run"]).ok().has("a.rs:2").has("b.rs:2");
+}

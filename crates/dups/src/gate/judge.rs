@@ -4,11 +4,13 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use shepherd_policy::{Policy, Refusal, RepoPath, Role};
 use shepherd_project::Project;
-use shepherd_symbols::{Language, Symbol};
+use shepherd_symbols::{Language, Site, Symbol, are_variants};
 
 use super::Writer;
+use super::removals::Removals;
 use crate::Index;
-use crate::outline::{self, carries_over, declaration, outer_lines, words};
+use crate::likeness::{Declarations, Wording};
+use crate::outline::{self, mentions, words};
 use crate::packages::{Package, Packages};
 use crate::sweep::{Reach, Sweep};
 use crate::trail::{self, Key, Step};
@@ -35,7 +37,23 @@ struct Delta<'a> {
 struct Existing {
     path: String,
     line: usize,
-    text: String,
+    condition: String,
+    /// Only of one that the writer could remove.
+    wording: Option<Wording>,
+}
+
+impl Existing {
+    fn is_repeated_by(&self, (delta, symbol): Arrival) -> bool {
+        let site = Site { path: &self.path, condition: &self.condition };
+        !are_variants(&symbol.name, site, site_of((delta, symbol)))
+    }
+}
+
+/// A symbol that comes to a file.
+type Arrival<'d, 'a> = (&'d Delta<'a>, &'d Symbol);
+
+fn site_of<'d>((delta, symbol): Arrival<'d, '_>) -> Site<'d> {
+    Site { path: delta.path, condition: &symbol.condition }
 }
 
 struct Hit {
@@ -44,6 +62,8 @@ struct Hit {
     line: usize,
     /// Whether the writer could remove the other one.
     is_own: bool,
+    /// The manifest that would part the two, if the new one looks like a new package's.
+    manifest: Option<String>,
 }
 
 fn key(symbol: &Symbol) -> Key {
@@ -92,9 +112,15 @@ fn delta<'a>(path: &'a str, text: &'a Rewrite) -> Option<Delta<'a>> {
     if !outline::differ(&text.before, &text.after) {
         return None;
     }
-    let [before, mut added] = tree::symbols_across(path, [&text.before, &text.after]);
-    let mut removed: HashSet<_> = before.iter().map(key).collect();
+    let [before, after] = tree::symbols_across(path, [&text.before, &text.after]);
+    let mut removed: HashSet<_> = before.symbols.iter().map(key).collect();
+    let mut added = after.symbols;
     added.retain(|symbol| !removed.remove(&key(symbol)));
+    if (before.is_broken || after.is_broken) && !added.is_empty() {
+        // A syntax error or a conflict's markers hide declarations, or turn methods into them.
+        let known: HashSet<_> = words(&text.before).collect();
+        added.retain(|symbol| !known.contains(symbol.name.as_str()));
+    }
     let removed: Vec<_> = removed.into_iter().collect();
     (!added.is_empty() || !removed.is_empty()).then_some(Delta { path, text, added, removed })
 }
@@ -112,6 +138,9 @@ fn explain(refusal: Refusal, hits: &[Hit]) -> Refusal {
     if hits.iter().any(|hit| hit.is_own) {
         remedy.push_str(" If this one replaces it, remove the old one first.");
     }
+    if let Some(manifest) = hits.iter().find_map(|hit| hit.manifest.as_ref()) {
+        remedy.push_str(&format!(" If this is a new package, write {manifest} first."));
+    }
     refusal.with_detail(places.join("; ")).with_remedy(remedy)
 }
 
@@ -126,26 +155,31 @@ struct Search<'a> {
 
 impl<'a> Search<'a> {
     fn hits(mut self, deltas: &[Delta<'a>]) -> BTreeMap<&'a str, Vec<Hit>> {
-        let mut taken = HashMap::<_, usize>::new();
         let mut by_package = BTreeMap::<_, Vec<_>>::new();
         for delta in deltas {
             let Some(package) = self.packages.of(&self.tree, delta.path) else { continue };
-            for key in &delta.removed {
-                *taken.entry((package.family, key.clone())).or_default() += 1;
-            }
             by_package.entry(package).or_default().push(delta);
         }
-        let mut hits = BTreeMap::<_, Vec<_>>::new();
+        // What the same call takes from another file has moved: within its package if it can have,
+        // and otherwise to another.
+        let (mut arriving, mut leaving) = (Vec::new(), HashMap::new());
         for (package, deltas) in by_package {
             let mut arrivals: Vec<_> = deltas
                 .iter()
                 .flat_map(|delta| delta.added.iter().map(move |symbol| (*delta, symbol)))
                 .collect();
-            // What the same call takes from another file has moved.
-            arrivals.retain(|(_, symbol)| {
-                let left = taken.get_mut(&(package.family, key(symbol))).filter(|left| **left > 0);
-                left.map(|left| *left -= 1).is_none()
-            });
+            let mut taken = HashMap::new();
+            for key in deltas.iter().flat_map(|delta| &delta.removed) {
+                *taken.entry(key.clone()).or_default() += 1;
+            }
+            drop_moved(&mut arrivals, &mut taken);
+            let left: &mut HashMap<_, _> = leaving.entry(package.family).or_default();
+            taken.into_iter().for_each(|(key, count)| *left.entry(key).or_default() += count);
+            arriving.push((package, arrivals));
+        }
+        let mut hits = BTreeMap::<_, Vec<_>>::new();
+        for (package, mut arrivals) in arriving {
+            drop_moved(&mut arrivals, leaving.entry(package.family).or_default());
             for (path, hit) in self.hits_in(&package, &arrivals) {
                 hits.entry(path).or_default().push(hit);
             }
@@ -154,29 +188,48 @@ impl<'a> Search<'a> {
         hits
     }
 
-    fn hits_in(
-        &mut self,
-        package: &Package,
-        arrivals: &[(&Delta<'a>, &Symbol)],
-    ) -> Vec<(&'a str, Hit)> {
+    fn hits_in(&mut self, package: &Package, arrivals: &[Arrival<'_, 'a>]) -> Vec<(&'a str, Hit)> {
         let Some((first, _)) = arrivals.first() else { return Vec::new() };
-        let names: Vec<_> = arrivals.iter().map(|(_, symbol)| symbol.name.as_str()).collect();
+        let names = arrivals.iter().map(|(_, symbol)| symbol.name.as_str()).collect();
         let steps = trail::recent(self.tree.project, &names);
-        let added = arrivals.iter().map(|(delta, symbol)| (delta.path, key(symbol))).collect();
-        let existing = self.existing(package, first.path, &added, &steps);
-        let (mut hits, mut earlier) = (Vec::new(), HashMap::new());
-        for (delta, symbol) in arrivals {
-            let others = existing.get(&key(symbol)).map_or(&[][..], Vec::as_slice);
-            if others.iter().any(|other| self.may_move(other, delta, symbol))
-                || !others.is_empty() && self.has_removed(package, symbol, others, &steps)
-            {
+        let existing = self.existing(package, first.path, arrivals, &names, &steps);
+        let is_kin = |step: &&Step| {
+            Language::of(&step.path).is_some_and(|language| language.family() == package.family)
+        };
+        let (mut removals, mut files, mut moves) = (None, HashMap::new(), HashMap::new());
+        let (mut hits, mut earlier) = (Vec::new(), HashMap::<_, Vec<Arrival>>::new());
+        for &arrival @ (delta, symbol) in arrivals {
+            let others = existing.get(&key(symbol)).into_iter().flatten();
+            let others: Vec<_> = others.filter(|other| other.is_repeated_by(arrival)).collect();
+            // The first half of a move: the writer may remove the old one, and writes it again.
+            let may_move = others.iter().any(|old| {
+                let Some(wording) = &old.wording else { return false };
+                // The symbols of one line have one wording.
+                *moves.entry((&old.path, old.line, delta.path, symbol.line)).or_insert_with(|| {
+                    let read = || Declarations::new(&delta.text.after);
+                    let file = files.entry(delta.path).or_insert_with(read);
+                    file.carries_over(wording, &symbol.name, symbol.line)
+                })
+            });
+            let mut was_removed = || {
+                let read = || Removals::new(&self.tree, steps.iter().filter(is_kin));
+                let by = self.writer.actor.dispatch;
+                removals.get_or_insert_with(read).make_room(by, delta.path, &key(symbol))
+            };
+            if may_move || !others.is_empty() && was_removed() {
                 continue;
             }
-            let twin = *earlier.entry(key(symbol)).or_insert((delta.path, symbol.line));
-            let other = others.first().map(|other| (other.path.as_str(), other.line));
-            if let Some((path, line)) = other.or(Some(twin).filter(|twin| twin.0 != delta.path)) {
-                let is_own = other.is_some() && self.is_in_scope(path);
-                let hit = Hit { symbol: (*symbol).clone(), path: path.to_owned(), line, is_own };
+            let twins = earlier.entry(key(symbol)).or_default();
+            let twin = twins
+                .iter()
+                .find(|twin| !are_variants(&symbol.name, site_of(**twin), site_of(arrival)))
+                .map(|(delta, symbol)| (delta.path, symbol.line, false));
+            twins.push(arrival);
+            let other = others.first().map(|it| (it.path.as_str(), it.line, it.wording.is_some()));
+            if let Some((path, line, is_own)) = other.or(twin) {
+                let manifest = package.missing_manifest(delta.path, path);
+                let hit =
+                    Hit { symbol: symbol.clone(), path: path.to_owned(), line, is_own, manifest };
                 hits.push((delta.path, hit));
             }
         }
@@ -188,10 +241,12 @@ impl<'a> Search<'a> {
         &mut self,
         package: &Package,
         written: &str,
-        added: &HashSet<(&str, Key)>,
+        arrivals: &[Arrival],
+        names: &HashSet<&str>,
         steps: &[Step],
     ) -> HashMap<Key, Vec<Existing>> {
-        let names: HashSet<_> = added.iter().map(|(_, (name, _))| name.as_str()).collect();
+        let added: HashSet<_> =
+            arrivals.iter().map(|(delta, symbol)| (delta.path, key(symbol))).collect();
         let indexed = self.index.iter().flat_map(|index| {
             names.iter().flat_map(|name| index.declaring(name, &package.folder).unwrap_or_default())
         });
@@ -202,40 +257,47 @@ impl<'a> Search<'a> {
             Sweep { tree, packages, index, reach: self.reach }.stale_files(package, written),
         );
 
-        let (mut found, mut seen) = (HashMap::<_, Vec<_>>::new(), HashSet::new());
+        let (mut found, mut seen) = (HashMap::<_, Vec<Existing>>::new(), HashSet::new());
+        let mut unsettled = arrivals.to_vec();
         for path in suspects.iter().filter(|path| seen.insert(*path)) {
             if self.reach.read == 0 || self.reach.parsed == 0 {
                 break;
             }
             // One declaration makes a hit. Only one that the writer could remove might undo it.
-            let is_settled = added.iter().all(|(_, key)| found.contains_key(key));
-            if is_settled && !self.is_in_scope(path)
+            let is_own = self.is_in_scope(path);
+            if unsettled.is_empty() && !is_own
                 || self.packages.of(&self.tree, path).as_ref() != Some(package)
             {
                 continue;
             }
             let rewrite = self.rewrites.get(path);
             // What a file did not mention before the call, it can only have added.
-            if rewrite.is_some_and(|text| !mentions(&text.before, &names)) {
+            if rewrite.is_some_and(|text| !mentions(&text.before, names)) {
                 continue;
             }
             let text = rewrite.map(|text| text.after.clone()).or_else(|| self.tree.read(path));
             let text = text.unwrap_or_default();
             self.reach.read = self.reach.read.saturating_sub(text.len());
-            if !mentions(&text, &names) {
+            if !mentions(&text, names) {
                 continue;
             }
             self.reach.parsed = self.reach.parsed.saturating_sub(text.len());
+            let mut own = is_own.then(|| Declarations::new(&text));
             for symbol in tree::symbols(path, &text) {
                 if names.contains(symbol.name.as_str())
                     && !added.contains(&(path.as_str(), key(&symbol)))
                     && !self.tree.leaves_out(path)
                 {
-                    let text = declaration(&text, symbol.line).collect::<Vec<_>>().join("\n");
-                    let existing = Existing { path: path.clone(), line: symbol.line, text };
-                    found.entry(key(&symbol)).or_default().push(existing);
+                    let same = found.entry(key(&symbol)).or_default();
+                    let Symbol { line, condition, .. } = symbol;
+                    let wording = own.as_mut().map(|file| file.wording(line));
+                    same.push(Existing { path: path.clone(), line, condition, wording });
                 }
             }
+            unsettled.retain(|&arrival| {
+                let latest = found.get(&key(arrival.1)).and_then(|same| same.last());
+                !latest.is_some_and(|other| other.is_repeated_by(arrival))
+            });
         }
         found.values_mut().for_each(|all| all.sort_by(|a, b| a.path.cmp(&b.path)));
         found
@@ -244,50 +306,12 @@ impl<'a> Search<'a> {
     fn is_in_scope(&self, path: &str) -> bool {
         RepoPath::new(path).is_ok_and(|path| self.writer.scope.contains(&path))
     }
-
-    /// Whether this can be the first half of a move: the writer may remove `old`, and is writing
-    /// much the same again, whether in the declaration itself or in helpers that come with it.
-    fn may_move(&self, old: &Existing, delta: &Delta, symbol: &Symbol) -> bool {
-        let Rewrite { before, after } = delta.text;
-        self.is_in_scope(&old.path) && {
-            let kept: HashSet<_> = before.lines().collect();
-            let new_lines = after.lines().filter(|line| !kept.contains(line));
-            carries_over(old.text.lines(), declaration(after, symbol.line).chain(new_lines))
-        }
-    }
-
-    /// Whether this is the second half of a move: the writer has so far removed more such symbols
-    /// than it has added.
-    fn has_removed(
-        &mut self,
-        package: &Package,
-        symbol: &Symbol,
-        existing: &[Existing],
-        steps: &[Step],
-    ) -> bool {
-        let (wanted, mut had) = (key(symbol), HashMap::new());
-        let is_kin = |step: &&Step| {
-            Language::of(&step.path).is_some_and(|language| language.family() == package.family)
-        };
-        for step in steps.iter().filter(|step| step.by == self.writer.actor.dispatch).filter(is_kin)
-        {
-            if step.removed.contains(&wanted) || step.added.contains(&wanted) {
-                had.entry(step.path.as_str()).or_insert(step.removed.contains(&wanted));
-            }
-        }
-        let has = |path: &str| {
-            let text = || self.tree.read(path).unwrap_or_default();
-            existing.iter().any(|other| other.path == path)
-                || tree::symbols(path, &text()).iter().any(|other| key(other) == wanted)
-        };
-        let before = had.values().filter(|had| **had).count();
-        before > 0 && had.keys().filter(|path| has(path)).count() < before
-    }
 }
 
-/// Whether `text` may declare one of `names`. Searching for a few names is far quicker than
-/// splitting.
-fn mentions(text: &str, names: &HashSet<&str>) -> bool {
-    (names.len() > 16 || names.iter().any(|name| text.contains(name)))
-        && outer_lines(text).flat_map(words).any(|word| names.contains(word))
+/// Drops one arrival for each time that its like was taken from a file.
+fn drop_moved(arrivals: &mut Vec<Arrival>, taken: &mut HashMap<Key, usize>) {
+    arrivals.retain(|(_, symbol)| {
+        let left = taken.get_mut(&key(symbol)).filter(|left| **left > 0);
+        left.map(|left| *left -= 1).is_none()
+    });
 }

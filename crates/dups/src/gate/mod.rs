@@ -1,6 +1,7 @@
 //! The gate's two ways in: a call of an editing tool, and a staged command.
 
 mod judge;
+mod removals;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
