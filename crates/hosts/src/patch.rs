@@ -6,6 +6,9 @@ use crate::payload::MAX_TEXT_BYTES;
 use crate::{Change, Edit, Replacement};
 
 const MAX_FILES: usize = 10_000;
+/// The headers that name a path.
+const HEADERS: [&str; 4] =
+    ["*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:"];
 
 /// A patch whose paths cannot be told.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -33,7 +36,10 @@ pub fn parse_patch(patch: &str) -> Result<Vec<Edit>, PatchError> {
         // Codex trims a line before it looks for a header, except among an update's lines, where a
         // leading space marks context.
         let in_hunk = match edits.last().map(|edit| &edit.change) {
-            Some(Change::Replace(hunks) | Change::MoveFrom(_, hunks)) => !hunks.is_empty(),
+            // The first hunk needs no `@@`. What could be a header there is judged as one.
+            Some(Change::Replace(hunks) | Change::MoveFrom(_, hunks)) => {
+                !hunks.is_empty() || !HEADERS.iter().any(|it| line.trim().starts_with(it))
+            }
             _ => false,
         };
         let Some(header) =

@@ -36,6 +36,14 @@ fn every_header_gives_its_path_and_content() {
 }
 
 #[test]
+fn a_first_hunk_may_start_with_context_that_has_stars() {
+    let hunks = vec![hunk("*** x\none\n", "*** x\ntwo\n")];
+    let patch = "*** Update File: a\n *** x\n-one\n+two";
+    assert_eq!(parse_patch(patch).unwrap(), [edit("a", Change::Replace(hunks))]);
+    assert_eq!(parse_patch("*** Update File: a\n *** Move to: b").unwrap().len(), 2);
+}
+
+#[test]
 fn a_patch_whose_paths_cannot_be_told_is_an_error() {
     for (patch, error) in [
         ("*** Begin Patch\n*** End Patch", PatchError::Empty),
