@@ -13,6 +13,7 @@ use crate::{Error, Ledger, Result, Timestamp};
 
 /// Past this size, whoever appends to the spool moves it into the database.
 const SPOOL_LIMIT: u64 = 1 << 20;
+const YEAR_MICROS: i64 = 365 * 24 * 60 * 60 * 1_000_000;
 const MAX_TEXT_BYTES: usize = 4096;
 
 /// One entry of the log.
@@ -204,13 +205,18 @@ impl Ledger {
             }
             self.db.execute("DELETE FROM decisions WHERE at < ?", [cutoff.0])?;
             // A child needs its ancestors, and the newest row keeps its number from being given again.
+            // A host's own agent is free once it is forgotten, so one with limits is kept longer.
             self.db.execute(
                 "WITH RECURSIVE kept(id) AS (
-                     SELECT id FROM dispatches WHERE holds OR body ->> 'ended' >= ?
+                     SELECT id FROM dispatches WHERE holds OR body ->> 'ended' >= ?1
+                     UNION SELECT id FROM dispatches
+                         WHERE agent NOT NULL AND body ->> '$.grant.role' IS NULL
+                         AND (body ->> 'state' = 'released'
+                             OR body ->> '$.grant.scope' NOT NULL AND body ->> 'ended' >= ?2)
                      UNION SELECT max(id) FROM dispatches
                      UNION SELECT body ->> 'parent' FROM dispatches JOIN kept USING (id))
                  DELETE FROM dispatches WHERE id NOT IN (SELECT id FROM kept WHERE id NOT NULL)",
-                [cutoff.0],
+                [cutoff.0, cutoff.0.saturating_sub(YEAR_MICROS)],
             )?;
             self.prune_notes(cutoff)
         })

@@ -2,7 +2,7 @@
 
 use shepherd_ledger::runs::{RunBody, RunHead, RunState};
 use shepherd_ledger::{Decision, Dispatch, Ledger, State, Timestamp};
-use shepherd_policy::{DispatchId, Job, Label, Role};
+use shepherd_policy::{DispatchId, Job, Label, Role, Scope};
 
 use crate::{calls, decision, dispatch, new_ledger, subjects};
 
@@ -36,6 +36,32 @@ fn an_ended_dispatch_goes_with_its_notes_unless_a_descendant_stays() {
         ["old", "parent"].map(|call| ledger.note::<u32>(&format!("revision/{call}")).unwrap());
     assert_eq!(notes, [None, Some(1)]);
     assert_eq!(add(&ledger, "next", None, None), DispatchId(8));
+}
+
+#[test]
+fn a_hosts_own_agent_is_not_freed_of_its_limits() {
+    let (_dir, ledger) = new_ledger();
+    let scope = || Some(Scope::new(["a"]).unwrap());
+    for (call, role, scope, state) in [
+        ("free", None, None, State::Stopped),
+        ("scoped", None, scope(), State::Stopped),
+        ("released", None, None, State::Released),
+        ("coder", Some(Role::Coder), scope(), State::Released),
+        ("newest", None, None, State::Stopped),
+    ] {
+        let mut row = Dispatch {
+            agent: Some(call.into()),
+            state,
+            ended: Some(Timestamp(1)),
+            ..dispatch(call)
+        };
+        (row.grant.role, row.grant.scope) = (role, scope);
+        ledger.save_dispatch(&mut row).unwrap();
+    }
+    ledger.prune(Timestamp(10)).unwrap();
+    assert_eq!(calls(&ledger), ["scoped", "released", "newest"]);
+    ledger.prune(Timestamp::now()).unwrap();
+    assert_eq!(calls(&ledger), ["released", "newest"]);
 }
 
 #[test]
