@@ -19,6 +19,8 @@ const CLAUDE_EVENTS: &[(&str, Option<&str>)] = &[
     ("SubagentStart", None),
     ("SubagentStop", None),
     ("Stop", None),
+    // The only sign of a background child that an error of the API has ended.
+    ("StopFailure", None),
 ];
 
 const CODEX_EVENTS: &[(&str, Option<&str>)] = &[
@@ -44,6 +46,11 @@ pub struct Hook {
 }
 
 impl Hook {
+    /// Whether a host is guarded without it, and only frees some claims later.
+    pub fn is_optional(&self) -> bool {
+        self.event == "StopFailure"
+    }
+
     /// The matcher group that holds this hook alone.
     pub fn group(&self) -> Value {
         match self.matcher {

@@ -38,6 +38,8 @@ pub(crate) struct Agent {
     pub(crate) grant: Grant,
     /// Its own dispatch, then its ancestors'.
     pub(crate) lineage: Vec<DispatchId>,
+    /// The dispatch that its scope comes from, if that no longer holds its claim.
+    lapsed: Option<DispatchId>,
 }
 
 impl Agent {
@@ -73,10 +75,24 @@ impl Hook<'_> {
             Origin::Tied(mut dispatch) => {
                 let refusal = self.take_job(&mut dispatch)?;
                 let agent = self.agent_of(&dispatch)?;
+                let refusal = if refusal.is_some() { refusal } else { self.disinherited(&agent)? };
                 Ok(if let Some(refusal) = refusal { agent.blocked(refusal) } else { agent })
             }
             Origin::Untied { may_be_bounded } => self.untied(child, may_be_bounded),
         }
+    }
+
+    /// An inherited scope is no claim, so once its owner has stopped it lasts only while it is free.
+    fn disinherited(&self, agent: &Agent) -> Result<Option<Refusal>> {
+        let (Some(id), Limit::Scope(_)) = (agent.lapsed, &agent.limit) else { return Ok(None) };
+        let owner = self.ledger()?.dispatch(id)?.context("a dispatch has lost its parent")?;
+        self.require_still_free(&owner).err().map(anyhow::Error::downcast).transpose()
+    }
+
+    /// The agent that made a dispatch.
+    pub(crate) fn parent_of(&self, dispatch: &Dispatch) -> Result<Agent> {
+        let Some(id) = dispatch.parent else { return self.main_agent() };
+        self.agent_of(&self.ledger()?.dispatch(id)?.context("a dispatch has lost its parent")?)
     }
 
     fn main_agent(&self) -> Result<Agent> {
@@ -91,6 +107,7 @@ impl Hook<'_> {
             tasks: Vec::new(),
             grant: Grant { tree: self.project.root().to_owned(), ..Grant::default() },
             lineage: Vec::new(),
+            lapsed: None,
         };
         if let Some(run) = shepherd_runs::binding(self.project, session)? {
             (agent.role, agent.custody, agent.rank) = (run.role, run.role, Rank::Role(run.role));
@@ -107,8 +124,9 @@ impl Hook<'_> {
     }
 
     pub(crate) fn agent_of(&self, dispatch: &Dispatch) -> Result<Agent> {
-        let grant = dispatch.grant.clone();
-        let own_limit = self.own_limit(dispatch)?;
+        let mut grant = dispatch.grant.clone();
+        let own_limit = self.own_limit(dispatch, &mut grant)?;
+        let lapsed = (!dispatch.holds()).then_some(dispatch.id);
         let mut tasks = Vec::from_iter(grant.task.clone());
         let lineage = self.lineage(dispatch)?;
         if let Some(role) = grant.role {
@@ -123,14 +141,12 @@ impl Hook<'_> {
                 tasks,
                 grant,
                 lineage,
+                lapsed,
             });
         }
-        let parent = match dispatch.parent {
-            Some(id) => self.agent_of(
-                &self.ledger()?.dispatch(id)?.context("a dispatch has lost its parent")?,
-            )?,
-            None => self.main_agent()?,
-        };
+        let parent = self.parent_of(dispatch)?;
+        let lapsed = if own_limit.is_some() { lapsed } else { parent.lapsed };
+        grant.justify_new = grant.justify_new.or(parent.grant.justify_new);
         tasks.extend(parent.tasks);
         // No scope can hold a commit or a reset, so a job of its own leaves git with the parent.
         let custody = if own_limit.is_some() { Role::Coder } else { parent.custody };
@@ -146,7 +162,7 @@ impl Hook<'_> {
             ..dispatch.actor()
         };
         let (role, obstacle) = (parent.role, parent.obstacle);
-        Ok(Agent { actor, role, custody, rank, limit, obstacle, tasks, grant, lineage })
+        Ok(Agent { actor, role, custody, rank, limit, obstacle, tasks, grant, lineage, lapsed })
     }
 
     pub(crate) fn lineage(&self, dispatch: &Dispatch) -> Result<Vec<DispatchId>> {

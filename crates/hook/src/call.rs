@@ -43,8 +43,8 @@ impl Hook<'_> {
             Tool::Dispatch(launch) => return self.dispatch(agent, call, launch),
             Tool::Workflow => self.workflow(agent)?,
             // Should the child outlive this, its next call takes the claim again.
-            Tool::Stop(id) => {
-                if let Some(child) = self.ledger()?.dispatch_of_agent(&self.event.session, id)? {
+            Tool::Stop(address) => {
+                if let Some(child) = self.addressed(agent, address)? {
                     self.stop(&child, "stopped by another agent")?;
                 }
             }

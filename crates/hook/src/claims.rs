@@ -3,12 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use shepherd_ledger::Dispatch;
-use shepherd_policy::{DispatchId, Job, Refusal, RepoPath};
+use shepherd_hosts::adapter;
+use shepherd_ledger::{Dispatch, State};
+use shepherd_policy::{DispatchId, Job, Refusal, RepoPath, TaskRef};
+use shepherd_project::has_ended_its_turn;
+use shepherd_project::layout::REPORTS;
 
-use crate::Hook;
 use crate::agent::Agent;
 use crate::edit::shown;
+use crate::{Hook, reworded};
 
 impl Hook<'_> {
     /// Refuses if the dispatch's claim overlaps a live one, other than those of `lineage` or its
@@ -23,7 +26,9 @@ impl Hook<'_> {
         while let Some((rival, entry)) =
             self.project.rival_claim(&dispatch.grant.tree, claim, &except)?
         {
-            if !self.lineage(&rival)?.contains(&dispatch.id) {
+            if is_stillborn_twin(&rival, dispatch) {
+                self.stop(&rival, "never started")?;
+            } else if !self.lineage(&rival)?.contains(&dispatch.id) {
                 let reason = format!("its scope overlaps `{entry}`, which {} holds", rival.actor());
                 let remedy = format!("Narrow the scope. {}", wait_or_release(&rival));
                 return Err(Refusal::new("claim-overlap", "the dispatch", reason, remedy).into());
@@ -33,22 +38,43 @@ impl Hook<'_> {
         Ok(())
     }
 
-    /// A started task keeps its `Touch` even while nobody is at work on it.
+    /// Refuses if a claim that was given up has since become another agent's, or a task's.
+    pub(crate) fn require_still_free(&self, dispatch: &Dispatch) -> Result<()> {
+        self.require_unclaimed(dispatch, &self.lineage(dispatch)?)
+            .and_then(|()| self.require_no_new_task(dispatch))
+            .map_err(reworded(give_up))
+    }
+
+    fn require_no_new_task(&self, dispatch: &Dispatch) -> Result<()> {
+        let report = dispatch.claim().and_then(|claim| claim.single_path());
+        let is_report = report.is_some_and(|path| Path::new(path.as_str()).starts_with(REPORTS));
+        // A delegate's files are kept for it by its own task.
+        if dispatch.claim().is_none() || dispatch.grant.task.is_some() || is_report {
+            return Ok(());
+        }
+        self.require_no_task_but(dispatch, &self.parent_of(dispatch)?.tasks)
+    }
+
     pub(crate) fn require_no_rival_task(
         &self,
         dispatch: &Dispatch,
         parent: &Agent,
         job: &Job,
     ) -> Result<()> {
-        let Some(claim) = dispatch.claim().filter(|_| dispatch.grant.run.is_none()) else {
-            return Ok(());
-        };
         // Naming a task opens its files only to its writer, and to a report that Shepherd places.
         let named =
             job.task.iter().filter(|_| dispatch.grant.task.is_some() || job.scope.is_none());
         let own: Vec<_> = parent.tasks.iter().chain(named).cloned().collect();
+        self.require_no_task_but(dispatch, &own)
+    }
+
+    /// A started task keeps its `Touch` even while nobody is at work on it.
+    fn require_no_task_but(&self, dispatch: &Dispatch, own: &[TaskRef]) -> Result<()> {
+        let Some(claim) = dispatch.claim().filter(|_| dispatch.grant.run.is_none()) else {
+            return Ok(());
+        };
         let rival = self
-            .in_tree(&dispatch.grant.tree, |tree| shepherd_tasks::rival_task(tree, claim, &own))?;
+            .in_tree(&dispatch.grant.tree, |tree| shepherd_tasks::rival_task(tree, claim, own))?;
         rival.map_or(Ok(()), |refusal| Err(refusal.into()))
     }
 
@@ -64,9 +90,9 @@ impl Hook<'_> {
                 within(&other.grant.tree, path).is_some_and(|path| claim.contains(&path))
             })
         };
-        let stranger = self
-            .project
-            .find_live(Some(&self.event.session), |other| claimed_by(other).is_some())?;
+        let stranger = self.project.find_live(Some(&self.event.session), |other| {
+            claimed_by(other).is_some() && !has_ended_its_turn(other)
+        })?;
         let Some((other, path)) =
             stranger.and_then(|other| claimed_by(&other).map(|path| (other, path)))
         else {
@@ -91,6 +117,23 @@ impl Hook<'_> {
         }
         Ok(())
     }
+}
+
+/// Whether `rival` asked for the name that a started child has, which its host refuses with no word
+/// to the hook.
+fn is_stillborn_twin(rival: &Dispatch, child: &Dispatch) -> bool {
+    adapter(child.session.harness).names_children()
+        && rival.state == State::Pending
+        && child.agent.is_some()
+        && child.name.is_some()
+        && (&rival.session, rival.parent, &rival.name)
+            == (&child.session, child.parent, &child.name)
+}
+
+/// A refusal of a dispatch, as it is put to a child that has lost its job and can do nothing about
+/// it.
+pub(crate) fn give_up(refusal: Refusal) -> Refusal {
+    refusal.with_subject("this call").with_remedy("Stop, and report this.")
 }
 
 pub(crate) fn wait_or_release(holder: &Dispatch) -> String {

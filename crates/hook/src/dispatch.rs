@@ -2,9 +2,10 @@
 
 use anyhow::Result;
 use shepherd_content::Models;
+use shepherd_exchange::carrier_of;
 use shepherd_hosts::{Call, Launch, Reply};
-use shepherd_ledger::{Action, Dispatch, Grant, Outcome};
-use shepherd_policy::{Job, Label, Refusal, Target};
+use shepherd_ledger::{Action, Dispatch, Grant, Labelled, Outcome};
+use shepherd_policy::{Harness, Job, Label, Refusal, Role, Target};
 use shepherd_project::host_process;
 
 use crate::agent::Agent;
@@ -37,7 +38,7 @@ impl Hook<'_> {
         if launch.serial {
             self.abandon_pending(parent)?;
         }
-        let job = self.job(launch)?;
+        let job = self.job(agent, launch)?;
         let (dispatch, delegation) = ledger.transaction(|| {
             // A host that runs the hook twice for one call, as with a plugin beside `init`, gets
             // one dispatch.
@@ -55,6 +56,7 @@ impl Hook<'_> {
             );
             (dispatch.name, dispatch.parent, dispatch.host) =
                 (launch.name.clone(), parent, Some(host_process()));
+            self.require_traceable(launch, &dispatch)?;
             self.require_unclaimed(&dispatch, &agent.lineage)?;
             self.require_no_rival_task(&dispatch, agent, &job)?;
             ledger.save_dispatch(&mut dispatch)?;
@@ -98,39 +100,85 @@ impl Hook<'_> {
 
     /// A label as the dispatch's name comes first, then the prompt's own lines, then a label in the
     /// prompt.
-    fn job(&self, launch: &Launch) -> Result<Job> {
-        let prompt = launch.prompt.as_deref().unwrap_or_default();
-        let label = match launch.name.as_deref().and_then(Label::find) {
-            Some(label) => label,
-            None => match (Job::from_prompt(prompt), Label::find(prompt)) {
-                (Ok(job), Some(label))
-                    if job == Job::default() && self.ledger()?.label(&label)?.is_some() =>
-                {
-                    label
-                }
-                (Ok(job), _) => return Ok(job),
-                (Err(_), _) if launch.explores => {
-                    return Ok(Job { scope: Some(Vec::new()), ..Job::default() });
-                }
-                (Err(error), _) => return Err(unclear_job(error).into()),
-            },
-        };
-        let refuse = |reason| {
-            Refusal::new(
-                "unknown-label",
-                "the dispatch",
-                reason,
-                "Get a new one from `shepherd brief`.",
-            )
-        };
-        match self.ledger()?.label(&label)? {
-            Some(stored) if matches!(launch.target, Target::Role(role) if role != stored.role) => {
-                Err(refuse(format!("the label {} is for the {} role", label.as_str(), stored.role))
-                    .into())
+    fn job(&self, parent: &Agent, launch: &Launch) -> Result<Job> {
+        let name = launch.name.as_deref().unwrap_or_default();
+        if let Some(label) = Label::find(name) {
+            let Some(stored) = self.ledger()?.label(&label)? else {
+                let reason = format!("this repository has no label {}", label.as_str());
+                return Err(bad_label(reason, "Get a new one from `shepherd brief`.").into());
+            };
+            if let Some(job) = self.labelled_job(parent, launch, name, &label, stored)? {
+                return Ok(job);
             }
-            Some(stored) => Ok(stored.job),
-            None => Err(refuse(format!("this repository has no label {}", label.as_str())).into()),
         }
+        let prompt = launch.prompt.as_deref().unwrap_or_default();
+        let job = match Job::from_prompt(prompt) {
+            Ok(job) => job,
+            Err(_) if launch.explores => Job { scope: Some(Vec::new()), ..Job::default() },
+            Err(error) => return Err(unclear_job(error).into()),
+        };
+        if let Some(label) = Label::find(prompt).filter(|_| job == Job::default())
+            && let Some(stored) = self.ledger()?.label(&label)?
+        {
+            let first_line = prompt.trim_start().lines().next().unwrap_or_default();
+            return Ok(self
+                .labelled_job(parent, launch, first_line, &label, stored)?
+                .unwrap_or(job));
+        }
+        Ok(job)
+    }
+
+    /// The job of a label, unless `text` only talks of it to an agent of another role.
+    fn labelled_job(
+        &self,
+        parent: &Agent,
+        launch: &Launch,
+        text: &str,
+        label: &Label,
+        stored: Labelled,
+    ) -> Result<Option<Job>, Refusal> {
+        let (role, is_mention) = (stored.role, text.trim() != label.as_str());
+        match launch.target {
+            Target::Role(target) if target == role => return Ok(Some(stored.job)),
+            Target::Role(_) if is_mention => return Ok(None),
+            Target::Role(_) => {}
+            _ if is_mention && launch.explores => return Ok(None),
+            // Under Codex, only this can narrow a host's own agent as a `Scope:` line would. Any
+            // other role has limits that its job alone does not carry.
+            _ if role == Role::Coder && !launch.is_default && parent.grant.run.is_none() => {
+                return Ok(Some(stored.job));
+            }
+            _ => {}
+        }
+        let field = match self.event.session.harness {
+            Harness::Claude => format!("`subagent_type` set to `shepherd-{role}`"),
+            Harness::Codex => format!("`agent_type` set to `{}`", carrier_of(role)),
+            Harness::Pi => format!("`agent` set to `{}`", carrier_of(role)),
+        };
+        let or_else = if is_mention { ", or do not mention that label" } else { "" };
+        Err(bad_label(
+            format!("the label {} is for the {role} role", label.as_str()),
+            format!("Dispatch it again with {field}{or_else}."),
+        ))
+    }
+
+    /// A writer that cannot be tied to its dispatch could write nothing, and would never free its
+    /// claim.
+    fn require_traceable(&self, launch: &Launch, dispatch: &Dispatch) -> Result<(), Refusal> {
+        let reports = |role| self.policy.spec(role).writes_only_a_report();
+        if !launch.is_untraceable
+            || dispatch.claim().is_none()
+            || dispatch.grant.role.is_some_and(reports)
+        {
+            return Ok(());
+        }
+        Err(Refusal::new(
+            "untraceable-child",
+            "the dispatch",
+            "this session keeps no transcripts, as under `codex exec --ephemeral`, so the child \
+             could not be tied to its job",
+            "Do the work yourself, or ask the user to run Codex without `--ephemeral`.",
+        ))
     }
 
     fn model(&self, grant: &Grant) -> Result<Option<String>> {
@@ -157,4 +205,8 @@ pub(crate) fn unclear_job(problem: impl ToString) -> Refusal {
     let remedy =
         "Correct the line, as in `Scope: src/export/**, tests/export.rs`, and dispatch again.";
     Refusal::new("unclear-job", "the dispatch", problem.to_string(), remedy)
+}
+
+fn bad_label(reason: String, remedy: impl Into<String>) -> Refusal {
+    Refusal::new("unknown-label", "the dispatch", reason, remedy.into())
 }

@@ -7,6 +7,7 @@ use shepherd_hosts::{Call, Kind, Reply, Tool};
 use shepherd_ledger::{Action, Decision, Outcome};
 use shepherd_policy::{Actor, Clearance, Rank, Refusal, Role, clearance};
 use shepherd_project::{ConfigError, Project, Route, Ticket, resolve};
+use shepherd_shell::GitEffect;
 
 use crate::Hook;
 use crate::shell::own::{runs_only, shepherd_args};
@@ -34,15 +35,22 @@ pub(crate) fn unreadable(project: &Project, error: &Error) -> Reply {
 impl Hook<'_> {
     pub(crate) fn after_fault(&self, error: &Error) -> Reply {
         record(self.project, self.session_actor(), error);
+        let is_full = is_disk_full(error);
         let remedy = match (&self.event.child, error.is::<ConfigError>()) {
             (Some(_), _) => "Reading still works. Stop, and report this.",
+            (None, _) if is_full => {
+                "The disk is full. Free some space with the shell or, if that is refused too, ask \
+                 the user to."
+            }
             (None, true) => "Reading still works, and you may edit that file to correct it.",
             (None, false) => {
                 "Reading still works. Run `shepherd doctor`, which says how to repair it."
             }
         };
+        let is_safe =
+            |call| Ok(self.is_safe_while_broken(call) || (is_full && self.may_free_space(call)?));
         match &self.event.kind {
-            Kind::Call(call) if shield(|| Ok(self.is_safe_while_broken(call))).unwrap_or(false) => {
+            Kind::Call(call) if shield(|| is_safe(call)).unwrap_or(false) => {
                 shield(|| self.pass_while_broken(call)).unwrap_or(Reply::Silent)
             }
             Kind::Call(_) => refuse(error, remedy),
@@ -64,6 +72,16 @@ impl Hook<'_> {
         Ok(Reply::Route(self.routed(&ticket)?))
     }
 
+    /// Whether the call is a command that would pass unjudged if only it could be logged.
+    fn may_free_space(&self, call: &Call) -> Result<bool> {
+        let (Tool::Shell(text), None) = (&call.tool, &self.event.child) else { return Ok(false) };
+        let (reading, agent) = (shepherd_shell::read(text), self.agent()?);
+        Ok(agent.is_free()
+            && !self.project.config()?.guard.denies_tool(agent.role, &call.name)
+            && reading.git < GitEffect::Write
+            && reading.commands.iter().all(|command| shepherd_args(command).is_none()))
+    }
+
     fn is_safe_while_broken(&self, call: &Call) -> bool {
         let is_main = self.event.child.is_none();
         match &call.tool {
@@ -82,6 +100,13 @@ impl Hook<'_> {
             }),
         }
     }
+}
+
+fn is_disk_full(error: &Error) -> bool {
+    error.chain().any(|cause| {
+        cause.downcast_ref().is_some_and(shepherd_ledger::Error::is_disk_full)
+            || cause.downcast_ref().is_some_and(shepherd_ledger::is_disk_full)
+    })
 }
 
 fn refuse(error: &Error, remedy: &str) -> Reply {

@@ -40,7 +40,11 @@ impl Hook<'_> {
             tree: parent.grant.tree.clone(),
             run: parent.grant.run.clone(),
             lane: parent.grant.lane.clone(),
-            justify_new: job.justify_new.clone().or_else(|| parent.grant.justify_new.clone()),
+            // A host's own agent shares its parent's, as that stands at each call.
+            justify_new: job
+                .justify_new
+                .clone()
+                .or_else(|| role.and(parent.grant.justify_new.clone())),
             awaits_tree: launch.isolated,
             explores: launch.explores,
             ..Grant::default()
@@ -81,6 +85,7 @@ impl Hook<'_> {
         let is_worker = grant.role.or(delegation.role) == Some(Role::Worker);
         grant.scope = Some(if is_worker { scope.markdown_only() } else { scope });
         grant.tier.clone_from(&delegation.tier);
+        grant.justified_by_task = grant.justify_new.is_none() && delegation.justify_new.is_some();
         grant.justify_new = grant.justify_new.take().or_else(|| delegation.justify_new.clone());
         Ok(Some(delegation))
     }
@@ -147,7 +152,7 @@ fn no_job(role: Role, launch: &Launch) -> Refusal {
     } else {
         format!(
             "Run `shepherd brief --role {role} --scope GLOB --json`, then use its label as the \
-             task name and its brief as the message."
+             task name and its brief as the message, with the same `agent_type`."
         )
     };
     Refusal::new(

@@ -1,6 +1,8 @@
 //! The limit that a dispatch sets by itself. A delegate's follows its task, as amended or ended.
 
 use anyhow::Result;
+use shepherd_contract::Capsule;
+use shepherd_ledger::tasks::{Attempt, Part};
 use shepherd_ledger::{Dispatch, Grant, State};
 use shepherd_policy::Scope;
 use shepherd_project::Project;
@@ -10,7 +12,12 @@ use crate::Hook;
 use crate::agent::{Limit, released};
 
 impl Hook<'_> {
-    pub(crate) fn own_limit(&self, dispatch: &Dispatch) -> Result<Option<Limit>> {
+    /// `current` is a copy of its grant, which gets the `Justify-New` that its task now has.
+    pub(crate) fn own_limit(
+        &self,
+        dispatch: &Dispatch,
+        current: &mut Grant,
+    ) -> Result<Option<Limit>> {
         let grant = &dispatch.grant;
         if dispatch.state == State::Released {
             return Ok(Some(Limit::Blocked(released())));
@@ -25,6 +32,15 @@ impl Hook<'_> {
             if let Some(refusal) = standing.blocked {
                 return Ok(Some(Limit::Blocked(refusal)));
             }
+            let reason = justification(tree, grant)?;
+            if reason != grant.justify_new {
+                // A staged command is judged by the grant on record.
+                let amended = self.amend(dispatch, |now| {
+                    (now.grant.justified_by_task, now.witness) = (reason.is_some(), None);
+                    now.grant.justify_new = reason;
+                })?;
+                *current = amended.grant;
+            }
             // Only a cache: without it, the next call asks the task again.
             self.keep_witness(tree, dispatch).ok();
             Ok(Some(
@@ -34,7 +50,7 @@ impl Hook<'_> {
         })
     }
 
-    /// Spares later calls the task's queries, for as long as the task gives the scope on record.
+    /// Spares later calls the task's queries, for as long as the task gives the grant on record.
     fn keep_witness(&self, tree: &Project, dispatch: &Dispatch) -> Result<()> {
         let grant = &dispatch.grant;
         let look = || {
@@ -50,10 +66,28 @@ impl Hook<'_> {
         }
         // The second look is under the lock, so that no change to the task comes in between.
         self.ledger()?.transaction(|| {
-            let found = look()?;
-            self.amend(dispatch, |now| now.witness = found.filter(|_| now.holds())).map(drop)
+            let (found, reason) = (look()?, justification(tree, grant)?);
+            self.amend(dispatch, |now| {
+                now.witness = found.filter(|_| now.holds() && now.grant.justify_new == reason);
+            })
+            .map(drop)
         })
     }
+}
+
+/// Why a delegate may add a duplicate symbol: its dispatch's own reason, or else its task's, as last
+/// amended.
+fn justification(tree: &Project, grant: &Grant) -> Result<Option<String>> {
+    if grant.justify_new.is_some() && !grant.justified_by_task {
+        return Ok(grant.justify_new.clone());
+    }
+    let ledger = tree.ledger()?;
+    let is_its = |it: &Attempt| it.tree == tree.root() && Some(&it.task) == grant.task.as_ref();
+    let attempt = ledger.active_attempts()?.into_iter().find(is_its);
+    let capsule =
+        attempt.map(|it| ledger.attempt_part::<Capsule>(&it, Part::Capsule)).transpose()?;
+    // A task that Keel started has no contract in the ledger.
+    Ok(capsule.flatten().map_or_else(|| grant.justify_new.clone(), |it| it.justify_new))
 }
 
 /// What a delegate may write under this `Touch`; none if the part that it was given has gone.

@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
@@ -10,7 +11,8 @@ use shepherd_ledger::{Dispatch, State};
 use shepherd_policy::{Refusal, Target};
 use shepherd_project::host_process;
 
-use crate::agent::released;
+use crate::agent::{Agent, released};
+use crate::claims::give_up;
 use crate::{Hook, reworded};
 
 /// How long a host is given to write down where a child came from.
@@ -58,11 +60,12 @@ impl Hook<'_> {
                 }
                 (None, None) => false,
             };
-            if let Some(found) =
-                untied.iter().filter(fits).min_by_key(|dispatch| dispatch.state != State::Live)
-            {
+            // A dispatch that failed may have had the same name as its retry.
+            let rank = |dispatch: &&Dispatch| (dispatch.state != State::Live, !dispatch.holds());
+            if let Some(found) = untied.iter().filter(fits).min_by_key(rank) {
                 self.amend(found, |dispatch| {
                     dispatch.agent.get_or_insert_with(|| child.id.clone());
+                    dispatch.turns = self.turns().cloned();
                 })?;
             }
             if let Some(dispatch) = ledger.dispatch_of_agent(session, &child.id)? {
@@ -87,6 +90,39 @@ impl Hook<'_> {
             }
             std::thread::sleep(Duration::from_millis(15));
         }
+    }
+
+    /// The child that `caller` means by an id or, where children have names, by a path of those:
+    /// `a/b` from itself, or `/root/a/b` from the main agent.
+    pub(crate) fn addressed(&self, caller: &Agent, address: &str) -> Result<Option<Dispatch>> {
+        let (ledger, session) = (self.ledger()?, &self.event.session);
+        let by_id = ledger.dispatch_of_agent(session, address)?;
+        if by_id.is_some() || !adapter(session.harness).names_children() {
+            return Ok(by_id);
+        }
+        let (start, path) = match address.strip_prefix("/root/") {
+            Some(path) => (None, path),
+            None => (caller.actor.dispatch, address),
+        };
+        'holders: for holder in ledger.holders_in(session, None)? {
+            let mut next = Some(holder.id);
+            for name in path.rsplit('/') {
+                match next.map(|id| ledger.dispatch(id)).transpose()?.flatten() {
+                    Some(step) if step.name.as_deref() == Some(name) => next = step.parent,
+                    _ => continue 'holders,
+                }
+            }
+            if next == start {
+                return Ok(Some(holder));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The host's file of the turns of the event's child, if it keeps one.
+    fn turns(&self) -> Option<&PathBuf> {
+        let record = self.event.child.as_ref()?.record.as_ref();
+        record.filter(|_| adapter(self.event.session.harness).records_turns())
     }
 
     /// A record is one line, or else a small file.
@@ -123,9 +159,10 @@ impl Hook<'_> {
     /// Marks a child as at work. One that had stopped takes its claim again, unless that is now
     /// another's.
     pub(crate) fn take_job(&self, dispatch: &mut Dispatch) -> Result<Option<Refusal>> {
+        let lacks_turns = dispatch.turns.is_none() && self.turns().is_some();
         match dispatch.state {
             State::Released => return Ok(Some(released())),
-            State::Live if !dispatch.grant.awaits_tree => return Ok(None),
+            State::Live if !dispatch.grant.awaits_tree && !lacks_turns => return Ok(None),
             _ => {}
         }
         let taken = self.ledger()?.transaction(|| {
@@ -138,13 +175,11 @@ impl Hook<'_> {
                 self.project.root().clone_into(&mut wanted.grant.tree);
             }
             if lost_claim {
-                shepherd_runs::readmit(self.project, &wanted)
-                    .and_then(|()| self.require_unclaimed(&wanted, &self.lineage(&wanted)?))
-                    .map_err(reworded(|refusal| {
-                        refusal.with_subject("this call").with_remedy("Stop, and report this.")
-                    }))?;
+                shepherd_runs::readmit(self.project, &wanted).map_err(reworded(give_up))?;
+                self.require_still_free(&wanted)?;
             }
             wanted.host = Some(host_process());
+            wanted.turns = self.turns().cloned();
             wanted.enter(State::Live);
             self.ledger()?.save_dispatch(&mut wanted)?;
             anyhow::Ok(wanted)

@@ -45,6 +45,9 @@ impl Adapter for Claude {
             "SessionEnd" => Kind::SessionEnd,
             "SubagentStart" => Kind::ChildStart,
             "SubagentStop" => Kind::ChildStop,
+            // An error of the API has ended a turn, and neither of the other stops follows.
+            "StopFailure" if payload.raw("agent_id").is_some() => Kind::ChildStop,
+            "StopFailure" => Kind::Settled,
             _ => return Ok(None),
         };
         // The record is written only after the start hook has returned.
@@ -125,6 +128,8 @@ fn tool(name: &str, input: &Fields<'_>) -> Result<Tool, PayloadError> {
                 input.text("subagent_type").unwrap_or_else(|| "general-purpose".to_owned());
             Ok(Tool::Dispatch(Launch {
                 target: Target::from_address(&agent_type),
+                is_default: input.text("subagent_type").is_none(),
+                is_untraceable: false,
                 explores: matches!(agent_type.as_str(), "Explore" | "Plan" | "claude-code-guide"),
                 agent_type,
                 name: input.text("description"),

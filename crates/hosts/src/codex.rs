@@ -19,7 +19,7 @@ impl Adapter for Codex {
         let kind = match name.as_str() {
             "PreToolUse" => match payload.required("tool_name")? {
                 name if READERS.contains(&name.as_str()) => return Ok(None),
-                name => payload.call(name.clone(), tool(&name, &payload.object("tool_input"))?)?,
+                name => payload.call(name.clone(), tool(&name, &payload)?)?,
             },
             "PostToolUse"
                 if payload.text("tool_name").is_some_and(|name| is_own(&name, "spawn_agent")) =>
@@ -56,6 +56,27 @@ impl Adapter for Codex {
         Some(Link { call: None, name, parent })
     }
 
+    fn names_children(&self) -> bool {
+        true
+    }
+
+    fn records_turns(&self) -> bool {
+        true
+    }
+
+    /// No hook fires when a turn fails or is interrupted.
+    fn is_turn_over(&self, tail: &[u8]) -> bool {
+        let entries = tail.rsplit(|byte| *byte == b'\n').filter_map(|it| Fields::parse(it).ok());
+        entries
+            .filter(|entry| entry.text("type").as_deref() == Some("event_msg"))
+            .find_map(|entry| match entry.object("payload").text("type")?.as_str() {
+                "task_complete" | "turn_aborted" => Some(true),
+                "task_started" => Some(false),
+                _ => None,
+            })
+            .unwrap_or(false)
+    }
+
     /// Codex runs the tool on `ask`, and applies a rewrite only beside `allow`, which skips no
     /// prompt here.
     fn reply(&self, event: Option<&Event>, reply: &Reply) -> Option<String> {
@@ -86,7 +107,8 @@ fn target(agent_type: &str) -> Target {
     if agent_type == "worker" { Target::Foreign } else { Target::from_address(agent_type) }
 }
 
-fn tool(name: &str, input: &Fields<'_>) -> Result<Tool, PayloadError> {
+fn tool(name: &str, payload: &Fields<'_>) -> Result<Tool, PayloadError> {
+    let input = &payload.object("tool_input");
     Ok(match name {
         "apply_patch" => {
             let patch =
@@ -112,6 +134,9 @@ fn tool(name: &str, input: &Fields<'_>) -> Result<Tool, PayloadError> {
             Tool::Dispatch(Launch {
                 agent_type,
                 target,
+                is_default: input.text("agent_type").is_none(),
+                // Only its rollout gives a named child's name, and `--ephemeral` writes none.
+                is_untraceable: name.is_some() && payload.raw("transcript_path").is_none(),
                 explores,
                 name,
                 prompt,
@@ -119,7 +144,7 @@ fn tool(name: &str, input: &Fields<'_>) -> Result<Tool, PayloadError> {
                 serial: true,
             })
         }
-        _ if is_own(name, "close_agent") => {
+        _ if is_own(name, "close_agent") || is_own(name, "interrupt_agent") => {
             input.text("target").or_else(|| input.text("id")).map_or(Tool::Opaque, Tool::Stop)
         }
         _ => Tool::Opaque,

@@ -94,7 +94,7 @@ pub enum Tool {
     Dispatch(Launch),
     /// It starts children that the host does not tie to the call.
     Workflow,
-    /// It ends the child with this id.
+    /// It ends the child with this id, or with this path of [names](crate::Adapter::names_children).
     Stop(String),
     /// Shepherd cannot see into it.
     Opaque,
@@ -142,6 +142,10 @@ pub struct Launch {
     pub agent_type: String,
     /// What that type is to Shepherd.
     pub target: Target,
+    /// Whether the caller named no type, so that the host picked it.
+    pub is_default: bool,
+    /// Whether the host will keep no record of which dispatch the child came from.
+    pub is_untraceable: bool,
     /// Whether it is one of the host's own agents that are meant only to look around.
     pub explores: bool,
     /// The name or title that the caller gave it, which may be a label.

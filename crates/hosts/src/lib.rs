@@ -28,6 +28,22 @@ pub trait Adapter {
     /// Reads the start of [`Child::record`]. Gives nothing if it is not yet whole.
     fn link(&self, record: &[u8]) -> Option<Link>;
 
+    /// Whether a child's [`Launch::name`] is its address, which no sibling can share.
+    fn names_children(&self) -> bool {
+        false
+    }
+
+    /// Whether [`Child::record`] goes on to tell of the child's turns.
+    fn records_turns(&self) -> bool {
+        false
+    }
+
+    /// Whether the end of such a record shows that the child's last turn is over. `tail` may start
+    /// and end within a line.
+    fn is_turn_over(&self, _tail: &[u8]) -> bool {
+        false
+    }
+
     /// What to print in answer. `event` is none when the payload could not be read.
     fn reply(&self, event: Option<&Event>, reply: &Reply) -> Option<String>;
 }

@@ -115,6 +115,8 @@ fn launch(input: &Fields<'_>) -> Result<Launch, PayloadError> {
     };
     Ok(Launch {
         target,
+        is_default: false,
+        is_untraceable: false,
         explores: EXPLORERS.contains(&agent_type.as_str()),
         agent_type,
         name: None,

@@ -44,6 +44,15 @@ pub enum Error {
 }
 
 impl Error {
+    /// Whether the cause is a disk with no room left.
+    pub fn is_disk_full(&self) -> bool {
+        match self {
+            Self::Sqlite(error) => error.sqlite_error_code() == Some(ErrorCode::DiskFull),
+            Self::File(error) => is_disk_full(error),
+            Self::Newer(_) => false,
+        }
+    }
+
     /// Whether the cause is a state folder that this process may not write.
     pub fn is_read_only(&self) -> bool {
         match self {
@@ -54,6 +63,11 @@ impl Error {
             Self::Newer(_) => false,
         }
     }
+}
+
+/// Whether a write failed because the disk, or the user's share of it, has no room left.
+pub fn is_disk_full(error: &std::io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::StorageFull | ErrorKind::QuotaExceeded)
 }
 
 impl From<rusqlite::Error> for Error {
@@ -78,11 +92,16 @@ impl Ledger {
         state_dir.join("ledger.db")
     }
 
+    /// The file of the latest changes to dispatches, in a state folder.
+    pub fn recent_file(state_dir: &Path) -> PathBuf {
+        state_dir.join("ledger.recent")
+    }
+
     /// Opens the ledger in a folder that exists, creating or migrating it as needed.
     pub fn open(state_dir: &Path) -> Result<Self> {
         let db = Connection::open(Self::file(state_dir))?;
         db.busy_timeout(PATIENCE)?;
-        let (spool, recent_file) = (Spool::new(state_dir), state_dir.join("ledger.recent"));
+        let (spool, recent_file) = (Spool::new(state_dir), Self::recent_file(state_dir));
         let ledger = Self { db, spool, recent_file, recent: RefCell::default() };
         if ledger.version()? < MIGRATIONS.len() {
             ledger.transaction(|| ledger.migrate())?;

@@ -35,6 +35,9 @@ pub struct Dispatch {
     /// The process whose end is the child's end.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub host: Option<Process>,
+    /// The host's file of the child's turns, where only that shows that one has failed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub turns: Option<PathBuf>,
     /// When it was made.
     pub created: Timestamp,
     /// When it last stopped holding its job.
@@ -87,6 +90,9 @@ pub struct Grant {
     /// Why it may add a duplicate symbol.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub justify_new: Option<String>,
+    /// Whether that reason is its task's, and so follows an amendment.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub justified_by_task: bool,
     /// The delegation tier that was asked for.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tier: Option<String>,
@@ -135,6 +141,7 @@ impl Dispatch {
             grant,
             state: State::Pending,
             host: None,
+            turns: None,
             created: Timestamp::now(),
             ended: None,
             witness: None,

@@ -12,7 +12,7 @@ mod spool;
 pub mod tasks;
 mod time;
 
-pub use database::{Error, Ledger, Result};
+pub use database::{Error, Ledger, Result, is_disk_full};
 pub use decisions::{Action, Decision, Outcome};
 pub use dispatch::{Dispatch, Grant, Process, State};
 pub use notes::Labelled;

@@ -32,7 +32,7 @@ pub(crate) struct Line {
 }
 
 impl Line {
-    /// None if a power cut left a hole in it.
+    /// None if it is damaged.
     pub(crate) fn decode(&self) -> Option<Dispatch> {
         Some(Dispatch { id: self.id, ..serde_json::from_str(&self.body).ok()? })
     }
@@ -54,10 +54,13 @@ impl Recent {
     fn parse(text: &str, generation: i64) -> Self {
         let mut lines = BTreeMap::new();
         for (body, keys) in text.rsplit('\n').filter_map(|line| line.split_once('\t')) {
-            if let Ok((of, id, holds, agent)) = serde_json::from_str::<(i64, _, _, _)>(keys)
+            if let Ok((of, id, holds, agent)) = serde_json::from_str::<(i64, DispatchId, _, _)>(keys)
                 && of == generation
+                // A power cut can leave a hole, which must not hide the whole lines before it.
+                && !lines.contains_key(&id)
+                && !body.contains('\0')
             {
-                lines.entry(id).or_insert_with(|| Line { id, holds, agent, body: body.into() });
+                lines.insert(id, Line { id, holds, agent, body: body.into() });
             }
         }
         let size = if lines.is_empty() { 0 } else { text.len() };
@@ -100,9 +103,14 @@ impl Ledger {
     fn read_recent(&self) -> Result<Recent> {
         let bytes = match fs::read(&self.recent_file) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Recent::default()),
-            bytes => bytes.map_err(Error::File)?,
+            bytes => bytes.map_err(|error| self.recent_error(&error))?,
         };
         Ok(Recent::parse(&String::from_utf8_lossy(&bytes), self.generation()?))
+    }
+
+    fn recent_error(&self, error: &io::Error) -> Error {
+        let named = format!("{}: {error}", self.recent_file.display());
+        Error::File(io::Error::new(error.kind(), named))
     }
 
     fn generation(&self) -> Result<i64> {
@@ -119,7 +127,9 @@ impl Ledger {
             [] => Ok(false),
             [line] if recent.size + line.body.len() < MAX_BYTES => {
                 let generation = recent.generation.map_or_else(|| self.generation(), Ok)?;
-                recent.append(&self.recent_file, line, generation).map_err(Error::File)?;
+                recent
+                    .append(&self.recent_file, line, generation)
+                    .map_err(|error| self.recent_error(&error))?;
                 Ok(true)
             }
             _ => {

@@ -1,24 +1,32 @@
 //! Which dispatches hold their jobs right now.
 
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
 
 use anyhow::Result;
-use shepherd_ledger::{Decision, Dispatch, Process, State};
+use shepherd_hosts::adapter;
+use shepherd_ledger::{Action, Decision, Dispatch, Outcome, Process, State};
 use shepherd_policy::{DispatchId, Scope, Session};
 
 use crate::paths::is_file_in;
 use crate::{Project, is_running};
 
+/// How much of the end of a child's file of turns is read.
+const TAIL_BYTES: u64 = 32 << 10;
+
 impl Project {
-    /// The dispatches, in any work tree, that hold their jobs and whose hosts still run.
+    /// The dispatches, in any work tree, that hold their jobs, whose hosts still run, and whose
+    /// turns are not over.
     pub fn live_dispatches(&self) -> Result<Vec<Dispatch>> {
         let (mut holders, mut has_ended) = (self.ledger()?.holding_dispatches()?, ended_hosts());
         holders.retain(|dispatch| !dispatch.host.is_some_and(&mut has_ended));
+        holders.retain(|dispatch| !has_ended_its_turn(dispatch));
         Ok(holders)
     }
 
-    /// One of the [live dispatches](Self::live_dispatches) that is `wanted`, leaving out
-    /// those of the session `except`.
+    /// A dispatch that holds its job, whose host still runs and that is `wanted`, leaving out those
+    /// of the session `except`. It does not ask [`has_ended_its_turn`], which reads a file.
     pub fn find_live(
         &self,
         except: Option<&Session>,
@@ -77,9 +85,49 @@ impl Project {
             let counts = other.grant.tree == tree && !except.contains(&other.id);
             let claim = other.claim().filter(|_| counts)?;
             let entry = overlap_in(tree, scope, claim)?.1.to_owned();
-            is_hosted(&other).then_some((other, entry))
+            // If the stop cannot be recorded, the claim stands.
+            let is_live = is_hosted(&other) && !self.bury_if_ended(&other).unwrap_or(false);
+            is_live.then_some((other, entry))
         }))
     }
+
+    /// Records a stop that no hook reported, so that the child must take its claim again if it is
+    /// resumed. Says whether it has stopped.
+    fn bury_if_ended(&self, seen: &Dispatch) -> Result<bool> {
+        if !has_ended_its_turn(seen) {
+            return Ok(false);
+        }
+        let ledger = self.ledger()?;
+        ledger.transaction(|| {
+            if let Some(mut dispatch) = ledger.dispatch(seen.id)?.filter(Dispatch::holds) {
+                dispatch.enter(State::Stopped);
+                ledger.save_dispatch(&mut dispatch)?;
+                let (actor, tree, how) =
+                    (dispatch.actor(), &dispatch.grant.tree, "ended with its turn");
+                ledger.log(&[Decision::new(
+                    actor,
+                    tree,
+                    Action::Lifecycle,
+                    how,
+                    Outcome::Allowed,
+                )])?;
+            }
+            Ok(true)
+        })
+    }
+}
+
+/// Whether the host's own file shows that the child's last turn is over, though no hook said so.
+pub fn has_ended_its_turn(dispatch: &Dispatch) -> bool {
+    let tail = dispatch.turns.as_deref().filter(|path| path.is_file()).map(tail);
+    matches!(tail, Some(Ok(tail)) if adapter(dispatch.session.harness).is_turn_over(&tail))
+}
+
+fn tail(path: &Path) -> io::Result<Vec<u8>> {
+    let (mut file, mut bytes) = (File::open(path)?, Vec::new());
+    file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(TAIL_BYTES)))?;
+    file.take(TAIL_BYTES).read_to_end(&mut bytes)?;
+    Ok(bytes)
 }
 
 /// Says whether a host has ended, and asks the system once for each.

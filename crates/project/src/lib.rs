@@ -20,7 +20,7 @@ mod ticket;
 mod typed_scope;
 
 pub use boundary::{Boundary, Place};
-pub use claims::overlap_in;
+pub use claims::{has_ended_its_turn, overlap_in};
 pub use config::{
     Config, ConfigError, DelegationConfig, GuardConfig, LogConfig, ShellConfig, ShellMode,
     SpawnConfig, VerifyConfig,

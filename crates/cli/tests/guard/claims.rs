@@ -37,6 +37,32 @@ fn a_stopped_child_frees_its_claim_and_a_resumed_one_takes_it_again_if_it_can() 
 }
 
 #[test]
+fn a_resumed_child_keeps_out_of_a_task_that_was_started_meanwhile() {
+    let repo = Repo::new();
+    let (coder, other) = (repo.main().coder("a"), repo.session("two"));
+    coder.notify("SubagentStop");
+    other.spawn(CODER, "Task: csv#1.1").notify("SubagentStop");
+    coder.may_not_write("a/x", "scope-overlap");
+    other.spawn(CODER, "Task: csv#1.1").notify("SubagentStop");
+    repo.cmd("task abandon --change csv --task 1.1").ok();
+    coder.may_write("a/x");
+}
+
+#[test]
+fn the_heir_of_a_stopped_agent_has_its_scope_only_while_that_is_free() {
+    let repo = Repo::new();
+    let lead = repo.main().spawn("general-purpose", "Scope: a");
+    let heir = lead.spawn("general-purpose", "Help.");
+    lead.notify("SubagentStop");
+    heir.may_write("a/x");
+    let rival = repo.main().coder("a");
+    heir.may_not_write("a/x", TAKEN).bash("touch a/x").refused(TAKEN);
+    heir.bash("cat a/one.txt").passes();
+    rival.notify("SubagentStop");
+    heir.may_write("a/x");
+}
+
+#[test]
 fn only_a_scope_for_writing_is_a_claim() {
     let repo = Repo::new();
     let main = repo.main();
@@ -66,6 +92,10 @@ fn a_claim_ends_when_its_child_never_starts_or_is_ended_by_others() {
     main.notify("Stop");
     main.dispatch(CODER, "Scope: a").refused(TAKEN);
     main.call("TaskStop", json!({"task_id": coder.id()}));
+    let failing = main.coder("a");
+    main.notify("StopFailure");
+    main.dispatch(CODER, "Scope: a").refused(TAKEN);
+    failing.notify("StopFailure");
     main.coder("a");
     main.notify("SessionEnd");
     repo.session("two").coder("a");

@@ -131,3 +131,29 @@ fn a_cached_verdict_outlives_no_change_to_the_task() {
         coder.may_not_write("a/new.txt", rule);
     }
 }
+
+#[test]
+fn an_amended_justification_reaches_and_leaves_a_live_delegate() {
+    let repo = Repo::new();
+    repo.write("Cargo.toml", "").write("b/old.rs", "pub fn slugify(s: &str) {}\n").commit("Code");
+    let coder = repo.main().spawn(CODER, TASK);
+    let write = || {
+        let content = "pub fn slugify(n: u8) -> u8 { n }\n";
+        coder.call("Write", json!({"file_path": repo.path("a/new.rs"), "content": content}))
+    };
+    let amend = |touch| {
+        retouch(&repo, touch);
+        repo.cmd("task amend --change csv --task 1.1").ok();
+    };
+    write().refused("DEDUP-HIT");
+    amend("a/**\n  - Justify-New: it takes a number");
+    write().passes();
+    amend("a/**");
+    write().refused("DEDUP-HIT");
+
+    coder.notify("SubagentStop");
+    let own = repo.main().spawn(CODER, &format!("{TASK}\nJustify-New: it takes a flag"));
+    amend("a/**, c/**");
+    let content = "pub fn slugify(on: bool) {}\n";
+    own.call("Write", json!({"file_path": repo.path("a/own.rs"), "content": content})).passes();
+}

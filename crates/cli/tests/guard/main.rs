@@ -3,6 +3,7 @@
 
 mod audits;
 mod claims;
+mod codex;
 mod delegates;
 mod engine;
 mod faults;

@@ -190,6 +190,10 @@ fn a_label_stands_for_its_job_and_role() {
     call["tool_input"]["subagent_type"] = json!("shepherd-coder");
     main.send(&call).passes();
     main.child_of(&call).may_write("a/x").may_not_write("b/x", OUTSIDE);
+
+    let label = brief["label"].as_str().unwrap();
+    main.dispatch("shepherd-critic", &format!("{label}\nReview.")).refused("unknown-label");
+    main.spawn("shepherd-critic", &format!("Review what {label} did.")).write("a/x").says("deny");
 }
 
 #[test]

@@ -347,3 +347,13 @@ fn the_users_own_prefix_is_tried_too() {
     shepherd(&sandbox, "init --harness claude").ok();
     Diagnosis::of(&sandbox).has("prefix", "fail", "Mend or remove your own prefix, `/gone/audit`");
 }
+
+#[test]
+fn a_set_up_without_the_hook_for_failed_children_only_warns() {
+    let sandbox = wired("claude");
+    edit(&sandbox, CLAUDE, |it| _ = it["hooks"].as_object_mut().unwrap().remove("StopFailure"));
+    let diagnosis = Diagnosis::of(&sandbox);
+    assert_eq!(diagnosis.has("hooks", "warn", "StopFailure").failed(), [""; 0]);
+    shepherd(&sandbox, "init --harness claude").ok();
+    Diagnosis::of(&sandbox).has("hooks", "ok", "10 events");
+}

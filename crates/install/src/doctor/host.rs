@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use shepherd_content::{Library, Models, hooks, project_files, resolve};
+use shepherd_content::{Hook, Library, Models, hooks, project_files, resolve};
 use shepherd_ledger::{Decision, Timestamp};
 use shepherd_policy::{Harness, Role};
 use shepherd_project::{host_home, is_program};
@@ -101,7 +101,10 @@ fn hook_entries(site: &Site, harness: Harness, installed: &[Handler], program: &
         );
     }
 
-    let wanted = hooks(harness, program);
+    let (absent, wanted): (Vec<_>, Vec<_>) =
+        hooks(harness, program).into_iter().partition(|hook| {
+            hook.is_optional() && installed.iter().all(|handler| handler.event != hook.event)
+        });
     let wrong = wanted.iter().filter(|hook| {
         let serving: Vec<_> =
             installed.iter().filter(|handler| handler.event == hook.event).collect();
@@ -113,10 +116,15 @@ fn hook_entries(site: &Site, harness: Harness, installed: &[Handler], program: &
             format_args!("these hooks are missing, changed or repeated: {}", wrong.join(", ")),
             fix,
         )
-    } else if is_this {
-        Check::ok(format_args!("{} events run {program}", wanted.len()))
-    } else {
+    } else if !is_this {
         Check::warn(format_args!("the hooks run {program}, not this binary"), fix)
+    } else if let Some(Hook { event, .. }) = absent.first() {
+        Check::warn(
+            format_args!("{event} is not wired, so a child that fails keeps its claim"),
+            fix,
+        )
+    } else {
+        Check::ok(format_args!("{} events run {program}", wanted.len()))
     }
 }
 

@@ -49,6 +49,18 @@ fn a_torn_line_changes_nothing_and_spoils_no_other() {
 }
 
 #[test]
+fn a_line_with_a_hole_hides_no_earlier_one() {
+    let (dir, ledger) = new_ledger();
+    let (file, first) = (dir.path().join(RECENT), save(&ledger, "first"));
+    let end = fs::read(&file).unwrap().len();
+    ledger.save_dispatch(&mut Dispatch { state: State::Live, ..first.clone() }).unwrap();
+    let mut bytes = fs::read(&file).unwrap();
+    bytes[end + 20..end + 40].fill(0);
+    fs::write(&file, bytes).unwrap();
+    assert_eq!(ledger.dispatch(first.id).unwrap(), Some(first));
+}
+
+#[test]
 fn losing_the_file_takes_nothing_from_before_the_last_commit_nor_a_release() {
     let (dir, ledger) = new_ledger();
     let cut_power = || fs::remove_file(dir.path().join(RECENT)).unwrap();
