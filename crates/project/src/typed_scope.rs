@@ -20,7 +20,12 @@ pub fn scope_in(tree: &Path, entries: &[String]) -> Result<Scope, ScopeError> {
         let meant = relative(tree, body).or_else(|| mentioned(tree, body));
         Ok(meant.map_or_else(|| entry.clone(), |path| format!("{sign}{path}")))
     };
-    Scope::new(entries.iter().map(read).collect::<Result<Vec<_>, _>>()?)
+    // One at a time, so that a list past the limit is never copied whole.
+    let mut problem = None;
+    let scope = Scope::new(
+        entries.iter().map_while(|it| read(it).map_err(|error| problem = Some(error)).ok()),
+    );
+    problem.map_or(scope, Err)
 }
 
 fn relative(tree: &Path, entry: &str) -> Option<String> {
