@@ -32,7 +32,7 @@ pub(super) fn commit(args: &[Arg]) -> Form {
     const VALUED: &str = "-m -F -c -C -t -S? -u? --message --file --author --date --template \
         --cleanup --fixup --squash --trailer --reuse-message --reedit-message \
         --pathspec-from-file";
-    dry_run(&Options::parse(args, VALUED), "--dry-run")
+    dry_run(&Options::parse(args, VALUED), "--dry-run --short --porcelain --long")
         .unwrap_or_else(|| Form::write().staying(true))
 }
 

@@ -130,7 +130,8 @@ pub(super) fn with_action(verb: &str, args: &[Arg]) -> Form {
         match verb {
             "stash" => return Form::writing(Worktree::Rewrites),
             "reflog" => {
-                let acts = args.iter().any(|arg| listed("expire delete drop write", &arg.text));
+                let operands = Options::parse(args, "--grep --grep-reflog --author -S -G").operands;
+                let acts = operands.iter().any(|it| listed("expire delete drop write", &it.text));
                 return if acts { Form::write() } else { view(args) };
             }
             _ => {}
@@ -165,7 +166,7 @@ pub(super) fn with_action(verb: &str, args: &[Arg]) -> Form {
         | ("bundle", "verify" | "list-heads")
         | ("refs", "list" | "verify" | "exists") => Form::read(true),
         ("bundle", "create") | ("bisect", "view" | "visualize") => Form::read(false),
-        ("lfs", "" | "ls-files" | "status" | "env" | "version" | "locks" | "logs") => {
+        ("lfs", "" | "ls-files" | "status" | "env" | "help" | "version" | "locks" | "logs") => {
             Form::read(false)
         }
         ("lfs", "track") if rest.is_empty() => Form::read(false),

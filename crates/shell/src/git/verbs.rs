@@ -24,7 +24,13 @@ pub(super) fn form(verb: &str, args: &[Arg]) -> Option<Form> {
     let form = usual_form(verb, args)?;
     let is_help = |arg: &Arg| arg.is("-h") || arg.is("--help");
     Some(match args {
-        [flag] if is_help(flag) && !listed("lfs subtree filter-repo", verb) => Form::read(true),
+        // These three are programs of their own, so nothing about them is provable.
+        [flag] if is_help(flag) => Form::read(!listed("lfs subtree filter-repo", verb)),
+        [flag] if flag.is("--version") && listed("lfs filter-repo", verb) => Form::read(false),
+        [flag] if flag.is("--tool-help") && verb == "mergetool" => Form::read(false),
+        [action, flag] if is_help(flag) && action.dashless && listed("submodule lfs", verb) => {
+            Form::read(false)
+        }
         [action, flag]
             if is_help(flag) && action.dashless && listed("stash worktree remote notes", verb) =>
         {
@@ -98,6 +104,9 @@ fn usual_form(verb: &str, args: &[Arg]) -> Option<Form> {
         "merge-file" => Form::writing(Worktree::Untold),
         "clone" => changes::clone(args),
         "init" | "init-db" => changes::init(args),
+        "commit-graph" | "multi-pack-index" if args.first().is_some_and(|it| it.is("verify")) => {
+            Form::read(true)
+        }
         _ if listed(EXPORTS, verb) => Form::read(false),
         _ if listed(PLUMBING, verb) => Form::write(),
         _ => return None,

@@ -65,6 +65,16 @@ fn reading_forms_are_read() {
         git remote
         git remote show origin
         git reflog -5
+        git reflog --grep drop
+        git submodule update --help
+        git subtree --help
+        git lfs help
+        git filter-repo --version
+        git mergetool --tool-help
+        git commit --short
+        git commit --porcelain -a
+        git commit-graph verify
+        git multi-pack-index verify
         git reflog show main
         git notes list
         git bisect log
@@ -113,6 +123,9 @@ fn writing_forms_are_write() {
         git bisect start
         git hash-object -w a
         git commit -m -h
+        git commit -m --short
+        git commit --short --no-short -m x
+        git commit-graph write
         git commit -am --dry-run
         git clean -n --no-dry-run -f
         git clean -e -n -f
