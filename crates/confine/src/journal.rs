@@ -6,12 +6,12 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use shepherd_ledger::{Action, Decision, Outcome};
-use shepherd_policy::{Actor, Refusal};
+use shepherd_policy::Actor;
 use shepherd_project::Project;
 use shepherd_stage::{Change, Landing, Stage, Stamp, Store, Transfer, path_format};
 
 use crate::held::{self, Draft, Held, Purpose};
-use crate::judge::Fate;
+use crate::judge::{Fate, cannot_land};
 use crate::late::Seen;
 
 pub(crate) const JOURNAL: &str = "journal";
@@ -44,6 +44,8 @@ pub(crate) struct Settled {
     pub(crate) landed: Vec<PathBuf>,
     pub(crate) held: Option<Held>,
     pub(crate) replaced: Option<Held>,
+    /// What went amiss although nothing was held for it.
+    pub(crate) notices: Vec<String>,
 }
 
 impl Journal {
@@ -62,16 +64,21 @@ impl Journal {
         {
             replaced.save_real(number, &self.tree, change)?;
         }
-        self.land(&stage, transfer);
+        let dropped = self.land(&stage, transfer);
         let mut held = Draft::new(project, &self.ids[0]);
         for (number, (change, fate)) in self.steps.iter().enumerate() {
             match fate {
-                Fate::Hold(refusal) => held.hold(number, change, refusal, transfer)?,
+                Fate::Hold(refusal) => {
+                    held.hold(number, change, refusal, transfer)?;
+                    if !self.live {
+                        held.take_folder(number, change)?;
+                    }
+                }
                 Fate::Replace => replaced.offer_back(number, &self.tree, change)?,
                 Fate::Land | Fate::Pass | Fate::Discard => {}
             }
         }
-        let settled = Settled {
+        let mut settled = Settled {
             landed: self
                 .steps
                 .iter()
@@ -80,7 +87,9 @@ impl Journal {
                 .collect(),
             held: held.publish(Purpose::Held, &self)?,
             replaced: replaced.publish(Purpose::Replaced, &self)?,
+            notices: Vec::from_iter(dropped),
         };
+        settled.notices.extend(settled.replaced.as_ref().and_then(|set| self.overwritten(set)));
         self.log(project, &settled)?;
         if let Some(id) = &self.applies {
             held::discard(project, id)?;
@@ -93,8 +102,8 @@ impl Journal {
         Ok(settled)
     }
 
-    /// What cannot land is held instead, unless it is only a cache's.
-    fn land(&mut self, stage: &Stage, transfer: Transfer) {
+    /// What cannot land is held instead, unless it is only a cache's: that gets a notice.
+    fn land(&mut self, stage: &Stage, transfer: Transfer) -> Option<String> {
         let landing = Landing { root: &self.tree, drafts: stage.dir(), transfer };
         let (numbers, changes): (Vec<_>, Vec<_>) = self
             .steps
@@ -103,18 +112,35 @@ impl Journal {
             .filter(|(_, (_, fate))| fate.lands())
             .map(|(number, (change, _))| (number, change))
             .unzip();
+        let mut notice = None;
         for (index, error) in landing.land(&changes) {
             let (change, fate) = &mut self.steps[numbers[index]];
-            *fate = match fate {
-                Fate::Pass => Fate::Discard,
-                _ => Fate::Hold(Refusal::new(
-                    "cannot-land",
-                    change.path.display(),
-                    error.to_string(),
-                    "Look at the path as it is now, and make the change again.",
-                )),
-            };
+            if *fate == Fate::Pass {
+                let path = change.path.display();
+                notice.get_or_insert(format!("the change to {path} did not land in full: {error}"));
+                *fate = Fate::Discard;
+            } else {
+                *fate = Fate::Hold(cannot_land(change, &error.to_string()));
+            }
         }
+        notice
+    }
+
+    /// Says so if an ignored file that someone else had just written was replaced.
+    fn overwritten(&self, kept: &Held) -> Option<String> {
+        let mut lost = self.steps.iter().filter(|(change, fate)| {
+            *fate == Fate::Replace && change.raced && change.before.is_some()
+        });
+        let first = lost.next()?.0.path.display();
+        let more = match lost.count() {
+            0 => String::new(),
+            count => format!(" and {count} more"),
+        };
+        Some(format!(
+            "the command replaced {first}{more}, which someone else changed while it ran; \
+             `shepherd held show {}` has their version",
+            kept.id
+        ))
     }
 
     /// Git knows only files, and so does the log.

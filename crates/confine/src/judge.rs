@@ -55,8 +55,10 @@ pub(crate) fn judge(changes: &[Change], standings: Vec<Standing>) -> Vec<Fate> {
         let (change, inner) = (&changes[at], &fates[inside(changes, at)]);
         let needed = change.before.is_none() && inner.iter().any(Fate::lands);
         let emptied = change.after.is_none() && !inner.is_empty() && inner.iter().all(Fate::lands);
-        if fates[at].is_held() && (needed || emptied) {
+        if !fates[at].lands() && (needed || emptied) {
             fates[at] = if inner.contains(&Fate::Land) { Fate::Land } else { Fate::Pass };
+        } else if change.after.is_none() && fates[at].lands() && inner.contains(&Fate::Discard) {
+            fates[at] = Fate::Discard;
         }
     }
     if !fates.iter().any(Fate::is_held) {
@@ -95,25 +97,41 @@ pub(crate) fn judge(changes: &[Change], standings: Vec<Standing>) -> Vec<Fate> {
 
 /// A change's fate, taking no account of the others.
 fn alone((change, standing): (&Change, Standing)) -> Fate {
+    // It is as if the command had come first: another's new build stays, and so does their mode.
+    let overtaken = change.raced && (change.implied || (change.was_folder() && change.is_folder()));
     match standing {
+        Standing::Cache | Standing::Ignored if overtaken => Fate::Discard,
         Standing::Cache => Fate::Pass,
         Standing::Ignored if change.touched || change.was_folder() => Fate::Pass,
         Standing::Ignored => Fate::Replace,
         Standing::InScope if !change.raced => Fate::Land,
         Standing::InScope | Standing::Refused(_) if change.touched => Fate::Discard,
-        Standing::InScope => Fate::Hold(Refusal::new(
-            "changed-meanwhile",
-            change.path.display(),
-            "someone else changed it while the command ran",
-            "Read the file as it is now, and make the change again.",
-        )),
+        Standing::InScope => Fate::Hold(changed_meanwhile(change)),
         Standing::Refused(refusal) => Fate::Hold(refusal),
     }
 }
 
-fn tied(change: &Change, reason: &str) -> Fate {
+pub(crate) fn changed_meanwhile(change: &Change) -> Refusal {
+    Refusal::new(
+        "changed-meanwhile",
+        change.path.display(),
+        "someone else changed it while the command ran",
+        "Read the file as it is now, and make the change again.",
+    )
+}
+
+pub(crate) fn cannot_land(change: &Change, cause: &str) -> Refusal {
+    let remedy = "Look at the path as it is now, and make the change again.";
+    Refusal::new("cannot-land", change.path.display(), cause, remedy)
+}
+
+pub(crate) fn held_together(change: &Change, reason: &str) -> Refusal {
     let remedy = "If it is wanted without the other held changes, make it in a command of its own.";
-    Fate::Hold(Refusal::new("held-together", change.path.display(), reason, remedy))
+    Refusal::new("held-together", change.path.display(), reason, remedy)
+}
+
+fn tied(change: &Change, reason: &str) -> Fate {
+    Fate::Hold(held_together(change, reason))
 }
 
 /// The changes beneath the one at `at`. Paths sort by component, so they follow it directly.

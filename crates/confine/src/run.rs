@@ -22,6 +22,9 @@ use crate::{Mode, audit, mode};
 /// The exit status of a command that succeeded, but had a change held or found.
 const HELD_STATUS: u8 = 77;
 
+const LEFT_RUNNING: &str = "the command left a process running, and what that writes in the work \
+    tree appears only when it ends; to read its log meanwhile, send that to the temp folder";
+
 /// What came of a command.
 #[derive(Debug)]
 pub struct Report {
@@ -174,11 +177,9 @@ fn staged(
         &bounds.terms.text,
         Outcome::Staged,
     )]);
-    let notices = logged
-        .err()
-        .map(|error| format!("the command was not logged: {error}"))
-        .into_iter()
-        .collect();
+    let mut notices = settled.notices;
+    notices.extend(logged.err().map(|error| format!("the command was not logged: {error}")));
+    notices.extend(exit.lingering.then(|| LEFT_RUNNING.to_owned()));
     Ok(Ok(Report {
         mode: Mode::Staged,
         exit,

@@ -6,6 +6,8 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
+use shepherd_ledger::State;
+use shepherd_policy::Refusal;
 use shepherd_project::Project;
 use shepherd_stage::{Shield, Stage, path_format};
 
@@ -13,7 +15,7 @@ use crate::caches::Caches;
 use crate::journal::{JOURNAL, Journal, SEEN, Settled, store};
 use crate::judge::judge;
 use crate::terms::{Bounds, Terms, Veto};
-use crate::{held, late, standing};
+use crate::{held, late, shared, standing, vanished};
 
 /// The note of a stage whose command has not been seen to run to its end.
 pub(crate) const STARTED: &str = "started";
@@ -43,17 +45,20 @@ pub(crate) fn settle(
     let _lock = store(project).lock()?;
     // A cache that is still being written goes file by file, so that the second look can tell what
     // is new.
-    let changes = if live || seen.is_some() {
+    let is_late = seen.is_some();
+    let mut changes = if live || is_late {
         stage.changes(root, &mut |_, _| false)?
     } else {
         standing::read_changes(&stage, bounds, &caches)?
     };
-    let changes = late::since(&seen.unwrap_or_default(), root, changes);
+    vanished::mark(root, stage.started()?, &mut changes);
+    let mut changes = late::since(&seen.unwrap_or_default(), root, changes);
     let (mut standings, written) = standing::standings(&changes, bounds, &caches)?;
-    match doubt {
-        Some(cause) => standing::distrust(&changes, &mut standings, cause),
+    match objection(bounds, doubt)? {
+        Some(refusal) => standing::refuse_all(&changes, &mut standings, &refusal),
         None => standing::apply_veto(&changes, &mut standings, bounds, veto),
     }
+    shared::protect(root, &mut changes, &mut standings, is_late);
     let fates = judge(&changes, standings);
     let journal = Journal {
         tree: root.into(),
@@ -68,6 +73,23 @@ pub(crate) fn settle(
     let settled = journal.commit(project, stage)?;
     caches.learn(&written);
     Ok(settled)
+}
+
+/// Why nothing in the scope may land, if that is so.
+fn objection(bounds: &Bounds, doubt: Option<&str>) -> Result<Option<Refusal>> {
+    if let Some(id) = bounds.terms.actor.dispatch
+        && bounds.project.ledger()?.dispatch(id)?.is_some_and(|job| job.state == State::Released)
+    {
+        let (reason, remedy) = (
+            "the job was taken away while the command ran",
+            "Stop, and report what you have done so far.",
+        );
+        return Ok(Some(Refusal::new("job-released", "the command", reason, remedy)));
+    }
+    Ok(doubt.map(|cause| {
+        let reason = format!("{cause}, so it may be half-written");
+        Refusal::new("cut-short", "the command", reason, "Run the command again.")
+    }))
 }
 
 /// Finishes what earlier calls left undone, and says what a person should know of that. A stage
@@ -89,7 +111,8 @@ pub fn recover(project: &Project, veto: Veto) -> Vec<String> {
                 )
             }),
             Err(error) => Some(format!(
-                "an earlier command's changes are still waiting in {}: {error:#}",
+                "an earlier command's changes are still waiting in {}: {error:#}; clear the \
+                 cause, or remove that folder to give them up",
                 dir.display()
             )),
         }

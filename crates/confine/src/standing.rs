@@ -10,7 +10,8 @@ use shepherd_stage::{Change, Kind, Stage};
 
 use crate::caches::Caches;
 use crate::ignored::{Ask, ignores_itself, untracked_and_ignored};
-use crate::judge::Standing;
+use crate::judge::{Standing, cannot_land, held_together};
+use crate::moves::other_halves;
 use crate::terms::{Bounds, Candidate, Veto};
 
 /// The changes in a stage, with each new cache or ignored repository as a single one.
@@ -23,7 +24,7 @@ pub(crate) fn read_changes(stage: &Stage, bounds: &Bounds, caches: &Caches) -> R
             && !boundary.seals_part_of(&root.join(path))
     })?;
     let ask = |change| if hides_itself(change) { Ask::Untracked } else { Ask::Whole };
-    let wholes = changes.iter().filter(|change| change.whole);
+    let wholes = changes.iter().filter(|change| change.whole && change.unread.is_none());
     let doubtful: Vec<_> = wholes.map(|change| (change.path.as_path(), ask(change))).collect();
     let confirmed = untracked_and_ignored(root, &doubtful)?;
     if confirmed.len() == doubtful.len() {
@@ -67,6 +68,7 @@ pub(crate) fn standings(
     // Git is not started for the usual command, which changes only its own files.
     let matters = |at: &usize| {
         !changes[*at].whole
+            && !(changes[*at].touched && changes[*at].is_folder())
             && (homes[*at].is_some() || changes[*at].raced || verdicts[*at].is_err())
     };
     let hiding = changes.iter().filter(|change| hides_itself(change));
@@ -87,6 +89,11 @@ pub(crate) fn standings(
     let mut written = BTreeSet::new();
     let mut standings = Vec::with_capacity(changes.len());
     for (at, (change, verdict)) in changes.iter().zip(verdicts).enumerate() {
+        if let Some(cause) = &change.unread {
+            let reason = format!("what is in this folder cannot be read: {cause}");
+            standings.push(Standing::Refused(cannot_land(change, &reason)));
+            continue;
+        }
         let ignored = change.whole || ignored.contains(subject(at));
         let cache = homes[at].filter(|_| ignored);
         written.extend(cache);
@@ -160,7 +167,7 @@ fn is_about_folder(change: &Change) -> bool {
     kinds.iter().flatten().all(|stamp| stamp.kind == Kind::Folder)
 }
 
-/// Lets `veto` refuse files that are in the scope.
+/// Lets `veto` refuse files that are in the scope, and with them those that they took code from.
 pub(crate) fn apply_veto(
     changes: &[Change],
     standings: &mut [Standing],
@@ -189,24 +196,25 @@ pub(crate) fn apply_veto(
     if candidates.is_empty() {
         return;
     }
+    let mut refused = Vec::new();
     for (path, refusal) in veto(bounds.project, &bounds.terms.actor, &candidates) {
         if let Some(&at) = places.get(&path) {
             standings[at] = Standing::Refused(refusal);
+            refused.push(path);
         }
+    }
+    for (path, held) in other_halves(bounds.root(), &candidates, &refused) {
+        let at = places[path];
+        let reason = format!("it may be half of a move or a rename, and {held} was held");
+        standings[at] = Standing::Refused(held_together(&changes[at], &reason));
     }
 }
 
-/// Refuses all that is in the scope, because any of it may be half-written.
-pub(crate) fn distrust(changes: &[Change], standings: &mut [Standing], cause: &str) {
+/// Refuses all that is in the scope.
+pub(crate) fn refuse_all(changes: &[Change], standings: &mut [Standing], refusal: &Refusal) {
     for (change, standing) in changes.iter().zip(standings) {
         if matches!(standing, Standing::InScope) {
-            let reason = format!("{cause}, so it may be half-written");
-            *standing = Standing::Refused(Refusal::new(
-                "cut-short",
-                change.path.display(),
-                reason,
-                "Run the command again.",
-            ));
+            *standing = Standing::Refused(refusal.clone().with_subject(change.path.display()));
         }
     }
 }

@@ -4,6 +4,7 @@ use std::fs::{self, Metadata};
 use std::io;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::time::UNIX_EPOCH;
 
 use serde::{Deserialize, Serialize};
 
@@ -21,11 +22,31 @@ pub struct Change {
     pub raced: bool,
     /// Content and mode are as they were: only the time or the number of links differs.
     pub touched: bool,
-    /// A new folder that stands for all that is in it.
+    /// A folder that stands for all that is in it.
     pub whole: bool,
+    /// A deletion that follows from that of a folder round it. The command may never have seen it.
+    #[serde(default)]
+    pub implied: bool,
+    /// Why a [whole](Self::whole) folder could not be read, so that nothing in it can be judged.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unread: Option<String>,
 }
 
 impl Change {
+    /// A plain change, with which nobody has raced.
+    pub fn new(path: PathBuf, before: Option<Stamp>, after: Option<Entry>) -> Self {
+        Self {
+            path,
+            before,
+            after,
+            raced: false,
+            touched: false,
+            whole: false,
+            implied: false,
+            unread: None,
+        }
+    }
+
     /// Whether the real tree has a folder here.
     pub fn was_folder(&self) -> bool {
         self.before.is_some_and(|stamp| stamp.kind == Kind::Folder)
@@ -50,6 +71,27 @@ pub struct Entry {
     pub source: PathBuf,
     /// What it is.
     pub stamp: Stamp,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) folder: Option<FolderAttributes>,
+}
+
+impl Entry {
+    /// The entry that is stored at `source`.
+    pub fn new(source: PathBuf, metadata: &Metadata) -> Self {
+        let folder = metadata.is_dir().then(|| FolderAttributes {
+            owner: Some((metadata.uid(), metadata.gid())),
+            modified: Some(Time::modified(metadata)),
+        });
+        Self { source, stamp: Stamp::of(metadata), folder }
+    }
+}
+
+/// What a folder lands with besides its mode. A file carries these with it, but a folder is made
+/// anew. What is absent stays as the real folder has it.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct FolderAttributes {
+    pub(crate) owner: Option<(u32, u32)>,
+    pub(crate) modified: Option<Time>,
 }
 
 /// The type of a directory entry.
@@ -74,6 +116,16 @@ impl Time {
     /// When the inode last changed. Unlike the modification time, no program can set it back.
     pub fn changed(metadata: &Metadata) -> Self {
         Self(metadata.ctime(), metadata.ctime_nsec())
+    }
+
+    pub(crate) fn modified(metadata: &Metadata) -> Self {
+        Self(metadata.mtime(), metadata.mtime_nsec())
+    }
+
+    /// When the inode was made, if the file system records that.
+    pub(crate) fn born(metadata: &Metadata) -> Option<Self> {
+        let born = metadata.created().ok()?.duration_since(UNIX_EPOCH).ok()?;
+        Some(Self(born.as_secs().cast_signed(), born.subsec_nanos().into()))
     }
 }
 
@@ -102,7 +154,7 @@ impl Stamp {
             kind if kind.is_symlink() => Kind::Symlink,
             _ => Kind::Special,
         };
-        let modified = Time(metadata.mtime(), metadata.mtime_nsec());
+        let modified = Time::modified(metadata);
         Self { kind, mode, size: metadata.len(), inode: metadata.ino(), modified }
     }
 

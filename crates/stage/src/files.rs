@@ -8,13 +8,23 @@ use std::path::Path;
 use rustix::fs::{AtFlags, CWD, Timespec, Timestamps, UTIME_OMIT};
 
 use crate::change::{Kind, Stamp, Time};
+use crate::marks::copy_attributes;
 
-/// Copies a file or symlink to a free name, with its mode, modification time and owner.
+/// Copies a file, symlink or named pipe to a free name, with its mode, modification time, owner and
+/// extended attributes.
 pub fn copy_entry(from: &Path, to: &Path) -> io::Result<()> {
     let metadata = fs::symlink_metadata(from)?;
     let stamp = Stamp::of(&metadata);
     match stamp.kind {
-        Kind::File => drop(fs::copy(from, to)?),
+        Kind::File => {
+            fs::copy(from, to)?;
+            copy_attributes(from, to);
+        }
+        #[cfg(target_os = "linux")]
+        Kind::Special if std::os::unix::fs::FileTypeExt::is_fifo(&metadata.file_type()) => {
+            rustix::fs::mkfifoat(CWD, to, rustix::fs::Mode::empty())?;
+            set_mode(to, stamp.mode)?;
+        }
         Kind::Symlink => symlink(fs::read_link(from)?, to)?,
         Kind::Folder | Kind::Special => {
             return Err(io::Error::new(io::ErrorKind::Unsupported, "not a file or a symlink"));

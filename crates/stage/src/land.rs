@@ -3,14 +3,14 @@
 
 use std::fs;
 use std::io::{self, ErrorKind};
-use std::os::unix::fs::MetadataExt;
+use std::os::unix::fs::{MetadataExt, lchown};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::change::{Change, Entry, Kind, Stamp, look};
+use crate::change::{Change, Entry, Kind, Stamp, Time, look};
 use crate::files::{alike, copy_entry, copy_owner, set_mode, set_modified};
-use crate::layer::unmark;
+use crate::marks::{unmark, unmark_beneath};
 
 /// What becomes of the stored entries.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -46,14 +46,14 @@ impl Landing<'_> {
         for (index, change) in all().filter(|(_, change)| change.after.is_some()) {
             failures.extend(self.step(change).err().map(|error| (index, error)));
         }
-        let intact = failures.is_empty();
+        let (intact, deletes) = (failures.is_empty(), changes.iter().any(|it| it.deletes()));
         for (index, change) in all().rev().filter(|(index, _)| !in_the_way[*index]) {
             let result = match &change.after {
                 None if intact => self.step(change),
                 None => Err(io::Error::other("another change could not land")),
                 // Last, and deepest first, since a mode may forbid writing in the folder.
                 Some(entry) if change.is_folder() && !failures.iter().any(|(i, _)| *i == index) => {
-                    self.set_folder_mode(change, entry)
+                    self.finish_folder(change, entry, deletes)
                 }
                 Some(_) => Ok(()),
             };
@@ -62,16 +62,32 @@ impl Landing<'_> {
         failures
     }
 
-    fn set_folder_mode(&self, change: &Change, entry: &Entry) -> io::Result<()> {
+    /// Only a command that `deletes` something can have moved a real file into a whole folder.
+    fn finish_folder(&self, change: &Change, entry: &Entry, deletes: bool) -> io::Result<()> {
         let target = self.root.join(&change.path);
-        match Stamp::at(&target)? {
-            Some(now) if now.kind == Kind::Folder => set_mode(&target, entry.stamp.mode),
-            _ => Ok(()),
+        let Some(now) = look(&target)?.filter(fs::Metadata::is_dir) else { return Ok(()) };
+        if change.path.ancestors().skip(1).any(|parent| self.root.join(parent).is_symlink()) {
+            return Ok(());
         }
+        if change.whole && deletes {
+            unmark_beneath(&target);
+        }
+        // As with `cp -p`, an owner or a time that this user may not set is no failure.
+        let attributes = entry.folder.unwrap_or_default();
+        if let Some((user, group)) = attributes.owner.filter(|it| *it != (now.uid(), now.gid())) {
+            let _ = lchown(&target, Some(user), Some(group));
+        }
+        if let Some(time) = attributes.modified {
+            let _ = set_modified(&target, time);
+        }
+        if change.touched || Stamp::of(&now).mode == entry.stamp.mode {
+            return Ok(());
+        }
+        set_mode(&target, entry.stamp.mode)
     }
 
     fn step(&self, change: &Change) -> io::Result<()> {
-        if !self.reach(change)? {
+        if (change.touched && change.is_folder()) || !self.reach(change)? {
             return Ok(());
         }
         let target = self.root.join(&change.path);
@@ -158,14 +174,27 @@ impl Landing<'_> {
             Kind::Special => return Ok(()),
             Kind::File | Kind::Symlink => return self.put_file(source, target),
         }
-        if self.transfer == Transfer::Move && fs::rename(source, target).is_ok() {
-            unmark(target);
-            return Ok(());
+        let mode = Stamp::of(&stored).mode;
+        if self.transfer == Transfer::Move {
+            // Neither a read-only folder nor what is in it can be moved.
+            let shut = mode & 0o700 != 0o700;
+            if shut {
+                set_mode(source, mode | 0o700)?;
+            }
+            if fs::rename(source, target).is_ok() {
+                unmark(target);
+                return if shut { set_mode(target, mode) } else { Ok(()) };
+            }
         }
+        let is_new = look(target)?.is_none();
         make_folder(target, Some(&stored))?;
         for entry in fs::read_dir(source)? {
             let entry = entry?;
             self.put_tree(&entry.path(), &target.join(entry.file_name()))?;
+        }
+        if is_new {
+            set_modified(target, Time::modified(&stored))?;
+            set_mode(target, mode)?;
         }
         Ok(())
     }

@@ -6,19 +6,15 @@ use std::fs::{self, Metadata};
 use std::io;
 use std::os::unix::fs::{FileTypeExt, MetadataExt};
 use std::path::{Path, PathBuf};
-use std::time::UNIX_EPOCH;
 
 use serde::{Deserialize, Serialize};
 
-use crate::change::{Change, Entry, Stamp, Time, look, path_format};
+use crate::change::{Change, Entry, FolderAttributes, Kind, Stamp, Time, look, path_format};
 use crate::files::{alike, set_mode};
+use crate::marks::{adds_attributes, is_copy, is_opaque};
 
-/// Marks a folder that hides the real one of the same name.
-const OPAQUE: &str = "user.overlay.opaque";
-/// Marks an entry that began as a copy of a real one.
-const ORIGIN: &str = "user.overlay.origin";
-/// Marks a folder that holds such copies.
-const IMPURE: &str = "user.overlay.impure";
+/// The id that a user namespace shows for any that it does not map.
+const UNMAPPED: u32 = 65534;
 
 /// One overlay of a view.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -35,21 +31,21 @@ pub(crate) fn upper_name(index: usize) -> String {
     format!("u{index}")
 }
 
-/// Takes the overlay's own marks off an entry that has left its layer.
-pub(crate) fn unmark(path: &Path) {
-    for mark in [OPAQUE, ORIGIN, IMPURE] {
-        // Usually it has none, and one that stays does no harm.
-        let _ = rustix::fs::lremovexattr(path, mark);
-    }
-}
-
-fn mark(path: &Path, name: &str) -> Option<u8> {
-    let mut value = [0; 256];
-    rustix::fs::lgetxattr(path, name, &mut value[..]).ok().map(|_| value[0])
-}
-
 fn names(folder: &Path) -> io::Result<BTreeSet<OsString>> {
     fs::read_dir(folder)?.map(|entry| Ok(entry?.file_name())).collect()
+}
+
+/// How a folder in a layer stands to the real tree.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Beneath {
+    /// There is no real folder.
+    Nothing,
+    /// There was one, which someone else has since moved or deleted.
+    Vanished,
+    /// The real folder shows through.
+    Shown,
+    /// The command removed the real folder, and made this one.
+    Hidden,
 }
 
 /// Compares upper layers with the real tree.
@@ -61,6 +57,8 @@ pub(crate) struct Reader<'a> {
     /// Changes that began as a copy of a real file, in a folder that has since changed and lacks
     /// it.
     orphans: Vec<usize>,
+    /// Copies that were not written, of files that someone else has changed since.
+    stale: Vec<usize>,
 }
 
 impl<'a> Reader<'a> {
@@ -69,25 +67,43 @@ impl<'a> Reader<'a> {
         started: Time,
         whole: &'a mut dyn FnMut(&Path, &Path) -> bool,
     ) -> Self {
-        Self { root, started, whole, changes: Vec::new(), orphans: Vec::new() }
+        Self { root, started, whole, changes: Vec::new(), orphans: Vec::new(), stale: Vec::new() }
     }
 
     pub(crate) fn read(&mut self, layer: &Layer, upper: &Path) -> io::Result<()> {
         let real = look(&self.root.join(&layer.at))?.filter(Metadata::is_dir);
-        let stamp = Stamp::of(&fs::symlink_metadata(upper)?);
-        if stamp.mode != layer.mode && !layer.at.as_os_str().is_empty() {
-            self.push(&layer.at, real.as_ref(), Some(Entry { source: upper.into(), stamp }));
+        let metadata = fs::symlink_metadata(upper)?;
+        let entry = Entry::new(upper.into(), &metadata);
+        let stamp = entry.stamp;
+        match &real {
+            _ if layer.at.as_os_str().is_empty() => {}
+            // Here the mode at the start is known, so a difference need not be guessed at.
+            Some(real) if stamp.mode == layer.mode && Stamp::of(real) != stamp => {}
+            Some(real) => self.kept_folder(&layer.at, entry, &metadata, real),
+            None if stamp.mode == layer.mode => {}
+            None => self.push(&layer.at, None, Some(entry)).raced = true,
         }
-        self.folder(&layer.at, upper, stamp, real.is_some(), false)
+        let beneath = if real.is_some() { Beneath::Shown } else { Beneath::Vanished };
+        self.folder(&layer.at, upper, stamp, beneath)
     }
 
     /// The changes, each folder before what is in it.
     pub(crate) fn finish(mut self) -> Vec<Change> {
-        // A renamed file carries the same mark as one that was deleted under the command, so only
-        // a command that removed nothing shows which it was.
-        if !self.changes.iter().any(Change::deletes) {
+        // A renamed file carries the same mark as one that was only opened, or that was deleted
+        // under the command. Only what the command removed shows which it was.
+        let removed: BTreeSet<_> = (self.changes.iter().filter(|change| change.deletes()))
+            .filter_map(|change| change.before.filter(|stamp| stamp.kind != Kind::Folder))
+            .map(|stamp| (stamp.size, stamp.modified))
+            .collect();
+        if removed.is_empty() {
             for index in self.orphans {
                 self.changes[index].raced = true;
+            }
+        }
+        for index in self.stale.into_iter().rev() {
+            let stamp = self.changes[index].after.as_ref().map(|entry| entry.stamp);
+            if stamp.is_some_and(|stamp| !removed.contains(&(stamp.size, stamp.modified))) {
+                self.changes.swap_remove(index);
             }
         }
         self.changes.sort_by(|a, b| a.path.cmp(&b.path));
@@ -99,23 +115,23 @@ impl<'a> Reader<'a> {
         path: &Path,
         upper: &Path,
         stamp: Stamp,
-        in_real: bool,
-        opaque: bool,
+        beneath: Beneath,
     ) -> io::Result<()> {
         // The folder's mode is in `stamp` by now, and its entries have to be read and moved out.
         if stamp.mode & 0o700 != 0o700 {
             set_mode(upper, stamp.mode | 0o700)?;
         }
-        let present = names(upper)?;
+        let (present, first) = (names(upper)?, self.changes.len());
+        let in_real = matches!(beneath, Beneath::Shown | Beneath::Hidden);
         for name in &present {
             let path = path.join(name);
             let real = if in_real { look(&self.root.join(&path))? } else { None };
-            self.entry(&path, upper.join(name), real, opaque)?;
+            self.entry(&path, upper.join(name), real, beneath == Beneath::Hidden)?;
         }
-        if in_real && opaque {
-            for name in names(&self.root.join(path))?.difference(&present) {
-                self.deleted(&path.join(name))?;
-            }
+        match beneath {
+            Beneath::Hidden => self.emptied(path, &present),
+            Beneath::Vanished => self.changes[first..].iter_mut().for_each(|it| it.raced = true),
+            Beneath::Nothing | Beneath::Shown => {}
         }
         Ok(())
     }
@@ -130,41 +146,89 @@ impl<'a> Reader<'a> {
         // A process that is still running may remove an entry at any time.
         let Some(upper) = look(&source)? else { return Ok(()) };
         if upper.file_type().is_char_device() && upper.rdev() == 0 {
-            return if real.is_some() { self.deleted(path) } else { Ok(()) };
+            if let Some(real) = real {
+                self.deleted(path, &real, false);
+            }
+            return Ok(());
         }
         if upper.file_type().is_socket() {
             return Ok(());
         }
-        let entry = Entry { source, stamp: Stamp::of(&upper) };
-        if upper.is_dir() {
-            self.subfolder(path, entry, real, opaque)
-        } else {
-            self.file(path, entry, &upper, real)
+        let entry = Entry::new(source, &upper);
+        if !upper.is_dir() {
+            return self.file(path, entry, &upper, real);
         }
+        let first = self.changes.len();
+        if let Err(error) = self.subfolder(path, entry.clone(), &upper, real.as_ref(), opaque) {
+            // One folder that cannot be read must not keep the rest from being judged.
+            self.changes.truncate(first);
+            self.orphans.retain(|index| *index < first);
+            self.stale.retain(|index| *index < first);
+            if error.kind() != io::ErrorKind::NotFound {
+                let change = self.push(path, real.as_ref(), Some(entry));
+                (change.whole, change.unread) = (true, Some(error.to_string()));
+            }
+        }
+        Ok(())
     }
 
     fn subfolder(
         &mut self,
         path: &Path,
         entry: Entry,
-        real: Option<Metadata>,
+        upper: &Metadata,
+        real: Option<&Metadata>,
         opaque: bool,
     ) -> io::Result<()> {
         if real.is_none() && (self.whole)(path, &entry.source) {
             self.push(path, None, Some(entry)).whole = true;
             return Ok(());
         }
-        if real.as_ref().map(Stamp::of) != Some(entry.stamp) {
-            self.push(path, real.as_ref(), Some(entry.clone()));
+        let (source, stamp) = (entry.source.clone(), entry.stamp);
+        if stamp.mode & 0o400 == 0 {
+            set_mode(&source, stamp.mode | 0o700)?;
         }
-        let real = real.filter(Metadata::is_dir);
-        // When two commands make the same new folder, neither has deleted the other's files.
-        let existed = real.as_ref().is_some_and(|real| !self.born_since_start(real));
-        if entry.stamp.mode & 0o400 == 0 {
-            set_mode(&entry.source, entry.stamp.mode | 0o700)?;
+        let beneath = match real.filter(|real| real.is_dir()) {
+            Some(real) => {
+                self.kept_folder(path, entry, upper, real);
+                // When two commands make the same new folder, neither has deleted the other's files.
+                let existed = Time::born(real).is_none_or(|born| born <= self.started);
+                let hidden = existed && (opaque || is_opaque(&source));
+                if hidden { Beneath::Hidden } else { Beneath::Shown }
+            }
+            // A view cannot rename a real folder, so a copy of one is still at its first path.
+            None if is_copy(&source) => {
+                self.push(path, real, Some(entry)).raced = true;
+                Beneath::Vanished
+            }
+            None => {
+                self.push(path, real, Some(entry));
+                Beneath::Nothing
+            }
+        };
+        self.folder(path, &source, stamp, beneath)
+    }
+
+    /// A folder that both the view and the real tree have.
+    fn kept_folder(&mut self, path: &Path, mut entry: Entry, upper: &Metadata, real: &Metadata) {
+        let disturbed = Time::changed(real) > self.started;
+        let (time, real_time) = (Time::modified(upper), Time::modified(real));
+        let attributes = FolderAttributes {
+            owner: is_given_away(upper, real).then(|| (upper.uid(), upper.gid())),
+            modified: (!disturbed).then_some(time),
+        };
+        let touched = entry.stamp == Stamp::of(real) && attributes.owner.is_none();
+        // With no entry changed, what someone else changed is the mode or the owner. Theirs stands
+        // if it came last, or if the last thing that the command did here was to change an entry.
+        let theirs = disturbed
+            && real_time <= self.started
+            && (Time::changed(real) >= Time::changed(upper) || Time::changed(upper) == time);
+        if theirs || (touched && (disturbed || time == real_time)) {
+            return;
         }
-        let opaque = existed && (opaque || mark(&entry.source, OPAQUE) == Some(b'y'));
-        self.folder(path, &entry.source, entry.stamp, real.is_some(), opaque)
+        entry.folder = Some(attributes);
+        let change = self.push(path, Some(real), Some(entry));
+        (change.touched, change.raced) = (touched, disturbed);
     }
 
     fn file(
@@ -176,7 +240,7 @@ impl<'a> Reader<'a> {
     ) -> io::Result<()> {
         let target = self.root.join(path);
         let Some(real) = real else {
-            if upper.nlink() == 1 && mark(&entry.source, ORIGIN).is_some() {
+            if upper.nlink() == 1 && is_copy(&entry.source) {
                 let parent = target.parent().map(look).transpose()?.flatten();
                 if parent.is_some_and(|parent| Time::changed(&parent) > self.started) {
                     self.orphans.push(self.changes.len());
@@ -186,37 +250,61 @@ impl<'a> Reader<'a> {
             return Ok(());
         };
         let before = Stamp::of(&real);
-        let touched = (upper.uid(), upper.gid()) == (real.uid(), real.gid())
-            && alike((&entry.source, entry.stamp), (&target, before));
+        let same_owner = (upper.uid(), upper.gid()) == (real.uid(), real.gid());
+        let touched = same_owner
+            && alike((&entry.source, entry.stamp), (&target, before))
+            && !adds_attributes(&entry.source, &target);
         if touched && entry.stamp.modified == before.modified && upper.nlink() == 1 {
             return Ok(());
         }
+        // Opening a file for writing copies it with its time. A write would have set a later one.
+        if Time::changed(&real) > self.started
+            && Time::changed(&real) >= Time::changed(upper)
+            && entry.stamp.modified < Time::born(upper).unwrap_or(self.started)
+            && (same_owner, upper.nlink(), upper.mode()) == (true, 1, real.mode())
+            && is_copy(&entry.source)
+        {
+            self.stale.push(self.changes.len());
+        }
         self.push(path, Some(&real), Some(entry)).touched = touched;
-        if real.is_dir() { self.emptied(path) } else { Ok(()) }
+        if real.is_dir() {
+            self.emptied(path, &BTreeSet::new());
+        }
+        Ok(())
     }
 
-    fn deleted(&mut self, path: &Path) -> io::Result<()> {
-        let Some(real) = look(&self.root.join(path))? else { return Ok(()) };
-        self.push(path, Some(&real), None);
-        if real.is_dir() { self.emptied(path) } else { Ok(()) }
+    fn deleted(&mut self, path: &Path, real: &Metadata, implied: bool) {
+        let disturbed = Time::changed(real) > self.started;
+        let change = self.push(path, Some(real), None);
+        change.implied = implied;
+        change.raced |= implied && disturbed;
+        if real.is_dir() {
+            self.emptied(path, &BTreeSet::new());
+        }
     }
 
-    fn emptied(&mut self, folder: &Path) -> io::Result<()> {
-        names(&self.root.join(folder))?.iter().try_for_each(|name| self.deleted(&folder.join(name)))
-    }
-
-    fn born_since_start(&self, real: &Metadata) -> bool {
-        let born = real.created().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
-        born.is_some_and(|born| {
-            Time(born.as_secs().cast_signed(), born.subsec_nanos().into()) > self.started
-        })
+    /// Deletes all that a real folder holds but `kept`. What cannot be looked at stays, and then
+    /// the folder cannot be removed, which the landing reports.
+    fn emptied(&mut self, folder: &Path, kept: &BTreeSet<OsString>) {
+        for name in names(&self.root.join(folder)).unwrap_or_default().difference(kept) {
+            let path = folder.join(name);
+            if let Ok(Some(real)) = look(&self.root.join(&path)) {
+                self.deleted(&path, &real, true);
+            }
+        }
     }
 
     fn push(&mut self, path: &Path, real: Option<&Metadata>, after: Option<Entry>) -> &mut Change {
         let raced = real.is_some_and(|real| !real.is_dir() && Time::changed(real) > self.started);
-        let before = real.map(Stamp::of);
-        let change =
-            Change { path: path.into(), before, after, raced, touched: false, whole: false };
-        self.changes.push_mut(change)
+        let change = Change::new(path.into(), real.map(Stamp::of), after);
+        self.changes.push_mut(Change { raced, ..change })
     }
+}
+
+/// Whether the command changed a folder's owner, as only root can. A view shows a folder as root's
+/// own if it cannot be given the real one's owner.
+fn is_given_away(upper: &Metadata, real: &Metadata) -> bool {
+    let differs = |new: u32, old: u32| new != old && (new, old) != (0, UNMAPPED);
+    (differs(upper.uid(), real.uid()) || differs(upper.gid(), real.gid()))
+        && rustix::process::geteuid().is_root()
 }

@@ -10,13 +10,17 @@ mod land;
 mod layer;
 #[cfg(target_os = "linux")]
 mod linux;
+mod marks;
 mod process;
 mod signals;
 mod store;
+mod writers;
 
 pub use change::{Change, Entry, Kind, Stamp, Time, path_format};
 pub use files::{copy_entry, remove_tree, write_atomically};
 pub use land::{Landing, Transfer};
+pub use marks::is_copy;
 pub use process::{Exit, Launch, RunError, run_in_place};
 pub use signals::{Shield, die_by};
 pub use store::{Stage, Store, View};
+pub use writers::has_writer;

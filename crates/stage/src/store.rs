@@ -266,6 +266,11 @@ impl Stage {
         Ok(reader.finish())
     }
 
+    /// When the command started, by the clock that stamps files.
+    pub fn started(&self) -> io::Result<Time> {
+        Ok(self.layout()?.started)
+    }
+
     /// The layout is written before the command starts, so an unfinished one means that nothing
     /// ran.
     fn layout(&self) -> io::Result<Layout> {

@@ -67,7 +67,8 @@ fn summary(changes: &[Change]) -> Vec<String> {
         (_, None) => '-',
         _ => '~',
     };
-    changes.iter().map(|change| format!("{}{}", sign(change), change.path.display())).collect()
+    let changes = changes.iter().filter(|change| !(change.touched && change.is_folder()));
+    changes.map(|change| format!("{}{}", sign(change), change.path.display())).collect()
 }
 
 #[test]

@@ -36,9 +36,10 @@ fn a_check_gives_the_end_of_its_output_and_is_stopped_at_its_limit() {
 }
 
 #[test]
-fn a_veto_sees_the_new_content_and_holds_single_files() {
+fn a_veto_sees_the_new_content_and_holds_a_file_with_the_source_of_its_lines() {
     let m = Machine::new(Who::Root, Layout::Plain).with_files();
-    let text = "echo good > mine/a; echo bad > mine/b";
+    m.write("mine/source", "bad\nrest\n").commit("Add a source");
+    let text = "echo good > mine/a; echo bad > mine/b; echo rest > mine/source";
     let launch = Launch {
         program: "sh".into(),
         args: vec!["-c".into(), text.into()],
@@ -55,5 +56,5 @@ fn a_veto_sees_the_new_content_and_holds_single_files() {
     let report =
         run(&Project::at(&m.repo()).unwrap(), &terms(text, Mode::Staged), &launch, &veto).unwrap();
     assert_eq!((report.code(), m.status()), (77, vec!["M mine/a".into()]));
-    assert_eq!(m.held_changes(), ["modify mine/b no-bad"]);
+    assert_eq!(m.held_changes(), ["modify mine/b no-bad", "modify mine/source held-together"]);
 }

@@ -7,6 +7,7 @@ mod faults;
 mod held;
 mod library;
 mod machine;
+mod meanwhile;
 mod outcomes;
 mod process;
 mod projects;

@@ -335,3 +335,53 @@ fn a_scope_may_be_spelled_from_the_root_of_the_file_system() {
     m.exec(&scope, "echo x | tee mine/a mine/b").code(77);
     assert_eq!(m.status(), ["M mine/a"]);
 }
+
+#[test]
+fn a_new_cache_lands_with_its_read_only_folders() {
+    let m = Machine::plain();
+    m.exec("", "mkdir -p target/ro; echo x > target/ro/f; chmod 555 target/ro target")
+        .ok()
+        .silent();
+    let found = m.bash("stat -c %a target target/ro; cat target/ro/f; chmod -R u+w target").ok();
+    assert_eq!(found.stdout, "555\n555\nx\n");
+}
+
+#[test]
+fn a_folder_that_cannot_be_read_keeps_nothing_else_from_landing() {
+    let m = Machine::plain();
+    m.bash("mkdir -p dist/shut; chmod 0 dist/shut").ok();
+    m.exec("mine", "rmdir dist/shut; echo new > mine/a").ok().silent();
+    let deep = "n=$(printf %0200d 0); for _ in $(seq 25); do mkdir $n; cd $n; done; echo x > last";
+    m.exec("mine", &format!("echo new > mine/b; cd mine; {deep}"))
+        .code(77)
+        .stderr_has("cannot-land");
+    assert_eq!([m.read("mine/a"), m.read("mine/b")], ["new\n"; 2]);
+    m.sh("find .shepherd/state/held -name last").ok().stdout_has("last");
+    m.held(&["drop", "--all"]).ok();
+    assert_eq!((m.stages(), m.exists("dist/shut")), (0, false));
+}
+
+#[test]
+fn a_folder_lands_with_its_time_and_owner() {
+    for layout in [Layout::Plain, Layout::Mounted] {
+        let m = Machine::new(Who::Root, layout).with_files();
+        m.write("mine/old/f", "");
+        m.exec("mine", "mkdir mine/new; touch mine/{new,old}/g; touch -d @1000 mine/{new,old}")
+            .ok();
+        assert_eq!(m.sh("stat -c %Y mine/new mine/old").ok().stdout, "1000\n1000\n");
+        if really_root() {
+            m.exec("mine", "chown -R 7:8 mine").ok();
+            assert_eq!(m.sh("stat -c %u:%g mine mine/old").ok().stdout, "7:8\n7:8\n");
+        }
+    }
+}
+
+#[test]
+fn a_files_own_attributes_land_and_the_overlays_do_not() {
+    let m = Machine::plain();
+    let python = |code| format!("python3 -c 'import os; {code}'");
+    let set = python(r#"os.setxattr("mine/a", "user.x", b"1")"#);
+    m.exec("mine", &format!("{set}; mkdir -p target/in; mv mine/b target/in")).ok();
+    let list = python(r#"print(*map(os.listxattr, ["mine/a", "target/in", "target/in/b"]))"#);
+    assert_eq!(m.sh(&list).ok().stdout, "['user.x'] [] []\n");
+}

@@ -122,10 +122,13 @@ fn a_late_process_can_take_back_a_file_that_has_landed() {
     let m = Machine::plain();
     m.exec(
         "mine",
-        &format!(": > mine/pid; ({}; rm mine/pid) > /dev/null 2>&1 &", m.pause("waiting")),
+        &format!(
+            ": > mine/pid; mkfifo mine/pipe; ({}; rm mine/pid) > /dev/null 2>&1 &",
+            m.pause("waiting")
+        ),
     )
     .ok();
-    assert!(m.exists("mine/pid"));
+    assert!(m.exists("mine/pid") && m.exists("mine/pipe"));
     m.release();
     until(|| m.stages() == 0);
     assert!(!m.exists("mine/pid"));

@@ -186,3 +186,18 @@ fn a_role_that_writes_nothing_can_still_build() {
     ticketed(&m, &project, &ticket).code(77).stderr_has("role-write-eligibility");
     assert!(m.exists("target/out") && m.exists("run.log") && m.status().is_empty());
 }
+
+#[test]
+fn a_command_whose_agent_is_released_meanwhile_is_held() {
+    let (m, project) = machine(Layout::Plain);
+    start_coder(&project, process(1));
+    let mut ticket = coder(&project, &format!("echo late > mine/a; {}", m.pause("written")));
+    ticket.actor.dispatch = Some(DispatchId(1));
+    let mut command = ticketed(&m, &project, &ticket).into_command();
+    let mut running = command.stderr(std::process::Stdio::null()).spawn().unwrap();
+    m.await_pause("written");
+    m.run(&["shepherd", "release", "1"]).ok();
+    m.release();
+    assert_eq!(running.wait().unwrap().code(), Some(77));
+    assert_eq!((m.status(), m.held_changes()), (vec![], vec!["modify mine/a job-released".into()]));
+}

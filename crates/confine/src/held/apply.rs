@@ -10,6 +10,7 @@ use shepherd_stage::{Kind, Shield};
 use super::{Held, Item, find, is_only_a_folder, new_ids, real_stamp};
 use crate::journal::{Journal, store};
 use crate::judge::Fate;
+use crate::shared::{IN_USE, in_use, is_in_use};
 
 /// What came of applying a set.
 #[derive(Debug)]
@@ -32,7 +33,12 @@ pub fn apply(project: &Project, id: &str, force: bool) -> Result<Applied> {
         held.tree.display()
     );
     let mut steps = Vec::new();
-    for Item { mut change, .. } in held.items {
+    for Item { mut change, refusal, .. } in held.items {
+        let was_in_use = refusal.is_some_and(|refusal| refusal.rule() == IN_USE);
+        if was_in_use && !force && is_in_use(&held.tree, &change) {
+            let remedy = format!("Stop that process, or run `shepherd held apply {id} --force`.");
+            return Err(in_use(&change).with_remedy(remedy).into());
+        }
         let now = real_stamp(&held.tree, &change.path)?;
         let moved_on = now != change.before
             && now.map_or(change.after.is_some(), |now| {

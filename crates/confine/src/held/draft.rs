@@ -1,7 +1,7 @@
 //! Putting a set together.
 
-use std::fs;
-use std::os::unix::fs::MetadataExt;
+use std::fs::{self, Permissions};
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -34,7 +34,7 @@ impl Draft {
         refusal: &Refusal,
         transfer: Transfer,
     ) -> Result<()> {
-        let mut change = Change { touched: false, ..change.clone() };
+        let mut change = Change { touched: false, unread: None, ..change.clone() };
         if let Some(entry) = change.after.as_mut().filter(|entry| entry.stamp.kind != Kind::Folder)
         {
             // A process that is still running may have removed it.
@@ -44,6 +44,19 @@ impl Draft {
             entry.source = self.save(number, &entry.source, transfer)?;
         }
         self.items.push(Item { number, change, refusal: Some(refusal.clone()) });
+        Ok(())
+    }
+
+    /// Moves in the content of a held folder that stands for all that is in it.
+    pub(crate) fn take_folder(&self, number: usize, change: &Change) -> Result<()> {
+        if let Some(entry) = change.after.as_ref().filter(|_| change.whole)
+            && Stamp::at(&entry.source)?.is_some()
+        {
+            fs::create_dir_all(&self.dir)?;
+            // A read-only folder cannot be moved. Its own mode is in the change.
+            fs::set_permissions(&entry.source, Permissions::from_mode(entry.stamp.mode | 0o700))?;
+            fs::rename(&entry.source, self.dir.join(number.to_string()))?;
+        }
         Ok(())
     }
 
@@ -60,16 +73,10 @@ impl Draft {
     /// Adds the change that puts a saved file back.
     pub(crate) fn offer_back(&mut self, number: usize, tree: &Path, change: &Change) -> Result<()> {
         let source = self.dir.join(number.to_string());
-        if let Some(stamp) = Stamp::at(&source)? {
-            let (before, after) = (real_stamp(tree, &change.path)?, Some(Entry { source, stamp }));
-            let change = Change {
-                path: change.path.clone(),
-                before,
-                after,
-                raced: false,
-                touched: false,
-                whole: false,
-            };
+        if Stamp::at(&source)?.is_some() {
+            let entry = Entry::new(source.clone(), &source.symlink_metadata()?);
+            let before = real_stamp(tree, &change.path)?;
+            let change = Change::new(change.path.clone(), before, Some(entry));
             self.items.push(Item { number, change, refusal: None });
         }
         Ok(())

@@ -1,0 +1,92 @@
+//! Keeps a landing from undoing the work of a process that shares a file with the command.
+//!
+//! A command writes to a private copy, which shares no lock with the real file, and landing puts
+//! that copy in the real file's place. Whoever has the real file open then writes to nothing.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use shepherd_policy::Refusal;
+use shepherd_stage::{Change, Kind, has_writer, is_copy};
+
+use crate::judge::{Standing, changed_meanwhile};
+
+pub(crate) const IN_USE: &str = "file-in-use";
+/// What SQLite adds to a database's name for the files that are part of it.
+const COMPANIONS: [&str; 3] = ["-wal", "-shm", "-journal"];
+const SQLITE_HEADER: &[u8; 16] = b"SQLite format 3\0";
+
+/// Refuses what would cut off a writer, or undo another's transaction. In a `late` judgement nobody
+/// is left to tell that another's version of an ignored file was replaced, so that is refused too.
+pub(crate) fn protect(root: &Path, changes: &mut [Change], standings: &mut [Standing], late: bool) {
+    let is_at_stake = |change: &Change, standing: &Standing| {
+        matches!(standing, Standing::InScope | Standing::Ignored)
+            && !(change.touched || change.implied || change.was_folder() || change.is_folder())
+    };
+    let mut databases = HashMap::new();
+    for (change, standing) in changes.iter().zip(&mut *standings) {
+        if !is_at_stake(change, standing) {
+            continue;
+        }
+        let edits_copy = change.after.as_ref().is_some_and(|entry| is_copy(&entry.source));
+        let database = database_of(&change.path);
+        let refusal = if (edits_copy || database != change.path) && is_in_use(root, change) {
+            in_use(change)
+        } else if change.raced {
+            changed_meanwhile(change)
+        } else {
+            continue;
+        };
+        let deleted = changes.binary_search_by(|other| other.path.cmp(&database));
+        let deleted = deleted.is_ok_and(|at| changes[at].after.is_none());
+        if !deleted && is_database(&root.join(&database)) {
+            databases.insert(database, refusal);
+        } else if (late && change.raced) || (edits_copy && is_in_use(root, change)) {
+            *standing = Standing::Refused(refusal);
+        }
+    }
+    if databases.is_empty() {
+        return;
+    }
+    // A database's files land together or not at all.
+    for (change, standing) in changes.iter_mut().zip(standings) {
+        if let Some(refusal) = databases.get(&database_of(&change.path))
+            && is_at_stake(change, standing)
+        {
+            *standing = Standing::Refused(refusal.clone().with_subject(change.path.display()));
+            // Every reader writes to this index, and it is rebuilt at need, so none is worth holding.
+            change.touched = change.path.to_str().is_some_and(|path| path.ends_with("-shm"));
+        }
+    }
+}
+
+/// Whether another process has the real file open for writing.
+pub(crate) fn is_in_use(root: &Path, change: &Change) -> bool {
+    change.before.is_some_and(|stamp| stamp.kind == Kind::File)
+        && has_writer(&root.join(&change.path))
+}
+
+pub(crate) fn in_use(change: &Change) -> Refusal {
+    Refusal::new(
+        IN_USE,
+        change.path.display(),
+        "another process has it open for writing, and the command had only a private copy",
+        "Stop that process and run the command again, or have the command listed in `[shell] \
+         audit_only`. To read a database, open it read-only, as `sqlite3 -readonly` does.",
+    )
+}
+
+/// The path itself, unless it is named like a database's companion.
+fn database_of(path: &Path) -> PathBuf {
+    let stem = |end| path.to_str()?.strip_suffix(end);
+    COMPANIONS.into_iter().find_map(stem).map_or(path, Path::new).to_owned()
+}
+
+fn is_database(file: &Path) -> bool {
+    let mut header = [0; 16];
+    file.symlink_metadata().is_ok_and(|found| found.is_file())
+        && File::open(file).and_then(|mut file| file.read_exact(&mut header)).is_ok()
+        && header == *SQLITE_HEADER
+}
