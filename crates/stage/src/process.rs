@@ -15,6 +15,9 @@ use crate::signals::{Shield, send};
 
 /// How often a command with a time limit or captured output is looked at.
 const TICK: Duration = Duration::from_millis(5);
+/// A command that ends sooner than this is spared the cost of a witness to its signals.
+#[cfg(target_os = "linux")]
+const BRIEF: Duration = Duration::from_millis(100);
 /// The most that a pipe can hold, and so the most that a command can have left in it.
 const PIPE_CAPACITY: usize = 1 << 20;
 
@@ -74,6 +77,8 @@ pub enum RunError {
 pub(crate) trait Running {
     fn pid(&self) -> i32;
     fn has_ended(&mut self) -> io::Result<bool>;
+    #[cfg(target_os = "linux")]
+    fn ends_within(&self, wait: Duration) -> io::Result<bool>;
     /// Its status, and whether it left a process on the view.
     fn finish(self) -> io::Result<(ExitStatus, bool)>;
 }
@@ -85,6 +90,12 @@ impl Running for Child {
 
     fn has_ended(&mut self) -> io::Result<bool> {
         Ok(self.try_wait()?.is_some())
+    }
+
+    #[cfg(target_os = "linux")]
+    fn ends_within(&self, wait: Duration) -> io::Result<bool> {
+        use rustix::process::{Pid, PidfdFlags, pidfd_open};
+        readable(&pidfd_open(Pid::from_child(self), PidfdFlags::empty())?, wait)
     }
 
     fn finish(mut self) -> io::Result<(ExitStatus, bool)> {
@@ -119,6 +130,11 @@ pub(crate) fn supervise<R: Running>(
     let mut running = start(command)?;
     let target = if launch.limit.is_some() { -running.pid() } else { running.pid() };
     shield.forward_to(target);
+    // Without a witness, a signal to the group that the command shares reaches it twice.
+    #[cfg(target_os = "linux")]
+    let _witness =
+        (target > 0 && tail.pipe.is_none() && !running.ends_within(BRIEF).unwrap_or(true))
+            .then(|| crate::linux::Witness::start(target).ok());
     let began = Instant::now();
     let mut timed_out = false;
     while (launch.limit.is_some() || tail.pipe.is_some()) && !running.has_ended()? {

@@ -11,6 +11,8 @@ const FORWARDED: [c_int; 6] = [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR
 
 /// Where signals go, as `kill` takes it: a process, a negated group, or zero for nowhere.
 static TARGET: AtomicI32 = AtomicI32::new(0);
+/// A pipe to a process that passes signals on in this one's place, or -1.
+static RELAY: AtomicI32 = AtomicI32::new(-1);
 /// The last signal that arrived.
 static RECEIVED: AtomicI32 = AtomicI32::new(0);
 /// A signal that arrived while there was nowhere to send it.
@@ -87,10 +89,23 @@ extern "C" fn forward(signal: c_int, info: *mut libc::siginfo_t, _: *mut libc::c
     let typed = matches!(signal, SIGINT | SIGQUIT) && unsafe { (*info).si_pid() } == 0;
     match TARGET.load(SeqCst) {
         0 => PENDING.store(signal, SeqCst),
+        1.. if relay(signal) => {}
         // The terminal has signalled the whole foreground group, the command included.
         1.. if typed => {}
         target => send(target, signal),
     }
+}
+
+#[cfg(target_os = "linux")]
+pub(crate) fn relay_through(pipe: Option<i32>) {
+    RELAY.store(pipe.unwrap_or(-1), SeqCst);
+}
+
+/// Whether there is a relay, and it has been told.
+fn relay(signal: c_int) -> bool {
+    let (pipe, byte) = (RELAY.load(SeqCst), [signal as u8]);
+    // SAFETY: `write` reads the one byte.
+    pipe >= 0 && unsafe { libc::write(pipe, byte.as_ptr().cast(), 1) } == 1
 }
 
 pub(crate) fn send(target: i32, signal: c_int) {

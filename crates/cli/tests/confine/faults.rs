@@ -1,6 +1,6 @@
 //! Siblings, signals, crashes and a full disk lose nothing and leave no half-written file.
 
-use std::os::unix::process::ExitStatusExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, Stdio};
 
 use crate::machine::{Layout, Machine, NONE, Who, every_way, quote, until};
@@ -99,6 +99,27 @@ fn a_command_that_handles_sigterm_lands_its_work() {
     m.await_pause("ready");
     signal(&m, "TERM", &running);
     assert_eq!((running.wait().unwrap().code(), m.read("mine/a")), (Some(3), "saved\n".into()));
+}
+
+#[test]
+fn a_signal_arrives_once_whether_it_is_sent_to_the_group_or_to_shepherd() {
+    let m = Machine::plain();
+    let count = "import os, signal as s
+s.pthread_sigmask(s.SIG_BLOCK, [s.SIGUSR1, s.SIGTERM])
+got = open(os.environ['TMPDIR'] + '/got', 'wb', 0)
+while s.sigwait([s.SIGUSR1, s.SIGTERM]) == s.SIGUSR1: got.write(b'x')";
+    let mut command = m.run(&["shepherd", "exec", "--", "python3", "-c", count]).into_command();
+    let mut running = command.process_group(0).spawn().unwrap();
+    m.await_pause("got");
+    let (pid, got) = (running.id(), m.tmp().join("got"));
+    let relay = format!("cd /proc; for p in $(cat {pid}/task/*/children); do cat $p/comm; done");
+    until(|| m.sh(&relay).run().stdout.contains("signal-relay"));
+    for (sent, sign) in ["-", "", "-", "-", "", "-"].into_iter().enumerate() {
+        m.sh(&format!("kill -USR1 {sign}{pid}")).ok();
+        until(|| m.read(&got).len() > sent);
+    }
+    signal(&m, "TERM", &running);
+    assert_eq!((running.wait().unwrap().code(), m.read(&got).len()), (Some(0), 6));
 }
 
 #[test]

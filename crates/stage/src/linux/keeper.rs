@@ -103,6 +103,10 @@ impl Running for Kept {
         readable(&self.reports, Duration::ZERO)
     }
 
+    fn ends_within(&self, wait: Duration) -> io::Result<bool> {
+        readable(&self.reports, wait)
+    }
+
     fn finish(mut self) -> io::Result<(ExitStatus, bool)> {
         let Ok(Report::Ended { status, lingering }) = Report::receive(&mut self.reports) else {
             // The keeper was killed, and nothing says that the command was.
@@ -232,7 +236,7 @@ fn reap(command: i32) -> (Option<i32>, bool) {
 }
 
 /// A host waits for the output pipes to close, so the keeper must hold none of them.
-fn close_all_but(mut kept: [i32; 2]) {
+pub(super) fn close_all_but(mut kept: [i32; 2]) {
     kept.sort_unstable();
     let [low, high] = kept;
     for (first, last) in [(0, low - 1), (low + 1, high - 1), (high + 1, i32::MAX)] {
@@ -243,7 +247,7 @@ fn close_all_but(mut kept: [i32; 2]) {
     }
 }
 
-fn all_signals() -> libc::sigset_t {
+pub(super) fn all_signals() -> libc::sigset_t {
     // SAFETY: `sigfillset` initialises the set.
     unsafe {
         let mut set = mem::zeroed();
@@ -253,7 +257,7 @@ fn all_signals() -> libc::sigset_t {
 }
 
 /// Returns the mask that was replaced.
-fn set_signal_mask(mask: &libc::sigset_t) -> libc::sigset_t {
+pub(super) fn set_signal_mask(mask: &libc::sigset_t) -> libc::sigset_t {
     // SAFETY: both sets are valid for the call.
     unsafe {
         let mut old = mem::zeroed();
