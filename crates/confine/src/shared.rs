@@ -13,7 +13,6 @@ use shepherd_stage::{Change, Kind, has_writer, is_copy};
 
 use crate::judge::{Standing, changed_meanwhile};
 
-pub(crate) const IN_USE: &str = "file-in-use";
 /// What SQLite adds to a database's name for the files that are part of it.
 const COMPANIONS: [&str; 3] = ["-wal", "-shm", "-journal"];
 const SQLITE_HEADER: &[u8; 16] = b"SQLite format 3\0";
@@ -70,7 +69,7 @@ pub(crate) fn is_in_use(root: &Path, change: &Change) -> bool {
 
 pub(crate) fn in_use(change: &Change) -> Refusal {
     Refusal::new(
-        IN_USE,
+        "file-in-use",
         change.path.display(),
         "another process has it open for writing, and the command had only a private copy",
         "Stop that process and run the command again, or have the command listed in `[shell] \

@@ -67,8 +67,8 @@ pub(crate) fn standings(
     let verdicts: Vec<_> = changes.iter().map(|change| bounds.check(&change.path)).collect();
     // Git is not started for the usual command, which changes only its own files.
     let matters = |at: &usize| {
-        !changes[*at].whole
-            && !(changes[*at].touched && changes[*at].is_folder())
+        let only_a_time = changes[*at].touched && changes[*at].is_folder();
+        !(changes[*at].whole || only_a_time)
             && (homes[*at].is_some() || changes[*at].raced || verdicts[*at].is_err())
     };
     let hiding = changes.iter().filter(|change| hides_itself(change));

@@ -10,7 +10,7 @@ use shepherd_stage::{Kind, Shield};
 use super::{Held, Item, find, is_only_a_folder, new_ids, real_stamp};
 use crate::journal::{Journal, store};
 use crate::judge::Fate;
-use crate::shared::{IN_USE, in_use, is_in_use};
+use crate::shared::{in_use, is_in_use};
 
 /// What came of applying a set.
 #[derive(Debug)]
@@ -34,7 +34,7 @@ pub fn apply(project: &Project, id: &str, force: bool) -> Result<Applied> {
     );
     let mut steps = Vec::new();
     for Item { mut change, refusal, .. } in held.items {
-        let was_in_use = refusal.is_some_and(|refusal| refusal.rule() == IN_USE);
+        let was_in_use = refusal.is_some_and(|refusal| refusal.rule() == in_use(&change).rule());
         if was_in_use && !force && is_in_use(&held.tree, &change) {
             let remedy = format!("Stop that process, or run `shepherd held apply {id} --force`.");
             return Err(in_use(&change).with_remedy(remedy).into());
