@@ -176,6 +176,7 @@ SECTIONS {
     .text.*_RINvMNtCs*_15shepherd_policy7verdictNtB*_7Verdict5aboutNtNtCs*_5alloc6string6StringECs*_16shepherd_project
     .text.*_RINvMNtCs*_15shepherd_policy7verdictNtB*_7Verdict5aboutReECs*_13shepherd_hook
     .text.*_RINvMNtCs*_15shepherd_policy7verdictNtB*_7Verdict8and_thenNCNvMNtB*_6engineNtB*_6Policy5shells_0EB*_
+    .text.*_RINvMNtCs*_4core3stre12trim_matchesAcj2_ECs*_15shepherd_policy
     .text.*_RINvMNtCs*_4core3stre12trim_matchesNvMNtNtB*_4char7methodsc13is_whitespaceECs*_13shepherd_hook
     .text.*_RINvMNtCs*_4core3stre12trim_matchesNvMNtNtB*_4char7methodsc13is_whitespaceECs*_15shepherd_policy
     .text.*_RINvMNtCs*_4core3stre12trim_matchesNvMNtNtB*_4char7methodsc13is_whitespaceECs*_16shepherd_project
@@ -210,16 +211,17 @@ SECTIONS {
     .text.*_RINvNtCs*_10serde_json5value8to_valueRINtNtB*_3map3MapNtNtCs*_5alloc6string6StringNtB*_5ValueEECs*_14shepherd_hosts
     .text.*_RINvNtCs*_14shepherd_hosts5reply8envelopeATReNtNtCs*_10serde_json5value5ValueEj1_EB*_
     .text.*_RINvNtCs*_14shepherd_hosts5reply8envelopeATReNtNtCs*_10serde_json5value5ValueEj2_EB*_
-    .text.*_RINvNtCs*_15shepherd_policy3job3setINtNtCs*_5alloc3vec3VecNtNtB*_6string6StringEEB*_
+    .text.*_RINvNtCs*_3std2io19default_read_to_endINtB*_4TakeNtNtB*_2fs4FileEECs*_16shepherd_project
     .text.*_RINvNtCs*_3std2io19default_read_to_endNtNtB*_2fs4FileEB*_
     .text.*_RINvNtCs*_3std2io19default_read_to_endRNtNtB*_2fs4FileEB*_.*
     .text.*_RINvNtCs*_4core3ptr13drop_in_placeINtNtB*_4cell7RefCellINtNtB*_6option6OptionINtNtCs*_5alloc3vec3VecNtNtCs*_15shepherd_policy4wire4StepEEEECs*_13shepherd_hook
     .text.*_RINvNtCs*_4core3ptr13drop_in_placeINtNtB*_6option6OptionNtNtCs*_14shepherd_hosts5event5ChildEECs*_13shepherd_hook
-    .text.*_RINvNtCs*_4core3ptr13drop_in_placeINtNtB*_6option6OptionNtNtCs*_15shepherd_ledger6recent6RecentEECs*_16shepherd_project
+    .text.*_RINvNtCs*_4core3ptr13drop_in_placeINtNtB*_6option6OptionNtNtCs*_15shepherd_policy7verdict7RefusalEECs*_13shepherd_hook
     .text.*_RINvNtCs*_4core3ptr13drop_in_placeINtNtB*_6option6OptionNtNtCs*_3std9backtrace9BacktraceEECs*_13shepherd_hook
     .text.*_RINvNtCs*_4core3ptr13drop_in_placeINtNtCs*_10serde_json3map3MapNtNtCs*_5alloc6string6StringNtNtB*_5value5ValueEECs*_13shepherd_hook
     .text.*_RINvNtCs*_4core3ptr13drop_in_placeINtNtCs*_5alloc3vec3VecINtCs*_8indexmap6BucketNtNtB*_6string6StringNtNtCs*_10serde_json5value5ValueEEECs*_14shepherd_hosts
     .text.*_RINvNtCs*_4core3ptr13drop_in_placeINtNtCs*_5alloc3vec3VecNtNtCs*_14shepherd_shell6syntax5ChainEEB*_
+    .text.*_RINvNtCs*_4core3ptr13drop_in_placeINtNtCs*_5alloc3vec3VecNtNtCs*_14shepherd_shell7options4FlagEEB*_
     .text.*_RINvNtCs*_4core3ptr13drop_in_placeINtNtCs*_5alloc3vec3VecNtNtCs*_15shepherd_policy9predicate4RuleEECs*_13shepherd_hook
     .text.*_RINvNtCs*_4core3ptr13drop_in_placeINtNtCs*_5alloc3vec3VecNtNtNtCs*_14shepherd_shell6syntax9redirects7HeredocEEB*_
     .text.*_RINvNtCs*_4core3ptr13drop_in_placeINtNtCs*_5alloc3vec3VecNtNtNtCs*_15shepherd_policy5scope4glob11AlternativeEEB*_
@@ -254,12 +256,11 @@ SECTIONS {
     .text.*_RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_15shepherd_ledger6recent6RecentEB*_
     .text.*_RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_15shepherd_ledger6recent6RecentECs*_13shepherd_hook
     .text.*_RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_15shepherd_ledger8database6LedgerECs*_16shepherd_project
-    .text.*_RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_15shepherd_ledger8dispatch5GrantEB*_.*
+    .text.*_RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_15shepherd_ledger8dispatch5GrantEB*_
     .text.*_RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_15shepherd_ledger8dispatch5GrantECs*_13shepherd_hook
-    .text.*_RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_15shepherd_ledger8dispatch5GrantECs*_16shepherd_project.*
     .text.*_RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_15shepherd_ledger8dispatch8DispatchEB*_
     .text.*_RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_15shepherd_ledger8dispatch8DispatchECs*_13shepherd_hook
-    .text.*_RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_15shepherd_ledger8dispatch8DispatchECs*_16shepherd_project.*
+    .text.*_RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_15shepherd_ledger8dispatch8DispatchECs*_16shepherd_project
     .text.*_RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_15shepherd_ledger9decisions8DecisionECs*_13shepherd_hook
     .text.*_RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_15shepherd_policy3job3JobEB*_
     .text.*_RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_15shepherd_policy3job3JobECs*_13shepherd_hook
@@ -267,25 +268,31 @@ SECTIONS {
     .text.*_RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_16shepherd_project6config11ShellConfigECs*_13shepherd_hook
     .text.*_RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_16shepherd_project6ticket6TicketECs*_13shepherd_hook
     .text.*_RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_16shepherd_project7project7ProjectECs*_13shepherd_hook
+    .text.*_RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_16shepherd_project8boundary8BoundaryECs*_13shepherd_hook
     .text.*_RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_8rusqlite13raw_statement12RawStatementEB*_
     .text.*_RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_8rusqlite13raw_statement12RawStatementECs*_13shepherd_hook
     .text.*_RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_8rusqlite13raw_statement12RawStatementECs*_15shepherd_ledger
+    .text.*_RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_8rusqlite13raw_statement12RawStatementECs*_16shepherd_project
     .text.*_RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_8rusqlite3row4RowsECs*_13shepherd_hook
     .text.*_RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_8rusqlite3row4RowsECs*_15shepherd_ledger
+    .text.*_RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_8rusqlite3row4RowsECs*_16shepherd_project
     .text.*_RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_8rusqlite5cache14StatementCacheECs*_16shepherd_project
     .text.*_RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_8rusqlite5error5ErrorECs*_15shepherd_ledger
     .text.*_RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_8rusqlite9statement9StatementEB*_
     .text.*_RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_8rusqlite9statement9StatementECs*_13shepherd_hook
     .text.*_RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_8rusqlite9statement9StatementECs*_15shepherd_ledger.*
+    .text.*_RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_8rusqlite9statement9StatementECs*_16shepherd_project
     .text.*_RINvNtCs*_4core3ptr13drop_in_placeNtNtNtCs*_15shepherd_policy5scope4name4NameEB*_
     .text.*_RINvNtCs*_5alloc3str17join_generic_copyehINtNtB*_6borrow3CoweEECs*_16shepherd_project
     .text.*_RINvNtCs*_5alloc3str17join_generic_copyehNtNtB*_6string6StringECs*_13shepherd_hook
+    .text.*_RINvNtCs*_5alloc3str17join_generic_copyehNtNtB*_6string6StringECs*_14shepherd_tasks
     .text.*_RINvNtCs*_5alloc3str17join_generic_copyehReECs*_15shepherd_policy
     .text.*_RINvNtCs*_6anyhow5error15object_downcastNtNtCs*_15shepherd_policy7verdict7RefusalECs*_13shepherd_hook
     .text.*_RINvNtCs*_6anyhow5error17object_drop_frontNtNtCs*_15shepherd_policy5scope10ScopeErrorECs*_13shepherd_hook
     .text.*_RINvNtNtCs*_3std3sys9backtrace28___rust_begin_short_backtraceFENtNtB*_7process8ExitCodeB*_ECs*_8shepherd
     .text.*_RINvNtNtCs*_4core4iter8adapters11try_processINtNtB*_3map3MapINtNtNtB*_5slice4iter4IterNtNtCs*_14shepherd_shell6syntax4WordENCNvMNtNtB*_4walk6expandNtB*_4Walk10expand_all0ENtNtB*_3arg3ArgINtNtB*_6result6ResultNtNtB*_7convert10InfallibleNtNtB*_6limits7ProblemENCINvXso_B*_IB*_INtNtCs*_5alloc3vec3VecB*_EB*_EINtNtNtB*_6traits7collect12FromIteratorIB*_B*_B*_EE9from_iterB*_E0B*_EB*_
     .text.*_RINvNtNtCs*_4core4iter8adapters11try_processINtNtCs*_8rusqlite3row10MappedRowsNvNtCs*_15shepherd_ledger10dispatches6decodeENtNtB*_8dispatch8DispatchINtNtB*_6result6ResultNtNtB*_7convert10InfallibleNtNtB*_5error5ErrorENCINvXso_B*_IB*_INtNtCs*_5alloc3vec3VecB*_EB*_EINtNtNtB*_6traits7collect12FromIteratorIB*_B*_B*_EE9from_iterB*_E0B*_EB*_
+    .text.*_RINvNtNtNtNtCs*_4core5slice4sort6shared9smallsort25insertion_sort_shift_leftNtNtCs*_15shepherd_ledger8dispatch8DispatchNCINvMNtCs*_5alloc5sliceSB*_11sort_by_keyNtNtCs*_15shepherd_policy8identity10DispatchIdNCNCINvMNtB*_10dispatchesNtNtB*_8database6Ledger17select_dispatchesARDNtNtNtCs*_8rusqlite5types6to_sql5ToSqlNtNtB*_6marker4SyncNtB*_4SendEL_j0_NCNvB*_14all_dispatches0E0s0_0E0EB*_
     .text.*_RINvNvMs2_NtCs*_5alloc7raw_vecINtB*_11RawVecInnerpE7reserve21do_reserve_and_handleNtNtB*_5alloc6GlobalEB*_.*
     .text.*_RINvNvMs2_NtCs*_5alloc7raw_vecINtB*_11RawVecInnerpE7reserve21do_reserve_and_handleNtNtB*_5alloc6GlobalECs*_10serde_json
     .text.*_RINvNvMs2_NtCs*_5alloc7raw_vecINtB*_11RawVecInnerpE7reserve21do_reserve_and_handleNtNtB*_5alloc6GlobalECs*_13shepherd_hook
@@ -305,9 +312,11 @@ SECTIONS {
     .text.*_RINvNvXsa_NtCs*_10serde_json2deINtB*_9MapAccesspENtNtCs*_10serde_core2de9MapAccess13next_key_seed12has_next_keyNtNtB*_4read7StrReadECs*_15shepherd_policy
     .text.*_RINvNvXsa_NtCs*_10serde_json2deINtB*_9MapAccesspENtNtCs*_10serde_core2de9MapAccess13next_key_seed12has_next_keyNtNtB*_4read9SliceReadECs*_14shepherd_hosts
     .text.*_RINvNvXsa_NtCs*_10serde_json2deINtB*_9MapAccesspENtNtCs*_10serde_core2de9MapAccess13next_key_seed12has_next_keyNtNtB*_4read9SliceReadECs*_15shepherd_ledger
+    .text.*_RINvNvXsa_NtCs*_10serde_json2deINtB*_9MapAccesspENtNtCs*_10serde_core2de9MapAccess13next_key_seed12has_next_keyNtNtB*_4read9SliceReadECs*_16shepherd_project
     .text.*_RINvXNtNtCs*_10serde_json5value3serNtB*_5ValueNtNtCs*_10serde_core3ser9Serialize9serializeNtB*_10SerializerECs*_14shepherd_hosts
     .text.*_RINvXNtNtCs*_10serde_json5value3serNtB*_5ValueNtNtCs*_10serde_core3ser9Serialize9serializeQINtNtB*_3ser10SerializerQNtNvXs_B*_B*_NtNtCs*_4core3fmt7Display3fmt15WriterFormatterEEB*_.*
     .text.*_RINvXNvNtCs*_15shepherd_ledger8dispatch1__NtB*_8DispatchNtNtCs*_10serde_core3ser9Serialize9serializeQINtNtCs*_10serde_json3ser10SerializerQINtNtCs*_5alloc3vec3VechEEEB*_
+    .text.*_RINvXNvNtCs*_15shepherd_ledger8dispatchs4_1__NtB*_7ProcessNtNtCs*_10serde_core3ser9Serialize9serializeQINtNtCs*_10serde_json3ser10SerializerQINtNtCs*_5alloc3vec3VechEEEB*_
     .text.*_RINvXNvNtCs*_15shepherd_policy4role1__NtB*_4RoleNtNtCs*_10serde_core3ser9Serialize9serializeQINtNtCs*_10serde_json3ser10SerializerQINtNtCs*_5alloc3vec3VechEEECs*_15shepherd_ledger
     .text.*_RINvXNvNtCs*_15shepherd_policy4roles_1__NtB*_4RoleNtNtCs*_10serde_core2de11Deserialize11deserializeQINtNtCs*_10serde_json2de12DeserializerNtNtB*_4read9SliceReadEECs*_15shepherd_ledger
     .text.*_RINvXNvNtCs*_15shepherd_policy5scope1__NtB*_5ScopeNtNtCs*_10serde_core3ser9Serialize9serializeQINtNtCs*_10serde_json3ser10SerializerQINtNtCs*_5alloc3vec3VechEEECs*_15shepherd_ledger
@@ -352,15 +361,15 @@ SECTIONS {
     .text.*_RINvXs3_NtCs*_10serde_core2deINtNtCs*_4core6marker11PhantomDataNtNtCs*_15shepherd_policy8identity7HarnessENtB*_15DeserializeSeed11deserializeQINtNtCs*_10serde_json2de12DeserializerNtNtB*_4read7StrReadEECs*_15shepherd_ledger
     .text.*_RINvXs3_NtCs*_10serde_core2deINtNtCs*_4core6marker11PhantomDataNtNtCs*_15shepherd_policy8identity7HarnessENtB*_15DeserializeSeed11deserializeQINtNtCs*_10serde_json2de12DeserializerNtNtB*_4read9SliceReadEECs*_15shepherd_ledger
     .text.*_RINvXs3_NtCs*_10serde_core2deINtNtCs*_4core6marker11PhantomDataNtNtCs*_15shepherd_policy8identity7SessionENtB*_15DeserializeSeed11deserializeQINtNtCs*_10serde_json2de12DeserializerNtNtB*_4read7StrReadEECs*_15shepherd_ledger
-    .text.*_RINvXs3_NtCs*_10serde_core2deINtNtCs*_4core6marker11PhantomDataNtNtCs*_3std4path7PathBufENtB*_15DeserializeSeed11deserializeQINtNtCs*_10serde_json2de12DeserializerNtNtB*_4read7StrReadEECs*_15shepherd_ledger
-    .text.*_RINvXs3_NtCs*_10serde_core2deINtNtCs*_4core6marker11PhantomDataNtNtCs*_3std4path7PathBufENtB*_15DeserializeSeed11deserializeQINtNtCs*_10serde_json2de12DeserializerNtNtB*_4read9SliceReadEECs*_15shepherd_ledger
     .text.*_RINvXs3_NtCs*_10serde_core2deINtNtCs*_4core6marker11PhantomDatabENtB*_15DeserializeSeed11deserializeQINtNtCs*_10serde_json2de12DeserializerNtNtB*_4read7StrReadEECs*_15shepherd_ledger
     .text.*_RINvXs3_NtCs*_10serde_core2deINtNtCs*_4core6marker11PhantomDatabENtB*_15DeserializeSeed11deserializeQINtNtCs*_10serde_json2de12DeserializerNtNtB*_4read7StrReadEECs*_15shepherd_policy
     .text.*_RINvXs3_NtCs*_10serde_core2deINtNtCs*_4core6marker11PhantomDatamENtB*_15DeserializeSeed11deserializeQINtNtCs*_10serde_json2de12DeserializerNtNtB*_4read7StrReadEECs*_15shepherd_ledger
     .text.*_RINvXs3_NtCs*_10serde_core2deINtNtCs*_4core6marker11PhantomDatamENtB*_15DeserializeSeed11deserializeQINtNtCs*_10serde_json2de12DeserializerNtNtB*_4read7StrReadEECs*_15shepherd_policy
     .text.*_RINvXs3_NtCs*_10serde_core2deINtNtCs*_4core6marker11PhantomDatamENtB*_15DeserializeSeed11deserializeQINtNtCs*_10serde_json2de12DeserializerNtNtB*_4read9SliceReadEECs*_15shepherd_ledger
+    .text.*_RINvXs3_NtCs*_10serde_core2deINtNtCs*_4core6marker11PhantomDatamENtB*_15DeserializeSeed11deserializeQINtNtCs*_10serde_json2de12DeserializerNtNtB*_4read9SliceReadEECs*_16shepherd_project
     .text.*_RINvXs3_NtCs*_10serde_core2deINtNtCs*_4core6marker11PhantomDatayENtB*_15DeserializeSeed11deserializeQINtNtCs*_10serde_json2de12DeserializerNtNtB*_4read7StrReadEECs*_15shepherd_ledger
     .text.*_RINvXs3_NtCs*_10serde_core2deINtNtCs*_4core6marker11PhantomDatayENtB*_15DeserializeSeed11deserializeQINtNtCs*_10serde_json2de12DeserializerNtNtB*_4read9SliceReadEECs*_15shepherd_ledger
+    .text.*_RINvXs3_NtCs*_10serde_core2deINtNtCs*_4core6marker11PhantomDatayENtB*_15DeserializeSeed11deserializeQINtNtCs*_10serde_json2de12DeserializerNtNtB*_4read9SliceReadEECs*_16shepherd_project
     .text.*_RINvXs4_NtNtCs*_10serde_json5value3serNtB*_12SerializeMapNtNtCs*_10serde_core3ser12SerializeMap15serialize_valueNtB*_5ValueECs*_14shepherd_hosts
     .text.*_RINvXs6_NtCs*_10serde_json2deQINtB*_12DeserializerNtNtB*_4read7StrReadENtNtCs*_10serde_core2de12Deserializer15deserialize_anyNtNvXNtNtB*_5value2deNtB*_5ValueNtB*_11Deserialize11deserialize12ValueVisitorECs*_14shepherd_hosts
     .text.*_RINvXs6_NtCs*_10serde_json2deQINtB*_12DeserializerNtNtB*_4read7StrReadENtNtCs*_10serde_core2de12Deserializer15deserialize_i64NtNvXsS_NtB*_5implsxNtB*_11Deserialize11deserialize16PrimitiveVisitorECs*_15shepherd_ledger
@@ -385,13 +394,20 @@ SECTIONS {
     .text.*_RINvXs9_NtCs*_8indexmap3mapINtB*_8IndexMapNtNtCs*_5alloc6string6StringNtNtCs*_10serde_json5value5ValueEINtNtNtNtCs*_4core4iter6traits7collect12FromIteratorTB*_B*_EE9from_iterAB*_j1_ECs*_14shepherd_hosts
     .text.*_RINvXsd_NtCs*_5alloc6stringNtB*_6StringINtNtNtNtCs*_4core4iter6traits7collect6ExtendcE6extendINtNtB*_6option6OptioncEECs*_14shepherd_shell
     .text.*_RINvXsh_NtNtCs*_10serde_core2de5implsINtNtCs*_5alloc3vec3VecNtNtB*_6string6StringENtB*_11Deserialize11deserializeQINtNtCs*_10serde_json2de12DeserializerNtNtB*_4read9SliceReadEECs*_15shepherd_ledger
+    .text.*_RINvXsr_NtNtCs*_10serde_core2de5implsNtNtCs*_3std4path7PathBufNtB*_11Deserialize11deserializeQINtNtCs*_10serde_json2de12DeserializerNtNtB*_4read7StrReadEECs*_15shepherd_ledger
+    .text.*_RINvXsr_NtNtCs*_10serde_core2de5implsNtNtCs*_3std4path7PathBufNtB*_11Deserialize11deserializeQINtNtCs*_10serde_json2de12DeserializerNtNtB*_4read9SliceReadEECs*_15shepherd_ledger
     .text.*_RINvYINtNtCs*_10serde_json2de9MapAccessNtNtB*_4read7StrReadENtNtCs*_10serde_core2de9MapAccess10next_entryNtNtCs*_5alloc6string6StringNtNtB*_5value5ValueECs*_14shepherd_hosts
     .text.*_RINvYINtNtCs*_10serde_json2de9SeqAccessNtNtB*_4read7StrReadENtNtCs*_10serde_core2de9SeqAccess12next_elementyECs*_14shepherd_tasks
     .text.*_RINvYNtNtNtCs*_3std4hash6random11RandomStateNtNtCs*_4core4hash11BuildHasher8hash_oneRNtNtCs*_5alloc6string6StringECs*_14shepherd_hosts
+    .text.*_RNCINvMNtCs*_13shepherd_hook3tieNtB*_4Hook5amendNCINvMNtB*_9lifecycleB*_7stop_ifNCNvB*_15abandon_pending0E0E0B*_
     .text.*_RNCINvMNtCs*_13shepherd_hook3tieNtB*_4Hook5amendNCINvMNtB*_9lifecycleB*_7stop_ifNvMNtCs*_15shepherd_ledger8dispatchNtB*_8Dispatch5holdsE0E0B*_
     .text.*_RNCINvMNtCs*_13shepherd_hook3tieNtB*_4Hook5amendNCNCNvB*_8take_job00E0B*_
+    .text.*_RNCINvMNtCs*_13shepherd_hook3tieNtB*_4Hook5amendNCNvMNtB*_9lifecycleB*_8launched0E0B*_
     .text.*_RNCINvMNtCs*_15shepherd_ledger10dispatchesNtNtB*_8database6Ledger11find_holderNCINvMNtCs*_16shepherd_project6claimsNtNtB*_7project7Project9find_liveNCNvMNtCs*_13shepherd_hook6claimsNtB*_4Hook26require_no_stranger_claimss_0E0E0B*_
     .text.*_RNCINvMNtCs*_15shepherd_ledger10dispatchesNtNtB*_8database6Ledger11find_holderNCINvMNtCs*_16shepherd_project6claimsNtNtB*_7project7Project9find_liveNvMNtB*_8dispatchNtB*_8Dispatch10is_boundedE0E0Cs*_13shepherd_hook
+    .text.*_RNCINvMNtCs*_15shepherd_ledger10dispatchesNtNtB*_8database6Ledger12sift_holdersINtNtCs*_5alloc3vec3VecNtNtB*_6string6StringENCNvB*_12holders_near0E0B*_
+    .text.*_RNCINvMNtCs*_15shepherd_ledger10dispatchesNtNtB*_8database6Ledger12sift_holdersNtNtB*_8dispatch7ProcessQNCNvNtCs*_16shepherd_project6claims11ended_hosts0E0B*_
+    .text.*_RNCINvMNtCs*_15shepherd_ledger10dispatchesNtNtB*_8database6Ledger17select_dispatchesTRNtNtCs*_5alloc6string6StringINtNtCs*_4core6option6OptionReEENCNvB*_10holders_in0E0B*_
     .text.*_RNCINvMNtCs*_15shepherd_ledger10dispatchesNtNtB*_8database6Ledger17select_dispatchesTRNtNtCs*_5alloc6string6StringINtNtCs*_4core6option6OptionReEENCNvB*_17dispatch_of_agent0E0B*_
     .text.*_RNCINvMNtCs*_15shepherd_ledger10dispatchesNtNtB*_8database6Ledger17select_dispatchesTRNtNtCs*_5alloc6string6StringINtNtCs*_4core6option6OptionReEENCNvB*_18awaited_dispatches0E0B*_
     .text.*_RNCINvMs0_NtNtCs*_3std4sync4onceNtB*_4Once15call_once_forceNCINvMNtB*_9once_lockINtB*_8OnceLockINtNtB*_14reentrant_lock13ReentrantLockINtNtCs*_4core4cell7RefCellINtNtNtNtB*_2io8buffered10linewriter10LineWriterNtNtB*_5stdio9StdoutRawEEEE10initializeNCINvB*_11get_or_initNCNvB*_6stdout0E0zE0E0B*_.*
@@ -405,14 +421,19 @@ SECTIONS {
     .text.*_RNCNCNvMNtCs*_15shepherd_ledger10dispatchesNtNtB*_8database6Ledger13save_dispatch00B*_
     .text.*_RNCNvMNtCs*_13shepherd_hook3tieNtB*_4Hook8take_job0B*_
     .text.*_RNCNvMNtCs*_13shepherd_hook4editNtB*_4Hook4edits1_0B*_
+    .text.*_RNCNvMNtCs*_13shepherd_hook5grantNtB*_4Hook5grant0B*_
+    .text.*_RNCNvMNtCs*_13shepherd_hook5shellNtB*_4Hook5shells_0B*_
     .text.*_RNCNvMNtCs*_13shepherd_hook8dispatchNtB*_4Hook5admit0B*_
-    .text.*_RNCNvMNtCs*_15shepherd_ledger10dispatchesNtNtB*_8database6Ledger12holders_near0B*_
     .text.*_RNCNvMNtCs*_15shepherd_ledger10dispatchesNtNtB*_8database6Ledger13save_dispatch0B*_
+    .text.*_RNCNvMNtCs*_16shepherd_project6claimsNtNtB*_7project7Project12bury_orphans0B*_
     .text.*_RNCNvMNtCs*_16shepherd_project8boundaryNtB*_8Boundary5places0_0B*_
+    .text.*_RNCNvMNtNtCs*_13shepherd_hook5shell3gitNtB*_4Hook18exempt_scratch_gits1_0B*_
     .text.*_RNCNvNtCs*_14shepherd_hosts6claude4tool0B*_
+    .text.*_RNCNvNtCs*_14shepherd_shell8programs6launch0B*_
     .text.*_RNCNvNtCs*_16shepherd_project5seals6sealed0B*_
     .text.*_RNCNvNtNtCs*_4core3str7pattern13simd_containss0_0Cs*_14shepherd_shell
     .text.*_RNCNvNtNtNtCs*_3std3sys3env4unix6getenv0B*_.*
+    .text.*_RNCNvXNtCs*_14shepherd_hosts6claudeNtB*_6ClaudeNtB*_7Adapter5event0B*_
     .text.*_RNvCs*_13shepherd_hook6locate
     .text.*_RNvCs*_13shepherd_hook7respond
     .text.*_RNvCs*_14shepherd_shell4read
@@ -429,12 +450,13 @@ SECTIONS {
     .text.*_RNvMNtCs*_13shepherd_hook5briefNtB*_4Hook5brief
     .text.*_RNvMNtCs*_13shepherd_hook5grantNtB*_4Hook8delegate
     .text.*_RNvMNtCs*_13shepherd_hook5grantNtB*_4Hook8hand_out
-    .text.*_RNvMNtCs*_13shepherd_hook5limitNtB*_4Hook9own_limit
     .text.*_RNvMNtCs*_13shepherd_hook5shellNtB*_4Hook10has_prefix
-    .text.*_RNvMNtCs*_13shepherd_hook5shellNtB*_4Hook5shell
     .text.*_RNvMNtCs*_13shepherd_hook5shellNtB*_4Hook6routed
     .text.*_RNvMNtCs*_13shepherd_hook5shellNtB*_4Hook8start_in
     .text.*_RNvMNtCs*_13shepherd_hook6claimsNtB*_4Hook17require_unclaimed
+    .text.*_RNvMNtCs*_13shepherd_hook6claimsNtB*_4Hook18require_still_free
+    .text.*_RNvMNtCs*_13shepherd_hook6claimsNtB*_4Hook19require_no_task_but
+    .text.*_RNvMNtCs*_13shepherd_hook6claimsNtB*_4Hook21require_no_rival_task
     .text.*_RNvMNtCs*_13shepherd_hook8dispatchNtB*_4Hook20require_may_dispatch
     .text.*_RNvMNtCs*_13shepherd_hook9lifecycleNtB*_4Hook11child_start
     .text.*_RNvMNtCs*_13shepherd_hook9lifecycleNtB*_4Hook15abandon_pending
@@ -450,17 +472,20 @@ SECTIONS {
     .text.*_RNvMNtCs*_14shepherd_shell7optionsNtB*_7Options5lacks
     .text.*_RNvMNtCs*_14shepherd_shell7optionsNtB*_7Options5parse
     .text.*_RNvMNtCs*_14shepherd_tasks4keelNtB*_8Manifest4read
+    .text.*_RNvMNtCs*_15shepherd_ledger10dispatchesNtNtB*_8database6Ledger10holders_in
     .text.*_RNvMNtCs*_15shepherd_ledger10dispatchesNtNtB*_8database6Ledger12holders_near
     .text.*_RNvMNtCs*_15shepherd_ledger10dispatchesNtNtB*_8database6Ledger13save_dispatch
     .text.*_RNvMNtCs*_15shepherd_ledger10dispatchesNtNtB*_8database6Ledger17dispatch_of_agent
     .text.*_RNvMNtCs*_15shepherd_ledger10dispatchesNtNtB*_8database6Ledger18awaited_dispatches
     .text.*_RNvMNtCs*_15shepherd_ledger10dispatchesNtNtB*_8database6Ledger3row
     .text.*_RNvMNtCs*_15shepherd_ledger10dispatchesNtNtB*_8database6Ledger8dispatch
+    .text.*_RNvMNtCs*_15shepherd_ledger4timeNtB*_9Timestamp3ago
     .text.*_RNvMNtCs*_15shepherd_ledger6recentNtB*_4Line6decode
     .text.*_RNvMNtCs*_15shepherd_ledger8dispatchNtB*_8Dispatch3new
     .text.*_RNvMNtCs*_15shepherd_ledger8dispatchNtB*_8Dispatch5actor
     .text.*_RNvMNtCs*_15shepherd_ledger9decisionsNtB*_8Decision10refused_by
     .text.*_RNvMNtCs*_15shepherd_ledger9decisionsNtB*_8Decision7because
+    .text.*_RNvMNtCs*_15shepherd_policy3jobNtB*_3Job10from_lines
     .text.*_RNvMNtCs*_15shepherd_policy3jobNtB*_3Job11from_prompt
     .text.*_RNvMNtCs*_15shepherd_policy5factsNtB*_6Target12from_address
     .text.*_RNvMNtCs*_15shepherd_policy5labelNtB*_5Label4find
@@ -472,6 +497,7 @@ SECTIONS {
     .text.*_RNvMNtCs*_15shepherd_policy9conditionNtB*_9Condition5holds
     .text.*_RNvMNtCs*_16shepherd_project5pathsNtB*_4Walk5along.*
     .text.*_RNvMNtCs*_16shepherd_project6claimsNtNtB*_7project7Project11rival_claim
+    .text.*_RNvMNtCs*_16shepherd_project6claimsNtNtB*_7project7Project12bury_orphans
     .text.*_RNvMNtCs*_16shepherd_project6configNtB*_11GuardConfig11denies_tool
     .text.*_RNvMNtCs*_16shepherd_project7projectNtB*_7Project10work_trees
     .text.*_RNvMNtCs*_16shepherd_project7projectNtB*_7Project12config_files
@@ -513,6 +539,7 @@ SECTIONS {
     .text.*_RNvMNtNtNtNtCs*_3std3sys3pal4unix4timeNtB*_8Timespec12sub_timespec.*
     .text.*_RNvMNtNtNtNtCs*_3std3sys3pal4unix4timeNtB*_8Timespec3now.*
     .text.*_RNvMs0_NtCs*_14shepherd_hosts7payloadNtB*_6Fields4call
+    .text.*_RNvMs0_NtCs*_14shepherd_hosts7payloadNtB*_6Fields4text
     .text.*_RNvMs0_NtCs*_14shepherd_hosts7payloadNtB*_6Fields5parse
     .text.*_RNvMs0_NtCs*_14shepherd_hosts7payloadNtB*_6Fields6object
     .text.*_RNvMs0_NtCs*_14shepherd_hosts7payloadNtB*_6Fields8required
@@ -554,18 +581,24 @@ SECTIONS {
     .text.*_RNvMs3_NtCs*_10serde_json2deINtB*_12DeserializerNtNtB*_4read7StrReadE7end_seqCs*_15shepherd_ledger
     .text.*_RNvMs3_NtCs*_10serde_json2deINtB*_12DeserializerNtNtB*_4read7StrReadE7end_seqCs*_15shepherd_policy
     .text.*_RNvMs3_NtCs*_10serde_json2deINtB*_12DeserializerNtNtB*_4read9SliceReadE12ignore_valueCs*_14shepherd_hosts
+    .text.*_RNvMs3_NtCs*_10serde_json2deINtB*_12DeserializerNtNtB*_4read9SliceReadE12parse_numberCs*_13shepherd_hook
+    .text.*_RNvMs3_NtCs*_10serde_json2deINtB*_12DeserializerNtNtB*_4read9SliceReadE12parse_numberCs*_16shepherd_project
+    .text.*_RNvMs3_NtCs*_10serde_json2deINtB*_12DeserializerNtNtB*_4read9SliceReadE13parse_integerCs*_13shepherd_hook
     .text.*_RNvMs3_NtCs*_10serde_json2deINtB*_12DeserializerNtNtB*_4read9SliceReadE13parse_integerCs*_15shepherd_ledger
+    .text.*_RNvMs3_NtCs*_10serde_json2deINtB*_12DeserializerNtNtB*_4read9SliceReadE13parse_integerCs*_16shepherd_project
     .text.*_RNvMs3_NtCs*_10serde_json2deINtB*_12DeserializerNtNtB*_4read9SliceReadE7end_mapCs*_14shepherd_hosts
     .text.*_RNvMs3_NtCs*_10serde_json2deINtB*_12DeserializerNtNtB*_4read9SliceReadE7end_mapCs*_15shepherd_ledger
+    .text.*_RNvMs3_NtCs*_10serde_json2deINtB*_12DeserializerNtNtB*_4read9SliceReadE7end_mapCs*_16shepherd_project
     .text.*_RNvMs3_NtCs*_10serde_json2deINtB*_12DeserializerNtNtB*_4read9SliceReadE7end_seqCs*_15shepherd_ledger
     .text.*_RNvMs3_NtCs*_10serde_json4readNtB*_9SliceRead14skip_to_escape
     .text.*_RNvMs3_NtCs*_10serde_json4readNtB*_9SliceRead19skip_to_escape_slow
     .text.*_RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecINtNtB*_3vec3VechEE8grow_oneCs*_3std
     .text.*_RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecNtNtCs*_14shepherd_shell3arg3ArgE8grow_oneB*_
     .text.*_RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecNtNtCs*_14shepherd_shell6syntax4WordE8grow_oneB*_
-    .text.*_RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecNtNtCs*_14shepherd_shell6syntax5ChainE8grow_oneB*_
     .text.*_RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecNtNtCs*_14shepherd_shell6syntax5PieceE8grow_oneB*_
     .text.*_RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecNtNtCs*_14shepherd_shell6syntax5StageE8grow_oneB*_
+    .text.*_RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecNtNtCs*_14shepherd_shell6syntax8RedirectE8grow_oneB*_
+    .text.*_RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecNtNtCs*_14shepherd_shell7options4FlagE8grow_oneB*_
     .text.*_RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecNtNtCs*_14shepherd_shell7reading7CommandE8grow_oneB*_
     .text.*_RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecNtNtCs*_14shepherd_tasks4keel6SourceE8grow_oneB*_
     .text.*_RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecNtNtCs*_15shepherd_policy8commands4RankE8grow_oneB*_
@@ -575,6 +608,7 @@ SECTIONS {
     .text.*_RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecRNtNtCs*_15shepherd_policy9predicate4RuleE8grow_oneB*_
     .text.*_RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecReE8grow_oneCs*_14shepherd_shell
     .text.*_RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecTNtNtB*_6string6StringbEE8grow_oneCs*_13shepherd_hook
+    .text.*_RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecTNtNtCs*_15shepherd_ledger8dispatch7ProcessbEE8grow_oneCs*_16shepherd_project
     .text.*_RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVechE8grow_oneB*_
     .text.*_RNvMs3_NtNtCs*_4core3ffi5c_strNtB*_4CStr19from_bytes_with_nul
     .text.*_RNvMs4_NtCs*_5alloc7raw_vecNtB*_11RawVecInner11finish_growB*_.*
@@ -589,16 +623,19 @@ SECTIONS {
     .text.*_RNvMs4_NtCs*_5alloc7raw_vecNtB*_11RawVecInner11finish_growCs*_3std.*
     .text.*_RNvMs5_NtNtCs*_3std2io5errorNtB*_5Error4kind
     .text.*_RNvMs6_NtCs*_5alloc2rcINtB*_2RcINtNtNtCs*_4core4cell4once8OnceCellNtNtCs*_15shepherd_ledger8database6LedgerEE9drop_slowCs*_16shepherd_project
-    .text.*_RNvMs6_NtNtNtNtCs*_5alloc11collections5btree3map5entryINtB*_11VacantEntryNtNtCs*_15shepherd_policy8identity10DispatchIdNtNtCs*_15shepherd_ledger6recent4LineE12insert_entryB*_
     .text.*_RNvMs8_NtCs*_3std4pathNtB*_10Components25parse_next_component_back
     .text.*_RNvMs8_NtCs*_3std4pathNtB*_10Components7as_path
     .text.*_RNvMsD_NtCs*_4core3numy16from_ascii_radix
     .text.*_RNvMsF_NtCs*_5alloc3vecINtB*_3VecNtNtCs*_14shepherd_shell7reading7CommandE8push_mutB*_
-    .text.*_RNvMs_NtCs*_13shepherd_hook4callNtB*_4Hook4call
+    .text.*_RNvMs_NtCs*_13shepherd_hook4callNtB*_4Hook4rule
     .text.*_RNvMs_NtCs*_13shepherd_hook5agentNtB*_4Hook10main_agent
+    .text.*_RNvMs_NtCs*_13shepherd_hook5agentNtB*_4Hook12disinherited
+    .text.*_RNvMs_NtCs*_13shepherd_hook5agentNtB*_4Hook5agent
     .text.*_RNvMs_NtCs*_13shepherd_hook5agentNtB*_4Hook7lineage
     .text.*_RNvMs_NtCs*_13shepherd_hook5agentNtB*_4Hook8agent_of
+    .text.*_RNvMs_NtCs*_13shepherd_hook5agentNtB*_4Hook9parent_of
     .text.*_RNvMs_NtCs*_15shepherd_ledger9decisionsNtNtB*_8database6Ledger3log
+    .text.*_RNvMs_NtCs*_15shepherd_policy5scopeNtB*_5Scope11single_path
     .text.*_RNvMs_NtCs*_15shepherd_policy5scopeNtB*_5Scope13overlap_given
     .text.*_RNvMs_NtCs*_15shepherd_policy5scopeNtB*_5Scope8contains
     .text.*_RNvMs_NtCs*_15shepherd_policy5scopeNtB*_5Scope8encloses
@@ -617,6 +654,7 @@ SECTIONS {
     .text.*_RNvMsi_NtNtNtCs*_3std3sys2fs4unixNtB*_4File6open_c.*
     .text.*_RNvMsi_NtNtNtCs*_5alloc11collections5btree3mapINtB*_8BTreeMapINtNtB*_6borrow3CoweERNtNtCs*_10serde_json3raw8RawValueE6insertCs*_14shepherd_hosts
     .text.*_RNvMsi_NtNtNtCs*_5alloc11collections5btree3mapINtB*_8BTreeMapNtNtCs*_15shepherd_policy4role4RoleNtB*_8RoleSpecE6insertB*_
+    .text.*_RNvMsi_NtNtNtCs*_5alloc11collections5btree3mapINtB*_8BTreeMapNtNtCs*_15shepherd_policy8identity10DispatchIdNtNtCs*_15shepherd_ledger6recent4LineE6insertB*_
     .text.*_RNvMsl_NtCs*_3std2fsNtB*_11OpenOptions5__open
     .text.*_RNvMsn_NtCs*_5alloc4syncINtB*_3ArcINtNtNtNtCs*_3std4sync6poison5mutex5MutexONtNtCs*_14libsqlite3_sys8bindings7sqlite3EE9drop_slowCs*_8rusqlite
     .text.*_RNvMsu_NtNtCs*_4core3str7patternNtB*_11StrSearcher3new
@@ -624,11 +662,10 @@ SECTIONS {
     .text.*_RNvMsz_NtNtNtCs*_5alloc11collections5btree3mapINtB*_8IntoIterNtNtB*_6string6StringNtNtB*_7set_val9SetValZSTE10dying_nextCs*_14shepherd_shell
     .text.*_RNvMsz_NtNtNtCs*_5alloc11collections5btree3mapINtB*_8IntoIterNtNtCs*_15shepherd_policy4role4RoleNtB*_8RoleSpecE10dying_nextB*_
     .text.*_RNvMsz_NtNtNtCs*_5alloc11collections5btree3mapINtB*_8IntoIterNtNtCs*_15shepherd_policy8identity10DispatchIdNtNtCs*_15shepherd_ledger6recent4LineE10dying_nextB*_
-    .text.*_RNvNtCs*_13shepherd_hook4edit5shown
-    .text.*_RNvNtCs*_13shepherd_hook5grant8scope_in
     .text.*_RNvNtCs*_13shepherd_hook6claims6within
     .text.*_RNvNtCs*_13shepherd_runs5admit7readmit
     .text.*_RNvNtCs*_13shepherd_runs7binding7binding
+    .text.*_RNvNtCs*_13shepherd_runs7binding7context
     .text.*_RNvNtCs*_14shepherd_hosts5reply9rewritten
     .text.*_RNvNtCs*_14shepherd_hosts6claude4tool
     .text.*_RNvNtCs*_14shepherd_hosts7payload10kept_input
@@ -637,22 +674,23 @@ SECTIONS {
     .text.*_RNvNtCs*_14shepherd_tasks5guard12guards_among
     .text.*_RNvNtCs*_14shepherd_tasks5guard13witness_holds
     .text.*_RNvNtCs*_14shepherd_tasks5guard16invalid_manifest
-    .text.*_RNvNtCs*_14shepherd_tasks6change9read_text
+    .text.*_RNvNtCs*_14shepherd_tasks6change9read_text.*
+    .text.*_RNvNtCs*_14shepherd_tasks7session15session_context
     .text.*_RNvNtCs*_14shepherd_tasks8standing10rival_task
     .text.*_RNvNtCs*_14shepherd_tasks8standing6claims
     .text.*_RNvNtCs*_14shepherd_tasks8standing7binding
     .text.*_RNvNtCs*_15shepherd_ledger10dispatches6decode
-    .text.*_RNvNtCs*_15shepherd_policy3job10split_list
     .text.*_RNvNtCs*_15shepherd_policy3job6bullet
-    .text.*_RNvNtCs*_15shepherd_policy3job7entries
     .text.*_RNvNtCs*_15shepherd_policy3job8labelled
     .text.*_RNvNtCs*_16shepherd_confine6prefix10program_in
     .text.*_RNvNtCs*_16shepherd_content6models7resolve
+    .text.*_RNvNtCs*_16shepherd_project11typed_scope8scope_in
     .text.*_RNvNtCs*_16shepherd_project5paths7resolve
     .text.*_RNvNtCs*_16shepherd_project5paths9host_home
     .text.*_RNvNtCs*_16shepherd_project7process10is_running
     .text.*_RNvNtCs*_16shepherd_project7process12host_process
     .text.*_RNvNtCs*_16shepherd_project7process4stat.*
+    .text.*_RNvNtCs*_17shepherd_contract5flags11change_flag
     .text.*_RNvNtCs*_3std2fs24buffer_capacity_required.*
     .text.*_RNvNtCs*_3std2rt19lang_start_internal
     .text.*_RNvNtCs*_3std3env11current_exe
@@ -664,12 +702,13 @@ SECTIONS {
     .text.*_RNvNtNtCs*_13shepherd_dups4gate5judge5judge
     .text.*_RNvNtNtCs*_13shepherd_hook5shell3own13shepherd_args
     .text.*_RNvNtNtCs*_14shepherd_shell3git5forms7dry_run
-    .text.*_RNvNtNtCs*_14shepherd_shell3git5verbs10usual_form
+    .text.*_RNvNtNtCs*_14shepherd_shell3git5verbs4form
     .text.*_RNvNtNtCs*_14shepherd_shell3git5verbs4view
     .text.*_RNvNtNtCs*_14shepherd_shell3git7changes6commit
     .text.*_RNvNtNtCs*_14shepherd_shell4walk3run13assigned_name
     .text.*_RNvNtNtCs*_14shepherd_shell8programs7readers10only_reads
-    .text.*_RNvNtNtCs*_14shepherd_shell8programs8wrappers6launch
+    .text.*_RNvNtNtCs*_15shepherd_policy3job7entries10split_list
+    .text.*_RNvNtNtCs*_15shepherd_policy3job7entries12is_path_like
     .text.*_RNvNtNtCs*_3std3sys2fs16symlink_metadata
     .text.*_RNvNtNtCs*_3std3sys2fs8metadata
     .text.*_RNvNtNtCs*_3std3sys2fs8read_dir
@@ -698,12 +737,13 @@ SECTIONS {
     .text.*_RNvXNtCs*_8indexmap5innerINtB*_4CoreNtNtCs*_5alloc6string6StringNtNtCs*_10serde_json5value5ValueENtNtCs*_4core5clone5Clone10clone_fromCs*_14shepherd_hosts
     .text.*_RNvXNtNtCs*_4core4iter8adaptersINtB*_12GenericShuntINtNtB*_10filter_map9FilterMapNtNtCs*_3std4path10ComponentsNCINvMNtCs*_15shepherd_policy4pathNtB*_8RepoPath3newRNtB*_4PathE0EINtNtB*_6result6ResultNtNtB*_7convert10InfallibleNtB*_9PathErrorEENtNtNtB*_6traits8iterator8Iterator4nextCs*_13shepherd_hook
     .text.*_RNvXNtNtCs*_4core4iter8adaptersINtB*_12GenericShuntINtNtB*_10filter_map9FilterMapNtNtCs*_3std4path10ComponentsNCINvMNtCs*_15shepherd_policy4pathNtB*_8RepoPath3newRNtB*_4PathE0EINtNtB*_6result6ResultNtNtB*_7convert10InfallibleNtB*_9PathErrorEENtNtNtB*_6traits8iterator8Iterator4nextCs*_16shepherd_project
-    .text.*_RNvXNtNtCs*_4core4iter8adaptersINtB*_12GenericShuntINtNtB*_3map3MapINtNtB*_9enumerate9EnumerateINtNtNtCs*_5alloc3vec9into_iter8IntoIterReEENCNvNtCs*_15shepherd_policy3job7entriess2_0EINtNtB*_6result6ResultNtNtB*_7convert10InfallibleNtB*_8JobErrorEENtNtNtB*_6traits8iterator8Iterator4nextB*_
+    .text.*_RNvXNtNtCs*_4core4iter8adaptersINtB*_12GenericShuntINtNtB*_3map3MapINtNtB*_9enumerate9EnumerateINtNtNtCs*_5alloc3vec9into_iter8IntoIterReEENCNvNtNtCs*_15shepherd_policy3job7entries7entriess2_0EINtNtB*_6result6ResultNtNtB*_7convert10InfallibleNtB*_8JobErrorEENtNtNtB*_6traits8iterator8Iterator4nextB*_
     .text.*_RNvXNtNtCs*_4core4iter8adaptersINtB*_12GenericShuntINtNtB*_3map3MapINtNtNtB*_3str4iter5SplitReENCNvXs0_NtCs*_15shepherd_policy9conditionNtB*_9ConditionINtNtB*_7convert7TryFromNtNtCs*_5alloc6string6StringE8try_from0EINtNtB*_6result6ResultNtB*_10InfallibleB*_EENtNtNtB*_6traits8iterator8Iterator4nextB*_
     .text.*_RNvXNtNtCs*_4core4iter8adaptersINtB*_12GenericShuntINtNtB*_3map3MapINtNtNtB*_3str4iter5SplitReENCNvXs0_NtCs*_15shepherd_policy9conditionNtB*_9ConditionINtNtB*_7convert7TryFromNtNtCs*_5alloc6string6StringE8try_froms_0EINtNtB*_6result6ResultNtB*_10InfallibleB*_EENtNtNtB*_6traits8iterator8Iterator4nextB*_
     .text.*_RNvXNtNtCs*_4core4iter8adaptersINtB*_12GenericShuntINtNtB*_3map3MapINtNtNtB*_5slice4iter4IterNtNtCs*_15shepherd_policy4role4RoleENCNvMs1_B*_NtB*_5Roles3new0EINtNtB*_6result6ResultNtNtB*_7convert10InfallibleNtNtCs*_5alloc6string6StringEENtNtNtB*_6traits8iterator8Iterator4nextB*_
     .text.*_RNvXNtNtCs*_4core4iter8adaptersINtB*_12GenericShuntINtNtB*_3map3MapINtNtNtB*_5slice4iter4IterReENCINvNtCs*_15shepherd_policy9condition4eachNtNtB*_4role4TierNCNvMs_B*_NtB*_4Term5parses_0E0EINtNtB*_6option6OptionNtNtB*_7convert10InfallibleEENtNtNtB*_6traits8iterator8Iterator4nextB*_
-    .text.*_RNvXNtNtCs*_4core4iter8adaptersINtB*_12GenericShuntINtNtB*_6filter6FilterINtNtB*_10filter_map9FilterMapINtNtNtCs*_5alloc3vec9into_iter8IntoIterNtNtCs*_15shepherd_policy8identity10DispatchIdENCNCNvMNtCs*_15shepherd_ledger10dispatchesNtNtB*_8database6Ledger12holders_near0s2_0ENCB*_s3_0EINtNtB*_6result6ResultNtNtB*_7convert10InfallibleNtB*_5ErrorEENtNtNtB*_6traits8iterator8Iterator4nextB*_
+    .text.*_RNvXNtNtCs*_4core4iter8adaptersINtB*_12GenericShuntINtNtB*_6filter6FilterINtNtB*_10filter_map9FilterMapINtNtNtCs*_5alloc3vec9into_iter8IntoIterNtNtCs*_15shepherd_policy8identity10DispatchIdENCNCINvMNtCs*_15shepherd_ledger10dispatchesNtNtB*_8database6Ledger12sift_holdersINtB*_3VecNtNtB*_6string6StringENCNvB*_12holders_near0E0s2_0ENCB*_s3_0EINtNtB*_6result6ResultNtNtB*_7convert10InfallibleNtB*_5ErrorEENtNtNtB*_6traits8iterator8Iterator4nextB*_
+    .text.*_RNvXNtNtCs*_4core4iter8adaptersINtB*_12GenericShuntINtNtB*_6filter6FilterINtNtB*_10filter_map9FilterMapINtNtNtCs*_5alloc3vec9into_iter8IntoIterNtNtCs*_15shepherd_policy8identity10DispatchIdENCNCINvMNtCs*_15shepherd_ledger10dispatchesNtNtB*_8database6Ledger12sift_holdersNtNtB*_8dispatch7ProcessQNCNvNtCs*_16shepherd_project6claims11ended_hosts0E0s2_0ENCB*_s3_0EINtNtB*_6result6ResultNtNtB*_7convert10InfallibleNtB*_5ErrorEENtNtNtB*_6traits8iterator8Iterator4nextB*_
     .text.*_RNvXNtNtCs*_4core4iter8adaptersINtB*_12GenericShuntINtNtCs*_8rusqlite3row10MappedRowsNCINvMs0_NtCs*_15shepherd_ledger5tasksNtNtB*_8database6Ledger15select_attemptsANtNtCs*_5alloc6string6Stringj1_E0EINtNtB*_6result6ResultNtNtB*_7convert10InfallibleNtNtB*_5error5ErrorEENtNtNtB*_6traits8iterator8Iterator4nextB*_
     .text.*_RNvXNtNtCs*_4core4iter8adaptersINtB*_12GenericShuntINtNtCs*_8rusqlite3row10MappedRowsNCNvMs0_NtCs*_15shepherd_ledger4runsNtNtB*_8database6Ledger9open_runs0EINtNtB*_6result6ResultNtNtB*_7convert10InfallibleNtNtB*_5error5ErrorEENtNtNtB*_6traits8iterator8Iterator4nextB*_
     .text.*_RNvXNtNtCs*_4core4iter8adaptersINtB*_12GenericShuntINtNtCs*_8rusqlite3row10MappedRowsNvNtCs*_15shepherd_ledger10dispatches6decodeEINtNtB*_6result6ResultNtNtB*_7convert10InfallibleNtNtB*_5error5ErrorEENtNtNtB*_6traits8iterator8Iterator4nextB*_
@@ -712,6 +752,7 @@ SECTIONS {
     .text.*_RNvXNvNtCs*_3std2io17default_write_fmtINtB*_7AdapterNtNtB*_5stdio10StdoutLockENtNtCs*_4core3fmt5Write9write_strB*_
     .text.*_RNvXs0_NtCs*_15shepherd_ledger8dispatchNtB*_8DispatchNtNtCs*_4core5clone5Clone5clone
     .text.*_RNvXs0_NtCs*_15shepherd_policy5scopeNtB*_5ScopeNtNtCs*_4core3fmt7Display3fmt
+    .text.*_RNvXs0_NtCs*_15shepherd_policy7verdictNtB*_7RefusalNtNtCs*_4core3fmt7Display3fmt
     .text.*_RNvXs0_NtCs*_15shepherd_policy8task_refNtB*_7TaskRefINtNtCs*_4core7convert7TryFromNtNtCs*_5alloc6string6StringE8try_from
     .text.*_RNvXs0_NtCs*_15shepherd_policy9conditionNtB*_9ConditionINtNtCs*_4core7convert7TryFromNtNtCs*_5alloc6string6StringE8try_from
     .text.*_RNvXs0_NtNtCs*_4core3str7patternNtB*_12CharSearcherNtB*_15ReverseSearcher15next_match_back.*
@@ -723,15 +764,18 @@ SECTIONS {
     .text.*_RNvXs1_NtCs*_10serde_json3serQINtB*_10SerializerQNtNvXs_NtB*_5valueNtB*_5ValueNtNtCs*_4core3fmt7Display3fmt15WriterFormatterENtNtCs*_10serde_core3ser10Serializer13serialize_strB*_
     .text.*_RNvXs1_NtCs*_15shepherd_policy5scopeNtB*_5ScopeINtNtCs*_4core7convert7TryFromNtB*_6StoredE8try_from
     .text.*_RNvXs1_NtCs*_15shepherd_policy8task_refNtNtCs*_5alloc6string6StringINtNtCs*_4core7convert4FromNtB*_7TaskRefE4from
-    .text.*_RNvXs1_NtNtNtCs*_4core4iter8adapters6filterINtB*_6FilterNtNtNtB*_3str4iter5LinesNCNvMNtCs*_15shepherd_policy3jobNtB*_3Job11from_prompt0ENtNtNtB*_6traits8iterator8Iterator4nextB*_
     .text.*_RNvXs1b_NtCs*_3std4pathNtB*_7DisplayNtNtCs*_4core3fmt7Display3fmt
     .text.*_RNvXs1i_NtCs*_4core3fmtRNtNtCs*_15shepherd_policy5scope5ScopeNtB*_7Display3fmtCs*_13shepherd_hook
+    .text.*_RNvXs1i_NtCs*_4core3fmtRNtNtCs*_15shepherd_policy8task_ref7TaskRefNtB*_7Display3fmtCs*_14shepherd_tasks.*
     .text.*_RNvXs1i_NtCs*_4core3fmtRNtNtCs*_5alloc6string6StringNtB*_7Display3fmtCs*_14shepherd_hosts
+    .text.*_RNvXs1i_NtCs*_4core3fmtRNtNtCs*_5alloc6string6StringNtB*_7Display3fmtCs*_14shepherd_tasks
     .text.*_RNvXs1i_NtCs*_4core3fmtRNtNtCs*_5alloc6string6StringNtB*_7Display3fmtCs*_15shepherd_policy.*
     .text.*_RNvXs1i_NtCs*_4core3fmtReNtB*_7Display3fmtCs*_14shepherd_hosts
     .text.*_RNvXs1i_NtCs*_4core3fmtReNtB*_7Display3fmtCs*_15shepherd_ledger
     .text.*_RNvXs1i_NtCs*_4core3fmtReNtB*_7Display3fmtCs*_15shepherd_policy.*
     .text.*_RNvXs1i_NtCs*_4core3fmtReNtB*_7Display3fmtCs*_16shepherd_confine.*
+    .text.*_RNvXs1i_NtCs*_4core3fmtReNtB*_7Display3fmtCs*_16shepherd_project
+    .text.*_RNvXs1i_NtCs*_4core3fmtReNtB*_7Display3fmtCs*_17shepherd_contract.*
     .text.*_RNvXs2_NtCs*_15shepherd_ledger8dispatchNtB*_8DispatchNtNtCs*_4core3cmp9PartialEq2eq
     .text.*_RNvXs2_NtCs*_15shepherd_policy5scopeNtB*_6StoredINtNtCs*_4core7convert4FromNtB*_5ScopeE4from
     .text.*_RNvXs2_NtNtCs*_4core3str5lossyNtB*_10Utf8ChunksNtNtNtNtB*_4iter6traits8iterator8Iterator4next
@@ -753,6 +797,7 @@ SECTIONS {
     .text.*_RNvXs8_NtCs*_4core3fmtNtB*_9ArgumentsNtB*_7Display3fmt
     .text.*_RNvXs8_NtNtNtCs*_4core3fmt3num3impmNtB*_7Display3fmt
     .text.*_RNvXs9_NtCs*_15shepherd_policy5factsNtB*_4FlagINtNtCs*_4core7convert7TryFromReE8try_from
+    .text.*_RNvXsJ_NtCs*_8rusqlite6paramsARej1_NtB*_6Params9___bind_inCs*_13shepherd_hook
     .text.*_RNvXsW_NtCs*_3std4pathNtB*_7PathBufNtNtCs*_4core3cmp9PartialEq2eq
     .text.*_RNvXsZ_NtCs*_5alloc6stringNtB*_6StringNtNtCs*_4core3fmt5Write10write_char
     .text.*_RNvXsZ_NtCs*_5alloc6stringNtB*_6StringNtNtCs*_4core3fmt5Write9write_str
@@ -788,6 +833,7 @@ SECTIONS {
     .text.*_RNvXsw_NtNtCs*_4core3str7patternNtB*_11StrSearcherNtB*_15ReverseSearcher15next_match_back
     .text.*_RNvXsy_NtCs*_15shepherd_policy8identityNtB*_5ActorNtNtCs*_4core5clone5Clone5clone
     .text.*_RNvYNCNvNvMs1_NtCs*_15shepherd_policy4roleNtB*_5Roles7builtin5ROLES0INtNtNtCs*_4core3ops8function6FnOnceuE9call_onceB*_
+    .text.*_RNvYNtNtCs*_14shepherd_hosts2pi2PiNtB*_7Adapter13records_turnsCs*_13shepherd_hook
     .text.*____strtoul_l_internal
     .text.*__close_nocancel
     .text.*__ctype_init
@@ -1052,6 +1098,7 @@ SECTIONS {
     .text.*sqlite3BitvecDestroy
     .text.*sqlite3BtreeBeginTrans
     .text.*sqlite3BtreeClose.*
+    .text.*sqlite3BtreeCommitPhaseOne.*
     .text.*sqlite3BtreeCommitPhaseTwo
     .text.*sqlite3BtreeCursor
     .text.*sqlite3BtreeFirst
@@ -1143,6 +1190,7 @@ SECTIONS {
     .text.*sqlite3OpenTable
     .text.*sqlite3PExpr
     .text.*sqlite3PagerClose.*
+    .text.*sqlite3PagerCommitPhaseOne.*
     .text.*sqlite3PagerRollback
     .text.*sqlite3PagerSetPagesize
     .text.*sqlite3PagerSharedLock
@@ -1417,36 +1465,44 @@ SECTIONS {
     .text.*_RINvMs0_NtNtNtCs*_12clap_builder6parser7matches11arg_matchesNtB*_10ArgMatches14try_remove_oneNtNtCs*_5alloc6string6StringECs*_8shepherd
     .text.*_RINvMs_NtCs*_15shepherd_policy7verdictNtB*_7Refusal3newReB*_NtNtCs*_5alloc6string6StringB*_ECs*_16shepherd_confine
     .text.*_RINvMse_NtNtNtCs*_5alloc11collections5btree3setINtB*_8BTreeSetRNtNtCs*_3std4path4PathE16from_sorted_iterINtNtNtB*_3vec9into_iter8IntoIterB*_EECs*_16shepherd_confine
-    .text.*_RINvMse_NtNtNtCs*_5alloc11collections5btree3setINtB*_8BTreeSetReE16from_sorted_iterINtNtNtB*_3vec9into_iter8IntoIterB*_EECs*_16shepherd_confine
-    .text.*_RINvMsj_NtCs*_5alloc3vecINtB*_3VecNtNtCs*_15shepherd_ledger9decisions8DecisionE14extend_trustedINtNtNtNtCs*_4core4iter8adapters3map3MapINtNtNtB*_5slice4iter4IterNtNtCs*_16shepherd_confine3run7FindingENCNvNtB*_5audit3runs2_0EEB*_
-    .text.*_RINvMsj_NtCs*_5alloc3vecINtB*_3VecNtNtCs*_15shepherd_ledger9decisions8DecisionE14extend_trustedINtNtNtNtCs*_4core4iter8adapters3map3MapINtNtNtB*_5slice4iter4IterNtNtCs*_3std4path7PathBufENCNvNtCs*_16shepherd_confine5audit3runs1_0EEB*_
+    .text.*_RINvMsj_NtCs*_5alloc3vecINtB*_3VecNtNtCs*_15shepherd_ledger9decisions8DecisionE14extend_trustedINtNtNtNtCs*_4core4iter8adapters3map3MapINtNtNtB*_5slice4iter4IterNtNtCs*_16shepherd_confine3run7FindingENCNvNtB*_5audit3runs1_0EEB*_
+    .text.*_RINvMsj_NtCs*_5alloc3vecINtB*_3VecNtNtCs*_15shepherd_ledger9decisions8DecisionE14extend_trustedINtNtNtNtCs*_4core4iter8adapters3map3MapINtNtNtB*_5slice4iter4IterNtNtCs*_3std4path7PathBufENCNvNtCs*_16shepherd_confine5audit3runs0_0EEB*_
     .text.*_RINvMsk_NtCs*_3std7processNtB*_7Command4envsINtNtNtNtCs*_4core4iter8adapters6cloned6ClonedINtNtNtB*_5slice4iter4IterTNtNtNtB*_3ffi6os_str8OsStringB*_EEEB*_B*_ECs*_14shepherd_stage
     .text.*_RINvMsx_NtNtCs*_4core3str7patternNtB*_14TwoWaySearcher4nextNtB*_9MatchOnlyECs*_16shepherd_confine
+    .text.*_RINvNtCs*_10serde_json2de10from_traitNtNtB*_4read9SliceReadNtNtCs*_16shepherd_project6ticket6TicketEB*_
     .text.*_RINvNtCs*_10serde_json3ser18format_escaped_strQINtNtCs*_5alloc3vec3VechENtB*_16CompactFormatterECs*_16shepherd_confine
     .text.*_RINvNtCs*_10serde_json3ser6to_vecNtNtCs*_14shepherd_stage5store6LayoutEB*_
     .text.*_RINvNtCs*_15shepherd_ledger5spool4readTxNtNtB*_9decisions8DecisionEEB*_
     .text.*_RINvNtCs*_16shepherd_project6random6randomKj4_ECs*_16shepherd_confine
     .text.*_RINvNtCs*_3std2fs12canonicalizeNtNtB*_4path7PathBufECs*_14shepherd_stage
     .text.*_RINvNtCs*_4core3ptr13drop_in_placeINtNtB*_6option6OptionINtNtNtCs*_5alloc3vec9into_iter8IntoIterNtNtNtCs*_12clap_builder4util9any_value8AnyValueEEECs*_8shepherd
-    .text.*_RINvNtCs*_4core3ptr13drop_in_placeINtNtB*_6option6OptionNtNtCs*_3std9backtrace9BacktraceEECs*_16shepherd_confine
+    .text.*_RINvNtCs*_4core3ptr13drop_in_placeINtNtB*_6option6OptionNtNtCs*_3std9backtrace9BacktraceEECs*_16shepherd_confine.*
     .text.*_RINvNtCs*_4core3ptr13drop_in_placeINtNtB*_6result6ResultTxNtNtCs*_15shepherd_ledger9decisions8DecisionENtNtCs*_10serde_json5error5ErrorEEB*_
     .text.*_RINvNtCs*_4core3ptr13drop_in_placeINtNtCs*_5alloc3vec3VecINtNtB*_5boxed3BoxDINtNtNtB*_3ops8function5FnMutuEp6OutputINtNtB*_6result6ResultuNtNtNtCs*_3std2io5error5ErrorENtNtB*_6marker4SyncNtB*_4SendEL_EEECs*_14shepherd_stage
     .text.*_RINvNtCs*_4core3ptr13drop_in_placeINtNtCs*_5alloc3vec3VecINtNtB*_5boxed3BoxDINtNtNtB*_3ops8function5FnMutuEp6OutputINtNtB*_6result6ResultuNtNtNtCs*_3std2io5error5ErrorENtNtB*_6marker4SyncNtB*_4SendEL_EEECs*_16shepherd_project
+    .text.*_RINvNtCs*_4core3ptr13drop_in_placeINtNtCs*_5alloc3vec3VecNtNtB*_6string6StringEECs*_16shepherd_confine
     .text.*_RINvNtCs*_4core3ptr13drop_in_placeINtNtCs*_5alloc3vec3VecNtNtCs*_15shepherd_ledger9decisions8DecisionEECs*_16shepherd_confine
+    .text.*_RINvNtCs*_4core3ptr13drop_in_placeINtNtCs*_5alloc3vec3VecNtNtCs*_16shepherd_project6ticket6TicketEECs*_16shepherd_confine
     .text.*_RINvNtCs*_4core3ptr13drop_in_placeINtNtCs*_5alloc3vec3VecNtNtNtCs*_12clap_builder4util9any_value8AnyValueEECs*_8shepherd
     .text.*_RINvNtCs*_4core3ptr13drop_in_placeINtNtCs*_5alloc3vec3VecNtNtNtCs*_15shepherd_policy5scope4glob4GlobEECs*_16shepherd_confine
     .text.*_RINvNtCs*_4core3ptr13drop_in_placeINtNtCs*_5alloc3vec3VecNtNtNtCs*_15shepherd_policy5scope4glob4GlobEECs*_8shepherd
     .text.*_RINvNtCs*_4core3ptr13drop_in_placeINtNtCs*_5alloc3vec3VecNtNtNtCs*_3std3ffi6os_str8OsStringEECs*_8shepherd
+    .text.*_RINvNtCs*_4core3ptr13drop_in_placeINtNtCs*_5alloc3vec3VecTNtNtCs*_3std4path7PathBufNtNtCs*_16shepherd_confine8snapshot8SnapshotEEEB*_
     .text.*_RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_3std6thread9lifecycle6PacketINtNtB*_6option6OptionINtNtB*_6result6ResultuNtNtNtB*_2io5error5ErrorEEEECs*_16shepherd_project
+    .text.*_RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_5alloc3vec6splice6SpliceINtNtB*_9into_iter8IntoIterNtNtB*_6string6StringEEECs*_16shepherd_confine
     .text.*_RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_5alloc3vec9into_iter8IntoIterNtNtCs*_16shepherd_confine8snapshot10DifferenceEEB*_
+    .text.*_RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_5alloc3vec9into_iter8IntoIterTNtNtB*_6string6StringNtNtCs*_15shepherd_policy7verdict7RefusalNtNtCs*_16shepherd_confine4undo5TrailEEEB*_
     .text.*_RINvNtCs*_4core3ptr13drop_in_placeINtNtNtNtB*_4iter8adapters10filter_map9FilterMapINtNtB*_6filter6FilterINtNtB*_3map3MapINtNtB*_7flatten7FlattenIB*_INtNtB*_6option8IntoIterNtNtCs*_3std2fs7ReadDirEEENCNvMNtCs*_16shepherd_confine8presenceNtB*_8Presence6otherss0_0ENCB*_s1_0ENCB*_0EEB*_
-    .text.*_RINvNtCs*_4core3ptr13drop_in_placeINtNtNtNtB*_4iter8adapters5chain5ChainINtNtB*_3map3MapINtNtB*_6filter6FilterINtNtNtB*_5slice4iter4IterTNtNtCs*_3std4path7PathBufNtNtCs*_16shepherd_project5seals4SealEENCNvNtCs*_16shepherd_confine5audit7watcheds0_0ENCB*_s1_0EIB*_IB*_INtNtB*_7flatten7FlattenIB*_INtNtB*_6result8IntoIterNtNtB*_2fs7ReadDirEEENCB*_0ENCB*_s_0EEEB*_
+    .text.*_RINvNtCs*_4core3ptr13drop_in_placeINtNtNtNtB*_4iter8adapters7flatten7FlattenIB*_INtNtB*_6result8IntoIterNtNtCs*_3std2fs7ReadDirEEEECs*_16shepherd_confine
     .text.*_RINvNtCs*_4core3ptr13drop_in_placeINtNtNtNtB*_4iter8adapters7flatten7FlattenINtNtNtCs*_5alloc3vec9into_iter8IntoIterINtB*_3VecNtNtNtCs*_12clap_builder4util9any_value8AnyValueEEEECs*_8shepherd
     .text.*_RINvNtCs*_4core3ptr13drop_in_placeINtNtNtNtB*_4iter8adapters7flatten7FlattenNtNtCs*_3std2fs7ReadDirEECs*_14shepherd_stage
+    .text.*_RINvNtCs*_4core3ptr13drop_in_placeINtNtNtNtCs*_5alloc11collections5btree3map8BTreeMapNtNtB*_6string6StringNtNtCs*_16shepherd_confine6caches5KnownEEB*_
     .text.*_RINvNtCs*_4core3ptr13drop_in_placeINtNtNtNtCs*_5alloc11collections5btree3map8BTreeMapNtNtCs*_15shepherd_policy4role4RoleNtB*_9ModelHintEECs*_8shepherd
     .text.*_RINvNtCs*_4core3ptr13drop_in_placeINtNtNtNtCs*_5alloc11collections5btree3map8BTreeMapNtNtCs*_15shepherd_policy8identity7HarnessIB*_NtNtB*_4role9ModelHintNtNtB*_6string6StringEEECs*_8shepherd
     .text.*_RINvNtCs*_4core3ptr13drop_in_placeINtNtNtNtCs*_5alloc11collections5btree3map8BTreeMapNtNtCs*_3std4path7PathBufbEECs*_14shepherd_stage
     .text.*_RINvNtCs*_4core3ptr13drop_in_placeNCNCNvNtNtCs*_14shepherd_stage5linux6keeper3run00EB*_
+    .text.*_RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_14shepherd_shell7reading7ReadingECs*_16shepherd_confine
+    .text.*_RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_14shepherd_shell7reading8WorktreeECs*_16shepherd_confine
     .text.*_RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_14shepherd_stage5store4ViewECs*_16shepherd_confine
     .text.*_RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_14shepherd_stage5store5StageEB*_.*
     .text.*_RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_14shepherd_stage5store6LayoutEB*_
@@ -1455,10 +1511,12 @@ SECTIONS {
     .text.*_RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_15shepherd_ledger9decisions8DecisionECs*_16shepherd_confine
     .text.*_RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_15shepherd_policy7verdict5PartsECs*_16shepherd_confine
     .text.*_RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_16shepherd_confine3run6ReportECs*_8shepherd
-    .text.*_RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_16shepherd_confine5audit6OthersEB*_
     .text.*_RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_16shepherd_confine5terms5TermsEB*_
     .text.*_RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_16shepherd_confine5terms5TermsECs*_8shepherd
     .text.*_RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_16shepherd_confine5terms6BoundsEB*_
+    .text.*_RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_16shepherd_confine6caches5WordsEB*_
+    .text.*_RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_16shepherd_confine6others5WatchEB*_
+    .text.*_RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_16shepherd_confine6others6OthersEB*_
     .text.*_RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_16shepherd_confine8presence8PresenceEB*_
     .text.*_RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_16shepherd_confine8snapshot8SnapshotEB*_
     .text.*_RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_16shepherd_project6config11ShellConfigECs*_8shepherd
@@ -1473,21 +1531,26 @@ SECTIONS {
     .text.*_RINvNtCs*_4core3ptr13drop_in_placeNtNtNtCs*_14shepherd_stage5linux4plan4PlanEB*_
     .text.*_RINvNtCs*_4core3ptr13drop_in_placeNtNtNtCs*_14shepherd_stage5linux4plan5MountEB*_
     .text.*_RINvNtCs*_4core3ptr13drop_in_placeNtNtNtCs*_14shepherd_stage5linux9namespace8EntranceEB*_
+    .text.*_RINvNtCs*_4core3ptr13drop_in_placeNtNtNtCs*_16shepherd_confine6others4text4TextEB*_
     .text.*_RINvNtCs*_4core3ptr13drop_in_placeNtNtNtCs*_3std2io5error5ErrorECs*_14shepherd_stage.*
+    .text.*_RINvNtCs*_4core3ptr13drop_in_placeNtNtNtCs*_3std2io5error5ErrorECs*_16shepherd_confine.*
     .text.*_RINvNtCs*_4core3ptr13drop_in_placeNtNtNtNtCs*_12clap_builder6parser7matches11arg_matches10ArgMatchesECs*_8shepherd
     .text.*_RINvNtCs*_4core3ptr13drop_in_placeNtNtNtNtCs*_12clap_builder6parser7matches11matched_arg10MatchedArgEB*_
     .text.*_RINvNtCs*_4core3ptr13drop_in_placeNtNtNtNtCs*_12clap_builder6parser7matches11matched_arg10MatchedArgECs*_8shepherd
     .text.*_RINvNtCs*_4core3ptr13drop_in_placeSNtNtCs*_14shepherd_stage5store5StageECs*_16shepherd_confine
+    .text.*_RINvNtCs*_5alloc3str17join_generic_copyehNtNtB*_6string6StringECs*_16shepherd_confine
     .text.*_RINvNtCs*_6anyhow5error11object_dropNtNtCs*_15shepherd_policy7verdict7RefusalECs*_16shepherd_confine
     .text.*_RINvNtCs*_6anyhow5error15object_downcastNtNtCs*_15shepherd_policy7verdict7RefusalECs*_16shepherd_confine
     .text.*_RINvNtNtCs*_14shepherd_stage6change11path_format11deserializeQINtNtCs*_10serde_json2de12DeserializerNtNtB*_4read9SliceReadEEB*_
     .text.*_RINvNtNtCs*_14shepherd_stage6change11path_format9serializeQINtNtCs*_10serde_json3ser10SerializerQINtNtCs*_5alloc3vec3VechEEECs*_16shepherd_confine
     .text.*_RINvNtNtCs*_3std3sys9backtrace28___rust_begin_short_backtraceNCNCNCINvNtNtB*_6thread9lifecycle15spawn_uncheckedNCNCNvMNtCs*_16shepherd_project3gitNtB*_3Git5query00INtNtCs*_4core6option6OptionINtNtB*_6result6ResultuNtNtNtB*_2io5error5ErrorEEEs_000uEB*_
     .text.*_RINvNtNtCs*_3std3sys9backtrace28___rust_begin_short_backtraceNCNCNvMNtCs*_16shepherd_project3gitNtB*_3Git5query00INtNtCs*_4core6option6OptionINtNtB*_6result6ResultuNtNtNtB*_2io5error5ErrorEEEB*_
+    .text.*_RINvNtNtNtCs*_4core4iter8adapters7flatten17and_then_or_clearINtNtB*_10filter_map9FilterMapINtNtNtB*_5slice4iter4IterNtNtCs*_14shepherd_shell7reading7CommandENCNCNvMs_NtNtCs*_16shepherd_confine6others3gitNtB*_9GitWrites5among00ENtB*_5WriteNvYB*_NtNtNtB*_6traits8iterator8Iterator4nextEB*_
     .text.*_RINvNtNtNtCs*_4core5slice4sort6stable14driftsort_mainRNtNtCs*_3std4path4PathNvYB*_NtNtB*_3cmp10PartialOrd2ltINtNtCs*_5alloc3vec3VecB*_EECs*_16shepherd_confine
     .text.*_RINvNtNtNtNtCs*_3std3sys12thread_local6native5eager7destroyINtNtCs*_4core4cell4CellNtNtNtB*_6thread9spawnhook10SpawnHooksEEB*_
+    .text.*_RINvNtNtNtNtCs*_4core5slice4sort6shared9smallsort25insertion_sort_shift_leftRNtNtCs*_5alloc6string6StringNvYB*_NtNtB*_3cmp10PartialOrd2ltECs*_16shepherd_confine
     .text.*_RINvNtNtNtNtCs*_4core5slice4sort6shared9smallsort25insertion_sort_shift_leftReNvYB*_NtNtB*_3cmp10PartialOrd2ltECs*_16shepherd_confine
-    .text.*_RINvNtNtNtNtCs*_4core5slice4sort6shared9smallsort25insertion_sort_shift_leftTNtNtCs*_3std4path7PathBufNtNtCs*_16shepherd_confine8snapshot7ContentENCINvMNtCs*_5alloc5sliceSB*_7sort_byNCINvXs1o_NtNtNtB*_11collections5btree3mapINtB*_8BTreeMapB*_B*_EINtNtNtNtB*_4iter6traits7collect12FromIteratorB*_E9from_iterINtNtNtB*_8adapters3map3MapINtNtNtB*_3vec9into_iter8IntoIterRNtB*_4PathENCNvMs_B*_NtB*_8Snapshot4takes2_0EE0E0EB*_
+    .text.*_RINvNtNtNtNtCs*_4core5slice4sort6shared9smallsort25insertion_sort_shift_leftTNtNtCs*_3std4path7PathBufNtNtCs*_16shepherd_confine8snapshot7ContentENCINvMNtCs*_5alloc5sliceSB*_7sort_byNCINvXs1o_NtNtNtB*_11collections5btree3mapINtB*_8BTreeMapB*_B*_EINtNtNtNtB*_4iter6traits7collect12FromIteratorB*_E9from_iterINtNtNtB*_8adapters3map3MapINtNtNtB*_3vec9into_iter8IntoIterRNtB*_4PathENCNvMs0_B*_NtB*_8Snapshot4takes3_0EE0E0EB*_
     .text.*_RINvNtNtNtNtCs*_4core5slice4sort6shared9smallsort25insertion_sort_shift_leftTTNtNtCs*_15shepherd_ledger4time9TimestampxENtNtB*_9decisions8DecisionENCINvMNtCs*_5alloc5sliceSB*_7sort_byNCINvXs1o_NtNtNtB*_11collections5btree3mapINtB*_8BTreeMapB*_B*_EINtNtNtNtB*_4iter6traits7collect12FromIteratorB*_E9from_iterINtNtNtB*_8adapters3map3MapINtNtB*_6filter6FilterINtNtNtB*_3vec9into_iter8IntoIterTxB*_EENCINvMs_B*_NtNtB*_8database6Ledger14last_decisionsNCNvB*_15decisions_since0E0ENCB*_s_0EE0E0EB*_
     .text.*_RINvNtNtNtNtCs*_4core5slice4sort6stable5drift4sortRNtNtCs*_3std4path4PathNvYB*_NtNtB*_3cmp10PartialOrd2ltECs*_16shepherd_confine
     .text.*_RINvNvMs2_NtCs*_5alloc7raw_vecINtB*_11RawVecInnerpE7reserve21do_reserve_and_handleNtNtB*_5alloc6GlobalECs*_12clap_builder.*
@@ -1499,7 +1562,6 @@ SECTIONS {
     .text.*_RINvNvXs8_NtCs*_10serde_json2deINtB*_9SeqAccesspENtNtCs*_10serde_core2de9SeqAccess17next_element_seed16has_next_elementNtNtB*_4read9SliceReadECs*_14shepherd_stage
     .text.*_RINvNvXs8_NtCs*_10serde_json2deINtB*_9SeqAccesspENtNtCs*_10serde_core2de9SeqAccess17next_element_seed16has_next_elementNtNtB*_4read9SliceReadECs*_16shepherd_project
     .text.*_RINvNvXsa_NtCs*_10serde_json2deINtB*_9MapAccesspENtNtCs*_10serde_core2de9MapAccess13next_key_seed12has_next_keyNtNtB*_4read9SliceReadECs*_14shepherd_stage
-    .text.*_RINvNvXsa_NtCs*_10serde_json2deINtB*_9MapAccesspENtNtCs*_10serde_core2de9MapAccess13next_key_seed12has_next_keyNtNtB*_4read9SliceReadECs*_16shepherd_project
     .text.*_RINvXNvNtCs*_15shepherd_ledger9decisionss_1__NtB*_8DecisionNtNtCs*_10serde_core2de11Deserialize11deserializeQINtNtCs*_10serde_json2de12DeserializerNtNtB*_4read9SliceReadEEB*_
     .text.*_RINvXNvNtCs*_15shepherd_policy5scope1__NtB*_5ScopeNtNtCs*_10serde_core3ser9Serialize9serializeQINtNtCs*_10serde_json3ser10SerializerQINtNtCs*_5alloc3vec3VechEEECs*_16shepherd_confine
     .text.*_RINvXNvXNvNtCs*_15shepherd_ledger9decisionss1_1__NtB*_6ActionNtNtCs*_10serde_core2de11Deserialize11deserializeNtB*_14___FieldVisitorNtB*_7Visitor9visit_strNtNtCs*_10serde_json5error5ErrorEB*_
@@ -1510,6 +1572,7 @@ SECTIONS {
     .text.*_RINvXs3_NtCs*_10serde_core2deINtNtCs*_4core6marker11PhantomDataINtNtB*_6option6OptionNtNtCs*_15shepherd_policy8identity10DispatchIdEENtB*_15DeserializeSeed11deserializeQINtNtCs*_10serde_json2de12DeserializerNtNtB*_4read9SliceReadEECs*_16shepherd_project
     .text.*_RINvXs3_NtCs*_10serde_core2deINtNtCs*_4core6marker11PhantomDataINtNtB*_6option6OptionNtNtCs*_15shepherd_policy8identity7SessionEENtB*_15DeserializeSeed11deserializeQINtNtCs*_10serde_json2de12DeserializerNtNtB*_4read9SliceReadEECs*_15shepherd_ledger
     .text.*_RINvXs3_NtCs*_10serde_core2deINtNtCs*_4core6marker11PhantomDataINtNtB*_6option6OptionNtNtCs*_15shepherd_policy8identity7SessionEENtB*_15DeserializeSeed11deserializeQINtNtCs*_10serde_json2de12DeserializerNtNtB*_4read9SliceReadEECs*_16shepherd_project
+    .text.*_RINvXs3_NtCs*_10serde_core2deINtNtCs*_4core6marker11PhantomDataINtNtB*_6option6OptionNtNtCs*_15shepherd_policy8task_ref7TaskRefEENtB*_15DeserializeSeed11deserializeQINtNtCs*_10serde_json2de12DeserializerNtNtB*_4read9SliceReadEECs*_16shepherd_project
     .text.*_RINvXs3_NtCs*_10serde_core2deINtNtCs*_4core6marker11PhantomDataINtNtB*_6option6OptionNtNtCs*_5alloc6string6StringEENtB*_15DeserializeSeed11deserializeQINtNtCs*_10serde_json2de12DeserializerNtNtB*_4read9SliceReadEECs*_16shepherd_project
     .text.*_RINvXs3_NtCs*_10serde_core2deINtNtCs*_4core6marker11PhantomDataINtNtCs*_5alloc3vec3VecNtNtB*_6string6StringEENtB*_15DeserializeSeed11deserializeQINtNtCs*_10serde_json2de12DeserializerNtNtB*_4read9SliceReadEECs*_16shepherd_project
     .text.*_RINvXs3_NtCs*_10serde_core2deINtNtCs*_4core6marker11PhantomDataINtNtCs*_5alloc3vec3VecNtNtCs*_14shepherd_stage5layer5LayerEENtB*_15DeserializeSeed11deserializeQINtNtCs*_10serde_json2de12DeserializerNtNtB*_4read9SliceReadEEB*_
@@ -1523,15 +1586,19 @@ SECTIONS {
     .text.*_RINvXs3_NtCs*_10serde_core2deINtNtCs*_4core6marker11PhantomDatamENtB*_15DeserializeSeed11deserializeQINtNtCs*_10serde_json2de12DeserializerNtNtB*_4read9SliceReadEECs*_14shepherd_stage
     .text.*_RINvXs6_NtCs*_10serde_json2deQINtB*_12DeserializerNtNtB*_4read9SliceReadENtNtCs*_10serde_core2de12Deserializer15deserialize_i64NtNvXsS_NtB*_5implsxNtB*_11Deserialize11deserialize16PrimitiveVisitorECs*_16shepherd_project
     .text.*_RINvXs6_NtCs*_10serde_json2deQINtB*_12DeserializerNtNtB*_4read9SliceReadENtNtCs*_10serde_core2de12Deserializer18deserialize_stringNtNtB*_5impls13StringVisitorECs*_16shepherd_project
+    .text.*_RINvXs7_NtCs*_10serde_json3serINtB*_8CompoundQINtNtCs*_5alloc3vec3VechENtB*_16CompactFormatterENtNtCs*_10serde_core3ser15SerializeStruct15serialize_fieldIB*_NtNtB*_6string6StringEECs*_16shepherd_confine
     .text.*_RINvXs7_NtCs*_10serde_json3serINtB*_8CompoundQINtNtCs*_5alloc3vec3VechENtB*_16CompactFormatterENtNtCs*_10serde_core3ser15SerializeStruct15serialize_fieldINtNtCs*_4core6option6OptionNtNtB*_6string6StringEECs*_16shepherd_confine
     .text.*_RINvXs7_NtCs*_10serde_json3serINtB*_8CompoundQINtNtCs*_5alloc3vec3VechENtB*_16CompactFormatterENtNtCs*_10serde_core3ser15SerializeStruct15serialize_fieldNtNtCs*_15shepherd_policy8identity5ActorECs*_16shepherd_confine
     .text.*_RINvXsr_NtNtCs*_10serde_core2de5implsNtNtCs*_3std4path7PathBufNtB*_11Deserialize11deserializeQINtNtCs*_10serde_json2de12DeserializerNtNtB*_4read9SliceReadEECs*_16shepherd_project
     .text.*_RINvYINtNtCs*_10serde_json2de9SeqAccessNtNtB*_4read9SliceReadENtNtCs*_10serde_core2de9SeqAccess12next_elementxECs*_14shepherd_stage
     .text.*_RINvYQINtNtCs*_10serde_json2de12DeserializerNtNtB*_4read9SliceReadENtNtCs*_10serde_core2de12Deserializer24___deserialize_content_v1NtNtNtNtCs*_5serde7private2de7content14ContentVisitorECs*_14shepherd_stage
+    .text.*_RNCINvNvNtNtNtNtCs*_4core4iter6traits8iterator8Iterator8find_map5checkNtNtCs*_3std4path7PathBufTB*_NtNtCs*_14shepherd_stage6change4TimeEQNCNvMNtCs*_16shepherd_confine6cachesNtB*_6Caches7to_opens1_0E0B*_
     .text.*_RNCINvNvXs_NtNtNtCs*_4core4iter8adapters4takeINtB*_4TakepENtNtNtB*_6traits8iterator8Iterator8try_fold5checkTjReEuINtNtNtB*_3ops12control_flow11ControlFlowNtNtCs*_5alloc6string6StringENCINvNvB*_8find_map5checkB*_B*_NCNvMNtCs*_16shepherd_confine6prefixNtB*_6Script4read0E0E0B*_
-    .text.*_RNCINvNvXsi_NtNtNtCs*_4core4iter8adapters7flattenINtB*_13FlattenCompatppENtNtNtB*_6traits8iterator8Iterator8try_fold7flattenINtNtB*_3map3MapINtNtB*_5chain5ChainINtNtNtB*_5array4iter8IntoIterReKj4_EIB*_INtNtNtB*_5slice4iter4IterNtNtCs*_5alloc6string6StringENCNCNvMNtCs*_16shepherd_confine6cachesNtB*_6Caches7to_open00EENCNCB*_s_00EuINtNtNtB*_3ops12control_flow11ControlFlowNtNtCs*_3std4path7PathBufENCINvNvB*_4find5checkB*_QQNCB*_s1_0E0E0B*_
+    .text.*_RNCINvNvXsi_NtNtNtCs*_4core4iter8adapters7flattenINtB*_13FlattenCompatppENtNtNtB*_6traits8iterator8Iterator8try_fold7flattenINtNtB*_3map3MapINtNtB*_5chain5ChainINtNtNtB*_5array4iter8IntoIterReKj4_EIB*_INtNtNtB*_5slice4iter4IterNtNtCs*_5alloc6string6StringENCNCNvMNtCs*_16shepherd_confine6cachesNtB*_6Caches7to_open00EENCNCB*_s_00EuINtNtNtB*_3ops12control_flow11ControlFlowTNtNtCs*_3std4path7PathBufNtNtCs*_14shepherd_stage6change4TimeEEQNCINvNvB*_8find_map5checkB*_B*_QNCB*_s1_0E0E0B*_
     .text.*_RNCINvNvXsi_NtNtNtCs*_4core4iter8adapters7flattenINtB*_13FlattenCompatppENtNtNtB*_6traits8iterator8Iterator8try_fold7flattenNtNtCs*_3std2fs7ReadDiruINtNtNtB*_3ops12control_flow11ControlFlowNtNtB*_4path7PathBufENCINvB*_15try_flatten_oneINtNtB*_6result6ResultNtB*_8DirEntryNtNtNtB*_2io5error5ErrorEuB*_NCINvNtB*_3map12map_try_foldB*_B*_uB*_NCNvNtCs*_16shepherd_confine5audit7watched0NCINvNvB*_4find5checkB*_QNCB*_s_0E0E0E0E0B*_
     .text.*_RNCINvNvXsi_NtNtNtCs*_4core4iter8adapters7flattenINtB*_13FlattenCompatppENtNtNtB*_6traits8iterator8Iterator8try_fold7flattenNtNtCs*_3std2fs7ReadDiruINtNtNtB*_3ops12control_flow11ControlFlowNtNtCs*_15shepherd_policy5scope5ScopeENCINvB*_15try_flatten_oneINtNtB*_6result6ResultNtB*_8DirEntryNtNtNtB*_2io5error5ErrorEuB*_NCINvNtB*_3map12map_try_foldB*_NtNtB*_4path7PathBufuB*_NCNvMNtCs*_16shepherd_confine8presenceNtB*_8Presence6otherss0_0NCINvNtB*_6filter15filter_try_foldB*_uB*_NCB*_s1_0NCINvNvB*_8find_map5checkB*_B*_QNCB*_0E0E0E0E0E0B*_
+    .text.*_RNCINvNvXsi_NtNtNtCs*_4core4iter8adapters7flattenINtB*_13FlattenCompatppENtNtNtB*_6traits8iterator8Iterator8try_fold7flattenNtNtCs*_3std2fs7ReadDiruINtNtNtB*_3ops12control_flow11ControlFlowNtNtCs*_16shepherd_project6ticket6TicketENCINvB*_15try_flatten_oneINtNtB*_6result6ResultNtB*_8DirEntryNtNtNtB*_2io5error5ErrorEuB*_NCINvNvB*_8find_map5checkB*_B*_QNCNvMs0_B*_NtNtB*_7project7Project12open_tickets0E0E0E0B*_
+    .text.*_RNCNCNvNtCs*_16shepherd_confine5audit3runs_00B*_
     .text.*_RNCNvMs_NtNtCs*_14shepherd_stage5linux9namespaceNtB*_5IdMap3new0B*_
     .text.*_RNCNvNtCs*_16shepherd_confine5audit3run0B*_
     .text.*_RNCNvNtCs*_16shepherd_confine5audit3runs_0B*_
@@ -1539,13 +1606,13 @@ SECTIONS {
     .text.*_RNSINvNtNtNtCs*_12clap_builder6parser7matches11arg_matches20unwrap_downcast_intoNtNtNtCs*_3std3ffi6os_str8OsStringE5reifyCs*_8shepherd
     .text.*_RNSNvYNCINvNtNtCs*_3std6thread9lifecycle15spawn_uncheckedNCNCNvMNtCs*_16shepherd_project3gitNtB*_3Git5query00INtNtCs*_4core6option6OptionINtNtB*_6result6ResultuNtNtNtB*_2io5error5ErrorEEEs_0INtNtNtB*_3ops8function6FnOnceuE9call_once6vtableB*_
     .text.*_RNvCs*_5shlex5split
+    .text.*_RNvMNtCs*_14shepherd_shell7optionsNtB*_7Options4only
     .text.*_RNvMNtCs*_14shepherd_stage5storeNtB*_5Store10unattended
     .text.*_RNvMNtCs*_14shepherd_stage5storeNtB*_5Store6create
     .text.*_RNvMNtCs*_14shepherd_stage7signalsNtB*_6Shield5raise
-    .text.*_RNvMNtCs*_16shepherd_confine5auditNtB*_6Others9wrote_git
     .text.*_RNvMNtCs*_16shepherd_confine5termsNtB*_6Bounds12is_protected
     .text.*_RNvMNtCs*_16shepherd_confine5termsNtB*_6Bounds8decision
-    .text.*_RNvMNtCs*_16shepherd_confine6cachesNtB*_6Caches16is_worth_opening
+    .text.*_RNvMNtCs*_16shepherd_confine6cachesNtB*_6Caches13worth_opening
     .text.*_RNvMNtCs*_16shepherd_confine6cachesNtB*_6Caches3new
     .text.*_RNvMNtCs*_16shepherd_confine6cachesNtB*_6Caches4memo
     .text.*_RNvMNtCs*_16shepherd_confine6prefixNtB*_6Script4read
@@ -1559,21 +1626,24 @@ SECTIONS {
     .text.*_RNvMNtNtCs*_12clap_builder6parser9validatorNtB*_9Validator8validate
     .text.*_RNvMNtNtCs*_14shepherd_stage5linux4planNtB*_7Builder7overlay
     .text.*_RNvMNtNtCs*_14shepherd_stage5linux6keeperNtB*_6Report7receive
+    .text.*_RNvMNtNtCs*_16shepherd_confine6others4textNtB*_4Text4read
     .text.*_RNvMNtNtNtCs*_12clap_builder6parser7matches11matched_argNtB*_10MatchedArg13new_val_group
     .text.*_RNvMNtNtNtCs*_3std3sys2fd4unixNtB*_8FileDesc11read_to_end
     .text.*_RNvMNtNtNtNtCs*_3std3sys7process4unix4unixNtNtB*_6common7Command5spawn.*
     .text.*_RNvMNtNtNtNtCs*_6memchr4arch6x86_644avx26memchrNtB*_3One9rfind_raw
     .text.*_RNvMs0_NtCs*_10serde_json5errorNtB*_5Error6syntax
     .text.*_RNvMs0_NtCs*_14shepherd_stage5storeNtB*_5Stage3run
-    .text.*_RNvMs0_NtCs*_14shepherd_stage5storeNtB*_5Stage6layout
+    .text.*_RNvMs0_NtCs*_14shepherd_stage5storeNtB*_5Stage6layout.*
     .text.*_RNvMs0_NtCs*_14shepherd_stage5storeNtB*_5Stage6remove
     .text.*_RNvMs0_NtCs*_14shepherd_stage5storeNtB*_5Stage7is_live
     .text.*_RNvMs0_NtCs*_14shepherd_stage5storeNtB*_5Stage7reserve.*
     .text.*_RNvMs0_NtCs*_14shepherd_stage5storeNtB*_5Stage8is_blank
-    .text.*_RNvMs0_NtCs*_14shepherd_stage5storeNtB*_5Stage9note_path
-    .text.*_RNvMs0_NtCs*_14shepherd_stage6changeNtB*_5Stamp2at
     .text.*_RNvMs0_NtCs*_14shepherd_stage7processNtB*_4Tail4read
+    .text.*_RNvMs0_NtCs*_16shepherd_confine8snapshotNtB*_8Snapshot10refs_since
+    .text.*_RNvMs0_NtCs*_16shepherd_confine8snapshotNtB*_8Snapshot11files_since
+    .text.*_RNvMs0_NtCs*_16shepherd_confine8snapshotNtB*_8Snapshot4take
     .text.*_RNvMs0_NtCs*_16shepherd_project6ticketNtNtB*_7project7Project10own_ticket
+    .text.*_RNvMs0_NtCs*_16shepherd_project6ticketNtNtB*_7project7Project12open_tickets
     .text.*_RNvMs0_NtCs*_16shepherd_project6ticketNtNtB*_7project7Project12spend_ticket
     .text.*_RNvMs0_NtCs*_16shepherd_project6ticketNtNtB*_7project7Project6caller
     .text.*_RNvMs0_NtCs*_16shepherd_project6ticketNtNtB*_7project7Project6ticket
@@ -1585,25 +1655,25 @@ SECTIONS {
     .text.*_RNvMs16_NtCs*_3std4pathNtB*_4Path15__with_extension
     .text.*_RNvMs16_NtCs*_3std4pathNtB*_4Path6parent
     .text.*_RNvMs1_Cs*_8clap_lexNtB*_9ParsedArg8to_short
+    .text.*_RNvMs1_NtCs*_14shepherd_stage6changeNtB*_5Stamp2at
     .text.*_RNvMs2_NtCs*_3std2fsNtB*_4File15set_permissions
     .text.*_RNvMs2_NtCs*_3std2fsNtB*_4File8metadata
     .text.*_RNvMs3_NtCs*_10serde_json2deINtB*_12DeserializerNtNtB*_4read9SliceReadE10peek_errorCs*_15shepherd_ledger
-    .text.*_RNvMs3_NtCs*_10serde_json2deINtB*_12DeserializerNtNtB*_4read9SliceReadE12parse_numberCs*_16shepherd_project
     .text.*_RNvMs3_NtCs*_10serde_json2deINtB*_12DeserializerNtNtB*_4read9SliceReadE13parse_integerCs*_14shepherd_stage
-    .text.*_RNvMs3_NtCs*_10serde_json2deINtB*_12DeserializerNtNtB*_4read9SliceReadE13parse_integerCs*_16shepherd_project
     .text.*_RNvMs3_NtCs*_10serde_json2deINtB*_12DeserializerNtNtB*_4read9SliceReadE7end_mapCs*_14shepherd_stage
-    .text.*_RNvMs3_NtCs*_10serde_json2deINtB*_12DeserializerNtNtB*_4read9SliceReadE7end_mapCs*_16shepherd_project
     .text.*_RNvMs3_NtCs*_10serde_json2deINtB*_12DeserializerNtNtB*_4read9SliceReadE7end_seqCs*_14shepherd_stage
     .text.*_RNvMs3_NtCs*_10serde_json2deINtB*_12DeserializerNtNtB*_4read9SliceReadE7end_seqCs*_16shepherd_project
     .text.*_RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecINtNtB*_3vec3VecNtNtNtCs*_12clap_builder4util2id2IdEE8grow_oneB*_
     .text.*_RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecNtNtCs*_12clap_builder7mkeymap3KeyE8grow_oneB*_
     .text.*_RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecNtNtCs*_14shepherd_stage5layer5LayerE8grow_oneB*_
+    .text.*_RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecNtNtCs*_16shepherd_confine5judge8StandingE8grow_oneB*_
     .text.*_RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecNtNtNtCs*_12clap_builder7builder3arg3ArgE8grow_oneB*_
     .text.*_RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecNtNtNtCs*_12clap_builder7builder9arg_group8ArgGroupE8grow_oneB*_
     .text.*_RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecNtNtNtCs*_14shepherd_stage5linux4plan5MountE8grow_oneB*_
     .text.*_RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecNtNtNtNtCs*_12clap_builder6parser7matches11matched_arg10MatchedArgE8grow_oneB*_
     .text.*_RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecNtNtNtNtNtCs*_3std12backtrace_rs9symbolize5gimli4mmap4MmapE8grow_oneB*_
     .text.*_RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecPaE8grow_oneCs*_3std
+    .text.*_RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecRNtNtCs*_14shepherd_shell3arg3ArgE8grow_oneB*_
     .text.*_RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecReE8grow_oneCs*_12clap_builder
     .text.*_RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecTNtNtNtCs*_3std3ffi6os_str8OsStringB*_EE8grow_oneB*_
     .text.*_RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecTOhFUKCB*_EuENtNtCs*_3std5alloc6SystemE8grow_oneB*_
@@ -1620,6 +1690,7 @@ SECTIONS {
     .text.*_RNvMs5_NtNtCs*_12clap_builder7builder7commandNtB*_7Command14required_graph
     .text.*_RNvMs5_NtNtCs*_3std2io5errorNtB*_5Error4kind.*
     .text.*_RNvMs6_NtNtNtNtCs*_5alloc11collections5btree3map5entryINtB*_11VacantEntryNtNtCs*_3std4path7PathBufbE12insert_entryCs*_14shepherd_stage
+    .text.*_RNvMsC_NtCs*_3std2fsNtB*_8DirEntry8metadata
     .text.*_RNvMsF_NtCs*_3std2fsNtB*_10DirBuilder7__create
     .text.*_RNvMsF_NtCs*_5alloc3vecINtB*_3VecNtNtNtCs*_14shepherd_stage5linux4plan5MountE8push_mutB*_
     .text.*_RNvMsY_NtCs*_3std7processNtB*_5Child16wait_with_output
@@ -1628,8 +1699,6 @@ SECTIONS {
     .text.*_RNvMs_NtCs*_16shepherd_confine6cachesNtB*_5Words2of
     .text.*_RNvMs_NtCs*_16shepherd_confine6cachesNtB*_5Words6cleans
     .text.*_RNvMs_NtCs*_16shepherd_confine6cachesNtB*_5Words7removes
-    .text.*_RNvMs_NtCs*_16shepherd_confine8snapshotNtB*_8Snapshot10refs_since
-    .text.*_RNvMs_NtCs*_16shepherd_confine8snapshotNtB*_8Snapshot11files_since
     .text.*_RNvMs_NtNtCs*_12clap_builder6parser6parserNtB*_6Parser12add_defaults
     .text.*_RNvMs_NtNtCs*_12clap_builder6parser6parserNtB*_6Parser15parse_opt_value
     .text.*_RNvMs_NtNtCs*_12clap_builder6parser6parserNtB*_6Parser15push_arg_values
@@ -1664,25 +1733,29 @@ SECTIONS {
     .text.*_RNvMsn_NtCs*_5alloc4syncINtB*_3ArcNtNtNtNtCs*_3std3sys2fs4unix12InnerReadDirE9drop_slowB*_
     .text.*_RNvMsr_NtCs*_3std4pathNtB*_7PathBuf14__set_extension
     .text.*_RNvMsz_NtNtNtCs*_5alloc11collections5btree3mapINtB*_8IntoIterNtNtB*_6string6StringB*_E10dying_nextCs*_16shepherd_confine
-    .text.*_RNvMsz_NtNtNtCs*_5alloc11collections5btree3mapINtB*_8IntoIterNtNtB*_6string6StringTINtNtB*_3vec3VecINtNtCs*_4core6option6OptionNtNtCs*_14shepherd_stage6change5StampEEbEE10dying_nextCs*_16shepherd_confine
     .text.*_RNvMsz_NtNtNtCs*_5alloc11collections5btree3mapINtB*_8IntoIterNtNtCs*_3std4path7PathBufNtNtB*_7set_val9SetValZSTE10dying_nextCs*_16shepherd_confine
     .text.*_RNvMsz_NtNtNtCs*_5alloc11collections5btree3mapINtB*_8IntoIterNtNtCs*_3std4path7PathBufNtNtCs*_16shepherd_confine8snapshot7ContentE10dying_nextB*_
+    .text.*_RNvMsz_NtNtNtCs*_5alloc11collections5btree3mapINtB*_8IntoIterNtNtCs*_3std4path7PathBufNtNtCs*_16shepherd_confine8snapshot8SnapshotE10dying_nextB*_
     .text.*_RNvMsz_NtNtNtCs*_5alloc11collections5btree3mapINtB*_8IntoIterNtNtCs*_3std4path7PathBufbE10dying_nextCs*_14shepherd_stage
     .text.*_RNvMsz_NtNtNtCs*_5alloc11collections5btree3mapINtB*_8IntoIterNtNtNtCs*_3std3ffi6os_str8OsStringINtNtCs*_4core6option6OptionB*_EE10dying_nextB*_.*
     .text.*_RNvMsz_NtNtNtCs*_5alloc11collections5btree3mapINtB*_8IntoIterNtNtNtCs*_3std3ffi6os_str8OsStringINtNtCs*_4core6option6OptionB*_EE10dying_nextCs*_14shepherd_stage
     .text.*_RNvMsz_NtNtNtCs*_5alloc11collections5btree3mapINtB*_8IntoIterNtNtNtCs*_3std3ffi6os_str8OsStringINtNtCs*_4core6option6OptionB*_EE10dying_nextCs*_16shepherd_project
+    .text.*_RNvMsz_NtNtNtCs*_5alloc11collections5btree3mapINtB*_8IntoIterRNtNtB*_6string6StringNtNtB*_7set_val9SetValZSTE10dying_nextCs*_16shepherd_confine
     .text.*_RNvMsz_NtNtNtCs*_5alloc11collections5btree3mapINtB*_8IntoIterRNtNtCs*_3std4path4PathNtNtB*_7set_val9SetValZSTE10dying_nextCs*_16shepherd_confine
     .text.*_RNvMsz_NtNtNtCs*_5alloc11collections5btree3mapINtB*_8IntoIterTNtNtCs*_15shepherd_ledger4time9TimestampxENtNtB*_9decisions8DecisionE10dying_nextB*_
     .text.*_RNvNtCs*_14shepherd_stage5files11remove_tree
     .text.*_RNvNtCs*_14shepherd_stage5files16write_atomically
     .text.*_RNvNtCs*_14shepherd_stage7process12run_in_place
+    .text.*_RNvNtCs*_15shepherd_policy4path12without_dots
     .text.*_RNvNtCs*_16shepherd_confine3run3run
     .text.*_RNvNtCs*_16shepherd_confine3run6staged
     .text.*_RNvNtCs*_16shepherd_confine4held7new_ids
     .text.*_RNvNtCs*_16shepherd_confine5audit3run
+    .text.*_RNvNtCs*_16shepherd_confine5audit5doubt
     .text.*_RNvNtCs*_16shepherd_confine6prefix12command_line
     .text.*_RNvNtCs*_16shepherd_confine6settle7recover
     .text.*_RNvNtCs*_16shepherd_confine6shells11users_shell
+    .text.*_RNvNtCs*_16shepherd_confine7ignored21untracked_and_ignored
     .text.*_RNvNtCs*_16shepherd_project5paths10is_program
     .text.*_RNvNtCs*_3std3env11current_dir
     .text.*_RNvNtCs*_3std3env7vars_os
@@ -1695,6 +1768,7 @@ SECTIONS {
     .text.*_RNvNtNtCs*_12clap_builder6parser9validator23gather_direct_conflicts
     .text.*_RNvNtNtCs*_14shepherd_stage5linux4plan6c_path
     .text.*_RNvNtNtCs*_14shepherd_stage5linux6keeper3run
+    .text.*_RNvNtNtCs*_16shepherd_confine6others4text7path_of
     .text.*_RNvNtNtCs*_3std3sys2fs11remove_file
     .text.*_RNvNtNtCs*_3std3sys2fs12canonicalize
     .text.*_RNvNtNtCs*_3std3sys2fs14remove_dir_all
@@ -1735,22 +1809,23 @@ SECTIONS {
     .text.*_RNvXNtNtCs*_4core4iter8adaptersINtB*_12GenericShuntINtNtB*_3map3MapINtNtNtB*_3ops5range5RangejENCNvMs0_NtNtCs*_14shepherd_stage5linux9namespaceNtB*_8Entrance3new0EINtNtB*_6result6ResultNtNtB*_7convert10InfallibleNtNtNtCs*_3std2io5error5ErrorEENtNtNtB*_6traits8iterator8Iterator4nextB*_
     .text.*_RNvXNtNtCs*_5alloc3vec21spec_from_iter_nestedINtB*_3VecNtNtB*_6string6StringEINtB*_18SpecFromIterNestedB*_INtNtNtNtCs*_12clap_builder6parser7matches11arg_matches6ValuesB*_EE9from_iterCs*_8shepherd
     .text.*_RNvXNtNtCs*_5alloc3vec21spec_from_iter_nestedINtB*_3VecNtNtNtCs*_12clap_builder7builder14possible_value13PossibleValueEINtB*_18SpecFromIterNestedB*_INtNtB*_5boxed3BoxDNtNtNtNtCs*_4core4iter6traits8iterator8Iteratorp4ItemB*_EL_EE9from_iterB*_.*
+    .text.*_RNvXNtNtNtCs*_5alloc11collections5btree3mapINtB*_8BTreeMapNtNtCs*_3std4path7PathBufNtNtCs*_16shepherd_confine8snapshot8SnapshotENtNtNtCs*_4core3ops4drop4Drop4dropB*_
     .text.*_RNvXs0_NtNtCs*_4core3str7patternNtB*_12CharSearcherNtB*_15ReverseSearcher15next_match_back.*
     .text.*_RNvXs0_NtNtNtCs*_4core4iter8adapters10filter_mapINtB*_9FilterMapINtNtB*_6filter6FilterINtNtB*_3map3MapINtNtB*_7flatten7FlattenIB*_INtNtB*_6option8IntoIterNtNtCs*_3std2fs7ReadDirEEENCNvMNtCs*_16shepherd_confine8presenceNtB*_8Presence6otherss0_0ENCB*_s1_0ENCB*_0ENtNtNtB*_6traits8iterator8Iterator4nextB*_
+    .text.*_RNvXs0_NtNtNtCs*_4core4iter8adapters10filter_mapINtB*_9FilterMapINtNtB*_7flatten7FlattenIB*_INtNtB*_6result8IntoIterNtNtCs*_3std2fs7ReadDirEEENCNvMs0_NtCs*_16shepherd_project6ticketNtNtB*_7project7Project12open_tickets0ENtNtNtB*_6traits8iterator8Iterator4nextB*_
     .text.*_RNvXs0_NtNtNtCs*_4core4iter8adapters10filter_mapINtB*_9FilterMapINtNtNtB*_5slice4iter4IterNtNtNtCs*_8shepherd8commands8dispatch9OperationENCNvXso_NtNtCs*_12clap_builder7builder12value_parserINtB*_15EnumValueParserB*_ENtB*_16TypedValueParser15possible_values0ENtNtNtB*_6traits8iterator8Iterator9size_hintB*_
     .text.*_RNvXs0_NtNtNtCs*_4core4iter8adapters10filter_mapINtB*_9FilterMapINtNtNtB*_5slice4iter4IterNtNtNtNtCs*_8shepherd8commands7confine4exec7ModeArgENCNvXso_NtNtCs*_12clap_builder7builder12value_parserINtB*_15EnumValueParserB*_ENtB*_16TypedValueParser15possible_values0ENtNtNtB*_6traits8iterator8Iterator4nextB*_
     .text.*_RNvXs0_NtNtNtCs*_4core4iter8adapters10filter_mapINtB*_9FilterMapINtNtNtB*_5slice4iter5SplithNCINvNtCs*_15shepherd_ledger5spool4readTxNtNtB*_9decisions8DecisionEE0ENCB*_s_0ENtNtNtB*_6traits8iterator8Iterator4nextB*_
     .text.*_RNvXs0_NtNtNtCs*_4core4iter8adapters10filter_mapINtB*_9FilterMapINtNtNtB*_5slice4iter5SplithNCNvNtNtCs*_14shepherd_stage5linux6mounts5parses_0ENCB*_0ENtNtNtB*_6traits8iterator8Iterator4nextB*_
-    .text.*_RNvXs0_NtNtNtCs*_4core4iter8adapters10filter_mapINtB*_9FilterMapINtNtNtNtCs*_5alloc11collections5btree3set8IntoIterRNtNtCs*_3std4path4PathENCNvMs_NtCs*_16shepherd_confine8snapshotNtB*_8Snapshot11files_since0ENtNtNtB*_6traits8iterator8Iterator4nextB*_
+    .text.*_RNvXs0_NtNtNtCs*_4core4iter8adapters10filter_mapINtB*_9FilterMapINtNtNtNtCs*_5alloc11collections5btree3set8IntoIterRNtNtCs*_3std4path4PathENCNvMs0_NtCs*_16shepherd_confine8snapshotNtB*_8Snapshot11files_since0ENtNtNtB*_6traits8iterator8Iterator4nextB*_
     .text.*_RNvXs0_NtNtNtCs*_4core4iter8adapters3mapINtB*_3MapINtNtB*_5chain5ChainIB*_IB*_INtNtB*_6filter6FilterINtNtNtB*_5slice4iter4IterTNtNtCs*_3std4path7PathBufNtNtCs*_16shepherd_project5seals4SealEENCNvNtCs*_16shepherd_confine5audit7watcheds0_0ENCB*_s1_0EIB*_IB*_INtNtB*_7flatten7FlattenIB*_INtNtB*_6result8IntoIterNtNtB*_2fs7ReadDirEEENCB*_0ENCB*_s_0EEINtNtNtB*_5array4iter8IntoIterB*_Kj2_EENCB*_s2_0ENtNtNtB*_6traits8iterator8Iterator4nextB*_
     .text.*_RNvXs0_NtNtNtCs*_4core4iter8adapters3mapINtB*_3MapINtNtB*_5chain5ChainINtNtB*_6filter6FilterINtNtB*_6copied6CopiedINtNtNtNtCs*_5alloc11collections5btree3set4IterReEENCNvMNtCs*_16shepherd_confine6cachesNtB*_6Caches9removable0EIB*_INtNtNtB*_5array4iter8IntoIterB*_Kj4_ENCB*_s_0EENCB*_s0_0ENtNtNtB*_6traits8iterator8Iterator4nextB*_
-    .text.*_RNvXs0_NtNtNtCs*_4core4iter8adapters3mapINtB*_3MapINtNtB*_6filter6FilterINtNtNtB*_5slice4iter4IterNtNtCs*_3std4path7PathBufENCNvMNtCs*_16shepherd_confine6cachesNtB*_6Caches7to_opens6_0ENCB*_s7_0ENtNtNtB*_6traits8iterator8Iterator4nextB*_
+    .text.*_RNvXs0_NtNtNtCs*_4core4iter8adapters3mapINtB*_3MapINtNtB*_6filter6FilterINtNtNtB*_5slice4iter4IterTNtNtCs*_3std4path7PathBufNtNtCs*_14shepherd_stage6change4TimeEENCNvMNtCs*_16shepherd_confine6cachesNtB*_6Caches7to_opens3_0ENCB*_s4_0ENtNtNtB*_6traits8iterator8Iterator4nextB*_
     .text.*_RNvXs1_NtCs*_10serde_json3serQINtB*_10SerializerQINtNtCs*_5alloc3vec3VechEENtNtCs*_10serde_core3ser10Serializer13serialize_strCs*_14shepherd_stage
     .text.*_RNvXs1_NtCs*_4core7convertReINtB*_4IntoNtNtNtCs*_12clap_builder7builder10styled_str9StyledStrE4intoB*_
     .text.*_RNvXs1_NtCs*_8anstream4autoINtB*_10AutoStreamNtNtNtCs*_3std2io5stdio6StderrENtB*_5Write9write_fmtCs*_8shepherd
-    .text.*_RNvXs1_NtNtNtCs*_4core3ops8function5implsQNCNvMNtCs*_16shepherd_confine6cachesNtB*_6Caches7to_opens1_0INtB*_5FnMutTRNtNtCs*_3std4path7PathBufEE8call_mutB*_
-    .text.*_RNvXs1_NtNtNtCs*_4core3ops8function5implsQNCNvMs_NtCs*_16shepherd_confine8snapshotNtB*_8Snapshot10refs_since0INtB*_5FnMutTRRNtNtCs*_5alloc6string6StringEE8call_mutB*_
     .text.*_RNvXs1_NtNtNtCs*_4core4iter8adapters6filterINtB*_6FilterINtNtB*_3map3MapINtNtB*_7flatten7FlattenNtNtCs*_3std2fs7ReadDirENCNvMNtCs*_14shepherd_stage5storeNtB*_5Store5sweep0ENCB*_s_0ENtNtNtB*_6traits8iterator8Iterator4nextB*_
+    .text.*_RNvXs1_NtNtNtCs*_4core4iter8adapters6filterINtB*_6FilterINtNtB*_3map3MapINtNtNtNtCs*_5alloc11collections5btree3set8IntoIterRNtNtB*_6string6StringENCNvMs0_NtCs*_16shepherd_confine8snapshotNtB*_8Snapshot10refs_since0ENCB*_s_0ENtNtNtB*_6traits8iterator8Iterator4nextB*_
     .text.*_RNvXs1_NtNtNtCs*_4core4iter8adapters6filterINtB*_6FilterINtNtNtB*_3str4iter5SplitNCNvMs_NtCs*_16shepherd_confine6cachesNtB*_5Words2of0ENCB*_s_0ENtNtNtB*_6traits8iterator8Iterator4nextB*_
     .text.*_RNvXs1_NtNtNtCs*_8shepherd8commands7confine4execNtB*_4ArgsNtNtCs*_12clap_builder6derive14FromArgMatches20from_arg_matches_mut
     .text.*_RNvXs1i_NtCs*_4core3fmtRNtNtCs*_15shepherd_policy7verdict7RefusalNtB*_7Display3fmtCs*_8shepherd
@@ -1763,15 +1838,16 @@ SECTIONS {
     .text.*_RNvXsB_NtCs*_15shepherd_policy8identityNtB*_5ActorNtNtCs*_4core3cmp9PartialEq2eq
     .text.*_RNvXsK_NtNtCs*_4core3fmt3numoNtB*_8LowerHex3fmt
     .text.*_RNvXs_NtCs*_14shepherd_stage5storeNtB*_7SweeperNtNtNtCs*_4core3ops4drop4Drop4drop
+    .text.*_RNvXs_NtCs*_14shepherd_stage7processNtNtCs*_3std7process5ChildNtB*_7Running11ends_within
     .text.*_RNvXs_NtCs*_14shepherd_stage7processNtNtCs*_3std7process5ChildNtB*_7Running6finish
     .text.*_RNvXs_NtCs*_14shepherd_stage7signalsNtB*_6ShieldNtNtNtCs*_4core3ops4drop4Drop4drop
     .text.*_RNvXs_NtCs*_5shlex5bytesNtB*_5ShlexNtNtNtNtCs*_4core4iter6traits8iterator8Iterator4next
     .text.*_RNvXs_NtCs*_6anyhow5errorNtB*_5ErrorINtNtCs*_4core7convert4FromNtNtCs*_15shepherd_policy7verdict7RefusalE4fromCs*_16shepherd_confine
     .text.*_RNvXs_NtCs*_8anstream3fmtINtB*_7AdapterNCNvNtB*_5strip9write_fmt0ENtNtCs*_4core3fmt5Write9write_strB*_.*
     .text.*_RNvXs_NtNtCs*_5alloc3vec14spec_from_iterINtB*_3VecNtNtNtCs*_3std3ffi6os_str8OsStringEINtB*_12SpecFromIterB*_INtNtB*_9into_iter8IntoIterB*_EE9from_iterCs*_8shepherd
-    .text.*_RNvXs_NtNtCs*_5alloc3vec21spec_from_iter_nestedINtB*_3VecNtNtB*_6string6StringEINtB*_18SpecFromIterNestedB*_INtNtCs*_4core6option8IntoIterB*_EE9from_iterCs*_16shepherd_confine
+    .text.*_RNvXs_NtNtCs*_5alloc3vec21spec_from_iter_nestedINtB*_3VecNtNtB*_6string6StringEINtB*_18SpecFromIterNestedB*_INtNtNtNtCs*_4core4iter8adapters5chain5ChainINtNtB*_6option8IntoIterB*_EB*_EE9from_iterCs*_16shepherd_confine
     .text.*_RNvXs_NtNtCs*_6rustix2io5errnoNtNtNtNtB*_7backend2io5errno5ErrnoNtNtCs*_4core3fmt7Display3fmt
-    .text.*_RNvXs_NtNtNtCs*_4core4iter8adapters4takeINtB*_4TakeINtNtB*_6filter6FilterINtNtB*_5chain5ChainINtNtB*_7flatten7FlatMapNtNtCs*_3std4path9AncestorsINtNtB*_3map3MapIB*_INtNtNtB*_5array4iter8IntoIterReKj4_EIB*_INtNtNtB*_5slice4iter4IterNtNtCs*_5alloc6string6StringENCNCNvMNtCs*_16shepherd_confine6cachesNtB*_6Caches7to_open00EENCNCB*_s_00ENCB*_s_0EINtNtB*_10filter_map9FilterMapINtNtNtNtB*_11collections5btree3map4KeysB*_TINtNtB*_3vec3VecINtNtB*_6option6OptionNtNtCs*_14shepherd_stage6change5StampEEbEENCB*_s0_0EENCB*_s1_0EENtNtNtB*_6traits8iterator8Iterator4nextB*_
+    .text.*_RNvXs_NtNtNtCs*_4core4iter8adapters4takeINtB*_4TakeINtNtB*_10filter_map9FilterMapINtNtB*_5chain5ChainINtNtB*_7flatten7FlatMapNtNtCs*_3std4path9AncestorsINtNtB*_3map3MapIB*_INtNtNtB*_5array4iter8IntoIterReKj4_EIB*_INtNtNtB*_5slice4iter4IterNtNtCs*_5alloc6string6StringENCNCNvMNtCs*_16shepherd_confine6cachesNtB*_6Caches7to_open00EENCNCB*_s_00ENCB*_s_0EIB*_INtNtNtNtB*_11collections5btree3map4KeysB*_NtB*_5KnownENCB*_s0_0EENCB*_s1_0EENtNtNtB*_6traits8iterator8Iterator4nextB*_
     .text.*_RNvXsa_NtCs*_3std2fsNtB*_4FileNtNtB*_2io4Read11read_to_end
     .text.*_RNvXsa_NtCs*_5alloc3vecINtB*_3VecNtNtCs*_14shepherd_stage5layer5LayerENtNtCs*_4core5clone5Clone5cloneB*_
     .text.*_RNvXsa_NtCs*_5alloc3vecINtB*_3VecNtNtNtCs*_15shepherd_policy5scope4glob4GlobENtNtCs*_4core5clone5Clone5cloneCs*_16shepherd_confine
@@ -1793,7 +1869,6 @@ SECTIONS {
     .text.*_RNvXsm_NtNtCs*_5alloc11collections9vec_dequeINtNtB*_3vec3VechEINtNtCs*_4core7convert4FromINtB*_8VecDequehEE4fromCs*_14shepherd_stage
     .text.*_RNvXso_NtNtCs*_12clap_builder7builder12value_parserINtB*_15EnumValueParserNtNtNtNtCs*_8shepherd8commands7confine4exec7ModeArgENtB*_16TypedValueParser9parse_refB*_
     .text.*_RNvXss_NtNtCs*_3std2io5stdioNtB*_10StderrLockNtB*_5Write9write_all
-    .text.*_RNvXss_NtNtCs*_4core3str4iterNtB*_5LinesNtNtNtNtB*_4iter6traits8iterator8Iterator4next
     .text.*_RNvXst_NtNtCs*_4core3str7patternReNtB*_7Pattern15is_contained_in.*
     .text.*_RNvXsu_NtNtCs*_4core3fmt3nummNtB*_8LowerHex3fmt
     .text.*_RNvXsv_NtNtCs*_4core3str7patternNtB*_11StrSearcherNtB*_8Searcher10next_match
