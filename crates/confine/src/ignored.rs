@@ -121,7 +121,8 @@ fn has_exceptions(root: &Path, folder: &Path, source: &Path, rule: &[u8]) -> boo
     }
     let name = folder.file_name().unwrap_or_default().to_string_lossy();
     let files = folder.ancestors().map(|above| above.join(".gitignore")).chain([source.into()]);
-    files.into_iter().any(|file| {
+    // A rule in the folder itself outranks those above it.
+    files.filter(|file| file.starts_with(folder) || !source.starts_with(folder)).any(|file| {
         let may_reach = |exception: &str| {
             let folders = exception.trim_end().trim_end_matches('/').rsplit_once('/');
             file.starts_with(folder)

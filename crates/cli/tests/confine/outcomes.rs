@@ -310,6 +310,13 @@ fn a_cache_passes_no_file_that_a_rule_takes_back() {
 }
 
 #[test]
+fn a_cache_that_ignores_itself_is_mounted_whatever_the_rules_above_take_back() {
+    let m = Machine::plain();
+    m.write(".gitignore", "!.env.example\n").write(".venv/.gitignore", "*\n");
+    m.exec("", "grep -q '/.venv ' /proc/mounts").ok();
+}
+
+#[test]
 fn a_new_folder_lands_if_it_leads_into_the_scope_or_ignores_itself() {
     let m = Machine::plain();
     m.exec("new/deep/x.rs", "mkdir -p new/deep").ok().silent();
