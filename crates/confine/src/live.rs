@@ -42,13 +42,14 @@ pub(crate) fn need(bounds: &Bounds, dir: &Path) -> Result<Need> {
 }
 
 /// Whether its words write nothing. Nothing is provably read-only after an `export`, or with a
-/// redirection, which is looked at apart.
+/// redirection or a `tee`, whose files are looked at apart.
 fn is_idle(command: &Command) -> bool {
     let by_itself = || {
         let words: Vec<_> = command.words.iter().map(Option::as_deref).collect::<Option<_>>()?;
         Some(!words.is_empty() && shepherd_shell::read(&shlex::try_join(words).ok()?).read_only)
     };
-    command.read_only || leads("export", &command.words) || by_itself() == Some(true)
+    let is_known = ["export", "kill", "tee"].iter().any(|name| leads(name, &command.words));
+    command.read_only || is_known || by_itself() == Some(true)
 }
 
 fn leads(entry: &str, words: &[Word]) -> bool {
@@ -59,7 +60,9 @@ fn leads(entry: &str, words: &[Word]) -> bool {
 
 /// Whether staging would hold back none of the files that the command's output goes to.
 fn redirects_may_land(bounds: &Bounds, start: &Path, command: &Command) -> Result<bool> {
-    for file in &command.redirects {
+    let copies = if leads("tee", &command.words) { &command.words[1..] } else { &[] };
+    let copies = copies.iter().filter(|word| word.as_deref() != Some("-a"));
+    for file in command.redirects.iter().chain(copies) {
         let Some(file) = file else { return Ok(false) };
         let Some(dir) = command.dir.as_deref().or(file.starts_with('/').then_some("")) else {
             return Ok(false);

@@ -122,12 +122,14 @@ fn an_audit_only_command_unstages_nothing_beside_it() {
         "touch live; echo x > top",
         "touch live > top",
         "touch live >& top",
+        "touch live; echo x | tee -a run.log top",
         "{ touch live; } > top",
     ] {
         m.exec("", script).code(77).stderr_has("audit_only");
         assert_eq!((m.exists("live"), m.read("top")), (false, "old\n".into()));
     }
-    m.exec("", "export PORT=1; cd mine && touch live > run.log 2> $TMPDIR/x | cat").code(77);
+    m.exec("", "export PORT=1; cd mine && touch live > run.log 2> $TMPDIR/x | tee -a b.log")
+        .code(77);
     assert!(m.exists("mine/live"));
 }
 
