@@ -14,7 +14,7 @@ use shepherd_stage::{Launch, run_in_place};
 use crate::others::{Author, Watch};
 use crate::snapshot::Snapshot;
 use crate::terms::Bounds;
-use crate::undo::Trail;
+use crate::undo::{self, Trail};
 use crate::{Finding, Mode, Report};
 
 /// An agent reads the notice, so a long list is cut.
@@ -31,14 +31,14 @@ pub(crate) fn run(bounds: &Bounds, launch: &Launch, fallback: Option<&str>) -> R
             Place::Sealed(Seal::State | Seal::OtherTree)
         )
     };
-    let snapshot = || {
-        Snapshot::take(root, &watched(bounds), &|path| {
+    let snapshot = |earlier: Option<&Snapshot>| {
+        Snapshot::take(root, earlier, &watched(bounds), &|path| {
             bounds.is_protected(path) && !is_others(path)
         })
     };
-    let before = snapshot()?;
+    let before = snapshot(None)?;
     let exit = run_in_place(launch)?;
-    let after = snapshot()?;
+    let after = snapshot(Some(&before))?;
     let others = watch.others()?;
 
     let (mut landed, mut doubtful, mut charges) = (Vec::new(), Vec::new(), Vec::new());
@@ -73,6 +73,9 @@ pub(crate) fn run(bounds: &Bounds, launch: &Launch, fallback: Option<&str>) -> R
             );
             charges.push((moved.name.to_owned(), refusal, trail));
         }
+    }
+    if !charges.is_empty() {
+        undo::expire(bounds.project);
     }
     let mut findings = Vec::new();
     for (subject, refusal, trail) in charges {

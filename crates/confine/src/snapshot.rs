@@ -95,14 +95,18 @@ pub(crate) struct Snapshot {
     /// Branches, tags, the stash and `HEAD`, with the commit or branch that each names.
     refs: BTreeMap<String, String>,
     commit: Option<String>,
+    /// The paths of the submodules.
+    links: Vec<PathBuf>,
     /// Those that are checked out.
     submodules: BTreeMap<PathBuf, Self>,
 }
 
 impl Snapshot {
     /// `watched` are files that git does not look at. An ignored file counts if it is `protected`.
+    /// With an `earlier` snapshot, the submodules are those that it found.
     pub(crate) fn take(
         root: &Path,
+        earlier: Option<&Self>,
         watched: &[PathBuf],
         protected: &dyn Fn(&Path) -> bool,
     ) -> Result<Self> {
@@ -110,7 +114,9 @@ impl Snapshot {
             ["status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames"];
         let listing = ["-uall", "--ignored=matching", "--ignore-submodules=dirty"];
         let status = Git::new(root).query(&[&args[..], &listing].concat(), &[])?;
-        let mut snapshot = Self { submodules: submodules(root, protected)?, ..Self::default() };
+        let links = earlier.map_or_else(|| links(root), |earlier| Ok(earlier.links.clone()))?;
+        let submodules = submodules(root, &links, protected);
+        let mut snapshot = Self { links, submodules, ..Self::default() };
         let mut paths: Vec<&Path> = watched.iter().map(PathBuf::as_path).collect();
         for record in records(&status) {
             let field = |index: usize| record.splitn(index + 1, |byte| *byte == b' ').nth(index);
@@ -238,17 +244,22 @@ impl Snapshot {
     }
 }
 
+fn links(root: &Path) -> Result<Vec<PathBuf>> {
+    let index = Git::new(root).query(&["ls-files", "-z", "--stage"], &[])?;
+    let links = index_entries(&index).filter(|(_, is_submodule)| *is_submodule);
+    Ok(links.map(|(path, _)| as_path(path).to_owned()).collect())
+}
+
 /// A submodule that git cannot read counts as not checked out.
 fn submodules(
     root: &Path,
+    links: &[PathBuf],
     protected: &dyn Fn(&Path) -> bool,
-) -> Result<BTreeMap<PathBuf, Snapshot>> {
-    let index = Git::new(root).query(&["ls-files", "-z", "--stage"], &[])?;
-    let take = |path: &Path| {
+) -> BTreeMap<PathBuf, Snapshot> {
+    let take = |path: &PathBuf| {
         let inner = Some(root.join(path)).filter(|inner| inner.join(".git").exists())?;
-        let snapshot = Snapshot::take(&inner, &[], &|file| protected(&path.join(file)));
-        Some((path.to_owned(), snapshot.ok()?))
+        let snapshot = Snapshot::take(&inner, None, &[], &|file| protected(&path.join(file)));
+        Some((path.clone(), snapshot.ok()?))
     };
-    let links = index_entries(&index).filter(|(_, is_submodule)| *is_submodule);
-    Ok(links.filter_map(|(path, _)| take(as_path(path))).collect())
+    links.iter().filter_map(take).collect()
 }
