@@ -102,6 +102,7 @@ fn alone((change, standing): (&Change, Standing)) -> Fate {
     match standing {
         Standing::Cache | Standing::Ignored if overtaken => Fate::Discard,
         Standing::Cache => Fate::Pass,
+        Standing::Ignored if change.appends.is_some() => Fate::Pass,
         Standing::Ignored if change.touched || change.was_folder() => Fate::Pass,
         Standing::Ignored => Fate::Replace,
         Standing::InScope if !change.raced => Fate::Land,

@@ -51,7 +51,7 @@ pub(crate) fn settle(
     } else {
         standing::read_changes(&stage, bounds, &caches)?
     };
-    vanished::mark(root, stage.started()?, &mut changes);
+    vanished::mark(project, stage.started()?, &mut changes)?;
     let mut changes = late::since(&seen.unwrap_or_default(), root, changes);
     let (mut standings, written) = standing::standings(&changes, bounds, &caches)?;
     match objection(bounds, doubt)? {

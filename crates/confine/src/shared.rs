@@ -5,7 +5,7 @@
 
 use std::collections::HashMap;
 use std::fs::File;
-use std::io::Read;
+use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use shepherd_policy::Refusal;
@@ -25,25 +25,30 @@ pub(crate) fn protect(root: &Path, changes: &mut [Change], standings: &mut [Stan
             && !(change.touched || change.implied || change.was_folder() || change.is_folder())
     };
     let mut databases = HashMap::new();
-    for (change, standing) in changes.iter().zip(&mut *standings) {
+    for (at, standing) in standings.iter_mut().enumerate() {
+        let change = &changes[at];
         if !is_at_stake(change, standing) {
             continue;
         }
         let edits_copy = change.after.as_ref().is_some_and(|entry| is_copy(&entry.source));
         let database = database_of(&change.path);
-        let refusal = if (edits_copy || database != change.path) && is_in_use(root, change) {
-            in_use(change)
-        } else if change.raced {
-            changed_meanwhile(change)
-        } else {
-            continue;
+        let is_open = (edits_copy || database != change.path) && is_in_use(root, change);
+        let refusal = match (is_open, change.raced) {
+            (true, _) => in_use(change),
+            (false, true) => changed_meanwhile(change),
+            (false, false) => continue,
         };
         let deleted = changes.binary_search_by(|other| other.path.cmp(&database));
         let deleted = deleted.is_ok_and(|at| changes[at].after.is_none());
         if !deleted && is_database(&root.join(&database)) {
             databases.insert(database, refusal);
-        } else if (late && change.raced) || (edits_copy && is_in_use(root, change)) {
+        } else if late && change.raced {
             *standing = Standing::Refused(refusal);
+        } else if edits_copy && is_open {
+            match added_lines(root, change) {
+                None => *standing = Standing::Refused(refusal),
+                offset => changes[at].appends = offset,
+            }
         }
     }
     if databases.is_empty() {
@@ -59,6 +64,24 @@ pub(crate) fn protect(root: &Path, changes: &mut [Change], standings: &mut [Stan
             change.touched = change.path.to_str().is_some_and(|path| path.ends_with("-shm"));
         }
     }
+}
+
+/// Where the lines start that the command added to a text file, if that is all that it did. Once
+/// both sides have lines of their own, only a log is taken to have been added to.
+fn added_lines(root: &Path, change: &Change) -> Option<u64> {
+    let entry = change.after.as_ref().filter(|entry| entry.stamp.kind == Kind::File)?;
+    let open = |file: &Path| File::open(file).ok().map(BufReader::new);
+    let (mut real, mut copy) = (open(&root.join(&change.path))?, open(&entry.source)?);
+    let (mut theirs, mut own, mut offset) = (String::new(), String::new(), 0);
+    while theirs == own {
+        offset += own.len() as u64;
+        theirs.clear();
+        own.clear();
+        real.read_line(&mut theirs).ok()?;
+        copy.read_line(&mut own).ok().filter(|length| *length > 0)?;
+    }
+    let is_log = change.path.extension().is_some_and(|end| end == "log");
+    (theirs.is_empty() || (is_log && change.raced)).then_some(offset)
 }
 
 /// Whether another process has the real file open for writing.

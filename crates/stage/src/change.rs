@@ -30,6 +30,9 @@ pub struct Change {
     /// Why a [whole](Self::whole) folder could not be read, so that nothing in it can be judged.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub unread: Option<String>,
+    /// The real file is to stay in place, and gain what the stored one has from this offset on.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub appends: Option<u64>,
 }
 
 impl Change {
@@ -44,6 +47,7 @@ impl Change {
             whole: false,
             implied: false,
             unread: None,
+            appends: None,
         }
     }
 

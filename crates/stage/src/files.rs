@@ -1,7 +1,7 @@
 //! File operations that the standard library lacks.
 
 use std::fs::{self, File, Metadata, Permissions};
-use std::io::{self, BufRead, BufReader};
+use std::io::{self, BufRead, BufReader, Seek, SeekFrom};
 use std::os::unix::fs::{MetadataExt, PermissionsExt, lchown, symlink};
 use std::path::Path;
 
@@ -32,6 +32,13 @@ pub fn copy_entry(from: &Path, to: &Path) -> io::Result<()> {
     }
     copy_owner(&metadata, to);
     set_modified(to, stamp.modified)
+}
+
+/// Adds to `to` what `from` has from `offset` on.
+pub(crate) fn append(from: &Path, offset: u64, to: &Path) -> io::Result<()> {
+    let mut from = File::open(from)?;
+    from.seek(SeekFrom::Start(offset))?;
+    io::copy(&mut from, &mut File::options().append(true).open(to)?).map(drop)
 }
 
 /// Only root can give a file away. For anyone else the copy is theirs, as with `cp -p`.

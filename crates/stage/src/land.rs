@@ -9,7 +9,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use crate::change::{Change, Entry, Kind, Stamp, Time, look};
-use crate::files::{alike, copy_entry, copy_owner, set_mode, set_modified};
+use crate::files::{alike, append, copy_entry, copy_owner, set_mode, set_modified};
 use crate::marks::{unmark, unmark_beneath};
 
 /// What becomes of the stored entries.
@@ -138,6 +138,9 @@ impl Landing<'_> {
         if let Some(now) = now {
             if Some(now) != change.before && alike((&entry.source, entry.stamp), (target, now)) {
                 return Ok(());
+            }
+            if let Some(offset) = change.appends.filter(|_| now.kind == Kind::File) {
+                return append(&entry.source, offset, target);
             }
             expect(change, Some(now))?;
             if change.touched && stored.nlink() == 1 {

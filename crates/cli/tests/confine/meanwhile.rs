@@ -79,7 +79,7 @@ fn a_file_that_another_process_is_writing_is_not_swapped_under_it() {
     let [mut log, _other, _wal] = ["a.log", "b.log", "dist/db-wal"].map(open);
     let _index = File::create(m.path("dist/db-shm")).unwrap();
     m.exec("", "echo reader >> dist/db-shm").ok().silent();
-    m.exec("", "echo b >> a.log; echo row >> dist/db; rm b.log dist/db-wal").code(77);
+    m.exec("", "echo b > a.log; echo row >> dist/db; rm b.log dist/db-wal").code(77);
     assert_eq!(
         m.held_changes(),
         ["modify a.log", "modify dist/db", "delete dist/db-wal"]
@@ -90,6 +90,29 @@ fn a_file_that_another_process_is_writing_is_not_swapped_under_it() {
     m.held(&["apply", id]).code(3).stderr_has("file-in-use");
     log.write_all(b"c\n").unwrap();
     assert_eq!((m.read("a.log"), m.exists("b.log")), ("a\nc\n".into(), false));
+}
+
+#[test]
+fn lines_added_to_a_log_that_another_process_is_writing_join_its_own() {
+    let m = Machine::plain();
+    m.write("a.log", "at 1\n");
+    let mut log = File::options().append(true).open(m.path("a.log")).unwrap();
+    m.exec("", "echo at 2 >> a.log").ok().silent();
+    assert_eq!(overlap(&m, "echo at 4 >> a.log", "echo at 3 >> a.log"), (0, String::new()));
+    log.write_all(b"at 5\n").unwrap();
+    assert_eq!(m.read("a.log"), "at 1\nat 2\nat 3\nat 4\nat 5\n");
+}
+
+#[test]
+fn a_deleted_file_can_be_restored_beside_a_sibling_but_not_past_its_deletion() {
+    let m = Machine::plain();
+    let sibling =
+        |script| format!("{} exec --scope mine -- {script}", env!("CARGO_BIN_EXE_shepherd"));
+    m.remove(m.path("mine/a"));
+    let restore = "git show HEAD:mine/a > mine/a";
+    assert_eq!(overlap(&m, restore, &sibling("cp mine/b mine/c")), (0, String::new()));
+    assert_eq!(overlap(&m, "sed -i s/old/new/ mine/a", &sibling("rm mine/a mine/c")).0, 77);
+    assert!(!m.exists("mine/a"));
 }
 
 #[test]

@@ -34,7 +34,7 @@ impl Draft {
         refusal: &Refusal,
         transfer: Transfer,
     ) -> Result<()> {
-        let mut change = Change { touched: false, unread: None, ..change.clone() };
+        let mut change = Change { touched: false, unread: None, appends: None, ..change.clone() };
         if let Some(entry) = change.after.as_mut().filter(|entry| entry.stamp.kind != Kind::Folder)
         {
             // A process that is still running may have removed it.
