@@ -91,10 +91,9 @@ fn ran_in_place(entry: &Decision) -> bool {
 
 pub(crate) fn strays(project: &Project, attempt: &Attempt) -> Result<Strays> {
     let (ledger, baseline) = (project.ledger()?, baseline(project, attempt)?);
-    let changes = baseline
-        .changes(project)?
-        .into_iter()
-        .filter(|path| !in_folder(path, &attempt.task.change));
+    let changes = baseline.changes(project)?;
+    let pulled = baseline.pulled(project, &changes)?;
+    let changes = changes.into_iter().filter(|path| !in_folder(path, &attempt.task.change));
     let (inside, outside): (BTreeSet<_>, BTreeSet<_>) =
         changes.partition(|path| attempt.scope.contains(path));
     let log =
@@ -110,7 +109,6 @@ pub(crate) fn strays(project: &Project, attempt: &Attempt) -> Result<Strays> {
             && other.task != attempt.task
             && other.ended.is_none_or(|end| end > attempt.started)
     });
-    let pulled = baseline.pulled(project)?;
     let accepted: Accepted = ledger.attempt_part(attempt, Part::Accepted)?.unwrap_or_default();
 
     let unseen =

@@ -32,14 +32,23 @@ impl Baseline {
     pub(crate) fn changes(&self, project: &Project) -> Result<BTreeSet<RepoPath>> {
         let mut changed = changed_since(project, &self.commit)?;
         changed.extend(self.dirty.keys().cloned());
+        // A submodule that is recorded as one path has no file's earlier content.
+        let whole =
+            self.dirty.keys().filter(|path| project.root().join(path).join(".git").exists());
+        let whole: BTreeSet<_> = whole.cloned().collect();
         changed.retain(|path| {
-            self.dirty.get(path).is_none_or(|before| *before != digest(project, path))
+            !is_within(&whole, path)
+                && self.dirty.get(path).is_none_or(|before| *before != digest(project, path))
         });
         Ok(changed)
     }
 
-    /// The paths that changed only because `HEAD` moved to commits which were not made here.
-    pub(crate) fn pulled(&self, project: &Project) -> Result<BTreeSet<RepoPath>> {
+    /// The `changes` that came only because `HEAD` moved to commits which were not made here.
+    pub(crate) fn pulled(
+        &self,
+        project: &Project,
+        changes: &BTreeSet<RepoPath>,
+    ) -> Result<BTreeSet<RepoPath>> {
         let now = head(project)?;
         let mut recent = moves(project, "1000");
         recent.truncate(
@@ -61,10 +70,17 @@ impl Baseline {
             let resumed = cause.split(": ").next().is_some_and(|verb| verb.ends_with("(continue)"));
             (resumed || !brought.iter().any(|verb| cause.starts_with(verb))).then_some(commit)
         });
-        let mut local = changed_since(project, &now)?;
-        local.extend(paths(edited_in(project, &made_here.collect::<Vec<_>>())?)?);
-        Ok(&paths(project.git().changed_between(&self.commit, &now)?)? - &local)
+        let edited = paths(edited_in(project, &made_here.collect::<Vec<_>>())?)?;
+        let moved = paths(project.git().changed_between(&self.commit, &now)?)?;
+        let mut pulled = changes - &changed_since(project, &now)?;
+        pulled.retain(|path| is_within(&moved, path) && !is_within(&edited, path));
+        Ok(pulled)
     }
+}
+
+/// Whether `listed` has `path`, or the submodule that holds it.
+fn is_within(listed: &BTreeSet<RepoPath>, path: &RepoPath) -> bool {
+    path.as_ref().ancestors().flat_map(RepoPath::new).any(|above| listed.contains(&above))
 }
 
 /// The files that the authors of `commits` edited. In a merge, those are the ones that differ from

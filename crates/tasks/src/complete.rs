@@ -11,7 +11,7 @@ use shepherd_project::layout::REPORTS;
 use crate::attempts::{needs_ledger, not_started, stored_attempt, was_completed};
 use crate::attribution::{baseline, in_folder, strays};
 use crate::change::flags;
-use crate::guard::{as_problem, drift, guard_of, log};
+use crate::guard::{as_problem, drift, guard_of, log, stored_capsule};
 
 use crate::verify::{missing_reds, unproven};
 use crate::{Change, GateReport, Selection, keel, scope_of, tree};
@@ -81,7 +81,7 @@ fn judge(
         Some(attempt) => {
             // A landing that was cut short is part of the work being judged.
             report.warnings.extend(recover(project, &no_veto));
-            judge_runs(project, &change, attempt, &capsule, &mut report)?;
+            judge_runs(project, &change, attempt, &mut report)?;
             judge_scope(project, attempt, &mut report)?;
         }
         None if entry.checked && was_completed(project, task, &capsule)? => {
@@ -108,13 +108,14 @@ pub(crate) fn reported(change: &Change, task: &Task, capsule: &Capsule) -> Vec<P
         .collect()
 }
 
+/// Judges the stored commands, as `verify` runs them. A script may since have been laid out anew.
 pub(crate) fn judge_runs(
     project: &Project,
     change: &Change,
     attempt: &Attempt,
-    capsule: &Capsule,
     report: &mut GateReport,
 ) -> Result<()> {
+    let capsule = stored_capsule(project, attempt)?;
     if capsule.run.is_empty() {
         return Ok(());
     }
@@ -127,7 +128,7 @@ pub(crate) fn judge_runs(
         report.add(unproven(&attempt.task, wanted, last, &content));
         report.runs.extend(last.cloned());
     }
-    let missing = missing_reds(&attempt.task, capsule, &runs);
+    let missing = missing_reds(&attempt.task, &capsule, &runs);
     if !missing.is_empty() && was_committed_ticked(project, change, attempt)? {
         report.warnings.push(
             "the task was committed as done before this start, so its red is self-reported".into(),

@@ -113,7 +113,7 @@ fn unverified(project: &Project, context: &Context) -> Result<Option<String>> {
     let task = change.reference(change.task(&capsule.task.id)?);
     let Some(attempt) = stored_attempt(project, &task)? else { return Ok(None) };
     let mut report = GateReport::about("task-complete", &task);
-    judge_runs(project, change, &attempt, capsule, &mut report)?;
+    judge_runs(project, change, &attempt, &mut report)?;
     let lacks_red = report.problems.iter().any(|it| it.code == "missing-strategy-evidence");
     let red = if lacks_red { " --red" } else { "" };
     Ok((!report.passed()).then(|| format!("shepherd verify{red} {}", flags(&task))))

@@ -123,9 +123,29 @@ pub(crate) fn fork_point(project: &Project, reference: &str) -> Result<String> {
 
 /// The paths at which the work tree differs from `commit`. A rename counts at both ends.
 pub(crate) fn changed_since(project: &Project, commit: &str) -> Result<BTreeSet<RepoPath>> {
-    let mut changed = paths(project.git().changed_since(commit, &[])?)?;
+    let mut changed = paths(changed_files(project, commit)?)?;
     changed.retain(|path| !is_bookkeeping(path));
     Ok(changed)
+}
+
+/// Git lists a submodule as one path. That stays only where its files cannot be compared, as when
+/// it is new or not checked out.
+fn changed_files(project: &Project, commit: &str) -> Result<BTreeSet<String>> {
+    let git = project.git();
+    let mut names = git.changed_since(commit, &[])?;
+    if !project.root().join(".gitmodules").exists() {
+        return Ok(names);
+    }
+    // By default, one that has only gained untracked files is not listed at all.
+    let diff = ["-c", "diff.ignoreSubmodules=none", "diff", "--name-only", "-z", commit, "--"];
+    names.extend(git.items(diff)?);
+    let within = |name: &str| {
+        let inner = Project::at(&project.root().join(name))?;
+        let pinned = git.text(["rev-parse", &format!("{commit}:{name}")]).ok()?;
+        let files = changed_files(&inner, &pinned).ok()?;
+        Some(files.iter().map(|file| format!("{name}/{file}")).collect())
+    };
+    Ok(names.into_iter().flat_map(|name| within(&name).unwrap_or_else(|| vec![name])).collect())
 }
 
 /// The present commit or, before the first, the empty tree.

@@ -191,3 +191,13 @@ fn context_suggests_completion_only_once_the_checks_have_passed() {
     repo.write("src/export/csv.txt", "done again\n");
     assert_eq!(next()["command"], verify);
 }
+
+#[test]
+fn a_script_that_is_laid_out_anew_after_the_start_can_still_be_proved() {
+    let repo =
+        Repo::new("- [ ] 1.1 T\n  - Touch: a\n  - Run:\n    ```\n    true\n    pwd\n    ```\n");
+    repo.cmd("gate task-start").ok();
+    repo.edit("true\n", "true\n\n");
+    repo.cmd("verify").ok();
+    repo.cmd("gate task-complete").ok();
+}

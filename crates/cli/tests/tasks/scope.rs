@@ -188,3 +188,27 @@ fn a_name_that_is_not_utf8_is_watched_like_any_other() {
     }
     repo.cmd(COMPLETE).ok();
 }
+
+#[test]
+fn a_submodule_is_judged_file_by_file() {
+    let repo = Repo::new("- [ ] 1.1 T\n  - Touch: lib/mine\n  - Run: true\n");
+    repo.sh("git init -q -b main lib && cd lib && touch mine old pulled && git add . && \
+             git commit -qm One && cd .. && git submodule -q add ./lib lib && git commit -qm Lib && \
+             git switch -qc upstream && echo 1 > lib/pulled && git -C lib commit -qam Two && \
+             git commit -qam Bump && git switch -q - && git -C lib checkout -q HEAD~")
+        .ok();
+    repo.cmd("gate task-start").ok();
+    repo.write("lib/new", "1\n");
+    repo.cmd("verify").ok();
+    assert_has(&repo.json(COMPLETE, 4)["problems"][0]["message"], "lib/new changed");
+
+    repo.cmd("task abandon").ok();
+    repo.cmd("gate task-start").ok();
+    repo.sh("git merge -q upstream && git -C lib checkout -q main").ok();
+    repo.write("lib/mine", "1\n").write("lib/old", "1\n");
+    repo.cmd("verify").ok();
+    let message = &repo.json(COMPLETE, 4)["problems"][0]["message"];
+    assert!(message.as_str().unwrap().starts_with("lib/old changed"), "{message}");
+    repo.write("lib/old", "");
+    repo.cmd(COMPLETE).ok();
+}
