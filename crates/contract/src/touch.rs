@@ -50,7 +50,10 @@ struct Listing {
     negated: bool,
 }
 
-const JOINERS: [&str; 6] = ["and", "or", "and/or", "plus", "also", "to"];
+const CONJUNCTIONS: [&str; 5] = ["and", "or", "and/or", "plus", "also"];
+/// The other words that lead from one path to the next, as in "`a` and its tests in `b`".
+const LINKS: &str = "to into in as with renamed moved a the its their new file files test tests \
+    和 与 及 以及";
 const NEGATIONS: [&str; 9] =
     ["not", "no", "never", "don't", "don’t", "except", "excluding", "without", "avoid"];
 
@@ -91,10 +94,12 @@ impl Listing {
             }
             prose = part;
             let mut joined = false;
+            let part = part.replace(" as well as ", " and ").replace(" as in ", " like ");
             for typed in part.split_whitespace() {
                 let word = typed.trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase();
-                if JOINERS.contains(&word.as_str()) {
+                if CONJUNCTIONS.contains(&word.as_str()) {
                     joined = true;
+                } else if LINKS.split(' ').any(|link| link == word) {
                 } else if word.is_empty() {
                     in_prose |= matches!(typed, "-" | ":");
                 } else if looks_like_path(typed, &word) {
@@ -112,9 +117,12 @@ impl Listing {
     }
 }
 
-/// `word` is `typed` without the punctuation round it.
+/// `word` is `typed` without the punctuation round it. `read/write`, `v1.2` and a label are no paths.
 fn looks_like_path(typed: &str, word: &str) -> bool {
-    (typed.contains('/') || word.contains('.') || typed.starts_with('.') || typed.starts_with("*."))
+    let has_extension = word.split('.').skip(1).any(|part| part.starts_with(char::is_alphabetic));
+    let is_marked = typed.starts_with('.') || typed.starts_with("*.") || typed.contains("/*");
+    (has_extension || is_marked || typed.ends_with('/'))
+        && !typed.ends_with(':')
         && !matches!(word, "e.g" | "i.e")
 }
 
@@ -122,10 +130,11 @@ fn looks_like_path(typed: &str, word: &str) -> bool {
 /// Brackets that are part of a name stay, as in `app/(shop)/page.tsx` and `copy (1).txt`.
 fn without_asides(entry: &str) -> String {
     let (mut kept, mut opened, mut in_code) = (String::new(), Vec::new(), false);
+    let first_code = entry.find('`').unwrap_or(entry.len());
     for (at, c) in entry.char_indices() {
         in_code ^= c == '`';
         if !in_code && matches!(c, '(' | '（') {
-            let follows_a_path = kept.ends_with([' ', '`', ',', '*']) || kept.ends_with("`]");
+            let follows_a_path = kept.ends_with([' ', '`', ',']) || kept.ends_with("`]");
             opened.push((kept.len(), follows_a_path || c == '（'));
         }
         kept.push(c);
@@ -135,8 +144,7 @@ fn without_asides(entry: &str) -> String {
         let after = entry[at + c.len_utf8()..].trim_start_matches(['.', '*', '_', ':']);
         let ends_word = after.is_empty() || after.starts_with([' ', ',', ';', '，', '、']);
         let (start, stands_apart) = opened.pop().unwrap_or_default();
-        let is_prose = || start == 0 && kept.contains('`');
-        if ends_word && (stands_apart || is_prose()) {
+        if ends_word && (stands_apart || (start == 0 && first_code < at)) {
             kept.truncate(start);
         }
     }

@@ -22,10 +22,16 @@ pub(super) fn entries(value: &str) -> Result<Option<Vec<String>>, JobError> {
     }
     let value = unbracket(value);
     let items = split_list(value);
-    let is_wordy = |item: &&str| item.split_whitespace().nth(2).is_some();
-    let has_path = value.contains('`') || value.split_whitespace().any(is_path_like);
-    if items.is_empty() || (!has_path && items.iter().any(is_wordy)) {
+    if items.is_empty() || (!has_path(value) && items.iter().copied().any(is_wordy)) {
         return Ok(None);
+    }
+    // As in `read-only, no edits`, which has nothing to exclude from.
+    let forbids = |item: &&str| {
+        let first = item.split(' ').next().unwrap_or_default();
+        ["no", "not", "read-only"].iter().any(|word| first.eq_ignore_ascii_case(word))
+    };
+    if !has_path(value) && items.iter().all(forbids) {
+        return Ok(Some(Vec::new()));
     }
     let entry = |(at, item): (usize, &str)| {
         let item = item.strip_prefix("and ").filter(|_| at > 0).map_or(item, str::trim);
@@ -38,6 +44,19 @@ pub(super) fn entries(value: &str) -> Result<Option<Vec<String>>, JobError> {
         }
     };
     items.into_iter().enumerate().map(entry).collect::<Result<_, _>>().map(Some)
+}
+
+fn is_wordy(item: &str) -> bool {
+    item.split_whitespace().nth(2).is_some()
+}
+
+fn has_path(text: &str) -> bool {
+    text.contains('`') || text.split_whitespace().any(is_path_like)
+}
+
+/// Whether an item that is nested under `parent` names no file.
+pub(super) fn is_remark(item: &str, parent: &str) -> bool {
+    !has_path(item) && (!is_only_paths(item) || (is_wordy(parent) && !has_path(parent)))
 }
 
 /// Whether a line holds paths and nothing else, so that it can belong to a list above it.

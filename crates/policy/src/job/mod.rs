@@ -6,7 +6,7 @@ use std::iter::Peekable;
 
 use serde::{Deserialize, Serialize};
 
-use self::entries::{entries, is_only_paths, unquote};
+use self::entries::{entries, is_only_paths, is_remark, unquote};
 use crate::TaskRef;
 
 /// What a dispatch asks for, as it was written.
@@ -37,7 +37,7 @@ pub enum JobError {
          spaces, and `!` before an exclusion"
     )]
     Ambiguous(String),
-    /// An item beneath another may add to it, narrow it or remark on it.
+    /// An item beneath another names a path, which may add to it, narrow it or remark on it.
     #[error(
         "`{0}` is nested in the `Scope:` list; write a flat list, with `!` before an exclusion"
     )]
@@ -199,7 +199,9 @@ fn bullets<'a>(lines: &mut Lines<'a>, depth: usize) -> Result<Vec<&'a str>, JobE
         match bullet(line) {
             // One space more or less is a slip, not a level.
             Some(item) if indent(line) > depth + 1 || line.get(depth..).is_some_and(is_tabbed) => {
-                return Err(JobError::Nested(item.chars().take(200).collect()));
+                if !is_remark(item, items.last().copied().unwrap_or_default()) {
+                    return Err(JobError::Nested(item.chars().take(200).collect()));
+                }
             }
             Some(item) if indent(line) + 1 >= depth && (!after_gap || is_only_paths(item)) => {
                 items.push(item);

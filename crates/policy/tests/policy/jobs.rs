@@ -72,7 +72,10 @@ fn an_odd_path_stays_whole() {
         assert_eq!(scope(&format!("Scope: {entry}")).unwrap(), [entry]);
     }
     assert_eq!(scope("Scope: `a, b and c.md`").unwrap(), ["a, b and c.md"]);
-    assert_eq!(scope("Scope: None."), Some(Vec::new()));
+    for nothing in ["None.", "no changes", "read-only, no edits"] {
+        assert_eq!(scope(&format!("Scope: {nothing}")), Some(Vec::new()), "{nothing}");
+    }
+    assert_eq!(scope("Scope:\n- a.rs\n  - add the parser\n- b.rs").unwrap(), ["a.rs", "b.rs"]);
 }
 
 #[test]
@@ -84,6 +87,7 @@ fn prose_names_no_job() {
         "Out of scope: src/import/**",
         "Mind the Scope: src/**",
         "Scope:\nWhatever it takes.",
+        "Scope:\n- Review the auth flow\n  - login\n  - expired tokens",
         "Scope:\n```\nfn main() {}\n```\n- src/a.rs",
     ] {
         assert_eq!(Job::from_prompt(prompt), Ok(Job::default()), "{prompt}");
