@@ -12,6 +12,10 @@ use crate::Index;
 use crate::packages::Packages;
 use crate::tree::Tree;
 
+/// How many namesakes on each side, in order of path, a symbol is compared with. A folder of
+/// plug-ins may have thousands, all variants.
+const NEAR: usize = 32;
+
 /// A public symbol, and where it is.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Found {
@@ -72,8 +76,10 @@ impl Index {
             }
         }
         let duplicates = groups.into_iter().filter_map(|((package, ..), same)| {
-            let repeated = same.iter().filter(|one| same.iter().any(|other| one.repeats(other)));
-            let symbols: Vec<_> = repeated.cloned().collect();
+            let near = |at: usize| same[at.saturating_sub(NEAR)..].iter().take(2 * NEAR + 1);
+            let repeats = |(at, one): &(usize, &Found)| near(*at).any(|other| one.repeats(other));
+            let repeated = same.iter().enumerate().filter(repeats);
+            let symbols: Vec<_> = repeated.map(|(_, one)| one.clone()).collect();
             let package = package.folder.strip_suffix('/').unwrap_or(".").to_owned();
             (!symbols.is_empty()).then_some(Duplicate { package, symbols })
         });

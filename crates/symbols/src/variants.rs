@@ -11,9 +11,16 @@ const TARGETS: &str = "unix posix linux windows win32 win64 macos darwin osx app
     aarch64 riscv riscv64 browser native dev development staging prod production";
 /// Targets only as in `Button.web.tsx`, being ordinary words elsewhere.
 const QUALIFIERS: &str = "web node server client";
+/// Files that choose among the targets, or serve the rest.
+const FRONTS: &str = "mod lib index init base common default fallback generic other stub \
+    unsupported local";
 const SETTINGS: &str = "settings config configs conf env environment environments";
 /// Folders whose entries a program finds by listing them, and asks for the same names.
 const LOADED: &str = "plugins extensions commands cmds cogs seeds seeders versions params";
+/// The names that it asks for, in lower case.
+const ASKED: &str = "name description desc describe aliases usage help category cooldown data meta \
+    config options builder command plugin register activate deactivate install load unload run \
+    execute autocomplete seed up down upgrade downgrade match";
 /// Files that a router finds by their name.
 const ROUTED: &str = "page layout route template sitemap icon opengraph-image twitter-image";
 
@@ -30,19 +37,36 @@ pub struct Site<'a> {
 pub fn are_variants(name: &str, one: Site<'_>, other: Site<'_>) -> bool {
     let differ = |[a, b]: [Option<&str>; 2]| a.is_some() && b.is_some() && a != b;
     let paths = [one.path, other.path];
-    let is_other_target = || targets(one.path) != targets(other.path);
     match Language::of(one.path) {
         // The compiler takes a second name in a folder for an error.
         None | Some(Language::Go) => false,
         Some(Language::Rust) => {
             differ([one, other].map(|site| Some(site.condition).filter(|it| !it.is_empty())))
-                || is_other_target()
+                || are_for_other_targets(paths)
         }
         Some(_) => {
-            is_other_target()
-                || differ(paths.map(loaded_unit))
+            differ(paths.map(loaded_unit)) && listed(ASKED, &name.to_lowercase())
+                || differ(paths.map(route))
                 || !name.contains(char::is_lowercase) && differ(paths.map(settings_file))
+                || are_for_other_targets(paths)
         }
+    }
+}
+
+/// A file that names no target of its own must be the other's namesake or front: `text.ts` has
+/// nothing to do with `browser-utils.ts`.
+fn are_for_other_targets([one, other]: [&str; 2]) -> bool {
+    let stands_for = |plain: &str, special: &str| {
+        words(stem(plain)).filter(|word| !word.is_empty()).all(|word| {
+            listed(FRONTS, word) || listed(QUALIFIERS, word) || words(special).any(|it| it == word)
+        })
+    };
+    let (own, others) = (targets(one), targets(other));
+    match (own.is_subset(&others), others.is_subset(&own)) {
+        (true, true) => false,
+        (true, false) => stands_for(one, other),
+        (false, true) => stands_for(other, one),
+        (false, false) => true,
     }
 }
 
@@ -61,11 +85,13 @@ fn settings_file(path: &str) -> Option<&str> {
     own.any(|word| listed(SETTINGS, word)).then(|| stem(path))
 }
 
-/// The route, plug-in or the like that the file is, or is part of.
+fn route(path: &str) -> Option<&str> {
+    (stem(path).starts_with('+') || listed(ROUTED, stem(path)) && is_under(path, "app"))
+        .then_some(path)
+}
+
+/// The plug-in or the like that the file is, or is part of.
 fn loaded_unit(path: &str) -> Option<&str> {
-    if stem(path).starts_with('+') || listed(ROUTED, stem(path)) && is_under(path, "app") {
-        return Some(path);
-    }
     let mut units = std::iter::successors(Some(path), |unit| Some(unit.rsplit_once('/')?.0));
     units.find(|unit| unit.rsplit('/').nth(1).is_some_and(|folder| listed(LOADED, folder)))
 }

@@ -190,6 +190,8 @@ fn variants_are_told_by_their_paths() {
         "open sys/unix/fs.rs sys/mod.rs",
         "Btn Btn.ios.tsx Btn.android.tsx",
         "Btn Btn.web.tsx Btn.tsx",
+        "read io/node.ts io/browser.ts",
+        "Command commands/a.py commands/b.py",
         "DEBUG settings/base.py settings/heroku.py",
         "environment environment.ts environment.prod.ts",
         "upgrade db/versions/a.py db/versions/b.py",
@@ -204,8 +206,11 @@ fn variants_are_told_by_their_paths() {
         "slug user.service.ts client.ts",
         "slug settings/a.py settings/b.py",
         "LIMIT a/config.py b/config.py",
-        "slug plugins/a/x.js plugins/a/y.js",
-        "slug commands/a.js text.js",
+        "run plugins/a/x.js plugins/a/y.js",
+        "run commands/a.js text.js",
+        "slug commands/a.js commands/b.js",
+        "slug src/text.ts src/browser-utils.ts",
+        "slug src/production/orders.py src/text.py",
     ] {
         assert!(!are(case), "{case}");
     }
