@@ -62,7 +62,9 @@ impl Listing {
         let entry = after_bullet(entry).filter(|rest| !rest.is_empty()).unwrap_or(entry);
         let (entry, mut listing) = (without_asides(entry), Self::default());
         for piece in pieces(without_remark_after_list(&entry)) {
-            if piece.matches('`').count() >= 2 || piece.trim().starts_with('`') {
+            if listing.paths.len() > MAX_ENTRIES {
+                break;
+            } else if piece.matches('`').count() >= 2 || piece.trim().starts_with('`') {
                 listing.take_spans(piece);
             } else {
                 listing.add(from_prose(piece), true);
@@ -129,6 +131,9 @@ fn looks_like_path(typed: &str, word: &str) -> bool {
 /// `entry` without its remarks in brackets, of which it may hold only the start or the end.
 /// Brackets that are part of a name stay, as in `app/(shop)/page.tsx` and `copy (1).txt`.
 fn without_asides(entry: &str) -> String {
+    if !['(', ')', '（', '）'].into_iter().any(|bracket| entry.contains(bracket)) {
+        return entry.to_owned();
+    }
     let (mut kept, mut opened, mut in_code) = (String::new(), Vec::new(), false);
     let first_code = entry.find('`').unwrap_or(entry.len());
     for (at, c) in entry.char_indices() {
