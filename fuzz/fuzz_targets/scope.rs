@@ -1,11 +1,13 @@
 //! A scope's clean form means what the scope did, and no overlap or widening goes unseen.
 //!
-//! The input is three lines: two scopes with tabs between their entries, and a path.
+//! The input is three lines: two scopes with tabs between their entries, and a path. It is also
+//! read as a prompt, for its job lines.
 #![no_main]
 
-use shepherd_policy::{RepoPath, Scope};
+use shepherd_policy::{Job, RepoPath, Scope};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
+    let _ = Job::from_prompt(text);
     let mut lines = text.split('\n');
     let mut scope = || Scope::new(lines.next()?.split('\t')).ok();
     let (Some(inner), Some(outer)) = (scope(), scope()) else { return };

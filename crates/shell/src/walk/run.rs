@@ -63,6 +63,8 @@ impl Walk<'_> {
     fn assigned_class(&mut self, word: &Word, name: &str) -> Class {
         let Some((Piece::Bare(first), rest)) = word.0.split_first() else { return Class::Text };
         match first.strip_prefix(name).and_then(|text| text.strip_prefix('=')) {
+            // An `=` in an element's subscript starts no value.
+            _ if !is_name(name) => Class::Text,
             Some("") if let Some(class) = self.class_of_value(rest) => class,
             Some("") if matches!(rest.first(), Some(Piece::Expansion { .. })) => Class::Text,
             Some(_) => Class::of(&self.value(word).after(name.len() + 1)),

@@ -17,6 +17,13 @@ fn a_syntax_error_names_its_line() {
 }
 
 #[test]
+fn a_subscript_may_start_with_an_equals_sign() {
+    for text in ["d[=]=1", "d[==é]]=", "d[=a]=1 ls"] {
+        assert!(!read(text).read_only, "{text}");
+    }
+}
+
+#[test]
 fn size_is_limited() {
     assert!(problem(&"a".repeat(MAX_BYTES + 1)).contains("longer"));
     assert!(problem(&"ls;".repeat(MAX_COMMANDS + 1)).contains("commands"));
