@@ -14,12 +14,13 @@ pub mod npm;
 pub mod pi;
 mod sandbox;
 pub mod scenarios;
+pub mod stand_in;
 pub mod toolchain;
+
+use std::io::Write;
 
 pub use command::{Cmd, Outcome};
 pub use sandbox::{Sandbox, which};
-
-use std::io::Write;
 
 /// Reports that the calling test cannot run on this machine, which is a failure when `CI` is set.
 #[track_caller]
