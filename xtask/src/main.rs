@@ -8,9 +8,8 @@ mod js;
 mod test;
 
 use anyhow::Result;
-use clap::Parser;
-
 use cargo::{cargo, run};
+use clap::Parser;
 
 /// Shepherd's development tasks.
 #[derive(Parser)]
@@ -26,12 +25,6 @@ enum Task {
     Lint,
     /// Measure the release binary, and print a table of results and targets
     Bench(bench::Options),
-    /// List the functions that hook calls run in crates/cli/hot.ld; needs valgrind
-    Order {
-        /// Watch this release binary instead of building one
-        #[arg(long, value_name = "PATH")]
-        binary: Option<std::path::PathBuf>,
-    },
     /// Pack the npm packages and the release binary into target/dist
     Dist(dist::Options),
 }
@@ -41,7 +34,6 @@ fn main() -> Result<()> {
         Task::Test { args } => test::all(&args),
         Task::Lint => lint(),
         Task::Bench(options) => bench::run(options),
-        Task::Order { binary } => bench::order(binary),
         Task::Dist(options) => dist::pack(options),
     }
 }

@@ -1,14 +1,15 @@
 //! The `shepherd` command.
 
 mod commands;
+mod install;
 mod output;
+mod report;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use anyhow::Result;
-use shepherd_confine::prefix::program_in;
-use shepherd_policy::Refusal;
+use shepherd_engine::confine::prefix::program_in;
+use shepherd_policy::{Failure, Refusable};
 use shepherd_project::Project;
 
 use crate::output::{BAD, Exit, note};
@@ -19,7 +20,7 @@ fn main() -> ExitCode {
 }
 
 /// What hosts call before each tool skips the argument parser, which costs as much as the decision.
-fn run(args: &[OsString]) -> Result<Exit> {
+fn run(args: &[OsString]) -> Refusable<Exit> {
     match args {
         [_, hook, flag, name]
             if hook == "hook"
@@ -45,11 +46,14 @@ fn run(args: &[OsString]) -> Result<Exit> {
     }
 }
 
-fn report(error: anyhow::Error) -> Exit {
-    if let Some(refusal) = error.downcast_ref::<Refusal>() {
-        note(refusal);
-        return Exit::REFUSED;
-    }
+fn report(failure: Failure) -> Exit {
+    let error = match failure {
+        Failure::Fault(error) => error,
+        Failure::Refused(refusal) => {
+            note(refusal);
+            return Exit::REFUSED;
+        }
+    };
     if error
         .downcast_ref::<std::io::Error>()
         .is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe)

@@ -1,6 +1,6 @@
 //! The `content` interface.
 
-use shepherd_content::{Library, compile, measure};
+use shepherd_hosts::content::{Library, compile, measure};
 use shepherd_policy::Roles;
 
 use crate::Component;

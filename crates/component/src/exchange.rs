@@ -1,7 +1,7 @@
 //! The `exchange` interface.
 
 use serde_json::value::RawValue;
-use shepherd_exchange as own;
+use shepherd_hosts::exchange as own;
 use shepherd_policy::{Harness, Role, Roles};
 
 use crate::Component;

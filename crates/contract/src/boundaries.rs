@@ -1,5 +1,7 @@
 //! What a task's worker may decide alone, when it must stop, and what it must not do.
 
+use shepherd_policy::Rule;
+
 use crate::compile::Job;
 use crate::plan::Field;
 use crate::text::{
@@ -31,7 +33,7 @@ impl Job<'_> {
                 "{id} is an open question; settle it, or add `{FALLBACK}: <what to do>` under \
                  `Autonomy boundary:`"
             );
-            self.reject("unresolved-authority", self.line(Field::Covers), message);
+            self.reject(Rule::UnresolvedAuthority, self.line(Field::Covers), message);
         }
         let stop = [Field::StopRules, Field::StopIf].map(|field| self.fields.texts(field)).concat();
         Boundaries { autonomy, stop }
@@ -53,7 +55,7 @@ impl Job<'_> {
         if mode != "required" {
             if !matches!(mode.as_str(), "" | "none") {
                 self.reject(
-                    "invalid-coupling",
+                    Rule::InvalidCoupling,
                     line,
                     format!("`{mode}` is no coupling; use none or required"),
                 );
@@ -61,7 +63,7 @@ impl Job<'_> {
                 let message = "`Candidate Boundary:` is for coupled tasks; remove it, or add \
                     `Coupling: required`";
                 self.reject(
-                    "contradictory-coupling-authority",
+                    Rule::ContradictoryCouplingAuthority,
                     self.line(Field::CandidateBoundary),
                     message,
                 );
@@ -74,7 +76,7 @@ impl Job<'_> {
         }
         if !bounded || !boundaries.stop.iter().any(|entry| is_concrete(entry)) {
             self.reject(
-                "missing-coupling-authority",
+                Rule::MissingCouplingAuthority,
                 line,
                 "a coupled task needs `Candidate Boundary:` and `Stop Rules:`",
             );
@@ -94,7 +96,7 @@ impl Job<'_> {
                 "`## Coupled Iteration Contract` in {file} needs bullets for: {}",
                 missing.join(", ")
             );
-            self.reject("missing-coupled-contract", line, message);
+            self.reject(Rule::MissingCoupledContract, line, message);
         }
         Coupling { mode, candidate_boundary, design_contract: normalize(&lines.join("\n")) }
     }

@@ -1,7 +1,7 @@
 //! From a task's fields to its capsule.
 
 use serde::Serialize;
-use shepherd_policy::Scope;
+use shepherd_policy::{Rule, Scope};
 
 use crate::boundaries::prohibitions;
 use crate::capsule::derived;
@@ -42,12 +42,7 @@ impl Change<'_> {
         format!("{}/{name}", crate::layout::folder(self.name))
     }
 
-    pub(crate) fn problem(
-        &self,
-        code: &'static str,
-        line: usize,
-        message: impl Into<String>,
-    ) -> Problem {
+    pub(crate) fn problem(&self, code: Rule, line: usize, message: impl Into<String>) -> Problem {
         Problem::new(code, Warning::new(line, message).located(&self.file("tasks.md")))
     }
 }
@@ -122,7 +117,7 @@ impl<'a> Job<'a> {
         Compilation { schema: CAPSULE_SCHEMA, capsule, fingerprint, diagnostics, warnings }
     }
 
-    pub(crate) fn reject(&mut self, code: &'static str, line: usize, message: impl Into<String>) {
+    pub(crate) fn reject(&mut self, code: Rule, line: usize, message: impl Into<String>) {
         self.diagnostics.push(self.change.problem(code, line, message));
     }
 
@@ -134,7 +129,7 @@ impl<'a> Job<'a> {
         for (field, line, _) in self.fields.outline().filter(|(.., count)| *count > MAX_ENTRIES) {
             let message =
                 format!("`{}:` has more than {MAX_ENTRIES} entries; split the task", field.name());
-            self.reject("too-many-entries", line, message);
+            self.reject(Rule::TooManyEntries, line, message);
         }
         self.diagnostics.is_empty()
     }
@@ -143,7 +138,7 @@ impl<'a> Job<'a> {
         let (change, task, fields) = (self.change, self.task, self.fields);
         if let Some(line) = task.twin {
             self.reject(
-                "duplicate-task-id",
+                Rule::DuplicateTaskId,
                 task.line,
                 format!("line {line} also has the id {}; renumber one", task.id),
             );
@@ -200,7 +195,7 @@ impl<'a> Job<'a> {
         mode.unwrap_or_else(|| {
             let known = "implementation, plan-first, diagnose-only or repo-action";
             self.reject(
-                "unsupported-mode",
+                Rule::UnsupportedMode,
                 self.line(Field::Mode),
                 format!("`{text}` is no mode; use {known}"),
             );
@@ -214,7 +209,7 @@ impl<'a> Job<'a> {
         if !mode.writes() {
             if !matches!(&entries[..], [only] if keyword(only) == "none") {
                 self.reject(
-                    "invalid-touch",
+                    Rule::InvalidTouch,
                     line,
                     "this mode changes no file; write `- Touch: none`",
                 );
@@ -227,13 +222,13 @@ impl<'a> Job<'a> {
             self.warnings.extend(touch::doubt(&text).map(|doubt| Warning::new(entry.line, doubt)));
             let listed = touch::paths(&text);
             if let Err(error) = Scope::new(&listed) {
-                self.reject("invalid-touch", entry.line, error.to_string());
+                self.reject(Rule::InvalidTouch, entry.line, error.to_string());
             }
             paths.extend(listed);
             if paths.len() > MAX_ENTRIES {
                 let message =
                     format!("`Touch:` has more than {MAX_ENTRIES} entries; split the task");
-                self.reject("too-many-entries", entry.line, message);
+                self.reject(Rule::TooManyEntries, entry.line, message);
                 break;
             }
         }
@@ -242,7 +237,7 @@ impl<'a> Job<'a> {
             let fix =
                 "add `  - Touch: <paths>` under it, and `  - Run: <command>` to have it checked";
             let code =
-                if self.fields.has(Field::Touch) { "invalid-touch" } else { "missing-touch" };
+                if self.fields.has(Field::Touch) { Rule::InvalidTouch } else { Rule::MissingTouch };
             self.reject(code, line, format!("task {id} names no file that it may change; {fix}"));
         }
         sorted_set(if verbatim { entries } else { paths.into_iter().map(touch::entry).collect() })
@@ -260,7 +255,7 @@ impl<'a> Job<'a> {
                     "a task with `Covers:`, `Verify:` or `Evidence:` needs all three; add \
                      `{name}:` with `- {example}` under it"
                 );
-                self.reject("missing-field", self.line(field), message);
+                self.reject(Rule::MissingField, self.line(field), message);
             } else if let Some(entry) =
                 entries.iter().find(|e| !is_blank(&e.text) && !is_concrete(&e.text))
             {
@@ -268,12 +263,12 @@ impl<'a> Job<'a> {
                     "`{name}:` holds a placeholder; fill it in, or put the `<...>` or TODO in \
                      backticks"
                 );
-                self.reject("missing-field", entry.line, message);
+                self.reject(Rule::MissingField, entry.line, message);
             }
         }
         if self.fields.has(Field::Evidence) && self.diagnostics.is_empty() {
             for message in Evidence::under(self.fields).mismatches(verification) {
-                self.reject("evidence-label-mismatch", self.line(Field::Evidence), message);
+                self.reject(Rule::EvidenceLabelMismatch, self.line(Field::Evidence), message);
             }
         }
     }
@@ -285,7 +280,7 @@ impl<'a> Job<'a> {
             && keyword(&self.fields.text(Field::Run)) != "none"
         {
             self.reject(
-                "invalid-run",
+                Rule::InvalidRun,
                 self.line(Field::Run),
                 "`Run:` names no command; give one, or remove the line",
             );
@@ -295,7 +290,7 @@ impl<'a> Job<'a> {
                 && !verification.commands.iter().any(|check| check.label == *label)
             {
                 self.reject(
-                    "invalid-run",
+                    Rule::InvalidRun,
                     *line,
                     format!("`Verify:` has no check {label}; add it, or drop the label"),
                 );
@@ -319,7 +314,7 @@ impl<'a> Job<'a> {
         let role = Some(keyword(&self.fields.text(Field::Role))).filter(|role| !role.is_empty())?;
         if !matches!(role.as_str(), "coder" | "worker") {
             self.reject(
-                "invalid-role",
+                Rule::InvalidRole,
                 self.line(Field::Role),
                 format!("a task cannot go to `{role}`; use coder or worker"),
             );

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use feruca::{Collator, Locale, Tailoring};
+use shepherd_policy::Rule;
 
 use crate::Authority;
 use crate::compile::Job;
@@ -10,7 +11,7 @@ use crate::layout::SPECS;
 use crate::plan::Field;
 use crate::text::{after_bullet, heading, is_numbered, normalize, without_comments};
 
-type Unresolved = (&'static str, String);
+type Unresolved = (Rule, String);
 
 pub(crate) fn resolve(job: &mut Job<'_>) -> Vec<Authority> {
     let (mut resolved, mut seen) = (Vec::new(), HashSet::new());
@@ -32,7 +33,7 @@ pub(crate) fn resolve(job: &mut Job<'_>) -> Vec<Authority> {
                 Ok(found) if seen.insert(found.reference.clone()) => resolved.push(found),
                 Ok(found) => {
                     let message = format!("`{}` is covered twice; remove one", found.reference);
-                    job.reject("duplicate-covers", entry.line, message);
+                    job.reject(Rule::DuplicateCovers, entry.line, message);
                 }
                 Err((code, message)) => job.reject(code, entry.line, message),
             }
@@ -92,12 +93,13 @@ fn statement(job: &Job<'_>, id: &str) -> Result<Authority, Unresolved> {
             acceptance: Vec::new(),
         }),
         Err(found) if found.is_empty() => Err((
-            "unresolved-covers",
+            Rule::UnresolvedCovers,
             format!("{file} has no line `{id} — ...`; add it, or fix the id"),
         )),
-        Err(_) => {
-            Err(("ambiguous-covers", format!("several lines of {file} open with {id}; keep one")))
-        }
+        Err(_) => Err((
+            Rule::AmbiguousCovers,
+            format!("several lines of {file} open with {id}; keep one"),
+        )),
     }
 }
 
@@ -139,7 +141,7 @@ fn specified(job: &Job<'_>, parts: &[&str]) -> Result<Authority, Unresolved> {
             }
             _ => {
                 return Err((
-                    "ambiguous-covers",
+                    Rule::AmbiguousCovers,
                     format!("{file} has `{kind}: {title}` twice; rename one"),
                 ));
             }
@@ -147,7 +149,10 @@ fn specified(job: &Job<'_>, parts: &[&str]) -> Result<Authority, Unresolved> {
     }
     let [delta, living] = files;
     let fix = "copy the `### Requirement:` and `#### Scenario:` titles exactly";
-    Err(("unresolved-covers", format!("`{reference}` is in neither {delta} nor {living}; {fix}")))
+    Err((
+        Rule::UnresolvedCovers,
+        format!("`{reference}` is in neither {delta} nor {living}; {fix}"),
+    ))
 }
 
 fn outcome(line: &str) -> Option<String> {

@@ -1,6 +1,6 @@
 //! What a full task reports about itself under `Evidence`.
 
-use shepherd_policy::TaskRef;
+use shepherd_policy::{Rule, TaskRef};
 
 use crate::plan::{Entry, Field, Fields};
 use crate::sections::has_owner;
@@ -102,7 +102,7 @@ impl<'a> Evidence<'a> {
                 let fix =
                     format!("undo the edit, or have the user run `shepherd task amend {flags}`");
                 Some(change.problem(
-                    "contract-drift",
+                    Rule::ContractDrift,
                     line,
                     format!("the contract was {anchor} and is now {now}; {fix}"),
                 ))
@@ -110,7 +110,7 @@ impl<'a> Evidence<'a> {
             None => {
                 let fix = format!("run `shepherd gate task-start {flags} --record`");
                 Some(change.problem(
-                    "missing-contract-anchor",
+                    Rule::MissingContractAnchor,
                     line,
                     format!("no fingerprint is recorded; {fix}"),
                 ))
@@ -131,7 +131,7 @@ impl<'a> Evidence<'a> {
                     "write the result after `{label}:`, or back it with `Run: {label}: <command>`"
                 );
                 add(
-                    "missing-evidence",
+                    Rule::MissingEvidence,
                     label,
                     format!("self-reported check {label} has no evidence; {fix}"),
                 );
@@ -140,7 +140,7 @@ impl<'a> Evidence<'a> {
             for phase in ["red", "green"].map(|phase| format!("{label}.{phase}")) {
                 if phased && !self.says(&phase) {
                     add(
-                        "missing-strategy-evidence",
+                        Rule::MissingStrategyEvidence,
                         &phase,
                         format!("a red-green task needs `- {phase}: <what happened>`"),
                     );
@@ -149,7 +149,7 @@ impl<'a> Evidence<'a> {
         }
         if let Some((_, blocker)) = self.find("Blocker").filter(|(_, text)| !is_blank(text)) {
             add(
-                "blocker",
+                Rule::Blocker,
                 "Blocker",
                 format!("the task is blocked: {blocker}; resolve it, then write `Blocker: none`"),
             );
@@ -169,7 +169,7 @@ impl<'a> Evidence<'a> {
         }
         if let Some(first) = open.first() {
             add(
-                "semantic-review",
+                Rule::SemanticReview,
                 first,
                 format!("the review is incomplete; fill in {} under `Review:`", open.join(", ")),
             );
@@ -182,18 +182,18 @@ fn undisposed(
     findings: &str,
     change: &Change<'_>,
     capsule: &Capsule,
-) -> Option<(&'static str, &'static str)> {
+) -> Option<(Rule, &'static str)> {
     if let Some(proof) = crate::sections::after_marker(findings, "resolved here:") {
         let is_check =
             |word: &str| capsule.verification.commands.iter().any(|check| check.label == word);
         let shown =
             crate::sections::words(proof).any(|word| is_check(word) || change.sources.exists(word));
         let message = "`Resolved here:` must name one of the task's checks or a path that exists";
-        return (!shown).then_some(("finding-resolution-evidence", message));
+        return (!shown).then_some((Rule::FindingResolutionEvidence, message));
     }
     let linked = findings.contains("https://") || findings.contains("http://");
     let message = "a finding needs `Resolved here: <check or path>`, \
         `Durable owner: <URL or path>` or `Discard reason: <why>`";
     (!is_blank(findings) && !linked && !has_owner(findings, change))
-        .then_some(("finding-owner", message))
+        .then_some((Rule::FindingOwner, message))
 }

@@ -1,25 +1,26 @@
 //! What gates and readers report.
 
 use serde::Serialize;
+use shepherd_policy::Rule;
 
 /// A reason why a task does not compile or a gate does not pass.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Problem {
     /// A stable name for the kind of problem.
-    pub code: &'static str,
+    pub code: Rule,
     /// What is wrong, where, and what to do next.
     pub message: String,
 }
 
 impl Problem {
     /// A problem with a stable `code`.
-    pub fn new(code: &'static str, message: impl Into<String>) -> Self {
+    pub fn new(code: Rule, message: impl Into<String>) -> Self {
         Self { code, message: message.into() }
     }
 
     /// Whether only the user's `shepherd accept` clears it.
     pub fn awaits_acceptance(&self) -> bool {
-        matches!(self.code, "unattributed-change" | "unreviewed-finding")
+        matches!(self.code, Rule::UnattributedChange | Rule::UnreviewedFinding)
     }
 }
 
@@ -38,7 +39,7 @@ pub enum Status {
 impl Status {
     /// The outcome that `problems` amount to.
     pub fn of(problems: &[Problem]) -> Self {
-        let reviewable = |p: &Problem| p.code == "semantic-review" || p.awaits_acceptance();
+        let reviewable = |p: &Problem| p.code == Rule::SemanticReview || p.awaits_acceptance();
         if problems.is_empty() {
             Self::Pass
         } else if problems.iter().all(reviewable) {

@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use shepherd_policy::Rule;
+
 use crate::text::{
     after_bullet, is_concrete, is_numbered, keyword, labelled, section, without_comments,
 };
@@ -39,14 +41,14 @@ struct Rules {
     letter: &'static str,
     closer: &'static str,
     /// The codes for a missing section and for an entry that is not closed.
-    codes: (&'static str, &'static str),
+    codes: (Rule, Rule),
     needs_phrase: bool,
     needs_tick: bool,
 }
 
 /// What is wrong with `## Invalidates`, which `task-start` asks of a full task.
 pub fn invalidates(change: &Change<'_>) -> Vec<Problem> {
-    let codes = ("invalidation-declaration", "invalidation-closure");
+    let codes = (Rule::InvalidationDeclaration, Rule::InvalidationClosure);
     judge(
         change,
         &Rules {
@@ -62,7 +64,7 @@ pub fn invalidates(change: &Change<'_>) -> Vec<Problem> {
 
 /// What is wrong with `## Expectation Coverage`, which `change-close` asks of full tasks.
 pub fn expectation_coverage(change: &Change<'_>) -> Vec<Problem> {
-    let codes = ("expectation-coverage", "expectation-closure");
+    let codes = (Rule::ExpectationCoverage, Rule::ExpectationClosure);
     judge(
         change,
         &Rules {
@@ -107,7 +109,7 @@ fn judge(change: &Change<'_>, rules: &Rules) -> Vec<Problem> {
             && !quoted[..quoted.len() - 1].iter().skip(1).step_by(2).any(|p| p.chars().count() >= 3)
         {
             add(
-                "invalidation-phrase",
+                Rule::InvalidationPhrase,
                 "quote the wording that becomes stale, in double quotes".into(),
             );
         }

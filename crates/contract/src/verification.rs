@@ -1,6 +1,7 @@
 //! Reading `Verify`, and its older form.
 
 use serde::de::DeserializeOwned;
+use shepherd_policy::Rule;
 
 use crate::compile::Job;
 use crate::plan::Field;
@@ -30,11 +31,11 @@ pub(crate) fn read(job: &mut Job<'_>) -> Verification {
     {
         let message =
             "`Verify:` disagrees with `Commands:` or `Verification Strategy:`; keep only `Verify:`";
-        job.reject("legacy-field-conflict", line, message);
+        job.reject(Rule::LegacyFieldConflict, line, message);
     }
     if verification.commands.is_empty() {
         job.reject(
-            "missing-field",
+            Rule::MissingField,
             line,
             "`Verify:` needs a check; add `- M1: <what shows that it works>` under it",
         );
@@ -42,7 +43,7 @@ pub(crate) fn read(job: &mut Job<'_>) -> Verification {
         && verification.commands.iter().all(|c| c.regression)
     {
         let message = "a red-green strategy needs one check that is not tagged `regression`";
-        job.reject("regression-only-strategy", line, message);
+        job.reject(Rule::RegressionOnlyStrategy, line, message);
     }
     verification
 }
@@ -53,7 +54,7 @@ fn strategy(job: &mut Job<'_>, line: usize, text: &str) -> Option<Strategy> {
         let known = "vertical-tdd, regression-first, characterization, snapshot-characterization, \
                      rendered-behavior, equivalence or evidence-first";
         job.reject(
-            "unsupported-verification-strategy",
+            Rule::UnsupportedVerificationStrategy,
             line,
             format!("`{text}` is no strategy; use {known}"),
         );
@@ -111,11 +112,11 @@ fn unwrapped(job: &Job<'_>, field: Field) -> Vec<(usize, String)> {
     joined
 }
 
-fn check(label: &str, name: &str, text: &str) -> Result<Check, (&'static str, String)> {
+fn check(label: &str, name: &str, text: &str) -> Result<Check, (Rule, String)> {
     let (written, tags) = name.split_once('(').unwrap_or((name, ""));
     if !written.trim_end_matches([' ', '*']).eq_ignore_ascii_case(label) {
         return Err((
-            "invalid-command-label",
+            Rule::InvalidCommandLabel,
             format!("checks are numbered in order; begin this one `{label}:`"),
         ));
     }
@@ -124,7 +125,7 @@ fn check(label: &str, name: &str, text: &str) -> Result<Check, (&'static str, St
             "{label} is empty or holds a placeholder; write it out, with any `<...>` or TODO in \
              backticks"
         );
-        return Err(("missing-command-check", message));
+        return Err((Rule::MissingCommandCheck, message));
     }
     let mut check =
         Check { label: label.into(), check: text.into(), layer: None, regression: false };
@@ -135,7 +136,7 @@ fn check(label: &str, name: &str, text: &str) -> Result<Check, (&'static str, St
             "full" | "" => {}
             _ => {
                 return Err((
-                    "invalid-command-label",
+                    Rule::InvalidCommandLabel,
                     format!("`{tag}` is no tag; use fast, full or regression"),
                 ));
             }

@@ -17,7 +17,7 @@ pub(crate) fn replaced(text: &str, replacements: &[Replacement]) -> String {
             text.push_str(&new);
         } else if *all {
             let growth = new.len().saturating_sub(old.len());
-            if text.len() + text.matches(&old).count() * growth <= shepherd_symbols::MAX_BYTES {
+            if text.len() + text.matches(&old).count() * growth <= crate::symbols::MAX_BYTES {
                 text = text.replace(&old, &new);
             }
         } else if let Some(place) = find(&text, &old) {

@@ -9,8 +9,8 @@ use std::time::Duration;
 use rusqlite::{Connection, OpenFlags, OptionalExtension, Result, params};
 use sha2::{Digest, Sha256};
 use shepherd_project::Project;
-use shepherd_symbols::REVISION;
 
+use crate::symbols::REVISION;
 use crate::tree::Stamp;
 
 pub(crate) const SCHEMA: &str = "

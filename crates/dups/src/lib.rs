@@ -14,6 +14,7 @@ mod listing;
 mod outline;
 mod packages;
 mod sweep;
+pub mod symbols;
 mod trail;
 mod tree;
 mod update;

@@ -6,10 +6,10 @@ use anyhow::Result;
 use rusqlite::params;
 use serde::Serialize;
 use shepherd_project::Project;
-use shepherd_symbols::{Site, are_variants};
 
 use crate::Index;
 use crate::packages::Packages;
+use crate::symbols::{Site, are_variants};
 use crate::tree::Tree;
 
 /// How many namesakes on each side, in order of path, a symbol is compared with. A folder of

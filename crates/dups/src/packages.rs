@@ -2,8 +2,7 @@
 
 use std::collections::HashMap;
 
-use shepherd_symbols::{Language, PackageRule};
-
+use crate::symbols::{Language, PackageRule};
 use crate::tree::{Tree, ancestors, parent};
 
 /// The files of one family of languages, under one folder, that must not repeat each other's names.

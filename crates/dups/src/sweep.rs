@@ -5,10 +5,9 @@
 
 use std::collections::{HashSet, VecDeque};
 
-use shepherd_symbols::{Language, PackageRule};
-
 use crate::Index;
 use crate::packages::{Package, Packages};
+use crate::symbols::{Language, PackageRule};
 use crate::tree::{Stamp, Tree, ancestors};
 
 /// How much a check may look at. These are counts, not times, so that a busy machine decides alike.

@@ -11,10 +11,10 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use shepherd_policy::DispatchId;
 use shepherd_project::Project;
-use shepherd_symbols::Kind;
 
 use crate::index;
 use crate::outline::mentions;
+use crate::symbols::Kind;
 
 pub(crate) const EXTENSION: &str = "trail";
 /// How much of the file's end is read: about 500 writes.

@@ -13,8 +13,8 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use ignore::gitignore::Gitignore;
 use rustix::fs::{AtFlags, Stat};
 use shepherd_project::{Project, has_settled};
-use shepherd_symbols::{MAX_BYTES, Symbol, Version};
 
+use crate::symbols::{MAX_BYTES, Symbol, Version};
 use crate::{excludes, outline};
 
 /// Changes whenever a file is written, or an entry comes to or leaves a folder.
@@ -45,13 +45,13 @@ pub(crate) fn symbols(path: &str, text: &str) -> Vec<Symbol> {
     if !counts(text) {
         return Vec::new();
     }
-    shepherd_symbols::symbols(path, text).unwrap_or_default()
+    crate::symbols::symbols(path, text).unwrap_or_default()
 }
 
 /// [`symbols`] before and after a change, for little more than the cost of one.
 pub(crate) fn symbols_across(path: &str, versions: [&str; 2]) -> [Version; 2] {
     let versions = versions.map(|text| if counts(text) { text } else { "" });
-    shepherd_symbols::symbols_of_versions(path, versions).unwrap_or_default()
+    crate::symbols::symbols_of_versions(path, versions).unwrap_or_default()
 }
 
 fn counts(text: &str) -> bool {
@@ -121,7 +121,7 @@ impl<'a> Tree<'a> {
             let path = format!("{folder}{name}");
             if kind.is_dir() && !is_tooling(&name) {
                 entries.folders.push(path + "/");
-            } else if kind.is_file() && shepherd_symbols::may_have_symbols(&path) {
+            } else if kind.is_file() && crate::symbols::may_have_symbols(&path) {
                 entries.sources.push(path);
             }
         }

@@ -12,9 +12,9 @@ use std::time::{Duration, SystemTime};
 use anyhow::{Context, Result};
 use rusqlite::{Connection, ErrorCode, params};
 use shepherd_project::Project;
-use shepherd_symbols::Symbol;
 
 use crate::index::{self, Index, SCHEMA, is_folder, tree_id};
+use crate::symbols::Symbol;
 use crate::trail;
 use crate::tree::{self, Stamp, Tree};
 

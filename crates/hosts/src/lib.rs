@@ -5,20 +5,21 @@
 
 mod claude;
 mod codex;
+pub mod content;
 mod diff;
 mod event;
+pub mod exchange;
 mod patch;
 mod payload;
 mod pi;
 mod reply;
-
-use shepherd_policy::Harness;
 
 pub use diff::diff_paths;
 pub use event::{Call, Change, Child, Edit, Event, Kind, Launch, Link, Replacement, Tool};
 pub use patch::{PatchError, parse_patch};
 pub use payload::{MAX_PAYLOAD_BYTES, PayloadError};
 pub use reply::{Reply, Routing, TICKET_MARK};
+use shepherd_policy::Harness;
 
 /// What Shepherd needs to know of one host.
 pub trait Adapter {

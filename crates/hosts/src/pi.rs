@@ -2,9 +2,9 @@
 
 use serde::Deserialize;
 use serde_json::json;
-use shepherd_exchange::{self as exchange, Operation, Request, carrier_of};
 use shepherd_policy::{Session, Target};
 
+use crate::exchange::{self as exchange, Operation, Request, carrier_of};
 use crate::payload::{Fields, kept_input, with_usable_paths};
 use crate::reply::rewritten;
 use crate::{

@@ -35,7 +35,7 @@ pub struct Predicate {
     pub description: String,
     /// Its rules, in the order that verdicts list them.
     #[serde(rename(deserialize = "rule"))]
-    pub rules: Vec<Rule>,
+    pub rules: Vec<PredicateRule>,
     #[serde(default, rename = "example", skip_serializing)]
     examples: Vec<Example>,
 }
@@ -43,7 +43,7 @@ pub struct Predicate {
 /// One reason to refuse an action.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Rule {
+pub struct PredicateRule {
     /// Its name in verdicts.
     pub id: String,
     /// The reason that a refusal gives.
@@ -74,7 +74,7 @@ struct Example {
     halt_code: Option<String>,
 }
 
-impl Rule {
+impl PredicateRule {
     /// When it refuses.
     pub fn condition(&self) -> String {
         self.condition.to_string()
@@ -131,7 +131,10 @@ impl Predicate {
         Ok(())
     }
 
-    pub(crate) fn rules_for<'a>(&'a self, action: &'a str) -> impl Iterator<Item = &'a Rule> {
+    pub(crate) fn rules_for<'a>(
+        &'a self,
+        action: &'a str,
+    ) -> impl Iterator<Item = &'a PredicateRule> {
         self.rules.iter().filter(move |rule| rule.action == action)
     }
 
@@ -161,12 +164,12 @@ impl Predicate {
         }
     }
 
-    fn deny(&self, rules: &[&Rule], situation: Situation<'_>) -> Verdict {
-        let join = |part: fn(&Rule) -> &str, between| {
+    fn deny(&self, rules: &[&PredicateRule], situation: Situation<'_>) -> Verdict {
+        let join = |part: fn(&PredicateRule) -> &str, between| {
             rules.iter().map(|rule| part(rule)).collect::<Vec<_>>().join(between)
         };
         let is_reporter = situation.spec.writes_only_a_report();
-        let halt_code = |rule: &&Rule| {
+        let halt_code = |rule: &&PredicateRule| {
             rule.report_halt_code.clone().filter(|_| is_reporter).or_else(|| rule.halt_code.clone())
         };
         Verdict::Deny(Denial {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use shepherd_policy::{Harness, Policy, Refusal, RepoPath, Role, Scope};
+use shepherd_policy::{Harness, Policy, Refusal, RepoPath, Role, Rule, Scope};
 
 use crate::paths::{host_home, is_file_in, resolve};
 use crate::{Project, Seal, overlap_in, seals};
@@ -147,14 +147,14 @@ impl Boundary {
                 .about(subject)
                 .map_err(|refusal| refusal.with_detail(format_args!("yours is: {}", self.scope))),
             Place::Protected(path) => Err(Refusal::new(
-                "protected-path",
+                Rule::ProtectedPath,
                 subject,
                 "`[guard] protect` covers it, and the scope does not name it exactly",
                 format!("Say in your reply that the job needs `{path}` spelled out in its scope."),
             )),
             Place::Sealed(seal) => {
                 let reason = format!("no scope reaches {}", seal.what());
-                Err(Refusal::new("sealed-path", subject, reason, self.way_round(seal, path)))
+                Err(Refusal::new(Rule::SealedPath, subject, reason, self.way_round(seal, path)))
             }
         }
     }

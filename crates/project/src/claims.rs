@@ -6,9 +6,9 @@ use std::path::Path;
 
 use anyhow::Result;
 use shepherd_hosts::adapter;
-use shepherd_ledger::{Action, Decision, Dispatch, Outcome, Process, State};
 use shepherd_policy::{DispatchId, Scope, Session};
 
+use crate::ledger::{Action, Decision, Dispatch, Outcome, Process, State};
 use crate::paths::is_file_in;
 use crate::{Project, is_running};
 

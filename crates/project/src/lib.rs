@@ -10,6 +10,7 @@ mod config;
 mod file_clock;
 mod git;
 pub mod layout;
+pub mod ledger;
 mod paths;
 mod process;
 mod project;

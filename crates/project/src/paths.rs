@@ -1,11 +1,10 @@
 //! Where a path really leads.
 
-use std::env;
 use std::ffi::OsStr;
-use std::fs;
 use std::io::ErrorKind;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Component, Path, PathBuf};
+use std::{env, fs};
 
 use shepherd_policy::Harness;
 

@@ -5,7 +5,8 @@ use std::io::Read;
 use std::os::unix::fs::MetadataExt;
 
 use rustix::process::{Pid, test_kill_process};
-use shepherd_ledger::Process;
+
+use crate::ledger::Process;
 
 /// Programs that may stand between a host and its hook, and end with the hook.
 const GO_BETWEENS: [&str; 8] = ["sh", "bash", "dash", "zsh", "fish", "ksh", "env", "timeout"];

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use anyhow::{Context, Error, Result, ensure};
-use shepherd_ledger::Ledger;
 
 use crate::layout::{HOME, STATE};
+use crate::ledger::Ledger;
 use crate::{Config, Git, resolve};
 
 /// One work tree. Its config and ledger are read when first asked for.
@@ -154,7 +154,7 @@ impl Project {
 
     /// Names the state folder in an error that comes of its being read-only, as in a sandbox.
     pub fn explain_read_only(error: Error) -> Error {
-        let is_read_only = error.downcast_ref().is_some_and(shepherd_ledger::Error::is_read_only);
+        let is_read_only = error.downcast_ref().is_some_and(crate::ledger::Error::is_read_only);
         match is_read_only.then(Self::current) {
             Some(Ok(project)) => error.context(unwritable(&project.state_dir())),
             _ => error,

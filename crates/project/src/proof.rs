@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use shepherd_ledger::Timestamp;
 use shepherd_policy::Harness;
 
 use crate::Project;
+use crate::ledger::Timestamp;
 
 #[derive(Serialize, Deserialize)]
 struct Proof {

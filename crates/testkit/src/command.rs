@@ -8,6 +8,8 @@ use std::process::{Command, Output, Stdio};
 
 use serde_json::Value;
 
+use crate::fired;
+
 /// A command that has not run yet, made by a [`Sandbox`](crate::Sandbox).
 #[must_use = "nothing runs until `ok`, `code`, `json` or `run` is called"]
 pub struct Cmd {
@@ -72,7 +74,11 @@ impl Cmd {
             scope.spawn(move || drop(pipe.write_all(&self.stdin)));
             child.wait_with_output().expect("the child can be waited for")
         });
-        Outcome::new(line, &output)
+        let outcome = Outcome::new(line, &output);
+        for printed in [&outcome.stdout, &outcome.stderr] {
+            fired::note(&outcome.line, printed);
+        }
+        outcome
     }
 
     /// Runs, and requires success.

@@ -8,6 +8,7 @@
 pub mod claude;
 pub mod codex;
 mod command;
+pub mod fired;
 pub mod host;
 pub mod model;
 pub mod npm;

@@ -94,7 +94,7 @@ pub(super) fn index_and_gate(bench: &Bench) -> Result<Table> {
     ];
     let cases = writes.each_ref().map(|(_, content, answer)| {
         let input = json!({"file_path": sandbox.path(&path), "content": content});
-        session.hook_case(&session.tool(coder, "Write", input)).printing(answer)
+        session.hook_case(&coder.payload("Write", input)).printing(answer)
     });
     for ((what, ..), time) in writes.iter().zip(medians(sandbox, bench.scale(300), &cases)?) {
         table.figure(&format!("A coder's Write that {what}"), time, "ms", Target::AtMost(10.0));

@@ -2,20 +2,23 @@
 
 use anyhow::{Context, Result, anyhow, ensure};
 use serde_json::json;
-use shepherd_ledger::{Ledger, Timestamp};
+use shepherd_project::ledger::{Ledger, Timestamp};
 use shepherd_testkit::{npm, which};
 
 use super::Bench;
 use super::measure::{Case, medians};
 use super::report::{Table, Target};
-use super::session::{Caller, Session};
+use super::session::Session;
 
 const RIVAL: &str = "cc-safety-net@2.4.5";
 
-/// Each kind of call. The first is a coder's write.
-pub(super) fn kinds(session: &Session) -> (Vec<&'static str>, Vec<Case<'_>>) {
-    let (main, coder) = (Caller::Main, session.coder("Scope: src/**"));
-    let mcp = session.tool(coder, "mcp__docs__search", json!({"query": "scope"}));
+/// What a dispatch, a start or a stop may take, in milliseconds. Each commits a synced transaction.
+const EVENT_MILLISECONDS: f64 = 15.0;
+
+/// Each kind of call, with its target against an empty program. The first is a coder's write.
+fn kinds(session: &Session) -> (Vec<(&'static str, Target)>, Vec<Case<'_>>) {
+    let (main, coder) = (&session.main(), &session.coder("Scope: src/**"));
+    let mcp = coder.payload("mcp__docs__search", json!({"query": "scope"}));
     let routed = "updatedInput";
     let task = "- [ ] 1.1 Write the manual\n  - Touch: manual/**\n  - Run: true\n";
     session.sandbox.write("openspec/changes/manual/tasks.md", task);
@@ -23,28 +26,27 @@ pub(super) fn kinds(session: &Session) -> (Vec<&'static str>, Vec<Case<'_>>) {
     let tool_calls = [
         ("Coder's Write, allowed", session.write(coder, "src/notes.txt"), ""),
         ("Coder's Write, refused", session.write(coder, "README.md"), "SCOPE OVERFLOW"),
-        ("Coder's Write, on a task", session.write(delegate, "manual/notes.txt"), ""),
-        ("Coder's `git diff`", session.bash(coder, "git diff --stat | head"), routed),
-        ("Coder's `cargo test`", session.bash(coder, "cargo test 2>&1 | tail"), routed),
-        ("Coder's `git commit`", session.bash(coder, "git commit -m x"), "CODER-GIT-WRITE"),
+        ("Coder's Write, on a task", session.write(&delegate, "manual/notes.txt"), ""),
+        ("Coder's `git diff`", coder.running("git diff --stat | head"), routed),
+        ("Coder's `cargo test`", coder.running("cargo test 2>&1 | tail"), routed),
+        ("Coder's `git commit`", coder.running("git commit -m x"), "CODER-GIT-WRITE"),
         ("Coder's MCP call", mcp, ""),
         ("Main agent's Write", session.write(main, "README.md"), ""),
-        ("Main agent's `cargo test`", session.bash(main, "cargo test"), routed),
+        ("Main agent's `cargo test`", main.running("cargo test"), routed),
     ]
-    .map(|(name, payload, reply)| (name, session.hook_case(&payload).printing(reply)));
+    .map(|(name, payload, reply)| {
+        ((name, Target::Times(2.0)), session.hook_case(&payload).printing(reply))
+    });
 
     let child = session.coder("Scope: docs/**");
-    let [start, stop] =
-        ["SubagentStart", "SubagentStop"].map(|it| session.event(child, it, json!({})));
-    let turn_ends = session.event(main, "Stop", json!({}));
-    let dispatch = session.dispatch("Scope: lib/**");
-    let returns = json!({
-        "tool_name": "Agent", "tool_input": dispatch["tool_input"],
-        "tool_use_id": dispatch["tool_use_id"], "tool_response": {"status": "completed"},
-    });
-    let returns = session.event(main, "PostToolUse", returns);
+    let [start, stop] = ["SubagentStart", "SubagentStop"].map(|it| child.event(it));
+    let turn_ends = main.event("Stop");
+    let dispatch = main.dispatching("shepherd-coder", "Scope: lib/**");
+    let mut returns = dispatch.clone();
+    returns["hook_event_name"] = json!("PostToolUse");
+    returns["tool_response"] = json!({"status": "completed"});
     let [opens, closes] = ["SessionStart", "SessionEnd"].map(|name| {
-        let mut event = session.event(main, name, json!({"source": "startup"}));
+        let mut event = main.event(name);
         event["session_id"] = json!("another");
         event
     });
@@ -57,7 +59,12 @@ pub(super) fn kinds(session: &Session) -> (Vec<&'static str>, Vec<Case<'_>>) {
         ("A session starts", closes.clone(), opens.clone(), "manual#1.1"),
         ("A session ends", opens, closes, ""),
     ]
-    .map(|(name, reset, it, reply)| (name, session.hook_case_after(reset, &it).printing(reply)));
+    .map(|(name, reset, it, reply)| {
+        (
+            (name, Target::AtMost(EVENT_MILLISECONDS)),
+            session.hook_case_after(reset, &it).printing(reply),
+        )
+    });
     tool_calls.into_iter().chain(events).unzip()
 }
 
@@ -67,7 +74,7 @@ pub(super) fn calls(bench: &Bench) -> Result<Table> {
     let empty = sandbox.bin().join("empty");
     let compile = sandbox.command("cc").args(["-O2", "-x", "c", "-", "-o"]).arg(&empty);
     compile.stdin("int main(void) { return 0; }").ok();
-    let payload = session.bash(Caller::Main, "cargo test 2>&1 | tail");
+    let payload = session.main().running("cargo test 2>&1 | tail");
 
     let (names, mut cases) = kinds(&session);
     cases.push(session.case(&payload, || sandbox.command(&empty)));
@@ -76,8 +83,8 @@ pub(super) fn calls(bench: &Bench) -> Result<Table> {
     let mut table = Table::new(format!(
         "Hook calls against an empty, dynamically linked C program (medians of {rounds})"
     ));
-    for (name, time) in names.iter().zip(&times) {
-        table.compare(name, *time, times[names.len()], Target::Times(2.0));
+    for ((name, target), time) in names.iter().zip(&times) {
+        table.compare(name, *time, times[names.len()], *target);
     }
 
     // Node empties the processor's caches, so it has rounds of its own.
@@ -112,9 +119,11 @@ pub(super) fn under_load(bench: &Bench) -> Result<Table> {
         "With {decisions} decisions and {AGENTS} live agents, against a new ledger \
          (medians of {rounds})"
     ));
-    for (index, name) in names.iter().enumerate() {
+    for (index, (name, target)) in names.iter().enumerate() {
         let name = format!("{name}, under load");
-        table.compare(&name, times[index], times[names.len() + index], Target::Times(1.1));
+        // A limit in milliseconds holds under load too. A tool call must not slow down.
+        let target = if let Target::AtMost(_) = target { *target } else { Target::Times(1.1) };
+        table.compare(&name, times[index], times[names.len() + index], target);
     }
     Ok(table)
 }

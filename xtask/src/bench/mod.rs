@@ -3,7 +3,6 @@
 mod dups;
 mod hook;
 mod measure;
-mod order;
 mod pi;
 mod report;
 mod serve;
@@ -70,10 +69,6 @@ impl Bench {
     fn scale(&self, full: usize) -> usize {
         if self.quick { full.div_ceil(100) } else { full }
     }
-}
-
-pub(crate) fn order(binary: Option<PathBuf>) -> Result<()> {
-    order::write(&Bench::new(binary, false)?)
 }
 
 pub(crate) fn run(Options { subjects, binary, quick }: Options) -> Result<()> {

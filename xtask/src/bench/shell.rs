@@ -24,7 +24,7 @@ fn project(bench: &Bench, files: usize) -> Session {
     Session::start(sandbox)
 }
 
-pub(super) fn staged_true(sandbox: &Sandbox) -> Case<'_> {
+fn staged_true(sandbox: &Sandbox) -> Case<'_> {
     Case::new(|| Ok(sandbox.shepherd(&STAGED).arg("/usr/bin/true").into_command()))
 }
 
@@ -44,7 +44,7 @@ pub(super) fn overhead(bench: &Bench) -> Result<Table> {
     let coder = large.coder("Scope: src/**");
     for (command, output) in [("git status", "On branch"), ("grep -r needle src", "needle.txt")] {
         let bare = Case::new(|| large.bare(command)).printing(output);
-        let routed = Case::new(|| large.routed(coder, command)).printing(output);
+        let routed = Case::new(|| large.routed(&coder, command)).printing(output);
         let times = medians(&large.sandbox, bench.scale(30), &[bare, routed])?;
         let name = format!("A coder's `{command}`, {files} files");
         table.compare(&name, times[1], times[0], Target::Times(1.1));

@@ -40,7 +40,7 @@ pub(super) fn plans(bench: &Bench) -> Result<Table> {
 
     let jobs = [(&scoped, "Scope: src/**".to_owned()), (&tasked, format!("Task: big#1.{tasks}"))];
     let cases = jobs.map(|(session, job)| {
-        session.hook_case(&session.write(session.coder(&job), "src/notes.txt")).printing("")
+        session.hook_case(&session.write(&session.coder(&job), "src/notes.txt")).printing("")
     });
     let times = medians(&scoped.sandbox, bench.scale(1000), &cases)?;
     let name = "Coder's Write, with a task started against none";

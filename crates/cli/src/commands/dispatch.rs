@@ -1,8 +1,8 @@
 //! Identity as JSON, for adapters.
 
 use anyhow::Result;
-use shepherd_exchange::Outcome;
 use shepherd_hosts::MAX_PAYLOAD_BYTES;
+use shepherd_hosts::exchange::Outcome;
 
 use crate::commands::input::read_stdin;
 use crate::output::{Exit, Format, print};
@@ -41,7 +41,7 @@ pub(crate) fn run(Command::Dispatch { operation, format: _ }: Command) -> Result
         Operation::Stop => "stop",
     };
     let payload = read_stdin(MAX_PAYLOAD_BYTES)?;
-    let outcome = shepherd_hook::exchange::answer(operation, &payload);
+    let outcome = shepherd_engine::hook::exchange::answer(operation, &payload);
     let json = serde_json::to_string(&outcome)?;
     print(|out| writeln!(out, "{json}"))?;
     Ok(match outcome {

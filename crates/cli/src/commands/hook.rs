@@ -18,7 +18,9 @@ pub(crate) fn run(harness: Harness) -> Exit {
     if payload.len() > MAX_PAYLOAD_BYTES {
         io::copy(&mut io::stdin().lock(), &mut io::sink()).ok();
     }
-    match shepherd_hook::respond(harness, &payload).map(|reply| writeln!(io::stdout(), "{reply}")) {
+    match shepherd_engine::hook::respond(harness, &payload)
+        .map(|reply| writeln!(io::stdout(), "{reply}"))
+    {
         Some(Err(_)) => BLOCK,
         _ => Exit::FINE,
     }

@@ -14,9 +14,8 @@ mod tasks;
 
 use std::ffi::OsString;
 
-use anyhow::Result;
 use clap::{CommandFactory, Parser};
-use shepherd_policy::{Clearance, Harness, Rank, Refusal, Role, clearance};
+use shepherd_policy::{Clearance, Harness, Rank, Refusable, Refusal, Role, Rule, clearance};
 use shepherd_project::{Project, Route, TICKET_VARIABLE};
 
 use crate::output::{Exit, note, print};
@@ -57,12 +56,12 @@ enum Cli {
     Reference,
 }
 
-pub(crate) fn run(args: &[OsString]) -> Result<Exit> {
+pub(crate) fn run(args: &[OsString]) -> Refusable<Exit> {
     let command = Cli::parse_from(args);
     refuse_if_hidden(args)?;
     match command {
-        Cli::Demo(args) => demo::run(args),
-        Cli::Oversight(command) => oversight::run(command),
+        Cli::Demo(args) => Ok(demo::run(args)?),
+        Cli::Oversight(command) => Ok(oversight::run(command)?),
         Cli::Policy(command) => policy::run(command),
         Cli::Hook { harness } => Ok(hook::run(harness)),
         Cli::Completions { shell } => {
@@ -72,18 +71,20 @@ pub(crate) fn run(args: &[OsString]) -> Result<Exit> {
             })?;
             Ok(Exit::FINE)
         }
-        Cli::Reference => print(|out| reference::write(out, Cli::command())).map(|()| Exit::FINE),
-        Cli::Install(command) => install::run(command),
+        Cli::Reference => {
+            Ok(print(|out| reference::write(out, Cli::command())).map(|()| Exit::FINE)?)
+        }
+        Cli::Install(command) => Ok(install::run(command)?),
         Cli::Confine(command) => confine::run(command),
         Cli::Tasks(command) => tasks::run(command),
         Cli::Runs(command) => runs::run(command),
-        Cli::Dispatch(command) => dispatch::run(command),
+        Cli::Dispatch(command) => Ok(dispatch::run(command)?),
     }
 }
 
 /// The hook judges the `shepherd` commands that it sees. One that changes state from inside a
 /// confined script was not among them, and the audited shell would not stop it.
-fn refuse_if_hidden(args: &[OsString]) -> Result<()> {
+fn refuse_if_hidden(args: &[OsString]) -> Refusable<()> {
     let Some(project) = std::env::var_os(TICKET_VARIABLE).and_then(|_| Project::current().ok())
     else {
         return Ok(());
@@ -94,7 +95,7 @@ fn refuse_if_hidden(args: &[OsString]) -> Result<()> {
     {
         let reason = "it changes Shepherd's state from inside a script";
         return Err(Refusal::new(
-            "run-it-alone",
+            Rule::RunItAlone,
             format_args!("`{entry}`"),
             reason,
             "Run it as a command of its own.",

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use shepherd_confine::{Candidate, Launch, Mode, Terms, run, run_check};
+use shepherd_engine::confine::{Candidate, Launch, Mode, Terms, run, run_check};
 use shepherd_policy::{Actor, Refusal, Scope};
 use shepherd_project::Project;
 
@@ -49,12 +49,20 @@ fn a_veto_sees_the_new_content_and_holds_a_file_with_the_source_of_its_lines() {
     let veto = |_: &Project, _: &Actor, files: &[Candidate]| {
         let bad = files.iter().filter(|file| m.read(file.content.as_ref().unwrap()) == "bad\n");
         bad.map(|file| {
-            (file.path.clone(), Refusal::new("no-bad", &file.path, "it is bad", "Be good."))
+            (
+                file.path.clone(),
+                Refusal::new(
+                    shepherd_policy::Rule::SealedPath,
+                    &file.path,
+                    "it is bad",
+                    "Be good.",
+                ),
+            )
         })
         .collect()
     };
     let report =
         run(&Project::at(&m.repo()).unwrap(), &terms(text, Mode::Staged), &launch, &veto).unwrap();
     assert_eq!((report.code(), m.status()), (77, vec!["M mine/a".into()]));
-    assert_eq!(m.held_changes(), ["modify mine/b no-bad", "modify mine/source held-together"]);
+    assert_eq!(m.held_changes(), ["modify mine/b sealed-path", "modify mine/source held-together"]);
 }

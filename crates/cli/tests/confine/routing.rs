@@ -1,130 +1,82 @@
-//! Tickets, through Claude Code's shell prefix and `exec --ticket`.
+//! Tickets, from the hook through Claude Code's shell prefix and `exec --ticket`.
 
-use shepherd_ledger::{Action, Dispatch, Grant, Process, State, Timestamp};
-use shepherd_policy::{Actor, DispatchId, Harness, Role, Scope, Session};
-use shepherd_project::{Project, Route, Ticket, process};
-use shepherd_testkit::Cmd;
+use serde_json::Value;
+use shepherd_stand_in::script;
+use shepherd_testkit::stand_in::{self, Agent};
+use shepherd_testkit::{Cmd, Sandbox};
 
 use crate::machine::{Layout, Machine, Who};
 
-fn machine(layout: Layout) -> (Machine, Project) {
-    let m = Machine::new(Who::Root, layout).with_files();
-    m.write(".shepherd/shepherd.toml", "").commit("Use Shepherd");
-    let project = Project::at(&m.repo()).unwrap();
-    project.ensure_state_dir().unwrap();
-    (m, project)
+const BINARY: &str = env!("CARGO_BIN_EXE_shepherd");
+
+/// A repository after `shepherd init`. Its binary is a plain link, so the hook needs no mounts.
+fn machine() -> Machine {
+    let mut m = Machine::new(Who::Root, Layout::Plain).with_files();
+    m.mounts.clear();
+    m.remove(m.binary()).symlink(BINARY, m.binary());
+    stand_in::init(&mut m.sandbox);
+    m
 }
 
-fn session() -> Session {
-    Session { harness: Harness::Claude, id: "one".into() }
-}
-
-fn coder(project: &Project, command: &str) -> Ticket {
-    let task = Some("change#1.1".parse().unwrap());
-    let actor = Actor {
-        session: Some(session()),
-        agent: Some("child".into()),
-        dispatch: Some(DispatchId(7)),
-        role: Some(Role::Coder),
-        task,
-    };
-    let route = Route::Confine(Scope::new(["mine"]).unwrap());
-    Ticket { command: command.into(), actor, tree: project.root().into(), start_in: None, route }
+fn main_agent(sandbox: &Sandbox) -> Agent<'_> {
+    Agent::main(sandbox, "one")
 }
 
 fn prefix(m: &Machine, script: &str) -> Cmd {
-    m.run(&["shepherd", "--shell", script]).env("SHEPHERD_SHELL_PROJECT", m.repo())
+    m.shepherd(&["--shell", script])
 }
 
+/// The prefix, handed a command as it stands.
 fn tool_call(m: &Machine, command: &str) -> Cmd {
-    let quoted = command.replace('\'', r#"'"'"'"#);
-    prefix(
-        m,
-        &format!(
-            "true && eval '{quoted}' < /dev/null && pwd -P >| {}/claude-1-cwd",
-            m.tmp().display()
-        ),
-    )
-}
-
-fn ticketed(m: &Machine, project: &Project, ticket: &Ticket) -> Cmd {
-    tool_call(
-        m,
-        &format!("# shepherd-ticket={}\n{}", project.issue_ticket(ticket).unwrap(), ticket.command),
-    )
-}
-
-fn start_coder(project: &Project, host: Process) {
-    let grant = Grant {
-        role: Some(Role::Coder),
-        scope: Some(Scope::everything()),
-        tree: project.root().into(),
-        ..Grant::default()
-    };
-    let mut dispatch =
-        Dispatch::new(session(), format!("call{}", host.pid), "shepherd-coder".into(), grant);
-    dispatch.host = Some(host);
-    dispatch.enter(State::Live);
-    project.ledger().unwrap().save_dispatch(&mut dispatch).unwrap();
+    prefix(m, &script(command, &format!("{}/claude-1-cwd", m.tmp().display())))
 }
 
 #[test]
 fn a_ticketed_script_is_confined_and_logged_against_its_dispatch() {
-    let (m, project) = machine(Layout::Plain);
-    let ticket =
-        coder(&project, "[[ -n $SHEPHERD_TICKET ]] && echo 'it'\\''s' | tee mine/a top; cd mine");
-    ticketed(&m, &project, &ticket).code(77).stderr_has("top").stderr_has("name it in your reply");
+    let m = machine();
+    let coder = main_agent(&m).coder("mine");
+    let command = "[[ -n $SHEPHERD_TICKET ]] && echo 'it'\\''s' | tee mine/a top; cd mine";
+    let ended = tool_call(&m, &coder.routed(command)).code(77);
+    ended.stderr_has("top").stderr_has("name it in your reply");
     assert_eq!((m.status(), m.read("mine/a")), (vec!["M mine/a".into()], "it's\n".into()));
     assert_eq!(m.read(m.tmp().join("claude-1-cwd")), format!("{}\n", m.path("mine").display()));
-    let log = project.ledger().unwrap().decisions_since(Timestamp(0)).unwrap();
-    assert!(log.iter().all(|entry| entry.actor == ticket.actor));
-    let mut log: Vec<_> = log
-        .iter()
-        .map(|entry| {
-            format!(
-                "{} {}",
-                entry.outcome,
-                if entry.action == Action::Change { &entry.subject } else { "" }
-            )
-        })
-        .collect();
-    log.sort();
-    assert_eq!(log, ["held top", "landed mine/a", "staged "]);
+
+    let log = m.shepherd(&["log", "--agent", "1", "--json"]).json();
+    let has = |outcome: &str, subject: &str| {
+        let is_it = |entry: &Value| entry["outcome"] == outcome && entry["subject"] == subject;
+        log["decisions"].as_array().unwrap().iter().any(is_it)
+    };
+    assert!(has("held", "top") && has("landed", "mine/a") && has("staged", command), "{log:#}");
 }
 
 #[test]
 fn a_pass_ticket_runs_on_the_live_tree_even_from_outside_the_project() {
-    let (m, project) = machine(Layout::Plain);
-    let ticket = Ticket {
-        route: Route::Pass,
-        ..coder(
-            &project,
-            "cd ../repo; git tag made; cat .shepherd/state/tickets/$SHEPHERD_TICKET; exit 9",
-        )
-    };
-    ticketed(&m, &project, &ticket).cwd(m.home()).code(9).stdout_has("git tag made");
+    let m = machine();
+    let command = "cd ../repo; git tag made; cat .shepherd/state/tickets/$SHEPHERD_TICKET; exit 9";
+    main_agent(&m).coder("mine");
+    main_agent(&m).sh(command).cwd(m.home()).code(9).stdout_has("git tag made");
     assert_eq!(m.git(&["tag"]), "made");
 }
 
 #[test]
 fn a_ticket_serves_its_own_command_once() {
-    let (m, project) = machine(Layout::Plain);
-    let id = project.issue_ticket(&Ticket { route: Route::Pass, ..coder(&project, "ls") }).unwrap();
-    tool_call(&m, &format!("# shepherd-ticket={id}\nls; rm top"))
-        .code(3)
-        .stderr_has("ticket-mismatch");
-    tool_call(&m, &format!("# shepherd-ticket={id}\nls")).ok();
-    tool_call(&m, &format!("# shepherd-ticket={id}\nls")).code(3).stderr_has("ticket-unknown");
+    let m = machine();
+    let routed = main_agent(&m).coder("mine").routed("ls");
+    tool_call(&m, &format!("{routed}; rm top")).code(3).stderr_has("ticket-mismatch");
+    tool_call(&m, &routed).ok();
+    tool_call(&m, &routed).code(3).stderr_has("ticket-unknown");
     tool_call(&m, "# shepherd-ticket=../../../top\nls").code(3).stderr_has("ticket-unknown");
     assert!(m.exists("top"));
 }
 
 #[test]
 fn a_script_with_no_ticket_is_refused_only_while_this_host_has_a_bounded_agent() {
-    let (m, project) = machine(Layout::Plain);
-    start_coder(&project, process(1));
-    tool_call(&m, "touch first").ok().silent();
-    start_coder(&project, process(std::process::id()));
+    let m = machine();
+    main_agent(&m).coder("mine");
+    // Python is another host, with no agent of its own.
+    let other_host = "import subprocess, sys; sys.exit(subprocess.call(sys.argv[1:]))";
+    let call = ["-c", other_host, "shepherd", "--shell", &script("touch first", "/dev/null")];
+    m.command("python3").args(call).ok().silent();
     tool_call(&m, "touch second").code(3).stderr_has("ticket-missing");
     prefix(&m, "touch by-a-hook").ok().silent();
     assert_eq!(m.status(), ["?? by-a-hook", "?? first"]);
@@ -132,7 +84,7 @@ fn a_script_with_no_ticket_is_refused_only_while_this_host_has_a_bounded_agent()
 
 #[test]
 fn hooks_servers_and_the_repair_pass_when_config_and_ledger_are_broken() {
-    let (m, _) = machine(Layout::Plain);
+    let m = machine();
     m.write(".shepherd/shepherd.toml", "[[[")
         .write(".shepherd/state/ledger.db", "not a database, and long enough to be read as one");
     assert_eq!(prefix(&m, "cat; exit 2").stdin("payload").code(2).stdout, "payload");
@@ -141,37 +93,42 @@ fn hooks_servers_and_the_repair_pass_when_config_and_ledger_are_broken() {
 
 #[test]
 fn the_users_earlier_prefix_and_chosen_shell_still_run_the_script() {
-    let (m, project) = machine(Layout::Plain);
+    let m = machine();
+    m.script(m.bin().join("zsh"), "#!/bin/sh\necho chosen");
+    tool_call(&m, "true").env("SHELL", m.bin().join("zsh")).ok().stdout_has("chosen");
+    tool_call(&m, "true").env("CLAUDE_CODE_SHELL", m.bin().join("zsh")).ok().stdout_has("chosen");
+
     m.script(
         m.bin().join("my prefix"),
         "#!/bin/sh\necho wrapped $1; echo x > top; exec bash -c \"$2\"",
     );
     let next = format!("{} --flag", m.bin().join("my prefix").display());
-    let run = ticketed(&m, &project, &coder(&project, "echo inner"))
-        .env("SHEPHERD_SHELL_NEXT", &next)
-        .code(77);
+    let coder = main_agent(&m).coder("mine");
+    let run = coder.sh("echo inner | tee mine/a").env("SHEPHERD_SHELL_NEXT", &next).code(77);
     assert_eq!(run.stdout, "wrapped --flag\ninner\n");
     assert_eq!(
         prefix(&m, "echo hook").env("SHEPHERD_SHELL_NEXT", &next).ok().stdout,
         "wrapped --flag\nhook\n"
     );
-    m.script(m.bin().join("zsh"), "#!/bin/sh\necho chosen");
-    tool_call(&m, "true").env("SHELL", m.bin().join("zsh")).ok().stdout_has("chosen");
-    tool_call(&m, "true").env("CLAUDE_CODE_SHELL", m.bin().join("zsh")).ok().stdout_has("chosen");
 }
 
 #[test]
 fn exec_runs_a_stored_command_in_its_lane_beside_read_only_mounts() {
-    let (m, project) = machine(Layout::Mounted);
-    m.git(&["worktree", "add", "-q", ".shepherd/lanes/one"]);
-    let lane = m.path(".shepherd/lanes/one");
-    let ticket = Ticket {
-        tree: lane.clone(),
-        start_in: Some(lane.clone()),
-        ..coder(&project, "echo $PWD | tee mine/a top")
-    };
-    m.run(&["shepherd", "exec", "--ticket", &project.issue_ticket(&ticket).unwrap().to_string()])
-        .code(77);
+    let mut m = machine();
+    let plan = "## 1. One\n- [ ] 1.1 Work\n  - Touch: mine/**\n  - Run: true\n";
+    m.write("openspec/changes/c/tasks.md", plan);
+    let steps = "run open c --lead root, review waive plan --reason small, run advance, \
+        lane commit --plan, lane open one, run advance";
+    for step in steps.split(", ") {
+        m.sh(&format!("shepherd {step}")).ok();
+    }
+    let coder = main_agent(&m).spawn("shepherd-coder", "Task: c#1.1");
+    let routed = coder.routed("echo $PWD | tee mine/a top");
+    let ticket = routed.split(['=', '\n']).nth(1).unwrap();
+
+    m.mounts = format!("mount --bind -o ro {0} {0}\n", m.path(".git").display());
+    m.run(&["shepherd", "exec", "--ticket", ticket]).code(77);
+    let lane = m.path(".shepherd/lanes/c/one");
     assert_eq!(
         [m.read(lane.join("mine/a")), m.read(lane.join("top")), m.read("mine/a")],
         [&format!("{}\n", lane.display()), "old\n", "old\n"]
@@ -180,23 +137,22 @@ fn exec_runs_a_stored_command_in_its_lane_beside_read_only_mounts() {
 
 #[test]
 fn a_role_that_writes_nothing_can_still_build() {
-    let (m, project) = machine(Layout::Plain);
-    let mut ticket = coder(&project, "mkdir target; echo x | tee target/out run.log mine/a");
-    ticket.actor.role = Some(Role::Critic);
-    ticketed(&m, &project, &ticket).code(77).stderr_has("role-write-eligibility");
+    let m = machine();
+    let critic = main_agent(&m).spawn("shepherd-critic", "Find fault.");
+    let build = critic.sh("mkdir target; echo x | tee target/out run.log mine/a");
+    build.code(77).stderr_has("role-write-eligibility");
     assert!(m.exists("target/out") && m.exists("run.log") && m.status().is_empty());
 }
 
 #[test]
 fn a_command_whose_agent_is_released_meanwhile_is_held() {
-    let (m, project) = machine(Layout::Plain);
-    start_coder(&project, process(1));
-    let mut ticket = coder(&project, &format!("echo late > mine/a; {}", m.pause("written")));
-    ticket.actor.dispatch = Some(DispatchId(1));
-    let mut command = ticketed(&m, &project, &ticket).into_command();
+    let m = machine();
+    let coder = main_agent(&m).coder("mine");
+    let mut command =
+        coder.sh(&format!("echo late > mine/a; {}", m.pause("written"))).into_command();
     let mut running = command.stderr(std::process::Stdio::null()).spawn().unwrap();
     m.await_pause("written");
-    m.run(&["shepherd", "release", "1"]).ok();
+    m.shepherd(&["release", "1"]).ok();
     m.release();
     assert_eq!(running.wait().unwrap().code(), Some(77));
     assert_eq!((m.status(), m.held_changes()), (vec![], vec!["modify mine/a job-released".into()]));

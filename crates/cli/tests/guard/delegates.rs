@@ -1,7 +1,7 @@
 //! `Task:` dispatches, and the tasks that they start.
 
 use serde_json::json;
-use shepherd_ledger::Ledger;
+use shepherd_project::ledger::Ledger;
 
 use crate::host::{Repo, TASKS};
 

@@ -146,10 +146,7 @@ fn a_reply_that_cannot_be_delivered_blocks_by_its_exit_code() {
 fn outside_an_initialised_repository_the_hook_does_nothing() {
     let binary = env!("CARGO_BIN_EXE_shepherd");
     for sandbox in [Sandbox::new(binary), Sandbox::without_git(binary)] {
-        let call = json!({
-            "session_id": "s", "agent_id": "c", "agent_type": "shepherd-critic", "cwd": sandbox.repo(),
-            "hook_event_name": "PreToolUse", "tool_name": "Write", "tool_input": {"file_path": "x"},
-        });
+        let call = Agent::main(&sandbox, "s").stray("shepherd-critic").writing("x");
         for payload in [call.to_string(), "{".to_owned()] {
             sandbox.shepherd(&["hook", "--harness", "claude"]).stdin(payload).ok().silent();
         }

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use proptest::prelude::RngExt;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 use serde_json::Value;
-use shepherd_ledger::{Action, Ledger, State, Timestamp};
+use shepherd_project::ledger::{Action, Ledger, State, Timestamp};
 
 use crate::host::{Agent, Reply, Repo, TASKS, fresh_id};
 
@@ -143,7 +143,10 @@ fn killed_hooks_cause_no_wrong_verdict_and_lose_no_record() {
         assert!(matches!(tied[..], [only] if only.call == *call), "{child}: {tied:?}");
     }
     let log = ledger.decisions_since(Timestamp::default()).unwrap();
-    assert_eq!(log.iter().find(|entry| entry.outcome == shepherd_ledger::Outcome::Fault), None);
+    assert_eq!(
+        log.iter().find(|entry| entry.outcome == shepherd_project::ledger::Outcome::Fault),
+        None
+    );
     let logged: HashSet<_> = log
         .iter()
         .filter(|entry| entry.action == Action::Edit)

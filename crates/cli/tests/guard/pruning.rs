@@ -3,8 +3,8 @@
 use std::time::{Duration, SystemTime};
 
 use serde_json::json;
-use shepherd_ledger::{Action, Decision, Ledger, Outcome, Timestamp};
 use shepherd_policy::Actor;
+use shepherd_project::ledger::{Action, Decision, Ledger, Outcome, Timestamp};
 
 use crate::host::{CONFIG, Repo};
 

@@ -66,9 +66,9 @@ fn a_planter_has_two_files_and_a_second_window_stays_free() {
 fn the_root_of_a_run_has_markdown_at_any_depth() {
     let repo = Repo::new();
     repo.cmd("run open csv").ok();
-    let ledger = shepherd_ledger::Ledger::open(&repo.path(".shepherd/state")).unwrap();
+    let ledger = shepherd_project::ledger::Ledger::open(&repo.path(".shepherd/state")).unwrap();
     let (mut head, body) = ledger.run("csv").unwrap().unwrap();
-    head.state = shepherd_ledger::runs::RunState::Closing;
+    head.state = shepherd_project::ledger::runs::RunState::Closing;
     ledger.save_run(&head, &body).unwrap();
     repo.main()
         .may_write("README.md a/deep/notes.md")

@@ -4,7 +4,8 @@ use serde_json::json;
 use shepherd_testkit::claude::Claude;
 use shepherd_testkit::host::{self, Account, Job, Rig, Role};
 use shepherd_testkit::model::Call;
-use shepherd_testkit::scenarios::{self, ORIGINAL, changed, shell::can_stage, two_folders};
+use shepherd_testkit::scenarios::shell::can_stage;
+use shepherd_testkit::scenarios::{self, ORIGINAL, changed, two_folders};
 
 use crate::{BINARY, both};
 

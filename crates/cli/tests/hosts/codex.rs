@@ -3,7 +3,8 @@
 use serde_json::json;
 use shepherd_testkit::codex::Codex;
 use shepherd_testkit::host::{self, Account, Job, Rig};
-use shepherd_testkit::scenarios::{changed, shell::can_stage, two_folders};
+use shepherd_testkit::scenarios::shell::can_stage;
+use shepherd_testkit::scenarios::{changed, two_folders};
 
 use crate::{BINARY, both};
 

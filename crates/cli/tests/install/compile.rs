@@ -43,7 +43,7 @@ fn each_target_gives_the_same_bytes_twice_and_its_manifest_describes_them() {
         for entry in entries {
             let text = files[entry["path"].as_str().unwrap()].as_ref().unwrap();
             assert_eq!(entry["size"], text.len());
-            assert_eq!(entry["sha256"], shepherd_content::sha256(text));
+            assert_eq!(entry["sha256"], shepherd_hosts::content::sha256(text));
             assert!(!text.contains("{{"), "{entry}");
         }
     }
@@ -156,7 +156,7 @@ fn a_manifest_cannot_claim_a_file_outside_its_folder() {
     manifest["files"][0] = json!({
         "path": "../mine",
         "source": "x",
-        "sha256": shepherd_content::sha256("mine"),
+        "sha256": shepherd_hosts::content::sha256("mine"),
         "size": 4,
     });
     sandbox.write("mine", "mine").write(MANIFEST, manifest.to_string());

@@ -4,6 +4,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 use shepherd_testkit::Sandbox;
+use shepherd_testkit::stand_in::Agent;
 
 use crate::{CLAUDE, CODEX, sandbox, second_binary, shepherd, snapshot};
 
@@ -57,7 +58,7 @@ fn edit(sandbox: &Sandbox, file: &str, change: impl FnOnce(&mut Value)) {
 }
 
 fn proved(sandbox: &Sandbox) -> bool {
-    let ledger = shepherd_ledger::Ledger::open(&sandbox.path(".shepherd/state")).unwrap();
+    let ledger = shepherd_project::ledger::Ledger::open(&sandbox.path(".shepherd/state")).unwrap();
     ledger.note::<Value>("doctor/claude").unwrap().is_some_and(|note| note["proved"] == true)
 }
 
@@ -82,13 +83,7 @@ fn it_proves_that_the_hook_refuses_until_the_wiring_changes() {
     assert_eq!(snapshot(&sandbox.repo()), before);
     assert!(proved(&sandbox));
 
-    let start = json!({
-        "hook_event_name": "SessionStart",
-        "session_id": "s",
-        "source": "startup",
-        "cwd": sandbox.repo(),
-    });
-    shepherd(&sandbox, "hook --harness claude").stdin(start.to_string()).ok();
+    Agent::main(&sandbox, "s").notify("SessionStart");
     Diagnosis::of(&sandbox).has("activity", "ok", "just now");
 
     shepherd(&sandbox, "uninstall").ok().has("Kept .shepherd");

@@ -1,19 +1,21 @@
-//! A stand-in for Claude Code: it sends the real hook what the host would, and obeys the replies.
+//! The stand-in for Claude Code as a member of a team, under a host process that can be killed.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, Stdio};
 use std::rc::Rc;
 
 use serde_json::{Value, json};
-use shepherd_testkit::Sandbox;
+use shepherd_stand_in::{HARNESS, obey, reply, script};
 use shepherd_testkit::host::ToolResult;
+use shepherd_testkit::stand_in::{fresh_id, variables};
+use shepherd_testkit::{Sandbox, fired};
 
 use crate::team::{Assignment, Member};
 
 /// Runs `shepherd init`, and commits everything.
 pub(crate) fn init(sandbox: &Sandbox) {
-    sandbox.shepherd(&["init", "--harness", "claude"]).ok();
+    sandbox.shepherd(&["init", "--harness", HARNESS]).ok();
     // The hook looks past shells for its host, so the one that plays the host has another name.
     sandbox.symlink("/bin/bash", sandbox.bin().join("host")).commit("Set up Shepherd");
 }
@@ -22,11 +24,15 @@ pub(crate) fn init(sandbox: &Sandbox) {
 struct Host<'s> {
     sandbox: &'s Sandbox,
     process: RefCell<Child>,
-    session: String,
-    calls: Cell<usize>,
 }
 
 impl Host<'_> {
+    fn hook(&self, payload: &Value) -> Value {
+        let (code, output) = self.run(&["hook", "--harness", HARNESS], &payload.to_string());
+        assert_eq!(code, 0, "{output}");
+        reply(output.as_bytes()).expect(&output)
+    }
+
     fn run(&self, args: &[&str], input: &str) -> (i32, String) {
         let [stdin, output] = ["in", "out"].map(|name| self.sandbox.root().join(name));
         self.sandbox.write(&stdin, input);
@@ -40,7 +46,9 @@ impl Host<'_> {
         let (mut process, mut status) = (self.process.borrow_mut(), String::new());
         writeln!(process.stdin.as_mut().unwrap(), "{line}").unwrap();
         BufReader::new(process.stdout.as_mut().unwrap()).read_line(&mut status).unwrap();
-        (status.trim().parse().unwrap(), self.sandbox.read(output))
+        let output = self.sandbox.read(output);
+        fired::note(&line, &output);
+        (status.trim().parse().unwrap(), output)
     }
 }
 
@@ -54,8 +62,7 @@ impl Drop for Host<'_> {
 /// The main agent, or a child.
 pub(crate) struct Agent<'s> {
     host: Rc<Host<'s>>,
-    /// A child's id and role.
-    child: Option<(String, String)>,
+    played: shepherd_stand_in::Agent,
     /// What the hook told it when it started.
     pub(crate) context: String,
 }
@@ -64,15 +71,13 @@ impl<'s> Agent<'s> {
     /// Starts a new session.
     pub(crate) fn main(sandbox: &'s Sandbox) -> Self {
         let mut command = sandbox.command(sandbox.bin().join("host")).into_command();
-        let settings = sandbox.read_json(".claude/settings.local.json");
-        for (name, value) in settings["env"].as_object().unwrap() {
-            command.env(name, value.as_str().unwrap());
-        }
-        command.env("CLAUDE_PROJECT_DIR", sandbox.repo());
+        command.envs(variables(sandbox)).env("CLAUDE_PROJECT_DIR", sandbox.repo());
         let process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let session = format!("session-{}", process.id());
-        let host = Host { sandbox, process: process.into(), session, calls: Cell::new(0) };
-        Self { host: host.into(), child: None, context: String::new() }.started("SessionStart")
+        let played = shepherd_stand_in::Agent::main(&session, &sandbox.home(), &sandbox.repo());
+        let host = Rc::new(Host { sandbox, process: process.into() });
+        let context = context_in(&host.hook(&played.event("SessionStart")));
+        Self { host, played, context }
     }
 
     /// Dispatches a role with any prompt, or gives the refusal.
@@ -82,24 +87,11 @@ impl<'s> Agent<'s> {
         name: &str,
         prompt: &str,
     ) -> Result<Self, ToolResult> {
-        let kind = format!("shepherd-{role}");
-        self.ask("Agent", json!({"subagent_type": kind, "description": name, "prompt": prompt}))?;
-        let call = self.host.calls.get();
-        let (id, host) = (format!("agent{call}"), Rc::clone(&self.host));
-        let record = format!("{}/subagents/agent-{id}.meta.json", host.session);
-        let link = json!({"toolUseId": format!("call{call}")});
-        host.sandbox.write(host.sandbox.home().join(record), link.to_string());
-        let response = json!({"status": "async_launched", "agentId": id});
-        self.hook(
-            "PostToolUse",
-            json!({
-                "tool_name": "Agent",
-                "tool_use_id": format!("call{call}"),
-                "tool_response": response,
-            }),
-        );
-        let child = Self { host, child: Some((id, kind)), context: String::new() };
-        Ok(child.started("SubagentStart"))
+        let call = self.played.dispatching(&fresh_id(), &format!("shepherd-{role}"), name, prompt);
+        self.ask(&call)?;
+        let hook = |event: &Value| Ok(self.host.hook(event));
+        let (played, told) = self.played.start(&call, &fresh_id(), hook).unwrap();
+        Ok(Self { host: Rc::clone(&self.host), played, context: context_in(&told) })
     }
 
     #[track_caller]
@@ -118,7 +110,7 @@ impl<'s> Agent<'s> {
     }
 
     pub(crate) fn stop(&self) {
-        self.hook("SubagentStop", json!({}));
+        self.host.hook(&self.played.event("SubagentStop"));
     }
 
     /// Replaces text with the editing tool.
@@ -127,56 +119,31 @@ impl<'s> Agent<'s> {
         let text = sandbox.read(&file);
         assert!(text.contains(old), "{path} has no {old:?}");
         let input = json!({"file_path": file, "old_string": old, "new_string": new});
-        self.ask("Edit", input).err().unwrap_or_else(|| {
+        self.ask(&self.played.call(&fresh_id(), "Edit", input)).err().unwrap_or_else(|| {
             sandbox.write(&file, text.replacen(old, new, 1));
             ToolResult::new(true, "")
         })
     }
 
-    fn started(self, event: &str) -> Self {
-        let reply = self.hook(event, json!({"source": "startup"}));
-        Self { context: reply["additionalContext"].as_str().unwrap_or_default().to_owned(), ..self }
+    /// The input that the tool runs with, or the refusal.
+    fn ask(&self, call: &Value) -> Result<Value, ToolResult> {
+        let input = call["tool_input"].to_string();
+        eprintln!("[{:?}] {} {input:.300}", self.played.child, call["tool_name"]);
+        obey(call, &self.host.hook(call)).map_err(|reason| ToolResult::new(false, reason))
     }
+}
 
-    /// The input that the tool runs with, or the refusal. The user says no to every question.
-    fn ask(&self, tool: &str, input: Value) -> Result<Value, ToolResult> {
-        self.host.calls.set(self.host.calls.get() + 1);
-        let id = format!("call{}", self.host.calls.get());
-        eprintln!("[{:?}] {tool} {:.300}", self.child, input.to_string());
-        let call = json!({"tool_name": tool, "tool_use_id": id, "tool_input": input});
-        let reply = self.hook("PreToolUse", call);
-        match reply["permissionDecisionReason"].as_str() {
-            Some(reason) => Err(ToolResult::new(false, reason)),
-            None => Ok(reply.get("updatedInput").cloned().unwrap_or(input)),
-        }
-    }
-
-    fn hook(&self, event: &str, mut payload: Value) -> Value {
-        let Host { sandbox, session, .. } = &*self.host;
-        payload["hook_event_name"] = json!(event);
-        payload["session_id"] = json!(session);
-        payload["transcript_path"] = json!(sandbox.home().join(format!("{session}.jsonl")));
-        payload["cwd"] = json!(sandbox.repo());
-        if let Some((id, kind)) = &self.child {
-            (payload["agent_id"], payload["agent_type"]) = (json!(id), json!(kind));
-        }
-        let (code, reply) = self.host.run(&["hook", "--harness", "claude"], &payload.to_string());
-        assert_eq!(code, 0, "{reply}");
-        if reply.is_empty() {
-            return Value::Null;
-        }
-        reply.parse::<Value>().expect(&reply)["hookSpecificOutput"].take()
-    }
+fn context_in(reply: &Value) -> String {
+    reply["additionalContext"].as_str().unwrap_or_default().to_owned()
 }
 
 impl Member for Agent<'_> {
     fn shell(&mut self, command: &str) -> ToolResult {
-        let input = match self.ask("Bash", json!({"command": command})) {
+        let input = match self.ask(&self.played.running(&fresh_id(), command)) {
             Ok(input) => input,
             Err(refusal) => return refusal,
         };
-        let quoted = input["command"].as_str().unwrap().replace('\'', r#"'"'"'"#);
-        let script = format!("eval '{quoted}' < /dev/null && pwd -P >| /dev/null");
+        let script = script(input["command"].as_str().unwrap(), "/dev/null");
         let (code, output) = self.host.run(&["--shell", &script], "");
         eprintln!("  -> {code}: {}", output.trim().replace('\n', "\n     "));
         ToolResult::exited(code, output)
@@ -184,12 +151,10 @@ impl Member for Agent<'_> {
 
     fn write(&mut self, path: &str, content: &str) -> ToolResult {
         let file = self.host.sandbox.path(path);
-        self.ask("Write", json!({"file_path": file, "content": content})).err().unwrap_or_else(
-            || {
-                self.host.sandbox.write(&file, content);
-                ToolResult::new(true, "")
-            },
-        )
+        self.ask(&self.played.writing(&fresh_id(), &file, content)).err().unwrap_or_else(|| {
+            self.host.sandbox.write(&file, content);
+            ToolResult::new(true, "")
+        })
     }
 
     fn start(&mut self, assignments: &[Assignment]) -> Vec<Self> {

@@ -1,8 +1,8 @@
 //! Tiers, guards and briefs.
 
 use serde_json::{Value, json};
-use shepherd_policy::{Job, Label, Refusal, Role};
-use shepherd_tasks::{Delegation, binding, standing};
+use shepherd_engine::tasks::{Delegation, binding, standing};
+use shepherd_policy::{Job, Label, Role};
 
 use crate::{FULL, FULL_FINGERPRINT, LIGHT, Repo, TASKS, assert_has, main_agent, session, task};
 
@@ -86,9 +86,9 @@ fn a_dispatch_starts_the_guard_and_binds_only_its_delegate() {
 
     repo.cmd("task abandon").ok();
     let after = standing(&project, &task("1.1")).unwrap();
-    assert!(after.scope.is_empty() && after.blocked.unwrap().rule() == "task-abandoned");
+    assert!(after.scope.is_empty() && after.blocked.unwrap().ids() == "task-abandoned");
     let unknown = Delegation::prepare(&project, &task("9.9")).unwrap_err();
-    assert_eq!(unknown.downcast::<Refusal>().unwrap().rule(), "unknown-task");
+    assert_eq!(unknown.refusal().unwrap().ids(), "unknown-task");
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! A Keel repository works as it is.
 
 use serde_json::json;
-use shepherd_tasks::binding;
+use shepherd_engine::tasks::binding;
 
 use crate::{FULL, FULL_FINGERPRINT, Repo, TASKS, assert_has, codes, session};
 

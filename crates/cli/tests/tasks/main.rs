@@ -11,9 +11,9 @@ mod standing;
 
 use std::ops::Deref;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 use shepherd_policy::{Actor, Harness, Session, TaskRef};
-use shepherd_project::{Project, Route, TICKET_VARIABLE, Ticket};
+use shepherd_project::Project;
 use shepherd_testkit::{Cmd, Sandbox};
 
 const TASKS: &str = "openspec/changes/csv-export/tasks.md";
@@ -52,19 +52,6 @@ impl Repo {
     /// Prepares `shepherd`, with arguments that hold no spaces, as a person runs it.
     fn cmd(&self, line: &str) -> Cmd {
         self.shepherd(&line.split(' ').collect::<Vec<_>>())
-    }
-
-    /// The same, as `actor` runs it once the hook has let it through.
-    fn cmd_as(&self, actor: Actor, line: &str) -> Cmd {
-        let ticket = Ticket {
-            command: format!("shepherd {line}"),
-            actor,
-            tree: self.repo(),
-            start_in: None,
-            route: Route::Pass,
-        };
-        self.cmd(line)
-            .env(TICKET_VARIABLE, self.project().issue_ticket(&ticket).unwrap().to_string())
     }
 
     fn project(&self) -> Project {
@@ -125,28 +112,4 @@ fn session(id: &str) -> Session {
 
 fn main_agent(id: &str) -> Actor {
     Actor { session: Some(session(id)), ..Actor::default() }
-}
-
-/// The hook's reply to a main agent's call.
-fn hook_reply(repo: &Repo, session: &str, tool: &str, input: Value) -> String {
-    let payload = json!({
-        "session_id": session, "cwd": repo.repo(), "hook_event_name": "PreToolUse",
-        "tool_use_id": "t1", "tool_name": tool, "tool_input": input,
-    });
-    repo.cmd("hook --harness claude").stdin(payload.to_string()).ok().stdout
-}
-
-/// Asks the hook about a main agent's write, and makes it if that is allowed.
-fn agent_writes(repo: &Repo, session: &str, path: &str, content: &str) -> Result<(), String> {
-    let reply = hook_reply(
-        repo,
-        session,
-        "Write",
-        json!({"file_path": repo.path(path), "content": content}),
-    );
-    if reply.contains("\"deny\"") {
-        return Err(reply);
-    }
-    repo.write(path, content);
-    Ok(())
 }

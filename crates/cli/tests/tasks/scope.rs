@@ -1,9 +1,9 @@
 //! Whose each change outside `Touch` is.
 
-use serde_json::json;
 use shepherd_testkit::cannot_run;
+use shepherd_testkit::stand_in::Agent;
 
-use crate::{LIGHT, Repo, agent_writes, assert_has, codes, hook_reply};
+use crate::{LIGHT, Repo, assert_has, codes};
 
 const COMPLETE: &str = "gate task-complete --task 1.1";
 
@@ -66,7 +66,7 @@ fn a_persons_edit_elsewhere_does_not_fail_staged_work() {
     if staged.stderr.contains("staging-required") {
         return cannot_run("this system cannot stage a command");
     }
-    agent_writes(&repo, "s1", "src/export/more.txt", "edited\n").unwrap();
+    Agent::main(&repo, "s1").put("src/export/more.txt", "edited\n");
     repo.write("README.md", "by a person\n");
     repo.cmd("verify").ok();
     repo.cmd(COMPLETE).ok().has("warning: README.md changed outside Touch");
@@ -76,8 +76,8 @@ fn a_persons_edit_elsewhere_does_not_fail_staged_work() {
 fn a_command_that_the_user_let_through_is_not_staged_work() {
     let repo = Repo::new(LIGHT);
     repo.cmd("gate task-start").ok();
-    agent_writes(&repo, "s1", "src/export/csv.txt", "done\n").unwrap();
-    assert_has(hook_reply(&repo, "s1", "Bash", json!({"command": "git stash pop"})), "\"ask\"");
+    Agent::main(&repo, "s1").put("src/export/csv.txt", "done\n");
+    Agent::main(&repo, "s1").bash("git stash pop").asks();
     repo.write("README.md", "from the stash\n");
     repo.cmd("verify").ok();
     assert_eq!(codes(&repo.json(COMPLETE, 4)), ["unattributed-change"]);

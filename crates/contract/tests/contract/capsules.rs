@@ -123,7 +123,7 @@ fn each_broken_rule_has_its_code_and_a_line() {
         ("- [ ] 1.1 Plain\n".into(), "missing-touch"),
     ] {
         let compilation = compiled(&tasks, &[(DESIGN, "D1 - a\nD1 - b\n")]);
-        assert_eq!(compilation.diagnostics.first().map(|p| p.code), Some(code), "{tasks}");
+        assert_eq!(compilation.diagnostics.first().map(|p| p.code.id()), Some(code), "{tasks}");
         assert!(
             compilation.diagnostics[0].message.starts_with("openspec/changes/csv-export/tasks.md:")
         );

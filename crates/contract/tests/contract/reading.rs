@@ -124,7 +124,7 @@ fn limits_are_refused() {
             .contains("100000 tasks")
     );
     let wide = format!("- [ ] 1.1 T\n  - Touch:\n{}", "    - a\n".repeat(1001));
-    assert_eq!(compiled(&wide, &[]).diagnostics[0].code, "too-many-entries");
+    assert_eq!(compiled(&wide, &[]).diagnostics[0].code.id(), "too-many-entries");
 }
 
 fn scraps() -> impl Strategy<Value = String> {

@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use shepherd_policy::{Policy, Refusal, RepoPath, Role};
 use shepherd_project::Project;
-use shepherd_symbols::{Language, Site, Symbol, are_variants};
 
 use super::Writer;
 use super::removals::Removals;
@@ -13,6 +12,7 @@ use crate::likeness::{Declarations, Wording};
 use crate::outline::{self, mentions, words};
 use crate::packages::{Package, Packages};
 use crate::sweep::{Reach, Sweep};
+use crate::symbols::{Language, Site, Symbol, are_variants};
 use crate::trail::{self, Key, Step};
 use crate::tree::{self, Tree};
 

@@ -9,11 +9,11 @@ use std::path::{Path, PathBuf};
 use shepherd_hosts::Change;
 use shepherd_policy::{Actor, Policy, Refusal, RepoPath, Role, Scope};
 use shepherd_project::{Project, resolve};
-use shepherd_symbols::may_have_symbols;
 
 use self::judge::{Rewrite, judge};
 use crate::edits::replaced;
 use crate::sweep::Reach;
+use crate::symbols::may_have_symbols;
 use crate::tree::read;
 
 /// Who writes.

@@ -1,8 +1,7 @@
 //! One entry of a scope.
 
-use super::ScopeError;
 use super::name::Name;
-use super::wildcard;
+use super::{ScopeError, wildcard};
 
 const MAX_BYTES: usize = 1024;
 const MAX_ALTERNATIVES: usize = 64;

@@ -11,7 +11,7 @@ use serde_json_borrow::Value;
 pub(crate) use self::normalized::context_facts;
 pub use self::serve::READY_LINE;
 use crate::condition::Situation;
-use crate::{Policy, Predicate, Rule, Verdict};
+use crate::{Policy, Predicate, PredicateRule, Verdict};
 
 /// The longest request that is read.
 pub const MAX_REQUEST_BYTES: usize = 1 << 20;
@@ -41,7 +41,11 @@ pub struct Step {
 }
 
 impl Step {
-    pub(crate) fn new(predicate: &Predicate, rule: &Rule, situation: Situation<'_>) -> Self {
+    pub(crate) fn new(
+        predicate: &Predicate,
+        rule: &PredicateRule,
+        situation: Situation<'_>,
+    ) -> Self {
         Self {
             predicate: predicate.id.clone(),
             rule: rule.id.clone(),

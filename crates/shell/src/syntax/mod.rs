@@ -9,8 +9,9 @@ mod words;
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use crate::limits::{Budget, Problem, Result};
 use cursor::Parser;
+
+use crate::limits::{Budget, Problem, Result};
 
 pub(crate) struct Script {
     pub(crate) list: List,

@@ -6,14 +6,14 @@
 mod reply;
 mod request;
 
-pub use reply::{Call, Reply};
-pub use request::{Output, Request};
-
 use std::collections::{HashMap, HashSet};
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{SocketAddr, TcpListener, TcpStream};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard};
 use std::time::Duration;
+
+pub use reply::{Call, Reply};
+pub use request::{Output, Request};
 
 /// The text that assigns a conversation to agent `id`.
 pub fn marker(id: usize) -> String {

@@ -1,6 +1,7 @@
 //! A task is held to its `Touch`, and done only when Shepherd has run its checks.
 
-use super::{ORIGINAL, changed, shell::can_stage, two_folders};
+use super::shell::can_stage;
+use super::{ORIGINAL, changed, two_folders};
 use crate::host::{Job, Rig};
 
 const TASKS: &str = "openspec/changes/greet/tasks.md";

@@ -6,9 +6,9 @@ use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::ExitStatus;
 
-use anyhow::{Context, Result};
-use shepherd_confine::{Launch, Mode, Report, RunError, Terms, die_by};
-use shepherd_policy::Refusal;
+use anyhow::Context;
+use shepherd_engine::confine::{Launch, Mode, Report, RunError, Terms, die_by};
+use shepherd_policy::{Failure, Refusable, Refusal};
 use shepherd_project::{Project, scope_in};
 
 use super::{VETO, held, routed};
@@ -44,13 +44,13 @@ enum ModeArg {
     Audited,
 }
 
-pub(super) fn run(args: Args) -> Result<Exit> {
+pub(super) fn run(args: Args) -> Refusable<Exit> {
     if let Some(id) = args.ticket {
         return routed::stored_command(&id);
     }
     let project = Project::current()?;
     if let Some(id) = args.settle {
-        return shepherd_confine::settle_late(&project, &id, VETO).map(|()| Exit::FINE);
+        return Ok(shepherd_engine::confine::settle_late(&project, &id, VETO).map(|()| Exit::FINE)?);
     }
     let scope = match scope_in(project.root(), &args.scope) {
         Ok(scope) => scope,
@@ -93,13 +93,13 @@ impl Ending {
 }
 
 /// Runs a command under `terms`, and says on standard error what was held or found.
-pub(super) fn confined(project: &Project, terms: &Terms, launch: &Launch) -> Result<Ending> {
-    match shepherd_confine::run(project, terms, launch, VETO) {
+pub(super) fn confined(project: &Project, terms: &Terms, launch: &Launch) -> Refusable<Ending> {
+    match shepherd_engine::confine::run(project, terms, launch, VETO) {
         Ok(report) => {
             tell(&report, terms);
             Ok(Ending { status: Some(report.exit.status), code: report.code() })
         }
-        Err(error) => match error.downcast_ref() {
+        Err(Failure::Fault(error)) => match error.downcast_ref() {
             Some(RunError::Start(cause)) => {
                 note(format_args!("shepherd: cannot run {}: {cause}", launch.program.display()));
                 // As a shell has it.
@@ -108,8 +108,9 @@ pub(super) fn confined(project: &Project, terms: &Terms, launch: &Launch) -> Res
                     code: if cause.kind() == ErrorKind::NotFound { 127 } else { 126 },
                 })
             }
-            _ => Err(error),
+            _ => Err(error.into()),
         },
+        Err(refused) => Err(refused),
     }
 }
 

@@ -5,10 +5,10 @@ use std::path::Path;
 
 use anyhow::Result;
 use serde::Serialize;
-use shepherd_confine::held::{self, Held, Item, Purpose};
-use shepherd_ledger::Timestamp;
-use shepherd_policy::{Actor, Refusal};
+use shepherd_engine::confine::held::{self, Held, Item, Purpose};
+use shepherd_policy::{Actor, Refusable, Refusal};
 use shepherd_project::Project;
+use shepherd_project::ledger::Timestamp;
 
 use super::VETO;
 use crate::output::{Exit, FAINT, Format, STRONG, moment, note, one_line};
@@ -87,9 +87,9 @@ struct AppliedJson<'a> {
     replaced: Option<&'a str>,
 }
 
-pub(super) fn run(command: Command) -> Result<Exit> {
+pub(super) fn run(command: Command) -> Refusable<Exit> {
     let project = Project::current()?;
-    for notice in shepherd_confine::recover(&project, VETO) {
+    for notice in shepherd_engine::confine::recover(&project, VETO) {
         note(format_args!("shepherd: {notice}"));
     }
     match command {
@@ -153,7 +153,7 @@ fn show(project: &Project, id: &str, format: Format) -> Result<()> {
     })
 }
 
-fn apply(project: &Project, id: &str, force: bool, format: Format) -> Result<Exit> {
+fn apply(project: &Project, id: &str, force: bool, format: Format) -> Refusable<Exit> {
     let applied = held::apply(project, id, force)?;
     let json = AppliedJson {
         applied: applied.paths.iter().map(|path| text(path)).collect(),
@@ -177,7 +177,7 @@ fn describe(set: &Held) -> SetJson<'_> {
     let changes = set.shown().map(|item| ChangeJson {
         path: text(item.path()),
         action: item.verb(),
-        rule: item.refusal.as_ref().map(Refusal::rule),
+        rule: item.refusal.as_ref().map(Refusal::ids),
         reason: item.refusal.as_ref().map(Refusal::reason),
         stored: item.content().map(text),
         diff: None,

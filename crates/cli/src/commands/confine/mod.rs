@@ -6,9 +6,9 @@ mod routed;
 
 use std::ffi::OsString;
 
-use anyhow::Result;
 use clap::Parser;
-use shepherd_confine::Veto;
+use shepherd_engine::confine::Veto;
+use shepherd_policy::Refusable;
 
 pub(crate) use self::routed::prefix;
 use crate::output::Exit;
@@ -33,11 +33,11 @@ pub(crate) enum Command {
 
 /// Runs `exec` without building every other command's parser first. `words` start with its name.
 /// If they do not parse, the whole parser is left to say why.
-pub(crate) fn try_exec(words: &[OsString]) -> Option<Result<Exit>> {
+pub(crate) fn try_exec(words: &[OsString]) -> Option<Refusable<Exit>> {
     exec::Args::try_parse_from(words).ok().map(exec::run)
 }
 
-pub(crate) fn run(command: Command) -> Result<Exit> {
+pub(crate) fn run(command: Command) -> Refusable<Exit> {
     match command {
         Command::Exec(args) => exec::run(args),
         Command::Held(command) => held::run(command),

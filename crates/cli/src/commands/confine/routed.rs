@@ -7,17 +7,17 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result};
-use shepherd_confine::prefix::{self, PROJECT_VARIABLE, Script};
-use shepherd_confine::{Launch, Terms, bash_or_sh, run_in_place, users_shell};
-use shepherd_policy::{Harness, Refusal};
+use anyhow::Context;
+use shepherd_engine::confine::prefix::{self, PROJECT_VARIABLE, Script};
+use shepherd_engine::confine::{Launch, Terms, bash_or_sh, run_in_place, users_shell};
+use shepherd_policy::{Harness, Refusable, Refusal, Rule};
 use shepherd_project::{Project, Route, TICKET_VARIABLE, Ticket, TicketId, host_process};
 
 use super::exec::{Ending, confined};
 use crate::output::Exit;
 
 /// `shepherd --shell SCRIPT`: Claude Code's shell prefix.
-pub(crate) fn prefix(script: &OsStr) -> Result<Exit> {
+pub(crate) fn prefix(script: &OsStr) -> Refusable<Exit> {
     let kind = Script::read(&script.to_string_lossy());
     let (program, args) = prefix::command_line(script, &kind);
     match kind {
@@ -27,7 +27,7 @@ pub(crate) fn prefix(script: &OsStr) -> Result<Exit> {
                 let remedy = "Run it again. If this repeats, another hook is rewriting commands: \
                     tell the user.";
                 return Err(Refusal::new(
-                    "ticket-mismatch",
+                    Rule::TicketMismatch,
                     "the command",
                     "its ticket was issued for another command",
                     remedy,
@@ -41,16 +41,16 @@ pub(crate) fn prefix(script: &OsStr) -> Result<Exit> {
                 "it has no ticket from Shepherd's hook, and an agent with a scope is at work";
             let remedy = "Run it again. If this repeats, the hook is off or another hook is \
                 rewriting commands: the user can run `shepherd doctor` in a terminal.";
-            return Err(Refusal::new("ticket-missing", "the command", reason, remedy).into());
+            return Err(Refusal::new(Rule::TicketMissing, "the command", reason, remedy).into());
         }
         Script::Unticketed | Script::Other => {}
     }
-    Err(Command::new(&program).args(args).exec())
-        .with_context(|| format!("cannot run {}", program.display()))
+    Ok(Err(Command::new(&program).args(args).exec())
+        .with_context(|| format!("cannot run {}", program.display()))?)
 }
 
 /// `shepherd exec --ticket ID`.
-pub(super) fn stored_command(id: &str) -> Result<Exit> {
+pub(super) fn stored_command(id: &str) -> Refusable<Exit> {
     let (project, id, ticket) = find_ticket(id)?;
     let shell = match ticket.actor.session.as_ref().map(|session| session.harness) {
         Some(Harness::Pi) => bash_or_sh(),
@@ -69,7 +69,7 @@ fn projects() -> impl Iterator<Item = Project> {
         .filter_map(|dir| Project::initialised_around(&dir))
 }
 
-fn find_ticket(id: &str) -> Result<(Project, TicketId, Ticket)> {
+fn find_ticket(id: &str) -> Refusable<(Project, TicketId, Ticket)> {
     if let Ok(id) = id.trim().parse() {
         for project in projects() {
             if let Some(ticket) = project.ticket(&id)? {
@@ -80,7 +80,7 @@ fn find_ticket(id: &str) -> Result<(Project, TicketId, Ticket)> {
     let remedy = "Run the command itself again, from inside the project and with no ticket; the \
         hook adds a new one.";
     Err(Refusal::new(
-        "ticket-unknown",
+        Rule::TicketUnknown,
         "the command",
         "its ticket is unknown or has been used",
         remedy,
@@ -104,7 +104,7 @@ fn redeem(
     ticket: Ticket,
     program: OsString,
     args: Vec<OsString>,
-) -> Result<Exit> {
+) -> Refusable<Exit> {
     let mut env = vec![(TICKET_VARIABLE.into(), id.to_string().into())];
     env.extend(ticket.start_in.iter().map(|dir| ("PWD".into(), dir.into())));
     let dir = ticket
@@ -117,7 +117,7 @@ fn redeem(
     Ok(ending?.leave())
 }
 
-fn follow(ticket: Ticket, launch: &Launch) -> Result<Ending> {
+fn follow(ticket: Ticket, launch: &Launch) -> Refusable<Ending> {
     match ticket.route {
         Route::Pass => {
             let exit = run_in_place(launch)

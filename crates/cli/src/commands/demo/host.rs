@@ -1,27 +1,20 @@
-//! A stand-in for Claude Code: it sends the real hook the payloads that the host would, and obeys
-//! the replies.
+//! The demo's scratch repository, in which the stand-in plays the host against the real hook.
 
-use std::fs;
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
+use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
+use shepherd_stand_in::{Agent, HARNESS, SETTINGS, obey, reply, script};
 
 /// A scratch repository in which `shepherd init` has been run.
 pub(super) struct Host {
-    scratch: PathBuf,
-    pub(super) repo: PathBuf,
+    pub(super) main: Agent,
+    binary: PathBuf,
     /// The variables that `init` put in the host's settings.
-    settings_env: Map<String, Value>,
-}
-
-/// An agent's name in the demo, which is also its id. `main` is the main agent.
-#[derive(Clone, Copy)]
-pub(super) struct Agent {
-    pub(super) name: &'static str,
-    pub(super) agent_type: &'static str,
+    variables: Map<String, Value>,
 }
 
 /// What a tool gave back to the agent: its output, or else why it failed.
@@ -29,140 +22,65 @@ pub(super) type ToolResult = Result<String, String>;
 
 impl Host {
     pub(super) fn start(scratch: &Path, files: &[(&str, &str)]) -> Result<Self> {
-        let scratch = scratch.canonicalize()?;
-        let mut host = Self { repo: scratch.join("bookmarks"), scratch, settings_env: Map::new() };
-        fs::create_dir_all(host.scratch.join("tmp"))?;
-        fs::create_dir_all(host.scratch.join("home"))?;
-        files.iter().try_for_each(|(path, content)| put(&host.repo.join(path), content))?;
-        let commit = [
-            "-c",
-            "user.name=demo",
-            "-c",
-            "user.email=demo@example.invalid",
-            "commit",
-            "-qm",
-            "Start",
-        ];
-        for args in [&["init", "-q"][..], &["add", "."], &commit] {
-            succeed(host.command("git").args(args))?;
+        let [repo, home] = ["bookmarks", "home"].map(|name| scratch.join(name));
+        fs::create_dir(&home)?;
+        files.iter().try_for_each(|(path, content)| put(&repo.join(path), content))?;
+        let main = Agent::main("demo", &home, &repo);
+        let mut host = Self { main, binary: env::current_exe()?, variables: Map::new() };
+        let commit = "-c user.name=demo -c user.email=demo@example.invalid commit -qm Start";
+        for args in ["init -q", "add .", commit] {
+            succeed(host.command("git".as_ref()).args(args.split(' ')))?;
         }
-        host.shepherd(&["init", "--harness", "claude"])?;
-        let settings: Value =
-            serde_json::from_slice(&fs::read(host.repo.join(".claude/settings.local.json"))?)?;
-        host.settings_env = settings["env"].as_object().cloned().unwrap_or_default();
+        host.shepherd(&["init", "--harness", HARNESS])?;
+        let mut settings: Value = serde_json::from_slice(&fs::read(repo.join(SETTINGS))?)?;
+        host.variables = serde_json::from_value(settings["env"].take())?;
         Ok(host)
     }
 
     /// Runs `shepherd` as the user would.
     pub(super) fn shepherd(&self, args: &[&str]) -> Result<String> {
-        succeed(self.command(std::env::current_exe()?).args(args))
+        succeed(self.command(&self.binary).args(args))
     }
 
-    pub(super) fn dispatch(&self, parent: Agent, child: Agent, prompt: &str) -> Result<ToolResult> {
-        let input = json!({
-            "subagent_type": child.agent_type,
-            "description": child.name,
-            "prompt": prompt,
-        });
-        if let Err(refusal) = self.ask(parent, "Agent", child.name, input)? {
-            return Ok(Err(refusal));
-        }
-        self.hook(child, json!({ "hook_event_name": "SubagentStart" }))?;
-        let record = self.scratch.join(format!("session/subagents/agent-{}.meta.json", child.name));
-        put(&record, &json!({ "toolUseId": child.name }).to_string())?;
-        Ok(Ok(String::new()))
+    /// Asks the hook about a call, and has `tool` act on its input if it is let through.
+    pub(super) fn call(
+        &self,
+        call: &Value,
+        tool: impl FnOnce(Value) -> io::Result<ToolResult>,
+    ) -> io::Result<ToolResult> {
+        obey(call, &self.hook(call)?).map_or_else(|refusal| Ok(Err(refusal)), tool)
     }
 
-    pub(super) fn stop(&self, child: Agent) -> Result<()> {
-        self.hook(child, json!({ "hook_event_name": "SubagentStop" })).map(drop)
-    }
-
-    pub(super) fn write(&self, agent: Agent, path: &str, content: &str) -> Result<ToolResult> {
-        let path = self.repo.join(path);
-        match self.ask(agent, "Write", "write", json!({ "file_path": path, "content": content }))? {
-            Ok(_) => put(&path, content).map(|()| Ok(String::new())),
-            Err(refusal) => Ok(Err(refusal)),
-        }
-    }
-
-    pub(super) fn shell(&self, agent: Agent, command: &str) -> Result<ToolResult> {
-        let input = match self.ask(agent, "Bash", "shell", json!({ "command": command }))? {
-            Ok(input) => input,
-            Err(refusal) => return Ok(Err(refusal)),
-        };
-        let quoted = input["command"].as_str().unwrap_or_default().replace('\'', r#"'"'"'"#);
-        let script = format!("eval '{quoted}' < /dev/null && pwd -P >| /dev/null");
-        let output = self.command(std::env::current_exe()?).args(["--shell", &script]).output()?;
+    pub(super) fn shell(&self, command: &str) -> io::Result<ToolResult> {
+        let args = ["--shell", &script(command, "/dev/null")];
+        let output = self.command(&self.binary).args(args).output()?;
         Ok(if output.status.success() { Ok(said(&output)) } else { Err(said(&output)) })
     }
 
-    /// The input that the tool runs with, or the hook's refusal.
-    fn ask(
-        &self,
-        agent: Agent,
-        tool: &str,
-        id: &str,
-        input: Value,
-    ) -> Result<Result<Value, String>> {
-        let payload = json!({
-            "hook_event_name": "PreToolUse",
-            "tool_name": tool,
-            "tool_use_id": id,
-            "tool_input": input,
-        });
-        let reply = self.hook(agent, payload)?;
-        let reply = &reply["hookSpecificOutput"];
-        Ok(match reply["permissionDecisionReason"].as_str() {
-            Some(reason) => Err(reason.to_owned()),
-            None => Ok(reply.get("updatedInput").cloned().unwrap_or(input)),
-        })
-    }
-
-    fn hook(&self, agent: Agent, mut payload: Value) -> Result<Value> {
-        payload["session_id"] = json!("demo");
-        payload["transcript_path"] = json!(self.scratch.join("session.jsonl"));
-        payload["cwd"] = json!(self.repo);
-        if agent.name != "main" {
-            payload["agent_id"] = json!(agent.name);
-            payload["agent_type"] = json!(agent.agent_type);
+    pub(super) fn hook(&self, payload: &Value) -> io::Result<Value> {
+        let mut command = self.command(&self.binary);
+        command.args(["hook", "--harness", HARNESS]).stdin(Stdio::piped()).stdout(Stdio::piped());
+        let mut hook = command.spawn()?;
+        hook.stdin.take().map(|mut input| write!(input, "{payload}")).transpose()?;
+        match hook.wait_with_output()? {
+            Output { status, stdout, .. } if status.success() => Ok(reply(&stdout)?),
+            Output { status, .. } => Err(io::Error::other(format!("the hook ended with {status}"))),
         }
-        let mut command = self.command(std::env::current_exe()?);
-        let mut hook = command
-            .args(["hook", "--harness", "claude"])
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .spawn()?;
-        hook.stdin
-            .take()
-            .context("the hook has no input")?
-            .write_all(payload.to_string().as_bytes())?;
-        let output = hook.wait_with_output()?;
-        ensure!(output.status.success(), "the hook ended with {}", output.status);
-        Ok(if output.stdout.is_empty() {
-            Value::Null
-        } else {
-            serde_json::from_slice(&output.stdout)?
-        })
     }
 
     /// Nothing of the user's own environment reaches the demo, but for where programs are.
-    fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
-        let mut command = Command::new(program);
-        command
-            .current_dir(&self.repo)
-            .env_clear()
-            .envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
-        command.env("HOME", self.scratch.join("home")).env("TMPDIR", self.scratch.join("tmp"));
-        command.envs(
-            self.settings_env.iter().filter_map(|(name, value)| Some((name, value.as_str()?))),
-        );
+    fn command(&self, program: &Path) -> Command {
+        let (mut command, Agent { cwd, records: home, .. }) = (Command::new(program), &self.main);
+        command.current_dir(cwd).env_clear().env("HOME", home).env("TMPDIR", home);
+        command.envs(env::var_os("PATH").map(|path| ("PATH", path)));
+        command.envs(self.variables.iter().filter_map(|(name, it)| Some((name, it.as_str()?))));
         command
     }
 }
 
-fn put(path: &Path, content: &str) -> Result<()> {
+pub(super) fn put(path: &Path, content: &str) -> io::Result<()> {
     path.parent().map(fs::create_dir_all).transpose()?;
-    Ok(fs::write(path, content)?)
+    fs::write(path, content)
 }
 
 fn said(output: &Output) -> String {

@@ -4,16 +4,11 @@ mod host;
 
 use anyhow::Result;
 use serde::Serialize;
-use serde_json::json;
+use serde_json::{Value, json};
+use shepherd_stand_in::Agent;
 
-use self::host::{Agent, Host, ToolResult};
+use self::host::{Host, ToolResult, put};
 use crate::output::{BAD, Exit, FAINT, Format, GOOD, STRONG, note};
-
-const MAIN: Agent = Agent { name: "main", agent_type: "" };
-const EXPORTER: Agent = Agent { name: "exporter", agent_type: "shepherd-coder" };
-const IMPORTER: Agent = Agent { name: "importer", agent_type: "shepherd-coder" };
-const LATECOMER: Agent = Agent { name: "latecomer", agent_type: "shepherd-coder" };
-const CRITIC: Agent = Agent { name: "critic", agent_type: "shepherd-critic" };
 
 const FILES: [(&str, &str); 3] = [
     ("README.md", "# Bookmarks\n"),
@@ -33,7 +28,7 @@ pub(crate) struct Args {
 #[derive(Serialize)]
 struct Step {
     scene: &'static str,
-    agent: &'static str,
+    agent: String,
     action: String,
     went_through: bool,
     as_expected: bool,
@@ -55,8 +50,8 @@ struct Play {
 pub(crate) fn run(Args { keep, format }: Args) -> Result<Exit> {
     let scratch =
         tempfile::Builder::new().prefix("shepherd-demo-").disable_cleanup(keep).tempdir()?;
-    let mut play =
-        Play { host: Host::start(scratch.path(), &FILES)?, scene: "", steps: Vec::new() };
+    let host = Host::start(&scratch.path().canonicalize()?, &FILES)?;
+    let mut play = Play { host, scene: "", steps: Vec::new() };
     play.perform()?;
     let Play { host, steps, .. } = play;
     format.print(&json!({ "steps": steps }), |out| {
@@ -79,7 +74,7 @@ pub(crate) fn run(Args { keep, format }: Args) -> Result<Exit> {
         writeln!(out, "\nTo guard a repository of your own, run `shepherd init` in it.")
     })?;
     if keep {
-        note(format_args!("The repository is kept in {}", host.repo.display()));
+        note(format_args!("The repository is kept in {}", host.main.cwd.display()));
     }
     match steps.iter().find(|step| !step.as_expected) {
         Some(step) => {
@@ -93,86 +88,81 @@ impl Play {
     fn perform(&mut self) -> Result<()> {
         use Expect::{Pass, Stop};
 
+        let main = &self.host.main.clone();
+        let [exporter, importer, latecomer] =
+            &["exporter", "importer", "latecomer"].map(|name| main.child(name, "shepherd-coder"));
+        let critic = &main.child("critic", "shepherd-critic");
+
         self.scene = "Each dispatch names its files";
-        self.dispatch(MAIN, EXPORTER, "Scope: src/export/**", Pass)?;
-        self.dispatch(MAIN, IMPORTER, "Scope: src/import/**", Pass)?;
-        self.dispatch(MAIN, LATECOMER, "Scope: src/**", Stop)?;
-        self.dispatch(MAIN, CRITIC, "Find fault with the plan.", Pass)?;
-        self.user(&["status"])?;
+        self.dispatch(main, exporter, "Scope: src/export/**", Pass)?;
+        self.dispatch(main, importer, "Scope: src/import/**", Pass)?;
+        self.dispatch(main, latecomer, "Scope: src/**", Stop)?;
+        self.dispatch(main, critic, "Find fault with the plan.", Pass)?;
+        let status = Ok(self.host.shepherd(&["status"])?);
+        self.record("you", "run `shepherd status`".into(), status, Pass);
 
         self.scene = "Editing tools meet the scope";
-        self.write(EXPORTER, "src/export/csv.txt", Pass)?;
-        self.write(IMPORTER, "src/import/html.txt", Pass)?;
-        self.write(EXPORTER, "src/import/html.txt", Stop)?;
-        self.write(CRITIC, "README.md", Stop)?;
+        self.write(exporter, "src/export/csv.txt", Pass)?;
+        self.write(importer, "src/import/html.txt", Pass)?;
+        self.write(exporter, "src/import/html.txt", Stop)?;
+        self.write(critic, "README.md", Stop)?;
 
         self.scene = "So does the shell";
-        self.shell(EXPORTER, "echo url >> src/export/csv.txt", Pass)?;
-        self.shell(EXPORTER, "echo 'by the exporter' >> README.md", Stop)?;
-        self.shell(EXPORTER, "git diff --stat", Pass)?;
+        self.shell(exporter, "echo url >> src/export/csv.txt", Pass)?;
+        self.shell(exporter, "echo 'by the exporter' >> README.md", Stop)?;
+        self.shell(exporter, "git diff --stat", Pass)?;
 
         self.scene = "Git and dispatch stay with the lead";
-        self.shell(EXPORTER, "git commit -am 'Export'", Stop)?;
-        self.dispatch(EXPORTER, LATECOMER, "Scope: src/export/json.txt", Stop)?;
-        self.shell(MAIN, "git stash", Stop)?;
+        self.shell(exporter, "git commit -am 'Export'", Stop)?;
+        self.dispatch(exporter, latecomer, "Scope: src/export/json.txt", Stop)?;
+        self.shell(main, "git stash", Stop)?;
 
         self.scene = "With the team gone, the main agent is free";
-        [EXPORTER, IMPORTER, CRITIC].into_iter().try_for_each(|child| self.host.stop(child))?;
-        self.write(MAIN, "README.md", Pass)?;
-        self.shell(MAIN, "git status --short", Pass)
+        for child in [exporter, importer, critic] {
+            self.host.hook(&child.event("SubagentStop"))?;
+        }
+        self.write(main, "README.md", Pass)?;
+        self.shell(main, "git status --short", Pass)
     }
 
-    fn dispatch(
-        &mut self,
-        parent: Agent,
-        child: Agent,
-        prompt: &str,
-        expect: Expect,
-    ) -> Result<()> {
-        let result = self.host.dispatch(parent, child, prompt)?;
+    fn dispatch(&mut self, by: &Agent, child: &Agent, prompt: &str, expect: Expect) -> Result<()> {
+        let (id, agent_type) = child.child.clone().unwrap_or_default();
+        let call = by.dispatching(&id, &agent_type, &id, prompt);
+        let start = |_| by.start(&call, &id, |event| self.host.hook(event));
+        let result = self.host.call(&call, |input| start(input).map(|_| Ok(String::new())))?;
         self.record(
-            parent.name,
-            format!("dispatches {} as {}: \"{prompt}\"", child.name, child.agent_type),
+            name(by),
+            format!("dispatches {id} as {agent_type}: \"{prompt}\""),
             result,
             expect,
         );
         Ok(())
     }
 
-    fn write(&mut self, agent: Agent, path: &str, expect: Expect) -> Result<()> {
-        let result = self.host.write(agent, path, &format!("written by {}\n", agent.name))?;
-        self.record(agent.name, format!("writes {path}"), result, expect);
+    fn write(&mut self, agent: &Agent, path: &str, expect: Expect) -> Result<()> {
+        let content = format!("written by {}\n", name(agent));
+        let write = |_| put(&agent.cwd.join(path), &content).map(|()| Ok(String::new()));
+        let result = self.host.call(&agent.writing("write", path, &content), write)?;
+        self.record(name(agent), format!("writes {path}"), result, expect);
         Ok(())
     }
 
-    fn shell(&mut self, agent: Agent, command: &str, expect: Expect) -> Result<()> {
-        let result = self.host.shell(agent, command)?;
-        self.record(agent.name, format!("runs `{command}`"), result, expect);
+    fn shell(&mut self, agent: &Agent, command: &str, expect: Expect) -> Result<()> {
+        let run = |input: Value| self.host.shell(input["command"].as_str().unwrap_or_default());
+        let result = self.host.call(&agent.running("shell", command), run)?;
+        self.record(name(agent), format!("runs `{command}`"), result, expect);
         Ok(())
     }
 
-    fn user(&mut self, args: &[&str]) -> Result<()> {
-        let output = self.host.shepherd(args)?;
-        self.record(
-            "you",
-            format!("run `{} {}`", env!("CARGO_BIN_NAME"), args.join(" ")),
-            Ok(output),
-            Expect::Pass,
-        );
-        Ok(())
+    fn record(&mut self, agent: &str, action: String, result: ToolResult, expect: Expect) {
+        let (scene, agent, went_through) = (self.scene, agent.to_owned(), result.is_ok());
+        let as_expected = went_through == (expect == Expect::Pass);
+        let output = result.unwrap_or_else(|refusal| refusal);
+        self.steps.push(Step { scene, agent, action, went_through, as_expected, output });
     }
+}
 
-    fn record(&mut self, agent: &'static str, action: String, result: ToolResult, expect: Expect) {
-        let went_through = result.is_ok();
-        let (as_expected, output) =
-            (went_through == (expect == Expect::Pass), result.unwrap_or_else(|refusal| refusal));
-        self.steps.push(Step {
-            scene: self.scene,
-            agent,
-            action,
-            went_through,
-            as_expected,
-            output,
-        });
-    }
+/// An agent's name in the demo. A child's is also its id.
+fn name(agent: &Agent) -> &str {
+    agent.child.as_ref().map_or("main", |(id, _)| id)
 }

@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use serde::Serialize;
-use shepherd_content::{Library, Manifest};
-use shepherd_install::Difference;
+use shepherd_hosts::content::{Library, Manifest};
 use shepherd_policy::Harness;
 
 use crate::commands::input::harness;
+use crate::install::Difference;
 use crate::output::{Exit, Format, one_line, print};
 
 #[derive(clap::Args)]
@@ -39,17 +39,17 @@ struct Report<'a> {
 
 pub(super) fn run(args: &Args) -> Result<Exit> {
     let library = match &args.content_dir {
-        Some(folder) => shepherd_install::load_content(folder)?,
+        Some(folder) => crate::install::load_content(folder)?,
         None => Library::builtin()?,
     };
-    let tree = shepherd_content::compile(&library, args.target)?;
+    let tree = shepherd_hosts::content::compile(&library, args.target)?;
     let manifest = tree.manifest();
     let Some(folder) = &args.out else {
         print(|out| out.write_all(manifest.to_json().as_bytes()))?;
         return Ok(Exit::FINE);
     };
 
-    let step = if args.check { shepherd_install::check_tree } else { shepherd_install::write_tree };
+    let step = if args.check { crate::install::check_tree } else { crate::install::write_tree };
     let differences = step(folder, &tree)?;
     let drifted = args.check && !differences.is_empty();
     args.format.print(&Report { manifest: &manifest, differences: &differences }, |out| {

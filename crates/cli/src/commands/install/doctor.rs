@@ -3,9 +3,9 @@
 use std::io::{self, Write};
 
 use anyhow::Result;
-use shepherd_install::{Diagnosis, Status};
 use shepherd_project::Project;
 
+use crate::install::{Diagnosis, Status};
 use crate::output::{BAD, Exit, Format, GOOD, NOTICE, STRONG, one_line};
 
 #[derive(clap::Args)]
@@ -18,7 +18,7 @@ pub(crate) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Result<Exit> {
-    let diagnosis = shepherd_install::doctor(Project::current()?, args.repair)?;
+    let diagnosis = crate::install::doctor(Project::current()?, args.repair)?;
     args.format.print(&diagnosis, |out| write(out, &diagnosis))?;
     Ok(Exit::judged(diagnosis.ok))
 }

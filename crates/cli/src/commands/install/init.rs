@@ -3,11 +3,11 @@
 use std::io::{self, Write};
 
 use anyhow::Result;
-use shepherd_install::Setup;
 use shepherd_policy::Harness;
 
 use super::{finish, nearest_project, short};
 use crate::commands::input::harness;
+use crate::install::Setup;
 use crate::output::{Exit, Format, GOOD, STRONG, write_warnings};
 
 #[derive(clap::Args)]
@@ -20,7 +20,7 @@ pub(crate) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Result<Exit> {
-    let setup = shepherd_install::init(nearest_project()?, &args.harness)?;
+    let setup = crate::install::init(nearest_project()?, &args.harness)?;
     args.format.print(&setup, |out| write(out, &setup))?;
     Ok(finish(&setup.errors))
 }

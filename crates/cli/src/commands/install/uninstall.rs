@@ -17,7 +17,7 @@ pub(crate) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Result<Exit> {
-    let removal = shepherd_install::uninstall(nearest_project()?, &args.harness)?;
+    let removal = crate::install::uninstall(nearest_project()?, &args.harness)?;
     args.format.print(&removal, |out| {
         let hosts: Vec<_> = removal.hosts.iter().map(|harness| harness.as_str()).collect();
         if !hosts.is_empty() {

@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 use serde::Serialize;
-use shepherd_ledger::{Decision, Outcome, Timestamp};
 use shepherd_policy::DispatchId;
 use shepherd_project::Project;
+use shepherd_project::ledger::{Decision, Outcome, Timestamp};
 
 use crate::commands::input::agent_number;
 use crate::output::{BAD, Exit, FAINT, Format, GOOD, NOTICE, moment, one_line};

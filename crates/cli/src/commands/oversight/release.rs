@@ -2,8 +2,8 @@
 
 use anyhow::{Context, Result};
 use serde_json::json;
-use shepherd_ledger::Dispatch;
 use shepherd_project::Project;
+use shepherd_project::ledger::Dispatch;
 
 use crate::commands::input::agent_number;
 use crate::output::{Exit, Format, one_line};

@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use serde_json::json;
 use shepherd_project::Project;
-use shepherd_report::Report;
 
 use crate::output::{Exit, Format, one_line, print};
+use crate::report::Report;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {

@@ -6,12 +6,12 @@ use std::time::Duration;
 
 use anyhow::Result;
 use serde::Serialize;
-use shepherd_confine::{Probe, held, probe};
-use shepherd_ledger::{Dispatch, State, Timestamp};
+use shepherd_engine::confine::{Probe, held, probe};
+use shepherd_engine::runs::Overview;
+use shepherd_engine::tasks::Claim;
 use shepherd_policy::{DispatchId, Role, Scope, Session, TaskRef};
 use shepherd_project::Project;
-use shepherd_runs::Overview;
-use shepherd_tasks::Claim;
+use shepherd_project::ledger::{Dispatch, State, Timestamp};
 
 use crate::output::{Exit, FAINT, Format, GOOD, NOTICE, STRONG, one_line};
 
@@ -117,8 +117,8 @@ fn gather(project: &Project, shell: Probe, all: bool) -> Result<Status> {
         if all { project.ledger()?.all_dispatches()? } else { live }.into_iter().map(row).collect();
     let held = held::list(project)?.iter().filter(|set| set.purpose == held::Purpose::Held).count();
     let task = |Claim { task, scope, session }| TaskRow { task, scope, session };
-    let tasks = shepherd_tasks::claims(project)?.into_iter().map(task).collect();
-    let mut runs = shepherd_runs::overviews(project)?;
+    let tasks = shepherd_engine::tasks::claims(project)?.into_iter().map(task).collect();
+    let mut runs = shepherd_engine::runs::overviews(project)?;
     runs.retain(|run| run.state.is_open());
     Ok(Status { root: project.root().to_owned(), shell, agents, tasks, runs, held })
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use serde_json::json;
-use shepherd_policy::{MAX_REQUEST_BYTES, Policy, Predicate, READY_LINE, Step};
+use shepherd_policy::{MAX_REQUEST_BYTES, Policy, Predicate, READY_LINE, Refusable, Step};
 
 use crate::commands::input::read_stdin;
 use crate::commands::tasks;
@@ -45,7 +45,7 @@ enum Command {
     Tasks(tasks::GuardCommand),
 }
 
-pub(crate) fn run(Args { content_dir, command }: Args) -> Result<Exit> {
+pub(crate) fn run(Args { content_dir, command }: Args) -> Refusable<Exit> {
     let policy = || content_dir.as_deref().map_or_else(|| Ok(Policy::load(None, None)?), load);
     match command {
         Command::Eval(_) => {

@@ -3,7 +3,7 @@
 mod guard;
 mod shell;
 
-use anyhow::Result;
+use shepherd_policy::Refusable;
 
 use crate::output::Exit;
 
@@ -16,9 +16,9 @@ pub(crate) enum Command {
     Shell(shell::Command),
 }
 
-pub(crate) fn run(command: Command) -> Result<Exit> {
+pub(crate) fn run(command: Command) -> Refusable<Exit> {
     match command {
         Command::Guard(args) => guard::run(args),
-        Command::Shell(command) => shell::run(command),
+        Command::Shell(command) => Ok(shell::run(command)?),
     }
 }

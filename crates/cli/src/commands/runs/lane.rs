@@ -4,8 +4,9 @@ use std::io::{self, Write};
 
 use anyhow::Result;
 use serde_json::json;
+use shepherd_engine::runs::{LaneOverview, Run, Synced};
+use shepherd_policy::Refusable;
 use shepherd_project::Project;
-use shepherd_runs::{LaneOverview, Run, Synced};
 
 use super::index_symbols;
 use super::run::shown;
@@ -48,14 +49,14 @@ pub(crate) struct Target {
 }
 
 impl Target {
-    fn find(self, project: &Project) -> Result<(Run<'_>, String, Format)> {
+    fn find(self, project: &Project) -> Refusable<(Run<'_>, String, Format)> {
         let run = Run::current(project)?;
         let lane = run.choose_lane(self.lane.as_deref())?;
         Ok((run, lane, self.format))
     }
 }
 
-pub(super) fn run(project: &Project, command: Command) -> Result<Exit> {
+pub(super) fn run(project: &Project, command: Command) -> Refusable<Exit> {
     match command {
         Command::Open(target) => {
             let (mut run, lane, format) = target.find(project)?;

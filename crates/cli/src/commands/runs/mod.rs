@@ -6,8 +6,8 @@ mod run;
 
 use std::io::{self, Write};
 
-use anyhow::Result;
 use shepherd_contract::Problem;
+use shepherd_policy::Refusable;
 use shepherd_project::Project;
 
 use crate::output::{BAD, Exit, note, one_line, write_lines};
@@ -25,7 +25,7 @@ pub(crate) enum Command {
     Review(review::Command),
 }
 
-pub(crate) fn run(command: Command) -> Result<Exit> {
+pub(crate) fn run(command: Command) -> Refusable<Exit> {
     let project = Project::current()?;
     match command {
         Command::Run(command) => run::run(&project, command),

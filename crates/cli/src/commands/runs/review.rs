@@ -1,8 +1,8 @@
 //! `shepherd review`.
 
-use anyhow::Result;
+use shepherd_engine::runs::Run;
+use shepherd_policy::Refusable;
 use shepherd_project::Project;
-use shepherd_runs::Run;
 
 use crate::output::{Exit, Format};
 
@@ -39,7 +39,7 @@ pub(crate) enum Verdict {
     Redo,
 }
 
-pub(super) fn run(project: &Project, command: Command) -> Result<Exit> {
+pub(super) fn run(project: &Project, command: Command) -> Refusable<Exit> {
     let mut run = Run::current(project)?;
     let (review, format) = match command {
         Command::Record { verdict, findings, format } => {

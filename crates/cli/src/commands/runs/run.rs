@@ -4,10 +4,10 @@ use std::io::{self, Write};
 
 use anyhow::{Context, Result};
 use serde_json::json;
-use shepherd_ledger::runs::{Lead, RunState};
-use shepherd_policy::Role;
+use shepherd_engine::runs::{Next, Overview, Run, Step, Verification};
+use shepherd_policy::{Refusable, Role};
 use shepherd_project::Project;
-use shepherd_runs::{Next, Overview, Run, Step, Verification};
+use shepherd_project::ledger::runs::{Lead, RunState};
 
 use super::lane::write_lanes;
 use super::{index_symbols, write_problems};
@@ -56,7 +56,7 @@ pub(crate) enum LeadArg {
     Conductors,
 }
 
-pub(super) fn run(project: &Project, command: Command) -> Result<Exit> {
+pub(super) fn run(project: &Project, command: Command) -> Refusable<Exit> {
     match command {
         Command::Open { change, lead, format } => {
             let lead = lead.map(|lead| match lead {
@@ -71,11 +71,11 @@ pub(super) fn run(project: &Project, command: Command) -> Result<Exit> {
             })?;
         }
         Command::Next(format) => {
-            let next = shepherd_runs::next(project)?;
+            let next = shepherd_engine::runs::next(project)?;
             format.print(&next, |out| write_next(out, &next))?;
         }
         Command::Verify { change, format } => {
-            let found = shepherd_runs::verify(project, change.as_deref())?;
+            let found = shepherd_engine::runs::verify(project, change.as_deref())?;
             format.print(&found, |out| write_verification(out, &found))?;
             return Ok(Exit::judged(found.ok));
         }
@@ -121,7 +121,7 @@ pub(super) fn shown(project: &Project, name: Option<&str>) -> Result<Overview> {
     if let Some(open) = Run::here(project)?.filter(|_| name.is_none()) {
         return open.overview();
     }
-    let mut runs = shepherd_runs::overviews(project)?.into_iter();
+    let mut runs = shepherd_engine::runs::overviews(project)?.into_iter();
     runs.find(|run| name.is_none_or(|name| run.name == name)).with_context(|| match name {
         Some(name) => format!("there is no run called `{name}`"),
         None => "there is no run; open one with `shepherd run open CHANGE`".to_owned(),

@@ -1,8 +1,9 @@
 //! `gate`, `verify` and `check`.
 
 use anyhow::Result;
+use shepherd_engine::tasks::{CloseAction, Selection, StartOptions};
+use shepherd_policy::Refusable;
 use shepherd_project::Project;
-use shepherd_tasks::{CloseAction, Selection, StartOptions};
 
 use super::{Repo, Which, print};
 use crate::output::{Exit, Format, show_progress};
@@ -83,44 +84,53 @@ pub(crate) struct Check {
     format: Format,
 }
 
-pub(super) fn gate(gate: Gate) -> Result<Exit> {
+pub(super) fn gate(gate: Gate) -> Refusable<Exit> {
     match gate {
         Gate::TaskStart(Start { repo, which, record, no_guard, format, .. }) => {
             let project = repo.project()?;
             let (task, options) =
                 (which.selection().next(&project)?, StartOptions { record, no_guard });
-            print::report(
+            Ok(print::report(
                 format,
-                &shepherd_tasks::task_start(&project, &project.caller()?, &task, options)?,
-            )
+                &shepherd_engine::tasks::task_start(&project, &project.caller()?, &task, options)?,
+            )?)
         }
         Gate::TaskComplete(Complete { repo, which, base, format }) => {
             let (project, actor, task) = which.started(repo.project()?)?;
-            shepherd_runs::require_review(&project, &task)?;
-            print::report(
+            shepherd_engine::runs::require_review(&project, &task)?;
+            Ok(print::report(
                 format,
-                &shepherd_tasks::task_complete(
+                &shepherd_engine::tasks::task_complete(
                     &project,
                     &actor,
                     &which.selection(),
                     base.as_deref(),
                 )?,
-            )
+            )?)
         }
         Gate::ChangeClose(Close { repo, change, action, format }) => {
             let project = repo.project()?;
             let change = Selection { change, task: None }.change(&project)?;
             let action = if action == "archive" { CloseAction::Archive } else { CloseAction::Sync };
-            print::report(format, &shepherd_tasks::change_close(&project, &change, action)?)
+            Ok(print::report(
+                format,
+                &shepherd_engine::tasks::change_close(&project, &change, action)?,
+            )?)
         }
     }
 }
 
-pub(super) fn verify(Verify { which, red, format }: Verify) -> Result<Exit> {
+pub(super) fn verify(Verify { which, red, format }: Verify) -> Refusable<Exit> {
     let (project, actor, task) = which.started(Project::current()?)?;
-    print::report(format, &shepherd_tasks::verify(&project, &actor, &task, red, &show_progress)?)
+    Ok(print::report(
+        format,
+        &shepherd_engine::tasks::verify(&project, &actor, &task, red, &show_progress)?,
+    )?)
 }
 
 pub(super) fn check(Check { base, format }: Check) -> Result<Exit> {
-    print::report(format, &shepherd_tasks::check(&Project::current()?, &base, &show_progress)?)
+    print::report(
+        format,
+        &shepherd_engine::tasks::check(&Project::current()?, &base, &show_progress)?,
+    )
 }

@@ -1,6 +1,6 @@
 //! `guard start`, `status` and `clear`.
 
-use anyhow::Result;
+use shepherd_policy::Refusable;
 
 use super::{Repo, Which, print};
 use crate::output::{Exit, Format, STRONG, one_line};
@@ -31,20 +31,20 @@ pub(crate) struct GuardArgs {
     format: Format,
 }
 
-pub(crate) fn run_guard(command: GuardCommand) -> Result<Exit> {
+pub(crate) fn run_guard(command: GuardCommand) -> Refusable<Exit> {
     use GuardCommand::{Clear, Start, Status};
     let (Start { args, .. } | Status(args) | Clear(args)) = &command;
     let (project, selection) = (args.repo.project()?, args.which.selection());
     let report = match &command {
-        GuardCommand::Start { force, .. } => shepherd_tasks::guard_start(
+        GuardCommand::Start { force, .. } => shepherd_engine::tasks::guard_start(
             &project,
             &project.caller()?,
             &selection.next(&project)?,
             *force,
         )?,
-        GuardCommand::Status(_) => shepherd_tasks::guard_status(&project, &selection)?,
+        GuardCommand::Status(_) => shepherd_engine::tasks::guard_status(&project, &selection)?,
         GuardCommand::Clear(_) => {
-            shepherd_tasks::guard_clear(&project, &project.caller()?, &selection)?
+            shepherd_engine::tasks::guard_clear(&project, &project.caller()?, &selection)?
         }
     };
     args.format.print(&report, |out| {

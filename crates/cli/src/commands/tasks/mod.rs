@@ -9,9 +9,9 @@ mod views;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use shepherd_policy::{Actor, TaskRef};
+use shepherd_engine::tasks::Selection;
+use shepherd_policy::{Actor, Refusable, TaskRef};
 use shepherd_project::Project;
-use shepherd_tasks::Selection;
 
 pub(crate) use self::guard::{GuardCommand, run_guard};
 use crate::output::Exit;
@@ -41,16 +41,16 @@ pub(crate) enum Command {
     Brief(views::BriefArgs),
 }
 
-pub(crate) fn run(command: Command) -> Result<Exit> {
+pub(crate) fn run(command: Command) -> Refusable<Exit> {
     match command {
         Command::Task(command) => plan::run(command),
         Command::Gate(gate) => gates::gate(gate),
         Command::Verify(args) => gates::verify(args),
         Command::Accept(args) => plan::accept(args),
-        Command::Check(args) => gates::check(args),
-        Command::Context(args) => views::context(args),
-        Command::Project(args) => views::project(args),
-        Command::Capabilities(args) => views::capabilities(args),
+        Command::Check(args) => Ok(gates::check(args)?),
+        Command::Context(args) => Ok(views::context(args)?),
+        Command::Project(args) => Ok(views::project(args)?),
+        Command::Capabilities(args) => Ok(views::capabilities(args)?),
         Command::Brief(args) => views::brief(args),
     }
 }

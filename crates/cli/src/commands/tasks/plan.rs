@@ -4,8 +4,9 @@ use anyhow::Result;
 use serde::Serialize;
 use serde_json::json;
 use shepherd_contract::{Compilation, Kind, Projection};
+use shepherd_engine::tasks::{Change, Selection};
+use shepherd_policy::Refusable;
 use shepherd_project::Project;
-use shepherd_tasks::{Change, Selection};
 
 use super::{Which, print};
 use crate::output::{Exit, FAINT, Format, one_line, write_lines, write_warnings};
@@ -36,16 +37,16 @@ pub(crate) struct One {
     format: Format,
 }
 
-pub(super) fn run(command: Command) -> Result<Exit> {
+pub(super) fn run(command: Command) -> Refusable<Exit> {
     let project = Project::current()?;
     match command {
         Command::List { change, format } => {
             list(&Selection { change, task: None }.change(&project)?, format)?
         }
-        Command::Show(args) => return show(&project, &args),
+        Command::Show(args) => return Ok(show(&project, &args)?),
         Command::Amend(One { which, format }) => {
             let (project, actor, task) = which.started(project)?;
-            let amended = shepherd_tasks::amend(&project, &actor, &task)?;
+            let amended = shepherd_engine::tasks::amend(&project, &actor, &task)?;
             format.print(&amended, |out| {
                 writeln!(out, "{}: {}", one_line(&task.to_string()), amended.status)?;
                 amended
@@ -60,7 +61,7 @@ pub(super) fn run(command: Command) -> Result<Exit> {
         }
         Command::Abandon(One { which, format }) => {
             let (project, actor, task) = which.started(project)?;
-            shepherd_tasks::abandon(&project, &actor, &task)?;
+            shepherd_engine::tasks::abandon(&project, &actor, &task)?;
             format.print(&json!({"task": task, "status": "abandoned"}), |out| {
                 writeln!(out, "{}: abandoned; its files are kept", one_line(&task.to_string()))
             })?;
@@ -133,7 +134,7 @@ fn show(project: &Project, One { which, format }: &One) -> Result<Exit> {
     Ok(Exit::judged(capsule.is_some()))
 }
 
-pub(super) fn accept(One { which, format }: One) -> Result<Exit> {
+pub(super) fn accept(One { which, format }: One) -> Refusable<Exit> {
     let here = Project::current()?;
     let started = here.existing_ledger()?.map(|ledger| ledger.active_attempts()).transpose()?;
     if which.task.is_none() && started.unwrap_or_default().is_empty() {
@@ -143,7 +144,7 @@ pub(super) fn accept(One { which, format }: One) -> Result<Exit> {
         return Ok(Exit::FINE);
     }
     let (project, actor, task) = which.started(here)?;
-    let paths = shepherd_tasks::accept(&project, &actor, &task)?;
+    let paths = shepherd_engine::tasks::accept(&project, &actor, &task)?;
     format.print(&json!({"task": task, "accepted": paths}), |out| {
         let outcome = if paths.is_empty() {
             "no change needs accepting"

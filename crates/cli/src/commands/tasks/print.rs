@@ -4,8 +4,8 @@ use std::io::{self, Write};
 
 use anyhow::Result;
 use shepherd_contract::{Problem, Status};
-use shepherd_ledger::tasks::CheckRun;
-use shepherd_tasks::GateReport;
+use shepherd_engine::tasks::GateReport;
+use shepherd_project::ledger::tasks::CheckRun;
 
 use crate::output::{
     BAD, Exit, FAINT, Format, GOOD, NOTICE, STRONG, one_line, write_lines, write_warnings,

@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use shepherd_policy::{Job, Role, TaskRef};
+use shepherd_engine::tasks::{Event, ProjectRequest};
+use shepherd_policy::{Job, Refusable, Role, TaskRef};
 use shepherd_project::Project;
-use shepherd_tasks::{Event, ProjectRequest};
 
 use super::{Repo, Which};
 use crate::commands::input::role;
@@ -30,9 +30,9 @@ pub(super) fn context(
 ) -> Result<Exit> {
     let project = repo.project()?;
     if clear_handoff {
-        shepherd_tasks::clear_handoff(&project)?;
+        shepherd_engine::tasks::clear_handoff(&project)?;
     }
-    let context = shepherd_tasks::context(&project, &which.selection())?;
+    let context = shepherd_engine::tasks::context(&project, &which.selection())?;
     format.print(&context, |out| {
         write!(out, "{STRONG}{}{STRONG:#}", context.status)?;
         if let Some(selected) = &context.selection {
@@ -106,7 +106,7 @@ pub(super) fn project(args: ProjectArgs) -> Result<Exit> {
         expected_owner,
         native_complete,
     };
-    let projected = shepherd_tasks::project(&repo.project()?, request)?;
+    let projected = shepherd_engine::tasks::project(&repo.project()?, request)?;
     format.print(&projected, |out| {
         match &projected.projection {
             Some(projection) => write_lines(out, "", &projection.text())?,
@@ -132,7 +132,7 @@ pub(crate) struct CapabilitiesArgs {
 pub(super) fn capabilities(
     CapabilitiesArgs { repo, target, format }: CapabilitiesArgs,
 ) -> Result<Exit> {
-    let report = shepherd_tasks::capabilities(&repo.project()?, &target)?;
+    let report = shepherd_engine::tasks::capabilities(&repo.project()?, &target)?;
     format.print(&report, |out| {
         let sections = [
             ("guard", &report.guard),
@@ -169,14 +169,14 @@ pub(crate) struct BriefArgs {
 
 pub(super) fn brief(
     BriefArgs { role, scope, task, justify_new, format }: BriefArgs,
-) -> Result<Exit> {
+) -> Refusable<Exit> {
     if role.is_writer() && scope.is_none() && task.is_none() {
         crate::output::note(format_args!(
             "a {role} needs a job; pass --scope GLOB... or --task CHANGE#ID"
         ));
         return Ok(Exit::USAGE);
     }
-    let brief = shepherd_tasks::brief(
+    let brief = shepherd_engine::tasks::brief(
         &Project::current()?,
         role,
         Job { scope, task, justify_new, ..Job::default() },

@@ -1,0 +1,244 @@
+//! The checks of one host.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use shepherd_hosts::content::{Hook, Library, Models, hooks, project_files, resolve};
+use shepherd_policy::{Harness, Role};
+use shepherd_project::ledger::{Decision, Timestamp};
+use shepherd_project::{host_home, is_program};
+
+use super::{Check, Status, claude, codex, ledger, probe};
+use crate::install::generated::{self, Drift};
+use crate::install::record::Record;
+use crate::install::settings::{Handler, Settings};
+use crate::install::site::{Site, title};
+use crate::install::wiring::{Wiring, command_line};
+use crate::install::{files, pi};
+
+type Checks = Vec<(&'static str, Check)>;
+
+pub(super) fn checks(site: &Site, record: &Record, harness: Harness) -> Checks {
+    let mut checks = match Wiring::of(site, harness) {
+        Some(wiring) => wired(site, &wiring, harness),
+        None => {
+            vec![("packages", Check::or_unreadable(pi_packages(site))), ("probe", probe::pi(site))]
+        }
+    };
+    if harness != Harness::Pi {
+        checks.push(("agents", Check::or_unreadable(agents(site, record, harness))));
+    }
+    checks.extend(models(site, harness).map(|check| ("models", check)));
+    checks.push(("activity", activity(site, harness)));
+    checks
+}
+
+pub(super) fn run_init(harness: Harness) -> &'static str {
+    match harness {
+        Harness::Claude => "Run `shepherd init --harness claude`.",
+        Harness::Codex => "Run `shepherd init --harness codex`.",
+        Harness::Pi => "Run `shepherd init --harness pi`.",
+    }
+}
+
+fn wired(site: &Site, wiring: &Wiring, harness: Harness) -> Checks {
+    let settings = match Settings::read(&wiring.path()) {
+        Ok(settings) => settings,
+        Err(error) => return vec![("hooks", Check::or_unreadable(Err(error)))],
+    };
+    let installed = wiring.installed(&settings);
+    let guard = installed.iter().find(|handler| handler.event == "PreToolUse");
+    let program = guard.and_then(|guard| command_line(&guard.value).into_iter().next());
+    let (Some(guard), Some(program)) = (guard, program) else {
+        return vec![(
+            "hooks",
+            Check::fail(
+                format_args!("{} does not run Shepherd before each tool", wiring.name),
+                run_init(harness),
+            ),
+        )];
+    };
+
+    let hooks = hook_entries(site, harness, &installed, &program);
+    let runnable = hooks.status != Status::Fail;
+    let mut checks = vec![("hooks", hooks)];
+    if harness == Harness::Claude {
+        checks.extend(
+            runnable.then(|| ("prefix", claude::prefix(site, wiring, &settings, &program))),
+        );
+        checks.push(("switches", Check::or_unreadable(claude::switches(site, wiring))));
+    } else {
+        checks.push(("switches", Check::or_unreadable(codex::switches(site))));
+        checks
+            .push(("trust", Check::or_unreadable(codex::trust(site, &wiring.path(), &installed))));
+        if !site.state.starts_with(&site.tree) {
+            checks.push(("sandbox", Check::or_unreadable(codex::state_access(site))));
+        }
+    }
+    checks.extend(runnable.then(|| ("probe", probe::installed(site, harness, &guard.value))));
+    checks
+}
+
+/// Passes only for a program that `doctor` may go on to run.
+fn hook_entries(site: &Site, harness: Harness, installed: &[Handler], program: &str) -> Check {
+    let fix = run_init(harness);
+    let real = Some(Path::new(program)).filter(|path| path.is_absolute() && is_program(path));
+    let Some(real) = real.and_then(|path| path.canonicalize().ok()) else {
+        return Check::fail(
+            format_args!(
+                "the hooks run {program}, which is not the full path of a program; has it moved?"
+            ),
+            fix,
+        );
+    };
+    let is_this = real == Path::new(&site.binary);
+    if !is_this && [&site.tree, &site.main].into_iter().any(|root| real.starts_with(root)) {
+        return Check::fail(
+            format_args!("the hooks run {program}, a program inside the repository"),
+            fix,
+        );
+    }
+
+    let (absent, wanted): (Vec<_>, Vec<_>) =
+        hooks(harness, program).into_iter().partition(|hook| {
+            hook.is_optional() && installed.iter().all(|handler| handler.event != hook.event)
+        });
+    let wrong = wanted.iter().filter(|hook| {
+        let serving: Vec<_> =
+            installed.iter().filter(|handler| handler.event == hook.event).collect();
+        !matches!(serving[..], [only] if only.serves(hook) && only.value == hook.handler)
+    });
+    let wrong: Vec<_> = wrong.map(|hook| hook.event).collect();
+    if !wrong.is_empty() {
+        Check::fail(
+            format_args!("these hooks are missing, changed or repeated: {}", wrong.join(", ")),
+            fix,
+        )
+    } else if !is_this {
+        Check::warn(format_args!("the hooks run {program}, not this binary"), fix)
+    } else if let Some(Hook { event, .. }) = absent.first() {
+        Check::warn(
+            format_args!("{event} is not wired, so a child that fails keeps its claim"),
+            fix,
+        )
+    } else {
+        Check::ok(format_args!("{} events run {program}", wanted.len()))
+    }
+}
+
+fn agents(site: &Site, record: &Record, harness: Harness) -> Result<Check> {
+    let tree = project_files(&Library::builtin()?, harness)?;
+    let root = site.content_roots(harness).pop().unwrap_or(&site.main);
+    let differences = generated::compare(root, &tree, record.manifest(site, root, harness));
+    let describe = |wanted: &dyn Fn(Drift) -> bool| {
+        let mut found = differences.iter().filter(|difference| wanted(difference.drift));
+        let (first, more) = (found.next()?, found.count());
+        let more = if more == 0 { String::new() } else { format!(" (and {more} more)") };
+        Some(format!("{} is {}{more}", first.path, first.drift))
+    };
+    if let Some(missing) = describe(&|drift| drift == Drift::Missing) {
+        return Ok(Check::fail(missing, run_init(harness)));
+    }
+    let ours: BTreeSet<_> = tree.files().iter().map(|file| root.join(&file.path)).collect();
+    let folders: BTreeSet<_> =
+        [root, &site.tree].map(|root| root.join(format!(".{harness}/agents"))).into();
+    let mut others = folders
+        .iter()
+        .flat_map(|folder| definitions(folder, 3))
+        .filter(|path| !ours.contains(path));
+    if let Some((path, name)) = others.find_map(|path| role_name(&path).map(|name| (path, name))) {
+        return Ok(Check::warn(
+            format_args!("{} also defines `{name}`, and may shadow it", path.display()),
+            "Rename that agent.",
+        ));
+    }
+    Ok(if let Some(stale) = describe(&|drift| !drift.is_conflict()) {
+        Check::warn(stale, run_init(harness))
+    } else if let Some(kept) = describe(&Drift::is_conflict) {
+        Check::warn(kept, "For Shepherd's own, delete it and run `shepherd init`.")
+    } else {
+        Check::ok("the roles and skills are current")
+    })
+}
+
+/// The files in a folder of agents, down to `depth` levels.
+fn definitions(folder: &Path, depth: usize) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    entries
+        .flat_map(|path| {
+            if path.is_dir() && depth > 0 { definitions(&path, depth - 1) } else { vec![path] }
+        })
+        .collect()
+}
+
+/// The name in an agent's YAML or TOML, if it is the address of one of the roles.
+fn role_name(path: &Path) -> Option<String> {
+    let text = files::read(path).ok()??;
+    let name = text
+        .lines()
+        .find_map(|line| line.strip_prefix("name")?.trim_start().strip_prefix([':', '=']))?;
+    let name = name.trim().trim_matches(['"', '\'']);
+    (name.starts_with("shepherd")
+        && Role::from_address(name).is_some_and(|role| !role.is_root_profile()))
+    .then(|| name.to_owned())
+}
+
+fn pi_packages(site: &Site) -> Result<Check> {
+    let for_user =
+        |package| host_home(Harness::Pi).map_or(Ok(false), |home| pi::has_package(&home, package));
+    let for_project = |package| pi::has_package(&site.tree.join(".pi"), package);
+    Ok(if !for_user(pi::EXTENSION)? && !for_project(pi::EXTENSION)? {
+        Check::fail("Pi does not have Shepherd's extension", pi::install_step(pi::EXTENSION))
+    } else if !for_user(pi::PROVIDER)? && !for_project(pi::PROVIDER)? {
+        Check::warn(
+            "Pi does not have pi-subagents; with no `subagent` tool, writing is blocked",
+            pi::install_step(pi::PROVIDER),
+        )
+    } else if !for_user(pi::EXTENSION)? {
+        Check::warn(
+            "Pi skips a project's own extension in a subfolder, or until it is trusted",
+            pi::install_step(pi::EXTENSION),
+        )
+    } else {
+        Check::ok("the extension and pi-subagents are installed")
+    })
+}
+
+fn models(site: &Site, harness: Harness) -> Option<Check> {
+    let config = site.project.config().ok()?;
+    let models = Models { hints: &config.models, targets: &config.model_targets };
+    let mut roles = Role::ALL.iter().filter(|role| !role.is_root_profile());
+    Some(match roles.find_map(|role| resolve(*role, harness, None, models).err()) {
+        Some(error) => Check::fail("a role has no usable model", error),
+        None => Check::ok("every role has a model"),
+    })
+}
+
+/// When the host itself last called the hook.
+pub(super) fn last_call(site: &Site, harness: Harness) -> Option<Timestamp> {
+    let from_host = |entry: &Decision| {
+        entry.actor.session.as_ref().is_some_and(|session| session.harness == harness)
+            && !probe::is_probe(entry)
+    };
+    Some(ledger::existing(site)?.last_decisions(Timestamp::default(), 1, from_host).ok()?.pop()?.at)
+}
+
+/// Only this shows that the host really calls what the probe ran.
+fn activity(site: &Site, harness: Harness) -> Check {
+    match last_call(site, harness) {
+        Some(at) => Check::ok(format_args!("{} last called the hook {}", title(harness), age(at))),
+        None => Check::ok(format_args!("the log has no call from {} yet", title(harness))),
+    }
+}
+
+fn age(then: Timestamp) -> String {
+    let minutes = (Timestamp::now().0 - then.0) / 60_000_000;
+    match minutes {
+        ..2 => "just now".to_owned(),
+        2..120 => format!("{minutes} minutes ago"),
+        120..2880 => format!("{} hours ago", minutes / 60),
+        _ => format!("{} days ago", minutes / 1440),
+    }
+}

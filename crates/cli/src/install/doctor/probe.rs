@@ -1,0 +1,186 @@
+//! Calling the installed hook as its host would, to see it refuse and allow.
+
+use std::io::{Read, Seek, Write};
+use std::path::PathBuf;
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail, ensure};
+use serde_json::{Value, json};
+use shepherd_policy::{Harness, Role};
+use shepherd_project::ledger::{Decision, Outcome, Timestamp};
+
+use super::host::run_init;
+use super::{Check, Status, ledger};
+use crate::install::site::{Site, on_path};
+use crate::install::wiring::command_line;
+
+const SESSION: &str = "shepherd-doctor";
+/// The file that the probe asks about. No tool runs, so it is never written.
+const FILE: &str = "shepherd-doctor-probe";
+const FIX_FAULT: &str = "Fix the failures above; `shepherd log` shows any fault.";
+const PATIENCE: Duration = Duration::from_secs(30);
+
+/// Whether `doctor` caused this entry of the log.
+pub(crate) fn is_probe(entry: &Decision) -> bool {
+    entry.actor.session.as_ref().is_some_and(|session| session.id == SESSION)
+}
+
+/// Probes the command in a settings file.
+pub(super) fn installed(site: &Site, harness: Harness, handler: &Value) -> Check {
+    let words = match handler.get("args") {
+        Some(_) => command_line(handler),
+        None => ["/bin/sh", "-c", handler["command"].as_str().unwrap_or_default()]
+            .map(str::to_owned)
+            .into(),
+    };
+    let file = site.tree.join(FILE);
+    let (role, tool, input) = match harness {
+        Harness::Codex => {
+            let patch = format!(
+                "*** Begin Patch\n*** Add File: {}\n+probe\n*** End Patch\n",
+                file.display()
+            );
+            ("shepherd:critic", "apply_patch", json!({ "command": patch }))
+        }
+        _ => (
+            "shepherd-critic",
+            "Write",
+            json!({ "file_path": file.to_string_lossy(), "content": "probe\n" }),
+        ),
+    };
+    let payload = |tool, input| {
+        json!({
+            "hook_event_name": "PreToolUse",
+            "session_id": SESSION,
+            "transcript_path": site.state.join("doctor.jsonl").to_string_lossy(),
+            "cwd": site.tree.to_string_lossy(),
+            "tool_name": tool,
+            "tool_input": input,
+            "tool_use_id": SESSION,
+        })
+    };
+    let read = match harness {
+        Harness::Codex => payload("Bash", json!({ "command": "pwd" })),
+        _ => payload("Read", json!({ "file_path": file.to_string_lossy() })),
+    };
+    let mut write = payload(tool, input);
+    write["agent_id"] = json!(SESSION);
+    write["agent_type"] = json!(role);
+
+    let refuses = |payload: &Value| -> Result<bool> {
+        let (program, arguments) = words.split_first().context("it is empty")?;
+        let mut command = Command::new(program);
+        command.args(arguments).env("CLAUDE_PROJECT_DIR", &site.tree);
+        let output = run(site, command, &payload.to_string(), &[0])?;
+        if output.trim().is_empty() {
+            return Ok(false);
+        }
+        let reply: Value = serde_json::from_str(&output)
+            .context("its reply is not JSON, which a host takes as consent")?;
+        Ok(reply["hookSpecificOutput"]["permissionDecision"] == "deny")
+    };
+    let started = Timestamp::now();
+    let check = judge(refuses, &write, &read, run_init(harness));
+    if check.status == Status::Ok && !refused_by_rule(site, started) {
+        return Check::fail(
+            "the hook refused a critic's write, but logged no rule for it",
+            FIX_FAULT,
+        );
+    }
+    check
+}
+
+/// Probes the binary that Pi's extension would start, with the request that it would send.
+pub(super) fn pi(site: &Site) -> Check {
+    let named = std::env::var_os("SHEPHERD_NATIVE_BIN").filter(|name| !name.is_empty());
+    let Some(program) = named.map(PathBuf::from).or_else(|| on_path("shepherd")) else {
+        let fix = format!("Put {} on PATH, or name it in SHEPHERD_NATIVE_BIN.", site.binary);
+        return Check::fail("Pi's extension will not find `shepherd`", fix);
+    };
+    let request = |tool: &str, agent: Option<&str>, role: Option<Role>| {
+        json!({
+            "actor": { "harness": Harness::Pi, "session": SESSION, "agent": agent, "role": role },
+            "call": SESSION,
+            "cwd": site.tree.to_string_lossy(),
+            "operation": {
+                "resolve": { "name": tool, "input": { "path": FILE, "content": "probe\n" } },
+            },
+        })
+    };
+    let refuses = |request: &Value| -> Result<bool> {
+        let mut command = Command::new(&program);
+        command.args(["dispatch", "resolve"]);
+        let output = run(site, command, &request.to_string(), &[0, 1, 3])?;
+        let reply: Value = serde_json::from_str(&output).context("its reply is not JSON")?;
+        ensure!(reply["outcome"] != "failed", "{}", reply["reason"]);
+        Ok(reply["outcome"] == "refused")
+    };
+    judge(
+        refuses,
+        &request("write", Some(SESSION), Some(Role::Critic)),
+        &request("read", None, None),
+        FIX_FAULT,
+    )
+}
+
+fn judge(
+    refuses: impl Fn(&Value) -> Result<bool>,
+    write: &Value,
+    read: &Value,
+    fix: &str,
+) -> Check {
+    match refuses(write).and_then(|write| Ok((write, refuses(read)?))) {
+        Err(error) => Check::fail(format_args!("the hook's command fails: {error:#}"), fix),
+        Ok((false, _)) => Check::fail("the hook let a critic's write through", fix),
+        Ok((true, true)) => Check::fail("the hook refuses even reading", fix),
+        Ok((true, false)) => Check::ok("the hook refused a critic's write and allowed a read"),
+    }
+}
+
+/// A broken hook refuses too, which proves nothing.
+fn refused_by_rule(site: &Site, since: Timestamp) -> bool {
+    let wanted = |entry: &Decision| is_probe(entry) && entry.outcome == Outcome::Refused;
+    ledger::existing(site).is_some_and(|ledger| {
+        ledger.last_decisions(since, 1, wanted).is_ok_and(|found| !found.is_empty())
+    })
+}
+
+/// The output of a command that ends in time with one of `codes`. Files stand in for pipes, so that
+/// nothing can block.
+pub(super) fn run(site: &Site, mut command: Command, input: &str, codes: &[i32]) -> Result<String> {
+    let (mut stdin, mut stdout, mut stderr) =
+        (tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?);
+    stdin.write_all(input.as_bytes())?;
+    stdin.rewind()?;
+    command
+        .current_dir(&site.tree)
+        .stdin(stdin)
+        .stdout(stdout.try_clone()?)
+        .stderr(stderr.try_clone()?);
+    let mut child = command.spawn()?;
+    let deadline = Instant::now() + PATIENCE;
+    let status = loop {
+        if let Some(status) = child.try_wait()? {
+            break status;
+        }
+        if Instant::now() > deadline {
+            child.kill()?;
+            child.wait()?;
+            bail!("it gave no answer in {} seconds", PATIENCE.as_secs());
+        }
+        std::thread::sleep(Duration::from_millis(5));
+    };
+    let text = |file: &mut std::fs::File| -> Result<String> {
+        let mut bytes = Vec::new();
+        file.rewind()?;
+        file.take(1 << 16).read_to_end(&mut bytes)?;
+        Ok(String::from_utf8_lossy(&bytes).into_owned())
+    };
+    ensure!(
+        status.code().is_some_and(|code| codes.contains(&code)),
+        "{status}: {}",
+        text(&mut stderr)?.trim()
+    );
+    text(&mut stdout)
+}

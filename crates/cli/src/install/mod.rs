@@ -1,0 +1,24 @@
+//! Wires hosts to Shepherd, undoes that, and checks it.
+//!
+//! The user's files come first: nothing here overwrites text that Shepherd did not write.
+//! `wiring` and `block` add to a user's file, `generated` keeps whole files in line, and `record`
+//! remembers both for `uninstall`.
+
+mod block;
+mod compile;
+mod doctor;
+mod files;
+mod generated;
+mod init;
+mod pi;
+mod record;
+mod settings;
+mod site;
+mod uninstall;
+mod wiring;
+
+pub(crate) use compile::{check_tree, load_content, write_tree};
+pub(crate) use doctor::{Diagnosis, Status, doctor};
+pub(crate) use generated::Difference;
+pub(crate) use init::{Setup, init};
+pub(crate) use uninstall::uninstall;

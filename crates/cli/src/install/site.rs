@@ -1,0 +1,151 @@
+//! Where things are: the work trees, this binary, and the hosts.
+
+use std::collections::BTreeSet;
+use std::env;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow};
+use shepherd_policy::Harness;
+use shepherd_project::layout::CONFIG;
+use shepherd_project::{Project, host_home, is_program, resolve};
+
+use crate::install::block::Block;
+use crate::install::record::Record;
+use crate::install::wiring::Wiring;
+
+pub(crate) struct Site {
+    pub(crate) project: Project,
+    /// The work tree that the command was run in.
+    pub(crate) tree: PathBuf,
+    /// The work tree whose hooks the hosts read: the main one, unless the repository is bare.
+    pub(crate) main: PathBuf,
+    pub(crate) state: PathBuf,
+    /// This binary's absolute path.
+    pub(crate) binary: String,
+}
+
+impl Site {
+    pub(crate) fn new(project: Project) -> Result<Self> {
+        let binary = env::current_exe()
+            .and_then(|path| path.canonicalize())
+            .context("cannot find this program's own path")?;
+        let binary = binary.into_os_string().into_string();
+        let binary = binary.map_err(|path| {
+            anyhow!("{} is not UTF-8, so no settings file can name it", path.display())
+        })?;
+        let tree = project.root().to_owned();
+        let main =
+            if project.main_root() == project.common_dir() { &tree } else { project.main_root() }
+                .to_owned();
+        Ok(Self { state: project.state_dir(), project, tree, main, binary })
+    }
+
+    pub(crate) fn record_file(&self) -> PathBuf {
+        self.state.join("install.json")
+    }
+
+    /// The config file that is in force, or else where a new one goes.
+    pub(crate) fn config_file(&self) -> PathBuf {
+        let [shared, _] = self.project.config_files();
+        if shared.exists() { shared } else { self.main.join(CONFIG) }
+    }
+
+    pub(crate) fn relative(&self, path: &Path) -> PathBuf {
+        path.strip_prefix(self.project.main_root()).unwrap_or(path).to_owned()
+    }
+
+    pub(crate) fn absolute(&self, path: &Path) -> PathBuf {
+        self.project.main_root().join(path)
+    }
+
+    /// The work trees that need the agents and skills. In a linked one, Claude reads the main
+    /// tree's until it has a folder of its own, so making one would hide the user's.
+    pub(crate) fn content_roots(&self, harness: Harness) -> Vec<&Path> {
+        let has = |folder| self.tree.join(".claude").join(folder).is_dir();
+        let falls_back = harness == Harness::Claude && !has("agents") && !has("skills");
+        if self.tree == self.main || falls_back {
+            vec![&self.main]
+        } else {
+            vec![&self.main, &self.tree]
+        }
+    }
+
+    /// Claude's settings files other than ours, the strongest first.
+    pub(crate) fn claude_shared_settings(&self) -> Vec<PathBuf> {
+        let folders = [Some(self.tree.join(".claude")), host_home(Harness::Claude)];
+        folders.into_iter().flatten().map(|folder| folder.join("settings.json")).collect()
+    }
+
+    /// The hosts that this user or this repository shows signs of.
+    pub(crate) fn hosts_in_use(&self) -> BTreeSet<Harness> {
+        let in_use = |harness: &Harness| {
+            self.tree.join(format!(".{harness}")).is_dir()
+                || (*harness == Harness::Claude && self.tree.join("CLAUDE.md").is_file())
+                || host_home(*harness).is_some_and(|home| home.is_dir())
+                || on_path(harness.as_str()).is_some()
+        };
+        Harness::ALL.iter().copied().filter(in_use).collect()
+    }
+
+    /// The hosts that `init` has wired, as far as the record or their own settings tell.
+    pub(crate) fn wired_hosts(&self, record: &Record) -> BTreeSet<Harness> {
+        let wired = |harness: &Harness| {
+            record.hosts.contains(harness)
+                || Wiring::of(self, *harness).is_some_and(|wiring| wiring.is_present())
+        };
+        Harness::ALL.iter().copied().filter(wired).collect()
+    }
+
+    /// The files at or beneath `path` that git tracks in the work tree at `root`.
+    pub(crate) fn tracked(root: &Path, path: &Path) -> Vec<String> {
+        let list = |project: Project| {
+            project.git().items(["ls-files".as_ref(), "-z".as_ref(), "--".as_ref(), path]).ok()
+        };
+        Project::at(root).and_then(list).unwrap_or_default()
+    }
+
+    /// Keeps this machine's files out of git, without changing a file that others share.
+    pub(crate) fn update_excludes(&self, record: &mut Record) -> Result<()> {
+        let settings =
+            record.hosts.iter().filter_map(|harness| Some(Wiring::of(self, *harness)?.name));
+        // Git sees a file in a symlinked folder where it really is.
+        let spellings = |path: &str| {
+            let real = resolve(&self.main.join(path));
+            let real = real.strip_prefix(&self.main).ok().and_then(Path::to_str);
+            [Some(path), real].map(|path| path.map(str::to_owned))
+        };
+        let paths = record.generated_paths().chain(settings.map(|name| -> &str { name }));
+        let paths: BTreeSet<_> = paths.flat_map(spellings).flatten().collect();
+        let block = Block(paths.into_iter().map(|path| format!("/{path}")).collect());
+        let file = self.project.common_dir().join("info/exclude");
+        if block.0.is_empty() {
+            record.subtract(self, &file, &block)
+        } else {
+            record.add(self, &file, &block)
+        }
+    }
+
+    pub(crate) fn codex_state_step(&self) -> String {
+        format!(
+            "Let Codex's sandbox write Shepherd's state: in ~/.codex/config.toml, under \
+             [sandbox_workspace_write], add {} to writable_roots.",
+            toml::Value::from(self.state.to_string_lossy().as_ref())
+        )
+    }
+}
+
+/// The program that a shell would run for `name`.
+pub(crate) fn on_path(name: &str) -> Option<PathBuf> {
+    env::split_paths(&env::var_os("PATH")?)
+        .map(|folder| folder.join(name))
+        .find(|path| is_program(path))
+}
+
+/// A host's name, as its users know it.
+pub(crate) fn title(harness: Harness) -> &'static str {
+    match harness {
+        Harness::Claude => "Claude Code",
+        Harness::Codex => "Codex",
+        Harness::Pi => "Pi",
+    }
+}

@@ -1,0 +1,149 @@
+//! The audited mode: the command runs in place, and the tree is compared before and after.
+//!
+//! Nothing is reverted, since a person may have made the change.
+
+use std::fs::{self};
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use shepherd_policy::{Refusal, Rule};
+use shepherd_project::ledger::{Action, Decision, Outcome};
+use shepherd_project::{Place, Seal};
+use shepherd_sandbox::{Launch, run_in_place};
+
+use crate::confine::others::{Author, Watch};
+use crate::confine::snapshot::Snapshot;
+use crate::confine::terms::Bounds;
+use crate::confine::undo::{self, Trail};
+use crate::confine::{Finding, Mode, Report};
+
+/// An agent reads the notice, so a long list is cut.
+const MOST_NAMED: usize = 20;
+
+/// `fallback` says why the command could not be staged, if it was meant to be.
+pub(crate) fn run(bounds: &Bounds, launch: &Launch, fallback: Option<&str>) -> Result<Report> {
+    let (root, ledger) = (bounds.root(), bounds.project.ledger()?);
+    let watch = Watch::start(bounds)?;
+    // Shepherd's state and the other work trees change all the time, by others' doing.
+    let is_others = |path: &Path| {
+        matches!(
+            bounds.boundary.place(&root.join(path)),
+            Place::Sealed(Seal::State | Seal::OtherTree)
+        )
+    };
+    let snapshot = |earlier: Option<&Snapshot>| {
+        Snapshot::take(root, earlier, &watched(bounds), &|path| {
+            bounds.is_protected(path) && !is_others(path)
+        })
+    };
+    let before = snapshot(None)?;
+    let exit = run_in_place(launch)?;
+    let after = snapshot(Some(&before))?;
+    let others = watch.others()?;
+
+    let (mut landed, mut doubtful, mut charges) = (Vec::new(), Vec::new(), Vec::new());
+    for difference in after.files_since(&before, root)? {
+        let subject = difference.path.to_string_lossy().into_owned();
+        let Err(refusal) = bounds.check(&difference.path) else {
+            landed.push(difference.path);
+            continue;
+        };
+        if is_others(&difference.path) {
+            continue;
+        }
+        let author = others.author_of(&difference);
+        let trail = Trail::of(bounds.project, &subject, difference.states);
+        match author {
+            _ if trail.is_undone() => trail.forget(),
+            Author::Other => {}
+            Author::Either => doubtful.push(subject),
+            Author::This => charges.push((subject, refusal, trail)),
+        }
+    }
+    for moved in after.refs_since(&before) {
+        let trail = Trail::of(bounds.project, moved.name, moved.states());
+        if trail.is_undone() {
+            trail.forget();
+        } else if !others.moved(&moved, [before.head(), after.head()]) {
+            let refusal = Refusal::new(
+                Rule::SealedPath,
+                moved.name,
+                "no scope reaches git's refs",
+                remedy(bounds),
+            );
+            charges.push((moved.name.to_owned(), refusal, trail));
+        }
+    }
+    if !charges.is_empty() {
+        undo::expire(bounds.project);
+    }
+    let mut findings = Vec::new();
+    for (subject, refusal, trail) in charges {
+        // Without it the finding still stands, and only its undoing may be taken for another.
+        let _ = trail.keep();
+        findings.push(Finding { subject, refusal: refusal.with_remedy(remedy(bounds)) });
+    }
+
+    let shell = bounds.decision(Action::Shell, &bounds.terms.text, Outcome::Audited);
+    let mut entries = vec![Decision { reason: fallback.map(str::to_owned), ..shell }];
+    entries.extend(
+        landed
+            .iter()
+            .map(|path| bounds.decision(Action::Change, &path.to_string_lossy(), Outcome::Landed)),
+    );
+    entries.extend(findings.iter().map(|found| {
+        bounds.decision(Action::Change, &found.subject, Outcome::Found).refused_by(&found.refusal)
+    }));
+    ledger.log(&entries)?;
+    let notice =
+        |cause| format!("audited, not staged ({cause}); `shepherd doctor` says how to get staging");
+    Ok(Report {
+        mode: Mode::Audited,
+        exit,
+        landed,
+        held: None,
+        findings,
+        notices: fallback.map(notice).into_iter().chain(doubt(&doubtful)).collect(),
+    })
+}
+
+/// Only a task has something for `shepherd accept` to unblock.
+fn remedy(bounds: &Bounds) -> &'static str {
+    if bounds.terms.actor.task.is_some() {
+        "Undo it if this command did it; otherwise the user can run `shepherd accept`."
+    } else {
+        "Undo it if this command did it; otherwise leave it as it is."
+    }
+}
+
+fn doubt(paths: &[String]) -> Option<String> {
+    let named: Vec<_> =
+        paths.iter().take(MOST_NAMED).map(|path| path.escape_debug().to_string()).collect();
+    let more = if paths.len() > named.len() { ", and more" } else { "" };
+    (!named.is_empty()).then(|| {
+        format!(
+            "another agent's unconfined command ran meanwhile, so either may have changed these \
+             outside the scope; undo any that this one did: {}{more}",
+            named.join(", ")
+        )
+    })
+}
+
+/// The sealed files that `git status` would not show.
+fn watched(bounds: &Bounds) -> Vec<PathBuf> {
+    let git = bounds.project.common_dir();
+    let hooks =
+        fs::read_dir(git.join("hooks")).into_iter().flatten().flatten().map(|entry| entry.path());
+    let hooks = hooks.filter(|hook| hook.extension().is_none());
+    let settings = bounds
+        .boundary
+        .sealed()
+        .iter()
+        .filter(|(_, seal)| matches!(seal, Seal::Config | Seal::HookSettings));
+    let all = settings
+        .map(|(path, _)| path.clone())
+        .chain(hooks)
+        .chain([git.join("config"), git.join("info/exclude")]);
+    all.map(|path| path.strip_prefix(bounds.root()).map_or_else(|_| path.clone(), PathBuf::from))
+        .collect()
+}

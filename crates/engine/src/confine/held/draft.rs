@@ -1,0 +1,125 @@
+//! Putting a set together.
+
+use std::fs::{self, Permissions};
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use shepherd_policy::Refusal;
+use shepherd_project::Project;
+use shepherd_project::ledger::Timestamp;
+use shepherd_sandbox::{
+    Change, Entry, Kind, Stamp, Transfer, copy_entry, remove_tree, write_atomically,
+};
+
+use super::{DAY, Held, Item, MANIFEST, Purpose, folder, real_stamp};
+use crate::confine::journal::Journal;
+
+/// A set that is being put together. Repeating any step changes nothing.
+pub(crate) struct Draft {
+    id: String,
+    dir: PathBuf,
+    items: Vec<Item>,
+}
+
+impl Draft {
+    pub(crate) fn new(project: &Project, id: &str) -> Self {
+        Self { id: id.to_owned(), dir: folder(project).join(id), items: Vec::new() }
+    }
+
+    pub(crate) fn hold(
+        &mut self,
+        number: usize,
+        change: &Change,
+        refusal: &Refusal,
+        transfer: Transfer,
+    ) -> Result<()> {
+        let mut change = Change { touched: false, unread: None, appends: None, ..change.clone() };
+        if let Some(entry) = change.after.as_mut().filter(|entry| entry.stamp.kind != Kind::Folder)
+        {
+            // A process that is still running may have removed it.
+            if Stamp::at(&entry.source)?.is_none() {
+                return Ok(());
+            }
+            entry.source = self.save(number, &entry.source, transfer)?;
+        }
+        self.items.push(Item { number, change, refusal: Some(refusal.clone()) });
+        Ok(())
+    }
+
+    /// Moves in the content of a held folder that stands for all that is in it.
+    pub(crate) fn take_folder(&self, number: usize, change: &Change) -> Result<()> {
+        if let Some(entry) = change.after.as_ref().filter(|_| change.whole)
+            && Stamp::at(&entry.source)?.is_some()
+        {
+            fs::create_dir_all(&self.dir)?;
+            // A read-only folder cannot be moved. Its own mode is in the change.
+            fs::set_permissions(&entry.source, Permissions::from_mode(entry.stamp.mode | 0o700))?;
+            fs::rename(&entry.source, self.dir.join(number.to_string()))?;
+        }
+        Ok(())
+    }
+
+    /// Saves the real file that `change` is about to replace or delete.
+    pub(crate) fn save_real(&self, number: usize, tree: &Path, change: &Change) -> Result<()> {
+        let is_file =
+            change.before.is_some_and(|stamp| matches!(stamp.kind, Kind::File | Kind::Symlink));
+        if is_file && real_stamp(tree, &change.path)? == change.before {
+            self.save(number, &tree.join(&change.path), Transfer::Move)?;
+        }
+        Ok(())
+    }
+
+    /// Adds the change that puts a saved file back.
+    pub(crate) fn offer_back(&mut self, number: usize, tree: &Path, change: &Change) -> Result<()> {
+        let source = self.dir.join(number.to_string());
+        if Stamp::at(&source)?.is_some() {
+            let entry = Entry::new(source.clone(), &source.symlink_metadata()?);
+            let before = real_stamp(tree, &change.path)?;
+            let change = Change::new(change.path.clone(), before, Some(entry));
+            self.items.push(Item { number, change, refusal: None });
+        }
+        Ok(())
+    }
+
+    /// A link takes no room, but will do only for a file that is going away and has no other name.
+    fn save(&self, number: usize, source: &Path, transfer: Transfer) -> Result<PathBuf> {
+        let saved = self.dir.join(number.to_string());
+        if Stamp::at(&saved)?.is_some() {
+            return Ok(saved);
+        }
+        fs::create_dir_all(&self.dir)?;
+        let metadata = source.symlink_metadata()?;
+        let shareable = (transfer == Transfer::Move && metadata.nlink() == 1)
+            || Stamp::of(&metadata).kind == Kind::Special;
+        if !shareable || fs::hard_link(source, &saved).is_err() {
+            let draft = self.dir.join("draft");
+            let _ = fs::remove_file(&draft);
+            copy_entry(source, &draft)
+                .and_then(|()| fs::rename(&draft, &saved))
+                .with_context(|| format!("cannot keep a copy of {}", source.display()))?;
+        }
+        Ok(saved)
+    }
+
+    pub(crate) fn publish(self, purpose: Purpose, journal: &Journal) -> Result<Option<Held>> {
+        if self.items.is_empty() {
+            return Ok(remove_tree(&self.dir).map(|()| None)?);
+        }
+        let created = Timestamp::now();
+        let lifetime = i64::try_from((DAY * journal.days.max(1)).as_micros()).unwrap_or(i64::MAX);
+        let held = Held {
+            id: self.id,
+            purpose,
+            created,
+            expires: Timestamp(created.0.saturating_add(lifetime)),
+            tree: journal.tree.clone(),
+            actor: journal.actor.clone(),
+            command: journal.command.clone(),
+            items: self.items,
+        };
+        fs::create_dir_all(&self.dir)?;
+        write_atomically(&self.dir.join(MANIFEST), &serde_json::to_vec(&held)?)?;
+        Ok(Some(held))
+    }
+}

@@ -1,0 +1,199 @@
+//! Changes that were kept back, and ignored files that were replaced, until they expire.
+//!
+//! Each set is a folder of numbered files and a manifest, which is written last.
+
+mod apply;
+mod draft;
+
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+use shepherd_policy::{Actor, Refusal};
+use shepherd_project::ledger::{Decision, Timestamp};
+use shepherd_project::{Project, random};
+use shepherd_sandbox::{Change, Kind, Stamp, path_format, remove_tree};
+
+pub use self::apply::{Applied, apply};
+pub(crate) use self::draft::Draft;
+
+const MANIFEST: &str = "manifest.json";
+const DAY: Duration = Duration::from_secs(24 * 60 * 60);
+
+/// What one command left waiting.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Held {
+    /// Its name in `shepherd held`.
+    pub id: String,
+    /// Why it is kept.
+    pub purpose: Purpose,
+    /// When the command's changes were judged.
+    pub created: Timestamp,
+    /// When it is dropped.
+    pub expires: Timestamp,
+    /// The work tree.
+    #[serde(with = "path_format")]
+    pub tree: PathBuf,
+    /// Who ran the command.
+    pub actor: Actor,
+    /// The command.
+    pub command: String,
+    items: Vec<Item>,
+}
+
+/// Why a set of changes is kept.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Purpose {
+    /// They were not allowed to land.
+    Held,
+    /// They put back files that a command replaced or deleted.
+    Replaced,
+}
+
+/// One waiting change.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Item {
+    number: usize,
+    pub(crate) change: Change,
+    /// Why it was held.
+    pub refusal: Option<Refusal>,
+}
+
+impl Item {
+    /// The path, relative to the work tree.
+    pub fn path(&self) -> &Path {
+        &self.change.path
+    }
+
+    /// What applying it does: `create`, `modify` or `delete`.
+    pub fn verb(&self) -> &'static str {
+        match (&self.change.before, &self.change.after) {
+            (None, _) => "create",
+            (_, None) => "delete",
+            _ => "modify",
+        }
+    }
+
+    /// Where its content is kept, if it is a file or a symlink.
+    pub fn content(&self) -> Option<&Path> {
+        let entry = self.change.after.as_ref()?;
+        matches!(entry.stamp.kind, Kind::File | Kind::Symlink).then_some(&entry.source)
+    }
+}
+
+impl Held {
+    /// The changes to tell a person of: a folder that only comes or goes with its files is left
+    /// out.
+    pub fn shown(&self) -> impl Iterator<Item = &Item> {
+        let has_inner = |at: usize| {
+            self.items
+                .get(at + 1)
+                .is_some_and(|next| next.path().starts_with(self.items[at].path()))
+        };
+        let implied = move |at: usize, change: &Change| {
+            is_only_a_folder(change) && change.was_folder() != change.is_folder() && has_inner(at)
+        };
+        self.items
+            .iter()
+            .enumerate()
+            .filter(move |(at, item)| !implied(*at, &item.change))
+            .map(|(_, item)| item)
+    }
+}
+
+pub(crate) fn is_only_a_folder(change: &Change) -> bool {
+    (change.before.is_none() || change.was_folder())
+        && (change.after.is_none() || change.is_folder())
+}
+
+fn folder(project: &Project) -> PathBuf {
+    project.state_dir().join("held")
+}
+
+pub(crate) fn new_ids() -> Result<[String; 2]> {
+    let id = || random().map(|bytes| format!("{:08x}", u32::from_ne_bytes(bytes)));
+    Ok([id()?, id()?])
+}
+
+/// Every set that has not expired, oldest first. Those that have are removed.
+pub fn list(project: &Project) -> Result<Vec<Held>> {
+    let entries = match fs::read_dir(folder(project)) {
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
+        entries => entries?,
+    };
+    let mut all = Vec::new();
+    for entry in entries {
+        match read(&entry?.path())? {
+            // Where the state is read-only, it is still left out.
+            Some(held) if held.expires <= Timestamp::now() => drop(discard(project, &held.id)),
+            held => all.extend(held),
+        }
+    }
+    all.sort_by_key(|held| held.created);
+    Ok(all)
+}
+
+/// Removes expired sets, at most once an hour so that commands do not pay for reading them all.
+pub(crate) fn expire(project: &Project) -> Result<()> {
+    let marker = project.state_dir().join("held.swept");
+    let age = marker.metadata().and_then(|found| found.modified()).map(|time| time.elapsed());
+    if folder(project).exists() && !matches!(age, Ok(Ok(age)) if age < DAY / 24) {
+        fs::write(marker, "")?;
+        list(project)?;
+    }
+    Ok(())
+}
+
+fn read(dir: &Path) -> Result<Option<Held>> {
+    let bytes = match fs::read(dir.join(MANIFEST)) {
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            return Ok(None);
+        }
+        bytes => bytes?,
+    };
+    let mut held: Held = serde_json::from_slice(&bytes)
+        .with_context(|| format!("{} is damaged; remove that folder", dir.display()))?;
+    // The repository may have been moved since.
+    for item in &mut held.items {
+        if let Some(entry) = &mut item.change.after {
+            entry.source = dir.join(item.number.to_string());
+        }
+    }
+    Ok(Some(held))
+}
+
+/// The set with this id.
+pub fn find(project: &Project, id: &str) -> Result<Held> {
+    let found = list(project)?.into_iter().find(|held| held.id == id);
+    found.with_context(|| format!("nothing is held as `{id}`; `shepherd held list` shows what is"))
+}
+
+/// Throws sets away. All go before anything is logged, since that may be what makes room for the
+/// log.
+pub fn drop_sets(project: &Project, sets: &[Held]) -> Result<()> {
+    sets.iter().try_for_each(|held| discard(project, &held.id))?;
+    for held in sets {
+        let subject = format!("held drop {}", held.id);
+        let entry = Decision::command(project.caller()?, &held.tree, &subject);
+        project.ledger()?.log(&[entry])?;
+    }
+    Ok(())
+}
+
+pub(crate) fn discard(project: &Project, id: &str) -> Result<()> {
+    let dir = folder(project).join(id);
+    match fs::remove_file(dir.join(MANIFEST)) {
+        Err(error) if error.kind() != ErrorKind::NotFound => Err(error.into()),
+        _ => Ok(remove_tree(&dir)?),
+    }
+}
+
+/// What is at `path` itself: a file that is reached through a symlink is some other path's.
+fn real_stamp(tree: &Path, path: &Path) -> Result<Option<Stamp>> {
+    let diverted = path.ancestors().skip(1).any(|parent| tree.join(parent).is_symlink());
+    Ok(if diverted { None } else { Stamp::at(&tree.join(path))? })
+}

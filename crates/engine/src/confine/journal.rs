@@ -1,0 +1,185 @@
+//! Carries out a judgement. The journal is stored before the real tree is touched and each step can
+//! be repeated, so whichever process finds one can finish it.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+use shepherd_policy::Actor;
+use shepherd_project::Project;
+use shepherd_project::ledger::{Action, Decision, Outcome};
+use shepherd_sandbox::{Change, Landing, Stage, Stamp, Store, Transfer, path_format};
+
+use crate::confine::held::{self, Draft, Held, Purpose};
+use crate::confine::judge::{Fate, cannot_land};
+use crate::confine::late::Seen;
+
+pub(crate) const JOURNAL: &str = "journal";
+pub(crate) const SEEN: &str = "seen";
+
+pub(crate) fn store(project: &Project) -> Store {
+    Store::at(project.state_dir().join("stages"))
+}
+
+/// All that is to be done with a stage's changes.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Journal {
+    #[serde(with = "path_format")]
+    pub(crate) tree: PathBuf,
+    pub(crate) actor: Actor,
+    pub(crate) command: String,
+    pub(crate) steps: Vec<(Change, Fate)>,
+    /// A process is still running on the view, so the stage outlives this journal.
+    pub(crate) live: bool,
+    /// The held changes that this applies, which go once it is done.
+    pub(crate) applies: Option<String>,
+    /// The ids under which changes are held, and replaced files are kept.
+    pub(crate) ids: [String; 2],
+    pub(crate) days: u32,
+}
+
+/// What came of a journal.
+#[derive(Debug, Default)]
+pub(crate) struct Settled {
+    pub(crate) landed: Vec<PathBuf>,
+    pub(crate) held: Option<Held>,
+    pub(crate) replaced: Option<Held>,
+    /// What went amiss although nothing was held for it.
+    pub(crate) notices: Vec<String>,
+}
+
+impl Journal {
+    /// Stores the journal and carries it out. The caller holds the store's lock.
+    pub(crate) fn commit(self, project: &Project, stage: Stage) -> Result<Settled> {
+        stage.write_note(JOURNAL, &self)?;
+        self.carry_out(project, stage)
+    }
+
+    pub(crate) fn carry_out(mut self, project: &Project, stage: Stage) -> Result<Settled> {
+        let transfer =
+            if self.live || self.applies.is_some() { Transfer::Copy } else { Transfer::Move };
+        let mut replaced = Draft::new(project, &self.ids[1]);
+        for (number, (change, _)) in
+            self.steps.iter().enumerate().filter(|(_, (_, fate))| *fate == Fate::Replace)
+        {
+            replaced.save_real(number, &self.tree, change)?;
+        }
+        let dropped = self.land(&stage, transfer);
+        let mut held = Draft::new(project, &self.ids[0]);
+        for (number, (change, fate)) in self.steps.iter().enumerate() {
+            match fate {
+                Fate::Hold(refusal) => {
+                    held.hold(number, change, refusal, transfer)?;
+                    if !self.live {
+                        held.take_folder(number, change)?;
+                    }
+                }
+                Fate::Replace => replaced.offer_back(number, &self.tree, change)?,
+                Fate::Land | Fate::Pass | Fate::Discard => {}
+            }
+        }
+        let mut settled = Settled {
+            landed: self
+                .steps
+                .iter()
+                .filter(|(change, fate)| self.is_own_work(change, fate))
+                .map(|(change, _)| change.path.clone())
+                .collect(),
+            held: held.publish(Purpose::Held, &self)?,
+            replaced: replaced.publish(Purpose::Replaced, &self)?,
+            notices: Vec::from_iter(dropped),
+        };
+        settled.notices.extend(settled.replaced.as_ref().and_then(|set| self.overwritten(set)));
+        self.log(project, &settled)?;
+        if let Some(id) = &self.applies {
+            held::discard(project, id)?;
+        }
+        if self.live {
+            self.remember(&stage)?
+        } else {
+            stage.remove()?
+        }
+        Ok(settled)
+    }
+
+    /// What cannot land is held instead, unless it is only a cache's: that gets a notice.
+    fn land(&mut self, stage: &Stage, transfer: Transfer) -> Option<String> {
+        let landing = Landing { root: &self.tree, drafts: stage.dir(), transfer };
+        let (numbers, changes): (Vec<_>, Vec<_>) = self
+            .steps
+            .iter()
+            .enumerate()
+            .filter(|(_, (_, fate))| fate.lands())
+            .map(|(number, (change, _))| (number, change))
+            .unzip();
+        let mut notice = None;
+        for (index, error) in landing.land(&changes) {
+            let (change, fate) = &mut self.steps[numbers[index]];
+            if *fate == Fate::Pass {
+                let path = change.path.display();
+                notice.get_or_insert(format!("the change to {path} did not land in full: {error}"));
+                *fate = Fate::Discard;
+            } else {
+                *fate = Fate::Hold(cannot_land(change, &error.to_string()));
+            }
+        }
+        notice
+    }
+
+    /// Says so if an ignored file that someone else had just written was replaced.
+    fn overwritten(&self, kept: &Held) -> Option<String> {
+        let mut lost = self.steps.iter().filter(|(change, fate)| {
+            *fate == Fate::Replace && change.raced && change.before.is_some()
+        });
+        let first = lost.next()?.0.path.display();
+        let more = match lost.count() {
+            0 => String::new(),
+            count => format!(" and {count} more"),
+        };
+        Some(format!(
+            "the command replaced {first}{more}, which someone else changed while it ran; \
+             `shepherd held show {}` has their version",
+            kept.id
+        ))
+    }
+
+    /// Git knows only files, and so does the log.
+    fn is_own_work(&self, change: &Change, fate: &Fate) -> bool {
+        let counts = *fate == Fate::Land || (*fate == Fate::Replace && self.applies.is_some());
+        counts && !change.touched && !held::is_only_a_folder(change)
+    }
+
+    fn log(&self, project: &Project, settled: &Settled) -> Result<()> {
+        let entry = |path: &PathBuf, outcome| {
+            Decision::new(
+                self.actor.clone(),
+                &self.tree,
+                Action::Change,
+                &path.to_string_lossy(),
+                outcome,
+            )
+        };
+        let mut entries: Vec<_> =
+            settled.landed.iter().map(|path| entry(path, Outcome::Landed)).collect();
+        for item in settled.held.iter().flat_map(Held::shown) {
+            entries.extend(
+                item.refusal
+                    .iter()
+                    .map(|refusal| entry(&item.change.path, Outcome::Held).refused_by(refusal)),
+            );
+        }
+        if !entries.is_empty() {
+            project.ledger()?.log(&entries)?;
+        }
+        Ok(())
+    }
+
+    fn remember(self, stage: &Stage) -> Result<()> {
+        let seen = self.steps.into_iter().map(|(change, fate)| {
+            let real = Stamp::at(&self.tree.join(&change.path)).ok().flatten();
+            Seen { change, landed: fate.lands(), real }
+        });
+        stage.write_note(SEEN, &seen.collect::<Vec<_>>())?;
+        Ok(stage.remove_note(JOURNAL)?)
+    }
+}

@@ -1,0 +1,143 @@
+//! Decides what becomes of each change. This is the only place that does, and it does no I/O.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+use shepherd_policy::{Refusal, Rule};
+use shepherd_sandbox::Change;
+
+/// How a changed path stands with the actor.
+#[derive(Debug, Clone)]
+pub(crate) enum Standing {
+    /// It is in an ignored build cache.
+    Cache,
+    /// The actor may write it.
+    InScope,
+    /// It is untracked, ignored and not protected.
+    Ignored,
+    /// The actor may not write it.
+    Refused(Refusal),
+}
+
+/// What becomes of a change.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Fate {
+    /// It lands, and is logged as the actor's work.
+    Land,
+    /// It lands unlogged, as part of a cache.
+    Pass,
+    /// It lands unlogged, and what it replaces is kept.
+    Replace,
+    /// It waits for `shepherd held`.
+    Hold(Refusal),
+    /// It carries nothing worth landing or holding.
+    Discard,
+}
+
+impl Fate {
+    pub(crate) fn lands(&self) -> bool {
+        matches!(self, Self::Land | Self::Pass | Self::Replace)
+    }
+
+    fn is_held(&self) -> bool {
+        matches!(self, Self::Hold(_))
+    }
+}
+
+/// The fate of each of `changes`, which are sorted by path.
+pub(crate) fn judge(changes: &[Change], standings: Vec<Standing>) -> Vec<Fate> {
+    let mut fates: Vec<Fate> = changes.iter().zip(standings).map(alone).collect();
+    let folders =
+        || (0..changes.len()).filter(|&at| changes[at].was_folder() || changes[at].is_folder());
+    // Scopes name files, so a folder may come and go with the files in it.
+    for at in folders().rev() {
+        let (change, inner) = (&changes[at], &fates[inside(changes, at)]);
+        let needed = change.before.is_none() && inner.iter().any(Fate::lands);
+        let emptied = change.after.is_none() && !inner.is_empty() && inner.iter().all(Fate::lands);
+        if !fates[at].lands() && (needed || emptied) {
+            fates[at] = if inner.contains(&Fate::Land) { Fate::Land } else { Fate::Pass };
+        } else if change.after.is_none() && fates[at].lands() && inner.contains(&Fate::Discard) {
+            fates[at] = Fate::Discard;
+        }
+    }
+    if !fates.iter().any(Fate::is_held) {
+        return fates;
+    }
+    for (change, fate) in changes.iter().zip(&mut fates) {
+        if change.deletes() && *fate == Fate::Land {
+            *fate = tied(
+                change,
+                "it is a deletion, and may be half of a move whose other half was held",
+            );
+        }
+    }
+    for at in folders().rev() {
+        let blocked = changes[at].deletes() && fates[inside(changes, at)].iter().any(Fate::is_held);
+        if changes[at].was_folder() && fates[at].lands() && blocked {
+            fates[at] = tied(&changes[at], "a change inside this folder was held");
+        }
+    }
+    for at in folders() {
+        if changes[at].was_folder() || !fates[at].is_held() {
+            continue;
+        }
+        for inner in inside(changes, at) {
+            match fates[inner] {
+                Fate::Pass => fates[inner] = Fate::Discard,
+                Fate::Land | Fate::Replace => {
+                    fates[inner] = tied(&changes[inner], "its folder was held")
+                }
+                Fate::Hold(_) | Fate::Discard => {}
+            }
+        }
+    }
+    fates
+}
+
+/// A change's fate, taking no account of the others.
+fn alone((change, standing): (&Change, Standing)) -> Fate {
+    // It is as if the command had come first: another's new build stays, and so does their mode.
+    let overtaken = change.raced && (change.implied || (change.was_folder() && change.is_folder()));
+    match standing {
+        Standing::Cache | Standing::Ignored if overtaken => Fate::Discard,
+        Standing::Cache => Fate::Pass,
+        Standing::Ignored if change.appends.is_some() => Fate::Pass,
+        Standing::Ignored if change.touched || change.was_folder() => Fate::Pass,
+        Standing::Ignored => Fate::Replace,
+        Standing::InScope if !change.raced => Fate::Land,
+        Standing::InScope | Standing::Refused(_) if change.touched => Fate::Discard,
+        Standing::InScope => Fate::Hold(changed_meanwhile(change)),
+        Standing::Refused(refusal) => Fate::Hold(refusal),
+    }
+}
+
+pub(crate) fn changed_meanwhile(change: &Change) -> Refusal {
+    Refusal::new(
+        Rule::ChangedMeanwhile,
+        change.path.display(),
+        "someone else changed it while the command ran",
+        "Read the file as it is now, and make the change again.",
+    )
+}
+
+pub(crate) fn cannot_land(change: &Change, cause: &str) -> Refusal {
+    let remedy = "Look at the path as it is now, and make the change again.";
+    Refusal::new(Rule::CannotLand, change.path.display(), cause, remedy)
+}
+
+pub(crate) fn held_together(change: &Change, reason: &str) -> Refusal {
+    let remedy = "If it is wanted without the other held changes, make it in a command of its own.";
+    Refusal::new(Rule::HeldTogether, change.path.display(), reason, remedy)
+}
+
+fn tied(change: &Change, reason: &str) -> Fate {
+    Fate::Hold(held_together(change, reason))
+}
+
+/// The changes beneath the one at `at`. Paths sort by component, so they follow it directly.
+fn inside(changes: &[Change], at: usize) -> Range<usize> {
+    let count =
+        changes[at + 1..].partition_point(|inner| inner.path.starts_with(&changes[at].path));
+    at + 1..at + 1 + count
+}

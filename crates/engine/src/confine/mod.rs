@@ -1,0 +1,36 @@
+//! Holds a shell command to a scope.
+//!
+//! [`run`] stages the command where it can: `standing` says how each change stands with the actor,
+//! `judge` decides its fate, and `journal` carries that out. Elsewhere it runs in place and `audit`
+//! compares the tree. Either way the log gets the mode, and each path that landed, was held or was
+//! found.
+
+mod audit;
+mod caches;
+pub mod held;
+mod ignored;
+mod journal;
+mod judge;
+mod late;
+mod live;
+mod mode;
+mod moves;
+mod others;
+pub mod prefix;
+mod presence;
+mod run;
+mod settle;
+mod shared;
+mod shells;
+mod snapshot;
+mod standing;
+mod terms;
+mod undo;
+mod vanished;
+
+pub use mode::{Mode, Probe, probe};
+pub use run::{Finding, Report, check_launch, run, run_check};
+pub use settle::{recover, settle_late};
+pub use shells::{bash_or_sh, users_shell};
+pub use shepherd_sandbox::{Exit, Launch, RunError, Shield, die_by, run_in_place};
+pub use terms::{Candidate, Terms, Veto, no_veto};

@@ -1,0 +1,162 @@
+//! Which mode is in force, and how to get the stronger one.
+
+use std::fmt;
+use std::path::Path;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+use shepherd_project::{Project, ShellMode};
+use shepherd_sandbox::{Launch, RunError, Store, View, remove_tree};
+
+use crate::confine::Terms;
+use crate::confine::journal::store;
+use crate::confine::live::Need;
+
+/// How a command is held to its scope.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Mode {
+    /// It runs on a copy-on-write view, and only what is allowed lands.
+    Staged,
+    /// It runs in place, and what was not allowed is reported.
+    Audited,
+}
+
+impl fmt::Display for Mode {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Staged => "staged",
+            Self::Audited => "audited",
+        })
+    }
+}
+
+/// The mode that a command must have, or none if it takes the best there is.
+pub(crate) fn required(project: &Project, terms: &Terms, need: Need) -> Result<Option<Mode>> {
+    let config = &project.config()?.shell;
+    Ok(terms.mode.or_else(|| match config.mode {
+        _ if need == Need::Yes => Some(Mode::Audited),
+        ShellMode::Auto => None,
+        ShellMode::Staged => Some(Mode::Staged),
+        ShellMode::Audited => Some(Mode::Audited),
+    }))
+}
+
+/// What commands get here.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Probe {
+    /// The mode in force. None if `[shell] mode` insists on staging and there is none, so that
+    /// commands are refused.
+    pub mode: Option<Mode>,
+    /// Why it is not staged.
+    pub cause: Option<String>,
+    /// How to get the staged mode, perhaps on several lines.
+    pub fix: Option<String>,
+}
+
+/// Finds the mode in force by staging a command that does nothing.
+pub fn probe(project: &Project) -> Result<Probe> {
+    let wanted = project.config()?.shell.mode;
+    if wanted == ShellMode::Audited {
+        let (cause, fix) =
+            ("`[shell] mode` is \"audited\"", "Remove `mode` from `[shell]` in Shepherd's config.");
+        return Ok(Probe {
+            mode: Some(Mode::Audited),
+            cause: Some(cause.into()),
+            fix: Some(fix.into()),
+        });
+    }
+    // Looking must not create the state folder, and must work where that is read-only.
+    let spare = std::env::temp_dir().join(format!("shepherd-probe-{}", std::process::id()));
+    let own = project.state_dir().exists().then(|| store(project).create().ok()).flatten();
+    let stage = own.map_or_else(|| Store::at(spare.clone()).create(), Ok)?;
+    let view = View {
+        root: project.root().into(),
+        read_only: vec![project.state_dir()],
+        ..View::default()
+    };
+    let launch = Launch {
+        program: "/bin/sh".into(),
+        args: vec!["-c".into(), ":".into()],
+        dir: project.root().into(),
+        ..Launch::default()
+    };
+    let result = stage.run(&view, &launch);
+    stage.remove()?;
+    remove_tree(&spare)?;
+    match result {
+        Ok(_) => Ok(Probe { mode: Some(Mode::Staged), cause: None, fix: None }),
+        Err(RunError::Unavailable(cause)) => {
+            let mode = (wanted != ShellMode::Staged).then_some(Mode::Audited);
+            Ok(Probe { mode, fix: Some(fix(&cause)), cause: Some(cause) })
+        }
+        Err(error) => Err(error.into()),
+    }
+}
+
+fn fix(cause: &str) -> String {
+    if !cfg!(target_os = "linux") {
+        return "Work in a Linux virtual machine or container.".to_owned();
+    }
+    let setting = |name: &str| {
+        Some(std::fs::read_to_string(Path::new("/proc/sys").join(name)).ok()?.trim().to_owned())
+    };
+    linux_fix(
+        cause,
+        &setting,
+        &std::env::current_exe().unwrap_or_else(|_| "/usr/local/bin/shepherd".into()),
+    )
+}
+
+fn linux_fix(cause: &str, setting: &dyn Fn(&str) -> Option<String>, binary: &Path) -> String {
+    let is = |name: &str, value: &str| setting(name).as_deref() == Some(value);
+    let profile =
+        format!("profile shepherd \"{}\" flags=(unconfined) {{ userns, }}", binary.display())
+            .replace('\'', r"'\''");
+    let apparmor = format!(
+        "  echo 'abi <abi/4.0>, {profile}' | sudo tee /etc/apparmor.d/shepherd\n  \
+         sudo apparmor_parser -r /etc/apparmor.d/shepherd"
+    );
+    if is("kernel/apparmor_restrict_unprivileged_userns", "1") {
+        return format!(
+            "AppArmor restricts user namespaces (kernel.apparmor_restrict_unprivileged_userns). \
+             Allow them to Shepherd alone:\n{apparmor}"
+        );
+    }
+    let first = if is("user/max_user_namespaces", "0") {
+        "User namespaces are switched off. Switch them on:\n  sudo sysctl -w \
+         user.max_user_namespaces=15000"
+    } else if is("kernel/unprivileged_userns_clone", "0") {
+        "User namespaces are for root only. Allow them to everyone:\n  sudo sysctl -w \
+         kernel.unprivileged_userns_clone=1"
+    } else if cause.contains("overlay") {
+        "Staging needs Linux 5.13 or later, and the repository on a local file system such as \
+         ext4, XFS or Btrfs: in a container, on a volume."
+    } else {
+        "Staging needs user namespaces. A container must be started with a seccomp profile that \
+         allows `unshare` and `mount`."
+    };
+    // A container does not show its host's AppArmor setting.
+    format!(
+        "{first}\nOn Ubuntu 24.04 and later, AppArmor must allow them too \
+         (kernel.apparmor_restrict_unprivileged_userns):\n{apparmor}"
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ubuntus_restriction_gets_a_profile_for_this_binary() {
+        let setting = |name: &str| name.contains("apparmor").then(|| "1".to_owned());
+        let fix = linux_fix("cannot map ids", &setting, Path::new("/home/o'neil/my bin/shepherd"));
+        assert!(fix.starts_with("AppArmor restricts"), "{fix}");
+        let words = shlex::split(fix.lines().nth(1).unwrap()).unwrap();
+        assert_eq!(
+            words[1],
+            "abi <abi/4.0>, profile shepherd \"/home/o'neil/my bin/shepherd\" flags=(unconfined) \
+             { userns, }"
+        );
+    }
+}

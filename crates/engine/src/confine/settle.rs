@@ -1,0 +1,162 @@
+//! Takes a stage from a command's end to its removal, in this process or in whichever comes next.
+
+use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+use shepherd_policy::{Refusal, Rule};
+use shepherd_project::Project;
+use shepherd_project::ledger::State;
+use shepherd_sandbox::{Shield, Stage, path_format};
+
+use crate::confine::caches::Caches;
+use crate::confine::journal::{JOURNAL, Journal, SEEN, Settled, store};
+use crate::confine::judge::judge;
+use crate::confine::terms::{Bounds, Terms, Veto};
+use crate::confine::{held, late, shared, standing, vanished};
+
+/// The note of a stage whose command has not been seen to run to its end.
+pub(crate) const STARTED: &str = "started";
+/// The same note, once it has.
+pub(crate) const ENDED: &str = "ended";
+
+/// What another process needs in order to judge a stage.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Case {
+    #[serde(with = "path_format")]
+    pub(crate) tree: PathBuf,
+    pub(crate) terms: Terms,
+}
+
+/// Judges a stage and lands what may land. With a `doubt`, which says what went wrong, even what is
+/// in the scope is held.
+pub(crate) fn settle(
+    stage: Stage,
+    bounds: &Bounds,
+    live: bool,
+    doubt: Option<&str>,
+    veto: Veto,
+) -> Result<Settled> {
+    let (project, root) = (bounds.project, bounds.root());
+    let seen: Option<Vec<_>> = stage.note(SEEN)?;
+    let caches = Caches::new(bounds)?;
+    let _lock = store(project).lock()?;
+    // A cache that is still being written goes file by file, so that the second look can tell what
+    // is new.
+    let is_late = seen.is_some();
+    let mut changes = if live || is_late {
+        stage.changes(root, &mut |_, _| false)?
+    } else {
+        standing::read_changes(&stage, bounds, &caches)?
+    };
+    vanished::mark(project, stage.started()?, &mut changes)?;
+    let mut changes = late::since(&seen.unwrap_or_default(), root, changes);
+    let (mut standings, written) = standing::standings(&changes, bounds, &caches)?;
+    match objection(bounds, doubt)? {
+        Some(refusal) => standing::refuse_all(&changes, &mut standings, &refusal),
+        None => standing::apply_veto(&changes, &mut standings, bounds, veto),
+    }
+    shared::protect(root, &mut changes, &mut standings, is_late);
+    let fates = judge(&changes, standings);
+    let journal = Journal {
+        tree: root.into(),
+        actor: bounds.terms.actor.clone(),
+        command: bounds.terms.text.clone(),
+        steps: changes.into_iter().zip(fates).collect(),
+        live,
+        applies: None,
+        ids: held::new_ids()?,
+        days: project.config()?.shell.held_days,
+    };
+    let settled = journal.commit(project, stage)?;
+    caches.learn(&written);
+    Ok(settled)
+}
+
+/// Why nothing in the scope may land, if that is so.
+fn objection(bounds: &Bounds, doubt: Option<&str>) -> Result<Option<Refusal>> {
+    if let Some(id) = bounds.terms.actor.dispatch
+        && bounds.project.ledger()?.dispatch(id)?.is_some_and(|job| job.state == State::Released)
+    {
+        let (reason, remedy) = (
+            "the job was taken away while the command ran",
+            "Stop, and report what you have done so far.",
+        );
+        return Ok(Some(Refusal::new(Rule::JobReleased, "the command", reason, remedy)));
+    }
+    Ok(doubt.map(|cause| {
+        let reason = format!("{cause}, so it may be half-written");
+        Refusal::new(Rule::CutShort, "the command", reason, "Run the command again.")
+    }))
+}
+
+/// Finishes what earlier calls left undone, and says what a person should know of that. A stage
+/// that cannot be finished stays for the next call, and stands in nobody's way.
+pub fn recover(project: &Project, veto: Veto) -> Vec<String> {
+    let stages = match store(project).unattended() {
+        Ok(stages) => stages,
+        Err(error) => {
+            return vec![format!("earlier commands' changes cannot be looked at: {error}")];
+        }
+    };
+    let notice = |stage: Stage| {
+        let dir = stage.dir().to_owned();
+        match take_over(project, stage, veto) {
+            Ok(settled) => settled.held.map(|held| {
+                format!(
+                    "an earlier command left changes that were held; see `shepherd held show {}`",
+                    held.id
+                )
+            }),
+            Err(error) => Some(format!(
+                "an earlier command's changes are still waiting in {}: {error:#}; clear the \
+                 cause, or remove that folder to give them up",
+                dir.display()
+            )),
+        }
+    };
+    stages.into_iter().filter_map(notice).collect()
+}
+
+fn take_over(project: &Project, stage: Stage, veto: Veto) -> Result<Settled> {
+    let _shield = Shield::raise();
+    if let Some(journal) = stage.note::<Journal>(JOURNAL)? {
+        let _lock = store(project).lock()?;
+        return journal.carry_out(project, stage);
+    }
+    if stage.is_live()? {
+        return Ok(Settled::default());
+    }
+    let (case, doubt) = match stage.note::<Case>(ENDED)? {
+        None => (stage.note(STARTED)?, Some("the command did not run to its end")),
+        ended => (ended, None),
+    };
+    // With no case nothing ran, and with no tree there is nowhere to land.
+    let Some((tree, case)) = case.and_then(|case| Some((Project::at(&case.tree)?, case))) else {
+        stage.remove()?;
+        return Ok(Settled::default());
+    };
+    let doubt = doubt.or(stage.release_reserve()?.then_some(DISK_FULL));
+    settle(stage, &Bounds::new(&tree, &case.terms)?, false, doubt, veto)
+}
+
+pub(crate) const DISK_FULL: &str = "the disk filled up";
+
+/// Starts a process that calls [`settle_late`]. If it fails or is killed, the next call does its
+/// work.
+pub(crate) fn watch(project: &Project, id: &str) {
+    let Ok(program) = std::env::current_exe() else { return };
+    let mut watcher = Command::new(program);
+    watcher.args(["exec", "--settle", id]).current_dir(project.root()).process_group(0);
+    let _ = watcher.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn();
+}
+
+/// Waits for the processes that a command left running, and judges what they wrote.
+pub fn settle_late(project: &Project, id: &str, veto: Veto) -> Result<()> {
+    match store(project).wait_for(id).context("cannot wait for the stage")? {
+        Some(stage) => take_over(project, stage, veto).map(drop),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,114 @@
+//! Keeps a landing from undoing the work of a process that shares a file with the command.
+//!
+//! A command writes to a private copy, which shares no lock with the real file, and landing puts
+//! that copy in the real file's place. Whoever has the real file open then writes to nothing.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read};
+use std::path::{Path, PathBuf};
+
+use shepherd_policy::{Refusal, Rule};
+use shepherd_sandbox::{Change, Kind, has_writer, is_copy};
+
+use crate::confine::judge::{Standing, changed_meanwhile};
+
+/// What SQLite adds to a database's name for the files that are part of it.
+const COMPANIONS: [&str; 3] = ["-wal", "-shm", "-journal"];
+const SQLITE_HEADER: &[u8; 16] = b"SQLite format 3\0";
+
+/// Refuses what would cut off a writer, or undo another's transaction. In a `late` judgement nobody
+/// is left to tell that another's version of an ignored file was replaced, so that is refused too.
+pub(crate) fn protect(root: &Path, changes: &mut [Change], standings: &mut [Standing], late: bool) {
+    let is_at_stake = |change: &Change, standing: &Standing| {
+        matches!(standing, Standing::InScope | Standing::Ignored)
+            && !(change.touched || change.implied || change.was_folder() || change.is_folder())
+    };
+    let mut databases = HashMap::new();
+    for (at, standing) in standings.iter_mut().enumerate() {
+        let change = &changes[at];
+        if !is_at_stake(change, standing) {
+            continue;
+        }
+        let edits_copy = change.after.as_ref().is_some_and(|entry| is_copy(&entry.source));
+        let database = database_of(&change.path);
+        let is_open = (edits_copy || database != change.path) && is_in_use(root, change);
+        let refusal = match (is_open, change.raced) {
+            (true, _) => in_use(change),
+            (false, true) => changed_meanwhile(change),
+            (false, false) => continue,
+        };
+        let deleted = changes.binary_search_by(|other| other.path.cmp(&database));
+        let deleted = deleted.is_ok_and(|at| changes[at].after.is_none());
+        if !deleted && is_database(&root.join(&database)) {
+            databases.insert(database, refusal);
+        } else if late && change.raced {
+            *standing = Standing::Refused(refusal);
+        } else if edits_copy && is_open {
+            match added_lines(root, change) {
+                None => *standing = Standing::Refused(refusal),
+                offset => changes[at].appends = offset,
+            }
+        }
+    }
+    if databases.is_empty() {
+        return;
+    }
+    // A database's files land together or not at all.
+    for (change, standing) in changes.iter_mut().zip(standings) {
+        if let Some(refusal) = databases.get(&database_of(&change.path))
+            && is_at_stake(change, standing)
+        {
+            *standing = Standing::Refused(refusal.clone().with_subject(change.path.display()));
+            // Every reader writes to this index, and it is rebuilt at need, so none is worth holding.
+            change.touched = change.path.to_str().is_some_and(|path| path.ends_with("-shm"));
+        }
+    }
+}
+
+/// Where the lines start that the command added to a text file, if that is all that it did. Once
+/// both sides have lines of their own, only a log is taken to have been added to.
+fn added_lines(root: &Path, change: &Change) -> Option<u64> {
+    let entry = change.after.as_ref().filter(|entry| entry.stamp.kind == Kind::File)?;
+    let open = |file: &Path| File::open(file).ok().map(BufReader::new);
+    let (mut real, mut copy) = (open(&root.join(&change.path))?, open(&entry.source)?);
+    let (mut theirs, mut own, mut offset) = (String::new(), String::new(), 0);
+    while theirs == own {
+        offset += own.len() as u64;
+        theirs.clear();
+        own.clear();
+        real.read_line(&mut theirs).ok()?;
+        copy.read_line(&mut own).ok().filter(|length| *length > 0)?;
+    }
+    let is_log = change.path.extension().is_some_and(|end| end == "log");
+    (theirs.is_empty() || (is_log && change.raced)).then_some(offset)
+}
+
+/// Whether another process has the real file open for writing.
+pub(crate) fn is_in_use(root: &Path, change: &Change) -> bool {
+    change.before.is_some_and(|stamp| stamp.kind == Kind::File)
+        && has_writer(&root.join(&change.path))
+}
+
+pub(crate) fn in_use(change: &Change) -> Refusal {
+    Refusal::new(
+        Rule::FileInUse,
+        change.path.display(),
+        "another process has it open for writing, and the command had only a private copy",
+        "Stop that process and run the command again, or have the command listed in `[shell] \
+         audit_only`. To read a database, open it read-only, as `sqlite3 -readonly` does.",
+    )
+}
+
+/// The path itself, unless it is named like a database's companion.
+fn database_of(path: &Path) -> PathBuf {
+    let stem = |end| path.to_str()?.strip_suffix(end);
+    COMPANIONS.into_iter().find_map(stem).map_or(path, Path::new).to_owned()
+}
+
+fn is_database(file: &Path) -> bool {
+    let mut header = [0; 16];
+    file.symlink_metadata().is_ok_and(|found| found.is_file())
+        && File::open(file).and_then(|mut file| file.read_exact(&mut header)).is_ok()
+        && header == *SQLITE_HEADER
+}

@@ -1,0 +1,220 @@
+//! Works out how each change stands: in the scope, in a cache, ignored or refused.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use shepherd_policy::{Refusal, RepoPath};
+use shepherd_project::{Place, Seal};
+use shepherd_sandbox::{Change, Kind, Stage};
+
+use crate::confine::caches::Caches;
+use crate::confine::ignored::{Ask, ignores_itself, untracked_and_ignored};
+use crate::confine::judge::{Standing, cannot_land, held_together};
+use crate::confine::moves::other_halves;
+use crate::confine::terms::{Bounds, Candidate, Veto};
+
+/// The changes in a stage, with each new cache or ignored repository as a single one.
+pub(crate) fn read_changes(stage: &Stage, bounds: &Bounds, caches: &Caches) -> Result<Vec<Change>> {
+    let (root, boundary) = (bounds.root(), &bounds.boundary);
+    let changes = stage.changes(root, &mut |path, staged| {
+        let is_repository = || staged.join(".git").is_dir() && !bounds.is_protected(path);
+        (caches.looks_like_one(path, Some(staged)) || is_repository())
+            && !boundary.protects_part_of(path)
+            && !boundary.seals_part_of(&root.join(path))
+    })?;
+    let ask = |change| if hides_itself(change) { Ask::Untracked } else { Ask::Whole };
+    let wholes = changes.iter().filter(|change| change.whole && change.unread.is_none());
+    let doubtful: Vec<_> = wholes.map(|change| (change.path.as_path(), ask(change))).collect();
+    let confirmed = untracked_and_ignored(root, &doubtful)?;
+    if confirmed.len() == doubtful.len() {
+        return Ok(changes);
+    }
+    Ok(stage.changes(root, &mut |path, _| confirmed.contains(path))?)
+}
+
+/// Whether it is a new folder that ignores itself. Git cannot see a staged `.gitignore`.
+fn hides_itself(change: &Change) -> bool {
+    is_new_folder(change) && change.after.as_ref().is_some_and(|new| ignores_itself(&new.source))
+}
+
+fn is_new_folder(change: &Change) -> bool {
+    change.before.is_none() && change.is_folder()
+}
+
+/// The standing of each change, and the caches that were written.
+pub(crate) fn standings(
+    changes: &[Change],
+    bounds: &Bounds,
+    caches: &Caches,
+) -> Result<(Vec<Standing>, BTreeSet<PathBuf>)> {
+    let by_path: HashMap<&Path, &Change> =
+        changes.iter().map(|change| (change.path.as_path(), change)).collect();
+    let mut known = HashMap::new();
+    let mut is_cache = |folder: &'_ Path| {
+        *known.entry(folder.to_path_buf()).or_insert_with(|| {
+            let staged = by_path.get(folder).and_then(|change| change.after.as_ref());
+            caches.looks_like_one(folder, staged.map(|entry| entry.source.as_path()))
+        })
+    };
+    // The outermost folder round each change that looks like a cache.
+    let mut homes = Vec::with_capacity(changes.len());
+    for change in changes {
+        let folders: Vec<_> =
+            change.path.ancestors().skip(usize::from(!is_about_folder(change))).collect();
+        homes.push(folders.into_iter().rev().skip(1).find(|folder| is_cache(folder)));
+    }
+    let verdicts: Vec<_> = changes.iter().map(|change| bounds.check(&change.path)).collect();
+    // Git is not started for the usual command, which changes only its own files.
+    let matters = |at: &usize| {
+        let only_a_time = changes[*at].touched && changes[*at].is_folder();
+        !(changes[*at].whole || only_a_time)
+            && (homes[*at].is_some() || changes[*at].raced || verdicts[*at].is_err())
+    };
+    let hiding = changes.iter().filter(|change| hides_itself(change));
+    let hiding: HashSet<&Path> = hiding.map(|change| change.path.as_path()).collect();
+    // A repository's own files go by the folder that holds them.
+    let repositories: Vec<_> =
+        changes.iter().map(|change| nested_repository(bounds, &change.path)).collect();
+    let subject = |at: usize| repositories[at].unwrap_or(&changes[at].path);
+    let query = |at: usize| match subject(at) {
+        path if path.ancestors().any(|folder| hiding.contains(folder)) => (path, Ask::Untracked),
+        path if repositories[at].is_some() || is_about_folder(&changes[at]) => (path, Ask::Folder),
+        path => (path, Ask::File),
+    };
+    let mut queries: Vec<_> = (0..changes.len()).filter(matters).map(query).collect();
+    queries.dedup();
+    let ignored = untracked_and_ignored(bounds.root(), &queries)?;
+
+    let mut written = BTreeSet::new();
+    let mut standings = Vec::with_capacity(changes.len());
+    for (at, (change, verdict)) in changes.iter().zip(verdicts).enumerate() {
+        if let Some(cause) = &change.unread {
+            let reason = format!("what is in this folder cannot be read: {cause}");
+            standings.push(Standing::Refused(cannot_land(change, &reason)));
+            continue;
+        }
+        let ignored = change.whole || ignored.contains(subject(at));
+        let cache = homes[at].filter(|_| ignored);
+        written.extend(cache);
+        let guard = || match cache {
+            _ if repositories[at].is_some() => Guard::None,
+            Some(cache) => guard_in_cache(bounds, change, cache, &by_path),
+            None if bounds.is_protected(&change.path) => Guard::Hold,
+            None => Guard::None,
+        };
+        // Scopes name files, so the folder for one may be made ahead of it.
+        let is_awaited = || {
+            is_new_folder(change)
+                && !changes.get(at + 1).is_some_and(|next| next.path.starts_with(&change.path))
+                && bounds.boundary.leads_into_scope(&bounds.root().join(&change.path))
+        };
+        standings.push(match verdict {
+            Err(_) if !ignored && is_awaited() => Standing::InScope,
+            Err(refusal) if !ignored => Standing::Refused(refusal),
+            Err(refusal) => match guard() {
+                Guard::Hold => Standing::Refused(refusal),
+                Guard::None if cache.is_some() => Standing::Cache,
+                Guard::None | Guard::KeepCopy => Standing::Ignored,
+            },
+            Ok(()) if cache.is_some() => Standing::Cache,
+            Ok(()) if ignored && change.raced => Standing::Ignored,
+            Ok(()) => Standing::InScope,
+        });
+    }
+    Ok((standings, written.into_iter().map(PathBuf::from).collect()))
+}
+
+/// What protection does to a change that the ignore rules would excuse.
+enum Guard {
+    None,
+    KeepCopy,
+    Hold,
+}
+
+/// Packages bring files such as `.env.example`, which have to come and go with them.
+fn guard_in_cache(
+    bounds: &Bounds,
+    change: &Change,
+    cache: &Path,
+    by_path: &HashMap<&Path, &Change>,
+) -> Guard {
+    let goes_with_its_folder = || {
+        let folder = change.path.parent().filter(|folder| *folder != cache);
+        folder.and_then(|folder| by_path.get(folder)).is_some_and(|folder| folder.deletes())
+    };
+    match bounds.boundary.place(&bounds.root().join(&change.path)) {
+        Place::Sealed(Seal::Git) => Guard::None,
+        Place::Sealed(_) => Guard::Hold,
+        // A Python environment is protected only by its name.
+        Place::Protected(_) if bounds.is_protected(cache) => Guard::None,
+        Place::Protected(_) if bounds.boundary.protects_part_of(cache) => Guard::Hold,
+        Place::Protected(_) if change.before.is_none() => Guard::None,
+        Place::Protected(_) if goes_with_its_folder() => Guard::KeepCopy,
+        Place::Protected(_) => Guard::Hold,
+        _ => Guard::None,
+    }
+}
+
+/// The folder of another repository inside the tree, if `path` is in its `.git`.
+fn nested_repository<'a>(bounds: &Bounds, path: &'a Path) -> Option<&'a Path> {
+    let folder = path.ancestors().filter(|part| part.ends_with(".git")).last()?.parent()?;
+    (!folder.as_os_str().is_empty() && !bounds.is_protected(folder)).then_some(folder)
+}
+
+fn is_about_folder(change: &Change) -> bool {
+    let kinds = [change.before, change.after.as_ref().map(|entry| entry.stamp)];
+    kinds.iter().flatten().all(|stamp| stamp.kind == Kind::Folder)
+}
+
+/// Lets `veto` refuse files that are in the scope, and with them those that they took code from.
+pub(crate) fn apply_veto(
+    changes: &[Change],
+    standings: &mut [Standing],
+    bounds: &Bounds,
+    veto: Veto,
+) {
+    let mut places = HashMap::new();
+    let mut candidates = Vec::new();
+    for (at, change) in changes.iter().enumerate() {
+        let is_file = change
+            .after
+            .as_ref()
+            .map(|entry| entry.stamp)
+            .or(change.before)
+            .is_some_and(|stamp| stamp.kind == Kind::File);
+        if let (Standing::InScope, true, Ok(path)) =
+            (&standings[at], is_file && !change.touched, RepoPath::new(&change.path))
+        {
+            places.insert(path.clone(), at);
+            candidates.push(Candidate {
+                path,
+                content: change.after.as_ref().map(|entry| entry.source.clone()),
+            });
+        }
+    }
+    if candidates.is_empty() {
+        return;
+    }
+    let mut refused = Vec::new();
+    for (path, refusal) in veto(bounds.project, &bounds.terms.actor, &candidates) {
+        if let Some(&at) = places.get(&path) {
+            standings[at] = Standing::Refused(refusal);
+            refused.push(path);
+        }
+    }
+    for (path, held) in other_halves(bounds.root(), &candidates, &refused) {
+        let at = places[path];
+        let reason = format!("it may be half of a move or a rename, and {held} was held");
+        standings[at] = Standing::Refused(held_together(&changes[at], &reason));
+    }
+}
+
+/// Refuses all that is in the scope.
+pub(crate) fn refuse_all(changes: &[Change], standings: &mut [Standing], refusal: &Refusal) {
+    for (change, standing) in changes.iter().zip(standings) {
+        if matches!(standing, Standing::InScope) {
+            *standing = Standing::Refused(refusal.clone().with_subject(change.path.display()));
+        }
+    }
+}

@@ -1,0 +1,43 @@
+//! What agents are told of their jobs.
+
+use anyhow::Result;
+use shepherd_policy::Role;
+use shepherd_project::ledger::Grant;
+
+use crate::hook::Hook;
+
+impl Hook<'_> {
+    /// What a child with limits of its own is told of them, less what its prompt already says.
+    pub(crate) fn brief(&self, grant: &Grant, prompt: Option<&str>) -> Result<Option<String>> {
+        let Some(scope) = grant.scope.as_ref().filter(|_| !grant.explores) else { return Ok(None) };
+        let mut lines = vec![match grant.role {
+            Some(Role::Conductor) => "Shepherd lets you change no files yourself.".to_owned(),
+            Some(role) if self.policy.spec(role).writes_only_a_report() => {
+                format!("Shepherd lets you write one file, your report: {scope}")
+            }
+            _ => format!("Shepherd lets you change, with any tool: {scope}"),
+        }];
+        if !grant.awaits_tree {
+            lines
+                .push(format!("Your work tree, where those paths start: {}", grant.tree.display()));
+        }
+        if let Some(task) = &grant.task {
+            let contract =
+                self.in_tree(&grant.tree, |tree| crate::tasks::delegate_brief(tree, task))?;
+            if !prompt.is_some_and(|prompt| prompt.contains(&contract)) {
+                lines.push(contract);
+            }
+        }
+        Ok(Some(lines.join("\n")))
+    }
+
+    /// What the main agent is told when its session starts, resumes or is compacted.
+    pub(crate) fn session_context(&self) -> Result<Option<String>> {
+        let (project, session) = (self.project, &self.event.session);
+        let parts = [
+            crate::runs::context(project, session)?,
+            crate::tasks::session_context(project, session)?,
+        ];
+        Ok(parts.into_iter().flatten().reduce(|run, tasks| format!("{run}\n\n{tasks}")))
+    }
+}

@@ -1,0 +1,217 @@
+//! A dispatch: reading its job, and recording its claim.
+
+use anyhow::Result;
+use shepherd_hosts::content::Models;
+use shepherd_hosts::exchange::carrier_of;
+use shepherd_hosts::{Call, Launch, Reply};
+use shepherd_policy::{Harness, Job, Label, Refusable, Refusal, Role, Rule, Target};
+use shepherd_project::host_process;
+use shepherd_project::ledger::{Action, Dispatch, Grant, Labelled, Outcome};
+
+use crate::hook::Hook;
+use crate::hook::agent::Agent;
+use crate::hook::call::Ruling;
+
+impl Hook<'_> {
+    pub(crate) fn dispatch(
+        &self,
+        agent: &Agent,
+        call: &Call,
+        launch: &Launch,
+    ) -> Refusable<Ruling> {
+        let subject = format!("the dispatch of {}", launch.agent_type);
+        let dispatch = self
+            .admit(agent, call, launch)
+            .map_err(|failure| failure.reword(|refusal| refusal.with_subject(subject)))?;
+        let grant = &dispatch.grant;
+        let job = grant.scope.as_ref().map_or("its parent's scope".to_owned(), ToString::to_string);
+        let log = agent
+            .did(Action::Dispatch, &launch.agent_type, Outcome::Allowed)
+            .because(&format!("#{}: {job}", dispatch.id));
+        Ok(Ruling {
+            reply: Reply::Dispatch {
+                brief: self.brief(grant, launch.prompt.as_deref())?,
+                model: grant.model.clone(),
+            },
+            log: vec![log],
+        })
+    }
+
+    fn admit(&self, agent: &Agent, call: &Call, launch: &Launch) -> Refusable<Dispatch> {
+        let (ledger, parent) = (self.ledger()?, agent.actor.dispatch);
+        self.require_may_dispatch(agent, launch.target)?;
+        if launch.serial {
+            self.abandon_pending(parent)?;
+        }
+        let job = self.job(agent, launch)?;
+        let (dispatch, delegation) = ledger.transaction(|| {
+            // A host that runs the hook twice for one call, as with a plugin beside `init`, gets
+            // one dispatch.
+            let mut awaited = ledger.awaited_dispatches(&self.event.session)?.into_iter();
+            if let Some(earlier) = awaited.find(|it| !call.id.is_empty() && it.call == call.id) {
+                return Ok((earlier, None));
+            }
+            let (mut grant, delegation) = self.grant(agent, launch, &job)?;
+            grant.model = self.model(&grant)?;
+            let mut dispatch = Dispatch::new(
+                self.event.session.clone(),
+                call.id.clone(),
+                launch.agent_type.clone(),
+                grant,
+            );
+            (dispatch.name, dispatch.parent, dispatch.host) =
+                (launch.name.clone(), parent, Some(host_process()));
+            self.require_traceable(launch, &dispatch)?;
+            self.require_unclaimed(&dispatch, &agent.lineage)?;
+            self.require_no_rival_task(&dispatch, agent, &job)?;
+            ledger.save_dispatch(&mut dispatch)?;
+            Refusable::Ok((dispatch, delegation))
+        })?;
+        // A start asks git for a baseline, so it runs outside the lock that every hook call waits
+        // on.
+        if let Some(delegation) = delegation
+            && let Err(error) =
+                self.in_tree(&dispatch.grant.tree, |tree| delegation.start(tree, &agent.actor))
+        {
+            self.stop(&dispatch, "never started")?;
+            return Err(error);
+        }
+        Ok(dispatch)
+    }
+
+    fn require_may_dispatch(&self, agent: &Agent, target: Target) -> Refusable<()> {
+        let open_flock = self.project.config()?.guard.open_flock;
+        if !agent.is_main() {
+            agent.scope()?;
+        }
+        Ok(self.policy.dispatch(agent.role, target, open_flock).about("the dispatch")?)
+    }
+
+    pub(crate) fn workflow(&self, agent: &Agent) -> Refusable<()> {
+        self.require_may_dispatch(agent, Target::Unnamed)?;
+        if !agent.is_main() && !agent.is_free() {
+            let reason = "the host does not say whose children a workflow's agents are, so they \
+                would escape your scope";
+            return Err(Refusal::new(
+                Rule::WorkflowNeedsMain,
+                "the workflow",
+                reason,
+                "Dispatch each agent by itself.",
+            )
+            .into());
+        }
+        Ok(())
+    }
+
+    /// A label as the dispatch's name comes first, then the prompt's own lines, then a label in the
+    /// prompt.
+    fn job(&self, parent: &Agent, launch: &Launch) -> Refusable<Job> {
+        let name = launch.name.as_deref().unwrap_or_default();
+        if let Some(label) = Label::find(name) {
+            let Some(stored) = self.ledger()?.label(&label)? else {
+                let reason = format!("this repository has no label {}", label.as_str());
+                return Err(bad_label(reason, "Get a new one from `shepherd brief`.").into());
+            };
+            if let Some(job) = self.labelled_job(parent, launch, name, &label, stored)? {
+                return Ok(job);
+            }
+        }
+        let prompt = launch.prompt.as_deref().unwrap_or_default();
+        let job = match Job::from_prompt(prompt) {
+            Ok(job) => job,
+            Err(_) if launch.explores => Job { scope: Some(Vec::new()), ..Job::default() },
+            Err(error) => return Err(unclear_job(error).into()),
+        };
+        if let Some(label) = Label::find(prompt).filter(|_| job == Job::default())
+            && let Some(stored) = self.ledger()?.label(&label)?
+        {
+            let first_line = prompt.trim_start().lines().next().unwrap_or_default();
+            return Ok(self
+                .labelled_job(parent, launch, first_line, &label, stored)?
+                .unwrap_or(job));
+        }
+        Ok(job)
+    }
+
+    /// The job of a label, unless `text` only talks of it to an agent of another role.
+    fn labelled_job(
+        &self,
+        parent: &Agent,
+        launch: &Launch,
+        text: &str,
+        label: &Label,
+        stored: Labelled,
+    ) -> Result<Option<Job>, Refusal> {
+        let (role, is_mention) = (stored.role, text.trim() != label.as_str());
+        match launch.target {
+            Target::Role(target) if target == role => return Ok(Some(stored.job)),
+            Target::Role(_) if is_mention => return Ok(None),
+            Target::Role(_) => {}
+            _ if is_mention && launch.explores => return Ok(None),
+            // Under Codex, only this can narrow a host's own agent as a `Scope:` line would. Any
+            // other role has limits that its job alone does not carry.
+            _ if role == Role::Coder && !launch.is_default && parent.grant.run.is_none() => {
+                return Ok(Some(stored.job));
+            }
+            _ => {}
+        }
+        let field = match self.event.session.harness {
+            Harness::Claude => format!("`subagent_type` set to `shepherd-{role}`"),
+            Harness::Codex => format!("`agent_type` set to `{}`", carrier_of(role)),
+            Harness::Pi => format!("`agent` set to `{}`", carrier_of(role)),
+        };
+        let or_else = if is_mention { ", or do not mention that label" } else { "" };
+        Err(bad_label(
+            format!("the label {} is for the {role} role", label.as_str()),
+            format!("Dispatch it again with {field}{or_else}."),
+        ))
+    }
+
+    /// A writer that cannot be tied to its dispatch could write nothing, and would never free its
+    /// claim.
+    fn require_traceable(&self, launch: &Launch, dispatch: &Dispatch) -> Result<(), Refusal> {
+        let reports = |role| self.policy.spec(role).writes_only_a_report();
+        if !launch.is_untraceable
+            || dispatch.claim().is_none()
+            || dispatch.grant.role.is_some_and(reports)
+        {
+            return Ok(());
+        }
+        Err(Refusal::new(
+            Rule::UntraceableChild,
+            "the dispatch",
+            "this session keeps no transcripts, as under `codex exec --ephemeral`, so the child \
+             could not be tied to its job",
+            "Do the work yourself, or ask the user to run Codex without `--ephemeral`.",
+        ))
+    }
+
+    fn model(&self, grant: &Grant) -> Refusable<Option<String>> {
+        let Some(role) = grant.role else { return Ok(None) };
+        let config = self.project.config()?;
+        let models = Models { hints: &config.models, targets: &config.model_targets };
+        match shepherd_hosts::content::resolve(
+            role,
+            self.event.session.harness,
+            grant.tier.as_deref(),
+            models,
+        ) {
+            Ok(resolution) => Ok(resolution.model.name().map(str::to_owned)),
+            Err(error) => {
+                let remedy = "Ask the user to make that change, then dispatch again.";
+                Err(Refusal::new(Rule::ModelUnresolved, "the dispatch", error.to_string(), remedy)
+                    .into())
+            }
+        }
+    }
+}
+
+pub(crate) fn unclear_job(problem: impl ToString) -> Refusal {
+    let remedy =
+        "Correct the line, as in `Scope: src/export/**, tests/export.rs`, and dispatch again.";
+    Refusal::new(Rule::UnclearJob, "the dispatch", problem.to_string(), remedy)
+}
+
+fn bad_label(reason: String, remedy: impl Into<String>) -> Refusal {
+    Refusal::new(Rule::UnknownLabel, "the dispatch", reason, remedy.into())
+}

@@ -1,0 +1,122 @@
+//! When Shepherd itself is broken: no bounded write gets through, and the repair stays possible.
+
+use std::panic::{self, AssertUnwindSafe};
+
+use anyhow::{Error, Result, anyhow};
+use shepherd_hosts::{Call, Kind, Reply, Tool};
+use shepherd_policy::{Actor, Clearance, Rank, Refusal, Role, Rule, clearance};
+use shepherd_project::ledger::{Action, Decision, Outcome};
+use shepherd_project::{ConfigError, Project, Route, Ticket, resolve};
+use shepherd_shell::GitEffect;
+
+use crate::hook::Hook;
+use crate::hook::shell::own::{runs_only, shepherd_args};
+
+/// Turns a panic into an error. A host would take the crash for leave to run the tool.
+pub(crate) fn shield<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+        let text = panic
+            .downcast_ref::<String>()
+            .map(String::as_str)
+            .or_else(|| panic.downcast_ref::<&str>().copied());
+        Err(anyhow!("it panicked: {}", text.unwrap_or("no reason given")))
+    })
+}
+
+/// The answer to a payload that could not be read.
+pub(crate) fn unreadable(project: &Project, error: &Error) -> Reply {
+    record(project, Actor::default(), error);
+    refuse(
+        error,
+        "Try the call again, in a smaller or simpler form. If that fails, run `shepherd doctor`.",
+    )
+}
+
+impl Hook<'_> {
+    pub(crate) fn after_fault(&self, error: &Error) -> Reply {
+        record(self.project, self.session_actor(), error);
+        let is_full = is_disk_full(error);
+        let remedy = match (&self.event.child, error.is::<ConfigError>()) {
+            (Some(_), _) => "Reading still works. Stop, and report this.",
+            (None, _) if is_full => {
+                "The disk is full. Free some space with the shell or, if that is refused too, ask \
+                 the user to."
+            }
+            (None, true) => "Reading still works, and you may edit that file to correct it.",
+            (None, false) => {
+                "Reading still works. Run `shepherd doctor`, which says how to repair it."
+            }
+        };
+        let is_safe =
+            |call| Ok(self.is_safe_while_broken(call) || (is_full && self.may_free_space(call)?));
+        match &self.event.kind {
+            Kind::Call(call) if shield(|| is_safe(call)).unwrap_or(false) => {
+                shield(|| self.pass_while_broken(call)).unwrap_or(Reply::Silent)
+            }
+            Kind::Call(_) => refuse(error, remedy),
+            Kind::SessionStart => Reply::Context(format!(
+                "Shepherd has a fault, and refuses writes: {error:#}. {remedy}"
+            )),
+            _ => Reply::Silent,
+        }
+    }
+
+    /// The shell prefix may still be asking every command for a ticket.
+    fn pass_while_broken(&self, call: &Call) -> Result<Reply> {
+        let (Tool::Shell(text), true) = (&call.tool, self.has_prefix()) else {
+            return Ok(Reply::Silent);
+        };
+        let (actor, tree) = (self.session_actor(), self.project.root().to_owned());
+        let ticket =
+            Ticket { command: text.clone(), actor, tree, start_in: None, route: Route::Pass };
+        Ok(Reply::Route(self.routed(&ticket)?))
+    }
+
+    /// Whether the call is a command that would pass unjudged if only it could be logged.
+    fn may_free_space(&self, call: &Call) -> Result<bool> {
+        let (Tool::Shell(text), None) = (&call.tool, &self.event.child) else { return Ok(false) };
+        let (reading, agent) = (shepherd_shell::read(text), self.agent()?);
+        Ok(agent.is_free()
+            && !self.project.config()?.guard.denies_tool(agent.role, &call.name)
+            && reading.git < GitEffect::Write
+            && reading.commands.iter().all(|command| shepherd_args(command).is_none()))
+    }
+
+    fn is_safe_while_broken(&self, call: &Call) -> bool {
+        let is_main = self.event.child.is_none();
+        match &call.tool {
+            Tool::Opaque | Tool::Stop(_) => true,
+            Tool::Dispatch(_) | Tool::Workflow => false,
+            Tool::Edit(edits) => {
+                let config = self.project.config_files().map(|file| resolve(&file));
+                is_main && edits.iter().all(|edit| config.contains(&self.target(edit)))
+            }
+            Tool::Shell(text) => runs_only(&shepherd_shell::read(text), |command| {
+                let Some((args, true)) = shepherd_args(command) else { return false };
+                match clearance(args, Rank::Role(Role::Discovery)) {
+                    Clearance::Withheld(entry) => is_main && entry == "doctor --repair",
+                    clearance => clearance == Clearance::Open,
+                }
+            }),
+        }
+    }
+}
+
+fn is_disk_full(error: &Error) -> bool {
+    error.chain().any(|cause| {
+        cause.downcast_ref().is_some_and(shepherd_project::ledger::Error::is_disk_full)
+            || cause.downcast_ref().is_some_and(shepherd_project::ledger::is_disk_full)
+    })
+}
+
+fn refuse(error: &Error, remedy: &str) -> Reply {
+    let reason = format!("this is a fault in Shepherd or its files, not a verdict: {error:#}");
+    Reply::Refuse(Refusal::new(Rule::ShepherdFault, "this call", reason, remedy).to_string())
+}
+
+/// The ledger may be the very thing that is broken, so this can fail without a word.
+fn record(project: &Project, actor: Actor, error: &Error) {
+    let entry = Decision::new(actor, project.root(), Action::Tool, "the hook", Outcome::Fault)
+        .because(&format!("{error:#}"));
+    shield(|| Ok(project.ledger()?.log(&[entry])?)).ok();
+}

@@ -1,0 +1,101 @@
+//! The limit that a dispatch sets by itself. A delegate's follows its task, as amended or ended.
+
+use anyhow::Result;
+use shepherd_contract::Capsule;
+use shepherd_policy::Scope;
+use shepherd_project::Project;
+use shepherd_project::ledger::tasks::{Attempt, Part};
+use shepherd_project::ledger::{Dispatch, Grant, State};
+
+use crate::hook::Hook;
+use crate::hook::agent::{Limit, released};
+use crate::tasks::{standing, witness, witness_holds};
+
+impl Hook<'_> {
+    /// `current` is a copy of its grant, which gets the `Justify-New` that its task now has.
+    pub(crate) fn own_limit(
+        &self,
+        dispatch: &Dispatch,
+        current: &mut Grant,
+    ) -> Result<Option<Limit>> {
+        let grant = &dispatch.grant;
+        if dispatch.state == State::Released {
+            return Ok(Some(Limit::Blocked(released())));
+        }
+        let is_witnessed = dispatch.witness.as_deref().is_some_and(witness_holds);
+        let Some(task) = grant.task.as_ref().filter(|_| grant.scope.is_some() && !is_witnessed)
+        else {
+            return Ok(grant.scope.clone().map(Limit::Scope));
+        };
+        self.in_tree(&grant.tree, |tree| {
+            let standing = standing(tree, task)?;
+            if let Some(refusal) = standing.blocked {
+                return Ok(Some(Limit::Blocked(refusal)));
+            }
+            let reason = justification(tree, grant)?;
+            if reason != grant.justify_new {
+                // A staged command is judged by the grant on record.
+                let amended = self.amend(dispatch, |now| {
+                    (now.grant.justified_by_task, now.witness) = (reason.is_some(), None);
+                    now.grant.justify_new = reason;
+                })?;
+                *current = amended.grant;
+            }
+            // Only a cache: without it, the next call asks the task again.
+            self.keep_witness(tree, dispatch).ok();
+            Ok(Some(
+                within(grant, standing.scope)
+                    .map_or_else(|| Limit::Blocked(released()), Limit::Scope),
+            ))
+        })
+    }
+
+    /// Spares later calls the task's queries, for as long as the task gives the grant on record.
+    fn keep_witness(&self, tree: &Project, dispatch: &Dispatch) -> Result<()> {
+        let grant = &dispatch.grant;
+        let look = || {
+            let found = grant.task.as_ref().map(|task| witness(tree, task)).transpose()?.flatten();
+            anyhow::Ok(
+                found.and_then(|(touch, text)| {
+                    (within(grant, touch) == grant.scope).then_some(text)
+                }),
+            )
+        };
+        if dispatch.state != State::Live || look()?.is_none() {
+            return Ok(());
+        }
+        // The second look is under the lock, so that no change to the task comes in between.
+        self.ledger()?.transaction(|| {
+            let (found, reason) = (look()?, justification(tree, grant)?);
+            self.amend(dispatch, |now| {
+                now.witness = found.filter(|_| now.holds() && now.grant.justify_new == reason);
+            })
+            .map(drop)
+        })
+    }
+}
+
+/// Why a delegate may add a duplicate symbol: its dispatch's own reason, or else its task's, as last
+/// amended.
+fn justification(tree: &Project, grant: &Grant) -> Result<Option<String>> {
+    if grant.justify_new.is_some() && !grant.justified_by_task {
+        return Ok(grant.justify_new.clone());
+    }
+    let ledger = tree.ledger()?;
+    let is_its = |it: &Attempt| it.tree == tree.root() && Some(&it.task) == grant.task.as_ref();
+    let attempt = ledger.active_attempts()?.into_iter().find(is_its);
+    let capsule =
+        attempt.map(|it| ledger.attempt_part::<Capsule>(&it, Part::Capsule)).transpose()?;
+    // A task that Keel started has no contract in the ledger.
+    Ok(capsule.flatten().map_or_else(|| grant.justify_new.clone(), |it| it.justify_new))
+}
+
+/// What a delegate may write under this `Touch`; none if the part that it was given has gone.
+fn within(grant: &Grant, touch: Scope) -> Option<Scope> {
+    let given = grant.scope.as_ref()?;
+    if grant.narrowed {
+        given.beyond(&touch).is_none().then(|| given.clone())
+    } else {
+        Some(if given.is_markdown_only() { touch.markdown_only() } else { touch })
+    }
+}

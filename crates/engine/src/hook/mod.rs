@@ -1,0 +1,109 @@
+//! Decides one host event: who is acting, what the facts are, and what the policy says of them.
+//!
+//! `tie` and `agent` say who acts. `call` hands a tool call to `edit`, `shell` or `dispatch`, which
+//! ask `claims` about other agents; `grant` decides what a child gets, and `brief` tells it.
+//! `lifecycle` takes starts and stops, `exchange` answers adapters, and `fault` answers when the
+//! rest cannot.
+
+mod agent;
+mod brief;
+mod call;
+mod claims;
+mod dispatch;
+mod edit;
+pub mod exchange;
+mod fault;
+mod grant;
+mod lifecycle;
+mod limit;
+mod shell;
+mod tie;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Error, Result};
+use shepherd_hosts::{Event, Kind, Reply, adapter};
+use shepherd_policy::{Harness, Policy};
+use shepherd_project::Project;
+use shepherd_project::ledger::Ledger;
+
+/// Answers one payload with what to print. It cannot fail: a fault becomes a refusal that says so.
+pub fn respond(harness: Harness, payload: &[u8]) -> Option<String> {
+    let adapter = adapter(harness);
+    match fault::shield(|| Ok(adapter.event(payload)?)) {
+        Ok(None) => None,
+        Ok(Some(event)) => {
+            let project = locate(harness, &event.cwd)?;
+            adapter.reply(Some(&event), &Hook::new(&project, &event).decide())
+        }
+        Err(error) => {
+            adapter.reply(None, &fault::unreadable(&locate(harness, Path::new("."))?, &error))
+        }
+    }
+}
+
+/// The work tree that an agent stands in. The session's own repository comes first, so that no
+/// agent sheds its job by running a tool from another folder.
+fn locate(harness: Harness, cwd: &Path) -> Option<Project> {
+    let here = Project::initialised_around(cwd);
+    let named = std::env::var_os("CLAUDE_PROJECT_DIR").filter(|_| harness == Harness::Claude);
+    let home = named
+        .map(PathBuf::from)
+        .or_else(|| std::env::current_dir().ok())
+        .filter(|home| home != cwd);
+    match (here, home.and_then(|home| Project::initialised_around(&home))) {
+        (Some(here), Some(home)) if here.common_dir() == home.common_dir() => Some(here),
+        (here, home) => home.or(here),
+    }
+}
+
+/// One event, and all that is needed to decide it.
+struct Hook<'a> {
+    project: &'a Project,
+    event: &'a Event,
+    policy: Policy,
+}
+
+impl<'a> Hook<'a> {
+    fn new(project: &'a Project, event: &'a Event) -> Self {
+        Self { project, event, policy: Policy::builtin() }
+    }
+
+    fn decide(&self) -> Reply {
+        fault::shield(|| self.try_decide()).unwrap_or_else(|error| self.after_fault(&error))
+    }
+
+    fn try_decide(&self) -> Result<Reply> {
+        // Tests need a real panic in the real binary.
+        #[cfg(debug_assertions)]
+        assert!(std::env::var_os("SHEPHERD_DEBUG_PANIC").is_none(), "SHEPHERD_DEBUG_PANIC is set");
+        match &self.event.kind {
+            Kind::Call(call) => self.call(call),
+            Kind::SessionStart => self.session_start(),
+            Kind::ChildStart => self.child_start(),
+            Kind::SessionEnd => self.session_end().map(|()| Reply::Silent),
+            Kind::ChildStop => self.child_stop().map(|()| Reply::Silent),
+            Kind::Settled => self.settled().map(|()| Reply::Silent),
+            Kind::Launched { call, agent, running } => {
+                self.launched(call, agent.as_deref(), *running).map(|()| Reply::Silent)
+            }
+        }
+    }
+
+    fn ledger(&self) -> Result<&'a Ledger> {
+        self.project.ledger()
+    }
+
+    /// Runs `work` on the work tree at `root`, which is usually the one that the agent stands in.
+    fn in_tree<T, E: From<Error>>(
+        &self,
+        root: &Path,
+        work: impl FnOnce(&Project) -> Result<T, E>,
+    ) -> Result<T, E> {
+        if root == self.project.root() {
+            work(self.project)
+        } else {
+            work(&self.project.work_tree(root)?)
+        }
+    }
+}

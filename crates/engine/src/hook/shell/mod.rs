@@ -1,0 +1,207 @@
+//! Shell commands: what the text shows is answered now, and the rest is confined.
+
+mod git;
+pub(crate) mod own;
+mod pathspec;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use shepherd_hosts::{Reply, Routing};
+use shepherd_policy::{Clearance, Harness, Refusable, Refusal, Rule, ShellFacts};
+use shepherd_project::ledger::{Action, Dispatch, Outcome};
+use shepherd_project::{Route, Ticket};
+use shepherd_shell::{Command, GitEffect, Reading};
+
+use self::own::OwnCall;
+use crate::confine::prefix::{PREFIX_VARIABLE, program_in};
+use crate::hook::Hook;
+use crate::hook::agent::Agent;
+use crate::hook::call::Ruling;
+
+impl Hook<'_> {
+    pub(crate) fn shell(&self, agent: &Agent, text: &str) -> Refusable<Ruling> {
+        let mut reading = shepherd_shell::read(text);
+        self.exempt_scratch_git(agent, &mut reading)?;
+        let own_calls: Vec<_> =
+            reading.commands.iter().filter_map(|command| self.own_call(agent, command)).collect();
+        let facts = ShellFacts {
+            confined: true,
+            own_lane_branch: self.stays_on_own_branch(agent, &reading),
+        };
+        let subject = format!("`{}`", headline(&reading, text));
+        let judged = (|| {
+            require_within_limits(agent, &reading)?;
+            self.policy.shell(agent.custody, &reading, facts).about(&subject)?;
+            let mut questions = Vec::new();
+            for call in &own_calls {
+                questions.extend(call.consent(agent)?);
+            }
+            for command in reading.commands.iter().filter(|command| command.git >= GitEffect::Write)
+            {
+                questions.extend(self.check_git(agent, &reading, command)?);
+            }
+            Refusable::Ok((route(agent, &reading, &own_calls)?, questions))
+        })();
+        let (route, questions) =
+            judged.map_err(|failure| failure.reword(|refusal| refusal.with_subject(&subject)))?;
+        let outcome = match &route {
+            _ if !questions.is_empty() => Outcome::Asked,
+            Route::Confine(_) => Outcome::Routed,
+            Route::Pass if only_reports(&reading, &own_calls) => Outcome::ReadOnly,
+            Route::Pass => Outcome::Allowed,
+        };
+        let routing = self.routing(agent, text, route, &own_calls)?;
+        let reply = match routing {
+            routing if !questions.is_empty() => ask(&subject, &questions.join(", and "), routing),
+            Some(routing) => Reply::Route(routing),
+            None => Reply::Silent,
+        };
+        Ok(Ruling { reply, log: vec![agent.did(Action::Shell, text, outcome)] })
+    }
+
+    /// The agent's lane, if the host would start its command elsewhere.
+    fn start_in(&self, agent: &Agent) -> Option<PathBuf> {
+        Some(agent.grant.tree.clone())
+            .filter(|tree| agent.grant.lane.is_some() && tree != self.project.root())
+    }
+
+    /// Issues a ticket, unless the command can run just as it is.
+    fn routing(
+        &self,
+        agent: &Agent,
+        text: &str,
+        route: Route,
+        own_calls: &[OwnCall<'_>],
+    ) -> Result<Option<Routing>> {
+        let start_in = self.start_in(agent);
+        // A wrapper would keep the user's allow rule from lifting Codex's sandbox, which these
+        // need.
+        let must_stay_bare = self.event.session.harness == Harness::Codex
+            && route == Route::Pass
+            && own_calls.iter().any(OwnCall::writes_git);
+        // The prefix cannot tell who calls it, so while anyone is bounded it wants a ticket from
+        // all.
+        let is_anyone_bounded = || {
+            anyhow::Ok(
+                !agent.is_free() || self.project.find_live(None, Dispatch::is_bounded)?.is_some(),
+            )
+        };
+        let is_needed = route != Route::Pass
+            || start_in.is_some()
+            || !own_calls.is_empty()
+            || (self.has_prefix() && is_anyone_bounded()?);
+        if must_stay_bare || !is_needed {
+            return Ok(None);
+        }
+        let ticket = Ticket {
+            command: text.to_owned(),
+            actor: agent.actor.clone(),
+            tree: agent.grant.tree.clone(),
+            start_in,
+            route,
+        };
+        self.routed(&ticket).map(Some)
+    }
+
+    /// Whether Claude Code runs its commands through Shepherd.
+    pub(crate) fn has_prefix(&self) -> bool {
+        self.event.session.harness == Harness::Claude
+            && std::env::var(PREFIX_VARIABLE).is_ok_and(|prefix| program_in(&prefix).is_some())
+    }
+
+    pub(crate) fn routed(&self, ticket: &Ticket) -> Result<Routing> {
+        let program = (!self.has_prefix())
+            .then(std::env::current_exe)
+            .transpose()?
+            .map(|program| program.display().to_string());
+        Ok(Routing { ticket: self.project.issue_ticket(ticket)?.to_string(), program })
+    }
+}
+
+/// Reading stops at a limit, so the rest of the text could hold a git write that nobody has judged.
+fn require_within_limits(agent: &Agent, reading: &Reading) -> Result<(), Refusal> {
+    let Some(problem) = reading.problem.as_ref().filter(|_| reading.past_limit && !agent.is_free())
+    else {
+        return Ok(());
+    };
+    let remedy = "Split it into smaller commands, and write long content with an editing tool.";
+    Err(Refusal::new(Rule::CommandTooLarge, "the command", problem, remedy))
+}
+
+/// Git writes and Shepherd's own commands need the live tree, so they may keep only harmless
+/// company.
+fn route(agent: &Agent, reading: &Reading, own_calls: &[OwnCall<'_>]) -> Result<Route, Refusal> {
+    if agent.is_free() || only_reports(reading, own_calls) {
+        return Ok(Route::Pass);
+    }
+    let own_call =
+        |command: &Command| own_calls.iter().find(|call| std::ptr::eq(call.command, command));
+    let needs_live_tree = |command: &Command| {
+        command.git >= GitEffect::Write
+            || own_call(command).is_some_and(|call| call.clearance != Clearance::Open)
+    };
+    if !reading.commands.iter().any(needs_live_tree) {
+        return Ok(Route::Confine(agent.scope()?.cloned().unwrap_or_default()));
+    }
+    let is_cleared = |command: &Command| {
+        command.read_only
+            || (command.plain
+                && (command.git >= GitEffect::Write
+                    || own_call(command).is_some_and(|call| call.is_ours)))
+    };
+    if reading.problem.is_none() && reading.commands.iter().all(is_cleared) {
+        return Ok(Route::Pass);
+    }
+    Err(Refusal::new(
+        Rule::RunItAlone,
+        "the command",
+        "a git write or a state-changing `shepherd` command runs unconfined, so all beside it \
+         must be read-only",
+        "Run it as a command of its own, with no redirection to a file, and run the rest in \
+         another.",
+    ))
+}
+
+fn only_reports(reading: &Reading, own_calls: &[OwnCall<'_>]) -> bool {
+    own::runs_only(reading, |command| {
+        own_calls.iter().any(|call| {
+            std::ptr::eq(call.command, command) && call.is_ours && call.clearance == Clearance::Open
+        })
+    })
+}
+
+fn ask(subject: &str, why: &str, routing: Option<Routing>) -> Reply {
+    let remedy = "Ask the user to run it in a terminal, if they agree.";
+    Reply::Ask {
+        question: format!("Shepherd: {subject} needs your consent, because {why}."),
+        refusal: Refusal::new(Rule::UserDecides, subject, why, remedy).to_string(),
+        routing,
+    }
+}
+
+/// The part of a text that a refusal quotes: its weightiest git command if it is long, cut to fit a
+/// line.
+fn headline(reading: &Reading, text: &str) -> String {
+    const LENGTH: usize = 160;
+    let git = reading
+        .commands
+        .iter()
+        .find(|command| command.git >= GitEffect::Write && command.git == reading.git);
+    let words = |command: &Command| {
+        command
+            .words
+            .iter()
+            .map(|word| word.as_deref().unwrap_or("…"))
+            .collect::<Vec<_>>()
+            .join(" ")
+    };
+    let quoted = git
+        .filter(|_| text.len() > LENGTH || text.trim().contains('\n'))
+        .map_or_else(|| text.trim().to_owned(), words);
+    if quoted.len() > LENGTH {
+        format!("{}…", &quoted[..quoted.floor_char_boundary(LENGTH)])
+    } else {
+        quoted
+    }
+}

@@ -1,0 +1,194 @@
+//! Tying a child to its own dispatch, and its hold on that job.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read};
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use shepherd_hosts::{Child, Kind, Link, adapter};
+use shepherd_policy::{Refusable, Refusal, Target};
+use shepherd_project::host_process;
+use shepherd_project::ledger::{Dispatch, State};
+
+use crate::hook::Hook;
+use crate::hook::agent::{Agent, released};
+use crate::hook::claims::give_up;
+
+/// How long a host is given to write down where a child came from.
+const PATIENCE: Duration = Duration::from_millis(1500);
+const MAX_RECORD_BYTES: u64 = 1 << 20;
+
+pub(crate) enum Origin {
+    Tied(Box<Dispatch>),
+    /// `may_be_bounded`: it may belong to a dispatch with limits, or descend from an agent that has
+    /// them.
+    Untied {
+        may_be_bounded: bool,
+    },
+}
+
+impl Hook<'_> {
+    pub(crate) fn origin(&self, child: &Child) -> Result<Origin> {
+        let (ledger, session) = (self.ledger()?, &self.event.session);
+        let waits = matches!(self.event.kind, Kind::Call(_) | Kind::ChildStop);
+        let deadline = Instant::now() + if waits { PATIENCE } else { Duration::ZERO };
+        loop {
+            // In this order, a dispatch that another hook ties meanwhile is in one of the two
+            // answers.
+            if let Some(dispatch) = ledger.dispatch_of_agent(session, &child.id)? {
+                return Ok(Origin::Tied(dispatch.into()));
+            }
+            let untied = ledger.untied_dispatches(session)?;
+            let link = child.link.clone().or_else(|| self.read_link(child)).unwrap_or_default();
+            let parent = link
+                .parent
+                .as_deref()
+                .map(|parent| ledger.dispatch_of_agent(session, parent))
+                .transpose()?
+                .flatten();
+            let is_other_role = |dispatch: &Dispatch| match child.target {
+                Target::Role(role) => dispatch.grant.role != Some(role),
+                _ => false,
+            };
+            let fits = |dispatch: &&Dispatch| match (&link.call, &link.name) {
+                _ if is_other_role(dispatch) => false,
+                (Some(call), _) => dispatch.call == *call,
+                (None, Some(_)) => {
+                    dispatch.name == link.name
+                        && dispatch.parent == parent.as_ref().map(|parent| parent.id)
+                }
+                (None, None) => false,
+            };
+            // A dispatch that failed may have had the same name as its retry.
+            let rank = |dispatch: &&Dispatch| (dispatch.state != State::Live, !dispatch.holds());
+            if let Some(found) = untied.iter().filter(fits).min_by_key(rank) {
+                self.amend(found, |dispatch| {
+                    dispatch.agent.get_or_insert_with(|| child.id.clone());
+                    dispatch.turns = self.turns().cloned();
+                })?;
+            }
+            if let Some(dispatch) = ledger.dispatch_of_agent(session, &child.id)? {
+                return Ok(Origin::Tied(dispatch.into()));
+            }
+            let is_unlinked = link.call.is_none() && link.name.is_none();
+            let awaited: Vec<_> = untied
+                .iter()
+                .filter(|dispatch| {
+                    is_unlinked && dispatch.holds() && dispatch.agent_type == child.agent_type
+                })
+                .collect();
+            if awaited.is_empty() || Instant::now() >= deadline {
+                let has_bounded_parent = parent
+                    .map(|parent| self.agent_of(&parent))
+                    .transpose()?
+                    .is_some_and(|parent| !parent.is_free());
+                let is_expected = awaited
+                    .iter()
+                    .any(|dispatch| dispatch.is_bounded() || dispatch.parent.is_some());
+                return Ok(Origin::Untied { may_be_bounded: has_bounded_parent || is_expected });
+            }
+            std::thread::sleep(Duration::from_millis(15));
+        }
+    }
+
+    /// The child that `caller` means by an id or, where children have names, by a path of those:
+    /// `a/b` from itself, or `/root/a/b` from the main agent.
+    pub(crate) fn addressed(&self, caller: &Agent, address: &str) -> Result<Option<Dispatch>> {
+        let (ledger, session) = (self.ledger()?, &self.event.session);
+        let by_id = ledger.dispatch_of_agent(session, address)?;
+        if by_id.is_some() || !adapter(session.harness).names_children() {
+            return Ok(by_id);
+        }
+        let (start, path) = match address.strip_prefix("/root/") {
+            Some(path) => (None, path),
+            None => (caller.actor.dispatch, address),
+        };
+        'holders: for holder in ledger.holders_in(session, None)? {
+            let mut next = Some(holder.id);
+            for name in path.rsplit('/') {
+                match next.map(|id| ledger.dispatch(id)).transpose()?.flatten() {
+                    Some(step) if step.name.as_deref() == Some(name) => next = step.parent,
+                    _ => continue 'holders,
+                }
+            }
+            if next == start {
+                return Ok(Some(holder));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The host's file of the turns of the event's child, if it keeps one.
+    fn turns(&self) -> Option<&PathBuf> {
+        let record = self.event.child.as_ref()?.record.as_ref();
+        record.filter(|_| adapter(self.event.session.harness).records_turns())
+    }
+
+    /// A record is one line, or else a small file.
+    fn read_link(&self, child: &Child) -> Option<Link> {
+        let path = child.record.as_ref().filter(|path| path.is_file())?;
+        let mut file = BufReader::new(File::open(path).ok()?.take(MAX_RECORD_BYTES));
+        let (adapter, mut record) = (adapter(self.event.session.harness), Vec::new());
+        file.read_until(b'\n', &mut record).ok()?;
+        adapter
+            .link(&record)
+            .or_else(|| file.read_to_end(&mut record).ok().and_then(|_| adapter.link(&record)))
+    }
+
+    /// Changes a dispatch as it now stands in the ledger, which another hook may have written since
+    /// it was read.
+    pub(crate) fn amend(
+        &self,
+        seen: &Dispatch,
+        change: impl FnOnce(&mut Dispatch),
+    ) -> Result<Dispatch> {
+        let ledger = self.ledger()?;
+        ledger.transaction(|| {
+            let before =
+                ledger.dispatch(seen.id)?.context("a dispatch has gone from the ledger")?;
+            let mut after = before.clone();
+            change(&mut after);
+            if after != before {
+                ledger.save_dispatch(&mut after)?;
+            }
+            Ok(after)
+        })
+    }
+
+    /// Marks a child as at work. One that had stopped takes its claim again, unless that is now
+    /// another's.
+    pub(crate) fn take_job(&self, dispatch: &mut Dispatch) -> Result<Option<Refusal>> {
+        let lacks_turns = dispatch.turns.is_none() && self.turns().is_some();
+        match dispatch.state {
+            State::Released => return Ok(Some(released())),
+            State::Live if !dispatch.grant.awaits_tree && !lacks_turns => return Ok(None),
+            _ => {}
+        }
+        let taken = self.ledger()?.transaction(|| {
+            let mut wanted = self.amend(dispatch, |_| {})?;
+            let lost_claim = wanted.state == State::Stopped || wanted.grant.awaits_tree;
+            if wanted.state == State::Released {
+                return Err(released().into());
+            }
+            if std::mem::take(&mut wanted.grant.awaits_tree) {
+                self.project.root().clone_into(&mut wanted.grant.tree);
+            }
+            if lost_claim {
+                crate::runs::readmit(self.project, &wanted)
+                    .map_err(|failure| failure.reword(give_up))?;
+                self.require_still_free(&wanted)?;
+            }
+            wanted.host = Some(host_process());
+            wanted.turns = self.turns().cloned();
+            wanted.enter(State::Live);
+            self.ledger()?.save_dispatch(&mut wanted)?;
+            Refusable::Ok(wanted)
+        });
+        match taken {
+            Ok(taken) => *dispatch = taken,
+            Err(error) => return error.refusal().map(Some),
+        }
+        Ok(None)
+    }
+}

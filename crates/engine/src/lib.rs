@@ -1,0 +1,9 @@
+//! Gathers the facts, asks the judge in `shepherd_policy`, and acts on its answer.
+//!
+//! `confine` holds a shell command to a job, `tasks` takes a task through its gates, `runs` takes a
+//! change through its lanes, and `hook` decides one host event.
+
+pub mod confine;
+pub mod hook;
+pub mod runs;
+pub mod tasks;

@@ -1,0 +1,70 @@
+//! Which run holds a session's main agent. The hook asks on every call, so no process starts here.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use shepherd_policy::{Role, Scope, Session};
+use shepherd_project::Project;
+use shepherd_project::layout::LANES;
+use shepherd_project::ledger::runs::{RunHead, RunState};
+
+use crate::runs::layout::Layout;
+use crate::runs::seed;
+
+/// What an open run makes of a main agent.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Binding {
+    /// The run's name.
+    pub run: String,
+    /// The planter until there is a seed or a plan, and then the shepherd.
+    pub role: Role,
+    /// What it may write.
+    pub scope: Scope,
+    /// The work tree that the scope is set in.
+    pub tree: PathBuf,
+}
+
+/// The binding of the main agent of `session`, which stands in `project`.
+pub fn binding(project: &Project, session: &Session) -> Result<Option<Binding>> {
+    let mut runs = project.ledger()?.open_runs()?.into_iter();
+    let Some(head) = runs.find(|head| binds(head, project.root(), session)) else {
+        return Ok(None);
+    };
+    let layout = Layout(&head.name);
+    let (role, scope) =
+        if head.state == RunState::Planted && !seed::missing(&head.tree, layout).is_empty() {
+            (Role::Planter, Scope::new([layout.mesh(), layout.seed()])?)
+        } else {
+            (Role::Shepherd, Scope::everything().markdown_only())
+        };
+    Ok(Some(Binding { run: head.name, role, scope, tree: head.tree }))
+}
+
+/// What a main agent is told about runs when its session starts, resumes or is compacted.
+pub fn context(project: &Project, session: &Session) -> Result<Option<String>> {
+    if let Some(Binding { run, role, scope, .. }) = binding(project, session)? {
+        let who = if role == Role::Planter { "planter" } else { "root" };
+        return Ok(Some(format!(
+            "You are the {who} of the Shepherd run `{run}`, and may write only: {scope}. Run \
+             `shepherd run next`, do what it says, and repeat until the run is closed. The `spawn` \
+             skill has the rest."
+        )));
+    }
+    let mut runs = project.ledger()?.open_runs()?.into_iter();
+    Ok(runs.find(|head| reaches(head, project.root())).map(|RunHead { name, state, .. }| {
+        format!(
+            "The Shepherd run `{name}` is {state} here, under another session, and does not bind \
+             you. If the user asks you to carry it on, run `shepherd run open {name}` and then \
+             `shepherd run next`."
+        )
+    }))
+}
+
+pub(crate) fn binds(head: &RunHead, tree: &Path, session: &Session) -> bool {
+    head.session.as_ref().map_or_else(|| reaches(head, tree), |own| own == session)
+}
+
+/// Whether `tree` is the run's own work tree or one of its lanes.
+pub(crate) fn reaches(head: &RunHead, tree: &Path) -> bool {
+    tree == head.tree || tree.starts_with(head.tree.join(LANES))
+}

@@ -1,0 +1,89 @@
+//! Running the checks of every completed task on one tree, so that lanes cannot break each other.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+use shepherd_contract::few;
+use shepherd_policy::{Refusable, Refusal, Rule};
+use shepherd_project::Project;
+use shepherd_project::ledger::runs::{CheckResult, Checked};
+
+use crate::runs::contracts;
+use crate::runs::run::{FOLLOW_NEXT, Run};
+use crate::runs::schedule::Item;
+
+/// Told each command as it starts.
+pub(crate) type Watcher<'a> = &'a dyn Fn(&str);
+
+/// Each distinct command of the ticked tasks, with the first task that lists it.
+fn commands(items: &[Item]) -> impl Iterator<Item = (&Item, &String)> {
+    let mut seen = BTreeSet::new();
+    let ticked = items.iter().filter(|item| item.ticked);
+    ticked
+        .flat_map(|item| item.commands.iter().map(move |command| (item, command)))
+        .filter(move |(_, command)| seen.insert(*command))
+}
+
+pub(crate) fn run_all(tree: &Project, items: &[Item], watcher: Watcher<'_>) -> Refusable<Checked> {
+    let commit = tree.git().text(["rev-parse", "HEAD"])?;
+    let mut results = Vec::new();
+    for (item, command) in commands(items) {
+        watcher(command);
+        let failure = contracts::run_check(tree, command)?;
+        let (task, command, passed) = (item.id.clone(), command.clone(), failure.is_none());
+        results.push(CheckResult { task, command, passed, output: failure.unwrap_or_default() });
+    }
+    Ok(Checked { commit, results })
+}
+
+impl Run<'_> {
+    /// Runs the checks of every task that is complete in a lane, other lanes' too, on its commit.
+    pub fn check_lane(&mut self, name: &str, watcher: &dyn Fn(&str)) -> Refusable<Checked> {
+        let plan = self.plan()?;
+        let view = self.view(&plan, name)?;
+        let require_clean = || -> Refusable<()> {
+            let mut dirty = view.dirty()?;
+            dirty.retain(|path| !self.layout().is_record(path, &view.items));
+            if dirty.is_empty() {
+                return Ok(());
+            }
+            let reason =
+                format!("checks vouch for a commit, and these differ from it: {}", few(dirty));
+            Err(Refusal::new(
+                Rule::LaneCheck,
+                format_args!("to check lane {name}"),
+                reason,
+                FOLLOW_NEXT,
+            )
+            .into())
+        };
+        require_clean()?;
+        let checked = run_all(&view.tree, &view.items, watcher)?;
+        require_clean()?;
+        self.update(|_, body| {
+            body.lanes.entry(name.to_owned()).or_default().checked = Some(checked.clone())
+        })?;
+        self.log(&format!("lane check {name}: {} failed", checked.failures().count()))?;
+        Ok(checked)
+    }
+
+    /// `checked`, if it ran the same commands on the same work as `tree` has at its head.
+    pub(crate) fn still_true<'c>(
+        &self,
+        tree: &Project,
+        items: &[Item],
+        checked: Option<&'c Checked>,
+    ) -> Result<Option<&'c Checked>> {
+        let ran = |checked: &&Checked| {
+            commands(items)
+                .map(|(_, command)| command)
+                .eq(checked.results.iter().map(|result| &result.command))
+        };
+        let Some(checked) = checked.filter(ran) else { return Ok(None) };
+        // A commit that was rewritten and pruned vouches for nothing.
+        let Ok(paths) = tree.git().changed_between(&checked.commit, "HEAD") else {
+            return Ok(None);
+        };
+        Ok(paths.iter().all(|path| self.layout().is_record(path, items)).then_some(checked))
+    }
+}

@@ -1,0 +1,133 @@
+//! Committing the plan, and a lane's finished work.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use shepherd_contract::few;
+use shepherd_policy::{Refusable, Refusal, Role, Rule};
+use shepherd_project::Project;
+
+use super::{conflicts, git, marked, merge_began, not_yours, refuse};
+use crate::runs::content::within;
+use crate::runs::progress::View;
+use crate::runs::run::{FOLLOW_NEXT, Run};
+
+/// Keeps a command line well under any system's limit.
+const PATHS_AT_ONCE: usize = 200;
+
+impl Run<'_> {
+    /// Commits the change's folder and the run's on the target branch, and nothing else. Returns
+    /// the commit, if there was anything to commit.
+    pub fn commit_plan(&self, message: Option<&str>) -> Refusable<Option<String>> {
+        if self.calling_child()?.is_some() {
+            return Err(not_yours("the plan"));
+        }
+        if let Some(problem) = self.off_target().or(self.plan()?.problems.into_iter().next()) {
+            return Err(Refusal::new(
+                Rule::LaneCommit,
+                "to commit the plan",
+                problem.message,
+                FOLLOW_NEXT,
+            )
+            .into());
+        }
+        self.run_record().write()?;
+        let paths = self.uncommitted_records()?;
+        if paths.is_empty() {
+            return Ok(None);
+        }
+        let paths = stage(&self.root, &paths)?;
+        let subject = format!("Record the plan and reviews of {}", self.name());
+        let commit =
+            ["commit", "--quiet", "--only", "--message", message.unwrap_or(&subject), "--"];
+        git(&self.root, commit.into_iter().map(PathBuf::from).chain(paths))?;
+        self.log("lane commit --plan")?;
+        Ok(self.root.git().text(["rev-parse", "HEAD"]).map(Some)?)
+    }
+
+    /// Commits a lane's completed tasks, or the merge whose conflicts are resolved. With `all`, or
+    /// once no task is open, it commits everything. Returns the commit, if it made one.
+    pub fn commit_lane(
+        &self,
+        name: &str,
+        message: Option<&str>,
+        all: bool,
+    ) -> Refusable<Option<String>> {
+        let plan = self.plan()?;
+        let view = self.view_to(Rule::LaneCommit, &plan, name)?;
+        let made = if merge_began(&view.tree).is_some() {
+            view.commit_merge()?
+        } else {
+            view.commit_finished(message, all)?
+        };
+        self.log(&format!("lane commit {name}"))?;
+        Ok(made.then(|| view.tree.git().text(["rev-parse", "HEAD"])).transpose()?)
+    }
+}
+
+impl View<'_> {
+    fn commit_merge(&self) -> Refusable<bool> {
+        let name = &self.lane.name;
+        let paths = conflicts(&self.tree)?;
+        let unresolved = marked(&self.tree, &paths);
+        if !unresolved.is_empty() {
+            let reason = format!("conflict markers remain in {}", few(unresolved));
+            return refuse(Rule::LaneCommit, name, reason, FOLLOW_NEXT);
+        }
+        if self.live.iter().any(|live| live.grant.role.is_some_and(Role::is_writer)) {
+            return refuse(
+                Rule::LaneCommit,
+                name,
+                "a writer is still at work on the merge",
+                "Wait until it has returned.",
+            );
+        }
+        stage(&self.tree, &paths)?;
+        git(&self.tree, ["commit", "--quiet", "--no-edit", "--cleanup=strip"])?;
+        Ok(true)
+    }
+
+    pub(super) fn commit_finished(&self, message: Option<&str>, all: bool) -> Result<bool> {
+        self.record()?.write()?;
+        let (ticked, open): (Vec<_>, Vec<_>) = self.own_items().partition(|item| item.ticked);
+        let at_work = |path: &str| {
+            let mut writers =
+                self.live.iter().filter(|live| live.grant.role.is_some_and(Role::is_writer));
+            writers.any(|live| live.claim().is_some_and(|scope| within(scope, path)))
+        };
+        let finished = |path: &str| {
+            open.is_empty()
+                || self.run.layout().is_record(path, &self.items)
+                || ticked.iter().any(|item| within(&item.scope, path))
+        };
+        let paths: Vec<_> = self
+            .dirty()?
+            .into_iter()
+            .filter(|path| all || (finished(path) && !at_work(path)))
+            .collect();
+        stage(&self.tree, &paths)?;
+        if self.tree.git().text(["diff", "--cached", "--name-only"])?.is_empty() {
+            return Ok(false);
+        }
+        let subject = match &self.newly_ticked()?[..] {
+            [] => format!("Update lane {} of {}", self.lane.name, self.run.name()),
+            [item] => format!("{}\n\nTask: {}", item.title, self.run.task_ref(&item.id)),
+            items => items.iter().fold(
+                format!("Complete {} tasks of {}\n", items.len(), self.run.name()),
+                |text, item| format!("{text}\n{} {}", item.id, item.title),
+            ),
+        };
+        git(&self.tree, ["commit", "--quiet", "--message", message.unwrap_or(&subject)])?;
+        Ok(true)
+    }
+}
+
+/// Stages `paths`, and gives them as git spells them.
+pub(super) fn stage(tree: &Project, paths: &[String]) -> Result<Vec<PathBuf>> {
+    let paths = Vec::from_iter(tree.git().exact_names(paths)?);
+    for paths in paths.chunks(PATHS_AT_ONCE) {
+        let update = ["update-index", "--add", "--remove", "--replace", "--"].map(PathBuf::from);
+        git(tree, update.iter().chain(paths))?;
+    }
+    Ok(paths)
+}

@@ -1,0 +1,198 @@
+//! The commands that write to git. They may run outside a host's sandbox, so they run nothing that
+//! the project supplies: no check, and no git hook.
+
+mod commit;
+mod ignored;
+mod sync;
+mod ticks;
+
+use std::ffi::OsStr;
+use std::fs;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use serde::Serialize;
+use shepherd_policy::{Failure, Refusable, Refusal, Rule};
+use shepherd_project::Project;
+use shepherd_project::layout::LANES;
+use shepherd_project::ledger::Timestamp;
+use shepherd_project::ledger::runs::{LaneRecord, RunState};
+
+pub use self::sync::Synced;
+pub(crate) use self::sync::{conflicts, marked, merge_began};
+use crate::runs::contracts;
+use crate::runs::plan::Plan;
+use crate::runs::progress::{LaneStage, View};
+use crate::runs::run::{FOLLOW_NEXT, Run};
+
+/// What came of landing a lane.
+#[derive(Debug, Serialize)]
+#[non_exhaustive]
+pub struct Landing {
+    /// The lane's name.
+    pub lane: String,
+    /// The commit that the target branch is at.
+    pub commit: String,
+    /// The folder of those of its ignored files that have no place in the root's work tree.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kept: Option<PathBuf>,
+}
+
+/// Runs a git command that writes.
+pub(crate) fn git(
+    tree: &Project,
+    args: impl IntoIterator<Item = impl AsRef<OsStr>>,
+) -> Result<String> {
+    let quiet = ["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false"];
+    let args = args.into_iter().map(|arg| arg.as_ref().to_owned());
+    tree.git().text(quiet.into_iter().map(Into::into).chain(args)).map_err(|error| {
+        if error.to_string().contains("Read-only file system") {
+            error.context(
+                "the sandbox keeps .git read-only; run this command by itself, with the user's \
+                 approval to leave the sandbox",
+            )
+        } else {
+            error
+        }
+    })
+}
+
+fn refuse<T>(rule: Rule, lane: &str, reason: impl Into<String>, remedy: &str) -> Refusable<T> {
+    let verb = rule.id().trim_start_matches("lane-");
+    Err(Refusal::new(rule, format_args!("to {verb} lane {lane}"), reason, remedy).into())
+}
+
+impl Run<'_> {
+    /// The work tree of a lane that is open.
+    pub fn lane_tree(&self, name: &str) -> Option<Project> {
+        self.body.lanes.get(name).filter(|lane| lane.landed.is_none())?;
+        Project::at(&self.layout().tree(self.root.root(), name))
+    }
+
+    /// The lane that a command means: the one named, else the caller's own, else the only open one.
+    /// A child reaches no lane but its own.
+    pub fn choose_lane(&self, named: Option<&str>) -> Refusable<String> {
+        let child = self.calling_child()?;
+        let own = child.as_ref().and_then(|child| child.grant.lane.as_deref());
+        let open: Vec<_> =
+            self.body.lanes.keys().filter(|name| self.lane_tree(name).is_some()).collect();
+        let stood_in = open
+            .iter()
+            .find(|name| self.project.root() == self.layout().tree(self.root.root(), name));
+        match (named.or(own), stood_in, &open[..]) {
+            (Some(name), ..) if child.is_some() && own != Some(name) => {
+                Err(not_yours(&format!("lane {name}")))
+            }
+            (Some(name), ..) => Ok(name.to_owned()),
+            (None, Some(name), _) | (None, None, [name]) => Ok((*name).clone()),
+            _ => Err(anyhow::anyhow!("name the lane; `shepherd lane list` shows them").into()),
+        }
+    }
+
+    /// Gives a lane its branch and work tree, and returns the tree. What an earlier attempt or an
+    /// abandoned run left there is taken up as it is.
+    pub fn open_lane(&mut self, name: &str) -> Refusable<PathBuf> {
+        let plan = self.plan()?;
+        let lane = plan.lane(name)?;
+        let tree = self.layout().tree(self.root.root(), name);
+        if self.state() == RunState::Planted {
+            return refuse(Rule::LaneOpen, name, "the run is still planted", FOLLOW_NEXT);
+        }
+        if let Some(obstacle) = self.plan_obstacles(&plan)?.first() {
+            return refuse(Rule::LaneOpen, name, &obstacle.message, FOLLOW_NEXT);
+        }
+        match self.lane_stage(&plan, lane)? {
+            LaneStage::Unopened => {}
+            stage @ (LaneStage::Landed | LaneStage::Waiting) => {
+                return refuse(Rule::LaneOpen, name, stage.in_words(lane), FOLLOW_NEXT);
+            }
+            _ => return Ok(tree),
+        }
+        let lanes = self.root.root().join(LANES);
+        fs::create_dir_all(&lanes)
+            .and_then(|()| fs::write(lanes.join(".gitignore"), "*\n"))
+            .with_context(|| format!("{} cannot be written", lanes.display()))?;
+        if Project::at(&tree).is_none() {
+            let branch = self.layout().branch(name);
+            if self
+                .root
+                .git()
+                .bytes(["show-ref", "--verify", &format!("refs/heads/{branch}")])
+                .is_err()
+            {
+                git(&self.root, ["branch", "--no-track", &branch, &self.target_ref()])?;
+            }
+            // Git still lists a tree that somebody deleted.
+            let stale = self.root.work_trees().contains(&tree).then_some("--force");
+            let add = ["worktree", "add", "--quiet"].into_iter().chain(stale).map(OsStr::new);
+            git(&self.root, add.chain([tree.as_os_str(), branch.as_ref()]))?;
+        }
+        self.supply_ignored(&self.project.work_tree(&tree)?)?;
+        self.update(|_, body| {
+            let kept = body.lanes.remove(name).filter(|lane| lane.landed.is_none());
+            let fresh = || LaneRecord { opened: Timestamp::now(), ..LaneRecord::default() };
+            body.lanes.insert(name.to_owned(), kept.unwrap_or_else(fresh));
+        })?;
+        self.log(&format!("lane open {name}"))?;
+        Ok(tree)
+    }
+
+    /// Fast-forwards the target branch to the lane, and removes the lane.
+    pub fn land_lane(&mut self, name: &str) -> Refusable<Landing> {
+        let plan = self.plan()?;
+        let lane = plan.lane(name)?;
+        if let Some(obstacle) = self.plan_obstacles(&plan)?.first() {
+            return refuse(Rule::LaneLand, name, &obstacle.message, FOLLOW_NEXT);
+        }
+        let commit = match self.lane_stage(&plan, lane)? {
+            LaneStage::Ready(commit) => commit,
+            stage => return refuse(Rule::LaneLand, name, stage.in_words(lane), FOLLOW_NEXT),
+        };
+        let merge = ["merge", "--ff-only", "--quiet", "--no-autostash", "--no-overwrite-ignore"];
+        if let Err(error) = git(&self.root, merge.into_iter().chain([&*commit])) {
+            let remedy = "Nothing was changed. Have the user commit or move what is in the way, \
+                          then follow `shepherd run next`.";
+            return refuse(Rule::LaneLand, name, format!("{error:#}"), remedy);
+        }
+        let view = self.view(&plan, name)?;
+        let kept = view.rescue_ignored()?;
+        contracts::abandon_all(&view.tree)?;
+        self.update(|_, body| {
+            body.done.extend(lane.tasks.iter().cloned());
+            body.lanes.entry(name.to_owned()).or_default().landed = Some(Timestamp::now());
+        })?;
+        self.release(|dispatch| dispatch.grant.lane.as_deref() == Some(name))?;
+        self.log(&format!("lane land {name}"))?;
+        // Without force, git keeps a tree with uncommitted work and a branch with unmerged commits.
+        let tree = self.layout().tree(self.root.root(), name);
+        if git(&self.root, ["worktree".as_ref(), "remove".as_ref(), tree.as_os_str()]).is_ok() {
+            git(&self.root, ["branch", "--delete", &self.layout().branch(name)]).ok();
+            tree.parent().map(fs::remove_dir);
+        }
+        Ok(Landing { lane: name.to_owned(), commit, kept })
+    }
+
+    /// An open lane that is on its own branch.
+    fn view_to<'a>(&'a self, rule: Rule, plan: &'a Plan, name: &str) -> Refusable<View<'a>> {
+        let view = self.view(plan, name)?;
+        if let Some(command) = view.way_back_to_branch() {
+            return refuse(
+                rule,
+                name,
+                "its work tree is not on its branch",
+                &format!("Run `{command}`."),
+            );
+        }
+        Ok(view)
+    }
+}
+
+fn not_yours(what: &str) -> Failure {
+    Refusal::new(
+        Rule::LaneLeadOwnsItsOwnBranchOnly,
+        format_args!("a command on {what}"),
+        "a conductor has custody of its own lane and nothing else",
+        "Leave it to the root; `shepherd run next` gives your own lane's steps.",
+    )
+    .into()
+}

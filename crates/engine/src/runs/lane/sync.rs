@@ -1,0 +1,114 @@
+//! Merging the target branch into a lane.
+
+use std::fs;
+use std::time::UNIX_EPOCH;
+
+use anyhow::Result;
+use serde::Serialize;
+use shepherd_policy::{Refusable, Rule};
+use shepherd_project::Project;
+use shepherd_project::ledger::Timestamp;
+
+use super::commit::stage;
+use super::{git, refuse, ticks};
+use crate::runs::content;
+use crate::runs::run::{FOLLOW_NEXT, Run};
+
+/// What came of merging the target branch into a lane.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[serde(tag = "outcome", rename_all = "kebab-case")]
+pub enum Synced {
+    /// The lane already held it.
+    Current,
+    /// It merged cleanly.
+    Merged,
+    /// The merge waits for a coder.
+    Conflict {
+        /// The files that conflict.
+        files: Vec<String>,
+    },
+}
+
+impl Run<'_> {
+    /// Commits the lane's finished work, and merges the target branch into it.
+    pub fn sync_lane(&mut self, name: &str) -> Refusable<Synced> {
+        let plan = self.plan()?;
+        let view = self.view_to(Rule::LaneSync, &plan, name)?;
+        if merge_began(&view.tree).is_some() {
+            return refuse(Rule::LaneSync, name, "its last merge is not finished", FOLLOW_NEXT);
+        }
+        if view.is_in_use() {
+            return refuse(
+                Rule::LaneSync,
+                name,
+                "an agent is at work in it",
+                "Wait until it has returned.",
+            );
+        }
+        view.commit_finished(None, false)?;
+        if view.is_synced()? {
+            return Ok(Synced::Current);
+        }
+        let message = format!("Merge {} into {}", self.body.target, self.layout().branch(name));
+        let merge =
+            ["merge", "--quiet", "--ff", "--no-autostash", "--no-rerere-autoupdate", "--message"];
+        let merged = git(&view.tree, merge.into_iter().chain([&*message, &self.target_ref()]));
+        if let (Err(error), None) = (&merged, merge_began(&view.tree)) {
+            let remedy = format!(
+                "Nothing was lost. If unfinished work is in the way, run \
+                 `shepherd lane commit {name} --all` and sync again."
+            );
+            return refuse(Rule::LaneSync, name, format!("{error:#}"), &remedy);
+        }
+        let (mut files, tasks) = (conflicts(&view.tree)?, self.layout().plan());
+        if files.contains(&tasks) && ticks::merge(&view.tree, &tasks)? {
+            files.retain(|path| *path != tasks);
+            stage(&view.tree, &[tasks])?;
+        }
+        if merged.is_err() && files.is_empty() {
+            git(&view.tree, ["commit", "--quiet", "--message", &message])?;
+        }
+        self.supply_ignored(&view.tree)?;
+        // What git merged by itself into a reviewed file needs no second review.
+        let unreviewed = view.unreviewed();
+        let reviewed =
+            view.files.keys().filter(|path| !unreviewed.contains(path) && !files.contains(path));
+        let carried = content::hashed(view.tree.root(), reviewed.cloned())?;
+        self.update(|_, body| {
+            body.lanes.entry(name.to_owned()).or_default().approved.extend(carried)
+        })?;
+        self.log(&format!("lane sync {name}"))?;
+        Ok(if files.is_empty() { Synced::Merged } else { Synced::Conflict { files } })
+    }
+}
+
+/// When the merge that is under way in `tree` began.
+pub(crate) fn merge_began(tree: &Project) -> Option<Timestamp> {
+    let began = fs::metadata(tree.git_dir().join("MERGE_HEAD")).ok()?.modified().ok()?;
+    Some(Timestamp(began.duration_since(UNIX_EPOCH).ok()?.as_micros().try_into().ok()?))
+}
+
+/// The files that git could not merge. They stay listed until the merge is committed.
+pub(crate) fn conflicts(tree: &Project) -> Result<Vec<String>> {
+    let entries = tree.git().items(["ls-files", "--unmerged", "-z"])?;
+    let mut paths: Vec<_> =
+        entries.iter().filter_map(|entry| Some(entry.split_once('\t')?.1.to_owned())).collect();
+    paths.dedup();
+    Ok(paths)
+}
+
+/// Those of `paths` that still hold a conflict marker.
+pub(crate) fn marked<'a>(tree: &Project, paths: &'a [String]) -> Vec<&'a String> {
+    let has_marker = |path: &&String| {
+        let bytes = tree
+            .git()
+            .files_called(path)
+            .iter()
+            .flat_map(fs::read)
+            .collect::<Vec<_>>()
+            .join(&b'\n');
+        let mut lines = bytes.split(|byte| *byte == b'\n');
+        lines.any(|line| line.starts_with(b"<<<<<<< ") || line.starts_with(b">>>>>>> "))
+    };
+    paths.iter().filter(has_marker).collect()
+}

@@ -1,0 +1,237 @@
+//! What to do now, for whoever asks.
+
+mod briefs;
+mod lanes;
+
+use anyhow::Result;
+use serde::Serialize;
+use shepherd_contract::Problem;
+use shepherd_policy::{Job, Label, Refusable, Role};
+use shepherd_project::Project;
+use shepherd_project::ledger::runs::RunState;
+
+use crate::runs::binding::reaches;
+use crate::runs::contracts::Readiness;
+use crate::runs::moved::moved_here;
+use crate::runs::plan::Plan;
+use crate::runs::review::{Standing, Subject};
+use crate::runs::run::Run;
+use crate::runs::{contracts, seed};
+
+/// The answer of `run next`.
+#[derive(Debug, Serialize)]
+#[non_exhaustive]
+pub struct Next {
+    /// The run's name.
+    pub run: String,
+    /// Its state.
+    pub state: RunState,
+    /// Whom the steps are for.
+    #[serde(rename = "for")]
+    pub role: Role,
+    /// None depends on another, so all can be taken before asking again.
+    pub steps: Vec<Step>,
+}
+
+/// One thing to do. `why` is whole sentences.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[serde(tag = "do", rename_all = "kebab-case")]
+#[allow(missing_docs, reason = "each variant's description covers its fields")]
+pub enum Step {
+    /// Run a command, by itself.
+    Run { why: String, command: String },
+    /// Dispatch an agent with this label and brief. `job` is what the label stands for.
+    Dispatch { why: String, role: Role, label: Label, job: Job, brief: String },
+    /// Write these files yourself.
+    Write { why: String, paths: Vec<String> },
+    /// Put a decision to the user.
+    Ask { why: String },
+    /// Wait for agents that are at work.
+    Wait { why: String },
+    /// There is nothing more for you here: report.
+    Finish { why: String },
+}
+
+pub(crate) fn command<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
+    shlex::try_join(words).unwrap_or_default()
+}
+
+fn shepherd(why: impl Into<String>, args: &[&str]) -> Step {
+    Step::Run { why: why.into(), command: command(["shepherd"].iter().chain(args).copied()) }
+}
+
+fn wait(whom: &str) -> Step {
+    let why =
+        format!("{whom} is at work. If it is gone, `shepherd status` shows how to release it.");
+    Step::Wait { why }
+}
+
+fn listed(problems: &[Problem]) -> String {
+    problems.iter().map(|problem| format!("- {}", problem.message)).collect::<Vec<_>>().join("\n")
+}
+
+/// What the caller should do now in the run that is open here, or that ended here last. It stores a
+/// label for each dispatch, and changes nothing else.
+pub fn next(project: &Project) -> Refusable<Next> {
+    let here = Run::here(project)?;
+    if let Some(head) = moved_here(project)?.filter(|_| here.is_none()) {
+        let why =
+            format!("The run has moved from {}. This carries it on here.", head.tree.display());
+        let steps = vec![shepherd(why, &["run", "open", &head.name])];
+        return Ok(Next { run: head.name, state: head.state, role: Role::Shepherd, steps });
+    }
+    let mut runs = project.ledger()?.all_runs()?.into_iter().map(|(head, _)| head);
+    match (here, runs.find(|head| reaches(head, project.root()))) {
+        (Some(run), _) => run.next(),
+        (None, None) => Run::current(project)?.next(),
+        (None, Some(head)) => {
+            let why = "No run is open. Tell the user what landed and what is left; \
+                `shepherd run show` has the record.";
+            let steps = vec![Step::Finish { why: why.to_owned() }];
+            Ok(Next { run: head.name, state: head.state, role: Role::Shepherd, steps })
+        }
+    }
+}
+
+impl Run<'_> {
+    fn next(&self) -> Refusable<Next> {
+        let child = self.calling_child()?.map(|child| child.grant);
+        let mut role = child.as_ref().and_then(|grant| grant.role).unwrap_or(Role::Shepherd);
+        let seed = seed::missing(self.root.root(), self.layout());
+        let steps = match child {
+            Some(grant) => match grant.lane.filter(|_| role == Role::Conductor) {
+                Some(lane) => self.conductor_steps(&self.plan()?, &lane)?,
+                None => {
+                    let why = "Finish the job in your brief, and report. The run's steps are for \
+                               its leads.";
+                    vec![Step::Finish { why: why.to_owned() }]
+                }
+            },
+            None if self.caller_is_stranger()? => {
+                let why = "Another session has this run. To carry it on here, take it over.";
+                vec![shepherd(why, &["run", "open", self.name()])]
+            }
+            None if self.state() == RunState::Planted && !seed.is_empty() => {
+                role = Role::Planter;
+                let why = format!(
+                    "Turn the wish into a seed, as the `plant` skill says: {}.",
+                    seed.join(", and ")
+                );
+                vec![Step::Write { why, paths: vec![self.layout().mesh(), self.layout().seed()] }]
+            }
+            None => self.root_steps(&self.plan()?)?,
+        };
+        Ok(Next { run: self.name().to_owned(), state: self.state(), role, steps })
+    }
+
+    fn root_steps(&self, plan: &Plan) -> Refusable<Vec<Step>> {
+        if let Some(step) = self.plan_step(plan)? {
+            return Ok(vec![step]);
+        }
+        let steps = self.lane_steps(plan)?;
+        let advance = |why| vec![shepherd(why, &["run", "advance"])];
+        match self.state() {
+            _ if !steps.is_empty() => Ok(steps),
+            RunState::Planned => Ok(advance("The first lanes are open.")),
+            RunState::Executing => Ok(advance("Every lane has landed.")),
+            _ => self.closing_steps(plan),
+        }
+    }
+
+    /// What the plan needs before any lane can move.
+    fn plan_step(&self, plan: &Plan) -> Refusable<Option<Step>> {
+        let (planted, live) = (self.state() == RunState::Planted, self.live()?);
+        let on_the_whole = live.iter().find(|live| {
+            live.grant.lane.is_none()
+                && (live.grant.role == Some(Role::Engineer) || live.grant.review.is_some())
+        });
+        if let Some(role) = on_the_whole.and_then(|live| live.grant.role) {
+            return Ok(Some(wait(&format!("The {role}"))));
+        }
+        if let Some(Problem { message, .. }) = self.off_target().or(self.ignored_plan()?) {
+            return Ok(Some(Step::Ask {
+                why: format!("The repository is not as the run needs it: {message}."),
+            }));
+        }
+        if !plan.problems.is_empty() {
+            return Ok(Some(if planted {
+                self.engineer(plan, false)?
+            } else {
+                let why = format!("The plan does not verify:\n{}", listed(&plan.problems));
+                Step::Write { why, paths: vec![self.layout().plan()] }
+            }));
+        }
+        Ok(match self.awaits_critic(plan)? {
+            Some(Standing::Unreviewed) => Some(self.critic()?),
+            Some(standing) => Some(self.engineer(plan, standing == Standing::Revoked)?),
+            None if planted => {
+                Some(shepherd("The plan verifies, and has passed its review.", &["run", "advance"]))
+            }
+            None => self.needs_plan_commit()?.then(|| {
+                shepherd(
+                    "The plan or the run's records are not committed.",
+                    &["lane", "commit", "--plan"],
+                )
+            }),
+        })
+    }
+
+    /// A task that was edited after its completion earns its tick again: in a lane, unless the
+    /// user has started it on the target branch.
+    fn recompletion(&self, plan: &Plan) -> Result<Option<Step>> {
+        let Some(item) = contracts::unsettled(&self.root, self.name(), &plan.items)? else {
+            return Ok(None);
+        };
+        let (why, words): (_, &[_]) =
+            match contracts::readiness(&self.root, &self.task_ref(&item.id))? {
+                Readiness::Unstarted => {
+                    let why = format!(
+                        "Task {} was edited after it was completed. Undo the edit, or clear its \
+                         box so that a lane does it again.",
+                        item.id
+                    );
+                    return Ok(Some(Step::Write { why, paths: vec![self.layout().plan()] }));
+                }
+                Readiness::Drifted => ("has a new contract", &["task", "amend"]),
+                Readiness::Unverified => ("needs its checks. If they fail, ask again", &["verify"]),
+                Readiness::Ready => ("has passed its checks again", &["gate", "task-complete"]),
+                Readiness::Unfinished(_) | Readiness::Stuck(_) => (
+                    "cannot be completed again as it is, so it is left to the closing checks",
+                    &["task", "abandon"],
+                ),
+            };
+        let args = [words, &["--change", self.name(), "--task", &item.id]].concat();
+        Ok(Some(shepherd(format!("Task {} {why}.", item.id), &args)))
+    }
+
+    fn closing_steps(&self, plan: &Plan) -> Refusable<Vec<Step>> {
+        if let Some(Problem { message, .. }) = self.uncommitted_work(plan)? {
+            return Ok(vec![Step::Ask { why: format!("The run cannot close: {message}.") }]);
+        }
+        if let Some(step) = self.recompletion(plan)? {
+            return Ok(vec![step]);
+        }
+        let problems = contracts::change_close(&self.root, self.name())?;
+        if !problems.is_empty() {
+            let why = format!("`change-close` does not pass:\n{}", listed(&problems));
+            return Ok(vec![Step::Write { why, paths: vec![self.layout().change()] }]);
+        }
+        let failures: Vec<_> = self
+            .final_checks(plan)?
+            .iter()
+            .flat_map(|checked| checked.failures())
+            .cloned()
+            .collect();
+        let step = match self.standing(&Subject::Whole, &self.content(plan, &Subject::Whole)?)? {
+            _ if !failures.is_empty() => self.replanner(&failures, false)?,
+            Standing::Unreviewed => self.closing_auditor()?,
+            Standing::Passed if !self.live()?.is_empty() => wait("An agent"),
+            Standing::Passed => shepherd(
+                "The merged result has passed its review. This closes the run.",
+                &["run", "advance"],
+            ),
+            standing => self.replanner(&[], standing == Standing::Revoked)?,
+        };
+        Ok(vec![step])
+    }
+}

@@ -1,0 +1,204 @@
+//! A run at a glance, from the ledger and the plan alone. No git runs here, so it is quick enough
+//! to watch.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use serde::Serialize;
+use shepherd_policy::{Harness, Session};
+use shepherd_project::Project;
+use shepherd_project::ledger::runs::{
+    Checked, Lead, Review, ReviewVerdict, RunBody, RunHead, RunState,
+};
+use shepherd_project::ledger::{Dispatch, Timestamp};
+
+use crate::runs::contracts;
+use crate::runs::lane::merge_began;
+use crate::runs::plan::Plan;
+use crate::runs::review::Subject;
+use crate::runs::run::Run;
+use crate::runs::schedule::Lane;
+
+/// A run, its lanes, tasks and reviews.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Overview {
+    /// The name of the run and of its change.
+    pub name: String,
+    /// Its state.
+    pub state: RunState,
+    /// The branch that lanes land on.
+    pub target: String,
+    /// The root's work tree.
+    pub tree: PathBuf,
+    /// The session that it binds; none if a person opened it.
+    pub session: Option<Session>,
+    /// Who leads its lanes.
+    pub lead: Lead,
+    /// When it was opened.
+    pub opened: Timestamp,
+    /// When it was closed or abandoned.
+    pub ended: Option<Timestamp>,
+    /// Its lanes, in the plan's order. None once the plan is archived.
+    pub lanes: Vec<LaneOverview>,
+    /// Every verdict, oldest first.
+    pub reviews: Vec<Review>,
+}
+
+/// One lane.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct LaneOverview {
+    /// Its name.
+    pub name: String,
+    /// Its state.
+    pub state: LaneState,
+    /// Its branch.
+    pub branch: String,
+    /// Its work tree, while it is open.
+    pub tree: Option<PathBuf>,
+    /// The lanes that must still land before it opens.
+    pub after: Vec<String>,
+    /// When it was opened.
+    pub opened: Option<Timestamp>,
+    /// When it landed.
+    pub landed: Option<Timestamp>,
+    /// The latest run of its checks.
+    pub checked: Option<Checked>,
+    /// Its tasks.
+    pub tasks: Vec<TaskOverview>,
+}
+
+/// Where a lane is in its life.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, strum::Display)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum LaneState {
+    /// It has no work tree yet.
+    Planned,
+    /// It has a work tree.
+    Open,
+    /// A merge of the target branch is not finished.
+    Conflict,
+    /// Its tasks are on the target branch.
+    Landed,
+}
+
+/// One task.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct TaskOverview {
+    /// Its id.
+    pub id: String,
+    /// Its title.
+    pub title: String,
+    /// Its state.
+    pub state: TaskState,
+}
+
+/// Where a task is in its life.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, strum::Display)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum TaskState {
+    /// Nobody is at work on it.
+    Open,
+    /// A writer is at work.
+    Writing,
+    /// An auditor is at work.
+    Reviewing,
+    /// Its last review asked for a redo.
+    Redo,
+    /// Its box is ticked in its lane.
+    Complete,
+    /// It is on the target branch.
+    Landed,
+}
+
+/// Every run of the repository whose work tree still exists, newest first.
+pub fn overviews(project: &Project) -> Result<Vec<Overview>> {
+    let runs = project.ledger()?.all_runs()?.into_iter();
+    runs.filter_map(|(head, body)| Run::new(project, head, body).ok())
+        .map(|run| run.overview())
+        .collect()
+}
+
+impl Run<'_> {
+    /// The run at a glance.
+    pub fn overview(&self) -> Result<Overview> {
+        let (plan, live) = (self.plan()?, self.live()?);
+        let RunHead { name, state, tree, session } = self.head.clone();
+        let RunBody { target, opened, ended, reviews, .. } = self.body.clone();
+        let lanes = plan
+            .lanes
+            .iter()
+            .map(|lane| self.lane_overview(&plan, lane, &live))
+            .collect::<Result<_>>()?;
+        Ok(Overview {
+            name,
+            state,
+            target,
+            tree,
+            session,
+            lead: self.lead(&plan),
+            opened,
+            ended,
+            lanes,
+            reviews,
+        })
+    }
+
+    /// Conductors pay for themselves only when there are lanes to lead side by side. Codex's
+    /// default limits on agents leave them no room for their writers.
+    pub(crate) fn lead(&self, plan: &Plan) -> Lead {
+        let session = self.head.session.clone().or_else(|| self.project.caller().ok()?.session);
+        let has_room = session.is_none_or(|session| session.harness != Harness::Codex);
+        let fitting = if plan.lanes.len() > 1 && has_room { Lead::Conductors } else { Lead::Root };
+        self.body.lead.unwrap_or(fitting)
+    }
+
+    fn lane_overview(&self, plan: &Plan, lane: &Lane, live: &[Dispatch]) -> Result<LaneOverview> {
+        let (tree, kept) = (self.lane_tree(&lane.name), self.body.lanes.get(&lane.name));
+        let copy = tree
+            .as_ref()
+            .map(|tree| contracts::items(tree, self.name()))
+            .transpose()?
+            .unwrap_or_default();
+        let tasks = lane.tasks.iter().filter_map(|id| plan.item(id)).map(|item| {
+            let subject = Subject::Task(item.id.clone());
+            let state = if plan.done.contains(&item.id) {
+                TaskState::Landed
+            } else if copy.iter().any(|own| own.id == item.id && own.ticked) {
+                TaskState::Complete
+            } else if live.iter().any(|live| subject.is_written_by(&live.grant)) {
+                TaskState::Writing
+            } else if live.iter().any(|live| subject.is_reviewed_by(&live.grant)) {
+                TaskState::Reviewing
+            } else if self
+                .last_review(&subject)
+                .is_some_and(|review| review.verdict == ReviewVerdict::Redo)
+            {
+                TaskState::Redo
+            } else {
+                TaskState::Open
+            };
+            TaskOverview { id: item.id.clone(), title: item.title.clone(), state }
+        });
+        Ok(LaneOverview {
+            name: lane.name.clone(),
+            state: match &tree {
+                Some(tree) if merge_began(tree).is_some() => LaneState::Conflict,
+                Some(_) => LaneState::Open,
+                None if plan.has_landed(lane) => LaneState::Landed,
+                None => LaneState::Planned,
+            },
+            branch: self.layout().branch(&lane.name),
+            tasks: tasks.collect(),
+            tree: tree.map(|tree| tree.root().to_owned()),
+            after: lane.after.clone(),
+            opened: kept.map(|kept| kept.opened),
+            landed: kept.and_then(|kept| kept.landed),
+            checked: kept.and_then(|kept| kept.checked.clone()),
+        })
+    }
+}

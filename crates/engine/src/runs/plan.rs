@@ -1,0 +1,207 @@
+//! A change's plan, read from a work tree, and what stands between it and the lanes.
+
+use std::collections::BTreeSet;
+
+use anyhow::{Context, Result};
+use serde::Serialize;
+use shepherd_contract::{Problem, few};
+use shepherd_policy::{Refusable, Rule};
+use shepherd_project::ledger::runs::RunState;
+use shepherd_project::{Project, is_file_in};
+
+use crate::runs::contracts::{self, Contracts};
+use crate::runs::lane::merge_began;
+use crate::runs::layout::Layout;
+use crate::runs::review::{Standing, Subject};
+use crate::runs::run::Run;
+use crate::runs::schedule::{Item, Lane, schedule};
+
+#[derive(Debug, Default)]
+pub(crate) struct Plan {
+    pub(crate) exists: bool,
+    pub(crate) items: Vec<Item>,
+    /// The tasks that need no lane any more.
+    pub(crate) done: BTreeSet<String>,
+    pub(crate) lanes: Vec<Lane>,
+    pub(crate) problems: Vec<Problem>,
+    waves: Vec<Vec<String>>,
+    warnings: Vec<String>,
+}
+
+/// What `run verify` finds.
+#[derive(Debug, Serialize)]
+#[non_exhaustive]
+pub struct Verification {
+    /// The change's name.
+    pub change: String,
+    /// Whether the plan can be run.
+    pub ok: bool,
+    /// Its lanes.
+    pub lanes: Vec<Lane>,
+    /// The open tasks that can be worked on together, earliest first.
+    pub waves: Vec<Vec<String>>,
+    /// Why it cannot be run.
+    pub problems: Vec<Problem>,
+    /// Lines that may not mean what their author thinks.
+    pub warnings: Vec<String>,
+}
+
+/// Verifies the plan of `change`, which needs no run, or else that of the open run.
+pub fn verify(project: &Project, change: Option<&str>) -> Result<Verification> {
+    let run = if project.is_initialised() { Run::here(project)? } else { None };
+    let (change, plan) = match (change, run) {
+        (_, Some(run)) if change.is_none_or(|name| name == run.name()) => {
+            (run.name().to_owned(), run.plan()?)
+        }
+        (name, _) => {
+            let name = name.context(
+                "no run is open; name the change, as in `shepherd run verify csv-export`",
+            )?;
+            (name.to_owned(), Plan::read(project, name, |_| true)?)
+        }
+    };
+    let Plan { lanes, waves, problems, warnings, .. } = plan;
+    Ok(Verification { change, ok: problems.is_empty(), lanes, waves, problems, warnings })
+}
+
+impl Plan {
+    /// A ticked task counts as done if `believed` says so.
+    fn read(tree: &Project, change: &str, believed: impl Fn(&str) -> bool) -> Result<Self> {
+        let file = Layout(change).plan();
+        let Some(Contracts { items, faults, warnings }) = contracts::read(tree, change)? else {
+            let problems =
+                vec![Problem::new(Rule::MissingPlan, format!("{file} is not written yet"))];
+            return Ok(Self { problems, ..Self::default() });
+        };
+        let done = items.iter().filter(|item| item.ticked && believed(&item.id));
+        let done: BTreeSet<_> = done.map(|item| item.id.clone()).collect();
+        let schedule = schedule(&file, &items, &done, &|path| is_file_in(tree.root(), path));
+        let faults = faults.into_iter().filter(|(id, _)| !done.contains(id));
+        let mut problems: Vec<_> =
+            faults.map(|(_, fault)| fault).chain(schedule.problems).collect();
+        if items.is_empty() {
+            let message = format!("{file} has no task; write each as `- [ ] 1.1 Title`");
+            problems.push(Problem::new(Rule::NoTasks, message));
+        }
+        let (lanes, waves) = (schedule.lanes, schedule.waves);
+        Ok(Self { exists: true, items, done, lanes, problems, waves, warnings })
+    }
+
+    pub(crate) fn item(&self, id: &str) -> Option<&Item> {
+        self.items.iter().find(|item| item.id == id)
+    }
+
+    pub(crate) fn lane(&self, name: &str) -> Result<&Lane> {
+        self.lanes.iter().find(|lane| lane.name == name).with_context(|| {
+            let names = few(self.lanes.iter().map(|lane| &lane.name));
+            format!("the plan has no lane `{name}`; its lanes are: {names}")
+        })
+    }
+
+    pub(crate) fn lane_of(&self, id: &str) -> Option<&Lane> {
+        self.lanes.iter().find(|lane| lane.tasks.iter().any(|own| own == id))
+    }
+
+    pub(crate) fn has_landed(&self, lane: &Lane) -> bool {
+        lane.tasks.iter().all(|id| self.done.contains(id))
+    }
+}
+
+impl Run<'_> {
+    /// The plan in the root's work tree, which is the one that counts.
+    pub(crate) fn plan(&self) -> Result<Plan> {
+        let planted = self.state() == RunState::Planted;
+        let mut plan =
+            Plan::read(&self.root, self.name(), |id| planted || self.body.done.contains(id))?;
+        let file = self.layout().plan();
+        let mut problems = Vec::new();
+        for item in plan.items.iter().filter(|item| item.ticked && !plan.done.contains(&item.id)) {
+            // A landing that was cut short leaves the lane's own ticks here.
+            let tree = plan.lane_of(&item.id).and_then(|lane| self.lane_tree(&lane.name));
+            let copy = tree.map(|tree| contracts::items(&tree, self.name())).transpose()?;
+            if !copy.iter().flatten().any(|own| own.id == item.id && own.ticked) {
+                let (line, id) = (item.line, &item.id);
+                let message = format!(
+                    "{file}:{line}: task {id} is ticked, but has not landed; clear its box"
+                );
+                problems.push(Problem::new(Rule::TickedByHand, message));
+            }
+        }
+        for name in self.body.lanes.keys().filter(|name| plan.lane(name).is_err()) {
+            if let Some(tree) = self.lane_tree(name) {
+                let message = format!(
+                    "{file}: lane {name} is open, and no `##` group has its name any more; restore \
+                     the heading, or drop the lane with `git worktree remove {}`",
+                    tree.root().display()
+                );
+                problems.push(Problem::new(Rule::LaneWithoutGroup, message));
+            }
+        }
+        plan.problems.extend(problems);
+        Ok(plan)
+    }
+
+    /// Why no lane may open or land now, the first thing to mend first.
+    pub(crate) fn plan_obstacles(&self, plan: &Plan) -> Refusable<Vec<Problem>> {
+        let mut obstacles: Vec<_> =
+            self.off_target().into_iter().chain(plan.problems.clone()).collect();
+        if plan.exists && self.awaits_critic(plan)?.is_some() {
+            obstacles
+                .push(Problem::new(Rule::PlanReview, "no critic has passed the plan as it is now"));
+        }
+        if self.state() != RunState::Planted && self.needs_plan_commit()? {
+            let message = "the plan or the run's records are not committed; run \
+                `shepherd lane commit --plan`";
+            obstacles.push(Problem::new(Rule::PlanUncommitted, message));
+        }
+        Ok(obstacles)
+    }
+
+    /// How the plan stands, unless it is passed. Once work has begun, the root answers for edits.
+    pub(crate) fn awaits_critic(&self, plan: &Plan) -> Refusable<Option<Standing>> {
+        if !matches!(self.state(), RunState::Planted | RunState::Planned) {
+            return Ok(None);
+        }
+        let standing = self.standing(&Subject::Plan, &self.content(plan, &Subject::Plan)?)?;
+        Ok(Some(standing).filter(|standing| *standing != Standing::Passed))
+    }
+
+    pub(crate) fn off_target(&self) -> Option<Problem> {
+        let target = &self.body.target;
+        if merge_began(&self.root).is_some() {
+            let message = format!(
+                "a merge is under way in {}; commit it, or run `git merge --abort` there",
+                self.root.root().display()
+            );
+            return Some(Problem::new(Rule::OffTarget, message));
+        }
+        (self.root.branch().as_ref() != Some(target)).then(|| {
+            let message = format!(
+                "the run lands on `{target}`, which is not checked out in {}; run \
+                 `git switch {target}` there",
+                self.root.root().display()
+            );
+            Problem::new(Rule::OffTarget, message)
+        })
+    }
+
+    pub(crate) fn needs_plan_commit(&self) -> Result<bool> {
+        Ok(self.run_record().is_stale() || !self.uncommitted_records()?.is_empty())
+    }
+
+    pub(crate) fn uncommitted_records(&self) -> Result<Vec<String>> {
+        let folders = [&*self.layout().change(), &self.layout().folder()];
+        Ok(self.root.git().changed_since("HEAD", &folders)?.into_iter().collect())
+    }
+
+    /// A plan that git ignores would reach no lane.
+    pub(crate) fn ignored_plan(&self) -> Result<Option<Problem>> {
+        let file = self.layout().plan();
+        Ok(self.root.git().ignores(&file)?.then(|| {
+            let message = format!(
+                "git ignores {file}, so no lane would have it; run `git add --force {file}`"
+            );
+            Problem::new(Rule::PlanIgnored, message)
+        }))
+    }
+}

@@ -1,0 +1,349 @@
+//! Where a lane and each of its tasks stand.
+
+use std::collections::BTreeSet;
+use std::fs;
+
+use anyhow::Result;
+use shepherd_contract::{Problem, few};
+use shepherd_policy::{Refusable, Refusal, Role, Rule};
+use shepherd_project::Project;
+use shepherd_project::ledger::Dispatch;
+use shepherd_project::ledger::runs::{CheckResult, LaneRecord};
+
+use crate::runs::content::{self, Files, within};
+use crate::runs::contracts::{self, Readiness};
+use crate::runs::lane::{conflicts, marked, merge_began};
+use crate::runs::plan::Plan;
+use crate::runs::review::{Content, Standing, Subject};
+use crate::runs::run::{FOLLOW_NEXT, Run};
+use crate::runs::schedule::{Item, Lane};
+
+/// The first thing that a lane lacks, in the order in which they are mended.
+#[derive(Debug)]
+pub(crate) enum LaneStage {
+    Landed,
+    /// Lanes that it comes after have not landed.
+    Waiting,
+    Unopened,
+    /// Holds the command that puts its work tree back on its branch.
+    OffBranch(String),
+    /// An agent is at work on the lane as a whole.
+    Busy,
+    Conflict(Vec<String>),
+    /// Holds the tasks that somebody has ticked or reworded in the lane's copy of the plan.
+    Altered(Vec<String>),
+    Uncommitted,
+    /// Holds each task that is not complete.
+    Tasks(Vec<(Item, TaskStage)>),
+    Behind,
+    Unchecked,
+    Failing(Vec<CheckResult>),
+    /// Holds the files that no review has passed.
+    Unreviewed(Vec<String>, Standing),
+    /// Holds the commit to land.
+    Ready(String),
+}
+
+/// The first thing that a task lacks.
+#[derive(Debug)]
+pub(crate) enum TaskStage {
+    /// A task that it comes after is not complete.
+    Blocked,
+    Busy,
+    /// The lane's copy of the plan is older than the root's.
+    Outdated,
+    /// Its contract has changed since it was started.
+    Drifted,
+    /// Holds what a writer who has been at it left undone.
+    Unwritten(Vec<Problem>),
+    /// The checks have not been run on the work as it is.
+    Unverified,
+    /// Only the user or the plan's keeper can mend these.
+    Stuck(Vec<Problem>),
+    Judged(Standing),
+}
+
+impl LaneStage {
+    /// Why the lane cannot land, as a clause.
+    pub(crate) fn in_words(&self, lane: &Lane) -> String {
+        match self {
+            Self::Landed => "it has landed already".to_owned(),
+            Self::Waiting => format!("it comes after {}, which must land first", few(&lane.after)),
+            Self::Unopened => "it is not open".to_owned(),
+            Self::OffBranch(_) => "its work tree is not on its branch".to_owned(),
+            Self::Busy => "an agent is still at work in it".to_owned(),
+            Self::Conflict(files) => format!("its merge conflicts in {}", few(files)),
+            Self::Altered(ids) => {
+                format!("its copy of the plan was edited by hand at {}", few(ids))
+            }
+            Self::Uncommitted => "it has uncommitted work".to_owned(),
+            Self::Tasks(open) => {
+                format!("these tasks are open: {}", few(open.iter().map(|(item, _)| &item.id)))
+            }
+            Self::Behind => "it lacks commits of the target branch".to_owned(),
+            Self::Unchecked => "its checks have not been run on the synced tree".to_owned(),
+            Self::Failing(failures) => {
+                let commands = failures.iter().map(|failure| format!("`{}`", failure.command));
+                format!("{} failed on the synced tree", few(commands))
+            }
+            Self::Unreviewed(files, _) => format!("no review has passed {}", few(files)),
+            Self::Ready(_) => "it is ready, and has not landed yet".to_owned(),
+        }
+    }
+}
+
+/// An open lane, as it is now.
+pub(crate) struct View<'a> {
+    pub(crate) run: &'a Run<'a>,
+    pub(crate) plan: &'a Plan,
+    pub(crate) lane: &'a Lane,
+    pub(crate) tree: Project,
+    /// The tasks in the lane's own copy of the plan.
+    pub(crate) items: Vec<Item>,
+    /// The agents at work in it.
+    pub(crate) live: Vec<Dispatch>,
+    /// All that it would change on the target branch, committed or not, but for records.
+    pub(crate) files: Files,
+    /// The newest commit of the target branch that it holds.
+    pub(crate) base: String,
+    kept: &'a LaneRecord,
+}
+
+impl<'p> Run<'p> {
+    pub(crate) fn view<'a>(&'a self, plan: &'a Plan, name: &str) -> Refusable<View<'a>> {
+        let lane = plan.lane(name)?;
+        let (Some(tree), Some(kept)) = (self.lane_tree(name), self.body.lanes.get(name)) else {
+            let reason = if plan.has_landed(lane) { "it has landed" } else { "it is not open" };
+            return Err(Refusal::new(
+                Rule::LaneNotOpen,
+                format_args!("work in lane {name}"),
+                reason,
+                FOLLOW_NEXT,
+            )
+            .into());
+        };
+        let base = tree.git().text(["merge-base", "HEAD", &self.target_ref()])?;
+        let mut paths = tree.git().changed_since(&base, &[])?;
+        paths.retain(|path| !self.layout().is_record(path, &plan.items));
+        let files = content::hashed(tree.root(), paths)?;
+        let mut live = self.live()?;
+        live.retain(|dispatch| dispatch.grant.lane.as_deref() == Some(name));
+        let items = contracts::items(&tree, self.name())?;
+        Ok(View { run: self, plan, lane, tree, items, live, files, base, kept })
+    }
+
+    pub(crate) fn lane_stage(&self, plan: &Plan, lane: &Lane) -> Refusable<LaneStage> {
+        if self.lane_tree(&lane.name).is_some() {
+            Ok(self.view(plan, &lane.name)?.stage()?)
+        } else if plan.has_landed(lane) {
+            Ok(LaneStage::Landed)
+        } else if lane.after.is_empty() {
+            Ok(LaneStage::Unopened)
+        } else {
+            Ok(LaneStage::Waiting)
+        }
+    }
+}
+
+impl View<'_> {
+    pub(crate) fn stage(&self) -> Result<LaneStage> {
+        let subject = Subject::Lane(self.lane.name.clone());
+        if let Some(command) = self.way_back_to_branch() {
+            return Ok(LaneStage::OffBranch(command));
+        }
+        if self.is_busy(&subject) {
+            return Ok(LaneStage::Busy);
+        }
+        if let Some(began) = merge_began(&self.tree) {
+            let files = conflicts(&self.tree)?;
+            // A deleted or binary file conflicts with no marker, so a coder must have been there.
+            let dispatches = self.run.dispatches()?;
+            let visited = dispatches
+                .iter()
+                .any(|coder| subject.is_written_by(&coder.grant) && coder.ended > Some(began));
+            let resolved = marked(&self.tree, &files).is_empty() && (visited || files.is_empty());
+            return Ok(if resolved { LaneStage::Uncommitted } else { LaneStage::Conflict(files) });
+        }
+        let altered = self.altered()?;
+        if !altered.is_empty() {
+            return Ok(LaneStage::Altered(altered));
+        }
+        if !self.newly_ticked()?.is_empty() {
+            return Ok(LaneStage::Uncommitted);
+        }
+        let mut open = Vec::new();
+        for item in self.lane.tasks.iter().filter_map(|id| self.plan.item(id)) {
+            if !self.is_ticked(&item.id) {
+                open.push((item.clone(), self.task_stage(item)?));
+            }
+        }
+        if !open.is_empty() {
+            return Ok(LaneStage::Tasks(open));
+        }
+        if !self.live.is_empty() {
+            return Ok(LaneStage::Busy);
+        }
+        if !self.dirty()?.is_empty() || self.record()?.is_stale() {
+            return Ok(LaneStage::Uncommitted);
+        }
+        if !self.is_synced()? {
+            return Ok(LaneStage::Behind);
+        }
+        let Some(checked) =
+            self.run.still_true(&self.tree, &self.items, self.kept.checked.as_ref())?
+        else {
+            return Ok(LaneStage::Unchecked);
+        };
+        let (failures, unreviewed): (Vec<_>, _) =
+            (checked.failures().cloned().collect(), self.unreviewed());
+        Ok(if !failures.is_empty() {
+            LaneStage::Failing(failures)
+        } else if !unreviewed.is_empty() {
+            LaneStage::Unreviewed(unreviewed, self.run.standing(&subject, &self.lane_content())?)
+        } else {
+            LaneStage::Ready(self.tree.git().text(["rev-parse", "HEAD"])?)
+        })
+    }
+
+    /// The tasks in which the lane's copy of the plan differs from the root's, other than by a tick
+    /// that the gate made. The copy lands with the lane, and no review covers it.
+    fn altered(&self) -> Result<Vec<String>> {
+        let (mut ticked, mut differing) = (Vec::new(), BTreeSet::new());
+        for own in &self.items {
+            let planned = self.plan.item(&own.id);
+            let is_ticked_by_hand = own.ticked
+                && !planned.is_some_and(|item| item.ticked)
+                && !contracts::was_completed(&self.tree, &self.run.task_ref(&own.id))?;
+            if is_ticked_by_hand && self.lane.tasks.contains(&own.id) {
+                ticked.push(own.id.clone());
+            } else if is_ticked_by_hand
+                || planned.is_none_or(|item| item.fingerprint != own.fingerprint)
+            {
+                differing.insert(own.id.clone());
+            }
+        }
+        let removed = self.plan.items.iter().filter(|item| self.own(&item.id).is_none());
+        differing.extend(removed.map(|item| item.id.clone()));
+        // Until the lane holds the root's plan, a difference may be the root's own edit.
+        if !differing.is_empty() && self.is_synced()? && self.run.uncommitted_records()?.is_empty()
+        {
+            ticked.extend(differing);
+        }
+        Ok(ticked)
+    }
+
+    fn task_stage(&self, item: &Item) -> Result<TaskStage> {
+        let subject = Subject::Task(item.id.clone());
+        if self.is_busy(&subject) {
+            return Ok(TaskStage::Busy);
+        }
+        if let Some(stage) = self.not_yet(item) {
+            return Ok(stage);
+        }
+        let standing = self.run.standing(&subject, &self.task_content(&item.id))?;
+        Ok(match contracts::readiness(&self.tree, &self.run.task_ref(&item.id))? {
+            Readiness::Drifted => TaskStage::Drifted,
+            _ if matches!(standing, Standing::Rejected | Standing::Revoked) => {
+                TaskStage::Judged(standing)
+            }
+            Readiness::Unstarted => TaskStage::Unwritten(Vec::new()),
+            Readiness::Unverified if self.files.keys().any(|path| within(&item.scope, path)) => {
+                TaskStage::Unverified
+            }
+            Readiness::Unverified => TaskStage::Unwritten(Vec::new()),
+            Readiness::Unfinished(problems) => TaskStage::Unwritten(problems),
+            Readiness::Stuck(problems) => TaskStage::Stuck(problems),
+            Readiness::Ready => TaskStage::Judged(standing),
+        })
+    }
+
+    /// Why no writer may take up `item`, a task of the root's plan, in this lane yet.
+    pub(crate) fn not_yet(&self, item: &Item) -> Option<TaskStage> {
+        let mut earlier = item.after.iter().filter(|id| !self.is_ticked(id)).peekable();
+        let is_current = self.own(&item.id).is_some_and(|own| own.fingerprint == item.fingerprint);
+        if !is_current || earlier.clone().any(|id| self.plan.done.contains(id)) {
+            Some(TaskStage::Outdated)
+        } else {
+            earlier.peek().map(|_| TaskStage::Blocked)
+        }
+    }
+
+    fn is_busy(&self, subject: &Subject) -> bool {
+        self.live
+            .iter()
+            .any(|live| subject.is_written_by(&live.grant) || subject.is_reviewed_by(&live.grant))
+    }
+
+    /// Whether a merge now would change files under somebody's hands.
+    pub(crate) fn is_in_use(&self) -> bool {
+        self.live
+            .iter()
+            .any(|live| live.grant.role.is_some_and(Role::is_writer) || live.grant.review.is_some())
+    }
+
+    fn own(&self, id: &str) -> Option<&Item> {
+        self.items.iter().find(|item| item.id == id)
+    }
+
+    pub(crate) fn is_ticked(&self, id: &str) -> bool {
+        self.own(id).is_some_and(|item| item.ticked)
+    }
+
+    /// The lane's tasks, as its own copy of the plan has them.
+    pub(crate) fn own_items(&self) -> impl Iterator<Item = &Item> {
+        self.lane.tasks.iter().filter_map(|id| self.own(id))
+    }
+
+    /// The tasks whose ticks are not committed.
+    pub(crate) fn newly_ticked(&self) -> Result<Vec<&Item>> {
+        let text = self.tree.git().file_at("HEAD", &self.run.layout().plan()).unwrap_or_default();
+        let committed = shepherd_contract::Plan::parse(text)?;
+        let is_new = |item: &&Item| {
+            item.ticked && !committed.task(&item.id).is_some_and(|task| task.checked)
+        };
+        Ok(self.own_items().filter(is_new).collect())
+    }
+
+    pub(crate) fn dirty(&self) -> Result<BTreeSet<String>> {
+        self.tree.git().changed_since("HEAD", &[])
+    }
+
+    pub(crate) fn is_synced(&self) -> Result<bool> {
+        Ok(self.base == self.tree.git().text(["rev-parse", &self.run.target_ref()])?)
+    }
+
+    pub(crate) fn unreviewed(&self) -> Vec<String> {
+        let files =
+            self.files.iter().filter(|(path, hash)| self.kept.approved.get(*path) != Some(hash));
+        files.map(|(path, _)| path.clone()).collect()
+    }
+
+    pub(crate) fn way_back_to_branch(&self) -> Option<String> {
+        let branch = self.run.layout().branch(&self.lane.name);
+        let tree = self.tree.root().to_string_lossy();
+        (self.tree.branch().as_ref() != Some(&branch))
+            .then(|| crate::runs::next::command(["git", "-C", &tree, "switch", &branch]))
+    }
+
+    pub(crate) fn task_content(&self, id: &str) -> Content {
+        let item = self.own(id);
+        let mut files = self.files.clone();
+        files.retain(|path, _| item.is_some_and(|item| within(&item.scope, path)));
+        let contract = item.and_then(|item| item.fingerprint.as_deref()).unwrap_or_default();
+        // A task that has only the plan to show is judged on that, or no redo could ever clear.
+        let plan = self.run.layout().plan();
+        let has_only_the_plan =
+            files.is_empty() && item.is_some_and(|item| within(&item.scope, &plan));
+        let plan = has_only_the_plan.then(|| fs::read_to_string(self.tree.root().join(plan)).ok());
+        let terms = [contract, &plan.flatten().unwrap_or_default()].concat();
+        Content {
+            digest: content::digest(&terms, &files),
+            in_lane: Some((self.lane.name.clone(), files)),
+        }
+    }
+
+    pub(crate) fn lane_content(&self) -> Content {
+        let in_lane = Some((self.lane.name.clone(), self.files.clone()));
+        Content { digest: content::digest("", &self.files), in_lane }
+    }
+}

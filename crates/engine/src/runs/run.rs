@@ -1,0 +1,263 @@
+//! Opening a run, finding the open one, and ending it.
+
+use anyhow::{Context, Result, anyhow};
+use shepherd_policy::{Actor, Refusable, Refusal, Role, Rule, TaskRef, ensure};
+use shepherd_project::Project;
+use shepherd_project::ledger::runs::{Lead, RunBody, RunHead, RunState};
+use shepherd_project::ledger::{Decision, Dispatch, State, Timestamp};
+
+use crate::runs::binding::{binds, reaches};
+use crate::runs::layout::Layout;
+use crate::runs::moved;
+
+const MAX_NAME_BYTES: usize = 100;
+
+pub(crate) const FOLLOW_NEXT: &str = "`shepherd run next` says what to do now.";
+
+/// One run, as the ledger last told of it.
+#[derive(Debug)]
+pub struct Run<'p> {
+    /// The caller's work tree. Only its connection is used, since the caller may be in a
+    /// transaction.
+    pub(crate) project: &'p Project,
+    /// The root's work tree.
+    pub(crate) root: Project,
+    pub(crate) head: RunHead,
+    pub(crate) body: RunBody,
+}
+
+impl<'p> Run<'p> {
+    /// Opens a run on the change `name`, or takes over the one that is open.
+    pub fn open(project: &'p Project, name: &str, lead: Option<Lead>) -> Refusable<Self> {
+        let plain = |c: char| c.is_alphanumeric() || matches!(c, '-' | '_' | '.');
+        ensure!(
+            name.len() <= MAX_NAME_BYTES
+                && name.starts_with(char::is_alphanumeric)
+                && name.chars().all(plain)
+                && project.git().bytes(["check-ref-format", &format!("refs/{name}")]).is_ok(),
+            "`{name}` cannot name a run; use up to {MAX_NAME_BYTES} letters, digits and hyphens, \
+             as in csv-export"
+        );
+        ensure!(project.is_initialised(), "Shepherd is not set up here; run `shepherd init` first");
+        moved::follow(project, name)?;
+        let (ledger, session) = (project.ledger()?, project.caller()?.session);
+        let (head, body) = ledger.transaction(|| -> Refusable<_> {
+            refuse_a_second(project, name)?;
+            let (head, mut body) = match ledger.run(name)? {
+                // An agent never loosens a run that a person set on every session.
+                Some((head, body)) if head.state.is_open() => {
+                    (RunHead { session: head.session.and(session), ..head }, body)
+                }
+                earlier => {
+                    let tree = project.root().to_owned();
+                    let head =
+                        RunHead { name: name.to_owned(), state: RunState::Planted, tree, session };
+                    let mut body = beginning(project)?;
+                    if let Some((_, kept)) =
+                        earlier.filter(|(old, _)| old.state == RunState::Abandoned)
+                    {
+                        (body.lanes, body.reviews) = (kept.lanes, kept.reviews);
+                    }
+                    (head, body)
+                }
+            };
+            body.lead = lead.or(body.lead);
+            ledger.save_run(&head, &body)?;
+            Ok((head, body))
+        })?;
+        let run = Self::new(project, head, body)?;
+        project.bury_orphans()?;
+        run.log(&format!("run open {name}"))?;
+        Ok(run)
+    }
+
+    /// The run that is open in this work tree, or that this lane belongs to.
+    pub fn here(project: &'p Project) -> Result<Option<Self>> {
+        let mut runs = project.ledger()?.open_runs()?.into_iter();
+        let head = runs.find(|head| reaches(head, project.root()));
+        head.map(|head| Self::named(project, &head.name)).transpose()
+    }
+
+    /// [`Run::here`], which must exist.
+    pub fn current(project: &'p Project) -> Result<Self> {
+        Self::here(project)?.map(Ok).unwrap_or_else(|| {
+            Err(match moved::moved_here(project)? {
+                Some(RunHead { name, tree, .. }) => anyhow!(
+                    "the run `{name}` was opened in {}, which has moved; run \
+                     `shepherd run open {name}` to carry it on here",
+                    tree.display()
+                ),
+                None => anyhow!(
+                    "no run is open in this work tree; open one with `shepherd run open CHANGE`"
+                ),
+            })
+        })
+    }
+
+    pub(crate) fn named(project: &'p Project, name: &str) -> Result<Self> {
+        let (head, body) = project.ledger()?.run(name)?.with_context(|| unknown(name))?;
+        Self::new(project, head, body)
+    }
+
+    pub(crate) fn new(project: &'p Project, head: RunHead, body: RunBody) -> Result<Self> {
+        let root = Project::at(&head.tree).with_context(|| {
+            format!("the work tree of the run `{}`, {}, is gone", head.name, head.tree.display())
+        })?;
+        Ok(Self { project, root, head, body })
+    }
+
+    /// The name of the run and of its change.
+    pub fn name(&self) -> &str {
+        &self.head.name
+    }
+
+    /// Its state.
+    pub fn state(&self) -> RunState {
+        self.head.state
+    }
+
+    /// Ends the run and takes back its agents' jobs. Every file, branch and work tree stays.
+    pub fn abandon(&mut self) -> Refusable<()> {
+        for name in self.body.lanes.keys() {
+            if let Some(tree) = self.lane_tree(name) {
+                crate::runs::contracts::abandon_all(&tree)?;
+            }
+        }
+        Ok(self.enter(RunState::Abandoned)?)
+    }
+
+    pub(crate) fn enter(&mut self, state: RunState) -> Result<()> {
+        let ledger = self.project.ledger()?;
+        ledger.transaction(|| {
+            self.update(|head, body| {
+                head.state = state;
+                body.ended = (!state.is_open()).then(Timestamp::now);
+            })?;
+            self.release(|_| !state.is_open())
+        })?;
+        self.log(&format!("run {} is {state}", self.name()))
+    }
+
+    /// Takes their jobs from the dispatches that `wanted` picks, for good.
+    pub(crate) fn release(&self, wanted: impl Fn(&Dispatch) -> bool) -> Result<()> {
+        for mut dispatch in self.dispatches()?.into_iter().filter(wanted) {
+            let ended = dispatch.ended;
+            dispatch.enter(State::Released);
+            dispatch.ended = ended.or(dispatch.ended);
+            self.project.ledger()?.save_dispatch(&mut dispatch)?;
+        }
+        Ok(())
+    }
+
+    /// Changes the stored run as it is now, since others may have changed it meanwhile.
+    pub(crate) fn update<T>(
+        &mut self,
+        change: impl FnOnce(&mut RunHead, &mut RunBody) -> T,
+    ) -> Result<T> {
+        let ledger = self.project.ledger()?;
+        ledger.transaction(|| {
+            (self.head, self.body) =
+                ledger.run(self.name())?.with_context(|| unknown(self.name()))?;
+            let value = change(&mut self.head, &mut self.body);
+            ledger.save_run(&self.head, &self.body)?;
+            Ok(value)
+        })
+    }
+
+    pub(crate) fn layout(&self) -> Layout<'_> {
+        Layout(self.name())
+    }
+
+    pub(crate) fn task_ref(&self, id: &str) -> TaskRef {
+        TaskRef { change: self.name().to_owned(), id: id.to_owned() }
+    }
+
+    /// The target branch, spelled so that no tag or file can stand for it.
+    pub(crate) fn target_ref(&self) -> String {
+        format!("refs/heads/{}", self.body.target)
+    }
+
+    /// Every dispatch of the run, oldest first.
+    pub(crate) fn dispatches(&self) -> Result<Vec<Dispatch>> {
+        Ok(self.own(self.project.ledger()?.all_dispatches()?))
+    }
+
+    /// The run's agents that are at work.
+    pub(crate) fn live(&self) -> Result<Vec<Dispatch>> {
+        Ok(self.own(self.project.live_dispatches()?))
+    }
+
+    fn own(&self, mut dispatches: Vec<Dispatch>) -> Vec<Dispatch> {
+        dispatches.retain(|dispatch| dispatch.grant.run.as_deref() == Some(self.name()));
+        dispatches
+    }
+
+    /// How many more writers may start.
+    pub(crate) fn free_places(&self) -> Result<usize> {
+        let writers =
+            self.live()?.iter().filter(|live| live.grant.role.is_some_and(Role::is_writer)).count();
+        Ok(self.root.config()?.spawn.max_parallel.max(1).saturating_sub(writers))
+    }
+
+    /// The dispatch of the child that runs this command, if a child does.
+    pub(crate) fn calling_child(&self) -> Result<Option<Dispatch>> {
+        if let Some(ticket) = self.project.own_ticket()? {
+            let Some(id) = ticket.actor.dispatch else { return Ok(None) };
+            return Ok(self.project.ledger()?.dispatch(id)?);
+        }
+        // Codex runs the commands that write to git with no ticket, but names the agent itself.
+        let Ok(agent) = std::env::var("CODEX_THREAD_ID") else { return Ok(None) };
+        Ok(self.live()?.into_iter().find(|live| live.agent.as_ref() == Some(&agent)))
+    }
+
+    /// Whether the caller is an agent of a session that the run does not bind.
+    pub(crate) fn caller_is_stranger(&self) -> Result<bool> {
+        let session = self.project.caller()?.session;
+        Ok(session.is_some_and(|session| !binds(&self.head, self.project.root(), &session)))
+    }
+
+    pub(crate) fn log(&self, what: &str) -> Result<()> {
+        let actor: Actor = match self.calling_child()? {
+            Some(child) => child.actor(),
+            None => self.project.caller()?,
+        };
+        let entry = Decision::command(actor, &self.head.tree, what);
+        Ok(self.project.ledger()?.log(&[entry])?)
+    }
+}
+
+fn unknown(name: &str) -> anyhow::Error {
+    anyhow!("there is no run called `{name}`")
+}
+
+/// A work tree has one open run, and so has a session, so that no command need name its run.
+fn refuse_a_second(project: &Project, name: &str) -> Refusable<()> {
+    let session = project.caller()?.session;
+    for other in project.ledger()?.open_runs()? {
+        let is_here = reaches(&other, project.root());
+        let is_mine = session.is_some() && other.session == session;
+        let clashes = if other.name == name { !is_here } else { is_here || is_mine };
+        if clashes && other.tree.exists() {
+            return Err(Refusal::new(
+                Rule::OneOpenRun,
+                format_args!("opening the run `{name}`"),
+                format!("the run `{}` is {} in {}", other.name, other.state, other.tree.display()),
+                "Finish it there with `shepherd run next`, or end it with `shepherd run abandon`.",
+            )
+            .into());
+        } else if clashes && let Some((head, body)) = project.ledger()?.run(&other.name)? {
+            project.ledger()?.save_run(&RunHead { state: RunState::Abandoned, ..head }, &body)?;
+        }
+    }
+    Ok(())
+}
+
+fn beginning(project: &Project) -> Result<RunBody> {
+    let target = project.branch().context(
+        "lanes need a branch to land on, and none is checked out; run `git switch -c NAME` first",
+    )?;
+    let base = project.git().text(["rev-parse", "--verify", "HEAD"]).map_err(|_| {
+        anyhow!("lanes start from a commit, and `{target}` has none; commit something first")
+    })?;
+    Ok(RunBody { target, base, opened: Timestamp::now(), ..RunBody::default() })
+}

@@ -1,0 +1,317 @@
+//! Whether a plan can be run, and in which order. No I/O.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Serialize;
+use shepherd_contract::Problem;
+use shepherd_policy::{Role, Rule, Scope};
+
+/// Every pair of open tasks is compared, which is quick up to here.
+const MAX_OPEN_TASKS: usize = 500;
+const MAX_OVERLAPS_SHOWN: usize = 20;
+const MAX_NAME_CHARS: usize = 32;
+
+/// A task, as far as a run cares.
+#[derive(Debug, Clone)]
+pub(crate) struct Item {
+    pub(crate) id: String,
+    pub(crate) title: String,
+    pub(crate) line: usize,
+    pub(crate) group: Option<String>,
+    pub(crate) ticked: bool,
+    pub(crate) scope: Scope,
+    pub(crate) after: Vec<String>,
+    pub(crate) role: Role,
+    pub(crate) commands: Vec<String>,
+    /// Whether its checks must be seen to fail before the work.
+    pub(crate) red_first: bool,
+    /// None if the task does not compile.
+    pub(crate) fingerprint: Option<String>,
+}
+
+/// One `##` group of a plan.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Lane {
+    /// The heading, as a name fit for a branch.
+    pub name: String,
+    /// Its tasks' ids, in file order.
+    pub tasks: Vec<String>,
+    /// The lanes that must land before it opens.
+    pub after: Vec<String>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Schedule {
+    pub(crate) lanes: Vec<Lane>,
+    /// The open tasks that can be worked on together, earliest first.
+    pub(crate) waves: Vec<Vec<String>>,
+    pub(crate) problems: Vec<Problem>,
+}
+
+/// Orders the items that are not `done`. `file` is the plan's path, for messages.
+pub(crate) fn schedule(
+    file: &str,
+    items: &[Item],
+    done: &BTreeSet<String>,
+    is_file: &dyn Fn(&str) -> bool,
+) -> Schedule {
+    let (mut lanes, lane_of) = group(items);
+    let mut problems = Vec::new();
+    let mut fault = |code, item: &Item, message: String| {
+        problems.push(Problem::new(code, format!("{file}:{}: {message}", item.line)));
+    };
+    let (open, lane_of): (Vec<&Item>, Vec<usize>) =
+        items.iter().zip(lane_of).filter(|(item, _)| !done.contains(&item.id)).unzip();
+    if let Some(item) = open.get(MAX_OPEN_TASKS) {
+        let message = format!("a run takes {MAX_OPEN_TASKS} open tasks at most; split the change");
+        fault(Rule::TooManyTasks, item, message);
+        return Schedule { lanes, waves: Vec::new(), problems };
+    }
+
+    let mut before = vec![BTreeSet::new(); open.len()];
+    let mut lanes_before = vec![BTreeSet::new(); lanes.len()];
+    for (at, item) in open.iter().enumerate().filter(|(_, item)| item.fingerprint.is_some()) {
+        let id = &item.id;
+        if item.scope.is_empty() {
+            fault(Rule::MissingTouch, item, format!("add `- Touch: PATHS` under task {id}"));
+        }
+        if item.commands.is_empty() {
+            fault(Rule::MissingRun, item, format!("add `- Run: COMMAND` under task {id}"));
+        }
+        for earlier in &item.after {
+            if let Some(other) = open.iter().position(|other| other.id == *earlier) {
+                before[at].insert(other);
+                if lane_of[other] != lane_of[at] {
+                    lanes_before[lane_of[at]].insert(lane_of[other]);
+                }
+            } else if !items.iter().any(|other| other.id == *earlier) {
+                let message =
+                    format!("task {id} comes after `{earlier}`, which is no task's id; correct it");
+                fault(Rule::UnknownAfter, item, message);
+            }
+        }
+    }
+    for (at, earlier) in lanes_before.iter().enumerate() {
+        lanes[at].after = earlier.iter().map(|other| lanes[*other].name.clone()).collect();
+    }
+
+    let cycle = match (order(&before), order(&lanes_before)) {
+        (Err(ring), _) => {
+            let ids = spell(&ring, |at| &open[at].id);
+            let message = format!("the tasks wait for each other ({ids}); remove one `After:`");
+            Some((Rule::Cycle, ring[0], message))
+        }
+        (_, Err(ring)) => lane_of.iter().position(|lane| *lane == ring[0]).map(|first| {
+            let names = spell(&ring, |at| &lanes[at].name);
+            let message = format!(
+                "the lanes wait for each other ({names}), and a lane lands whole; move a task to \
+                 another `##` group"
+            );
+            (Rule::LaneCycle, first, message)
+        }),
+        _ => None,
+    };
+    if let Some((code, at, message)) = cycle {
+        fault(code, open[at], message);
+        return Schedule { lanes, waves: Vec::new(), problems };
+    }
+
+    // A lane opens only once the lanes before it have landed, with all their tasks.
+    for (at, earlier) in before.iter_mut().enumerate() {
+        let waits_for = &lanes_before[lane_of[at]];
+        earlier.extend((0..open.len()).filter(|other| waits_for.contains(&lane_of[*other])));
+    }
+    let (wave_of, precedes) = closure(&before);
+    let pairs = (0..open.len()).flat_map(|second| (0..second).map(move |first| (first, second)));
+    let overlaps =
+        pairs.filter(|&(a, b)| !precedes[a][b] && !precedes[b][a]).filter_map(|(a, b)| {
+            Some((open[a], open[b], open[a].scope.overlap_given(&open[b].scope, is_file)?))
+        });
+    for (first, second, (one, other)) in overlaps.take(MAX_OVERLAPS_SHOWN) {
+        let (a, b) = (&first.id, &second.id);
+        let message = format!(
+            "tasks {a} (`{one}`) and {b} (`{other}`) could run at once and share a path; add \
+             `- After: {a}` under {b}, or narrow a `Touch`"
+        );
+        fault(Rule::Overlap, second, message);
+    }
+    let mut waves: BTreeMap<usize, Vec<String>> = BTreeMap::new();
+    for (item, wave) in open.iter().zip(wave_of) {
+        waves.entry(wave).or_default().push(item.id.clone());
+    }
+    Schedule { lanes, waves: waves.into_values().collect(), problems }
+}
+
+/// The lanes, and the index of each item's.
+fn group(items: &[Item]) -> (Vec<Lane>, Vec<usize>) {
+    let (mut lanes, mut lane_of) = (Vec::<Lane>::new(), Vec::new());
+    let (mut by_heading, mut taken) = (BTreeMap::new(), BTreeMap::<String, usize>::new());
+    for item in items {
+        let at = *by_heading.entry(&item.group).or_insert_with(|| {
+            let name = slug(item.group.as_deref().unwrap_or_default());
+            let count = *taken.entry(name.clone()).and_modify(|count| *count += 1).or_insert(1);
+            // No slug has an underscore, so this is no other lane's name.
+            let name = if count == 1 { name } else { format!("{name}_{count}") };
+            lanes.push(Lane { name, tasks: Vec::new(), after: Vec::new() });
+            lanes.len() - 1
+        });
+        lanes[at].tasks.push(item.id.clone());
+        lane_of.push(at);
+    }
+    (lanes, lane_of)
+}
+
+/// `2. CSV export` gives `csv-export`. A heading with no ASCII word gives its number.
+fn slug(heading: &str) -> String {
+    let heading = heading.to_ascii_lowercase();
+    let words: Vec<_> =
+        heading.split(|c: char| !c.is_ascii_alphanumeric()).filter(|w| !w.is_empty()).collect();
+    let first = words.iter().position(|word| word.contains(|c: char| c.is_ascii_alphabetic()));
+    let mut name = words[first.unwrap_or(0)..].join("-");
+    if name.len() > MAX_NAME_CHARS {
+        name.truncate(name[..=MAX_NAME_CHARS].rfind('-').unwrap_or(MAX_NAME_CHARS));
+    }
+    if name.is_empty() { "tasks".to_owned() } else { name }
+}
+
+/// The nodes, each after those that come before it, or else a ring of nodes that wait for each
+/// other.
+fn order(before: &[BTreeSet<usize>]) -> Result<Vec<usize>, Vec<usize>> {
+    let mut waiting: Vec<_> = before.iter().map(BTreeSet::len).collect();
+    let mut ready: Vec<_> = (0..before.len()).filter(|at| waiting[*at] == 0).collect();
+    let blocked: Vec<_> = (0..before.len()).filter(|at| waiting[*at] > 0).collect();
+    let mut ordered = Vec::new();
+    while let Some(at) = ready.pop() {
+        ordered.push(at);
+        for &later in blocked.iter().filter(|later| before[**later].contains(&at)) {
+            waiting[later] -= 1;
+            ready.extend((waiting[later] == 0).then_some(later));
+        }
+    }
+    let mut path = Vec::new();
+    let mut next = waiting.iter().position(|count| *count > 0);
+    while let Some(at) = next {
+        if let Some(start) = path.iter().position(|seen| *seen == at) {
+            return Err(path.split_off(start));
+        }
+        path.push(at);
+        next = before[at].iter().copied().find(|earlier| waiting[*earlier] > 0);
+    }
+    Ok(ordered)
+}
+
+fn spell<'a>(ring: &[usize], name: impl Fn(usize) -> &'a String) -> String {
+    let names: Vec<_> = ring.iter().chain(ring.first()).map(|at| name(*at).as_str()).collect();
+    names.join(" after ")
+}
+
+/// For a graph with no ring: each node's depth, and for each node, which others precede it.
+fn closure(before: &[BTreeSet<usize>]) -> (Vec<usize>, Vec<Vec<bool>>) {
+    let mut depth = vec![0; before.len()];
+    let mut precedes = vec![Vec::new(); before.len()];
+    for at in order(before).unwrap_or_default() {
+        let mut row = vec![false; before.len()];
+        for &earlier in &before[at] {
+            depth[at] = depth[at].max(depth[earlier] + 1);
+            row[earlier] = true;
+            row.iter_mut().zip(&precedes[earlier]).for_each(|(own, theirs)| *own |= theirs);
+        }
+        precedes[at] = row;
+    }
+    (depth, precedes)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    /// Each row is a group, an id, a `Touch` and an `After`.
+    fn plan(rows: &[(&str, &str, &str, &str)], done: &[&str]) -> Schedule {
+        let item = |(at, (group, id, touch, after)): (usize, &(&str, &str, &str, &str))| Item {
+            id: (*id).to_owned(),
+            title: String::new(),
+            line: at + 1,
+            group: Some((*group).to_owned()),
+            ticked: false,
+            scope: Scope::new(touch.split_whitespace()).unwrap(),
+            after: after.split_whitespace().map(str::to_owned).collect(),
+            role: Role::Coder,
+            commands: vec!["true".to_owned()],
+            red_first: false,
+            fingerprint: Some(String::new()),
+        };
+        let items: Vec<_> = rows.iter().enumerate().map(item).collect();
+        let done = done.iter().map(|id| (*id).to_owned()).collect();
+        schedule("tasks.md", &items, &done, &|path| path.contains('.'))
+    }
+
+    fn codes(schedule: &Schedule) -> Vec<Rule> {
+        schedule.problems.iter().map(|problem| problem.code).collect()
+    }
+
+    #[test]
+    fn a_lane_waits_for_all_of_the_lane_before_it() {
+        let rows =
+            [("A", "1", "a", ""), ("A", "2", "b", "1"), ("B", "3", "c", "1"), ("B", "4", "b", "")];
+        let schedule = plan(&rows, &[]);
+        assert_eq!(schedule.problems, []);
+        assert_eq!(schedule.waves, [vec!["1"], vec!["2"], vec!["3", "4"]]);
+        assert_eq!(schedule.lanes[1].after, ["a"]);
+        assert_eq!(plan(&rows, &["1", "2"]).lanes[1].after, [""; 0]);
+    }
+
+    #[test]
+    fn tasks_in_different_waves_can_still_run_at_once() {
+        let rows = [("A", "1", "a", ""), ("A", "2", "src/x.rs", "1"), ("B", "3", "src/**", "")];
+        assert_eq!(codes(&plan(&rows, &[])), [Rule::Overlap]);
+        assert_eq!(plan(&rows, &["3"]).problems, []);
+    }
+
+    #[test]
+    fn rings_are_spelled_out() {
+        let ring = plan(&[("A", "0", "z", "1"), ("A", "1", "a", "2"), ("A", "2", "b", "1")], &[]);
+        assert!(ring.problems[0].message.starts_with("tasks.md:2: "));
+        assert!(ring.problems[0].message.contains("(1 after 2 after 1)"));
+        assert_eq!(codes(&plan(&[("A", "1", "a", "1")], &[])), [Rule::Cycle]);
+        let lanes = [("A", "1", "a", ""), ("B", "2", "b", "1"), ("A", "3", "c", "2")];
+        assert_eq!(codes(&plan(&lanes, &[])), [Rule::LaneCycle]);
+    }
+
+    #[test]
+    fn headings_become_distinct_branch_names() {
+        let long = "5. Make the whole exporter faster than it ever was";
+        let headings = ["1. CSV export", "2) **CSV** export!", "3. 导出", "../..", long];
+        let rows: Vec<_> = headings.iter().map(|heading| (*heading, *heading, "a", "")).collect();
+        let names: Vec<_> = plan(&rows, &[]).lanes.into_iter().map(|lane| lane.name).collect();
+        assert_eq!(
+            names,
+            ["csv-export", "csv-export_2", "3", "tasks", "make-the-whole-exporter-faster"]
+        );
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            rng_seed: proptest::test_runner::RngSeed::Fixed(7),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn a_plan_that_verifies_has_safe_waves(
+            shape in prop::collection::vec((0..3_usize, 0..8_usize, prop::option::of(0..6_usize)), 1..7)
+        ) {
+            let digits = ["0", "1", "2", "3", "4", "5", "6", "7"];
+            let rows: Vec<_> = shape.iter().zip(digits)
+                .map(|(&(lane, path, after), id)| (digits[lane], id, digits[path], after.map_or("", |at| digits[at])))
+                .collect();
+            let schedule = plan(&rows, &[]);
+            let wave = |id: &str| schedule.waves.iter().position(|wave| wave.iter().any(|own| own == id));
+            for (_, id, path, after) in rows.iter().filter(|_| schedule.problems.is_empty()) {
+                prop_assert!(wave(id) > wave(after));
+                prop_assert!(rows.iter().all(|other| other.1 == *id || other.2 != *path || wave(other.1) != wave(id)));
+            }
+        }
+    }
+}

@@ -1,0 +1,52 @@
+//! `shepherd brief`: a job in the forms that a dispatch can carry.
+
+use anyhow::Result;
+use serde::Serialize;
+use shepherd_policy::{Job, Label, Refusable, Role, ensure};
+use shepherd_project::{Project, random, scope_in};
+
+use crate::tasks::Delegation;
+
+/// A job in the two forms that a dispatch can carry it in.
+#[derive(Debug, Serialize)]
+pub struct Brief {
+    /// The dispatch's name, which stands for the job where the prompt cannot be read.
+    pub label: Label,
+    /// The start of the dispatch's prompt.
+    pub brief: String,
+}
+
+/// Stores `job` under a new label. That grants nothing: the job is judged when it is dispatched.
+pub fn brief(project: &Project, role: Role, mut job: Job) -> Refusable<Brief> {
+    ensure!(
+        !role.is_root_profile(),
+        "{role} is a profile of the main agent, and is never dispatched"
+    );
+    job.scope = job.scope.map(|arguments| entries(project, arguments)).transpose()?;
+    job.scope.as_deref().map(|entries| scope_in(project.root(), entries)).transpose()?;
+    let mut lines = job.lines();
+    // A lane's task is judged in the lane's own tree, and a reader's task is only its subject.
+    if let Some(task) = job.task.as_ref().filter(|_| job.lane.is_none() && role.is_writer()) {
+        let delegation = Delegation::prepare(project, task)?;
+        delegation.require_role(role)?;
+        lines.push(format!("\n{}", delegation.brief));
+    }
+    let label = Label::new(random()?);
+    project.ledger()?.add_label(&label, role, job)?;
+    Ok(Brief { label, brief: lines.join("\n") })
+}
+
+/// An argument may be typed as a `Scope:` line is: a list, or `none`.
+fn entries(project: &Project, arguments: Vec<String>) -> Result<Vec<String>> {
+    let mut entries = Vec::new();
+    for argument in arguments {
+        let is_list = argument.contains([',', ';']) || argument == "none";
+        let listed = if is_list && !project.root().join(&argument).exists() {
+            Job::from_prompt(&format!("Scope: {argument}"))?.scope
+        } else {
+            None
+        };
+        entries.extend(listed.unwrap_or_else(|| vec![argument]));
+    }
+    Ok(entries)
+}

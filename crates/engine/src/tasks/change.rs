@@ -1,0 +1,256 @@
+//! A change's files, read from a work tree.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+pub(crate) use shepherd_contract::flags;
+pub(crate) use shepherd_contract::layout::folder;
+use shepherd_contract::layout::{CHANGES, tasks_file};
+use shepherd_contract::{
+    Capsule, Compilation, Defaults, KEEL_CONFIG, MAX_BYTES, Plan, Sources, Task, change_flag,
+    compile,
+};
+use shepherd_policy::{RepoPath, Scope, TaskRef};
+use shepherd_project::Project;
+use shepherd_project::layout::CONFIG;
+
+use crate::tasks::stamp::Stamp;
+
+/// What a capsule's `Touch` allows.
+pub fn scope_of(capsule: &Capsule) -> Result<Scope> {
+    Ok(Scope::new(capsule.globs())?)
+}
+
+/// The names of the changes that are not archived, sorted.
+pub(crate) fn active_changes(project: &Project) -> Vec<String> {
+    let entries = fs::read_dir(project.root().join(CHANGES)).into_iter().flatten().flatten();
+    let folders = entries
+        .filter(|entry| entry.path().is_dir())
+        .filter_map(|entry| entry.file_name().into_string().ok());
+    let mut names: Vec<_> =
+        folders.filter(|name| name != "archive" && !name.starts_with('.')).collect();
+    names.sort();
+    names
+}
+
+/// The text of a file of bounded size, or `None` if there is no such file.
+pub(crate) fn read_text(root: &Path, path: &str) -> Result<Option<String>> {
+    let file = root.join(path);
+    if !file.is_file() {
+        return Ok(None);
+    }
+    let mut bytes = Vec::new();
+    let read =
+        File::open(file).and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes));
+    read.with_context(|| format!("{path} cannot be read"))?;
+    ensure!(
+        bytes.len() <= MAX_BYTES,
+        "{path} is over the limit of {} MiB; split it",
+        MAX_BYTES >> 20
+    );
+    String::from_utf8(bytes).map(Some).or_else(|error| {
+        let line = error.as_bytes()[..error.utf8_error().valid_up_to()]
+            .split(|byte| *byte == b'\n')
+            .count();
+        bail!("{path}:{line}: this is not UTF-8 text; save the file as UTF-8")
+    })
+}
+
+/// The files of a work tree, with a record of each one that was read.
+#[derive(Debug)]
+struct Files {
+    root: PathBuf,
+    stamps: RefCell<BTreeMap<PathBuf, Stamp>>,
+    faults: RefCell<Vec<String>>,
+}
+
+impl Files {
+    /// The stamp is taken before the file is read, so an edit in between shows later as a change.
+    fn watch(&self, file: PathBuf) {
+        self.stamps.borrow_mut().entry(file).or_insert_with_key(|file| Stamp::of(file));
+    }
+
+    fn text(&self, path: &str) -> Result<Option<String>> {
+        self.watch(self.root.join(path));
+        read_text(&self.root, path)
+    }
+}
+
+impl Sources for Files {
+    fn read(&self, path: &str) -> Option<String> {
+        RepoPath::new(path).ok()?;
+        self.text(path).map_err(|fault| self.faults.borrow_mut().push(format!("{fault:#}"))).ok()?
+    }
+
+    fn exists(&self, path: &str) -> bool {
+        RepoPath::new(path)
+            .is_ok_and(|path| !path.as_str().is_empty() && self.root.join(path).exists())
+    }
+}
+
+/// One change of a work tree, with what its tasks inherit.
+#[derive(Debug)]
+pub struct Change {
+    name: String,
+    plan: Plan,
+    defaults: Defaults,
+    files: Files,
+}
+
+impl Change {
+    /// Reads the change called `name`. One with no `tasks.md` yet has no tasks.
+    pub fn load(project: &Project, name: &str) -> Result<Self> {
+        let known =
+            !name.contains('/') && name != "archive" && !name.starts_with('.') && !name.is_empty();
+        if !known || !project.root().join(folder(name)).is_dir() {
+            let names = active_changes(project);
+            let choice = if names.is_empty() {
+                "there are none".into()
+            } else {
+                format!("use one of: {}", names.join(", "))
+            };
+            bail!("there is no change `{name}` under {CHANGES}; {choice}");
+        }
+        Self::read(project, name)
+    }
+
+    /// Reads the folder `name` under `openspec/changes`, which may be an archived change.
+    pub(crate) fn read(project: &Project, name: &str) -> Result<Self> {
+        let files = Files {
+            root: project.root().into(),
+            stamps: RefCell::default(),
+            faults: RefCell::default(),
+        };
+        let path = tasks_file(name);
+        let plan = Plan::parse(files.text(&path)?.unwrap_or_default()).context(path)?;
+        project.config_files().into_iter().for_each(|file| files.watch(file));
+        let defaults = defaults(project, files.text(KEEL_CONFIG)?)?;
+        Ok(Self { name: name.into(), plan, defaults, files })
+    }
+
+    /// The folder's name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Its `tasks.md`.
+    pub fn plan(&self) -> &Plan {
+        &self.plan
+    }
+
+    pub(crate) fn defaults(&self) -> &Defaults {
+        &self.defaults
+    }
+
+    /// The path of its `tasks.md` from the work tree's root.
+    pub(crate) fn tasks_file(&self) -> String {
+        tasks_file(&self.name)
+    }
+
+    pub(crate) fn has(&self, file: &str) -> bool {
+        self.files.exists(&format!("{}/{file}", folder(&self.name)))
+    }
+
+    /// Whether it holds a delta `spec.md`.
+    pub(crate) fn has_specs(&self) -> bool {
+        fn holds_spec(dir: &Path, depth: usize) -> bool {
+            let mut entries = fs::read_dir(dir).into_iter().flatten().flatten();
+            dir.join("spec.md").is_file()
+                || (depth > 0 && entries.any(|entry| holds_spec(&entry.path(), depth - 1)))
+        }
+        holds_spec(&self.files.root.join(folder(&self.name)).join("specs"), 4)
+    }
+
+    pub(crate) fn contract(&self) -> shepherd_contract::Change<'_> {
+        shepherd_contract::Change {
+            name: &self.name,
+            plan: &self.plan,
+            config: &self.defaults,
+            sources: &self.files,
+        }
+    }
+
+    /// The task called `id`.
+    pub fn task(&self, id: &str) -> Result<&Task> {
+        let (flag, file) = (change_flag(&self.name), self.tasks_file());
+        self.plan.task(id).with_context(|| match self.plan.warnings().first() {
+            Some(warning) => format!("{file} has no task {id}; {}", warning.located(&file)),
+            None => format!("{file} has no task {id}; `shepherd task list {flag}` shows the ids"),
+        })
+    }
+
+    /// How the rest of Shepherd names `task`.
+    pub(crate) fn reference(&self, task: &Task) -> TaskRef {
+        TaskRef { change: self.name.clone(), id: task.id.clone() }
+    }
+
+    /// Compiles one of its tasks.
+    pub fn compile(&self, task: &Task) -> Compilation {
+        compile(&self.contract(), task)
+    }
+
+    /// The located warnings about its files and, if one is given, about a task's compilation.
+    pub fn warnings(&self, compilation: Option<&Compilation>) -> Vec<String> {
+        let file = self.tasks_file();
+        let own =
+            self.plan.warnings().iter().chain(compilation.into_iter().flat_map(|c| &c.warnings));
+        let mut all: Vec<_> = own.map(|warning| warning.located(&file)).collect();
+        all.extend(self.defaults.warnings());
+        all.extend(self.files.faults.borrow().iter().cloned());
+        all.dedup();
+        all
+    }
+
+    /// Every file read so far, as it was just before.
+    pub(crate) fn stamps(&self) -> Vec<(PathBuf, Stamp)> {
+        self.files.stamps.borrow().clone().into_iter().collect()
+    }
+
+    /// Replaces `tasks.md` in one step. The caller holds the ledger's write lock, and read this
+    /// change under it, so that two edits at once both survive.
+    pub(crate) fn rewrite(&self, text: &str) -> Result<()> {
+        let replace = || -> io::Result<()> {
+            let file = self.files.root.join(self.tasks_file()).canonicalize()?;
+            let mut new =
+                tempfile::NamedTempFile::new_in(file.parent().unwrap_or(&self.files.root))?;
+            new.write_all(text.as_bytes())?;
+            new.as_file().set_permissions(file.metadata()?.permissions())?;
+            new.as_file().sync_all()?;
+            new.persist(file).map(drop).map_err(Into::into)
+        };
+        if text == self.plan.text() {
+            return Ok(());
+        }
+        replace().with_context(|| format!("{} cannot be written", self.tasks_file()))
+    }
+}
+
+fn defaults(project: &Project, keel_config: Option<String>) -> Result<Defaults> {
+    let config = project.config()?;
+    Ok(Defaults::parse(&keel_config.unwrap_or_default()).overlaid(
+        config.authorize.as_deref(),
+        config.delegation.tier.as_deref(),
+        |value| place_in_config(project, value),
+    ))
+}
+
+/// The located complaints about the settings that tasks inherit, Shepherd's and Keel's.
+pub fn default_warnings(project: &Project) -> Result<Vec<String>> {
+    Ok(defaults(project, read_text(project.root(), KEEL_CONFIG)?)?.warnings())
+}
+
+/// The file and line of Shepherd's config on which `value` stands.
+fn place_in_config(project: &Project, value: &str) -> String {
+    let holds = |line: &str| {
+        line.split('#').next().is_some_and(|code| code.split(['"', '\'']).any(|part| part == value))
+    };
+    let place = |file: &PathBuf| {
+        let line = fs::read_to_string(file).ok()?.lines().position(holds)? + 1;
+        Some(format!("{}:{line}", file.strip_prefix(project.root()).unwrap_or(file).display()))
+    };
+    project.config_files().iter().rev().find_map(place).unwrap_or_else(|| CONFIG.into())
+}

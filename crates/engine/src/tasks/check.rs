@@ -1,0 +1,145 @@
+//! The same judgement for CI, from the repository alone.
+
+use std::collections::{HashMap, VecDeque};
+
+use anyhow::Result;
+use shepherd_contract::layout::{CHANGES, SPECS, folder, tasks_file};
+use shepherd_contract::{Evidence, Kind, Plan, Task, few};
+use shepherd_policy::{Actor, RepoPath, Rule, Scope};
+use shepherd_project::Project;
+use shepherd_project::layout::{REPORTS, RUNS};
+
+use crate::tasks::complete::reported;
+use crate::tasks::runner::Runner;
+use crate::tasks::verify::failure;
+use crate::tasks::{Change, GateReport, scope_of, tree};
+
+/// What tells of the work and is no part of it, so that no task need cover it.
+const RECORDS: [&str; 3] = [CHANGES, RUNS, REPORTS];
+
+/// Runs the checks of the tasks ticked since the branch left `base`, and fails on a changed file
+/// that none of them covers. `progress` hears of each command before it starts.
+pub fn check(project: &Project, base: &str, progress: &dyn Fn(&str)) -> Result<GateReport> {
+    let commit = tree::fork_point(project, base)?;
+    let changed = tree::changed_since(project, &commit)?;
+    let (mut report, mut scopes) = (GateReport::new("check", None), vec![Scope::new(RECORDS)?]);
+    for name in changed
+        .iter()
+        .filter_map(change_of)
+        .filter(|name| project.root().join(folder(name)).is_dir())
+    {
+        let change = Change::read(project, name)?;
+        // Archiving moves a change to `archive/<date>-<name>`, and merges its specs into the living
+        // ones.
+        let former =
+            name.strip_prefix("archive/").map(|dated| dated.splitn(4, '-').nth(3).unwrap_or(dated));
+        scopes.extend(former.map(|_| Scope::new([SPECS])).transpose()?);
+        let before = std::iter::once(name)
+            .chain(former)
+            .find_map(|name| project.git().file_at(&commit, &tasks_file(name)));
+        let before = Plan::parse(before.unwrap_or_default())?;
+        report.warnings.extend(change.warnings(None));
+        for task in newly_ticked(before.tasks(), change.plan().tasks()) {
+            report.selection.tasks.push(change.reference(task).to_string());
+            scopes.extend(judge(project, &change, task, former.is_some(), progress, &mut report)?);
+        }
+    }
+    let uncovered: Vec<_> = changed
+        .into_iter()
+        .filter(|path| !scopes.iter().any(|scope| scope.contains(path)))
+        .collect();
+    if !uncovered.is_empty() {
+        let fix = "undo that, or complete a task whose Touch names those paths";
+        report.fail(
+            Rule::OutsideTouch,
+            format!("no task ticked since {base} covers the change to {}; {fix}", few(&uncovered)),
+        );
+    }
+    Ok(report)
+}
+
+/// The change whose `tasks.md` is at `path`.
+fn change_of(path: &RepoPath) -> Option<&str> {
+    let name = path.as_str().strip_prefix(CHANGES)?.strip_prefix('/')?.strip_suffix("/tasks.md")?;
+    (!name.strip_prefix("archive/").unwrap_or(name).contains('/')).then_some(name)
+}
+
+/// The ticked tasks of `now` that were not ticked `before` with the same `Touch` and `Run`. Ids
+/// move and titles repeat, so each earlier task is paired with one present task at most: by id and
+/// title, then by title, then by id.
+fn newly_ticked<'a>(before: &[Task], now: &'a [Task]) -> Vec<&'a Task> {
+    let (mut before, mut unpaired): (Vec<_>, Vec<_>) =
+        (before.iter().collect(), now.iter().collect());
+    let mut found = Vec::new();
+    for (by_id, by_title) in [(true, true), (false, true), (true, false)] {
+        let key = |task: &Task| {
+            let name = (by_id.then(|| task.id.clone()), by_title.then(|| task.title.clone()));
+            (name, task.touch(), task.commands())
+        };
+        let mut earlier: HashMap<_, VecDeque<_>> = HashMap::new();
+        before.iter().for_each(|task| earlier.entry(key(task)).or_default().push_back(*task));
+        unpaired.retain(|task| {
+            let pair = earlier.get_mut(&key(task)).and_then(VecDeque::pop_front);
+            found.extend(pair.is_some_and(|pair| !pair.checked).then_some(*task));
+            pair.is_none()
+        });
+        before = earlier.into_values().flatten().collect();
+        before.sort_by_key(|task| task.line);
+    }
+    found.extend(unpaired);
+    found.retain(|task| task.checked);
+    found.sort_by_key(|task| task.line);
+    found
+}
+
+/// Judges one ticked task, and gives the scope that it covers.
+fn judge(
+    project: &Project,
+    change: &Change,
+    task: &Task,
+    archived: bool,
+    progress: &dyn Fn(&str),
+    report: &mut GateReport,
+) -> Result<Option<Scope>> {
+    let name = change.reference(task);
+    if task.kind() == Kind::Plain {
+        report.warnings.push(format!(
+            "{name} has no `Touch:`, so its tick is self-reported and covers no file"
+        ));
+        return Ok(None);
+    }
+    let compilation = change.compile(task);
+    report.add(compilation.diagnostics);
+    let Some(capsule) = compilation.capsule else { return Ok(Scope::new(task.touch()).ok()) };
+    report.label_self_reported(&capsule);
+    match task.kind() {
+        // A fingerprint holds the change's folder, so an archived anchor cannot match.
+        Kind::Full if archived => {
+            report.add(Evidence::of(task).problems(&change.contract(), &capsule))
+        }
+        Kind::Full => report.add(reported(change, task, &capsule)),
+        _ => {}
+    }
+    let (scope, fingerprint) = (scope_of(&capsule)?, capsule.fingerprint().value);
+    let runner = Runner {
+        project,
+        actor: &Actor::default(),
+        scope: &scope,
+        fingerprint: &fingerprint,
+        red: false,
+        progress,
+    };
+    let content = tree::hash(&tree::content(project, &scope)?);
+    for wanted in &capsule.run {
+        let mut run = runner.run_unrecorded(wanted)?;
+        if !run.passed() {
+            report.fail(
+                Rule::RunFailed,
+                format!("{name} is ticked, but {}; fix that, or untick it", failure(&run)),
+            );
+        }
+        run.content.clone_from(&content);
+        report.runs.push(run);
+    }
+    Ok(Some(scope))
+}

@@ -1,0 +1,117 @@
+//! The `change-close` gate.
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+use shepherd_contract::{Capsule, Kind, Problem, Task, expectation_coverage};
+use shepherd_policy::{Rule, TaskRef};
+use shepherd_project::Project;
+use shepherd_project::ledger::tasks::{Attempt, Stage};
+
+use crate::tasks::attempts::{attempts, needs_ledger};
+use crate::tasks::change::{flags, folder};
+use crate::tasks::complete::reported;
+use crate::tasks::report::TaskContract;
+use crate::tasks::{Change, GateReport};
+
+/// What a change is being closed for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum CloseAction {
+    /// Merging its delta specs into the living ones.
+    Sync,
+    /// Moving it to the archive.
+    Archive,
+}
+
+/// Judges whether every task of a change is done. A tick alone proves nothing: a task with a
+/// contract must have passed `task-complete` under that contract, in any work tree.
+pub fn change_close(project: &Project, change: &Change, action: CloseAction) -> Result<GateReport> {
+    let (mut report, tasks) =
+        (GateReport::new("change-close", Some(change.name())), change.plan().tasks());
+    let file = change.tasks_file();
+    if tasks.is_empty() {
+        report.fail(Rule::MissingTasks, format!("{file} has no task; add a `- [ ] 1.1 ...` line"));
+    }
+    let attempts = attempts(project)?;
+    let newest: HashMap<_, _> = attempts.iter().map(|attempt| (&attempt.task, attempt)).collect();
+    let mut plain = 0;
+    for task in tasks {
+        let name = change.reference(task);
+        report.selection.tasks.push(task.id.clone());
+        if !task.checked {
+            report.fail(
+                Rule::IncompleteTask,
+                format!("{file}:{}: task {} is not complete; finish it first", task.line, task.id),
+            );
+        } else if task.kind() == Kind::Plain
+            && newest.get(&name).is_none_or(|last| last.stage == Stage::Abandoned)
+        {
+            plain += 1;
+        } else {
+            let contract = change.compile(task);
+            report.add(contract.diagnostics.clone());
+            if let Some(capsule) = &contract.capsule {
+                report.label_self_reported(capsule);
+                if task.kind() == Kind::Full {
+                    report.add(reported(change, task, capsule));
+                }
+                report.add(unearned(&name, task, capsule, newest.get(&name).copied()));
+            }
+            report.contracts.push(TaskContract { task: task.id.clone(), contract });
+        }
+    }
+    report.warnings.extend(change.warnings(None));
+    if plain > 0 {
+        report.warnings.push(format!(
+            "{plain} of the ticks are self-reported: those tasks have no `Touch:` or `Run:`"
+        ));
+    }
+    let mut missing = Vec::new();
+    if !change.has_specs() {
+        missing.push((Rule::MissingDeltaSpec, "specs/<capability>/spec.md"));
+    }
+    if action == CloseAction::Archive {
+        missing.extend(
+            ["proposal.md", "design.md"]
+                .into_iter()
+                .filter(|name| !change.has(name))
+                .map(|name| (Rule::MissingArtifact, name)),
+        );
+    }
+    let missing = missing.into_iter().map(|(code, name)| {
+        Problem::new(code, format!("{} has no {name}; add it", folder(change.name())))
+    });
+    // Keel's demands on a change hold only where its tasks are written Keel's way.
+    if tasks.iter().any(|task| task.kind() == Kind::Full) {
+        report.add(expectation_coverage(&change.contract()).into_iter().chain(missing));
+    } else {
+        report.warnings.extend(missing.map(|problem| problem.message));
+    }
+    Ok(report)
+}
+
+/// Why a ticked box does not show that the task passed its gate.
+fn unearned(
+    name: &TaskRef,
+    task: &Task,
+    capsule: &Capsule,
+    newest: Option<&Attempt>,
+) -> Option<Problem> {
+    let (code, reason) = match newest.map(|attempt| (attempt.stage, &attempt.fingerprint)) {
+        Some((Stage::Completed, passed)) if *passed == capsule.fingerprint().value => return None,
+        Some((Stage::Completed, _)) => {
+            (Rule::ContractDrift, "its contract has changed since it was completed")
+        }
+        Some((Stage::Active, _)) => (Rule::UnverifiedCompletion, "it is still started"),
+        _ if needs_ledger(task, capsule) => {
+            (Rule::UnverifiedCompletion, "this clone has no record that it passed task-complete")
+        }
+        _ => return None,
+    };
+    let flags = flags(name);
+    let fix = format!(
+        "run `shepherd gate task-start {flags}`, `shepherd verify {flags}` and \
+         `shepherd gate task-complete {flags}`"
+    );
+    Some(Problem::new(code, format!("task {} is ticked, but {reason}; {fix}", task.id)))
+}

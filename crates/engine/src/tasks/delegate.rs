@@ -1,0 +1,127 @@
+//! Handing a task to another agent.
+
+use anyhow::{Context, Result};
+use shepherd_contract::{Capsule, DelegationView, Evidence, Kind, Problem, Projection, Task};
+use shepherd_policy::{Actor, Refusable, Refusal, Role, Rule, Scope, TIERS, TaskRef};
+use shepherd_project::Project;
+use shepherd_project::ledger::tasks::Holder;
+
+use crate::tasks::attempts::stored_attempt;
+use crate::tasks::guard::stored_capsule;
+use crate::tasks::start::{StartOptions, judge, open, work};
+use crate::tasks::{Change, scope_of};
+
+/// A task that is fit to be delegated, and what its delegate gets.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Delegation {
+    /// The task.
+    pub task: TaskRef,
+    /// Its `Touch`.
+    pub scope: Scope,
+    /// The role that it asks for.
+    pub role: Option<Role>,
+    /// The tier that it, or else the repository, asks for.
+    pub tier: Option<String>,
+    /// Why it may add a duplicate symbol.
+    pub justify_new: Option<String>,
+    /// What the delegate is told.
+    pub brief: String,
+    needs_anchor: bool,
+}
+
+fn refusal(task: &TaskRef, problems: &[Problem]) -> Result<(), Refusal> {
+    let Some(first) = problems.first() else { return Ok(()) };
+    let reasons: Vec<_> =
+        problems.iter().map(|problem| problem.message.trim_end_matches('.')).collect();
+    Err(Refusal::new(first.code, task, reasons.join(". "), "Then dispatch it again."))
+}
+
+/// A tier, of the repository or of the task, that names nothing. No other is put in its place.
+pub(crate) fn unknown_tier(change: &Change, task: &Task, capsule: &Capsule) -> Option<Problem> {
+    let own = capsule
+        .delegation
+        .as_ref()
+        .filter(|declared| !TIERS.contains(&declared.tier.as_str()))
+        .map(|declared| {
+            let (file, known) = (change.tasks_file(), TIERS.join(", "));
+            format!("{file}:{}: `{}` is no delegation tier; use {known}", task.line, declared.tier)
+        });
+    own.or_else(|| change.defaults().unknown_tier().map(Into::into))
+        .map(|message| Problem::new(Rule::UnknownTier, message))
+}
+
+impl Delegation {
+    /// Judges a `Task:` dispatch, and changes nothing. The error is a [`Refusal`] if the task is
+    /// unfit.
+    pub fn prepare(project: &Project, task: &TaskRef) -> Refusable<Self> {
+        let unknown = |fault: anyhow::Error| {
+            Refusal::new(
+                Rule::UnknownTask,
+                task,
+                format!("{fault:#}"),
+                "Correct that, then dispatch it again.",
+            )
+        };
+        let change = Change::load(project, &task.change).map_err(unknown)?;
+        let entry = change.task(&task.id).map_err(unknown)?;
+        if entry.checked {
+            let remedy = "Untick it to have it done again, or dispatch another task.";
+            return Err(
+                Refusal::new(Rule::TaskTicked, task, "its box is already ticked", remedy).into()
+            );
+        }
+        let (mut report, capsule) = judge(project, &change, task, true)?;
+        report.add(capsule.as_ref().and_then(|capsule| unknown_tier(&change, entry, capsule)));
+        let anchor = Evidence::of(entry).anchor();
+        if let Some(capsule) = capsule.as_ref().filter(|_| anchor.is_some() && report.passed()) {
+            report.add(Evidence::of(entry).anchor_problem(&change.contract(), capsule));
+        }
+        refusal(task, &report.problems)?;
+        let capsule = capsule.with_context(|| format!("{task} does not compile"))?;
+        Ok(Self {
+            task: task.clone(),
+            scope: scope_of(&capsule)?,
+            role: capsule.role.as_deref().and_then(Role::from_address),
+            tier: capsule.delegation.as_ref().map(|declared| declared.tier.clone()),
+            justify_new: capsule.justify_new.clone(),
+            brief: brief_text(task, &capsule),
+            // A delegate cannot write tasks.md, so the start records the anchor that completion
+            // needs.
+            needs_anchor: entry.kind() == Kind::Full && anchor.is_none(),
+        })
+    }
+
+    /// Refuses a role other than the one that the task asks for.
+    pub fn require_role(&self, role: Role) -> Result<(), Refusal> {
+        let Some(wanted) = self.role.filter(|wanted| *wanted != role) else { return Ok(()) };
+        let reason = format!("{} is a {wanted}'s task", self.task);
+        Err(Refusal::new(Rule::TaskRole, &self.task, reason, format!("Give it to a {wanted}.")))
+    }
+
+    /// Starts the task's guard for `dispatcher`, or keeps the one that it has.
+    pub fn start(&self, project: &Project, dispatcher: &Actor) -> Refusable<()> {
+        let holder = dispatcher.session.clone().map_or(Holder::Terminal, Holder::Dispatcher);
+        let options = StartOptions { record: self.needs_anchor, no_guard: false };
+        Ok(refusal(&self.task, &open(project, dispatcher, &self.task, holder, options)?.problems)?)
+    }
+}
+
+fn brief_text(task: &TaskRef, capsule: &Capsule) -> String {
+    let mut projection = Projection::new(capsule, "task-complete");
+    projection.delegation = DelegationView::of(capsule);
+    format!(
+        "{}\n{}. Then report what you did and saw; whoever dispatched you completes the task. \
+         If it needs a file outside Touch, stop and say which.",
+        projection.text(),
+        work(task, capsule)
+    )
+}
+
+/// What the delegate of a started task is told: the contract as it was at the start.
+pub fn delegate_brief(project: &Project, task: &TaskRef) -> Result<String> {
+    match stored_attempt(project, task)? {
+        Some(guard) => Ok(brief_text(task, &stored_capsule(project, &guard)?)),
+        None => Ok(format!("Shepherd task {task} is not active, so you can only read and report.")),
+    }
+}

@@ -1,0 +1,134 @@
+//! What a gate answers.
+
+use serde::Serialize;
+use shepherd_contract::{Capsule, Compilation, Problem, Status};
+use shepherd_policy::{Rule, TaskRef};
+use shepherd_project::ledger::tasks::CheckRun;
+
+use crate::tasks::GuardReport;
+
+/// The answer of a gate, of `verify` or of `check`.
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct GateReport {
+    schema_version: u32,
+    /// Which gate.
+    pub gate: &'static str,
+    /// What `problems` amount to.
+    pub status: Status,
+    /// What was judged.
+    pub selection: Judged,
+    /// Why it does not pass.
+    pub problems: Vec<Problem>,
+    /// What deserves a look.
+    pub warnings: Vec<String>,
+    /// The task's compilation.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub contract: Option<Compilation>,
+    /// Each task's, when several are judged.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) contracts: Vec<TaskContract>,
+    /// The guard that was started.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub guard: Option<GuardReport>,
+    /// What became of the anchor.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub record: Option<Recorded>,
+    /// The runs that the answer rests on.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub runs: Vec<CheckRun>,
+    /// The checks for which there is only the worker's word.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub self_reported: Vec<SelfReported>,
+    /// What to do now.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub next: Option<String>,
+}
+
+/// The change and tasks that a gate judged.
+#[derive(Debug, Serialize)]
+pub struct Judged {
+    /// The change; none if the tasks may belong to several.
+    pub change: Option<String>,
+    /// The tasks' ids, or with no change, their full names.
+    pub tasks: Vec<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct TaskContract {
+    pub(crate) task: String,
+    pub(crate) contract: Compilation,
+}
+
+/// What `--record` did to a task's `Contract:` line.
+#[derive(Debug, Serialize)]
+pub struct Recorded {
+    /// `recorded`, `rerecorded` or `unchanged`.
+    pub status: &'static str,
+    pub(crate) path: String,
+    pub(crate) previous: Option<String>,
+}
+
+/// A check that no `Run` backs.
+#[derive(Debug, Serialize)]
+pub struct SelfReported {
+    /// The task's id.
+    pub task: String,
+    /// The check's label.
+    pub label: String,
+    /// The check.
+    pub check: String,
+}
+
+impl GateReport {
+    pub(crate) fn new(gate: &'static str, change: Option<&str>) -> Self {
+        Self {
+            schema_version: 1,
+            gate,
+            status: Status::Pass,
+            selection: Judged { change: change.map(Into::into), tasks: Vec::new() },
+            problems: Vec::new(),
+            warnings: Vec::new(),
+            contract: None,
+            contracts: Vec::new(),
+            guard: None,
+            record: None,
+            runs: Vec::new(),
+            self_reported: Vec::new(),
+            next: None,
+        }
+    }
+
+    pub(crate) fn about(gate: &'static str, task: &TaskRef) -> Self {
+        let mut report = Self::new(gate, Some(&task.change));
+        report.selection.tasks.push(task.id.clone());
+        report
+    }
+
+    pub(crate) fn add(&mut self, problems: impl IntoIterator<Item = Problem>) {
+        self.problems.extend(problems);
+        self.status = Status::of(&self.problems);
+    }
+
+    pub(crate) fn fail(&mut self, code: Rule, message: impl Into<String>) {
+        self.add([Problem::new(code, message)]);
+    }
+
+    /// Whether nothing is wrong.
+    pub fn passed(&self) -> bool {
+        self.status == Status::Pass
+    }
+
+    pub(crate) fn label_self_reported(&mut self, capsule: &Capsule) {
+        self.self_reported.extend(capsule.self_reported().map(|check| SelfReported {
+            task: capsule.task.id.clone(),
+            label: check.label.clone(),
+            check: check.check.clone(),
+        }));
+        if capsule.run.is_empty() && capsule.verification.commands.is_empty() {
+            let id = &capsule.task.id;
+            self.warnings.push(format!("task {id} has no `Run:`, so its result is self-reported"));
+        }
+    }
+}

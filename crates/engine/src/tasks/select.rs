@@ -1,0 +1,105 @@
+//! Which task a command means.
+
+use anyhow::{Result, bail};
+use shepherd_contract::layout::CHANGES;
+use shepherd_policy::{Actor, TaskRef};
+use shepherd_project::Project;
+
+use crate::tasks::Change;
+use crate::tasks::change::active_changes;
+use crate::tasks::guard::{active_anywhere, guards};
+
+/// The `--change` and `--task` of a command, either of which may be left out.
+#[derive(Debug, Clone, Default)]
+pub struct Selection {
+    /// The change's name.
+    pub change: Option<String>,
+    /// The task's id, or `change#id`.
+    pub task: Option<String>,
+}
+
+impl From<&TaskRef> for Selection {
+    fn from(task: &TaskRef) -> Self {
+        Self { change: Some(task.change.clone()), task: Some(task.id.clone()) }
+    }
+}
+
+impl Selection {
+    /// The change and the id that are spelled out.
+    pub(crate) fn parts(&self) -> (Option<&str>, Option<&str>) {
+        match self.task.as_deref().and_then(|task| task.split_once('#')) {
+            Some((change, id)) => (Some(change), Some(id)),
+            None => (self.change.as_deref(), self.task.as_deref()),
+        }
+    }
+
+    pub(crate) fn admits(&self, task: &TaskRef) -> bool {
+        let (change, id) = self.parts();
+        change.is_none_or(|change| change == task.change) && id.is_none_or(|id| id == task.id)
+    }
+
+    /// The other work tree in which the named task, or else the caller's own, is started, if there
+    /// is just one and it is not started here.
+    pub fn elsewhere(&self, project: &Project, actor: &Actor) -> Result<Option<Project>> {
+        let meant = |task: &TaskRef| {
+            self.admits(task) && (self.task.is_some() || actor.task.as_ref() == Some(task))
+        };
+        if guards(project)?.iter().any(|guard| meant(&guard.task)) {
+            return Ok(None);
+        }
+        let active = active_anywhere(project)?.into_iter().filter(|attempt| meant(&attempt.task));
+        let mut trees: Vec<_> = active.filter_map(|attempt| Project::at(&attempt.tree)).collect();
+        Ok(trees.pop().filter(|_| trees.is_empty()))
+    }
+
+    /// The change that is named, or else the only one.
+    pub fn change(&self, project: &Project) -> Result<Change> {
+        if let (Some(name), _) = self.parts() {
+            return Change::load(project, name);
+        }
+        match &active_changes(project)[..] {
+            [only] => Change::load(project, only),
+            [] => bail!("there is no change; write a plan in {CHANGES}/<change>/tasks.md"),
+            names => {
+                bail!("there are several changes; pass --change with one of: {}", names.join(", "))
+            }
+        }
+    }
+
+    /// The task that is named, or else the first that is not ticked.
+    pub fn next(&self, project: &Project) -> Result<TaskRef> {
+        let change = self.change(project)?;
+        if let (_, Some(id)) = self.parts() {
+            return Ok(change.reference(change.task(id)?));
+        }
+        match change.plan().tasks().iter().find(|task| !task.checked) {
+            Some(task) => Ok(change.reference(task)),
+            None => bail!("{} has no open task; name one with --task", change.tasks_file()),
+        }
+    }
+
+    /// The task that is named, or else the caller's own, the only started one, or the next.
+    pub fn current(&self, project: &Project, actor: &Actor) -> Result<TaskRef> {
+        let mut started: Vec<_> = guards(project)?.into_iter().map(|guard| guard.task).collect();
+        started.retain(|task| self.admits(task));
+        let own = actor.task.as_ref().filter(|own| self.admits(own));
+        match (own, &started[..]) {
+            (Some(task), _) if actor.dispatch.is_some() => Ok(task.clone()),
+            (_, [only]) => Ok(only.clone()),
+            (_, []) => self.next(project),
+            (Some(task), _) if self.task.is_none() && own_alone(project, actor)? => {
+                Ok(task.clone())
+            }
+            (_, several) => {
+                let names: Vec<_> = several.iter().map(ToString::to_string).collect();
+                bail!("several tasks are started; pass --task with one of: {}", names.join(", "))
+            }
+        }
+    }
+}
+
+/// Whether exactly one task binds the main agent `actor`.
+fn own_alone(project: &Project, actor: &Actor) -> Result<bool> {
+    let Some(session) = &actor.session else { return Ok(false) };
+    Ok(crate::tasks::binding(project, session)?.is_some_and(|standing| standing.tasks.len() == 1))
+}

@@ -1,0 +1,299 @@
+//! Starting a task.
+
+use anyhow::Result;
+use shepherd_contract::{Capsule, Evidence, Kind, Problem, Task, invalidates};
+use shepherd_policy::{Actor, Rule, TaskRef};
+use shepherd_project::Project;
+use shepherd_project::ledger::Timestamp;
+use shepherd_project::ledger::tasks::{Attempt, Holder, Part, Stage};
+
+use crate::tasks::baseline::Baseline;
+use crate::tasks::change::flags;
+use crate::tasks::guard::{as_problem, drift, guard_of, guards, log};
+use crate::tasks::report::Recorded;
+use crate::tasks::{Change, GateReport, GuardReport, binding, keel, rival_task, scope_of};
+
+/// How `task-start` runs.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct StartOptions {
+    /// Write the fingerprint on the task's `Contract:` line.
+    pub record: bool,
+    /// Only judge the contract, and bind nobody.
+    pub no_guard: bool,
+}
+
+/// Judges a task's contract and, if it holds, stores it with a baseline of the tree. Starting a
+/// started task takes it over, and keeps its baseline and evidence.
+pub fn task_start(
+    project: &Project,
+    actor: &Actor,
+    task: &TaskRef,
+    options: StartOptions,
+) -> Result<GateReport> {
+    let holder = match &actor.session {
+        None => Holder::Terminal,
+        Some(session) if actor.agent.is_some() || actor.dispatch.is_some() => {
+            Holder::Dispatcher(session.clone())
+        }
+        Some(session) => Holder::Agent(session.clone()),
+    };
+    if options.no_guard && !options.record {
+        return Ok(judge(project, &Change::load(project, &task.change)?, task, false)?.0);
+    }
+    open(project, actor, task, holder, options)
+}
+
+pub(crate) fn open(
+    project: &Project,
+    actor: &Actor,
+    task: &TaskRef,
+    holder: Holder,
+    options: StartOptions,
+) -> Result<GateReport> {
+    let ledger = project.ledger()?;
+    // Git may be slow, so the baseline is taken before the lock that every hook call waits on.
+    let (started, baseline) = (Timestamp::now(), Baseline::take(project)?);
+    ledger.transaction(|| {
+        let change = Change::load(project, &task.change)?;
+        let entry = change.task(&task.id)?;
+        let (mut report, capsule) = judge(project, &change, task, !options.no_guard)?;
+        let Some(capsule) = capsule else { return Ok(report) };
+        let existing = guard_of(project, task)?;
+        if !options.no_guard {
+            report.add(widening(project, task, &holder)?);
+            if existing.is_none() {
+                report.add(rival_dispatch(project, actor, task, &capsule)?);
+            }
+        }
+        if options.record && report.passed() {
+            report.record = record(&change, entry, &capsule)?;
+            if report.record.is_none() && entry.kind() == Kind::Full {
+                let message = format!(
+                    "{}:{}: add `- Contract: pending` under `Evidence:`",
+                    change.tasks_file(),
+                    entry.line
+                );
+                report.fail(Rule::RecordRefused, message);
+            }
+        }
+        if options.no_guard || !report.passed() {
+            return Ok(report);
+        }
+        for spent in spent_guards(project)? {
+            keel::release(project, &spent)?;
+        }
+        let mut attempt = Attempt {
+            id: None,
+            task: task.clone(),
+            title: capsule.task.title.clone(),
+            tree: project.root().into(),
+            fingerprint: capsule.fingerprint().value,
+            scope: scope_of(&capsule)?,
+            holder: successor(existing.as_ref().map(|old| &old.holder), holder),
+            stage: Stage::Active,
+            started,
+            ended: None,
+        };
+        let resumed = existing.filter(|old| old.id.is_some());
+        if let Some(old) = &resumed {
+            (attempt.id, attempt.started) = (old.id, old.started);
+        }
+        ledger.save_attempt(&mut attempt)?;
+        if resumed.is_none() {
+            ledger.set_attempt_part(&attempt, Part::Capsule, &capsule)?;
+            ledger.set_attempt_part(&attempt, Part::Baseline, &baseline)?;
+        }
+        log(
+            project,
+            actor,
+            if resumed.is_some() { "task resume" } else { "task start" },
+            task,
+            &attempt.title,
+        )?;
+        report.guard = Some(GuardReport::started(&attempt));
+        report.next = Some(steps(task, &capsule));
+        Ok(report)
+    })
+}
+
+/// Who holds a task after `new` has opened it. An agent cannot loosen a hold by opening it again.
+fn successor(old: Option<&Holder>, new: Holder) -> Holder {
+    match (old, new) {
+        (Some(Holder::Terminal), _) => Holder::Terminal,
+        (Some(Holder::Agent(old)), Holder::Dispatcher(new)) if *old == new => Holder::Agent(new),
+        (_, new) => new,
+    }
+}
+
+/// What a task's worker does next.
+pub(crate) fn steps(task: &TaskRef, capsule: &Capsule) -> String {
+    format!("{}, then run `shepherd gate task-complete {}`.", work(task, capsule), flags(task))
+}
+
+/// The part of [`steps`] that a delegate does too.
+pub(crate) fn work(task: &TaskRef, capsule: &Capsule) -> String {
+    let flags = flags(task);
+    if capsule.run.is_empty() {
+        "Do the work".into()
+    } else if capsule.verification.strategy.is_red_green() {
+        format!(
+            "Write the check and run `shepherd verify --red {flags}`; do the work until \
+             `shepherd verify {flags}` passes"
+        )
+    } else {
+        format!("Do the work until `shepherd verify {flags}` passes")
+    }
+}
+
+/// The start gate, with no side effect. `guarded` adds what only matters if the scope is to be
+/// held.
+pub(crate) fn judge(
+    project: &Project,
+    change: &Change,
+    task: &TaskRef,
+    guarded: bool,
+) -> Result<(GateReport, Option<Capsule>)> {
+    let (mut report, entry) = (GateReport::about("task-start", task), change.task(&task.id)?);
+    let compilation = change.compile(entry);
+    report.add(compilation.diagnostics.clone());
+    report.warnings = change.warnings(Some(&compilation));
+    if entry.kind() == Kind::Full {
+        report.add(invalidates(&change.contract()));
+    }
+    let capsule = compilation.capsule.clone();
+    report.contract = Some(compilation);
+    let Some(capsule) = capsule else { return Ok((report, None)) };
+    report.label_self_reported(&capsule);
+    report.add(unmet_order(change, entry, &capsule));
+    report.warnings.extend(shared_touch(change, entry, &capsule));
+    if entry.checked {
+        report.warnings.push(format!(
+            "task {} is already ticked; untick it before changing its files",
+            task.id
+        ));
+    }
+    if let Some(guard) = guard_of(project, task)? {
+        report.add(
+            drift(project, &guard, change)?
+                .map(|refusal| as_problem(Rule::ContractDrift, &refusal)),
+        );
+    }
+    if guarded {
+        let mut except = spent_guards(project)?;
+        except.push(task.clone());
+        report.add(
+            rival_task(project, &scope_of(&capsule)?, &except)?
+                .map(|refusal| as_problem(Rule::ScopeOverlap, &refusal)),
+        );
+    }
+    Ok((report, Some(capsule)))
+}
+
+/// Keel leaves its manifest behind when a task is ticked, and the next start replaces it.
+fn spent_guards(project: &Project) -> Result<Vec<TaskRef>> {
+    let ticked = |task: &TaskRef| {
+        Change::load(project, &task.change)
+            .map_or(true, |change| change.plan().task(&task.id).is_some_and(|task| task.checked))
+    };
+    Ok(guards(project)?
+        .into_iter()
+        .filter(|guard| guard.id.is_none() && ticked(&guard.task))
+        .map(|guard| guard.task)
+        .collect())
+}
+
+/// A main agent that a task binds would widen its own scope by starting another.
+fn widening(project: &Project, task: &TaskRef, holder: &Holder) -> Result<Option<Problem>> {
+    let Holder::Agent(session) = holder else { return Ok(None) };
+    let (bound, spent) = (
+        binding(project, session)?.map(|standing| standing.tasks).unwrap_or_default(),
+        spent_guards(project)?,
+    );
+    let other = bound.iter().find(|other| !spent.contains(other)).filter(|_| !bound.contains(task));
+    Ok(other.map(|other| {
+        let message = format!(
+            "you are on task {other}; finish it first with `shepherd gate task-complete {}`",
+            flags(other)
+        );
+        Problem::new(Rule::TaskInProgress, message)
+    }))
+}
+
+/// A live agent, other than the caller or one on this task, whose claim overlaps the task's
+/// `Touch`.
+pub(crate) fn rival_dispatch(
+    project: &Project,
+    actor: &Actor,
+    task: &TaskRef,
+    capsule: &Capsule,
+) -> Result<Option<Problem>> {
+    let live = project.live_dispatches()?;
+    let mut except: Vec<_> = live
+        .iter()
+        .filter(|other| other.grant.task.as_ref() == Some(task))
+        .map(|other| other.id)
+        .collect();
+    let parent = |id: &_| live.iter().find(|other| other.id == *id)?.parent;
+    except.extend(std::iter::successors(actor.dispatch, parent));
+    Ok(project.rival_claim(project.root(), &scope_of(capsule)?, &except)?.map(|(rival, entry)| {
+        let fix = format!("wait for it, or if it is gone run `shepherd release {}`", rival.id);
+        Problem::new(
+            Rule::ScopeOverlap,
+            format!(
+                "{} is at work on `{entry}`, which overlaps this task's Touch; {fix}",
+                rival.actor()
+            ),
+        )
+    }))
+}
+
+fn unmet_order(change: &Change, task: &Task, capsule: &Capsule) -> Vec<Problem> {
+    let place = format!("{}:{}", change.tasks_file(), task.line);
+    let unmet = |id: &String| match change.plan().task(id).filter(|_| *id != task.id) {
+        None => Some(Problem::new(
+            Rule::UnknownAfter,
+            format!("{place}: `After:` names {id}, which is no other task; fix the id"),
+        )),
+        Some(earlier) if earlier.checked => None,
+        Some(_) => Some(Problem::new(
+            Rule::AfterIncomplete,
+            format!("{place}: task {} comes after {id}; complete that first", task.id),
+        )),
+    };
+    capsule.after.iter().filter_map(unmet).collect()
+}
+
+/// Two red-green tasks with the same files are often one behaviour, split into test and code.
+fn shared_touch(change: &Change, task: &Task, capsule: &Capsule) -> Option<String> {
+    if !capsule.verification.strategy.is_red_green() {
+        return None;
+    }
+    let globs = task.touch();
+    let twin = change
+        .plan()
+        .tasks()
+        .iter()
+        .find(|other| other.line != task.line && other.touch() == globs)?;
+    Some(format!(
+        "red-green task {} has the same Touch as {}; check that each can go from red to green \
+         alone",
+        task.id, twin.id
+    ))
+}
+
+/// Writes the anchor, if the task has a `Contract:` line.
+pub(crate) fn record(change: &Change, task: &Task, capsule: &Capsule) -> Result<Option<Recorded>> {
+    let Some(text) = change.plan().anchored(task, &capsule.fingerprint().anchor()) else {
+        return Ok(None);
+    };
+    let previous = Evidence::of(task).anchor();
+    let status = match &previous {
+        Some(anchor) if capsule.is_anchored_by(anchor) => "unchanged",
+        Some(_) => "rerecorded",
+        None => "recorded",
+    };
+    if status != "unchanged" {
+        change.rewrite(&text)?;
+    }
+    Ok(Some(Recorded { status, path: change.tasks_file(), previous }))
+}

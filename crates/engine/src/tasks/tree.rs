@@ -1,0 +1,156 @@
+//! What a work tree holds, and what has changed in it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::{self, File};
+use std::io;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use sha2::{Digest, Sha256};
+use shepherd_contract::layout::CHANGES;
+use shepherd_policy::{RepoPath, Scope};
+use shepherd_project::Project;
+use shepherd_project::layout::{LANES, RUNS, STATE};
+
+use crate::tasks::keel::MANIFEST;
+
+/// Each file's digest.
+pub(crate) type Digests = BTreeMap<RepoPath, String>;
+
+/// A summary of what is at `path`: its content and whether it is executable.
+pub(crate) fn digest(project: &Project, path: &RepoPath) -> String {
+    let each: Vec<_> =
+        project.git().files_called(path.as_str()).iter().map(|file| digest_of(file)).collect();
+    if each.is_empty() { "absent".into() } else { each.join(" ") }
+}
+
+fn digest_of(file: &Path) -> String {
+    let mut hasher = Sha256::new();
+    let Ok(found) = file.symlink_metadata() else { return "absent".into() };
+    let kind = if found.is_symlink() {
+        fs::read_link(file)
+            .map(|target| hasher.update(target.as_os_str().as_bytes()))
+            .map(|()| "link")
+    } else if found.is_file() {
+        let copied = File::open(file).and_then(|mut file| io::copy(&mut file, &mut hasher));
+        copied.map(|_| if found.mode() & 0o100 == 0 { "file" } else { "program" })
+    } else {
+        return "other".into();
+    };
+    match kind {
+        Ok(kind) => format!("{kind}:{}", hex::encode(hasher.finalize())),
+        Err(_) => format!("unreadable:{}:{}.{}", found.size(), found.ctime(), found.ctime_nsec()),
+    }
+}
+
+/// Whether Shepherd or Keel keeps its own records at `path`.
+pub(crate) fn is_bookkeeping(path: &RepoPath) -> bool {
+    let under = |dir: &str| Path::new(path.as_str()).starts_with(dir);
+    [MANIFEST, STATE, RUNS, LANES].into_iter().any(under)
+}
+
+pub(crate) fn paths(names: impl IntoIterator<Item = String>) -> Result<BTreeSet<RepoPath>> {
+    names.into_iter().filter(|name| !name.is_empty()).map(|name| Ok(RepoPath::new(name)?)).collect()
+}
+
+/// The files that git tracks or would track, those of submodules included.
+fn listed(
+    project: &Project,
+    scope: &Scope,
+    prefix: &Path,
+    found: &mut Vec<RepoPath>,
+) -> Result<()> {
+    let staged = project.git().items(["ls-files", "-z", "--stage"])?;
+    let staged = staged
+        .iter()
+        .filter_map(|entry| Some((entry.split_once('\t')?.1, entry.starts_with("160000"))));
+    let others = project.git().items(["ls-files", "-z", "--others", "--exclude-standard"])?;
+    for (name, nested) in
+        staged.chain(others.iter().map(|name| (name.as_str(), name.ends_with('/'))))
+    {
+        let path = RepoPath::new(prefix.join(name))?;
+        if !nested {
+            found.extend(scope.contains(&path).then_some(path));
+        } else if Scope::new([format!("{path}/")])
+            .is_ok_and(|inside| inside.overlap(scope).is_some())
+            && !is_bookkeeping(&path)
+        {
+            for inner in project.git().files_called(name).iter().filter_map(|at| Project::at(at)) {
+                listed(&inner, scope, path.as_ref(), found)?;
+            }
+        }
+    }
+    Ok(())
+}
+
+/// The files in `scope`. Ignored files count only if the scope spells them out, and no `tasks.md`
+/// counts, since ticks and reports are written there after the checks have run.
+pub(crate) fn content(project: &Project, scope: &Scope) -> Result<Digests> {
+    let spelled = scope.globs().chain(scope.spelled_paths());
+    let mut files: Vec<_> = spelled.filter_map(|glob| RepoPath::new(glob).ok()).collect();
+    files.retain(|path| scope.contains(path) && project.root().join(path).is_file());
+    listed(project, scope, Path::new(""), &mut files)?;
+    let is_plan = |path: &RepoPath| {
+        path.as_str().starts_with(CHANGES) && path.as_str().ends_with("/tasks.md")
+    };
+    let files = files.into_iter().filter(|path| !is_bookkeeping(path) && !is_plan(path));
+    Ok(files
+        .map(|path| (digest(project, &path), path))
+        .filter(|(digest, _)| digest != "absent")
+        .map(|(d, p)| (p, d))
+        .collect())
+}
+
+/// One hash for a set of files.
+pub(crate) fn hash(files: &Digests) -> String {
+    let add = |hasher: Sha256, (path, digest): (&RepoPath, &String)| {
+        hasher.chain_update(format!("{path}\0{digest}\0"))
+    };
+    hex::encode(files.iter().fold(Sha256::new(), add).finalize())
+}
+
+/// The commit at which the present branch left `reference`.
+pub(crate) fn fork_point(project: &Project, reference: &str) -> Result<String> {
+    project.git().text(["merge-base", "--end-of-options", reference, "HEAD"]).with_context(|| {
+        format!(
+            "`{reference}` is no commit that shares history with HEAD; in a shallow clone, fetch \
+             more history"
+        )
+    })
+}
+
+/// The paths at which the work tree differs from `commit`. A rename counts at both ends.
+pub(crate) fn changed_since(project: &Project, commit: &str) -> Result<BTreeSet<RepoPath>> {
+    let mut changed = paths(changed_files(project, commit)?)?;
+    changed.retain(|path| !is_bookkeeping(path));
+    Ok(changed)
+}
+
+/// Git lists a submodule as one path. That stays only where its files cannot be compared, as when
+/// it is new or not checked out.
+fn changed_files(project: &Project, commit: &str) -> Result<BTreeSet<String>> {
+    let git = project.git();
+    let mut names = git.changed_since(commit, &[])?;
+    if !project.root().join(".gitmodules").exists() {
+        return Ok(names);
+    }
+    // By default, one that has only gained untracked files is not listed at all.
+    let diff = ["-c", "diff.ignoreSubmodules=none", "diff", "--name-only", "-z", commit, "--"];
+    names.extend(git.items(diff)?);
+    let within = |name: &str| {
+        let inner = Project::at(&project.root().join(name))?;
+        let pinned = git.text(["rev-parse", &format!("{commit}:{name}")]).ok()?;
+        let files = changed_files(&inner, &pinned).ok()?;
+        Some(files.iter().map(|file| format!("{name}/{file}")).collect())
+    };
+    Ok(names.into_iter().flat_map(|name| within(&name).unwrap_or_else(|| vec![name])).collect())
+}
+
+/// The present commit or, before the first, the empty tree.
+pub(crate) fn head(project: &Project) -> Result<String> {
+    let git = project.git();
+    git.text(["rev-parse", "--verify", "HEAD"])
+        .or_else(|_| git.text(["hash-object", "-t", "tree", "--stdin"]))
+}

@@ -1,0 +1,218 @@
+//! Running a task's checks, and what the runs prove.
+
+use std::collections::BTreeSet;
+
+use shepherd_contract::{Capsule, Problem, Run};
+use shepherd_policy::{Actor, Refusable, Refusal, RepoPath, Role, Rule, TaskRef};
+use shepherd_project::Project;
+use shepherd_project::layout::CONFIG;
+use shepherd_project::ledger::tasks::{Attempt, CheckRun, Holder};
+
+use crate::tasks::attempts::{not_started, stored_attempt};
+use crate::tasks::change::flags;
+use crate::tasks::guard::{as_problem, drift, guard_of, log, stored_capsule};
+use crate::tasks::runner::Runner;
+use crate::tasks::start::{StartOptions, open};
+use crate::tasks::{Change, GateReport, tree};
+
+/// Runs the `Run` commands that a task was started with, under its scope, and records each. With
+/// `red`, a failure is what is expected. `progress` hears of each command before it starts.
+pub fn verify(
+    project: &Project,
+    actor: &Actor,
+    task: &TaskRef,
+    red: bool,
+    progress: &dyn Fn(&str),
+) -> Refusable<GateReport> {
+    // The commands write within the task's scope, which a writer on another job must not borrow.
+    if actor.role.is_some_and(Role::is_writer) && actor.task.as_ref() != Some(task) {
+        let remedy =
+            "Run the commands that you need directly, or ask whoever dispatched you to verify it.";
+        return Err(Refusal::new(Rule::TaskCustody, task, "it is not your task", remedy).into());
+    }
+    let mut report = GateReport::about("verify", task);
+    if guard_of(project, task)?.is_some_and(|guard| guard.id.is_none()) {
+        // Evidence hangs on a record in the ledger, which a task that Keel started does not have
+        // yet.
+        report.add(open(project, actor, task, Holder::Terminal, StartOptions::default())?.problems);
+    }
+    let Some(attempt) = stored_attempt(project, task)? else {
+        report.add(report.passed().then(|| as_problem(Rule::TaskNotStarted, &not_started(task))));
+        return Ok(report);
+    };
+    if let Some(refusal) = drift(project, &attempt, &Change::load(project, &task.change)?)? {
+        report.add([as_problem(Rule::ContractDrift, &refusal)]);
+        return Ok(report);
+    }
+    let capsule = stored_capsule(project, &attempt)?;
+    report.label_self_reported(&capsule);
+    let wanted: Vec<_> = capsule.run.iter().filter(|run| !red || capsule.may_be_red(run)).collect();
+    let actor = Actor { task: Some(task.clone()), ..actor.clone() };
+    let runner = Runner {
+        project,
+        actor: &actor,
+        scope: &attempt.scope,
+        fingerprint: &attempt.fingerprint,
+        red,
+        progress,
+    };
+    let mut pass = Pass::run(&runner, &wanted)?;
+    if pass.is_outdated_by_itself() && !red {
+        // A later command rewrote files that an earlier one had passed on, as a formatter does.
+        pass = Pass::run(&runner, &wanted)?;
+        pass.settle();
+    }
+    project.ledger()?.add_check_runs(&attempt, &pass.runs)?;
+    report.warnings.extend(pass.notes);
+    report.runs = pass.runs;
+    judge(&attempt, &wanted, red, &pass.content, &mut report);
+    let outcome = format!(
+        "{} of {} passed",
+        report.runs.iter().filter(|run| run.passed()).count(),
+        report.runs.len()
+    );
+    log(project, &actor, if red { "verify --red" } else { "verify" }, task, &outcome)?;
+    if report.passed() {
+        let flags = flags(task);
+        report.next = Some(match actor.role {
+            _ if red => format!("Make it pass, then run `shepherd verify {flags}`."),
+            Some(Role::Coder | Role::Worker | Role::Auditor) => {
+                "Report this to whoever dispatched you.".into()
+            }
+            _ => format!("Run `shepherd gate task-complete {flags}`."),
+        });
+    }
+    Ok(report)
+}
+
+fn judge(attempt: &Attempt, wanted: &[&Run], red: bool, content: &str, report: &mut GateReport) {
+    if !red {
+        let runs = wanted.iter().zip(&report.runs);
+        report.add(
+            runs.filter_map(|(wanted, run)| unproven(&attempt.task, wanted, Some(run), content))
+                .collect::<Vec<_>>(),
+        );
+    } else if !report.runs.iter().any(CheckRun::is_red) {
+        let fix = "write a check that fails without the change, and run `shepherd verify --red` \
+            before making it";
+        report.fail(
+            Rule::RedNotObserved,
+            format!("no `Run` command failed within its time limit; {fix}"),
+        );
+    }
+}
+
+/// One run of each command, in order.
+struct Pass {
+    runs: Vec<CheckRun>,
+    notes: Vec<String>,
+    /// The hash of `Touch` at the end.
+    content: String,
+    /// Something other than the commands changed `Touch` meanwhile.
+    disturbed: bool,
+}
+
+impl Pass {
+    fn run(runner: &Runner<'_>, wanted: &[&Run]) -> Refusable<Self> {
+        let mut before = tree::content(runner.project, runner.scope)?;
+        let mut pass = Self {
+            runs: Vec::new(),
+            notes: Vec::new(),
+            content: tree::hash(&before),
+            disturbed: false,
+        };
+        for wanted in wanted {
+            let mut ran = runner.run(wanted)?;
+            let after = tree::content(runner.project, runner.scope)?;
+            let changed: BTreeSet<&RepoPath> = before
+                .keys()
+                .chain(after.keys())
+                .filter(|path| before.get(path) != after.get(path))
+                .collect();
+            let own_work = changed.into_iter().all(|path| ran.wrote(path));
+            pass.disturbed |= !own_work;
+            pass.content = tree::hash(&after);
+            // What a command wrote itself is part of what it passed on; anyone else's edit is not.
+            ran.record.content = tree::hash(if own_work { &after } else { &before });
+            pass.runs.push(ran.record);
+            pass.notes.extend(ran.note);
+            before = after;
+        }
+        Ok(pass)
+    }
+
+    fn is_outdated_by_itself(&self) -> bool {
+        !self.disturbed
+            && self.runs.iter().all(CheckRun::passed)
+            && self.runs.iter().any(|run| run.content != self.content)
+    }
+
+    /// What the commands still change on a second pass is their output, which no pass would settle.
+    fn settle(&mut self) {
+        if self.is_outdated_by_itself() {
+            self.runs.iter_mut().for_each(|run| run.content.clone_from(&self.content));
+        }
+    }
+}
+
+/// How a run that did not pass ended.
+pub(crate) fn failure(run: &CheckRun) -> String {
+    match run.exit_status {
+        Some(status) => format!("`{}` failed with exit status {status}", run.command),
+        None => {
+            format!("`{}` ran out of time (`[verify] timeout_seconds` in {CONFIG})", run.command)
+        }
+    }
+}
+
+/// Why the `last` run of a command does not show that it passes on `content`.
+pub(crate) fn unproven(
+    task: &TaskRef,
+    wanted: &Run,
+    last: Option<&CheckRun>,
+    content: &str,
+) -> Option<Problem> {
+    let (command, verify) = (&wanted.command, format!("run `shepherd verify {}`", flags(task)));
+    match last {
+        None => Some(Problem::new(
+            Rule::MissingRun,
+            format!("`{command}` has not been run under this contract; {verify}"),
+        )),
+        Some(run) if !run.passed() => Some(Problem::new(
+            Rule::RunFailed,
+            format!("{}; fix that, then {verify}", failure(run)),
+        )),
+        Some(run) if run.content != content => Some(Problem::new(
+            Rule::StaleEvidence,
+            format!("files in Touch changed after `{command}` passed; {verify} again"),
+        )),
+        Some(_) => None,
+    }
+}
+
+/// The reds that a red-green task lacks: one for each new check that a `Run` backs, or else any
+/// one.
+pub(crate) fn missing_reds(task: &TaskRef, capsule: &Capsule, runs: &[CheckRun]) -> Vec<Problem> {
+    let eligible = capsule
+        .run
+        .iter()
+        .filter(|run| capsule.verification.strategy.is_red_green() && capsule.may_be_red(run));
+    let mut labels: BTreeSet<_> = eligible.map(|run| &run.label).collect();
+    if labels.iter().any(|label| label.is_some()) {
+        labels.remove(&None);
+    }
+    labels.retain(|label| !runs.iter().any(|run| run.is_red() && run.label == **label));
+    let fix = format!(
+        "take the fix out, run `shepherd verify --red {0}`, put it back, and run \
+         `shepherd verify {0}`",
+        flags(task)
+    );
+    let problem = |label: &Option<String>| {
+        let check = label.as_deref().unwrap_or("its check");
+        Problem::new(
+            Rule::MissingStrategyEvidence,
+            format!("the task is red-green, and no red is recorded for {check}; {fix}"),
+        )
+    };
+    labels.into_iter().map(problem).collect()
+}

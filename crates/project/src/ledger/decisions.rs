@@ -1,0 +1,237 @@
+//! The log: every decision, and every change that a shell command made or tried.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use rusqlite::params;
+use serde::{Deserialize, Serialize};
+use shepherd_policy::{Actor, Refusal};
+
+use crate::ledger::json::Json;
+use crate::ledger::{Error, Ledger, Result, Timestamp};
+
+/// Past this size, whoever appends to the spool moves it into the database.
+const SPOOL_LIMIT: u64 = 1 << 20;
+const YEAR_MICROS: i64 = 365 * 24 * 60 * 60 * 1_000_000;
+const MAX_TEXT_BYTES: usize = 4096;
+
+/// One entry of the log.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Decision {
+    /// When it was made.
+    pub at: Timestamp,
+    /// Whom it concerns.
+    pub actor: Actor,
+    /// The work tree.
+    pub tree: PathBuf,
+    /// What was tried.
+    pub action: Action,
+    /// The command, the agent type, or the path: relative to `tree` if it is inside.
+    pub subject: String,
+    /// What came of it.
+    pub outcome: Outcome,
+    /// The rule that refused it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rule: Option<String>,
+    /// That rule's halt code.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub halt_code: Option<String>,
+    /// Why, or any other particulars.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+}
+
+/// The kind of thing that was tried.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum Action {
+    /// An editing tool writes a path.
+    Edit,
+    /// A shell command.
+    Shell,
+    /// A shell command changed a path.
+    Change,
+    /// A dispatch.
+    Dispatch,
+    /// A tool that Shepherd cannot see into.
+    Tool,
+    /// A session or a child starts or stops.
+    Lifecycle,
+    /// A `shepherd` command changed a task, a run or a claim.
+    Command,
+}
+
+/// What came of it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum Outcome {
+    /// It went ahead. A shell command with this outcome ran unconfined.
+    Allowed,
+    /// A shell command went ahead, and provably writes nothing.
+    ReadOnly,
+    /// A shell command was handed to the staged or audited shell.
+    Routed,
+    /// It was refused.
+    Refused,
+    /// The user was asked.
+    Asked,
+    /// Shepherd itself failed.
+    Fault,
+    /// A shell command ran on a copy-on-write view.
+    Staged,
+    /// A shell command ran in place, and the tree was compared.
+    Audited,
+    /// A change reached the tree, within the scope.
+    Landed,
+    /// A change was kept back.
+    Held,
+    /// An audit found a change outside the scope.
+    Found,
+}
+
+impl Decision {
+    /// An entry for the present moment. A very long subject is cut.
+    pub fn new(
+        actor: Actor,
+        tree: impl Into<PathBuf>,
+        action: Action,
+        subject: &str,
+        outcome: Outcome,
+    ) -> Self {
+        let (at, tree, subject) = (Timestamp::now(), tree.into(), clip(subject));
+        Self {
+            at,
+            actor,
+            tree,
+            action,
+            subject,
+            outcome,
+            rule: None,
+            halt_code: None,
+            reason: None,
+        }
+    }
+
+    /// An entry for a `shepherd` command that changed a task, a run or a claim.
+    pub fn command(actor: Actor, tree: impl Into<PathBuf>, what: &str) -> Self {
+        Self::new(actor, tree, Action::Command, what, Outcome::Allowed)
+    }
+
+    /// Adds particulars.
+    #[must_use]
+    pub fn because(self, reason: &str) -> Self {
+        Self { reason: Some(clip(reason)), ..self }
+    }
+
+    /// Adds the rule and reason of a refusal.
+    #[must_use]
+    pub fn refused_by(self, refusal: &Refusal) -> Self {
+        let (rule, halt_code) =
+            (Some(refusal.ids().to_owned()), refusal.halt_code().map(str::to_owned));
+        Self { rule, halt_code, ..self }.because(refusal.reason())
+    }
+}
+
+fn clip(text: &str) -> String {
+    text[..text.floor_char_boundary(MAX_TEXT_BYTES)].to_owned()
+}
+
+/// With the time, this tells entries apart, so that moving one twice leaves one row.
+fn next_origin() -> i64 {
+    static COUNT: AtomicU32 = AtomicU32::new(0);
+    (i64::from(std::process::id()) << 31)
+        | i64::from(COUNT.fetch_add(1, Ordering::Relaxed) & (u32::MAX >> 1))
+}
+
+impl Ledger {
+    /// Adds entries to the log.
+    pub fn log(&self, decisions: &[Decision]) -> Result<()> {
+        let size = self
+            .spool
+            .append(decisions.iter().map(|decision| (next_origin(), decision)))
+            .map_err(Error::File)?;
+        if size > SPOOL_LIMIT && self.db.is_autocommit() {
+            self.drain_spool()?;
+        }
+        Ok(())
+    }
+
+    /// Every entry from `since` on, oldest first.
+    pub fn decisions_since(&self, since: Timestamp) -> Result<Vec<Decision>> {
+        self.last_decisions(since, usize::MAX, |_| true)
+    }
+
+    /// The last `limit` entries from `since` on that `wanted` accepts, oldest first.
+    pub fn last_decisions(
+        &self,
+        since: Timestamp,
+        limit: usize,
+        wanted: impl Fn(&Decision) -> bool,
+    ) -> Result<Vec<Decision>> {
+        // The spool is read first, so that an entry that moves meanwhile is seen twice, not never.
+        let spooled = self.spool.entries::<(i64, Decision)>().map_err(Error::File)?.into_iter();
+        let mut found: BTreeMap<_, _> = spooled
+            .filter(|(_, decision)| decision.at >= since && wanted(decision))
+            .map(|(origin, decision)| ((decision.at, origin), decision))
+            .collect();
+        let mut select =
+            self.db.prepare("SELECT origin, body FROM decisions WHERE at >= ? ORDER BY at DESC")?;
+        let rows = select
+            .query_map([since.0], |row| Ok((row.get(0)?, row.get::<_, Json<Decision>>(1)?.0)))?;
+        for row in rows
+            .filter(|row| row.as_ref().map_or(true, |(_, decision)| wanted(decision)))
+            .take(limit)
+        {
+            let (origin, decision) = row?;
+            found.insert((decision.at, origin), decision);
+        }
+        let surplus = found.len().saturating_sub(limit);
+        Ok(found.into_values().skip(surplus).collect())
+    }
+
+    /// Forgets the entries, and the dispatches that ended, before `cutoff`. What has happened since
+    /// the start of a task or run that is still open is spared, since its gates go by that.
+    pub fn prune(&self, cutoff: Timestamp) -> Result<()> {
+        self.drain_spool()?;
+        self.transaction(|| {
+            self.take_in_recent()?;
+            let mut cutoff =
+                self.active_attempts()?.iter().map(|task| task.started).fold(cutoff, Ord::min);
+            for run in self.open_runs()? {
+                cutoff = self.run(&run.name)?.map_or(cutoff, |(_, body)| body.opened.min(cutoff));
+            }
+            self.db.execute("DELETE FROM decisions WHERE at < ?", [cutoff.0])?;
+            // A child needs its ancestors, and the newest row keeps its number from being given again.
+            // A host's own agent is free once it is forgotten, so one with limits is kept longer.
+            self.db.execute(
+                "WITH RECURSIVE kept(id) AS (
+                     SELECT id FROM dispatches WHERE holds OR body ->> 'ended' >= ?1
+                     UNION SELECT id FROM dispatches
+                         WHERE agent NOT NULL AND body ->> '$.grant.role' IS NULL
+                         AND (body ->> 'state' = 'released'
+                             OR body ->> '$.grant.scope' NOT NULL AND body ->> 'ended' >= ?2)
+                     UNION SELECT max(id) FROM dispatches
+                     UNION SELECT body ->> 'parent' FROM dispatches JOIN kept USING (id))
+                 DELETE FROM dispatches WHERE id NOT IN (SELECT id FROM kept WHERE id NOT NULL)",
+                [cutoff.0, cutoff.0.saturating_sub(YEAR_MICROS)],
+            )?;
+            self.prune_notes(cutoff)
+        })
+    }
+
+    /// Locks the database before the spool, as a process that logs inside a transaction does.
+    fn drain_spool(&self) -> Result<()> {
+        let spool = self.transaction(|| {
+            let spool = self.spool.lock().map_err(Error::File)?;
+            let mut insert = self.db.prepare("INSERT OR IGNORE INTO decisions VALUES (?, ?, ?)")?;
+            for (origin, decision) in spool.entries::<(i64, Decision)>().map_err(Error::File)? {
+                insert.execute(params![decision.at.0, origin, Json(&decision)])?;
+            }
+            Ok::<_, Error>(spool)
+        })?;
+        spool.clear().map_err(Error::File)
+    }
+}

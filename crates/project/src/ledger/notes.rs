@@ -1,0 +1,64 @@
+//! Small facts kept under a key, and the jobs that labels stand for.
+
+use rusqlite::{OptionalExtension, params};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use shepherd_policy::{Job, Label, Role};
+
+use crate::ledger::json::Json;
+use crate::ledger::{Ledger, Result, Timestamp};
+
+/// The job that a label stands for. It grants nothing: it is judged when it is dispatched.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Labelled {
+    /// When the label was made.
+    pub at: Timestamp,
+    /// The role that it is for.
+    pub role: Role,
+    /// The job.
+    pub job: Job,
+}
+
+impl Ledger {
+    /// The note under `key`.
+    pub fn note<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>> {
+        let row = self.db.query_row("SELECT body FROM notes WHERE key = ?", [key], |row| {
+            row.get::<_, Json<T>>(0)
+        });
+        Ok(row.optional()?.map(|json| json.0))
+    }
+
+    /// Keeps `value` under `key`, in place of any earlier note.
+    pub fn set_note(&self, key: &str, value: &impl Serialize) -> Result<()> {
+        self.db.execute("REPLACE INTO notes VALUES (?, ?)", params![key, Json(value)])?;
+        Ok(())
+    }
+
+    /// Stores a job under `label`.
+    pub fn add_label(&self, label: &Label, role: Role, job: Job) -> Result<()> {
+        self.set_note(&label_key(label), &Labelled { at: Timestamp::now(), role, job })
+    }
+
+    /// The job under `label`.
+    pub fn label(&self, label: &Label) -> Result<Option<Labelled>> {
+        self.note(&label_key(label))
+    }
+
+    /// Forgets old labels, and how often a dispatch that is gone was resumed.
+    pub(crate) fn prune_notes(&self, cutoff: Timestamp) -> Result<()> {
+        self.db.execute(
+            "DELETE FROM notes WHERE key GLOB 'label/*' AND body ->> 'at' < ?",
+            [cutoff.0],
+        )?;
+        self.db.execute(
+            "DELETE FROM notes WHERE key GLOB 'revision/*'
+             AND key NOT IN (SELECT 'revision/' || call FROM dispatches)",
+            [],
+        )?;
+        Ok(())
+    }
+}
+
+fn label_key(label: &Label) -> String {
+    format!("label/{}", label.as_str())
+}

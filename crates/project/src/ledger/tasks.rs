@@ -1,0 +1,221 @@
+//! Started tasks and their evidence.
+
+use std::path::{Path, PathBuf};
+
+use rusqlite::{Params, params};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use shepherd_policy::{Actor, Scope, Session, TaskRef};
+
+use crate::ledger::json::Json;
+use crate::ledger::{Ledger, Result, Timestamp};
+
+/// How many runs of one attempt are kept, apart from its reds.
+const KEPT_RUNS: usize = 50;
+
+/// One go at a task in one work tree, from its start to its completion or abandonment.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Attempt {
+    /// Its number, once it is stored.
+    #[serde(skip)]
+    pub id: Option<i64>,
+    /// The task.
+    pub task: TaskRef,
+    /// The task's title.
+    pub title: String,
+    /// The work tree.
+    pub tree: PathBuf,
+    /// The fingerprint of the contract that it works under.
+    pub fingerprint: String,
+    /// That contract's `Touch`.
+    pub scope: Scope,
+    /// Whom it binds.
+    pub holder: Holder,
+    /// Where it is in its life.
+    pub stage: Stage,
+    /// When it started.
+    pub started: Timestamp,
+    /// When it stopped being active.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ended: Option<Timestamp>,
+}
+
+/// Who opened a task, which decides whom it binds.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Holder {
+    /// A person: it binds every main agent in the work tree.
+    Terminal,
+    /// The main agent of this session, which it binds.
+    Agent(Session),
+    /// An agent of this session, for a delegate: it binds only the delegate.
+    Dispatcher(Session),
+}
+
+/// Where an attempt is in its life.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum Stage {
+    /// It holds its scope.
+    Active,
+    /// It passed `task-complete`.
+    Completed,
+    /// It was given up, and its files kept.
+    Abandoned,
+}
+
+/// One run of one of a task's commands, by Shepherd itself.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct CheckRun {
+    /// When it ended.
+    pub at: Timestamp,
+    /// Who asked for it.
+    pub actor: Actor,
+    /// The `Verify` check that it backs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub label: Option<String>,
+    /// The shell text.
+    pub command: String,
+    /// Whether a failure was expected.
+    pub red: bool,
+    /// The exit status; none if it ran out of time.
+    pub exit_status: Option<i32>,
+    /// How long it took.
+    pub duration_ms: u64,
+    /// The end of its output.
+    pub output: String,
+    /// The contract's fingerprint.
+    pub fingerprint: String,
+    /// The hash of the files in `Touch`.
+    pub content: String,
+}
+
+impl CheckRun {
+    /// Whether the command succeeded.
+    pub fn passed(&self) -> bool {
+        self.exit_status == Some(0)
+    }
+
+    /// Whether it is a failure that was expected. Running out of time shows nothing.
+    pub fn is_red(&self) -> bool {
+        self.red && self.exit_status.is_some_and(|status| status != 0)
+    }
+}
+
+/// A larger part of an attempt, which is read only when needed.
+#[derive(Debug, Clone, Copy, strum::Display)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Part {
+    /// The contract.
+    Capsule,
+    /// The tree at the start.
+    Baseline,
+    /// The changes outside `Touch` that the user has accepted.
+    Accepted,
+    /// The runs of its checks.
+    Runs,
+}
+
+impl Attempt {
+    /// Ends it at `stage`.
+    pub fn end(&mut self, stage: Stage) {
+        (self.stage, self.ended) = (stage, Some(Timestamp::now()));
+    }
+
+    fn key(&self, part: Part) -> String {
+        format!("task/{}/{part}", self.id.unwrap_or_default())
+    }
+}
+
+impl Ledger {
+    /// Stores a new attempt, which gets its number, or the changes to a stored one.
+    pub fn save_attempt(&self, attempt: &mut Attempt) -> Result<()> {
+        let row = params![
+            attempt.id,
+            attempt.task.to_string(),
+            attempt.stage == Stage::Active,
+            Json(&*attempt)
+        ];
+        attempt.id = Some(self.transaction(|| {
+            self.take_in_recent()?;
+            let forget = "UPDATE dispatches SET body = json_remove(body, '$.witness') WHERE holds";
+            self.db.execute(forget, [])?;
+            self.db.execute("REPLACE INTO tasks VALUES (?, ?, ?, ?)", row)?;
+            Ok::<_, crate::ledger::Error>(self.db.last_insert_rowid())
+        })?);
+        Ok(())
+    }
+
+    /// The attempts that hold their scopes, in any work tree, oldest first.
+    pub fn active_attempts(&self) -> Result<Vec<Attempt>> {
+        self.select_attempts("active", [])
+    }
+
+    /// Every attempt, oldest first.
+    pub fn all_attempts(&self) -> Result<Vec<Attempt>> {
+        self.select_attempts("1", [])
+    }
+
+    /// The newest attempt at `task` in `tree`.
+    pub fn latest_attempt(&self, tree: &Path, task: &TaskRef) -> Result<Option<Attempt>> {
+        Ok(self
+            .select_attempts("task = ?", [task.to_string()])?
+            .into_iter()
+            .rfind(|attempt| attempt.tree == tree))
+    }
+
+    /// A part of a stored attempt.
+    pub fn attempt_part<T: DeserializeOwned>(
+        &self,
+        attempt: &Attempt,
+        part: Part,
+    ) -> Result<Option<T>> {
+        self.note(&attempt.key(part))
+    }
+
+    /// Sets a part of a stored attempt.
+    pub fn set_attempt_part(
+        &self,
+        attempt: &Attempt,
+        part: Part,
+        value: &impl Serialize,
+    ) -> Result<()> {
+        self.set_note(&attempt.key(part), value)
+    }
+
+    /// The evidence of an attempt, oldest first.
+    pub fn check_runs(&self, attempt: &Attempt) -> Result<Vec<CheckRun>> {
+        Ok(self.attempt_part(attempt, Part::Runs)?.unwrap_or_default())
+    }
+
+    /// Adds evidence. Older runs are dropped, but never the last run or last red of a command.
+    pub fn add_check_runs(&self, attempt: &Attempt, new: &[CheckRun]) -> Result<()> {
+        self.transaction(|| {
+            let mut runs = self.check_runs(attempt)?;
+            runs.extend_from_slice(new);
+            let mut seen = std::collections::HashSet::new();
+            let newest_first = runs.iter().rev().enumerate();
+            let mut kept: Vec<_> = newest_first
+                .filter(|(age, run)| {
+                    seen.insert((&run.label, &run.command, run.is_red())) || *age < KEPT_RUNS
+                })
+                .map(|(_, run)| run)
+                .collect();
+            kept.reverse();
+            self.set_attempt_part(attempt, Part::Runs, &kept)
+        })
+    }
+
+    fn select_attempts(&self, condition: &str, keys: impl Params) -> Result<Vec<Attempt>> {
+        let mut select =
+            self.db.prepare(&format!("SELECT id, body FROM tasks WHERE {condition}"))?;
+        let rows = select.query_map(keys, |row| {
+            Ok(Attempt { id: row.get(0)?, ..row.get::<_, Json<_>>(1)?.0 })
+        })?;
+        let mut attempts = rows.collect::<rusqlite::Result<Vec<_>>>()?;
+        attempts.sort_by_key(|attempt| attempt.id);
+        Ok(attempts)
+    }
+}
