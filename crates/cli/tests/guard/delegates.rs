@@ -120,10 +120,11 @@ fn a_cached_verdict_outlives_no_change_to_the_task() {
         let repo = Repo::new();
         let coder = repo.main().spawn(CODER, TASK);
         let ledger = Ledger::open(&repo.path(".shepherd/state")).unwrap();
-        // A file that has only just been written is not vouched for.
+        // A file that has only just been written is not cached.
+        let key = format!("task/vouched/csv#1.1/{}", repo.path("a").parent().unwrap().display());
         let is_cached = (0..2000).any(|_| {
             coder.may_write("a/new.txt");
-            ledger.all_dispatches().unwrap()[0].witness.is_some()
+            ledger.note::<serde_json::Value>(&key).unwrap().is_some()
         });
         assert!(is_cached);
         coder.may_write("a/new.txt").may_not_write("b/two.txt", OVERFLOW);

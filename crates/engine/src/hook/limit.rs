@@ -9,7 +9,7 @@ use shepherd_project::ledger::{Dispatch, Grant, State};
 
 use crate::hook::Hook;
 use crate::hook::agent::{Limit, released};
-use crate::tasks::{standing, witness, witness_holds};
+use crate::tasks::standing;
 
 impl Hook<'_> {
     /// `current` is a copy of its grant, which gets the `Justify-New` that its task now has.
@@ -22,9 +22,7 @@ impl Hook<'_> {
         if dispatch.state == State::Released {
             return Ok(Some(Limit::Blocked(released())));
         }
-        let is_witnessed = dispatch.witness.as_deref().is_some_and(witness_holds);
-        let Some(task) = grant.task.as_ref().filter(|_| grant.scope.is_some() && !is_witnessed)
-        else {
+        let Some(task) = grant.task.as_ref().filter(|_| grant.scope.is_some()) else {
             return Ok(grant.scope.clone().map(Limit::Scope));
         };
         self.in_tree(&grant.tree, |tree| {
@@ -36,41 +34,15 @@ impl Hook<'_> {
             if reason != grant.justify_new {
                 // A staged command is judged by the grant on record.
                 let amended = self.amend(dispatch, |now| {
-                    (now.grant.justified_by_task, now.witness) = (reason.is_some(), None);
+                    now.grant.justified_by_task = reason.is_some();
                     now.grant.justify_new = reason;
                 })?;
                 *current = amended.grant;
             }
-            // Only a cache: without it, the next call asks the task again.
-            self.keep_witness(tree, dispatch).ok();
             Ok(Some(
                 within(grant, standing.scope)
                     .map_or_else(|| Limit::Blocked(released()), Limit::Scope),
             ))
-        })
-    }
-
-    /// Spares later calls the task's queries, for as long as the task gives the grant on record.
-    fn keep_witness(&self, tree: &Project, dispatch: &Dispatch) -> Result<()> {
-        let grant = &dispatch.grant;
-        let look = || {
-            let found = grant.task.as_ref().map(|task| witness(tree, task)).transpose()?.flatten();
-            anyhow::Ok(
-                found.and_then(|(touch, text)| {
-                    (within(grant, touch) == grant.scope).then_some(text)
-                }),
-            )
-        };
-        if dispatch.state != State::Live || look()?.is_none() {
-            return Ok(());
-        }
-        // The second look is under the lock, so that no change to the task comes in between.
-        self.ledger()?.transaction(|| {
-            let (found, reason) = (look()?, justification(tree, grant)?);
-            self.amend(dispatch, |now| {
-                now.witness = found.filter(|_| now.holds() && now.grant.justify_new == reason);
-            })
-            .map(drop)
         })
     }
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use shepherd_contract::{Capsule, Problem};
-use shepherd_policy::{Actor, Refusal, Rule, Scope, TaskRef};
+use shepherd_policy::{Actor, Refusal, Rule, TaskRef};
 use shepherd_project::Project;
 use shepherd_project::ledger::tasks::{Attempt, Part};
 use shepherd_project::ledger::{Decision, Ledger, Timestamp};
@@ -147,19 +147,6 @@ fn vouched(project: &Project, guard: &Attempt) -> Result<Option<Vec<(PathBuf, St
     let note = ledger.note::<Vouched>(&vouched_key(guard))?;
     let note = note.filter(|note| note.fingerprint == guard.fingerprint);
     Ok(note.map(|note| note.files).filter(|files| are_unchanged(files)))
-}
-
-/// The `Touch` of a task that allows writes, and a text for [`witness_holds`].
-pub fn witness(project: &Project, task: &TaskRef) -> Result<Option<(Scope, String)>> {
-    let guard = guard_of(project, task)?.filter(|guard| guard.id.is_some());
-    let Some(guard) = guard else { return Ok(None) };
-    let files = vouched(project, &guard)?.map(|files| serde_json::to_string(&files));
-    Ok(files.transpose()?.map(|files| (guard.scope, files)))
-}
-
-/// Whether the contract's files are still as a [`witness`] saw them.
-pub fn witness_holds(witness: &str) -> bool {
-    serde_json::from_str::<Vec<_>>(witness).is_ok_and(|files| are_unchanged(&files))
 }
 
 /// Why a started task allows no writes, if it does not. This is on the hook's path, so it reads the

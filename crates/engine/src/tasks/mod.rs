@@ -41,7 +41,7 @@ pub use close::{CloseAction, change_close};
 pub use complete::{judge_completion, task_complete};
 pub use context::{Context, NextAction, Selected, clear_handoff, context};
 pub use delegate::{Delegation, delegate_brief};
-pub use guard::{guard_of, invalid_manifest, witness, witness_holds};
+pub use guard::{guard_of, invalid_manifest};
 pub use manage::{Amended, abandon, accept, amend};
 pub use projection::{Event, ProjectRequest, Projected, project};
 pub use report::{GateReport, Judged, Recorded, SelfReported};

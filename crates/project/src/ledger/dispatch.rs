@@ -43,10 +43,6 @@ pub struct Dispatch {
     /// When it last stopped holding its job.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub ended: Option<Timestamp>,
-    /// A cache: what shows, with no query, that its task still gives it its scope. Any change to its
-    /// state or to a task drops it.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub witness: Option<String>,
 }
 
 pub(crate) fn unnumbered() -> DispatchId {
@@ -144,7 +140,6 @@ impl Dispatch {
             turns: None,
             created: Timestamp::now(),
             ended: None,
-            witness: None,
         }
     }
 
@@ -179,7 +174,7 @@ impl Dispatch {
 
     /// Moves it to `state`.
     pub fn enter(&mut self, state: State) {
-        (self.state, self.witness) = (state, None);
+        self.state = state;
         self.ended = (!self.holds()).then(Timestamp::now);
     }
 }

@@ -138,13 +138,8 @@ impl Ledger {
             attempt.stage == Stage::Active,
             Json(&*attempt)
         ];
-        attempt.id = Some(self.transaction(|| {
-            self.take_in_recent()?;
-            let forget = "UPDATE dispatches SET body = json_remove(body, '$.witness') WHERE holds";
-            self.db.execute(forget, [])?;
-            self.db.execute("REPLACE INTO tasks VALUES (?, ?, ?, ?)", row)?;
-            Ok::<_, crate::ledger::Error>(self.db.last_insert_rowid())
-        })?);
+        self.db.execute("REPLACE INTO tasks VALUES (?, ?, ?, ?)", row)?;
+        attempt.id = Some(self.db.last_insert_rowid());
         Ok(())
     }
 
