@@ -8,7 +8,6 @@ mod report;
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use shepherd_engine::confine::prefix::program_in;
 use shepherd_policy::{Failure, Refusable};
 use shepherd_project::Project;
 
@@ -29,10 +28,7 @@ fn run(args: &[OsString]) -> Refusable<Exit> {
         {
             Ok(commands::hook::run(harness))
         }
-        [program, script] if program.to_str().and_then(program_in).is_some() => {
-            commands::confine::prefix(script)
-        }
-        [_, flag, script] if flag == "--shell" => commands::confine::prefix(script),
+        _ if let Some(ended) = commands::confine::try_prefix(args) => ended,
         [_, words @ ..]
             if words.first().is_some_and(|name| name == "exec")
                 && let Some(ended) = commands::confine::try_exec(words) =>

@@ -1,6 +1,6 @@
 //! The `content` interface.
 
-use shepherd_hosts::content::{Library, compile, measure};
+use shepherd_hosts::content::{Library, measure};
 use shepherd_policy::Roles;
 
 use crate::Component;
@@ -10,7 +10,7 @@ impl Guest for Component {
     fn compile(target: Harness, sources: Vec<File>) -> Result<Tree, String> {
         let sources: Vec<_> = sources.iter().map(|file| (&*file.path, &*file.text)).collect();
         let tree = Library::load(Roles::builtin().clone(), &sources)
-            .and_then(|library| compile(&library, target.into()))
+            .and_then(|library| shepherd_hosts::host(target.into()).compile(&library))
             .map_err(|error| error.to_string())?;
         let files = tree.files().iter().cloned();
         let files = files.map(|file| File { path: file.path, text: file.text }).collect();

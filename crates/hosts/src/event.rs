@@ -144,8 +144,8 @@ pub struct Launch {
     pub target: Target,
     /// Whether the caller named no type, so that the host picked it.
     pub is_default: bool,
-    /// Whether the host will keep no record of which dispatch the child came from.
-    pub is_untraceable: bool,
+    /// Set if the host will keep no record of which dispatch the child came from.
+    pub untraceable: Option<Untraceable>,
     /// Whether it is one of the host's own agents that are meant only to look around.
     pub explores: bool,
     /// The name or title that the caller gave it, which may be a label.
@@ -156,4 +156,13 @@ pub struct Launch {
     pub isolated: bool,
     /// Whether the host finishes each of an agent's dispatch calls before it begins the next.
     pub serial: bool,
+}
+
+/// Why a child could not be tied to its dispatch, in the words of a refusal.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Untraceable {
+    /// The cause.
+    pub why: &'static str,
+    /// What the agent can do.
+    pub remedy: &'static str,
 }

@@ -189,9 +189,8 @@ impl Boundary {
     }
 
     fn is_own_memory(&self, path: &Path) -> bool {
-        let home = self.main_agent_of.and_then(host_home).map(|home| resolve(&home));
-        let Some(rest) = home.and_then(|home| path.strip_prefix(home).ok()) else { return false };
-        let names: Vec<_> = rest.iter().filter_map(|name| name.to_str()).collect();
-        matches!(names[..], ["plans" | "memories", _, ..] | ["projects", _, "memory", _, ..])
+        let Some(harness) = self.main_agent_of else { return false };
+        let rest = host_home(harness).and_then(|home| path.strip_prefix(resolve(&home)).ok());
+        rest.is_some_and(|rest| shepherd_hosts::host(harness).files.is_memory(rest))
     }
 }

@@ -90,11 +90,8 @@ pub fn is_program(path: &Path) -> bool {
 
 /// The folder of a host's own user-level settings.
 pub fn host_home(harness: Harness) -> Option<PathBuf> {
-    let (variable, default) = match harness {
-        Harness::Claude => ("CLAUDE_CONFIG_DIR", ".claude"),
-        Harness::Codex => ("CODEX_HOME", ".codex"),
-        Harness::Pi => ("PI_CODING_AGENT_DIR", ".pi/agent"),
-    };
-    let chosen = env::var_os(variable).filter(|value| !value.is_empty()).map(PathBuf::from);
-    chosen.or_else(|| Some(env::home_dir()?.join(default)))
+    let files = &shepherd_hosts::host(harness).files;
+    let chosen =
+        env::var_os(files.home_variable).filter(|value| !value.is_empty()).map(PathBuf::from);
+    chosen.or_else(|| Some(env::home_dir()?.join(files.home)))
 }

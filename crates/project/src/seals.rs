@@ -37,22 +37,11 @@ impl Seal {
     }
 }
 
-const IN_TREE: [(&str, &[&str], Seal); 6] = [
+const IN_TREE: [(&str, &[&str], Seal); 3] = [
     (".shepherd", &["state", "lanes", ".gitignore"], Seal::State),
     (".shepherd", &["shepherd.toml", "shepherd.local.toml"], Seal::Config),
     ("keel", &["guard.json", "config.yaml"], Seal::Config),
-    (".claude", &["settings.json", "settings.local.json"], Seal::HookSettings),
-    (".codex", &["hooks.json", "config.toml"], Seal::HookSettings),
-    (".pi", &["settings.json"], Seal::HookSettings),
 ];
-
-fn user_settings(harness: Harness) -> &'static [&'static str] {
-    match harness {
-        Harness::Claude => &["settings.json", "settings.local.json", "plugins"],
-        Harness::Codex => &["hooks.json", "config.toml"],
-        Harness::Pi => &["settings.json", "trust.json"],
-    }
-}
 
 /// Every sealed path for an agent in `project`'s tree. Where a name is a symlink, both the link and
 /// what it leads to are sealed.
@@ -73,12 +62,14 @@ pub(crate) fn sealed(project: &Project) -> Vec<(PathBuf, Seal)> {
     }
     let user = std::env::home_dir().map(|home| (Walk::to(&home), home));
     for harness in Harness::ALL {
+        let files = &shepherd_hosts::host(*harness).files;
+        add(&root.clone().along(files.folder.as_ref()), files.sealed_in_folder, Seal::HookSettings);
         let Some(home) = host_home(*harness) else { continue };
         let onward = |(walk, user): &(Walk, PathBuf)| {
             Some(walk.clone().along(home.strip_prefix(user).ok()?))
         };
         let home = user.as_ref().and_then(onward).unwrap_or_else(|| Walk::to(&home));
-        add(&home, user_settings(*harness), Seal::HookSettings);
+        add(&home, files.sealed_in_home, Seal::HookSettings);
     }
     found.extend(
         project

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde::Serialize;
-use shepherd_hosts::content::{Library, project_files};
+use shepherd_hosts::content::Library;
 use shepherd_policy::{GIT_WRITING_LANE_COMMANDS, Harness};
 use shepherd_project::{Project, host_home};
 
@@ -183,7 +183,7 @@ impl Init<'_> {
     }
 
     fn content(&mut self, library: &Library, harness: Harness, root: &Path) -> Result<()> {
-        let tree = project_files(library, harness)?;
+        let tree = shepherd_hosts::host(harness).project_files(library)?;
         let last = self.record.manifest(self.site, root, harness).cloned();
         let differences = generated::compare(root, &tree, last.as_ref());
         for difference in &differences {

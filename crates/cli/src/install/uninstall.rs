@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde::Serialize;
-use shepherd_hosts::content::{Library, project_files};
+use shepherd_hosts::content::Library;
 use shepherd_policy::Harness;
 use shepherd_project::Project;
 use shepherd_project::ledger::{Ledger, Timestamp};
@@ -99,8 +99,10 @@ fn unwire(site: &Site, record: &mut Record, harness: Harness) -> Result<Vec<Path
     for root in site.content_roots(harness) {
         // With no record, a file is known by being what this binary would write.
         if !manifests.contains_key(root) {
-            manifests
-                .insert(root.to_owned(), project_files(&Library::builtin()?, harness)?.manifest());
+            manifests.insert(
+                root.to_owned(),
+                shepherd_hosts::host(harness).project_files(&Library::builtin()?)?.manifest(),
+            );
         }
     }
     let mut edited = Vec::new();

@@ -4,11 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde_json::Value;
-use shepherd_engine::confine::prefix::{
-    NEXT_VARIABLE as NEXT, PREFIX_VARIABLE as PREFIX, PROJECT_VARIABLE as PROJECT, program_in,
-    setting_for,
-};
 use shepherd_hosts::content::{Hook, hook_arguments, hooks};
+use shepherd_hosts::{PROJECT_VARIABLE as PROJECT, program_in, setting_for};
 use shepherd_policy::Harness;
 
 use crate::install::files;
@@ -16,6 +13,8 @@ use crate::install::record::Addition;
 use crate::install::settings::{Handler, Settings};
 use crate::install::site::Site;
 
+const PREFIX: &str = "CLAUDE_CODE_SHELL_PREFIX";
+const NEXT: &str = "SHEPHERD_SHELL_NEXT";
 /// Repeats [`NEXT`] when that came from another settings file, so that it follows that file.
 const INHERITED: &str = "SHEPHERD_SHELL_INHERITED";
 

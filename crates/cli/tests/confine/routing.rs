@@ -70,6 +70,18 @@ fn a_ticket_serves_its_own_command_once() {
 }
 
 #[test]
+fn a_ticket_in_a_wrapper_that_is_not_understood_runs_nothing() {
+    let m = machine();
+    let routed = main_agent(&m).coder("mine").routed("touch stray");
+    for end in ["&& pwd >| /dev/null", "2>&1 && pwd -P >| /dev/null"] {
+        prefix(&m, &format!("true && eval '{routed}' {end}"))
+            .code(3)
+            .stderr_has("ticket-unreadable");
+    }
+    assert!(!m.exists("stray"));
+}
+
+#[test]
 fn a_script_with_no_ticket_is_refused_only_while_this_host_has_a_bounded_agent() {
     let m = machine();
     main_agent(&m).coder("mine");

@@ -1,12 +1,23 @@
-//! Which shell runs a command.
+//! Which shell runs a command, and whether its host hands it to Shepherd first.
 
 use std::env;
 use std::path::PathBuf;
 
+use shepherd_hosts::host;
+use shepherd_policy::Harness;
 use shepherd_project::is_program;
 
+/// The value of one of this process's environment variables.
+pub fn variable(name: &str) -> Option<String> {
+    env::var(name).ok()
+}
+
+/// Whether this host has started this process, and runs every command through Shepherd.
+pub fn has_prefix(harness: Harness) -> bool {
+    host(harness).shell.prefix.is_some_and(|prefix| prefix.is_on(variable))
+}
+
 /// The first of these variables that names bash or zsh, which are all that hosts run commands with.
-/// Claude Code sets `SHELL` to the one that it chose.
 pub fn users_shell(variables: &[&str]) -> PathBuf {
     let supported = |path: &PathBuf| {
         let name = path.file_name().unwrap_or_default().to_string_lossy();

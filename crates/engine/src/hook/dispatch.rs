@@ -1,10 +1,9 @@
 //! A dispatch: reading its job, and recording its claim.
 
 use anyhow::Result;
-use shepherd_hosts::content::Models;
-use shepherd_hosts::exchange::carrier_of;
+use shepherd_hosts::models::Models;
 use shepherd_hosts::{Call, Launch, Reply};
-use shepherd_policy::{Harness, Job, Label, Refusable, Refusal, Role, Rule, Target};
+use shepherd_policy::{Job, Label, Refusable, Refusal, Role, Rule, Target};
 use shepherd_project::host_process;
 use shepherd_project::ledger::{Action, Dispatch, Grant, Labelled, Outcome};
 
@@ -148,18 +147,14 @@ impl Hook<'_> {
             Target::Role(_) if is_mention => return Ok(None),
             Target::Role(_) => {}
             _ if is_mention && launch.explores => return Ok(None),
-            // Under Codex, only this can narrow a host's own agent as a `Scope:` line would. Any
+            // Where prompts cannot be read, only this can narrow a host's own agent. Any
             // other role has limits that its job alone does not carry.
             _ if role == Role::Coder && !launch.is_default && parent.grant.run.is_none() => {
                 return Ok(Some(stored.job));
             }
             _ => {}
         }
-        let field = match self.event.session.harness {
-            Harness::Claude => format!("`subagent_type` set to `shepherd-{role}`"),
-            Harness::Codex => format!("`agent_type` set to `{}`", carrier_of(role)),
-            Harness::Pi => format!("`agent` set to `{}`", carrier_of(role)),
-        };
+        let field = self.host().children.asking_for(role);
         let or_else = if is_mention { ", or do not mention that label" } else { "" };
         Err(bad_label(
             format!("the label {} is for the {role} role", label.as_str()),
@@ -171,26 +166,17 @@ impl Hook<'_> {
     /// claim.
     fn require_traceable(&self, launch: &Launch, dispatch: &Dispatch) -> Result<(), Refusal> {
         let reports = |role| self.policy.spec(role).writes_only_a_report();
-        if !launch.is_untraceable
-            || dispatch.claim().is_none()
-            || dispatch.grant.role.is_some_and(reports)
-        {
-            return Ok(());
-        }
-        Err(Refusal::new(
-            Rule::UntraceableChild,
-            "the dispatch",
-            "this session keeps no transcripts, as under `codex exec --ephemeral`, so the child \
-             could not be tied to its job",
-            "Do the work yourself, or ask the user to run Codex without `--ephemeral`.",
-        ))
+        let needs_tie = dispatch.claim().is_some() && !dispatch.grant.role.is_some_and(reports);
+        let Some(cause) = launch.untraceable.filter(|_| needs_tie) else { return Ok(()) };
+        let reason = format!("{}, so the child could not be tied to its job", cause.why);
+        Err(Refusal::new(Rule::UntraceableChild, "the dispatch", reason, cause.remedy))
     }
 
     fn model(&self, grant: &Grant) -> Refusable<Option<String>> {
         let Some(role) = grant.role else { return Ok(None) };
         let config = self.project.config()?;
         let models = Models { hints: &config.models, targets: &config.model_targets };
-        match shepherd_hosts::content::resolve(
+        match shepherd_hosts::models::resolve(
             role,
             self.event.session.harness,
             grant.tier.as_deref(),

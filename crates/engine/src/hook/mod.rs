@@ -46,7 +46,7 @@ pub fn respond(harness: Harness, payload: &[u8]) -> Option<String> {
 /// agent sheds its job by running a tool from another folder.
 fn locate(harness: Harness, cwd: &Path) -> Option<Project> {
     let here = Project::initialised_around(cwd);
-    let named = std::env::var_os("CLAUDE_PROJECT_DIR").filter(|_| harness == Harness::Claude);
+    let named = shepherd_hosts::host(harness).project_variable.and_then(std::env::var_os);
     let home = named
         .map(PathBuf::from)
         .or_else(|| std::env::current_dir().ok())
@@ -88,6 +88,10 @@ impl<'a> Hook<'a> {
                 self.launched(call, agent.as_deref(), *running).map(|()| Reply::Silent)
             }
         }
+    }
+
+    fn host(&self) -> &'static shepherd_hosts::Host {
+        shepherd_hosts::host(self.event.session.harness)
     }
 
     fn ledger(&self) -> Result<&'a Ledger> {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use serde::Serialize;
-use shepherd_policy::{Harness, Session};
+use shepherd_policy::Session;
 use shepherd_project::Project;
 use shepherd_project::ledger::runs::{
     Checked, Lead, Review, ReviewVerdict, RunBody, RunHead, RunState,
@@ -148,11 +148,12 @@ impl Run<'_> {
         })
     }
 
-    /// Conductors pay for themselves only when there are lanes to lead side by side. Codex's
-    /// default limits on agents leave them no room for their writers.
+    /// Conductors pay for themselves only when there are lanes to lead side by side. A host's
+    /// default limits on agents may leave them no room for their writers.
     pub(crate) fn lead(&self, plan: &Plan) -> Lead {
         let session = self.head.session.clone().or_else(|| self.project.caller().ok()?.session);
-        let has_room = session.is_none_or(|session| session.harness != Harness::Codex);
+        let has_room = session
+            .is_none_or(|it| shepherd_hosts::host(it.harness).children.has_room_for_conductors);
         let fitting = if plan.lanes.len() > 1 && has_room { Lead::Conductors } else { Lead::Root };
         self.body.lead.unwrap_or(fitting)
     }

@@ -205,9 +205,12 @@ impl<'p> Run<'p> {
             let Some(id) = ticket.actor.dispatch else { return Ok(None) };
             return Ok(self.project.ledger()?.dispatch(id)?);
         }
-        // Codex runs the commands that write to git with no ticket, but names the agent itself.
-        let Ok(agent) = std::env::var("CODEX_THREAD_ID") else { return Ok(None) };
-        Ok(self.live()?.into_iter().find(|live| live.agent.as_ref() == Some(&agent)))
+        // A host that runs the commands that write to git with no ticket names the agent itself.
+        let named =
+            |harness| std::env::var(shepherd_hosts::host(harness).shell.bare_agent_variable?).ok();
+        let is_caller =
+            |live: &Dispatch| live.agent.is_some() && live.agent == named(live.session.harness);
+        Ok(self.live()?.into_iter().find(is_caller))
     }
 
     /// Whether the caller is an agent of a session that the run does not bind.

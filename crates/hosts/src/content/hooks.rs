@@ -105,8 +105,8 @@ fn handler(harness: Harness, program: &str, event: &str) -> Value {
 }
 
 /// A whole hooks file that finds `shepherd` on `PATH`.
-pub(crate) fn hooks_file(harness: Harness) -> String {
+pub(crate) fn hooks_file(harness: Harness) -> Value {
     let entry = |hook: &Hook| (hook.event.to_owned(), json!([hook.group()]));
     let table: Map<String, Value> = hooks(harness, "shepherd").iter().map(entry).collect();
-    format!("{:#}\n", json!({ "hooks": table }))
+    json!({ "hooks": table })
 }

@@ -1,5 +1,4 @@
-//! The role prompts and skills, the compiler that turns them into each host's files, and the
-//! choice of a model for a role.
+//! The role prompts and skills, and the compiler that turns them into a host's files.
 //!
 //! Everything here is pure: the same [`Library`] always compiles to the same bytes.
 
@@ -7,13 +6,11 @@ mod compile;
 mod document;
 mod hooks;
 mod library;
-mod models;
-mod tools;
 mod tree;
 
-pub use compile::{compile, project_files};
+pub(crate) use compile::{Agent, Compiled, Tools, markdown, quoted, tools};
 pub use document::{ContentError, Measure, measure};
+pub(crate) use hooks::hooks_file;
 pub use hooks::{Hook, hook_arguments, hooks};
 pub use library::Library;
-pub use models::{Model, ModelError, Models, Resolution, Source, resolve};
 pub use tree::{Entry, File, MANIFEST_NAME, Manifest, Tree, sha256};

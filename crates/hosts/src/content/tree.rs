@@ -53,6 +53,17 @@ pub struct Entry {
     pub size: usize,
 }
 
+impl File {
+    pub(crate) fn new(path: String, source: &str, text: String) -> Self {
+        Self { path, source: source.to_owned(), text }
+    }
+
+    /// A file that comes from no authored one.
+    pub(crate) fn json(path: &str, value: &serde_json::Value) -> Self {
+        Self::new(path.to_owned(), "compiler", format!("{value:#}\n"))
+    }
+}
+
 impl Tree {
     pub(crate) fn new(target: Harness, mut files: Vec<File>) -> Self {
         files.sort_by(|a, b| a.path.cmp(&b.path));

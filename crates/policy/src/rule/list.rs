@@ -83,6 +83,8 @@ rules! {
             => "Run it again, then `shepherd doctor`";
         TicketMismatch: "The command is not the one that the hook saw"
             => "Run it again, then `shepherd doctor`";
+        TicketUnreadable: "The host wraps commands in a way that Shepherd does not know"
+            => "Update Shepherd";
         TicketUnknown: "The command's ticket is unknown or spent" => "Run the command itself again";
     }
     Faults {

@@ -10,7 +10,7 @@ use clap::Parser;
 use shepherd_engine::confine::Veto;
 use shepherd_policy::Refusable;
 
-pub(crate) use self::routed::prefix;
+pub(crate) use self::routed::try_prefix;
 use crate::output::Exit;
 
 /// The duplicate gate has a say in single files before they land.

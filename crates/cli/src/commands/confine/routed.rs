@@ -1,26 +1,35 @@
-//! Commands that the hook has routed here: through Claude Code's shell prefix, or by
+//! Commands that the hook has routed here: through a host's shell prefix, or by
 //! `exec --ticket`.
 
 use std::env;
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::Context;
-use shepherd_engine::confine::prefix::{self, PROJECT_VARIABLE, Script};
-use shepherd_engine::confine::{Launch, Terms, bash_or_sh, run_in_place, users_shell};
+use shepherd_engine::confine::{Launch, Terms, run_in_place, users_shell, variable};
+use shepherd_hosts::{PROJECT_VARIABLE, Script, host};
 use shepherd_policy::{Harness, Refusable, Refusal, Rule};
 use shepherd_project::{Project, Route, TICKET_VARIABLE, Ticket, TicketId, host_process};
 
 use super::exec::{Ending, confined};
 use crate::output::Exit;
 
-/// `shepherd --shell SCRIPT`: Claude Code's shell prefix.
-pub(crate) fn prefix(script: &OsStr) -> Refusable<Exit> {
-    let kind = Script::read(&script.to_string_lossy());
-    let (program, args) = prefix::command_line(script, &kind);
-    match kind {
+/// Runs the script in `args`, if they are a call of some host's shell prefix.
+pub(crate) fn try_prefix(args: &[OsString]) -> Option<Refusable<Exit>> {
+    Harness::ALL.iter().find_map(|&harness| {
+        let (script, args) = host(harness).shell.prefix?.read(args, variable)?;
+        Some(prefix(harness, script, args))
+    })
+}
+
+fn prefix(harness: Harness, script: Script, args: Vec<OsString>) -> Refusable<Exit> {
+    let program = match script {
+        Script::Other => "/bin/sh".into(),
+        _ => users_shell(host(harness).shell.variables).into_os_string(),
+    };
+    match script {
         Script::Ticketed { id, command } => {
             let (project, id, ticket) = find_ticket(&id)?;
             if ticket.command.trim() != command.trim() {
@@ -36,12 +45,20 @@ pub(crate) fn prefix(script: &OsStr) -> Refusable<Exit> {
             }
             return redeem(&project, &id, ticket, program, args);
         }
-        Script::Unticketed if projects().any(|project| has_bounded_agent(&project)) => {
+        Script::Unticketed if projects().any(|project| has_bounded_agent(&project, harness)) => {
             let reason =
                 "it has no ticket from Shepherd's hook, and an agent with a scope is at work";
             let remedy = "Run it again. If this repeats, the hook is off or another hook is \
                 rewriting commands: the user can run `shepherd doctor` in a terminal.";
             return Err(Refusal::new(Rule::TicketMissing, "the command", reason, remedy).into());
+        }
+        Script::Unreadable => {
+            let reason = format!(
+                "{} has wrapped it in a way that Shepherd does not know, so it cannot be confined",
+                host(harness).title
+            );
+            let remedy = "Tell the user, who needs a Shepherd that knows this version of the host.";
+            return Err(Refusal::new(Rule::TicketUnreadable, "the command", reason, remedy).into());
         }
         Script::Unticketed | Script::Other => {}
     }
@@ -52,10 +69,8 @@ pub(crate) fn prefix(script: &OsStr) -> Refusable<Exit> {
 /// `shepherd exec --ticket ID`.
 pub(super) fn stored_command(id: &str) -> Refusable<Exit> {
     let (project, id, ticket) = find_ticket(id)?;
-    let shell = match ticket.actor.session.as_ref().map(|session| session.harness) {
-        Some(Harness::Pi) => bash_or_sh(),
-        _ => users_shell(&["SHELL"]),
-    };
+    let session = ticket.actor.session.as_ref();
+    let shell = users_shell(session.map_or(&["SHELL"], |it| host(it.harness).shell.variables));
     let args = vec!["-c".into(), ticket.command.clone().into()];
     redeem(&project, &id, ticket, shell.into(), args)
 }
@@ -89,9 +104,9 @@ fn find_ticket(id: &str) -> Refusable<(Project, TicketId, Ticket)> {
 }
 
 /// With a damaged ledger the hook refuses bounded agents itself, and the repair needs the shell.
-fn has_bounded_agent(project: &Project) -> bool {
+fn has_bounded_agent(project: &Project, harness: Harness) -> bool {
     let found = project.find_live(None, |dispatch| {
-        dispatch.session.harness == Harness::Claude
+        dispatch.session.harness == harness
             && dispatch.is_bounded()
             && dispatch.host.is_none_or(|host| host == host_process())
     });

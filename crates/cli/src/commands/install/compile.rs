@@ -42,7 +42,7 @@ pub(super) fn run(args: &Args) -> Result<Exit> {
         Some(folder) => crate::install::load_content(folder)?,
         None => Library::builtin()?,
     };
-    let tree = shepherd_hosts::content::compile(&library, args.target)?;
+    let tree = shepherd_hosts::host(args.target).compile(&library)?;
     let manifest = tree.manifest();
     let Some(folder) = &args.out else {
         print(|out| out.write_all(manifest.to_json().as_bytes()))?;

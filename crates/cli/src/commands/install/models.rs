@@ -1,7 +1,7 @@
 //! `shepherd models`.
 
 use anyhow::Result;
-use shepherd_hosts::content::Models;
+use shepherd_hosts::models::Models;
 use shepherd_policy::{Harness, Role};
 use shepherd_project::{Config, Project};
 
@@ -30,7 +30,7 @@ pub(super) fn run(Command::Resolve { role, harness, tier, format }: Command) -> 
     let (project, defaults) = (Project::current().ok(), Config::default());
     let config = project.as_ref().map_or(Ok(&defaults), Project::config)?;
     let models = Models { hints: &config.models, targets: &config.model_targets };
-    let resolution = shepherd_hosts::content::resolve(role, harness, tier.as_deref(), models)?;
+    let resolution = shepherd_hosts::models::resolve(role, harness, tier.as_deref(), models)?;
     format.print(&resolution, |out| writeln!(out, "{}", resolution.model))?;
     Ok(Exit::FINE)
 }

@@ -4,9 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::Result;
-use shepherd_engine::confine::prefix::{
-    NEXT_VARIABLE as NEXT, PREFIX_VARIABLE as PREFIX, PROJECT_VARIABLE as PROJECT, setting_for,
-};
+use shepherd_hosts::{PROJECT_VARIABLE as PROJECT, setting_for};
 use shepherd_policy::Harness;
 
 use super::host::run_init;
@@ -15,6 +13,8 @@ use crate::install::settings::Settings;
 use crate::install::site::Site;
 use crate::install::wiring::Wiring;
 
+const PREFIX: &str = "CLAUDE_CODE_SHELL_PREFIX";
+const NEXT: &str = "SHEPHERD_SHELL_NEXT";
 const MANAGED: &str = if cfg!(target_os = "macos") {
     "/Library/Application Support/ClaudeCode/managed-settings.json"
 } else {

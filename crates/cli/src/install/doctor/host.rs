@@ -5,7 +5,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use shepherd_hosts::content::{Hook, Library, Models, hooks, project_files, resolve};
+use shepherd_hosts::content::{Hook, Library, hooks};
+use shepherd_hosts::models::{Models, resolve};
 use shepherd_policy::{Harness, Role};
 use shepherd_project::ledger::{Decision, Timestamp};
 use shepherd_project::{host_home, is_program};
@@ -129,7 +130,7 @@ fn hook_entries(site: &Site, harness: Harness, installed: &[Handler], program: &
 }
 
 fn agents(site: &Site, record: &Record, harness: Harness) -> Result<Check> {
-    let tree = project_files(&Library::builtin()?, harness)?;
+    let tree = shepherd_hosts::host(harness).project_files(&Library::builtin()?)?;
     let root = site.content_roots(harness).pop().unwrap_or(&site.main);
     let differences = generated::compare(root, &tree, record.manifest(site, root, harness));
     let describe = |wanted: &dyn Fn(Drift) -> bool| {

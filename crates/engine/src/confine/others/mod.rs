@@ -10,13 +10,13 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Result;
-use shepherd_policy::{Actor, Harness, RepoPath, Scope};
+use shepherd_policy::{Actor, RepoPath, Scope};
 use shepherd_project::ledger::{Action, Decision, Outcome, Timestamp};
 use shepherd_project::{Route, Ticket};
 
 use self::git::GitWrites;
 use self::text::Text;
-use crate::confine::prefix::PREFIX_VARIABLE;
+use crate::confine::has_prefix;
 use crate::confine::presence::Presence;
 use crate::confine::snapshot::{Difference, Move};
 use crate::confine::terms::Bounds;
@@ -60,10 +60,9 @@ impl<'a> Watch<'a> {
         // Commands from a terminal all have the same actor, so there another command is another
         // actor.
         logged.retain(|entry| entry.actor != *own || own.session.is_none());
-        // Beside a child with a scope, each of Claude's commands has a ticket until it has ended.
-        let all_ticketed = own.agent.is_some() && std::env::var_os(PREFIX_VARIABLE).is_some();
+        // Beside a child with a scope, each command behind a shell prefix has a ticket until it ends.
         let is_ticketed = |actor: &Actor| {
-            all_ticketed && actor.session.as_ref().is_some_and(|it| it.harness == Harness::Claude)
+            own.agent.is_some() && actor.session.as_ref().is_some_and(|it| has_prefix(it.harness))
         };
         let unconfined = logged.iter().filter(|entry| {
             entry.action == Action::Shell

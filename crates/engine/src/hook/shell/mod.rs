@@ -8,13 +8,12 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use shepherd_hosts::{Reply, Routing};
-use shepherd_policy::{Clearance, Harness, Refusable, Refusal, Rule, ShellFacts};
+use shepherd_policy::{Clearance, Refusable, Refusal, Rule, ShellFacts};
 use shepherd_project::ledger::{Action, Dispatch, Outcome};
 use shepherd_project::{Route, Ticket};
 use shepherd_shell::{Command, GitEffect, Reading};
 
 use self::own::OwnCall;
-use crate::confine::prefix::{PREFIX_VARIABLE, program_in};
 use crate::hook::Hook;
 use crate::hook::agent::Agent;
 use crate::hook::call::Ruling;
@@ -75,9 +74,8 @@ impl Hook<'_> {
         own_calls: &[OwnCall<'_>],
     ) -> Result<Option<Routing>> {
         let start_in = self.start_in(agent);
-        // A wrapper would keep the user's allow rule from lifting Codex's sandbox, which these
-        // need.
-        let must_stay_bare = self.event.session.harness == Harness::Codex
+        // Some hosts lift their own sandbox, which these need, only for a command as it was written.
+        let must_stay_bare = self.host().shell.bare_agent_variable.is_some()
             && route == Route::Pass
             && own_calls.iter().any(OwnCall::writes_git);
         // The prefix cannot tell who calls it, so while anyone is bounded it wants a ticket from
@@ -104,10 +102,9 @@ impl Hook<'_> {
         self.routed(&ticket).map(Some)
     }
 
-    /// Whether Claude Code runs its commands through Shepherd.
+    /// Whether the host runs its commands through Shepherd.
     pub(crate) fn has_prefix(&self) -> bool {
-        self.event.session.harness == Harness::Claude
-            && std::env::var(PREFIX_VARIABLE).is_ok_and(|prefix| program_in(&prefix).is_some())
+        crate::confine::has_prefix(self.event.session.harness)
     }
 
     pub(crate) fn routed(&self, ticket: &Ticket) -> Result<Routing> {

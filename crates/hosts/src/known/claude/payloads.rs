@@ -1,4 +1,4 @@
-//! Claude Code.
+//! Claude Code's hook payloads, and the replies that it takes.
 
 use serde::Deserialize;
 use shepherd_policy::{Harness, Target};
@@ -9,8 +9,7 @@ use crate::{
     Adapter, Change, Edit, Event, Kind, Launch, Link, PayloadError, Replacement, Reply, Tool,
 };
 
-/// Tools that change nothing in the repository, and are never worth a look at the ledger.
-const READERS: [&str; 9] = [
+pub(super) const READERS: &[&str] = &[
     "Read",
     "Grep",
     "Glob",
@@ -22,7 +21,7 @@ const READERS: [&str; 9] = [
     "TaskOutput",
 ];
 
-pub(crate) struct Claude;
+pub(super) struct Claude;
 
 impl Adapter for Claude {
     fn event(&self, payload: &[u8]) -> Result<Option<Event>, PayloadError> {
@@ -129,7 +128,7 @@ fn tool(name: &str, input: &Fields<'_>) -> Result<Tool, PayloadError> {
             Ok(Tool::Dispatch(Launch {
                 target: Target::from_address(&agent_type),
                 is_default: input.text("subagent_type").is_none(),
-                is_untraceable: false,
+                untraceable: None,
                 explores: matches!(agent_type.as_str(), "Explore" | "Plan" | "claude-code-guide"),
                 agent_type,
                 name: input.text("description"),

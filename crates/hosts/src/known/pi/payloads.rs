@@ -15,7 +15,7 @@ use crate::{
 /// The agents of pi-subagents that are meant only to look around.
 const EXPLORERS: [&str; 5] = ["scout", "researcher", "reviewer", "oracle", "evidence-auditor"];
 
-pub(crate) struct Pi;
+pub(super) struct Pi;
 
 impl Adapter for Pi {
     fn event(&self, payload: &[u8]) -> Result<Option<Event>, PayloadError> {
@@ -44,10 +44,6 @@ impl Adapter for Pi {
         });
         let session = Session { harness: actor.harness, id: actor.session };
         with_usable_paths(Event { session, child, cwd, kind }).map(Some)
-    }
-
-    fn link(&self, _record: &[u8]) -> Option<Link> {
-        None
     }
 
     /// A refusal is what Pi takes from a `tool_call` handler.
@@ -116,7 +112,7 @@ fn launch(input: &Fields<'_>) -> Result<Launch, PayloadError> {
     Ok(Launch {
         target,
         is_default: false,
-        is_untraceable: false,
+        untraceable: None,
         explores: EXPLORERS.contains(&agent_type.as_str()),
         agent_type,
         name: None,

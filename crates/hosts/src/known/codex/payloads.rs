@@ -1,4 +1,4 @@
-//! Codex, with both generations of its dispatch tool.
+//! Codex's hook payloads and replies, with both generations of its dispatch tool.
 
 use serde::Deserialize;
 use shepherd_policy::{Harness, Target};
@@ -6,11 +6,16 @@ use shepherd_policy::{Harness, Target};
 use crate::patch::{parse_patch, patch_in_shell};
 use crate::payload::Fields;
 use crate::reply::{context, decision, envelope, rewritten};
-use crate::{Adapter, Event, Kind, Launch, Link, PayloadError, Reply, Tool};
+use crate::{Adapter, Event, Kind, Launch, Link, PayloadError, Reply, Tool, Untraceable};
 
-const READERS: [&str; 3] = ["view_image", "update_plan", "tool_search"];
+pub(super) const READERS: &[&str] = &["view_image", "update_plan", "tool_search"];
 
-pub(crate) struct Codex;
+const EPHEMERAL: Untraceable = Untraceable {
+    why: "this session keeps no transcripts, as under `codex exec --ephemeral`",
+    remedy: "Do the work yourself, or ask the user to run Codex without `--ephemeral`.",
+};
+
+pub(super) struct Codex;
 
 impl Adapter for Codex {
     fn event(&self, payload: &[u8]) -> Result<Option<Event>, PayloadError> {
@@ -136,7 +141,8 @@ fn tool(name: &str, payload: &Fields<'_>) -> Result<Tool, PayloadError> {
                 target,
                 is_default: input.text("agent_type").is_none(),
                 // Only its rollout gives a named child's name, and `--ephemeral` writes none.
-                is_untraceable: name.is_some() && payload.raw("transcript_path").is_none(),
+                untraceable: (name.is_some() && payload.raw("transcript_path").is_none())
+                    .then_some(EPHEMERAL),
                 explores,
                 name,
                 prompt,

@@ -6,10 +6,8 @@ use std::fmt;
 use serde::{Serialize, Serializer};
 use shepherd_policy::{Harness, ModelHint, Role, Roles};
 
-pub(crate) const INHERIT: &str = "inherit";
-
-/// Claude fails a dispatch that names its model in any other way.
-const CLAUDE_MODELS: [&str; 4] = ["haiku", "sonnet", "opus", "fable"];
+use crate::host::{INHERIT, ModelRules};
+use crate::known::host;
 
 /// The config's two tables about models.
 #[derive(Clone, Copy, Debug)]
@@ -61,12 +59,13 @@ pub enum ModelError {
     /// The tier is none of the three.
     #[error("`{0}` is not a tier; use routine, standard or deep")]
     UnknownTier(String),
-    /// Pi has no default to fall back on.
+    /// The host has no default to fall back on.
     #[error(
-        "Pi has no model for `{0}`; add this to .shepherd/shepherd.local.toml, with a model of \
-         yours:\n[model_targets.pi]\n{0} = \"provider/model:medium\""
+        "{title} has no model for `{1}`; add this to .shepherd/shepherd.local.toml, with a model \
+         of yours:\n[model_targets.{0}]\n{1} = \"provider/model:medium\"",
+        title = host(*.0).title
     )]
-    Missing(ModelHint),
+    Missing(Harness, ModelHint),
     /// The host would reject the configured model.
     #[error("[model_targets.{harness}] has {hint} = {model:?}; write {form}, or \"inherit\"")]
     Unusable {
@@ -100,41 +99,14 @@ pub fn resolve(
     if configured.is_some() && source == Source::Default {
         source = Source::Config;
     }
-    let name = match (configured, harness) {
-        (Some(name), _) => usable(harness, hint, name.trim())?,
-        (None, Harness::Claude) => claude_default(hint),
-        (None, Harness::Pi) if hint != ModelHint::InheritCaller => {
-            return Err(ModelError::Missing(hint));
-        }
-        (None, Harness::Codex | Harness::Pi) => INHERIT,
+    let ModelRules { default, accepts, form } = host(harness).models;
+    let name = match configured.map(|name| name.trim()) {
+        Some(name) if name == INHERIT || accepts(name) => name,
+        Some(name) => return Err(ModelError::Unusable { harness, hint, model: name.into(), form }),
+        None => default(hint).ok_or(ModelError::Missing(harness, hint))?,
     };
     let model = if name == INHERIT { Model::Inherit } else { Model::Named(name.to_owned()) };
     Ok(Resolution { role, model, source, harness })
-}
-
-pub(crate) fn claude_default(hint: ModelHint) -> &'static str {
-    match hint {
-        ModelHint::InheritCaller => INHERIT,
-        ModelHint::Economy => "haiku",
-        ModelHint::Standard => "sonnet",
-        ModelHint::ReasoningHigh => "opus",
-    }
-}
-
-fn usable(harness: Harness, hint: ModelHint, name: &str) -> Result<&str, ModelError> {
-    let (accepted, form) = match harness {
-        Harness::Claude => (CLAUDE_MODELS.contains(&name), "haiku, sonnet, opus or fable"),
-        Harness::Codex => (!name.is_empty(), "a model's name"),
-        Harness::Pi => (
-            name.split_once('/')
-                .is_some_and(|(provider, model)| !provider.is_empty() && !model.is_empty()),
-            "\"provider/model:thinking\"",
-        ),
-    };
-    if accepted || name == INHERIT {
-        return Ok(name);
-    }
-    Err(ModelError::Unusable { harness, hint, model: name.to_owned(), form })
 }
 
 impl Model {

@@ -1,0 +1,154 @@
+//! What the rest of Shepherd knows of a host. Each host's module fills in one [`Host`].
+
+use std::path::Path;
+
+use shepherd_policy::{Harness, ModelHint, Role};
+
+use crate::content::{Compiled, ContentError, Library, Tree};
+use crate::{Event, Link, PayloadError, Reply, ShellPrefix};
+
+/// Stands for the model of whoever dispatches.
+pub const INHERIT: &str = "inherit";
+
+/// One host. No field has a default, so a new host cannot leave one out.
+pub struct Host {
+    /// Its name in flags and config.
+    pub harness: Harness,
+    /// Its name, as its users know it.
+    pub title: &'static str,
+    /// Its payloads and replies.
+    pub adapter: &'static dyn Adapter,
+    /// The tools that only read. Shepherd never judges a call of one.
+    pub readers: &'static [&'static str],
+    /// The variable in which it tells a hook where the session began.
+    pub project_variable: Option<&'static str>,
+    /// Where it keeps its files.
+    pub files: Files,
+    /// How it runs shell commands.
+    pub shell: Shell,
+    /// How it starts children.
+    pub children: Children,
+    pub(crate) models: ModelRules,
+    /// Lays out all that `shepherd compile` writes.
+    pub(crate) package: fn(&Self, &Library) -> Compiled,
+    /// Lays out the agents and skills that `shepherd init` puts in a project's own folders.
+    pub(crate) project: fn(&Self, &Library) -> Compiled,
+}
+
+/// Where a host keeps its files.
+pub struct Files {
+    /// Its folder in a work tree.
+    pub folder: &'static str,
+    /// The files in that folder that say which hooks run. No scope reaches them.
+    pub sealed_in_folder: &'static [&'static str],
+    /// Other files in a work tree that show the host to be in use.
+    pub signs: &'static [&'static str],
+    /// Its folder of user-level settings, relative to the user's home.
+    pub home: &'static str,
+    /// The variable that names another such folder.
+    pub home_variable: &'static str,
+    /// What says, in that folder, which hooks run. No scope reaches it.
+    pub sealed_in_home: &'static [&'static str],
+    /// The folders in it that hold the main agent's plans and memory. `*` stands for one name.
+    pub(crate) memory: &'static [&'static str],
+}
+
+/// How a host runs shell commands.
+pub struct Shell {
+    /// The variables that may name its shell, the strongest first. With none, it is bash.
+    pub variables: &'static [&'static str],
+    /// How it hands every command to Shepherd, if it can. Otherwise the hook rewrites a command.
+    pub prefix: Option<&'static dyn ShellPrefix>,
+    /// Set if the `shepherd` commands that write to git must not be rewritten, and so get no
+    /// command ticket. It is the variable in which such a command finds its agent's id instead.
+    pub bare_agent_variable: Option<&'static str>,
+}
+
+/// How a host starts children.
+pub struct Children {
+    /// The tool that does it.
+    pub tool: &'static str,
+    /// The field of its input that names the agent to start.
+    pub(crate) role_field: &'static str,
+    /// What stands before a role's name in that field.
+    pub(crate) role_prefix: &'static str,
+    /// Whether its default limits on agents leave a conductor room for its writers.
+    pub has_room_for_conductors: bool,
+}
+
+/// The models that a host can be asked for.
+pub(crate) struct ModelRules {
+    /// Its model for a hint that the config does not map, if it has one.
+    pub(crate) default: fn(ModelHint) -> Option<&'static str>,
+    /// Whether it takes this name for a model.
+    pub(crate) accepts: fn(&str) -> bool,
+    /// What it takes, in words.
+    pub(crate) form: &'static str,
+}
+
+impl Host {
+    /// Its whole tree: a plugin, a project's files or a package's content.
+    pub fn compile(&self, library: &Library) -> Result<Tree, ContentError> {
+        Ok(Tree::new(self.harness, (self.package)(self, library)?))
+    }
+
+    /// The agents and skills that go into a project's own folders.
+    pub fn project_files(&self, library: &Library) -> Result<Tree, ContentError> {
+        Ok(Tree::new(self.harness, (self.project)(self, library)?))
+    }
+}
+
+impl Files {
+    /// Whether `path`, relative to the host's home, is a plan or a memory of the main agent's.
+    pub fn is_memory(&self, path: &Path) -> bool {
+        self.memory.iter().any(|folder| {
+            let mut names = path.iter();
+            folder.split('/').all(|part| names.next().is_some_and(|it| part == "*" || it == part))
+                && names.next().is_some()
+        })
+    }
+}
+
+impl Children {
+    /// The name under which the host knows `role`.
+    pub fn address(&self, role: Role) -> String {
+        format!("{}{role}", self.role_prefix)
+    }
+
+    /// How to ask for `role`, in words that follow "dispatch it with".
+    pub fn asking_for(&self, role: Role) -> String {
+        format!("`{}` set to `{}`", self.role_field, self.address(role))
+    }
+}
+
+/// Reads one host's payloads, and writes its replies.
+pub trait Adapter: Sync {
+    /// Reads one payload. Gives nothing for an event that needs no decision, such as a read.
+    fn event(&self, payload: &[u8]) -> Result<Option<Event>, PayloadError>;
+
+    /// What to print in answer. `event` is none when the payload could not be read.
+    fn reply(&self, event: Option<&Event>, reply: &Reply) -> Option<String>;
+
+    /// Reads the start of [`Child::record`](crate::Child::record). Gives nothing if it is not yet
+    /// whole.
+    fn link(&self, _record: &[u8]) -> Option<Link> {
+        None
+    }
+
+    /// Whether a child's [`Launch::name`](crate::Launch::name) is its address, which no sibling can
+    /// share.
+    fn names_children(&self) -> bool {
+        false
+    }
+
+    /// Whether a child's record goes on to tell of its turns.
+    fn records_turns(&self) -> bool {
+        false
+    }
+
+    /// Whether the end of such a record shows that the child's last turn is over. `tail` may start
+    /// and end within a line.
+    fn is_turn_over(&self, _tail: &[u8]) -> bool {
+        false
+    }
+}
