@@ -5,5 +5,6 @@
 
 pub mod confine;
 pub mod hook;
+mod record;
 pub mod runs;
 pub mod tasks;

@@ -55,27 +55,15 @@ pub struct GuardConfig {
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct ShellConfig {
-    /// How commands are confined.
-    pub mode: ShellMode,
+    /// The mode that commands must have; none for the best that this system allows.
+    #[serde(deserialize_with = "crate::mode::or_auto")]
+    pub mode: Option<crate::Mode>,
     /// Commands that need the live tree, each given by its first words.
     pub audit_only: Vec<String>,
     /// Further ignored folders that are build caches.
     pub caches: Vec<String>,
     /// How long held changes are kept.
     pub held_days: u32,
-}
-
-/// How commands are confined.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum ShellMode {
-    /// Staged where the system allows, and otherwise audited.
-    #[default]
-    Auto,
-    /// Staged, or refused.
-    Staged,
-    /// Always audited.
-    Audited,
 }
 
 /// `[verify]`.
@@ -144,7 +132,7 @@ impl Default for GuardConfig {
 
 impl Default for ShellConfig {
     fn default() -> Self {
-        Self { mode: ShellMode::Auto, audit_only: Vec::new(), caches: Vec::new(), held_days: 7 }
+        Self { mode: None, audit_only: Vec::new(), caches: Vec::new(), held_days: 7 }
     }
 }
 

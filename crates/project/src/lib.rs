@@ -11,6 +11,7 @@ mod file_clock;
 mod git;
 pub mod layout;
 pub mod ledger;
+mod mode;
 mod paths;
 mod process;
 mod project;
@@ -23,15 +24,16 @@ mod typed_scope;
 pub use boundary::{Boundary, Place};
 pub use claims::{has_ended_its_turn, overlap_in};
 pub use config::{
-    Config, ConfigError, DelegationConfig, GuardConfig, LogConfig, ShellConfig, ShellMode,
-    SpawnConfig, VerifyConfig,
+    Config, ConfigError, DelegationConfig, GuardConfig, LogConfig, ShellConfig, SpawnConfig,
+    VerifyConfig,
 };
 pub use file_clock::has_settled;
 pub use git::Git;
+pub use mode::{Guarantee, Mode};
 pub use paths::{host_home, is_file_in, is_program, resolve, resolve_entry};
 pub use process::{host_process, is_running, process};
 pub use project::Project;
 pub use random::random;
 pub use seals::Seal;
-pub use ticket::{Route, TICKET_VARIABLE, Ticket, TicketId};
+pub use ticket::{OpenTicket, Route, TICKET_VARIABLE, Ticket, TicketId};
 pub use typed_scope::scope_in;

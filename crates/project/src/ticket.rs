@@ -10,6 +10,7 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use shepherd_policy::{Actor, Scope};
 
+use crate::ledger::Timestamp;
 use crate::project::unwritable;
 use crate::{Project, random};
 
@@ -37,6 +38,19 @@ pub struct Ticket {
     pub start_in: Option<PathBuf>,
     /// How it runs.
     pub route: Route,
+}
+
+/// A ticket that has not been spent.
+#[derive(Debug)]
+pub struct OpenTicket {
+    /// Its name.
+    pub id: TicketId,
+    /// Its content.
+    pub ticket: Ticket,
+    /// When the hook issued it.
+    pub issued: Timestamp,
+    /// If not, its command waits for the user's consent, or was turned down.
+    pub is_running: bool,
 }
 
 /// How a ticket's command runs.
@@ -109,12 +123,24 @@ impl Project {
         }
     }
 
-    /// The unspent tickets that are younger than `age`: commands that are running, or about to.
-    pub fn open_tickets(&self, age: Duration) -> Vec<Ticket> {
+    /// Marks a ticket's command as running, until the file is dropped or this process ends.
+    pub fn start_ticket(&self, id: &TicketId) -> std::io::Result<fs::File> {
+        let file = fs::File::open(self.tickets_dir().join(&id.0))?;
+        file.lock()?;
+        Ok(file)
+    }
+
+    /// The unspent tickets that are younger than `age`.
+    pub fn open_tickets(&self, age: Duration) -> Vec<OpenTicket> {
         let read = |entry: fs::DirEntry| {
-            let made = entry.metadata().ok()?.modified().ok()?;
-            let is_young = made.elapsed().unwrap_or_default() < age;
-            serde_json::from_slice(&is_young.then(|| fs::read(entry.path()))?.ok()?).ok()
+            let elapsed = entry.metadata().ok()?.modified().ok()?.elapsed().unwrap_or_default();
+            let file = (elapsed < age).then(|| fs::File::open(entry.path()))?.ok()?;
+            Some(OpenTicket {
+                id: entry.file_name().to_str()?.parse().ok()?,
+                ticket: serde_json::from_reader(std::io::BufReader::new(&file)).ok()?,
+                issued: Timestamp::ago(elapsed),
+                is_running: matches!(file.try_lock_shared(), Err(fs::TryLockError::WouldBlock)),
+            })
         };
         fs::read_dir(self.tickets_dir()).into_iter().flatten().flatten().filter_map(read).collect()
     }

@@ -4,7 +4,7 @@
 use std::fs;
 
 use shepherd_policy::{RepoPath, Role};
-use shepherd_project::{Config, Project, ShellMode};
+use shepherd_project::{Config, Mode, Project};
 
 const SETTINGS: &str = "# Ours.\n[guard]\nprotect = [\"*.pem\", \"/keys/\"]\n\
     \n[shell]\nmode = \"staged\"\nheld_days = 3\n";
@@ -31,7 +31,7 @@ fn protects(config: &Config, path: &str) -> bool {
 fn an_empty_file_gives_the_defaults() {
     for text in ["", "\u{feff}", "\u{feff}# Nothing yet.\r\n\r\n", "[guard]\n[shell]\n"] {
         let config = load(text, text).unwrap();
-        assert_eq!((config.shell.mode, config.shell.held_days), (ShellMode::Auto, 7));
+        assert_eq!((config.shell.mode, config.shell.held_days), (None, 7));
         assert!(protects(&config, "api/.env.local") && config.guard.open_flock);
     }
 }
@@ -48,7 +48,7 @@ fn every_way_of_saving_it_reads_the_same() {
             .into(),
     ] {
         let config = load(&text, "").unwrap();
-        assert_eq!((config.shell.mode, config.shell.held_days), (ShellMode::Staged, 3), "{text}");
+        assert_eq!((config.shell.mode, config.shell.held_days), (Some(Mode::Staged), 3), "{text}");
         let protected =
             ["a/b.pem", "keys/k", "a/keys/k", ".env"].map(|path| protects(&config, path));
         assert_eq!(protected, [true, true, false, false], "{text}");
@@ -60,7 +60,7 @@ fn the_local_file_replaces_single_keys() {
     let committed =
         format!("{SETTINGS}[guard.deny_tools]\ncritic = ['mcp__*']\ncoder = ['Web*']\n");
     let config = load(committed, "shell.mode = 'audited'\nguard.deny_tools.coder = []\n").unwrap();
-    assert_eq!((config.shell.mode, config.shell.held_days), (ShellMode::Audited, 3));
+    assert_eq!((config.shell.mode, config.shell.held_days), (Some(Mode::Audited), 3));
     assert!(protects(&config, "a.pem") && config.guard.denies_tool(Role::Critic, "mcp__a__b"));
     assert!(!config.guard.denies_tool(Role::Coder, "WebFetch"));
 }

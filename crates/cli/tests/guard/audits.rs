@@ -72,3 +72,27 @@ fn the_main_agents_shell_write_is_not_charged_to_the_coder() {
     assert!(found.is_empty() && stderr.contains("README.md"), "{stderr}");
     coder.sh("echo 'echo z > README.md' | sh").code(77);
 }
+
+#[test]
+fn a_command_that_was_proposed_and_never_run_excuses_nothing() {
+    let repo = audited_repo();
+    let main = repo.main();
+    let coder = main.coder("a/**");
+    main.bash("npm test").passes();
+    let (found, _) = beside(&repo, &coder, "echo x > stray", || {
+        main.bash("make; echo x > stray").passes();
+    });
+    assert_eq!(found, ["stray"]);
+}
+
+#[test]
+fn a_change_that_a_running_command_could_have_made_too_is_logged_as_suspected() {
+    let repo = audited_repo();
+    let main = repo.main();
+    let coder = main.coder("a/**");
+    beside(&repo, &main, "true", || {
+        coder.sh("echo 'echo x > stray' | sh").ok().stderr_has("either may have changed");
+    });
+    let log = repo.log("--refused");
+    assert_eq!((&log[0]["subject"], &log[0]["outcome"]), (&"stray".into(), &"suspected".into()));
+}

@@ -84,6 +84,22 @@ fn a_command_that_the_user_let_through_is_not_staged_work() {
 }
 
 #[test]
+fn a_call_that_no_back_end_confined_is_not_staged_work() {
+    let opaque: fn(&Agent) = |agent| {
+        agent.call("mcp__fs__write_file", serde_json::json!({ "path": "README.md" })).passes();
+    };
+    let unrouted: fn(&Agent) = |agent| drop(agent.routed("sh gen.sh"));
+    for call in [opaque, unrouted] {
+        let repo = Repo::new(LIGHT);
+        repo.cmd("gate task-start").ok();
+        call(Agent::main(&repo, "s1").put("src/export/csv.txt", "done\n"));
+        repo.write("README.md", "by that call\n");
+        repo.cmd("verify").ok();
+        assert_eq!(codes(&repo.json(COMPLETE, 4)), ["unattributed-change"]);
+    }
+}
+
+#[test]
 fn what_was_dirty_before_or_is_a_siblings_is_not_counted() {
     let repo = Repo::new(LIGHT);
     repo.write("README.md", "dirty\n").write("notes.txt", "untracked\n");

@@ -7,15 +7,16 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use shepherd_policy::{Refusal, Rule};
-use shepherd_project::ledger::{Action, Decision, Outcome};
-use shepherd_project::{Place, Seal};
+use shepherd_project::ledger::{Action, Decision, Outcome, Reach};
+use shepherd_project::{Guarantee, Place, Project, Seal};
 use shepherd_sandbox::{Launch, run_in_place};
 
-use crate::confine::others::{Author, Watch};
-use crate::confine::snapshot::Snapshot;
+use crate::confine::others::Watch;
+use crate::confine::snapshot::{Move, Snapshot};
 use crate::confine::terms::Bounds;
 use crate::confine::undo::{self, Trail};
 use crate::confine::{Finding, Mode, Report};
+use crate::record::{Author, RefMove, could_move};
 
 /// An agent reads the notice, so a long list is cut.
 const MOST_NAMED: usize = 20;
@@ -39,7 +40,8 @@ pub(crate) fn run(bounds: &Bounds, launch: &Launch, fallback: Option<&str>) -> R
     let before = snapshot(None)?;
     let exit = run_in_place(launch)?;
     let after = snapshot(Some(&before))?;
-    let others = watch.others()?;
+    let record = watch.record()?;
+    let config = bounds.project.common_dir().join("config");
 
     let (mut landed, mut doubtful, mut charges) = (Vec::new(), Vec::new(), Vec::new());
     for difference in after.files_since(&before, root)? {
@@ -51,20 +53,30 @@ pub(crate) fn run(bounds: &Bounds, launch: &Launch, fallback: Option<&str>) -> R
         if is_others(&difference.path) {
             continue;
         }
-        let author = others.author_of(&difference);
+        let is_configured = root.join(&difference.path) == config
+            && record.git_writes().any(|write| write.reaches(Reach::Config));
         let trail = Trail::of(bounds.project, &subject, difference.states);
-        match author {
+        match record.author_of(&difference.path, difference.signs) {
             _ if trail.is_undone() => trail.forget(),
-            Author::Other => {}
-            Author::Either => doubtful.push(subject),
-            Author::This => charges.push((subject, refusal, trail)),
+            _ if is_configured => {}
+            Author::Other(_) => {}
+            Author::Either(_) => doubtful.push(Finding { subject, refusal }),
+            Author::Own(_) | Author::Nobody => charges.push((subject, refusal, trail)),
         }
     }
     for moved in after.refs_since(&before) {
         let trail = Trail::of(bounds.project, moved.name, moved.states());
+        let branch = moved.name.strip_prefix("refs/heads/");
+        let facts = RefMove {
+            name: moved.name,
+            is_deleted: moved.to.is_none(),
+            is_current: [before.head(), after.head()].contains(&branch),
+            is_detached: bounds.project.branch().is_none(),
+            steps: reflog(bounds.project, &moved),
+        };
         if trail.is_undone() {
             trail.forget();
-        } else if !others.moved(&moved, [before.head(), after.head()]) {
+        } else if !could_move(record.git_writes(), root, &facts) {
             let refusal = Refusal::new(
                 Rule::SealedPath,
                 moved.name,
@@ -84,16 +96,22 @@ pub(crate) fn run(bounds: &Bounds, launch: &Launch, fallback: Option<&str>) -> R
         findings.push(Finding { subject, refusal: refusal.with_remedy(remedy(bounds)) });
     }
 
-    let shell = bounds.decision(Action::Shell, &bounds.terms.text, Outcome::Audited);
-    let mut entries = vec![Decision { reason: fallback.map(str::to_owned), ..shell }];
+    let shell = bounds.decision(Action::Shell, &bounds.terms.text, Outcome::Ran(Mode::Audited));
+    let mut entries = vec![Decision {
+        reason: fallback.map(str::to_owned),
+        guarantee: Some(Guarantee::Reported),
+        ..shell
+    }];
     entries.extend(
         landed
             .iter()
             .map(|path| bounds.decision(Action::Change, &path.to_string_lossy(), Outcome::Landed)),
     );
-    entries.extend(findings.iter().map(|found| {
-        bounds.decision(Action::Change, &found.subject, Outcome::Found).refused_by(&found.refusal)
-    }));
+    for (list, outcome) in [(&findings, Outcome::Found), (&doubtful, Outcome::Suspected)] {
+        entries.extend(list.iter().map(|found| {
+            bounds.decision(Action::Change, &found.subject, outcome).refused_by(&found.refusal)
+        }));
+    }
     ledger.log(&entries)?;
     let notice =
         |cause| format!("audited, not staged ({cause}); `shepherd doctor` says how to get staging");
@@ -107,6 +125,15 @@ pub(crate) fn run(bounds: &Bounds, launch: &Launch, fallback: Option<&str>) -> R
     })
 }
 
+/// The reflog's messages for the steps of a branch's move.
+fn reflog(project: &Project, moved: &Move) -> Vec<String> {
+    let args = ["log", "-g", "-n1000", "--no-show-signature", "--format=%H %gs", moved.name, "--"];
+    let log = moved.name.starts_with("refs/heads/").then(|| project.git().text(args).ok());
+    let log = log.flatten().unwrap_or_default();
+    let entries = log.lines().filter_map(|line| line.split_once(' '));
+    entries.take_while(|(commit, _)| Some(*commit) != moved.from).map(|it| it.1.into()).collect()
+}
+
 /// Only a task has something for `shepherd accept` to unblock.
 fn remedy(bounds: &Bounds) -> &'static str {
     if bounds.terms.actor.task.is_some() {
@@ -116,9 +143,9 @@ fn remedy(bounds: &Bounds) -> &'static str {
     }
 }
 
-fn doubt(paths: &[String]) -> Option<String> {
+fn doubt(paths: &[Finding]) -> Option<String> {
     let named: Vec<_> =
-        paths.iter().take(MOST_NAMED).map(|path| path.escape_debug().to_string()).collect();
+        paths.iter().take(MOST_NAMED).map(|it| it.subject.escape_debug().to_string()).collect();
     let more = if paths.len() > named.len() { ", and more" } else { "" };
     (!named.is_empty()).then(|| {
         format!(

@@ -27,9 +27,10 @@ mod terms;
 mod undo;
 mod vanished;
 
-pub use mode::{Mode, Probe, probe};
+pub use mode::{Probe, probe};
 pub use run::{Finding, Report, check_launch, run, run_check};
 pub use settle::{recover, settle_late};
 pub use shells::{bash_or_sh, has_prefix, users_shell, variable};
+pub use shepherd_project::Mode;
 pub use shepherd_sandbox::{Exit, Launch, RunError, Shield, die_by, run_in_place};
 pub use terms::{Candidate, Terms, Veto, no_veto};

@@ -1,45 +1,20 @@
 //! Which mode is in force, and how to get the stronger one.
 
-use std::fmt;
 use std::path::Path;
 
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
-use shepherd_project::{Project, ShellMode};
+use serde::Serialize;
+use shepherd_project::{Mode, Project};
 use shepherd_sandbox::{Launch, RunError, Store, View, remove_tree};
 
 use crate::confine::Terms;
 use crate::confine::journal::store;
 use crate::confine::live::Need;
 
-/// How a command is held to its scope.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Mode {
-    /// It runs on a copy-on-write view, and only what is allowed lands.
-    Staged,
-    /// It runs in place, and what was not allowed is reported.
-    Audited,
-}
-
-impl fmt::Display for Mode {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Staged => "staged",
-            Self::Audited => "audited",
-        })
-    }
-}
-
 /// The mode that a command must have, or none if it takes the best there is.
 pub(crate) fn required(project: &Project, terms: &Terms, need: Need) -> Result<Option<Mode>> {
     let config = &project.config()?.shell;
-    Ok(terms.mode.or_else(|| match config.mode {
-        _ if need == Need::Yes => Some(Mode::Audited),
-        ShellMode::Auto => None,
-        ShellMode::Staged => Some(Mode::Staged),
-        ShellMode::Audited => Some(Mode::Audited),
-    }))
+    Ok(terms.mode.or((need == Need::Yes).then_some(Mode::Audited)).or(config.mode))
 }
 
 /// What commands get here.
@@ -57,7 +32,7 @@ pub struct Probe {
 /// Finds the mode in force by staging a command that does nothing.
 pub fn probe(project: &Project) -> Result<Probe> {
     let wanted = project.config()?.shell.mode;
-    if wanted == ShellMode::Audited {
+    if wanted == Some(Mode::Audited) {
         let (cause, fix) =
             ("`[shell] mode` is \"audited\"", "Remove `mode` from `[shell]` in Shepherd's config.");
         return Ok(Probe {
@@ -87,7 +62,7 @@ pub fn probe(project: &Project) -> Result<Probe> {
     match result {
         Ok(_) => Ok(Probe { mode: Some(Mode::Staged), cause: None, fix: None }),
         Err(RunError::Unavailable(cause)) => {
-            let mode = (wanted != ShellMode::Staged).then_some(Mode::Audited);
+            let mode = (wanted != Some(Mode::Staged)).then_some(Mode::Audited);
             Ok(Probe { mode, fix: Some(fix(&cause)), cause: Some(cause) })
         }
         Err(error) => Err(error.into()),

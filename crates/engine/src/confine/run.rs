@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use shepherd_policy::{Refusable, Refusal, Rule};
-use shepherd_project::Project;
-use shepherd_project::ledger::{Action, Outcome};
+use shepherd_project::ledger::{Action, Decision, Outcome};
+use shepherd_project::{Guarantee, Project};
 use shepherd_sandbox::{Exit, Launch, RunError, Shield, Stage, View, die_by};
 
 use crate::confine::caches::Caches;
@@ -177,11 +177,9 @@ fn staged(
             dir.display()
         )
     })?;
-    let logged = project.ledger()?.log(&[bounds.decision(
-        Action::Shell,
-        &bounds.terms.text,
-        Outcome::Staged,
-    )]);
+    let entry = bounds.decision(Action::Shell, &bounds.terms.text, Outcome::Ran(Mode::Staged));
+    let logged =
+        project.ledger()?.log(&[Decision { guarantee: Some(Guarantee::Prevented), ..entry }]);
     let mut notices = settled.notices;
     notices.extend(logged.err().map(|error| format!("the command was not logged: {error}")));
     notices.extend(exit.lingering.then(|| LEFT_RUNNING.to_owned()));

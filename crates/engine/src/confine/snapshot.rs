@@ -16,6 +16,7 @@ use shepherd_project::Git;
 use shepherd_sandbox::{Kind, Stamp};
 
 use crate::confine::ignored::{as_path, index_entries, records};
+use crate::record::GitSigns;
 
 /// A larger file is compared by its size and time, not read before every command.
 const LARGEST_READ: u64 = 4 << 20;
@@ -79,10 +80,7 @@ impl Move<'_> {
 pub(crate) struct Difference {
     /// Relative to the root, or absolute for a watched file outside it.
     pub(crate) path: PathBuf,
-    /// It is now as the index has it, or is gone and was never tracked.
-    pub(crate) restored: bool,
-    /// It differs between the commits that were checked out before and after.
-    pub(crate) committed: bool,
+    pub(crate) signs: GitSigns,
     /// Before and after.
     pub(crate) states: [State; 2],
 }
@@ -187,7 +185,7 @@ impl Snapshot {
                 None => State::Unlisted,
             });
             let path = path.components().collect();
-            changed.then_some(Difference { path, restored, committed, states })
+            changed.then_some(Difference { path, signs: GitSigns { restored, committed }, states })
         };
         paths.retain(|path| {
             !self.submodules.contains_key(*path) && !before.submodules.contains_key(*path)
@@ -207,8 +205,7 @@ impl Snapshot {
             if states[0] != states[1] {
                 found.push(Difference {
                     path: path.clone(),
-                    restored: false,
-                    committed: true,
+                    signs: GitSigns { restored: false, committed: true },
                     states,
                 });
             }

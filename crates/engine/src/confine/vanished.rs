@@ -7,9 +7,11 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use anyhow::Result;
-use shepherd_project::ledger::{Action, Outcome, Timestamp};
+use shepherd_project::ledger::Timestamp;
 use shepherd_project::{Git, Project};
 use shepherd_sandbox::{Change, Time};
+
+use crate::record::{Author, Evidence, GitSigns, Record, Side, written_path};
 
 /// Marks as raced each new file that git knows, in a folder that has changed since `started`,
 /// unless the log shows that it was other files that changed there.
@@ -39,14 +41,16 @@ pub(crate) fn mark(project: &Project, started: Time, changes: &mut [Change]) -> 
         return Ok(());
     }
     let since = Timestamp(started.0 * 1_000_000 + started.1 / 1_000);
-    let log = project.ledger()?.last_decisions(since, usize::MAX, |entry| {
-        let writes = [(Action::Edit, Outcome::Allowed), (Action::Change, Outcome::Landed)];
-        entry.tree == root && writes.contains(&(entry.action, entry.outcome))
-    })?;
-    let written: HashSet<_> = log.iter().map(|entry| Path::new(&entry.subject)).collect();
-    let busy: HashSet<_> = written.iter().map(|path| path.parent()).collect();
+    let log = project.ledger()?.decisions_since(since)?;
+    let (mut record, mut busy) = (Record::new(root), HashSet::new());
+    for path in log.iter().filter_map(written_path) {
+        busy.extend(path.parent().map(Path::to_owned));
+        record.add_path(Side::Other, path, Evidence::Logged);
+    }
     for change in suspects {
-        change.raced = written.contains(&*change.path) || !busy.contains(&change.path.parent());
+        let is_explained = root.join(&change.path).parent().is_some_and(|it| busy.contains(it));
+        change.raced =
+            !is_explained || record.author_of(&change.path, GitSigns::default()) != Author::Nobody;
     }
     Ok(())
 }

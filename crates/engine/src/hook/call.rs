@@ -3,7 +3,7 @@
 use anyhow::Result;
 use shepherd_hosts::{Call, Reply, Tool};
 use shepherd_policy::{Refusable, Refusal, Rule};
-use shepherd_project::ledger::{Action, Decision, Outcome};
+use shepherd_project::ledger::{Action, Decision, Effect, Outcome};
 
 use crate::hook::Hook;
 use crate::hook::agent::Agent;
@@ -50,10 +50,9 @@ impl Hook<'_> {
             }
             Tool::Opaque => {}
         }
-        Ok(Ruling {
-            reply: Reply::Silent,
-            log: vec![agent.did(Action::Tool, &call.name, Outcome::Allowed)],
-        })
+        let effect = Effect { unknown: matches!(call.tool, Tool::Opaque), ..Effect::default() };
+        let entry = agent.did(Action::Tool, &call.name, Outcome::Allowed).with_effect(effect);
+        Ok(Ruling { reply: Reply::Silent, log: vec![entry] })
     }
 
     fn require_tool_allowed(&self, agent: &Agent, name: &str) -> Refusable<()> {

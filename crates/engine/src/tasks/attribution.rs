@@ -1,6 +1,6 @@
 //! Whose each change outside a task's `Touch` is.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -8,8 +8,9 @@ use serde::{Deserialize, Serialize};
 use shepherd_policy::RepoPath;
 use shepherd_project::Project;
 use shepherd_project::ledger::tasks::{Attempt, Part};
-use shepherd_project::ledger::{Action, Decision, Outcome, Timestamp};
+use shepherd_project::ledger::{Decision, Outcome, Timestamp};
 
+use crate::record::{Author, Evidence, GitSigns, Record, Side, unconfined, written_path};
 use crate::tasks::baseline::Baseline;
 use crate::tasks::change::folder;
 use crate::tasks::tree::{Digests, digest};
@@ -19,13 +20,13 @@ use crate::tasks::tree::{Digests, digest};
 pub(crate) struct Strays {
     /// The ledger ties these to the task.
     pub(crate) own: Vec<RepoPath>,
-    /// Nobody accounts for these, and the user has not accepted them.
+    /// The task could have changed these, nobody else is known to have, and the user has not
+    /// accepted them.
     pub(crate) unattributed: Vec<RepoPath>,
+    /// Nobody accounts for these either, but every write of the task's is on record.
+    pub(crate) foreign: Vec<RepoPath>,
     /// An audit saw the task change these, and git cannot show whether that was undone.
     pub(crate) unseen: BTreeSet<String>,
-    /// Every write of the task's went through Shepherd, so it cannot have made the unattributed
-    /// ones.
-    pub(crate) all_staged: bool,
 }
 
 /// What the user has accepted.
@@ -55,40 +56,6 @@ pub(crate) fn baseline(project: &Project, attempt: &Attempt) -> Result<Baseline>
     })
 }
 
-/// The paths that some log entries name. An entry for a folder stands for all beneath it.
-struct Named<'a>(HashSet<&'a Path>);
-
-impl<'a> Named<'a> {
-    fn by(log: &'a [Decision], wanted: impl Fn(&Decision) -> bool) -> Self {
-        Self(
-            log.iter()
-                .filter(|entry| wanted(entry))
-                .map(|entry| Path::new(&entry.subject))
-                .collect(),
-        )
-    }
-
-    fn has(&self, path: &RepoPath) -> bool {
-        Path::new(path.as_str()).ancestors().any(|named| self.0.contains(named))
-    }
-}
-
-fn wrote(entry: &Decision) -> bool {
-    matches!(
-        (entry.action, entry.outcome),
-        (Action::Edit, Outcome::Allowed) | (Action::Change, Outcome::Landed)
-    )
-}
-
-/// Whether a shell command could have written anywhere. One of Shepherd's own, alone, could not.
-fn ran_in_place(entry: &Decision) -> bool {
-    let own_command = entry.subject.starts_with("shepherd ")
-        && !entry.subject.contains([';', '&', '|', '>', '`', '$', '\n']);
-    entry.action == Action::Shell
-        && matches!(entry.outcome, Outcome::Allowed | Outcome::Asked | Outcome::Audited)
-        && !own_command
-}
-
 pub(crate) fn strays(project: &Project, attempt: &Attempt) -> Result<Strays> {
     let (ledger, baseline) = (project.ledger()?, baseline(project, attempt)?);
     let changes = baseline.changes(project)?;
@@ -100,15 +67,26 @@ pub(crate) fn strays(project: &Project, attempt: &Attempt) -> Result<Strays> {
         ledger.last_decisions(attempt.started, usize::MAX, |entry| entry.tree == attempt.tree)?;
     let mine = |entry: &Decision| entry.actor.task.as_ref() == Some(&attempt.task);
     let found = |entry: &Decision| entry.outcome == Outcome::Found;
-    let found_mine = Named::by(&log, |entry| mine(entry) && found(entry));
-    let written_mine = Named::by(&log, |entry| mine(entry) && wrote(entry));
-    let others = Named::by(&log, |entry| !mine(entry) && (wrote(entry) || found(entry)));
-    let mut siblings = ledger.all_attempts()?;
-    siblings.retain(|other| {
-        other.tree == attempt.tree
-            && other.task != attempt.task
-            && other.ended.is_none_or(|end| end > attempt.started)
-    });
+    let mut record = record(attempt, &log);
+    // If the task's own work got into the tree unseen, it has some way to write that is not logged.
+    let is_logged = |path: &RepoPath| {
+        matches!(record.author_of(path, GitSigns::default()),
+            Author::Own(how) | Author::Other(how) | Author::Either(how) if how == Evidence::Logged)
+    };
+    let is_watched =
+        !inside.is_empty() || log.iter().any(|entry| mine(entry) && entry.actor.session.is_some());
+    if !is_watched || !inside.iter().all(|path| is_logged(path) || pulled.contains(path)) {
+        record.add_call(Side::Own, &attempt.tree, None);
+    }
+    // An agent that several tasks bind is logged under just one of them, so a claim of another task
+    // outranks this task's logged write.
+    for other in ledger.all_attempts()? {
+        let overlaps = other.ended.is_none_or(|end| end > attempt.started);
+        if other.tree == attempt.tree && other.task != attempt.task && overlaps {
+            record.add_path(Side::Other, folder(&other.task.change), Evidence::Claimed);
+            record.add_claim(other.scope);
+        }
+    }
     let accepted: Accepted = ledger.attempt_part(attempt, Part::Accepted)?.unwrap_or_default();
 
     let unseen =
@@ -121,27 +99,40 @@ pub(crate) fn strays(project: &Project, attempt: &Attempt) -> Result<Strays> {
     });
     let mut strays = Strays { unseen, ..Strays::default() };
     for path in outside.into_iter().filter(|path| !pulled.contains(path)) {
-        // An agent that several tasks bind is logged under one of them, so a sibling's scope comes
-        // first.
-        let siblings = siblings
-            .iter()
-            .any(|other| other.scope.contains(&path) || in_folder(&path, &other.task.change));
-        if found_mine.has(&path) || (!siblings && written_mine.has(&path)) {
-            strays.own.push(path);
-        } else if !siblings
-            && !others.has(&path)
-            && accepted.files.get(&path) != Some(&digest(project, &path))
-        {
-            strays.unattributed.push(path);
+        let is_accepted = || accepted.files.get(&path) == Some(&digest(project, &path));
+        match record.author_of(&path, GitSigns::default()) {
+            Author::Other(_) => {}
+            Author::Own(how) | Author::Either(how) if how >= Evidence::Logged => {
+                strays.own.push(path)
+            }
+            _ if is_accepted() => {}
+            Author::Own(_) | Author::Either(_) => strays.unattributed.push(path),
+            Author::Nobody => strays.foreign.push(path),
         }
     }
-    let written = Named::by(&log, wrote);
-    let observed =
-        !inside.is_empty() || log.iter().any(|entry| mine(entry) && entry.actor.session.is_some());
-    strays.all_staged = observed
-        && inside.iter().all(|path| written.has(path) || pulled.contains(path))
-        && !log
-            .iter()
-            .any(|entry| (mine(entry) || entry.actor.session.is_none()) && ran_in_place(entry));
     Ok(strays)
+}
+
+/// Others' unconfined commands are left out: that one could have made a change does not show that
+/// the task did not.
+fn record(attempt: &Attempt, log: &[Decision]) -> Record {
+    let is_own = |entry: &Decision| entry.actor.task.as_ref() == Some(&attempt.task);
+    let mut record = Record::new(&attempt.tree);
+    for entry in log {
+        let (side, found) = if is_own(entry) {
+            (Side::Own, Evidence::Found)
+        } else {
+            (Side::Other, Evidence::Logged)
+        };
+        if let Some(path) = written_path(entry) {
+            record.add_path(side, path, Evidence::Logged);
+        } else if entry.outcome == Outcome::Found {
+            record.add_path(side, &entry.subject, found);
+        }
+    }
+    // Whoever is at a terminal may be the one who is doing the task.
+    for entry in unconfined(log).into_iter().filter(|it| is_own(it) || it.actor.session.is_none()) {
+        record.add_call(Side::Own, &entry.tree, entry.effect.clone());
+    }
+    record
 }

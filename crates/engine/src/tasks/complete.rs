@@ -165,22 +165,22 @@ fn judge_scope(project: &Project, attempt: &Attempt, report: &mut GateReport) ->
             format!("an audit saw this task change {subjects}, which git does not track; {fix}"),
         );
     }
+    let changed = |paths| format!("{} changed outside Touch since the start", few(paths));
+    if !strays.foreign.is_empty() {
+        let changed = changed(&strays.foreign);
+        report
+            .warnings
+            .push(format!("{changed}, but not by this task, all of whose work was staged"));
+    }
     if !strays.unattributed.is_empty() {
-        let changed =
-            format!("{} changed outside Touch since the start", few(&strays.unattributed));
-        if strays.all_staged {
-            report
-                .warnings
-                .push(format!("{changed}, but not by this task, all of whose work was staged"));
-        } else {
-            let fix = format!(
-                "undo it if it is this task's, or else have the user run `shepherd accept {flags}`"
-            );
-            report.fail(
-                Rule::UnattributedChange,
-                format!("{changed}, and Shepherd did not see by whom; {fix}"),
-            );
-        }
+        let changed = changed(&strays.unattributed);
+        let fix = format!(
+            "undo it if it is this task's, or else have the user run `shepherd accept {flags}`"
+        );
+        report.fail(
+            Rule::UnattributedChange,
+            format!("{changed}, and Shepherd did not see by whom; {fix}"),
+        );
     }
     Ok(())
 }

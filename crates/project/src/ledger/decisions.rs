@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 use shepherd_policy::{Actor, Refusal};
 
 use crate::ledger::json::Json;
-use crate::ledger::{Error, Ledger, Result, Timestamp};
+use crate::ledger::{Effect, Error, Ledger, Result, Timestamp};
+use crate::{Guarantee, Mode};
 
 /// Past this size, whoever appends to the spool moves it into the database.
 const SPOOL_LIMIT: u64 = 1 << 20;
@@ -40,6 +41,12 @@ pub struct Decision {
     /// Why, or any other particulars.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
+    /// What an unconfined command or a tool can have changed. If absent, that is unknown.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub effect: Option<Effect>,
+    /// What the back end that ran a command promised. If absent, nothing was.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub guarantee: Option<Guarantee>,
 }
 
 /// The kind of thing that was tried.
@@ -72,7 +79,7 @@ pub enum Outcome {
     Allowed,
     /// A shell command went ahead, and provably writes nothing.
     ReadOnly,
-    /// A shell command was handed to the staged or audited shell.
+    /// A shell command was handed to a back end, which logs it again once it has run.
     Routed,
     /// It was refused.
     Refused,
@@ -80,16 +87,18 @@ pub enum Outcome {
     Asked,
     /// Shepherd itself failed.
     Fault,
-    /// A shell command ran on a copy-on-write view.
-    Staged,
-    /// A shell command ran in place, and the tree was compared.
-    Audited,
     /// A change reached the tree, within the scope.
     Landed,
     /// A change was kept back.
     Held,
     /// An audit found a change outside the scope.
     Found,
+    /// An audit found a change outside the scope, which another's command could have made too.
+    Suspected,
+    /// A back end ran a shell command. The log spells this as the mode's name.
+    #[serde(untagged)]
+    #[strum(transparent)]
+    Ran(Mode),
 }
 
 impl Decision {
@@ -112,12 +121,20 @@ impl Decision {
             rule: None,
             halt_code: None,
             reason: None,
+            effect: None,
+            guarantee: None,
         }
     }
 
     /// An entry for a `shepherd` command that changed a task, a run or a claim.
     pub fn command(actor: Actor, tree: impl Into<PathBuf>, what: &str) -> Self {
         Self::new(actor, tree, Action::Command, what, Outcome::Allowed)
+    }
+
+    /// Adds what the call can change.
+    #[must_use]
+    pub fn with_effect(self, effect: Effect) -> Self {
+        Self { effect: Some(effect), ..self }
     }
 
     /// Adds particulars.
@@ -139,7 +156,8 @@ fn clip(text: &str) -> String {
     text[..text.floor_char_boundary(MAX_TEXT_BYTES)].to_owned()
 }
 
-/// With the time, this tells entries apart, so that moving one twice leaves one row.
+/// A number that, with the time, identifies an entry. After a crash an entry may be moved from the
+/// spool to the database twice, and the second copy is then ignored.
 fn next_origin() -> i64 {
     static COUNT: AtomicU32 = AtomicU32::new(0);
     (i64::from(std::process::id()) << 31)

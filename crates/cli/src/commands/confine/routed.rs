@@ -127,6 +127,8 @@ fn redeem(
         .clone()
         .map_or_else(env::current_dir, Ok)
         .context("the current folder is gone")?;
+    // Without the mark, an audit beside this command takes it for one that never started.
+    let _running = project.start_ticket(id);
     let ending = follow(ticket, &Launch { program, args, dir, env, ..Launch::default() });
     project.spend_ticket(id);
     Ok(ending?.leave())

@@ -30,7 +30,10 @@ struct Log<'a> {
 }
 
 fn is_trouble(outcome: Outcome) -> bool {
-    matches!(outcome, Outcome::Refused | Outcome::Held | Outcome::Found | Outcome::Fault)
+    matches!(
+        outcome,
+        Outcome::Refused | Outcome::Held | Outcome::Found | Outcome::Suspected | Outcome::Fault
+    )
 }
 
 pub(super) fn run(Args { limit, refused, agent, format }: Args) -> Result<Exit> {

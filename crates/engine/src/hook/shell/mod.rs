@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use shepherd_hosts::{Reply, Routing};
 use shepherd_policy::{Clearance, Refusable, Refusal, Rule, ShellFacts};
-use shepherd_project::ledger::{Action, Dispatch, Outcome};
+use shepherd_project::ledger::{Action, Dispatch, Effect, Outcome};
 use shepherd_project::{Route, Ticket};
 use shepherd_shell::{Command, GitEffect, Reading};
 
@@ -51,12 +51,17 @@ impl Hook<'_> {
             Route::Pass => Outcome::Allowed,
         };
         let routing = self.routing(agent, text, route, &own_calls)?;
+        let mut entry = agent.did(Action::Shell, text, outcome);
+        if matches!(outcome, Outcome::Allowed | Outcome::Asked) {
+            let effect = crate::record::effect_of(self.project, &agent.grant.tree, &reading);
+            entry = entry.with_effect(Effect { ticketed: routing.is_some(), ..effect });
+        }
         let reply = match routing {
             routing if !questions.is_empty() => ask(&subject, &questions.join(", and "), routing),
             Some(routing) => Reply::Route(routing),
             None => Reply::Silent,
         };
-        Ok(Ruling { reply, log: vec![agent.did(Action::Shell, text, outcome)] })
+        Ok(Ruling { reply, log: vec![entry] })
     }
 
     /// The agent's lane, if the host would start its command elsewhere.

@@ -1,0 +1,85 @@
+//! Gathers what others did while an audited command ran.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use shepherd_project::ledger::{Action, Effect, Outcome, Timestamp};
+use shepherd_project::{OpenTicket, Route};
+
+use crate::confine::presence::Presence;
+use crate::confine::terms::Bounds;
+use crate::record::{Evidence, Record, Side, effect_of, written_path};
+
+/// The hook logs a call before the host carries it out. A call with no ticket that was logged up to
+/// this long before the audit may therefore write during it.
+const LEAD_TIME: Duration = Duration::from_secs(2);
+/// An older command is taken for a server, which must not cast doubt on every finding beside it.
+const LONGEST_COMMAND: Duration = Duration::from_secs(10 * 60);
+
+/// The start of an audit.
+pub(crate) struct Watch<'a> {
+    bounds: &'a Bounds<'a>,
+    presence: Presence,
+    since: Timestamp,
+    started: Timestamp,
+    tickets: Vec<OpenTicket>,
+}
+
+impl<'a> Watch<'a> {
+    pub(crate) fn start(bounds: &'a Bounds<'a>) -> Result<Self> {
+        let presence = Presence::announce(bounds)?;
+        let (since, started) = (Timestamp::ago(LEAD_TIME), Timestamp::now());
+        let tickets = bounds.project.open_tickets(LONGEST_COMMAND);
+        Ok(Self { bounds, presence, since, started, tickets })
+    }
+
+    /// The record from the start of the audit until now.
+    pub(crate) fn record(&self) -> Result<Record> {
+        let (project, terms) = (self.bounds.project, self.bounds.terms);
+        let read = |tree, text| effect_of(project, tree, &shepherd_shell::read(text));
+        let mut record = Record::new(project.root());
+        let own = Effect { unknown: true, ..read(project.root(), &terms.text) };
+        record.add_call(Side::Own, project.root(), Some(own));
+        // A command logs its changes before it ends its presence, so in this order none is missed.
+        self.presence.others(project.root()).into_iter().for_each(|scope| record.add_claim(scope));
+        let mut log = project.ledger()?.decisions_since(self.since)?;
+        // Commands from a terminal all have the same actor, so there each counts as another's.
+        log.retain(|entry| entry.actor != terms.actor || terms.actor.session.is_none());
+
+        // A command whose ticket is neither spent nor running has not started, and wrote nothing.
+        let mut unstarted = project.open_tickets(Duration::MAX);
+        unstarted.retain(|open| !open.is_running);
+        for OpenTicket { id, ticket, .. } in &self.tickets {
+            let has_started = unstarted.iter().all(|open| open.id != *id);
+            if has_started && ticket.route == Route::Pass && ticket.actor != terms.actor {
+                record.add_call(
+                    Side::Other,
+                    &ticket.tree,
+                    Some(read(&ticket.tree, &ticket.command)),
+                );
+            }
+        }
+        unstarted.retain(|open| open.issued >= self.since);
+        for entry in log {
+            let is_early = entry.at < self.started;
+            if let Some(path) = written_path(&entry) {
+                // An edit is logged before it is made, and a command's change after.
+                if !is_early || entry.action == Action::Edit {
+                    record.add_path(Side::Other, path, Evidence::Logged);
+                }
+            } else if entry.action == Action::Shell
+                && matches!(entry.outcome, Outcome::Allowed | Outcome::Asked)
+            {
+                let is_ticketed = entry.effect.as_ref().is_some_and(|effect| effect.ticketed);
+                let is_unstarted = unstarted.iter().any(|OpenTicket { ticket, .. }| {
+                    ticket.actor == entry.actor && ticket.command.starts_with(&entry.subject)
+                });
+                // An early one with a ticket has been dealt with above, or had already ended.
+                if !(is_ticketed && (is_early || is_unstarted)) {
+                    record.add_call(Side::Other, &entry.tree, entry.effect);
+                }
+            }
+        }
+        Ok(record)
+    }
+}
