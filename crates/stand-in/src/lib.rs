@@ -59,6 +59,11 @@ impl Agent {
         payload
     }
 
+    /// The call that reads a file.
+    pub fn reading(&self, id: &str, path: impl AsRef<Path>) -> Value {
+        self.call(id, "Read", json!({"file_path": self.cwd.join(path).to_string_lossy()}))
+    }
+
     /// The call that writes a file.
     pub fn writing(&self, id: &str, path: impl AsRef<Path>, content: &str) -> Value {
         let file = self.cwd.join(path);
@@ -88,10 +93,8 @@ impl Agent {
             self.child(id, call["tool_input"]["subagent_type"].as_str().unwrap_or_default());
         let answer = hook(&child.event("SubagentStart"))?;
         self.record(call, id)?;
-        let mut launched = call.clone();
-        launched["hook_event_name"] = json!("PostToolUse");
-        launched["tool_response"] = json!({"status": "async_launched", "agentId": id});
-        hook(&launched).map(|_| (child, answer))
+        hook(&returned(call, json!({"status": "async_launched", "agentId": id})))
+            .map(|_| (child, answer))
     }
 
     /// Writes the file that links the child `id` to the call that dispatched it.
@@ -106,12 +109,31 @@ impl Agent {
     }
 }
 
+/// The payload after a call has given `response`.
+pub fn returned(call: &Value, response: Value) -> Value {
+    let mut payload = call.clone();
+    (payload["hook_event_name"], payload["tool_response"]) = (json!("PostToolUse"), response);
+    payload
+}
+
+/// The payload after a call has failed.
+pub fn failed(call: &Value) -> Value {
+    let mut payload = call.clone();
+    payload["hook_event_name"] = json!("PostToolUseFailure");
+    payload
+}
+
 /// What a hook has printed, without its envelope; null if it printed nothing.
 pub fn reply(output: &[u8]) -> serde_json::Result<Value> {
     if output.trim_ascii().is_empty() {
         return Ok(Value::Null);
     }
     Ok(serde_json::from_slice::<Value>(output)?["hookSpecificOutput"].take())
+}
+
+/// Whether `reply` forbids the call outright.
+pub fn is_refusal(reply: &Value) -> bool {
+    reply["permissionDecision"] == "deny"
 }
 
 /// The input that a call runs with after `reply`, or why it does not run. The user says no to every

@@ -4,7 +4,7 @@
 use std::path::Path;
 
 use serde_json::{Value, json};
-use shepherd_stand_in::{Agent, SETTINGS, script};
+use shepherd_stand_in::{Agent, SETTINGS, failed, returned, script};
 use shepherd_testkit::Sandbox;
 use shepherd_testkit::claude::Claude;
 use shepherd_testkit::host::{self, Job, Role};
@@ -59,6 +59,17 @@ fn each_payload_is_part_of_the_recorded_one() {
         for needed in ["session_id", "transcript_path", "cwd", "agent_id", "tool_use_id"] {
             assert_eq!(played[needed], real[needed], "{needed} of {name}");
         }
+    }
+}
+
+#[test]
+fn the_end_of_a_call_is_part_of_the_recorded_one() {
+    for name in ["PostToolUse-Agent", "PostToolUse-Bash", "PostToolUseFailure-Bash"] {
+        let real = recorded(name);
+        let [id, tool] = ["tool_use_id", "tool_name"].map(|name| real[name].as_str().unwrap());
+        let call = sender(&real).call(id, tool, real["tool_input"].clone());
+        let response = real.get("tool_response").cloned();
+        assert_within(&response.map_or(failed(&call), |it| returned(&call, it)), &real);
     }
 }
 

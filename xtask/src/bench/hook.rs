@@ -42,9 +42,7 @@ fn kinds(session: &Session) -> (Vec<(&'static str, Target)>, Vec<Case<'_>>) {
     let [start, stop] = ["SubagentStart", "SubagentStop"].map(|it| child.event(it));
     let turn_ends = main.event("Stop");
     let dispatch = main.dispatching("shepherd-coder", "Scope: lib/**");
-    let mut returns = dispatch.clone();
-    returns["hook_event_name"] = json!("PostToolUse");
-    returns["tool_response"] = json!({"status": "completed"});
+    let returns = shepherd_stand_in::returned(&dispatch, json!({"status": "completed"}));
     let [opens, closes] = ["SessionStart", "SessionEnd"].map(|name| {
         let mut event = main.event(name);
         event["session_id"] = json!("another");

@@ -83,10 +83,9 @@ fn a_claim_ends_when_its_child_never_starts_or_is_ended_by_others() {
     main.dispatch(CODER, "Scope: a").refused(TAKEN);
     main.notify("PostToolBatch");
 
-    let mut call = main.dispatching(CODER, "Scope: a");
+    let call = main.dispatching(CODER, "Scope: a");
     main.send(&call).passes();
-    call["hook_event_name"] = json!("PostToolUseFailure");
-    main.send(&call);
+    main.send(&shepherd_stand_in::failed(&call));
 
     let coder = main.coder("a");
     main.notify("Stop");

@@ -9,6 +9,7 @@ use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Value, json};
 use shepherd_policy::{Harness, Role};
 use shepherd_project::ledger::{Decision, Outcome, Timestamp};
+use shepherd_stand_in::{Agent, is_refusal, reply};
 
 use super::host::run_init;
 use super::{Check, Status, ledger};
@@ -35,50 +36,28 @@ pub(super) fn installed(site: &Site, harness: Harness, handler: &Value) -> Check
             .into(),
     };
     let file = site.tree.join(FILE);
-    let (role, tool, input) = match harness {
+    let host = shepherd_hosts::host(harness);
+    // The hosts that run a hook command share the stand-in's payload, and differ in their tools.
+    let main = Agent::main(SESSION, &site.state, &site.tree);
+    let critic = main.child(SESSION, &host.children.address(Role::Critic));
+    let (write, read) = match harness {
         Harness::Codex => {
-            let patch = format!(
-                "*** Begin Patch\n*** Add File: {}\n+probe\n*** End Patch\n",
-                file.display()
-            );
-            ("shepherd:critic", "apply_patch", json!({ "command": patch }))
+            let file = file.display();
+            let patch = format!("*** Begin Patch\n*** Add File: {file}\n+probe\n*** End Patch\n");
+            let write = critic.call(SESSION, "apply_patch", json!({ "command": patch }));
+            (write, main.running(SESSION, "pwd"))
         }
-        _ => (
-            "shepherd-critic",
-            "Write",
-            json!({ "file_path": file.to_string_lossy(), "content": "probe\n" }),
-        ),
+        _ => (critic.writing(SESSION, &file, "probe\n"), main.reading(SESSION, &file)),
     };
-    let payload = |tool, input| {
-        json!({
-            "hook_event_name": "PreToolUse",
-            "session_id": SESSION,
-            "transcript_path": site.state.join("doctor.jsonl").to_string_lossy(),
-            "cwd": site.tree.to_string_lossy(),
-            "tool_name": tool,
-            "tool_input": input,
-            "tool_use_id": SESSION,
-        })
-    };
-    let read = match harness {
-        Harness::Codex => payload("Bash", json!({ "command": "pwd" })),
-        _ => payload("Read", json!({ "file_path": file.to_string_lossy() })),
-    };
-    let mut write = payload(tool, input);
-    write["agent_id"] = json!(SESSION);
-    write["agent_type"] = json!(role);
 
     let refuses = |payload: &Value| -> Result<bool> {
         let (program, arguments) = words.split_first().context("it is empty")?;
         let mut command = Command::new(program);
-        command.args(arguments).env("CLAUDE_PROJECT_DIR", &site.tree);
+        command.args(arguments).envs(host.project_variable.map(|name| (name, &site.tree)));
         let output = run(site, command, &payload.to_string(), &[0])?;
-        if output.trim().is_empty() {
-            return Ok(false);
-        }
-        let reply: Value = serde_json::from_str(&output)
+        let reply = reply(output.as_bytes())
             .context("its reply is not JSON, which a host takes as consent")?;
-        Ok(reply["hookSpecificOutput"]["permissionDecision"] == "deny")
+        Ok(is_refusal(&reply))
     };
     let started = Timestamp::now();
     let check = judge(refuses, &write, &read, run_init(harness));
