@@ -20,12 +20,26 @@ static CARRIED: LazyLock<Regex> = LazyLock::new(|| {
 
 /// Notes the rules in what a command has printed. Commands that only describe rules do not count.
 pub fn note(command: &str, output: &str) {
-    let Some(file) = std::env::var_os(VARIABLE) else { return };
-    let lines: String = rules(command, output).map(|rule| format!("{rule}\n")).collect();
-    if !lines.is_empty() {
+    if std::env::var_os(VARIABLE).is_some() {
+        saw(rules(command, output));
+    }
+}
+
+/// Notes the rules in what a real host's tool has told the model.
+pub(crate) fn note_reply(text: &str) {
+    note("shepherd", text);
+}
+
+/// Notes rules that a library has given a test, and hands them back.
+pub fn saw<'a>(rules: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
+    let rules = Vec::from_iter(rules);
+    if let Some(file) = std::env::var_os(VARIABLE).filter(|_| !rules.is_empty()) {
+        // One write keeps the lines of tests that run at once apart.
+        let lines = rules.join("\n") + "\n";
         let file = OpenOptions::new().append(true).create(true).open(file);
         file.and_then(|mut file| file.write_all(lines.as_bytes())).expect("the file is writable");
     }
+    rules
 }
 
 fn rules<'a>(command: &str, output: &'a str) -> impl Iterator<Item = &'a str> {

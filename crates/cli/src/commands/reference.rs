@@ -50,6 +50,7 @@ fn section(out: &mut dyn Write, command: &Command) -> io::Result<()> {
     let about = command.get_long_about().or(command.get_about()).unwrap_or_default().to_string();
     let usage = command.clone().render_usage().to_string();
     writeln!(out, "\n## {}\n\n{}.", name(command), about.trim_end_matches('.'))?;
+    command.get_after_help().iter().try_for_each(|more| writeln!(out, "\n{more}"))?;
     writeln!(out, "\n```text\n{usage}\n```")?;
     let arguments: Vec<_> = command.get_arguments().filter(|arg| !arg.is_hide_set()).collect();
     if !arguments.is_empty() {

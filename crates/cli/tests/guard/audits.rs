@@ -96,3 +96,16 @@ fn a_change_that_a_running_command_could_have_made_too_is_logged_as_suspected() 
     let log = repo.log("--refused");
     assert_eq!((&log[0]["subject"], &log[0]["outcome"]), (&"stray".into(), &"suspected".into()));
 }
+
+#[test]
+fn a_finding_that_git_cannot_show_keeps_the_task_open_until_the_user_accepts_it() {
+    let repo = audited_repo();
+    let coder = repo.main().spawn("shepherd-coder", "Task: csv#1.1");
+    coder.sh("echo 'git tag stray' | sh").code(77);
+    coder.put("a/one.txt", "done\n").notify("SubagentStop");
+    repo.cmd("verify --task 1.1").ok();
+    let complete = || repo.cmd("gate task-complete --task 1.1");
+    complete().code(4).has("unreviewed-finding").has("refs/tags/stray");
+    repo.cmd("accept --task 1.1").ok();
+    complete().ok();
+}

@@ -65,6 +65,13 @@ fn label(repo: &Repo, job: &str) -> String {
 }
 
 #[test]
+fn what_needs_consent_is_left_to_the_user_since_the_host_cannot_ask() {
+    let repo = Repo::new();
+    let accept = json!({"command": "shepherd accept --task 1.1"});
+    Thread(&repo, None).call("Bash", accept).refused("user-decides").says("in a terminal");
+}
+
+#[test]
 fn a_labels_role_is_not_lost_with_the_agent_type() {
     let repo = Repo::new();
     let main = Thread(&repo, None);

@@ -114,6 +114,22 @@ fn explain_describes_a_predicate_and_traces_a_request() {
 }
 
 #[test]
+fn explain_answers_for_every_rule() {
+    let sandbox = Sandbox::without_git(env!("CARGO_BIN_EXE_shepherd"));
+    let explain = |id| sandbox.shepherd(&["guard", "explain", id]);
+    for rule in shepherd_policy::Rule::ALL {
+        let mut found = explain(rule.id()).arg("--json").json();
+        // A predicate's rule is shown with the rest of its predicate.
+        if let Some(rules) = found["rules"].as_array() {
+            found = rules.iter().find(|it| it["id"] == rule.id()).unwrap().clone();
+        }
+        assert_eq!([&found["id"], &found["remedy"]], [rule.id(), &rule.describe().remedy]);
+    }
+    explain("claim-overlap").ok().has("cause: A live agent").has("next step: Narrow the scope");
+    explain("closed-flock-only").ok().has("dispatch-scope").has("next step: Dispatch an engineer");
+}
+
+#[test]
 fn explain_refuses_an_unknown_id_beside_a_request() {
     let sandbox = Sandbox::new(env!("CARGO_BIN_EXE_shepherd"));
     sandbox

@@ -46,6 +46,14 @@ fn a_coder_reads_git_and_may_mention_it() {
 }
 
 #[test]
+fn an_engineer_only_reads_git() {
+    let repo = Repo::new();
+    let engineer = repo.main().spawn("shepherd-engineer", "Plan it.\nScope: openspec/**");
+    engineer.bash("git log -1").passes();
+    engineer.bash("git commit -am Plan").refused("engineer-never-writes-git");
+}
+
+#[test]
 fn a_coder_may_keep_a_throwaway_repository_in_the_temp_folder() {
     let repo = Repo::new();
     let coder = repo.main().coder("a/**");

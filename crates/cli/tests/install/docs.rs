@@ -24,7 +24,7 @@ pub(crate) fn spans(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The cells of each row in the tables of `text`, without their headings.
-pub(crate) fn rows(text: &str) -> Vec<Vec<&str>> {
+fn rows(text: &str) -> Vec<Vec<&str>> {
     let bodies = text.split("---|\n").skip(1);
     let lines = bodies.flat_map(|body| body.lines().take_while(|line| line.starts_with('|')));
     lines.map(|line| line.trim_matches('|').split('|').map(str::trim).collect()).collect()

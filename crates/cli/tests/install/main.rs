@@ -5,7 +5,6 @@ mod compile;
 mod completions;
 mod docs;
 mod doctor;
-mod halt_codes;
 mod init;
 mod models;
 mod packaging;

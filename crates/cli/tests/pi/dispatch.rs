@@ -55,7 +55,15 @@ fn a_ticket_starts_one_child_whose_writes_are_then_judged() {
     });
     assert_eq!(ask(&sandbox, Some("c"), "resolve", write("@b/../a/x")).json(), expected);
     ask(&sandbox, Some("c"), "resolve", write("b/x")).code(3).has("SCOPE OVERFLOW");
-    ask(&sandbox, Some("c"), "resolve", write("file://host/a")).code(3).has("plain path");
+    ask(&sandbox, Some("c"), "resolve", write("file://host/a")).code(3).has("[unclear-path]");
+}
+
+#[test]
+fn a_role_with_no_model_is_not_launched() {
+    let sandbox = project();
+    sandbox.write(".shepherd/shepherd.toml", "");
+    let launch = json!({"name": "subagent", "input": {"agent": "coder", "task": "Scope: a/**"}});
+    ask(&sandbox, None, "resolve", launch).code(3).has("[model-unresolved]").has("model_targets");
 }
 
 #[test]
@@ -63,7 +71,9 @@ fn only_a_child_or_its_parent_can_stop_it() {
     let sandbox = project();
     let mut stop = launch(&sandbox);
     ask(&sandbox, Some("c"), "start", stop.clone()).ok();
-    ask(&sandbox, None, "stop", stop.clone()).code(3).has("still running");
+    ask(&sandbox, None, "stop", stop.clone()).code(3).has("still running [unconfirmed-report]");
+    let resume = json!({"ticket": stop["ticket"], "resumed": "c"});
+    ask(&sandbox, None, "resume", resume).code(3).has("still at work [not-resumable]");
     stop["child"] = json!("c");
     let input = json!({"agent": "coder", "task": "Scope: b/**"});
     let other = ask(&sandbox, None, "resolve", json!({"name": "subagent", "input": input})).json();

@@ -20,6 +20,9 @@ fn a_run_closes_only_if_its_checks_pass_on_the_commit_and_in_the_checkout() {
     root.shell(ADVANCE).code(3).has("uncommitted-work").has("b.txt");
     assert!(next(&mut root).text.contains("commit or stash"));
     sandbox.commit("Mend it");
+    let auditor = root.dispatch("auditor", "What does a.txt hold?");
+    root.shell(ADVANCE).code(3).has("agents-at-work");
+    auditor.stop();
     root.shell(ADVANCE).ok().has("closed");
 }
 

@@ -8,6 +8,7 @@ mod custody;
 mod duplicates;
 mod hosts;
 mod lanes;
+mod obstacles;
 mod plans;
 mod report;
 mod reviews;

@@ -15,7 +15,12 @@ fn a_plan_that_cannot_be_run_is_refused_with_its_line() {
         plan.replace(&format!("Touch: {file}\n"), &format!("Touch: {file}\n  - After: {id}\n"))
     };
     let verify = |plan: &str| sandbox.write(TASKS, plan).shepherd(&["run", "verify", "csv-export"]);
+    let task = |id: &str| format!("- [ ] {id} More\n  - Touch: {id}.txt\n  - Run: true\n");
+    let crossed = after(&(TWO_LANES.to_owned() + &task("2.2")), "a.txt", "2.1");
+    let long: String = (1..=501).map(|number| task(&format!("1.{number}"))).collect();
     for (plan, code, line) in [
+        (after(&crossed, "2.2.txt", "1.1"), "lane-cycle", 2),
+        (long, "too-many-tasks", 1501),
         (after(&after(TWO_LANES, "a.txt", "2.1"), "b.txt", "1.1"), "cycle", 2),
         (after(TWO_LANES, "b.txt", "7.7"), "unknown-after", 7),
         (TWO_LANES.replace("  - Touch: b.txt\n", ""), "missing-touch", 7),

@@ -51,7 +51,10 @@ fn an_unknown_tier_refuses_before_the_start_wherever_it_is_declared() {
         let expected =
             format!("{place}: `turbo` is no delegation tier; use routine, standard, deep");
         assert_has(&subagent_start(&repo)["reasons"], &expected);
-        repo.cmd("brief --role coder --task csv-export#1.1").code(3).has(&expected);
+        repo.cmd("brief --role coder --task csv-export#1.1")
+            .code(3)
+            .has(&expected)
+            .has("unknown-tier");
         assert_eq!(repo.json("guard status", 0)["status"], "absent");
     }
 }

@@ -68,6 +68,19 @@ fn a_task_with_no_guard_is_held_to_its_touch_only_against_a_base() {
 }
 
 #[test]
+fn a_gate_refuses_a_plan_that_lacks_what_it_needs() {
+    for (tasks, gate, rule) in [
+        (&*FULL.replace("    - Contract: pending\n", ""), "task-start --record", "record-refused"),
+        ("Only ideas so far.\n", "change-close --change csv-export", "missing-tasks"),
+    ] {
+        let repo = Repo::new(tasks);
+        assert_eq!(codes(&repo.json(&format!("gate {gate}"), 3))[0], rule);
+        assert_eq!(repo.read(TASKS), tasks);
+        assert_eq!(repo.json("guard status", 0)["status"], "absent");
+    }
+}
+
+#[test]
 fn keels_manifest_counts_as_a_started_task() {
     let repo =
         Repo::new(&FULL.replace(
@@ -104,6 +117,7 @@ fn a_drifted_manifest_can_be_amended_and_a_broken_one_cleared() {
 
     repo.write("keel/guard.json", "{");
     assert_eq!(repo.json("guard status", 3)["status"], "invalid");
+    repo.refused("guard status", "invalid-manifest");
     assert!(binding(&repo.project(), &session("any")).unwrap().unwrap().scope.is_empty());
     assert_eq!(repo.json("guard clear", 0)["status"], "cleared");
     assert_eq!(repo.json("guard status", 0)["status"], "absent");

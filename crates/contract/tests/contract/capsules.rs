@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use crate::{EXAMPLE, EXAMPLE_FINGERPRINT, capsule, compiled, edited};
+use crate::{EXAMPLE, EXAMPLE_FINGERPRINT, capsule, compiled, edited, rules};
 
 const DESIGN: &str = "openspec/changes/csv-export/design.md";
 const DELTA: &str = "openspec/changes/csv-export/specs/export/spec.md";
@@ -116,6 +116,15 @@ fn each_broken_rule_has_its_code_and_a_line() {
         (edited("(fast)", "(regression)"), "regression-only-strategy"),
         (edited("    - M2: pending\n", ""), "evidence-label-mismatch"),
         (field("Mode: diagnose-only"), "invalid-touch"),
+        (field("Mode: vibes"), "unsupported-mode"),
+        (edited("`cargo test import` stays green", "<fill in>"), "missing-command-check"),
+        (edited("## Invalidates", "- [ ] 1.1 Again\n\n## Invalidates"), "duplicate-task-id"),
+        (field("Coupling: loose"), "invalid-coupling"),
+        (field("Candidate Boundary: both files"), "contradictory-coupling-authority"),
+        (
+            field("Coupling: required\n  - Candidate Boundary: both\n  - Stop Rules: two failures"),
+            "missing-coupled-contract",
+        ),
         (field("Coupling: required"), "missing-coupling-authority"),
         (field("Commands:\n    - M1: other"), "legacy-field-conflict"),
         (field("Role: critic"), "invalid-role"),
@@ -123,7 +132,7 @@ fn each_broken_rule_has_its_code_and_a_line() {
         ("- [ ] 1.1 Plain\n".into(), "missing-touch"),
     ] {
         let compilation = compiled(&tasks, &[(DESIGN, "D1 - a\nD1 - b\n")]);
-        assert_eq!(compilation.diagnostics.first().map(|p| p.code.id()), Some(code), "{tasks}");
+        assert_eq!(rules(&compilation.diagnostics).first(), Some(&code), "{tasks}");
         assert!(
             compilation.diagnostics[0].message.starts_with("openspec/changes/csv-export/tasks.md:")
         );

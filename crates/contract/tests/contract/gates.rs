@@ -1,12 +1,12 @@
 use shepherd_contract::{Evidence, Handoff, compile, expectation_coverage, invalidates};
 
-use crate::{EXAMPLE, edited, with_change};
+use crate::{EXAMPLE, edited, rules, with_change};
 
 fn codes(tasks: &str) -> Vec<&'static str> {
     with_change("csv-export", tasks, &[("docs/debt.md", ""), ("keel/HANDOFF.md", "")], |change| {
         let task = &change.plan.tasks()[0];
         let problems = Evidence::of(task).problems(change, &compile(change, task).capsule.unwrap());
-        problems.iter().map(|problem| problem.code.id()).collect()
+        rules(&problems)
     })
 }
 
@@ -53,7 +53,7 @@ fn change_level_entries_must_be_closed() {
         let problems = with_change("c", tasks, &[], |change| {
             [invalidates(change), expectation_coverage(change)].concat()
         });
-        problems.iter().map(|problem| problem.code.id()).collect::<Vec<_>>()
+        rules(&problems)
     };
     let stale = |entry: &str| codes(&edited("[ ]", "[x]").replace("None.", entry));
     assert_eq!(codes(EXAMPLE), ["expectation-closure"]);

@@ -7,7 +7,8 @@ mod config;
 mod gates;
 mod reading;
 
-use shepherd_contract::{Capsule, Change, Compilation, Defaults, Plan, Sources, compile};
+use shepherd_contract::{Capsule, Change, Compilation, Defaults, Plan, Problem, Sources, compile};
+use shepherd_testkit::fired;
 
 /// A full task whose fingerprint under Keel is known.
 const EXAMPLE: &str = include_str!("csv-export.md");
@@ -35,6 +36,11 @@ fn with_change<T>(
     let (plan, sources) = (Plan::parse(tasks).unwrap(), Files(files));
     let config = Defaults::parse(&sources.read("keel/config.yaml").unwrap_or_default());
     f(&Change { name, plan: &plan, config: &config, sources: &sources })
+}
+
+/// The rules that `problems` name, noted as having fired.
+fn rules(problems: &[Problem]) -> Vec<&'static str> {
+    fired::saw(problems.iter().map(|problem| problem.code.id()))
 }
 
 fn compiled(tasks: &str, files: &[(&str, &str)]) -> Compilation {

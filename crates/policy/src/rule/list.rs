@@ -2,6 +2,9 @@
 //!
 //! Each has its cause and the usual next step. One with neither is a predicate's rule, whose texts
 //! and halt code are in `data/predicates/`.
+//!
+//! A new rule needs a test in which it fires, and a new `docs/halt-codes.md`:
+//! `SHEPHERD_BLESS=1 cargo test --workspace --test install reference` writes that page.
 
 use super::{Texts, Topic};
 

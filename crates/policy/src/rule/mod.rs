@@ -94,6 +94,9 @@ impl Rule {
         let mut all = policy.predicates().into_iter().flat_map(|predicate| &predicate.rules);
         let own = all.find(|rule| rule.id == self.id())?.clone();
         let codes = own.halt_code.into_iter().chain(own.report_halt_code).collect();
-        Some((codes, own.description, own.remedy))
+        // A predicate's description is a clause, and a cause is shown by itself.
+        let mut cause = own.description;
+        cause.get_mut(..1)?.make_ascii_uppercase();
+        Some((codes, cause, own.remedy))
     }
 }

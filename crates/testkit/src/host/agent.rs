@@ -289,6 +289,7 @@ impl<'r> Agent<'r> {
         self.settle();
         let output = self.request().output(&call.id).expect("the call's result is in the request");
         eprintln!("[{}]   -> {:.1500}", self.id, output.text.trim().replace('\n', "\n         "));
+        crate::fired::note_reply(&output.text);
         match self.rig.driver.interpret(call, output) {
             Progress::Done(result) => result,
             Progress::Running(so_far, poll) => {

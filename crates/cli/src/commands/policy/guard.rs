@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use serde_json::json;
-use shepherd_policy::{MAX_REQUEST_BYTES, Policy, Predicate, READY_LINE, Refusable, Step};
+use shepherd_policy::{MAX_REQUEST_BYTES, Policy, Predicate, READY_LINE, Refusable, Rule, Step};
 
 use crate::commands::input::read_stdin;
 use crate::commands::tasks;
@@ -32,6 +32,9 @@ enum Command {
     /// Run the predicates' examples
     Test(Format),
     /// Describe a predicate, or trace a request through the rules
+    #[command(
+        after_help = "SUBJECT may also be the id of any rule that a refusal or a gate names."
+    )]
     Explain {
         /// A predicate's id, or a JSON request; with neither, or `-`, the request is read from
         /// standard input
@@ -65,7 +68,10 @@ pub(crate) fn run(Args { content_dir, command }: Args) -> Refusable<Exit> {
                 Some(request) if request.trim_start().starts_with('{') => {
                     trace(&policy, request.as_bytes(), format)?
                 }
-                Some(id) => describe(named(&policy, id)?, format)?,
+                Some(id) => match (named(&policy, id), id.parse()) {
+                    (Err(_), Ok(rule)) => describe_rule(rule, format)?,
+                    (predicate, _) => describe(predicate?, format)?,
+                },
             }
         }
     }
@@ -138,7 +144,11 @@ fn named<'a>(policy: &'a Policy, id: &str) -> Result<&'a Predicate> {
     let Some(predicate) = policy.predicate(id).or_else(|| all.iter().copied().find(has_rule))
     else {
         let ids: Vec<_> = all.iter().map(|predicate| predicate.id.as_str()).collect();
-        bail!("there is no predicate `{id}`; there are {}", ids.join(", "));
+        bail!(
+            "there is no predicate `{id}`; there are {}. A rule's id, as a refusal gives it in \
+             brackets, can be explained by itself",
+            ids.join(", ")
+        );
     };
     Ok(predicate)
 }
@@ -162,8 +172,23 @@ fn describe(predicate: &Predicate, format: Format) -> Result<()> {
             rule.halt_code
                 .iter()
                 .chain(&rule.report_halt_code)
-                .try_for_each(|code| writeln!(out, "  halt code: {code}"))
+                .try_for_each(|code| writeln!(out, "  halt code: {code}"))?;
+            if rule.remedy.is_empty() {
+                Ok(())
+            } else {
+                writeln!(out, "  next step: {}", rule.remedy)
+            }
         })
+    })
+}
+
+/// Describes a rule that no predicate holds.
+fn describe_rule(rule: Rule, format: Format) -> Result<()> {
+    let it = rule.describe();
+    format.print(&it, |out| {
+        writeln!(out, "{STRONG}{rule}{STRONG:#} ({})\n  cause: {}.", it.topic, it.cause)?;
+        it.halt_codes.iter().try_for_each(|code| writeln!(out, "  halt code: {code}"))?;
+        writeln!(out, "  next step: {}", it.remedy)
     })
 }
 
