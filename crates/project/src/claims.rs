@@ -8,9 +8,10 @@ use anyhow::Result;
 use shepherd_hosts::adapter;
 use shepherd_policy::{DispatchId, Scope, Session};
 
+use crate::Project;
 use crate::ledger::{Action, Decision, Dispatch, Outcome, Process, State};
 use crate::paths::is_file_in;
-use crate::{Project, is_running};
+use crate::process::seen_running;
 
 /// How much of the end of a child's file of turns is read.
 const TAIL_BYTES: u64 = 32 << 10;
@@ -19,9 +20,9 @@ impl Project {
     /// The dispatches, in any work tree, that hold their jobs, whose hosts still run, and whose
     /// turns are not over.
     pub fn live_dispatches(&self) -> Result<Vec<Dispatch>> {
-        let (mut holders, mut has_ended) = (self.ledger()?.holding_dispatches()?, ended_hosts());
-        holders.retain(|dispatch| !dispatch.host.is_some_and(&mut has_ended));
-        holders.retain(|dispatch| !has_ended_its_turn(dispatch));
+        let ledger = self.ledger()?;
+        let mut holders = ledger.holding_dispatches()?;
+        holders.retain(|dispatch| ledger.is_hosted(dispatch) && !has_ended_its_turn(dispatch));
         Ok(holders)
     }
 
@@ -32,15 +33,16 @@ impl Project {
         except: Option<&Session>,
         mut wanted: impl FnMut(&Dispatch) -> bool,
     ) -> Result<Option<Dispatch>> {
-        let is_it = |found: &Dispatch| wanted(found) && is_hosted(found);
-        Ok(self.ledger()?.find_holder(except, is_it)?)
+        let ledger = self.ledger()?;
+        Ok(ledger.find_holder(except, |found| wanted(found) && ledger.is_hosted(found))?)
     }
 
     /// Records the end of the dispatches whose hosts are gone.
     pub fn bury_orphans(&self) -> Result<()> {
         let ledger = self.ledger()?;
         ledger.transaction(|| {
-            for mut orphan in ledger.holders_by_host(ended_hosts())? {
+            let doubted = ledger.holders_by_host(unseen_hosts())?;
+            for mut orphan in doubted.into_iter().filter(|it| !ledger.is_hosted(it)) {
                 orphan.enter(State::Stopped);
                 ledger.save_dispatch(&mut orphan)?;
             }
@@ -80,13 +82,14 @@ impl Project {
         scope: &Scope,
         except: &[DispatchId],
     ) -> Result<Option<(Dispatch, String)>> {
-        let mut near = self.ledger()?.holders_near(scope)?.into_iter();
+        let ledger = self.ledger()?;
+        let mut near = ledger.holders_near(scope)?.into_iter();
         Ok(near.find_map(|other| {
             let counts = other.grant.tree == tree && !except.contains(&other.id);
             let claim = other.claim().filter(|_| counts)?;
             let entry = overlap_in(tree, scope, claim)?.1.to_owned();
             // If the stop cannot be recorded, the claim stands.
-            let is_live = is_hosted(&other) && !self.bury_if_ended(&other).unwrap_or(false);
+            let is_live = ledger.is_hosted(&other) && !self.bury_if_ended(&other).unwrap_or(false);
             is_live.then_some((other, entry))
         }))
     }
@@ -130,17 +133,13 @@ fn tail(path: &Path) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// Says whether a host has ended, and asks the system once for each.
-fn ended_hosts() -> impl FnMut(Process) -> bool {
+/// Says whether a host is not seen to run, and asks the system once for each.
+fn unseen_hosts() -> impl FnMut(Process) -> bool {
     let mut seen: Vec<(Process, bool)> = Vec::new();
     move |host| match seen.iter().find(|(known, _)| *known == host) {
-        Some((_, has_ended)) => *has_ended,
-        None => seen.push_mut((host, !is_running(host))).1,
+        Some((_, is_unseen)) => *is_unseen,
+        None => seen.push_mut((host, seen_running(host) != Some(true))).1,
     }
-}
-
-fn is_hosted(dispatch: &Dispatch) -> bool {
-    dispatch.host.is_none_or(is_running)
 }
 
 /// An entry of each scope that could match the same path in `tree`. A literal entry is a file if it

@@ -3,13 +3,25 @@
 use std::fs::{self, File};
 use std::io::Read;
 use std::os::unix::fs::MetadataExt;
+use std::sync::LazyLock;
+use std::time::Duration;
 
 use rustix::process::{Pid, test_kill_process};
 
-use crate::ledger::Process;
+use crate::ledger::{Dispatch, Ledger, Process, Timestamp};
+
+/// A host that cannot be seen from here is taken to have ended once its session is silent this long.
+const SILENCE: Duration = Duration::from_secs(60 * 60);
 
 /// Programs that may stand between a host and its hook, and end with the hook.
 const GO_BETWEENS: [&str; 8] = ["sh", "bash", "dash", "zsh", "fish", "ksh", "env", "timeout"];
+
+static BOOT: LazyLock<Option<u32>> = LazyLock::new(|| id_in("/proc/sys/kernel/random/boot_id"));
+static MACHINE: LazyLock<Option<u32>> = LazyLock::new(|| id_in("/etc/machine-id"));
+
+fn id_in(file: &str) -> Option<u32> {
+    u32::from_str_radix(fs::read_to_string(file).ok()?.get(..8)?, 16).ok()
+}
 
 struct Stat {
     name: String,
@@ -37,15 +49,6 @@ fn namespace() -> u64 {
     fs::metadata("/proc/self/ns/pid").map_or(0, |metadata| metadata.ino())
 }
 
-/// The process that has this id now.
-pub fn process(pid: u32) -> Process {
-    described(pid, stat(pid))
-}
-
-fn described(pid: u32, stat: Option<Stat>) -> Process {
-    Process { pid, started: stat.map_or(0, |stat| stat.started), namespace: namespace() }
-}
-
 /// The host that started this process: the nearest ancestor that is not a shell.
 pub fn host_process() -> Process {
     let mut pid = std::os::unix::process::parent_id();
@@ -54,21 +57,37 @@ pub fn host_process() -> Process {
             Some(stat) if GO_BETWEENS.contains(&stat.name.as_str()) && stat.parent > 1 => {
                 pid = stat.parent;
             }
-            stat => return described(pid, stat),
+            stat => {
+                let (started, namespace) = (stat.map_or(0, |stat| stat.started), namespace());
+                return Process { pid, started, namespace, boot: *BOOT, machine: *MACHINE };
+            }
         }
     }
 }
 
-/// Whether it still runs. One in another process namespace cannot be seen, and is taken to.
-pub fn is_running(process: Process) -> bool {
-    if process.namespace != namespace() {
-        return true;
+/// Whether it still runs, or `None` if it is on another machine or in another process namespace.
+pub(crate) fn seen_running(process: Process) -> Option<bool> {
+    if process.boot.is_some_and(|boot| BOOT.is_some_and(|now| now != boot)) {
+        let has_rebooted = process.machine.is_some() && process.machine == *MACHINE;
+        return has_rebooted.then_some(false);
     }
-    match stat(process.pid) {
+    (process.namespace == namespace()).then(|| match stat(process.pid) {
         Some(stat) => !stat.is_dead && stat.started == process.started,
         None => {
             let pid = process.pid.try_into().ok().and_then(Pid::from_raw);
             pid.is_some_and(|pid| test_kill_process(pid) != Err(rustix::io::Errno::SRCH))
         }
+    })
+}
+
+impl Ledger {
+    /// Whether a dispatch's host still runs. One that cannot be seen, as in another container, is
+    /// taken to run for as long as its session keeps adding to the log.
+    pub fn is_hosted(&self, dispatch: &Dispatch) -> bool {
+        dispatch.host.map_or(Some(true), seen_running).unwrap_or_else(|| {
+            let (since, session) = (Timestamp::ago(SILENCE), Some(&dispatch.session));
+            let last = || self.last_decisions(since, 1, |it| it.actor.session.as_ref() == session);
+            dispatch.created > since || !last().is_ok_and(|found| found.is_empty())
+        })
     }
 }

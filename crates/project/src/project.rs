@@ -7,8 +7,10 @@ use std::rc::Rc;
 
 use anyhow::{Context, Error, Result, ensure};
 
+use crate::git_files::{git_dirs, linked_name, linked_roots};
 use crate::layout::{HOME, STATE};
 use crate::ledger::Ledger;
+use crate::tree_id::TreeId;
 use crate::{Config, Git, resolve};
 
 /// One work tree. Its config and ledger are read when first asked for.
@@ -55,13 +57,7 @@ impl Project {
 
     /// The work tree whose root is `root`, a path with no symlinks in it.
     pub fn at(root: &Path) -> Option<Self> {
-        let dot_git = root.join(".git");
-        let (git_dir, common_dir) = if fs::symlink_metadata(&dot_git).ok()?.is_dir() {
-            (dot_git.clone(), dot_git)
-        } else {
-            let git_dir = pointer(&dot_git, "gitdir:").unwrap_or_else(|| resolve(&dot_git));
-            (git_dir.clone(), pointer(&git_dir.join("commondir"), "").unwrap_or(git_dir))
-        };
+        let (git_dir, common_dir) = git_dirs(root)?;
         Some(Self {
             root: root.to_owned(),
             git_dir,
@@ -105,12 +101,27 @@ impl Project {
 
     /// The roots of all the repository's work trees, the main one first.
     pub fn work_trees(&self) -> Vec<PathBuf> {
-        let entries =
-            fs::read_dir(self.common_dir.join("worktrees")).into_iter().flatten().flatten();
-        let linked = entries.filter_map(|entry| {
-            Some(pointer(&entry.path().join("gitdir"), "")?.parent()?.to_owned())
-        });
-        std::iter::once(self.main_root().to_owned()).chain(linked).collect()
+        std::iter::once(self.main_root().to_owned()).chain(linked_roots(&self.common_dir)).collect()
+    }
+
+    /// Ties a linked work tree, which was moved or copied along with this repository, to it again.
+    /// In a copy, `git worktree repair` would also take the original's work trees.
+    pub fn relink(&self, tree: &Path) -> Result<()> {
+        let name = linked_name(tree).context("it is not a linked work tree")?;
+        let (git_dir, dot_git) = (self.common_dir.join("worktrees").join(name), tree.join(".git"));
+        fs::write(&dot_git, format!("gitdir: {}\n", git_dir.display()))?;
+        Ok(fs::write(git_dir.join("gitdir"), format!("{}\n", dot_git.display()))?)
+    }
+
+    /// The name under which to store the work tree `tree`. It survives a move or a copy of the
+    /// repository.
+    pub fn tree_id(&self, tree: &Path) -> PathBuf {
+        TreeId::of(self.main_root(), tree)
+    }
+
+    /// Where the work tree that was stored as `id` is now.
+    pub fn locate_tree(&self, id: &Path) -> PathBuf {
+        TreeId::parse(id).locate(self.main_root(), || self.existing_ledger().ok()??.old_main())
     }
 
     /// The branch that is checked out, unless the head is detached.
@@ -203,10 +214,4 @@ fn cached<T>(cell: &OnceCell<T>, make: impl FnOnce() -> Result<T>) -> Result<&T>
         Some(value) => Ok(value),
         None => make().map(|value| cell.get_or_init(|| value)),
     }
-}
-
-/// Follows one of git's files that hold a path, which may be relative to the file's folder.
-fn pointer(file: &Path, prefix: &str) -> Option<PathBuf> {
-    let text = fs::read_to_string(file).ok()?;
-    Some(resolve(&file.parent()?.join(text.strip_prefix(prefix)?.trim())))
 }

@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::io::ErrorKind;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::time::Duration;
 
@@ -63,6 +63,12 @@ pub enum Route {
     Confine(Scope),
 }
 
+impl Ticket {
+    fn map_paths(self, convert: impl Fn(&Path) -> PathBuf) -> Self {
+        Self { tree: convert(&self.tree), start_in: self.start_in.as_deref().map(convert), ..self }
+    }
+}
+
 impl FromStr for TicketId {
     type Err = anyhow::Error;
 
@@ -88,8 +94,9 @@ impl Project {
 
     /// Stores a ticket under a new id.
     pub fn issue_ticket(&self, ticket: &Ticket) -> Result<TicketId> {
+        let ticket = ticket.clone().map_paths(|path| self.tree_id(path));
         let (id, dir, bytes) =
-            (hex::encode(random::<16>()?), self.tickets_dir(), serde_json::to_vec(ticket)?);
+            (hex::encode(random::<16>()?), self.tickets_dir(), serde_json::to_vec(&ticket)?);
         let write = || fs::write(dir.join(&id), &bytes);
         write()
             .or_else(|_| fs::create_dir_all(&dir).and_then(|()| write()))
@@ -101,7 +108,11 @@ impl Project {
     pub fn ticket(&self, id: &TicketId) -> Result<Option<Ticket>> {
         match fs::read(self.tickets_dir().join(&id.0)) {
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-            bytes => Ok(Some(serde_json::from_slice(&bytes?).context("the ticket is damaged")?)),
+            bytes => {
+                let ticket: Ticket =
+                    serde_json::from_slice(&bytes?).context("the ticket is damaged")?;
+                Ok(Some(ticket.map_paths(|id| self.locate_tree(id))))
+            }
         }
     }
 
@@ -135,9 +146,10 @@ impl Project {
         let read = |entry: fs::DirEntry| {
             let elapsed = entry.metadata().ok()?.modified().ok()?.elapsed().unwrap_or_default();
             let file = (elapsed < age).then(|| fs::File::open(entry.path()))?.ok()?;
+            let id = entry.file_name().to_str()?.parse().ok()?;
             Some(OpenTicket {
-                id: entry.file_name().to_str()?.parse().ok()?,
-                ticket: serde_json::from_reader(std::io::BufReader::new(&file)).ok()?,
+                ticket: self.ticket(&id).ok()??,
+                id,
                 issued: Timestamp::ago(elapsed),
                 is_running: matches!(file.try_lock_shared(), Err(fs::TryLockError::WouldBlock)),
             })

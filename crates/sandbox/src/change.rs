@@ -162,6 +162,12 @@ impl Stamp {
         Self { kind, mode, size: metadata.len(), inode: metadata.ino(), modified }
     }
 
+    /// `now`, if that differs from this stamp in its inode alone, as a faithful copy does.
+    #[must_use]
+    pub fn or_copy(self, now: Option<Self>) -> Self {
+        now.filter(|now| Self { inode: now.inode, ..self } == *now).unwrap_or(self)
+    }
+
     /// The stamp of whatever is at `path`, not following a final symlink.
     pub fn at(path: &Path) -> io::Result<Option<Self>> {
         Ok(look(path)?.as_ref().map(Self::of))

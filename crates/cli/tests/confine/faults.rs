@@ -135,6 +135,23 @@ fn sigkill_ends_the_command_too_and_the_next_call_holds_its_changes() {
 }
 
 #[test]
+fn unlanded_work_follows_a_repository_that_has_moved() {
+    let m = Machine::plain();
+    let mut running =
+        start(&m, "mine", "printf half > mine/a; : > $TMPDIR/writing; exec sleep 1000");
+    m.await_pause("writing");
+    running.kill().unwrap();
+    running.wait().unwrap();
+    std::fs::rename(m.repo(), m.root().join("moved")).unwrap();
+    m.mkdir(m.repo());
+    let there = |line: &str| m.sh(&format!("cd ../moved && {line}")).ok();
+    until(|| there("shepherd held list").stdout.contains("mine/a"));
+    let id = there("shepherd held list --json").json()[0]["id"].take();
+    there(&format!("shepherd held apply {id}"));
+    assert_eq!(m.read("../moved/mine/a"), "half");
+}
+
+#[test]
 fn sigkill_during_a_landing_leaves_whole_files_and_the_next_call_finishes_it() {
     const FILES: usize = 1500;
     let m = Machine::plain();

@@ -167,14 +167,3 @@ fn on_a_full_disk_only_a_free_main_agent_may_make_room() {
     main.bash("git stash").refused(FAULT);
     coder.bash("rm b/two.txt").refused(FAULT);
 }
-
-#[test]
-fn a_folder_in_place_of_the_recent_file_is_named_and_moved() {
-    let repo = Repo::new();
-    let recent = repo.path(".shepherd/state/ledger.recent");
-    std::fs::create_dir_all(recent).unwrap();
-    repo.main().write("a/x").refused(FAULT).says("ledger.recent");
-    repo.cmd("doctor").code(3).has("ledger.recent").has("--repair");
-    repo.cmd("doctor --repair").run().has("repaired");
-    repo.main().may_write("a/x");
-}

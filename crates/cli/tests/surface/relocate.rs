@@ -46,6 +46,11 @@ impl Setting {
         Self { root: root.display().to_string(), bin, now: now.try_into().unwrap(), host }
     }
 
+    /// For a change of `root` alone.
+    pub(crate) fn paths(root: &Path) -> Self {
+        Self { root: root.display().to_string(), ..Self::frozen() }
+    }
+
     fn host_json(&self) -> String {
         let [pid, started, namespace] = self.host;
         format!(r#"{{"pid":{pid},"started":{started},"namespace":{namespace}}}"#)

@@ -172,3 +172,71 @@ fn its_task_completes_on_the_stored_evidence() {
 fn its_run_carries_on() {
     the_lane_lands(&thaw());
 }
+
+/// The released state after a move or a copy, made before or after its ledger was upgraded. The
+/// sandbox's repository is the new place, and `../original` the old one.
+fn carried(program: &str, is_upgraded: bool) -> Sandbox {
+    let sandbox = thaw();
+    let original = sandbox.root().join("original");
+    std::fs::rename(sandbox.repo(), &original).unwrap();
+    relocate(&original, &Setting::paths(&sandbox.repo()), &Setting::paths(&original));
+    restamp(&original);
+    if is_upgraded {
+        sandbox.shepherd(&["status"]).cwd(&original).ok();
+    }
+    sandbox.sh(&format!("{program} original repo")).cwd(sandbox.root()).ok();
+    // The hosts' settings name the repository, and are the user's to update.
+    sandbox.sh("sed -i 's|/original|/repo|g' .claude/settings*.json").ok();
+    sandbox
+}
+
+fn the_work_carries_on(sandbox: &Sandbox) {
+    claims_still_refuse(sandbox);
+    sandbox.write("b/file.txt", "old\n");
+    the_task_completes_on_its_evidence(sandbox);
+    the_held_set_lands(sandbox);
+    sandbox.commit("Export");
+    let root = Agent::main(sandbox, "runner");
+    root.sh("shepherd run next").ok().has("shepherd run open search");
+    root.sh("shepherd run open search").ok();
+    root.sh("shepherd lane sync index").ok();
+    the_lane_lands(sandbox);
+}
+
+#[test]
+fn it_carries_on_after_a_move() {
+    for is_upgraded in [false, true] {
+        the_work_carries_on(&carried("mv", is_upgraded));
+    }
+}
+
+#[test]
+fn a_copy_carries_on_and_leaves_the_original_alone() {
+    for is_upgraded in [false, true] {
+        let sandbox = carried("cp -a", is_upgraded);
+        let original = || sandbox.sh("find ../original -type f | sort | xargs cksum").ok().stdout;
+        let before = original();
+        the_work_carries_on(&sandbox);
+        assert_eq!(original(), before);
+    }
+}
+
+#[test]
+fn a_damaged_recent_file_refuses_until_doctor_repairs_it() {
+    let sandbox = thaw();
+    let recent = ".shepherd/state/ledger.recent";
+    sandbox.write(recent, format!("\ngarbage{}", sandbox.read(recent)));
+    Agent::main(&sandbox, "other").write("c/file.txt").refused("shepherd-fault").says(recent);
+    sandbox.shepherd(&["doctor"]).code(3).has("ledger.recent is damaged").has("--repair");
+    sandbox.shepherd(&["doctor", "--repair"]).run().has("repaired");
+    claims_still_refuse(&sandbox);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn it_is_read_whole_where_the_state_folder_is_read_only() {
+    let sandbox = thaw();
+    let script = "mount --bind -o ro .shepherd/state .shepherd/state && shepherd status";
+    sandbox.command("unshare").args(["-rm", "sh", "-c", script]).ok().has("b/**").has("e/**");
+    assert!(sandbox.exists(".shepherd/state/ledger.recent"));
+}

@@ -7,6 +7,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use shepherd_policy::Actor;
 use shepherd_project::Project;
+use shepherd_project::layout::STATE;
 use shepherd_project::ledger::{Action, Decision, Outcome};
 use shepherd_sandbox::{Change, Landing, Stage, Stamp, Store, Transfer, path_format};
 
@@ -50,12 +51,26 @@ pub(crate) struct Settled {
 
 impl Journal {
     /// Stores the journal and carries it out. The caller holds the store's lock.
-    pub(crate) fn commit(self, project: &Project, stage: Stage) -> Result<Settled> {
+    pub(crate) fn commit(mut self, project: &Project, stage: Stage) -> Result<Settled> {
+        let tree = std::mem::take(&mut self.tree);
+        self.tree = project.tree_id(&tree);
         stage.write_note(JOURNAL, &self)?;
+        Self { tree, ..self }.carry_out(project, stage)
+    }
+
+    /// Carries out a stored journal, in the repository as it is now: moved, perhaps, or a copy.
+    pub(crate) fn resume(mut self, project: &Project, stage: Stage) -> Result<Settled> {
+        self.tree = project.work_tree(&project.locate_tree(&self.tree))?.root().into();
+        for entry in self.steps.iter_mut().filter_map(|(change, _)| change.after.as_mut()) {
+            let old_state = entry.source.ancestors().filter(|it| it.ends_with(STATE)).last();
+            if let Some(rest) = old_state.and_then(|old| entry.source.strip_prefix(old).ok()) {
+                entry.source = project.state_dir().join(rest);
+            }
+        }
         self.carry_out(project, stage)
     }
 
-    pub(crate) fn carry_out(mut self, project: &Project, stage: Stage) -> Result<Settled> {
+    fn carry_out(mut self, project: &Project, stage: Stage) -> Result<Settled> {
         let transfer =
             if self.live || self.applies.is_some() { Transfer::Copy } else { Transfer::Move };
         let mut replaced = Draft::new(project, &self.ids[1]);
@@ -85,8 +100,8 @@ impl Journal {
                 .filter(|(change, fate)| self.is_own_work(change, fate))
                 .map(|(change, _)| change.path.clone())
                 .collect(),
-            held: held.publish(Purpose::Held, &self)?,
-            replaced: replaced.publish(Purpose::Replaced, &self)?,
+            held: held.publish(project, Purpose::Held, &self)?,
+            replaced: replaced.publish(project, Purpose::Replaced, &self)?,
             notices: Vec::from_iter(dropped),
         };
         settled.notices.extend(settled.replaced.as_ref().and_then(|set| self.overwritten(set)));

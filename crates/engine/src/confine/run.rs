@@ -143,7 +143,7 @@ fn staged(
         removable: caches.removable(),
     };
     let stage = store(project).create().map_err(|error| no_stage(project, error))?;
-    let case = Case { tree: bounds.root().into(), terms: bounds.terms.clone() };
+    let case = Case { tree: project.tree_id(bounds.root()), terms: bounds.terms.clone() };
     let ran = stage
         .write_note(STARTED, &case)
         .map_err(RunError::Io)

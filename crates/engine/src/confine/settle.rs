@@ -25,6 +25,7 @@ pub(crate) const ENDED: &str = "ended";
 /// What another process needs in order to judge a stage.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Case {
+    /// The work tree, as [`Project::tree_id`] names it.
     #[serde(with = "path_format")]
     pub(crate) tree: PathBuf,
     pub(crate) terms: Terms,
@@ -124,7 +125,7 @@ fn take_over(project: &Project, stage: Stage, veto: Veto) -> Result<Settled> {
     let _shield = Shield::raise();
     if let Some(journal) = stage.note::<Journal>(JOURNAL)? {
         let _lock = store(project).lock()?;
-        return journal.carry_out(project, stage);
+        return journal.resume(project, stage);
     }
     if stage.is_live()? {
         return Ok(Settled::default());
@@ -133,10 +134,11 @@ fn take_over(project: &Project, stage: Stage, veto: Veto) -> Result<Settled> {
         None => (stage.note(STARTED)?, Some("the command did not run to its end")),
         ended => (ended, None),
     };
-    // With no case nothing ran, and with no tree there is nowhere to land.
-    let Some((tree, case)) = case.and_then(|case| Some((Project::at(&case.tree)?, case))) else {
-        stage.remove()?;
-        return Ok(Settled::default());
+    // With no case nothing ran.
+    let Some(case) = case else { return Ok(stage.remove().map(|()| Settled::default())?) };
+    let tree = match project.work_tree(&project.locate_tree(&case.tree)) {
+        Err(_) if stage.is_blank()? => return Ok(stage.remove().map(|()| Settled::default())?),
+        tree => tree?,
     };
     let doubt = doubt.or(stage.release_reserve()?.then_some(DISK_FULL));
     settle(stage, &Bounds::new(&tree, &case.terms)?, false, doubt, veto)

@@ -8,7 +8,6 @@ use shepherd_project::ledger::{Decision, Dispatch, State, Timestamp};
 
 use crate::runs::binding::{binds, reaches};
 use crate::runs::layout::Layout;
-use crate::runs::moved;
 
 const MAX_NAME_BYTES: usize = 100;
 
@@ -17,8 +16,7 @@ pub(crate) const FOLLOW_NEXT: &str = "`shepherd run next` says what to do now.";
 /// One run, as the ledger last told of it.
 #[derive(Debug)]
 pub struct Run<'p> {
-    /// The caller's work tree. Only its connection is used, since the caller may be in a
-    /// transaction.
+    /// The caller's work tree.
     pub(crate) project: &'p Project,
     /// The root's work tree.
     pub(crate) root: Project,
@@ -39,7 +37,6 @@ impl<'p> Run<'p> {
              as in csv-export"
         );
         ensure!(project.is_initialised(), "Shepherd is not set up here; run `shepherd init` first");
-        moved::follow(project, name)?;
         let (ledger, session) = (project.ledger()?, project.caller()?.session);
         let (head, body) = ledger.transaction(|| -> Refusable<_> {
             refuse_a_second(project, name)?;
@@ -66,6 +63,7 @@ impl<'p> Run<'p> {
             Ok((head, body))
         })?;
         let run = Self::new(project, head, body)?;
+        run.follow_move()?;
         project.bury_orphans()?;
         run.log(&format!("run open {name}"))?;
         Ok(run)
@@ -80,18 +78,15 @@ impl<'p> Run<'p> {
 
     /// [`Run::here`], which must exist.
     pub fn current(project: &'p Project) -> Result<Self> {
-        Self::here(project)?.map(Ok).unwrap_or_else(|| {
-            Err(match moved::moved_here(project)? {
-                Some(RunHead { name, tree, .. }) => anyhow!(
-                    "the run `{name}` was opened in {}, which has moved; run \
-                     `shepherd run open {name}` to carry it on here",
-                    tree.display()
-                ),
-                None => anyhow!(
-                    "no run is open in this work tree; open one with `shepherd run open CHANGE`"
-                ),
-            })
-        })
+        let run = Self::here(project)?.context(
+            "no run is open in this work tree; open one with `shepherd run open CHANGE`",
+        )?;
+        anyhow::ensure!(
+            run.moved_lanes().is_empty(),
+            "the run `{0}` has moved; run `shepherd run open {0}` to carry it on here",
+            run.name()
+        );
+        Ok(run)
     }
 
     pub(crate) fn named(project: &'p Project, name: &str) -> Result<Self> {
@@ -100,7 +95,7 @@ impl<'p> Run<'p> {
     }
 
     pub(crate) fn new(project: &'p Project, head: RunHead, body: RunBody) -> Result<Self> {
-        let root = Project::at(&head.tree).with_context(|| {
+        let root = project.work_tree(&head.tree).ok().with_context(|| {
             format!("the work tree of the run `{}`, {}, is gone", head.name, head.tree.display())
         })?;
         Ok(Self { project, root, head, body })

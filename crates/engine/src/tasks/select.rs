@@ -48,7 +48,8 @@ impl Selection {
             return Ok(None);
         }
         let active = active_anywhere(project)?.into_iter().filter(|attempt| meant(&attempt.task));
-        let mut trees: Vec<_> = active.filter_map(|attempt| Project::at(&attempt.tree)).collect();
+        let mut trees: Vec<_> =
+            active.filter_map(|attempt| project.work_tree(&attempt.tree).ok()).collect();
         Ok(trees.pop().filter(|_| trees.is_empty()))
     }
 

@@ -167,9 +167,10 @@ fn next_origin() -> i64 {
 impl Ledger {
     /// Adds entries to the log.
     pub fn log(&self, decisions: &[Decision]) -> Result<()> {
+        let stored = |it: &Decision| Decision { tree: self.tree_id(&it.tree), ..it.clone() };
         let size = self
             .spool
-            .append(decisions.iter().map(|decision| (next_origin(), decision)))
+            .append(decisions.iter().map(|decision| (next_origin(), stored(decision))))
             .map_err(Error::File)?;
         if size > SPOOL_LIMIT && self.db.is_autocommit() {
             self.drain_spool()?;
@@ -189,16 +190,29 @@ impl Ledger {
         limit: usize,
         wanted: impl Fn(&Decision) -> bool,
     ) -> Result<Vec<Decision>> {
+        let locate = |it: Decision| Decision { tree: self.locate_tree(&it.tree), ..it };
+        self.read_decisions(since, limit, locate, wanted)
+    }
+
+    /// [`Ledger::last_decisions`], with `convert` applied to each entry as it is read.
+    pub(super) fn read_decisions(
+        &self,
+        since: Timestamp,
+        limit: usize,
+        convert: impl Fn(Decision) -> Decision,
+        wanted: impl Fn(&Decision) -> bool,
+    ) -> Result<Vec<Decision>> {
         // The spool is read first, so that an entry that moves meanwhile is seen twice, not never.
         let spooled = self.spool.entries::<(i64, Decision)>().map_err(Error::File)?.into_iter();
         let mut found: BTreeMap<_, _> = spooled
-            .filter(|(_, decision)| decision.at >= since && wanted(decision))
-            .map(|(origin, decision)| ((decision.at, origin), decision))
+            .filter(|(_, decision)| decision.at >= since)
+            .map(|(origin, decision)| ((decision.at, origin), convert(decision)))
+            .filter(|(_, decision)| wanted(decision))
             .collect();
         let mut select =
             self.db.prepare("SELECT origin, body FROM decisions WHERE at >= ? ORDER BY at DESC")?;
         let rows = select
-            .query_map([since.0], |row| Ok((row.get(0)?, row.get::<_, Json<Decision>>(1)?.0)))?;
+            .query_map([since.0], |row| Ok((row.get(0)?, convert(row.get::<_, Json<_>>(1)?.0))))?;
         for row in rows
             .filter(|row| row.as_ref().map_or(true, |(_, decision)| wanted(decision)))
             .take(limit)
@@ -215,7 +229,6 @@ impl Ledger {
     pub fn prune(&self, cutoff: Timestamp) -> Result<()> {
         self.drain_spool()?;
         self.transaction(|| {
-            self.take_in_recent()?;
             let mut cutoff =
                 self.active_attempts()?.iter().map(|task| task.started).fold(cutoff, Ord::min);
             for run in self.open_runs()? {

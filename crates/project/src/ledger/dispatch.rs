@@ -113,7 +113,7 @@ pub enum State {
 }
 
 /// A process, in a form that a reused id does not match.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Process {
     /// Its id.
     pub pid: u32,
@@ -121,6 +121,18 @@ pub struct Process {
     pub started: u64,
     /// The process namespace in which `pid` means it; 0 where there are none.
     pub namespace: u64,
+    /// The start of the id of the boot that it ran in, where that is known.
+    pub boot: Option<u32>,
+    /// The start of the id of the machine that it ran on, where that is known.
+    pub machine: Option<u32>,
+}
+
+impl Process {
+    /// Whether both describe one process. A record from an earlier version has no boot.
+    pub fn is(self, other: Self) -> bool {
+        (self.pid, self.started, self.namespace) == (other.pid, other.started, other.namespace)
+            && self.boot.zip(other.boot).is_none_or(|(own, other)| own == other)
+    }
 }
 
 impl Dispatch {

@@ -166,34 +166,37 @@ pub enum ReviewVerdict {
 impl Ledger {
     /// The runs that are open.
     pub fn open_runs(&self) -> Result<Vec<RunHead>> {
-        let mut select = self.db.prepare("SELECT head FROM runs WHERE open")?;
-        let rows = select.query_map([], |row| Ok(row.get::<_, Json<_>>(0)?.0))?;
-        Ok(rows.collect::<rusqlite::Result<_>>()?)
+        self.select("SELECT head FROM runs WHERE open", [], |row| self.read_head(row))
     }
 
     /// The run with this name.
     pub fn run(&self, name: &str) -> Result<Option<(RunHead, RunBody)>> {
         let select = "SELECT head, body FROM runs WHERE name = ?";
-        Ok(self.db.query_row(select, [name], whole).optional()?)
+        Ok(self.db.query_row(select, [name], |row| self.read_run(row)).optional()?)
     }
 
     /// Every run, newest first.
     pub fn all_runs(&self) -> Result<Vec<(RunHead, RunBody)>> {
-        let mut select =
-            self.db.prepare("SELECT head, body FROM runs ORDER BY body ->> 'opened' DESC")?;
-        Ok(select.query_map([], whole)?.collect::<rusqlite::Result<_>>()?)
+        let select = "SELECT head, body FROM runs ORDER BY body ->> 'opened' DESC";
+        self.select(select, [], |row| self.read_run(row))
     }
 
     /// Stores a run, in place of any with its name.
     pub fn save_run(&self, head: &RunHead, body: &RunBody) -> Result<()> {
+        let head = &RunHead { tree: self.tree_id(&head.tree), ..head.clone() };
         self.db.execute(
             "REPLACE INTO runs VALUES (?, ?, ?, ?)",
             params![head.name, head.state.is_open(), Json(head), Json(body)],
         )?;
         Ok(())
     }
-}
 
-fn whole(row: &Row<'_>) -> rusqlite::Result<(RunHead, RunBody)> {
-    Ok((row.get::<_, Json<_>>(0)?.0, row.get::<_, Json<_>>(1)?.0))
+    fn read_head(&self, row: &Row<'_>) -> rusqlite::Result<RunHead> {
+        let stored: RunHead = row.get::<_, Json<_>>(0)?.0;
+        Ok(RunHead { tree: self.locate_tree(&stored.tree), ..stored })
+    }
+
+    fn read_run(&self, row: &Row<'_>) -> rusqlite::Result<(RunHead, RunBody)> {
+        Ok((self.read_head(row)?, row.get::<_, Json<_>>(1)?.0))
+    }
 }

@@ -132,11 +132,12 @@ impl Attempt {
 impl Ledger {
     /// Stores a new attempt, which gets its number, or the changes to a stored one.
     pub fn save_attempt(&self, attempt: &mut Attempt) -> Result<()> {
+        let stored = Attempt { tree: self.tree_id(&attempt.tree), ..attempt.clone() };
         let row = params![
             attempt.id,
             attempt.task.to_string(),
             attempt.stage == Stage::Active,
-            Json(&*attempt)
+            Json(stored)
         ];
         self.db.execute("REPLACE INTO tasks VALUES (?, ?, ?, ?)", row)?;
         attempt.id = Some(self.db.last_insert_rowid());
@@ -204,12 +205,11 @@ impl Ledger {
     }
 
     fn select_attempts(&self, condition: &str, keys: impl Params) -> Result<Vec<Attempt>> {
-        let mut select =
-            self.db.prepare(&format!("SELECT id, body FROM tasks WHERE {condition}"))?;
-        let rows = select.query_map(keys, |row| {
-            Ok(Attempt { id: row.get(0)?, ..row.get::<_, Json<_>>(1)?.0 })
+        let select = format!("SELECT id, body FROM tasks WHERE {condition}");
+        let mut attempts = self.select(&select, keys, |row| {
+            let stored: Attempt = row.get::<_, Json<_>>(1)?.0;
+            Ok(Attempt { id: row.get(0)?, tree: self.locate_tree(&stored.tree), ..stored })
         })?;
-        let mut attempts = rows.collect::<rusqlite::Result<Vec<_>>>()?;
         attempts.sort_by_key(|attempt| attempt.id);
         Ok(attempts)
     }

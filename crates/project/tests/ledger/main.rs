@@ -1,9 +1,9 @@
 //! The ledger, through its public interface.
 #![cfg(test)]
 
+mod dispatches;
 mod processes;
 mod pruning;
-mod recent;
 mod schema;
 
 use shepherd_policy::{Actor, Harness, Session};

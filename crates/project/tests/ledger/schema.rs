@@ -74,15 +74,49 @@ fn one_of_version_1_opens_whole_and_takes_more() {
     assert_eq!(next.id, DispatchId(5));
 }
 
-#[test]
-fn the_recent_dispatches_of_version_2_are_read() {
+fn version_2(recent: impl AsRef<[u8]>) -> tempfile::TempDir {
     let dir = tempfile::tempdir().unwrap();
     let database = Connection::open(Ledger::file(dir.path())).unwrap();
     database.execute_batch(DUMP).unwrap();
     database.execute_batch(include_str!("../../src/ledger/schema/version-2.sql")).unwrap();
     let stamp = "PRAGMA user_version = 2; UPDATE notes SET body = '7' WHERE key = 'generation'";
     database.execute_batch(stamp).unwrap();
-    std::fs::write(dir.path().join("ledger.recent"), RECENT).unwrap();
+    std::fs::write(dir.path().join("ledger.recent"), recent).unwrap();
+    dir
+}
+
+#[test]
+fn a_torn_last_line_of_the_recent_file_changes_nothing() {
+    let last = RECENT.trim_end().rfind('\n').unwrap();
+    let end = RECENT.trim_end().len();
+    let tab = RECENT.rfind('\t').unwrap();
+    for length in [last + 1, last + 2, last + 60, tab, tab + 1, tab + 4, end - 1] {
+        let dir = version_2(&RECENT[..length]);
+        assert_eq!(
+            Ledger::open(dir.path()).unwrap().all_dispatches().unwrap().len(),
+            4,
+            "{length}"
+        );
+    }
+}
+
+#[test]
+fn other_damage_to_the_recent_file_is_a_fault_until_it_is_salvaged() {
+    let (whole, spoiled) = (RECENT.trim_end(), RECENT.replacen("\"call\"", "\0\0\0", 1));
+    for (text, kept) in [("garbage", 4), (&spoiled, 5), (&format!("{whole}\ngarbage"), 5)] {
+        let dir = version_2(text);
+        let Err(Error::DamagedRecent(file)) = Ledger::open(dir.path()) else { panic!("{text}") };
+        Ledger::salvage_recent(&file, &dir.path().join("aside")).unwrap();
+        assert_eq!(Ledger::open(dir.path()).unwrap().all_dispatches().unwrap().len(), kept);
+        assert_eq!(std::fs::read_to_string(dir.path().join("aside")).unwrap(), text);
+    }
+}
+
+#[test]
+fn the_recent_dispatches_of_version_2_are_taken_in_once() {
+    let dir = version_2(RECENT);
+    drop(Ledger::open(dir.path()).unwrap());
+    assert!(!dir.path().join("ledger.recent").exists());
     let ledger = Ledger::open(dir.path()).unwrap();
     let (body, _) = RECENT.lines().last().unwrap().split_once('\t').unwrap();
     assert!(keeps(&json!(ledger.dispatch(DispatchId(5)).unwrap()), &body.parse().unwrap()));

@@ -108,7 +108,7 @@ fn has_bounded_agent(project: &Project, harness: Harness) -> bool {
     let found = project.find_live(None, |dispatch| {
         dispatch.session.harness == harness
             && dispatch.is_bounded()
-            && dispatch.host.is_none_or(|host| host == host_process())
+            && dispatch.host.is_none_or(|host| host.is(host_process()))
     });
     found.is_ok_and(|found| found.is_some())
 }

@@ -30,8 +30,8 @@ pub(super) fn check(site: &Site, repair: bool) -> Check {
             return Check::fail(error, "Upgrade Shepherd, then run `shepherd init`.");
         }
         Err(error) if error.is_disk_full() => return disk_full(site),
-        Err(error @ Error::File(_)) if Ledger::recent_file(&site.state).is_dir() => {
-            return misplaced_folder(site, &error, repair);
+        Err(ref error @ Error::DamagedRecent(ref recent)) => {
+            return damaged_recent(recent, error, repair);
         }
         Err(error) if file.is_file() && !is_damage(&error) => {
             return Check::fail(
@@ -51,16 +51,7 @@ pub(super) fn check(site: &Site, repair: bool) -> Check {
              ledger.",
         );
     }
-    match replace(site) {
-        Ok(kept) => Check::warn(
-            format_args!("repaired; the damaged file is now {}", kept.display()),
-            RESTART,
-        ),
-        Err(error) => Check::fail(
-            format_args!("{error:#}"),
-            format_args!("Move {} away by hand.", file.display()),
-        ),
-    }
+    repaired(&file, replace(site))
 }
 
 /// Uses a connection of its own, so that none stays open on a file that is then moved.
@@ -81,21 +72,29 @@ fn is_damage(error: &Error) -> bool {
     matches!(cause.sqlite_error_code(), None | Some(DatabaseCorrupt | NotADatabase | Unknown))
 }
 
-/// A folder stands where the file of recent dispatches belongs. The database itself is sound.
-fn misplaced_folder(site: &Site, error: &Error, repair: bool) -> Check {
-    let folder = Ledger::recent_file(&site.state);
+/// The database itself is sound, and so are the file's other lines.
+fn damaged_recent(recent: &Path, error: &Error, repair: bool) -> Check {
     if !repair {
         return Check::fail(
             error,
-            "Run `shepherd doctor --repair`, which moves that folder aside.",
+            "Run `shepherd doctor --repair`, which keeps that file aside and takes in the lines \
+             that can be read.",
         );
     }
-    let kept = aside(&folder);
-    match fs::rename(&folder, &kept) {
-        Ok(()) => {
-            Check::warn(format_args!("repaired; the folder is now {}", kept.display()), RESTART)
-        }
-        Err(error) => Check::fail(error, format_args!("Move {} away by hand.", folder.display())),
+    let kept = aside(recent);
+    repaired(recent, Ledger::salvage_recent(recent, &kept).map(|()| kept).map_err(Into::into))
+}
+
+fn repaired(file: &Path, kept: Result<PathBuf>) -> Check {
+    match kept {
+        Ok(kept) => Check::warn(
+            format_args!("repaired; the damaged file is now {}", kept.display()),
+            RESTART,
+        ),
+        Err(error) => Check::fail(
+            format_args!("{error:#}"),
+            format_args!("Move {} away by hand.", file.display()),
+        ),
     }
 }
 

@@ -27,7 +27,7 @@ pub fn apply(project: &Project, id: &str, force: bool) -> Refusable<Applied> {
     let (_shield, _lock) = (Shield::raise(), store(project).lock()?);
     let held = find(project, id)?;
     ensure!(
-        held.tree.is_dir(),
+        project.work_tree(&held.tree).is_ok(),
         "its work tree, {}, is gone; `shepherd held show {id}` prints the changes",
         held.tree.display()
     );

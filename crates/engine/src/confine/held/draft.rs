@@ -102,7 +102,12 @@ impl Draft {
         Ok(saved)
     }
 
-    pub(crate) fn publish(self, purpose: Purpose, journal: &Journal) -> Result<Option<Held>> {
+    pub(crate) fn publish(
+        self,
+        project: &Project,
+        purpose: Purpose,
+        journal: &Journal,
+    ) -> Result<Option<Held>> {
         if self.items.is_empty() {
             return Ok(remove_tree(&self.dir).map(|()| None)?);
         }
@@ -113,13 +118,13 @@ impl Draft {
             purpose,
             created,
             expires: Timestamp(created.0.saturating_add(lifetime)),
-            tree: journal.tree.clone(),
+            tree: project.tree_id(&journal.tree),
             actor: journal.actor.clone(),
             command: journal.command.clone(),
             items: self.items,
         };
         fs::create_dir_all(&self.dir)?;
         write_atomically(&self.dir.join(MANIFEST), &serde_json::to_vec(&held)?)?;
-        Ok(Some(held))
+        Ok(Some(Held { tree: journal.tree.clone(), ..held }))
     }
 }

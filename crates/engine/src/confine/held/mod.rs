@@ -127,7 +127,7 @@ pub fn list(project: &Project) -> Result<Vec<Held>> {
     };
     let mut all = Vec::new();
     for entry in entries {
-        match read(&entry?.path())? {
+        match read(project, &entry?.path())? {
             // Where the state is read-only, it is still left out.
             Some(held) if held.expires <= Timestamp::now() => drop(discard(project, &held.id)),
             held => all.extend(held),
@@ -148,7 +148,7 @@ pub(crate) fn expire(project: &Project) -> Result<()> {
     Ok(())
 }
 
-fn read(dir: &Path) -> Result<Option<Held>> {
+fn read(project: &Project, dir: &Path) -> Result<Option<Held>> {
     let bytes = match fs::read(dir.join(MANIFEST)) {
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
             return Ok(None);
@@ -157,7 +157,8 @@ fn read(dir: &Path) -> Result<Option<Held>> {
     };
     let mut held: Held = serde_json::from_slice(&bytes)
         .with_context(|| format!("{} is damaged; remove that folder", dir.display()))?;
-    // The repository may have been moved since.
+    // The repository may have been moved or copied since.
+    held.tree = project.locate_tree(&held.tree);
     for item in &mut held.items {
         if let Some(entry) = &mut item.change.after {
             entry.source = dir.join(item.number.to_string());
@@ -168,7 +169,14 @@ fn read(dir: &Path) -> Result<Option<Held>> {
 
 /// The set with this id.
 pub fn find(project: &Project, id: &str) -> Result<Held> {
-    let found = list(project)?.into_iter().find(|held| held.id == id);
+    let mut found = list(project)?.into_iter().find(|held| held.id == id);
+    // In a copy of the repository every file has a new inode, which is no change to it.
+    if let Some(Held { tree, items, .. }) = &mut found {
+        for Item { change, .. } in items {
+            let now = real_stamp(tree, &change.path).ok().flatten();
+            change.before = change.before.map(|before| before.or_copy(now));
+        }
+    }
     found.with_context(|| format!("nothing is held as `{id}`; `shepherd held list` shows what is"))
 }
 

@@ -3,7 +3,6 @@
 use anyhow::Result;
 use shepherd_hosts::exchange::{Answer, Outcome, Response, Resume, Start, Stop, check};
 use shepherd_policy::{Refusable, Refusal, Rule};
-use shepherd_project::is_running;
 use shepherd_project::ledger::{Dispatch, State};
 
 use super::{Exchange, answered, context, model, no_ticket};
@@ -74,7 +73,7 @@ impl Exchange<'_> {
             }))?;
             let how = match child.state {
                 _ if stop.child.is_some() => "stopped",
-                State::Live if child.host.is_none_or(is_running) => {
+                State::Live if self.hook.ledger()?.is_hosted(&child) => {
                     return Err(disbelieved("its process is still running").into());
                 }
                 State::Live => "lost its process",

@@ -66,7 +66,7 @@ impl Run<'_> {
     /// The work tree of a lane that is open.
     pub fn lane_tree(&self, name: &str) -> Option<Project> {
         self.body.lanes.get(name).filter(|lane| lane.landed.is_none())?;
-        Project::at(&self.layout().tree(self.root.root(), name))
+        self.root.work_tree(&self.layout().tree(self.root.root(), name)).ok()
     }
 
     /// The lane that a command means: the one named, else the caller's own, else the only open one.

@@ -12,7 +12,6 @@ use shepherd_project::ledger::runs::RunState;
 
 use crate::runs::binding::reaches;
 use crate::runs::contracts::Readiness;
-use crate::runs::moved::moved_here;
 use crate::runs::plan::Plan;
 use crate::runs::review::{Standing, Subject};
 use crate::runs::run::Run;
@@ -73,10 +72,9 @@ fn listed(problems: &[Problem]) -> String {
 /// What the caller should do now in the run that is open here, or that ended here last. It stores a
 /// label for each dispatch, and changes nothing else.
 pub fn next(project: &Project) -> Refusable<Next> {
-    let here = Run::here(project)?;
-    if let Some(head) = moved_here(project)?.filter(|_| here.is_none()) {
-        let why =
-            format!("The run has moved from {}. This carries it on here.", head.tree.display());
+    let mut here = Run::here(project)?;
+    if let Some(Run { head, .. }) = here.take_if(|run| !run.moved_lanes().is_empty()) {
+        let why = "The run has moved. This carries it on here.";
         let steps = vec![shepherd(why, &["run", "open", &head.name])];
         return Ok(Next { run: head.name, state: head.state, role: Role::Shepherd, steps });
     }

@@ -7,5 +7,5 @@ DROP INDEX dispatch_agents;
 DROP INDEX dispatch_holders;
 CREATE INDEX dispatch_agents ON dispatches(session, agent, holds);
 CREATE INDEX dispatch_holders ON dispatches(holds, id, session, harness, call, claim, host) WHERE holds;
--- See recent.rs. It is random so that a new ledger takes no lines of an old one for its own.
+-- See upgrade.rs. It is random so that a new ledger takes no lines of an old one for its own.
 INSERT INTO notes VALUES ('generation', json_quote(random() >> 12));

@@ -1,7 +1,4 @@
-//! Dispatches that are in the file of recent ones, in the table, or on their way between.
-
-use std::fs;
-use std::io::Write;
+//! Storing dispatches and looking them up.
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -10,81 +7,20 @@ use shepherd_project::ledger::{Dispatch, Error, Ledger, Process, State, Timestam
 
 use crate::{calls, dispatch, new_ledger};
 
-const RECENT: &str = "ledger.recent";
-
-fn save(ledger: &Ledger, call: &str) -> Dispatch {
-    let mut new = dispatch(call);
-    ledger.save_dispatch(&mut new).unwrap();
-    new
-}
-
 #[test]
-fn one_change_leaves_the_database_alone_until_the_file_is_full() {
-    let (dir, ledger) = new_ledger();
-    let database = || fs::read(Ledger::file(dir.path())).unwrap();
-    let before = database();
-    save(&ledger, "first");
-    assert!(database() == before);
-    (1..200).for_each(|_| drop(save(&ledger, "more")));
-    assert!(dir.path().join(RECENT).metadata().unwrap().len() < 16 << 10);
-    assert_eq!(calls(&Ledger::open(dir.path()).unwrap()).len(), 200);
-}
-
-#[test]
-fn a_torn_line_changes_nothing_and_spoils_no_other() {
-    let (dir, ledger) = new_ledger();
-    let file = dir.path().join(RECENT);
-    let mut first = save(&ledger, "café");
-    let whole = fs::read(&file).unwrap();
-    first.enter(State::Stopped);
-    ledger.save_dispatch(&mut first).unwrap();
-    let stop = fs::read(&file).unwrap().split_off(whole.len());
-    for length in 0..stop.len() {
-        fs::write(&file, &whole).unwrap();
-        fs::File::options().append(true).open(&file).unwrap().write_all(&stop[..length]).unwrap();
-        save(&ledger, "next");
-        let held = ledger.holding_dispatches().unwrap();
-        assert_eq!(Vec::from_iter(held.iter().map(|it| &it.call)), ["café", "next"], "{length}");
-    }
-}
-
-#[test]
-fn a_line_with_a_hole_hides_no_earlier_one() {
-    let (dir, ledger) = new_ledger();
-    let (file, first) = (dir.path().join(RECENT), save(&ledger, "first"));
-    let end = fs::read(&file).unwrap().len();
-    ledger.save_dispatch(&mut Dispatch { state: State::Live, ..first.clone() }).unwrap();
-    let mut bytes = fs::read(&file).unwrap();
-    bytes[end + 20..end + 40].fill(0);
-    fs::write(&file, bytes).unwrap();
-    assert_eq!(ledger.dispatch(first.id).unwrap(), Some(first));
-}
-
-#[test]
-fn losing_the_file_takes_nothing_from_before_the_last_commit_nor_a_release() {
-    let (dir, ledger) = new_ledger();
-    let cut_power = || fs::remove_file(dir.path().join(RECENT)).unwrap();
-    let mut reviewer = save(&ledger, "reviewer");
-    ledger.transaction(|| ledger.set_note("evidence", &1)).unwrap();
-    save(&ledger, "lost");
-    cut_power();
-    assert_eq!(calls(&ledger), ["reviewer"]);
-    save(&ledger, "kept");
-    reviewer.enter(State::Released);
-    ledger.save_dispatch(&mut reviewer).unwrap();
-    cut_power();
-    assert_eq!(ledger.dispatch(reviewer.id).unwrap(), Some(reviewer));
-}
-
-#[test]
-fn a_new_database_takes_no_lines_of_the_one_that_it_replaces() {
-    let (dir, ledger) = new_ledger();
-    save(&ledger, "old");
-    drop(ledger);
-    fs::remove_file(Ledger::file(dir.path())).unwrap();
-    let ledger = Ledger::open(dir.path()).unwrap();
-    save(&ledger, "new");
-    assert_eq!(calls(&ledger), ["new"]);
+fn a_nested_transaction_that_fails_undoes_its_own_changes_alone() {
+    let (_dir, ledger) = new_ledger();
+    let outer = ledger.transaction(|| {
+        ledger.save_dispatch(&mut dispatch("before"))?;
+        let inner = ledger.transaction(|| {
+            ledger.save_dispatch(&mut dispatch("undone"))?;
+            Err::<(), _>(Error::Newer(0))
+        });
+        assert!(inner.is_err());
+        ledger.save_dispatch(&mut dispatch("after"))
+    });
+    outer.unwrap();
+    assert_eq!(calls(&ledger), ["before", "after"]);
 }
 
 /// Which dispatch to change, or a new one; its session, agent and job; and whether it holds.
@@ -96,7 +32,7 @@ fn apply(ledger: &Ledger, all: &mut Vec<Dispatch>, (index, [session, agent, job]
     let changed = &mut all[index];
     changed.session.id = session.to_string();
     changed.call = job.to_string();
-    changed.host = Some(Process { pid: job.into(), started: 0, namespace: 0 });
+    changed.host = Some(Process { pid: job.into(), ..Process::default() });
     changed.agent = (agent > 0).then(|| agent.to_string());
     changed.grant.scope = Some(Scope::new([format!("{job}/**")]).unwrap());
     changed.enter(if holds { State::Live } else { State::Stopped });
@@ -152,7 +88,7 @@ proptest! {
     })]
 
     #[test]
-    fn every_query_sees_what_was_kept_wherever_it_is(transactions in transactions()) {
+    fn every_query_sees_what_was_kept(transactions in transactions()) {
         let (dir, ledger) = new_ledger();
         let (other, mut kept) = (Ledger::open(dir.path()).unwrap(), Vec::new());
         for (changes, ending) in transactions {
@@ -174,4 +110,27 @@ proptest! {
             require_same(&other, &kept);
         }
     }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_host_out_of_sight_lasts_while_its_session_is_heard_from() {
+    let (_dir, ledger) = new_ledger();
+    let here = shepherd_project::host_process();
+    let earlier_boot = Process { boot: here.boot.map(|boot| !boot), ..here };
+    let other_machine = Process { machine: Some(!here.machine.unwrap_or(0)), ..earlier_boot };
+    let other_container = Process { namespace: 1, ..here };
+    let hosted = |created| {
+        [here, other_machine, other_container, earlier_boot]
+            .map(|host| ledger.is_hosted(&Dispatch { host: Some(host), created, ..dispatch("c") }))
+    };
+    // With no machine id, an earlier boot looks like another machine.
+    let heard = [true, true, true, here.machine.is_none()];
+    assert_eq!(hosted(Timestamp::now()), heard);
+    ledger.log(&[crate::decision("by somebody else")]).unwrap();
+    assert_eq!(hosted(Timestamp(0)), [true, false, false, false]);
+    let mut own = crate::decision("by its session");
+    own.actor = dispatch("c").actor();
+    ledger.log(&[own]).unwrap();
+    assert_eq!(hosted(Timestamp(0)), heard);
 }
