@@ -62,7 +62,7 @@ fn a_finding_outranks_a_claim_which_outranks_a_logged_write() {
     assert_eq!(author(&record), Author::Other(Logged));
     record.add_path(Side::Own, "/tree/b/x", Logged);
     assert_eq!(author(&record), Author::Either(Logged));
-    record.add_claim(serde_json::from_value(json!(["b/**"])).unwrap());
+    record.add_claim(Scope::new(["b/**"]).unwrap());
     assert_eq!(author(&record), Author::Other(Claimed));
     record.add_path(Side::Own, "b/x", Found);
     assert_eq!(author(&record), Author::Own(Found));
