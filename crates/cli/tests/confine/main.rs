@@ -6,6 +6,7 @@ mod audited;
 mod faults;
 mod held;
 mod library;
+mod losses;
 mod machine;
 mod meanwhile;
 mod outcomes;

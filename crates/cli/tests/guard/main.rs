@@ -14,4 +14,5 @@ mod load;
 mod oversight;
 mod paths;
 mod pruning;
+mod readers;
 mod roles;

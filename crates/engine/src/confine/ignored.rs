@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::ffi::OsStr;
-use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use ignore::gitignore::Gitignore;
 use shepherd_project::Git;
 
 /// A path relative to the root, which need not exist, and what is asked of it.
@@ -119,31 +119,23 @@ fn has_exceptions(root: &Path, folder: &Path, source: &Path, rule: &[u8]) -> boo
     if !last.is_some_and(|name| name.iter().all(|byte| *byte == b'*')) {
         return false;
     }
-    let name = folder.file_name().unwrap_or_default().to_string_lossy();
     let files = folder.ancestors().map(|above| above.join(".gitignore")).chain([source.into()]);
     // A rule in the folder itself outranks those above it.
-    files.filter(|file| file.starts_with(folder) || !source.starts_with(folder)).any(|file| {
-        let may_reach = |exception: &str| {
-            let folders = exception.trim_end().trim_end_matches('/').rsplit_once('/');
-            file.starts_with(folder)
-                || folders.is_none_or(|(folders, _)| {
-                    folders.contains(&*name) || folders.contains(['*', '?', '['])
-                })
-        };
-        rules_in(&root.join(&file)).lines().filter_map(|line| line.strip_prefix('!')).any(may_reach)
-    })
+    files
+        .filter(|file| file.starts_with(folder) || !source.starts_with(folder))
+        .any(|file| rules_in(&root.join(file)).num_whitelists() > 0)
 }
 
 /// Whether a folder has a `.gitignore` that ignores all in it, as many tools put in one that they
 /// make.
 pub(crate) fn ignores_itself(folder: &Path) -> bool {
     let rules = rules_in(&folder.join(".gitignore"));
-    rules.lines().rev().take_while(|line| !line.starts_with('!')).any(|line| line.trim_end() == "*")
+    let rule = rules.matched("any name", false).inner().map(|rule| rule.original());
+    rules.num_whitelists() == 0 && rule == Some("*")
 }
 
 /// Git follows no symlink to a `.gitignore`.
-fn rules_in(file: &Path) -> String {
+fn rules_in(file: &Path) -> Gitignore {
     let is_file = file.symlink_metadata().is_ok_and(|found| found.is_file());
-    let bytes = is_file.then(|| fs::read(file).ok()).flatten().unwrap_or_default();
-    String::from_utf8_lossy(&bytes).into_owned()
+    if is_file { Gitignore::new(file).0 } else { Gitignore::empty() }
 }

@@ -75,7 +75,7 @@ impl Journal {
             if self.live || self.applies.is_some() { Transfer::Copy } else { Transfer::Move };
         let mut replaced = Draft::new(project, &self.ids[1]);
         for (number, (change, _)) in
-            self.steps.iter().enumerate().filter(|(_, (_, fate))| *fate == Fate::Replace)
+            self.steps.iter().enumerate().filter(|(_, (_, fate))| fate.keeps_copy())
         {
             replaced.save_real(number, &self.tree, change)?;
         }
@@ -89,7 +89,9 @@ impl Journal {
                         held.take_folder(number, change)?;
                     }
                 }
-                Fate::Replace => replaced.offer_back(number, &self.tree, change)?,
+                Fate::LandAndKeep | Fate::Replace => {
+                    replaced.offer_back(number, &self.tree, change)?
+                }
                 Fate::Land | Fate::Pass | Fate::Discard => {}
             }
         }
@@ -160,7 +162,8 @@ impl Journal {
 
     /// Git knows only files, and so does the log.
     fn is_own_work(&self, change: &Change, fate: &Fate) -> bool {
-        let counts = *fate == Fate::Land || (*fate == Fate::Replace && self.applies.is_some());
+        let counts = matches!(fate, Fate::Land | Fate::LandAndKeep)
+            || (*fate == Fate::Replace && self.applies.is_some());
         counts && !change.touched && !held::is_only_a_folder(change)
     }
 

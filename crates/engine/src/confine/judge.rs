@@ -25,6 +25,8 @@ pub(crate) enum Standing {
 pub(crate) enum Fate {
     /// It lands, and is logged as the actor's work.
     Land,
+    /// The same, and the ignored file that it replaces is kept.
+    LandAndKeep,
     /// It lands unlogged, as part of a cache.
     Pass,
     /// It lands unlogged, and what it replaces is kept.
@@ -37,7 +39,11 @@ pub(crate) enum Fate {
 
 impl Fate {
     pub(crate) fn lands(&self) -> bool {
-        matches!(self, Self::Land | Self::Pass | Self::Replace)
+        matches!(self, Self::Land | Self::LandAndKeep | Self::Pass | Self::Replace)
+    }
+
+    pub(crate) fn keeps_copy(&self) -> bool {
+        matches!(self, Self::LandAndKeep | Self::Replace)
     }
 
     fn is_held(&self) -> bool {
@@ -85,7 +91,7 @@ pub(crate) fn judge(changes: &[Change], standings: Vec<Standing>) -> Vec<Fate> {
         for inner in inside(changes, at) {
             match fates[inner] {
                 Fate::Pass => fates[inner] = Fate::Discard,
-                Fate::Land | Fate::Replace => {
+                Fate::Land | Fate::LandAndKeep | Fate::Replace => {
                     fates[inner] = tied(&changes[inner], "its folder was held")
                 }
                 Fate::Hold(_) | Fate::Discard => {}

@@ -15,6 +15,8 @@ use crate::confine::caches::Caches;
 use crate::confine::held::{self, Held};
 use crate::confine::journal::{Settled, store};
 use crate::confine::live::{self, Need};
+use crate::confine::removals::Removals;
+use crate::confine::seals::AbsentSeals;
 use crate::confine::settle::{Case, DISK_FULL, ENDED, STARTED, recover, settle, watch};
 use crate::confine::terms::{Bounds, Terms, Veto, no_veto};
 use crate::confine::{Mode, audit, mode};
@@ -135,12 +137,16 @@ fn staged(
     shield: &Shield,
     veto: Veto,
 ) -> Result<Result<Report, String>> {
-    let (project, caches) = (bounds.project, Caches::new(bounds)?);
+    let (project, mut caches) = (bounds.project, Caches::new(bounds)?);
+    let (root, removals) = (bounds.root(), Removals::of(&bounds.terms.text));
+    let mounted = caches.open(&launch.dir)?.into_iter().filter(|it| !removals.has_cache(it));
+    let top = std::fs::read_dir(root)?.flatten().map(|entry| PathBuf::from(entry.file_name()));
+    let absent = AbsentSeals::list(bounds);
     let view = View {
         root: bounds.root().into(),
         read_only: bounds.boundary.sealed().iter().map(|(path, _)| path.clone()).collect(),
-        pass_through: caches.to_open(&launch.dir)?,
-        removable: caches.removable(),
+        pass_through: mounted.map(|cache| root.join(cache)).collect(),
+        removable: top.filter(|it| removals.has_top_folder(it)).map(|it| root.join(it)).collect(),
     };
     let stage = store(project).create().map_err(|error| no_stage(project, error))?;
     let case = Case { tree: project.tree_id(bounds.root()), terms: bounds.terms.clone() };
@@ -183,14 +189,16 @@ fn staged(
     let mut notices = settled.notices;
     notices.extend(logged.err().map(|error| format!("the command was not logged: {error}")));
     notices.extend(exit.lingering.then(|| LEFT_RUNNING.to_owned()));
-    Ok(Ok(Report {
+    let mut report = Report {
         mode: Mode::Staged,
         exit,
         landed: settled.landed,
         held: settled.held,
         findings: Vec::new(),
         notices,
-    }))
+    };
+    absent.undo(bounds, &mut report)?;
+    Ok(Ok(report))
 }
 
 fn conclude(

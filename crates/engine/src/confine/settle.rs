@@ -60,7 +60,8 @@ pub(crate) fn settle(
         None => standing::apply_veto(&changes, &mut standings, bounds, veto),
     }
     shared::protect(root, &mut changes, &mut standings, is_late);
-    let fates = judge(&changes, standings);
+    let mut fates = judge(&changes, standings);
+    standing::keep_ignored(root, &changes, &mut fates)?;
     let journal = Journal {
         tree: root.into(),
         actor: bounds.terms.actor.clone(),

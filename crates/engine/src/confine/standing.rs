@@ -4,13 +4,13 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use shepherd_policy::{Refusal, RepoPath};
+use shepherd_policy::{Refusal, RepoPath, Rule};
 use shepherd_project::{Place, Seal};
 use shepherd_sandbox::{Change, Kind, Stage};
 
 use crate::confine::caches::Caches;
 use crate::confine::ignored::{Ask, ignores_itself, untracked_and_ignored};
-use crate::confine::judge::{Standing, cannot_land, held_together};
+use crate::confine::judge::{Fate, Standing, cannot_land, held_together};
 use crate::confine::moves::other_halves;
 use crate::confine::terms::{Bounds, Candidate, Veto};
 
@@ -65,7 +65,7 @@ pub(crate) fn standings(
         homes.push(folders.into_iter().rev().skip(1).find(|folder| is_cache(folder)));
     }
     let verdicts: Vec<_> = changes.iter().map(|change| bounds.check(&change.path)).collect();
-    // Git is not started for the usual command, which changes only its own files.
+    // Only for these does it matter whether git ignores them.
     let matters = |at: &usize| {
         let only_a_time = changes[*at].touched && changes[*at].is_folder();
         !(changes[*at].whole || only_a_time)
@@ -86,6 +86,9 @@ pub(crate) fn standings(
     queries.dedup();
     let ignored = untracked_and_ignored(bounds.root(), &queries)?;
 
+    let new_files =
+        changes.iter().zip(&homes).filter(|(it, _)| it.after.is_some() && !it.is_folder());
+    let built: HashSet<_> = new_files.map(|(_, home)| *home).collect();
     let mut written = BTreeSet::new();
     let mut standings = Vec::with_capacity(changes.len());
     for (at, (change, verdict)) in changes.iter().zip(verdicts).enumerate() {
@@ -99,6 +102,7 @@ pub(crate) fn standings(
         written.extend(cache);
         let guard = || match cache {
             _ if repositories[at].is_some() => Guard::None,
+            Some(cache) if caches.is_open(cache) => Guard::None,
             Some(cache) => guard_in_cache(bounds, change, cache, &by_path),
             None if bounds.is_protected(&change.path) => Guard::Hold,
             None => Guard::None,
@@ -110,10 +114,28 @@ pub(crate) fn standings(
                 && bounds.boundary.leads_into_scope(&bounds.root().join(&change.path))
         };
         standings.push(match verdict {
+            _ if change.before.is_none()
+                && cache.is_none()
+                && caches.would_declare(&change.path) =>
+            {
+                let reason = "it would make a cache of a folder that already has files, and a \
+                    cache's files are deleted with no copy";
+                let remedy = "If it is one, the user can list it in `[shell] caches`.";
+                let path = change.path.display();
+                Standing::Refused(Refusal::new(Rule::ProtectedPath, path, reason, remedy))
+            }
             Err(_) if !ignored && is_awaited() => Standing::InScope,
             Err(refusal) if !ignored => Standing::Refused(refusal),
             Err(refusal) => match guard() {
                 Guard::Hold => Standing::Refused(refusal),
+                // A build tidies its cache. A command that only deletes there is no build.
+                Guard::None if cache.is_some() && caches.is_for_reader && change.deletes() => {
+                    if built.contains(&cache) {
+                        Standing::Ignored
+                    } else {
+                        Standing::Refused(refusal)
+                    }
+                }
                 Guard::None if cache.is_some() => Standing::Cache,
                 Guard::None | Guard::KeepCopy => Standing::Ignored,
             },
@@ -123,6 +145,22 @@ pub(crate) fn standings(
         });
     }
     Ok((standings, written.into_iter().map(PathBuf::from).collect()))
+}
+
+/// Has a copy kept of each ignored file that a change in the scope replaces or deletes, since git
+/// has none.
+pub(crate) fn keep_ignored(root: &Path, changes: &[Change], fates: &mut [Fate]) -> Result<()> {
+    let mut steps: Vec<_> = changes.iter().zip(fates).collect();
+    steps.retain(|(change, fate)| {
+        let loses = change.before.is_some() && !change.touched && change.appends.is_none();
+        **fate == Fate::Land && loses && !change.was_folder()
+    });
+    let queries: Vec<_> = steps.iter().map(|(change, _)| (&*change.path, Ask::File)).collect();
+    let ignored = untracked_and_ignored(root, &queries)?;
+    for (_, fate) in steps.into_iter().filter(|(change, _)| ignored.contains(&change.path)) {
+        *fate = Fate::LandAndKeep;
+    }
+    Ok(())
 }
 
 /// What protection does to a change that the ignore rules would excuse.

@@ -144,8 +144,7 @@ fn tell(report: &Report, terms: &Terms) {
             .map(|found| (Path::new(&found.subject), &found.refusal))
             .collect();
         note(format_args!(
-            "{NOTICE}Shepherd found {} outside the scope{NOTICE:#}. The command was audited, not \
-             staged, so nothing was held back:",
+            "{NOTICE}Shepherd found {} outside the scope{NOTICE:#}, which it could not hold back:",
             count(items.len())
         ));
         name(&items);

@@ -1,7 +1,10 @@
 //! `shepherd held`.
 
-use std::io::{self, Write};
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::os::unix::fs::MetadataExt;
 use std::path::Path;
+use std::time::Duration;
 
 use anyhow::Result;
 use serde::Serialize;
@@ -9,12 +12,17 @@ use shepherd_engine::confine::held::{self, Held, Item, Purpose};
 use shepherd_policy::{Actor, Refusable, Refusal};
 use shepherd_project::Project;
 use shepherd_project::ledger::Timestamp;
+use similar::TextDiff;
 
 use super::VETO;
 use crate::output::{Exit, FAINT, Format, STRONG, moment, note, one_line};
 
 /// `held list` names this many paths of each set; `held show` names them all.
 const MOST_LISTED: usize = 10;
+/// `held show` compares files up to this size.
+const LARGEST_COMPARED: u64 = 16 << 20;
+/// After this long on one file, the diff is still right but may not be the shortest.
+const DIFF_TIME: Duration = Duration::from_secs(1);
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
@@ -134,7 +142,7 @@ fn show(project: &Project, id: &str, format: Format) -> Result<()> {
     let set = held::find(project, id)?;
     let mut json = describe(&set);
     for (change, item) in json.changes.iter_mut().zip(set.shown()) {
-        change.diff = diff(project, &set, item)?;
+        change.diff = diff(&set, item)?;
     }
     format.print(&json, |out| {
         heading(out, &set)?;
@@ -194,34 +202,51 @@ fn describe(set: &Held) -> SetJson<'_> {
     }
 }
 
-/// The difference from the work tree as it is now, without git's header, which names stored files.
-fn diff(project: &Project, set: &Held, item: &Item) -> Result<Option<String>> {
-    let real = set.tree.join(item.path());
-    let old = real
-        .symlink_metadata()
-        .is_ok_and(|found| found.is_file() || found.is_symlink())
-        .then_some(real.as_path());
-    if old.or(item.content()).is_none() {
-        return Ok(None);
+/// The difference from the work tree as it is now, as the modes and hunks of a git diff.
+fn diff(set: &Held, item: &Item) -> Result<Option<String>> {
+    let (old, new) = (Side::at(&set.tree.join(item.path()))?, item.content().map(Side::at));
+    let (modes, old, new) = match (old, new.transpose()?.flatten()) {
+        (None, None) => return Ok(None),
+        (Some(old), Some(new)) if old.mode != new.mode => {
+            (format!("old mode {}\nnew mode {}\n", old.mode, new.mode), old.bytes, new.bytes)
+        }
+        (old, new) => (String::new(), old.unwrap_or_default().bytes, new.unwrap_or_default().bytes),
+    };
+    let hunks = if old.len().max(new.len()) as u64 > LARGEST_COMPARED {
+        "Too large to compare\n".to_owned()
+    } else if old != new && (old.contains(&0) || new.contains(&0)) {
+        "Binary files differ\n".to_owned()
+    } else {
+        let [old, new] = [&old, &new].map(|bytes| String::from_utf8_lossy(bytes));
+        TextDiff::configure().timeout(DIFF_TIME).diff_lines(&*old, &*new).unified_diff().to_string()
+    };
+    Ok(Some(modes + &hunks))
+}
+
+/// A file or a symlink, as git would store it.
+#[derive(Default)]
+struct Side {
+    mode: &'static str,
+    bytes: Vec<u8>,
+}
+
+impl Side {
+    fn at(path: &Path) -> Result<Option<Self>> {
+        let mut bytes = Vec::new();
+        let mode = match path.symlink_metadata() {
+            Ok(found) if found.is_symlink() => {
+                bytes = path.read_link()?.into_os_string().into_encoded_bytes();
+                "120000"
+            }
+            Ok(found) if found.is_file() => {
+                let Ok(file) = File::open(path) else { return Ok(None) };
+                file.take(LARGEST_COMPARED + 1).read_to_end(&mut bytes)?;
+                if found.mode() & 0o100 == 0 { "100644" } else { "100755" }
+            }
+            _ => return Ok(None),
+        };
+        Ok(Some(Self { mode, bytes }))
     }
-    let mut git = project.git().command([
-        "diff",
-        "--no-index",
-        "--no-color",
-        "--no-ext-diff",
-        "--no-textconv",
-        "--",
-    ]);
-    let output = git
-        .args([old, item.content()].map(|side| side.unwrap_or(Path::new("/dev/null"))))
-        .output()?;
-    let output = String::from_utf8_lossy(&output.stdout);
-    let (header, hunks) = output.split_at(output.find("\n@@").map_or(output.len(), |at| at + 1));
-    let modes = header
-        .split_inclusive('\n')
-        .filter(|line| line.starts_with("old mode") || line.starts_with("new mode"));
-    let binary = header.contains("\nBinary files ").then_some("Binary files differ\n");
-    Ok(Some(modes.chain(binary).chain([hunks]).collect()))
 }
 
 fn heading(out: &mut dyn Write, set: &Held) -> io::Result<()> {

@@ -5,15 +5,12 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use anyhow::{Context, Result};
-use shepherd_policy::{RepoPath, Scope};
+use shepherd_policy::RepoPath;
 use shepherd_project::{Boundary, Place, Project, resolve, resolve_entry};
 
+use crate::caches::CacheRules;
 use crate::runs::progress::View;
 use crate::runs::run::Run;
-
-/// A folder that has one of these names, or holds one of these marks, is made again by a build.
-const REBUILT: [&str; 2] = ["node_modules", "__pycache__"];
-const REBUILT_MARKS: [&str; 2] = ["CACHEDIR.TAG", "pyvenv.cfg"];
 
 impl View<'_> {
     /// Moves the ignored files in its tasks' `Touch` to the root's work tree, and the rest but for
@@ -22,7 +19,7 @@ impl View<'_> {
         let (run, tree) = (self.run, self.tree.root());
         let boundaries = self.own_items().map(|item| Boundary::new(&run.root, item.scope.clone()));
         let boundaries = boundaries.collect::<Result<Vec<_>>>()?;
-        let caches = Scope::at_any_depth(&run.root.config()?.shell.caches)?;
+        let caches = CacheRules::of(&run.root)?;
         let mut folders = (1..).map(|round: usize| format!("{}.kept-{round}", self.lane.name));
         let aside = folders.find(|name| !tree.with_file_name(name).exists()).unwrap_or_default();
         let aside = tree.with_file_name(aside);
@@ -80,12 +77,9 @@ impl Run<'_> {
     }
 }
 
-fn is_cached(tree: &Path, path: &Path, configured: &Scope) -> bool {
-    path.ancestors().skip(1).filter(|folder| folder.file_name().is_some()).any(|folder| {
-        REBUILT.iter().any(|name| folder.ends_with(name))
-            || RepoPath::new(folder).is_ok_and(|folder| configured.contains(&folder))
-            || REBUILT_MARKS.iter().any(|mark| tree.join(folder).join(mark).exists())
-    })
+fn is_cached(tree: &Path, path: &Path, caches: &CacheRules) -> bool {
+    let mut folders = path.ancestors().skip(1).filter(|folder| folder.file_name().is_some());
+    folders.any(|folder| caches.matches(folder, &tree.join(folder)))
 }
 
 fn is_copy(one: &Path, other: &Path) -> bool {
