@@ -6,14 +6,19 @@
 
 mod change;
 mod files;
+#[cfg(target_os = "linux")]
+mod fork;
 mod land;
 mod layer;
 #[cfg(target_os = "linux")]
 mod linux;
 mod marks;
 mod process;
+#[cfg(target_os = "linux")]
+mod relay;
 mod signals;
 mod store;
+mod view;
 mod writers;
 
 pub use change::{Change, Entry, Kind, Stamp, Time, path_format};
@@ -22,5 +27,6 @@ pub use land::{Landing, Transfer};
 pub use marks::is_copy;
 pub use process::{Exit, Launch, RunError, run_in_place};
 pub use signals::{Shield, die_by};
-pub use store::{Stage, Store, View};
+pub use store::{Stage, Store};
+pub use view::View;
 pub use writers::has_writer;

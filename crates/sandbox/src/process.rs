@@ -15,7 +15,7 @@ use crate::signals::{Shield, send};
 
 /// How often a command with a time limit or captured output is looked at.
 const TICK: Duration = Duration::from_millis(5);
-/// A command that ends sooner than this is spared the cost of a witness to its signals.
+/// A command that ends sooner than this is spared the cost of a signal relay.
 #[cfg(target_os = "linux")]
 const BRIEF: Duration = Duration::from_millis(100);
 /// The most that a pipe can hold, and so the most that a command can have left in it.
@@ -130,11 +130,10 @@ pub(crate) fn supervise<R: Running>(
     let mut running = start(command)?;
     let target = if launch.limit.is_some() { -running.pid() } else { running.pid() };
     shield.forward_to(target);
-    // Without a witness, a signal to the group that the command shares reaches it twice.
+    // Without a relay, a signal to the group that the command shares reaches it twice.
     #[cfg(target_os = "linux")]
-    let _witness =
-        (target > 0 && tail.pipe.is_none() && !running.ends_within(BRIEF).unwrap_or(true))
-            .then(|| crate::linux::Witness::start(target).ok());
+    let _relay = (target > 0 && tail.pipe.is_none() && !running.ends_within(BRIEF).unwrap_or(true))
+        .then(|| crate::relay::SignalRelay::start(target).ok());
     let began = Instant::now();
     let mut timed_out = false;
     while (launch.limit.is_some() || tail.pipe.is_some()) && !running.has_ended()? {

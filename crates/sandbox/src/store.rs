@@ -20,6 +20,7 @@ use crate::change::{Change, Time};
 use crate::files::{remove_tree, write_atomically};
 use crate::layer::{Layer, Reader, upper_name};
 use crate::process::{Exit, Launch, RunError};
+use crate::view::View;
 
 const LAYOUT: &str = "layout";
 /// A file that sets room aside, so that a command that fills the disk can still be dealt with.
@@ -31,21 +32,6 @@ const RETIRED: &str = "retired";
 const SWEEP_AT: usize = 8;
 /// A folder without a layout is being made or removed, unless it is older than this.
 const GRACE: Duration = Duration::from_secs(60);
-
-/// How a command sees the file system. All paths are absolute and hold no symlink.
-#[derive(Debug, Clone, Default)]
-pub struct View {
-    /// The work tree. Writes beneath it go to the stage.
-    pub root: PathBuf,
-    /// Files and folders that cannot be written: in the root, round it or elsewhere. Any that do
-    /// not exist are skipped.
-    pub read_only: Vec<PathBuf>,
-    /// Folders in the root whose writes go straight to the real tree.
-    pub pass_through: Vec<PathBuf>,
-    /// Folders that the command may well remove. Where the view has to be pieced together, these
-    /// are copied if they are small, since a folder with an overlay of its own cannot be removed.
-    pub removable: Vec<PathBuf>,
-}
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 struct Layout {

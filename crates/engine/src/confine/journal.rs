@@ -160,7 +160,7 @@ impl Journal {
         ))
     }
 
-    /// Git knows only files, and so does the log.
+    /// Whether the change is logged as the actor's. Like git, the log lists files and no folders.
     fn is_own_work(&self, change: &Change, fate: &Fate) -> bool {
         let counts = matches!(fate, Fate::Land | Fate::LandAndKeep)
             || (*fate == Fate::Replace && self.applies.is_some());

@@ -56,7 +56,8 @@ pub(crate) fn judge(changes: &[Change], standings: Vec<Standing>) -> Vec<Fate> {
     let mut fates: Vec<Fate> = changes.iter().zip(standings).map(alone).collect();
     let folders =
         || (0..changes.len()).filter(|&at| changes[at].was_folder() || changes[at].is_folder());
-    // Scopes name files, so a folder may come and go with the files in it.
+    // Scopes name files, not folders. So a folder is made if a file in it lands, and is removed if
+    // all its files are.
     for at in folders().rev() {
         let (change, inner) = (&changes[at], &fates[inside(changes, at)]);
         let needed = change.before.is_none() && inner.iter().any(Fate::lands);
@@ -103,7 +104,8 @@ pub(crate) fn judge(changes: &[Change], standings: Vec<Standing>) -> Vec<Fate> {
 
 /// A change's fate, taking no account of the others.
 fn alone((change, standing): (&Change, Standing)) -> Fate {
-    // It is as if the command had come first: another's new build stays, and so does their mode.
+    // Someone else put a file in a folder that the command removed, or changed a folder's mode.
+    // Their change stays, as it would have if this command had run first.
     let overtaken = change.raced && (change.implied || (change.was_folder() && change.is_folder()));
     match standing {
         Standing::Cache | Standing::Ignored if overtaken => Fate::Discard,
@@ -146,4 +148,78 @@ fn inside(changes: &[Change], at: usize) -> Range<usize> {
     let count =
         changes[at + 1..].partition_point(|inner| inner.path.starts_with(&changes[at].path));
     at + 1..at + 1 + count
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use shepherd_sandbox::{Entry, Stamp};
+
+    use super::*;
+
+    /// Each step is `+path`, `-path` or `~path` (rewritten), then a class, then perhaps `raced`. A
+    /// path that ends in `/` is a folder. Gives each fate, or the rule that holds the change.
+    fn fates_of(steps: &[&str]) -> Vec<String> {
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().join("file");
+        fs::write(&file, "").unwrap();
+        let step = |text: &&str| {
+            let words: Vec<_> = text.split(' ').collect();
+            let (sign, path) = words[0].split_at(1);
+            let source = if path.ends_with('/') { folder.path() } else { &file };
+            let found = source.metadata().unwrap();
+            let before = (sign != "+").then(|| Stamp::of(&found));
+            let after = (sign != "-").then(|| Entry::new(source.into(), &found));
+            let class = match words[1] {
+                "own" => Standing::InScope,
+                "cache" => Standing::Cache,
+                "ignored" => Standing::Ignored,
+                _ => Standing::Refused(Refusal::new(Rule::ProtectedPath, path, "no", "Stop.")),
+            };
+            let change = Change::new(path.into(), before, after);
+            (Change { raced: words.contains(&"raced"), ..change }, class)
+        };
+        let (changes, classes): (Vec<_>, Vec<_>) = steps.iter().map(step).unzip();
+        let name = |fate| match fate {
+            Fate::Hold(refusal) => refusal.ids().to_owned(),
+            fate => format!("{fate:?}"),
+        };
+        judge(&changes, classes).into_iter().map(name).collect()
+    }
+
+    #[test]
+    fn a_change_alone_goes_by_its_class() {
+        for (step, fate) in [
+            ("~a own", "Land"),
+            ("~a own raced", "changed-meanwhile"),
+            ("~a refused", "protected-path"),
+            ("-a cache", "Pass"),
+            ("-a ignored", "Replace"),
+            ("~a ignored raced", "Replace"),
+            ("~a/ cache raced", "Discard"),
+        ] {
+            assert_eq!(fates_of(&[step]), [fate], "{step}");
+        }
+    }
+
+    #[test]
+    fn a_folder_comes_and_goes_with_its_files() {
+        assert_eq!(fates_of(&["+a/ refused", "+a/x own"]), ["Land", "Land"]);
+        assert_eq!(fates_of(&["+a/ refused", "+a/x cache"]), ["Pass", "Pass"]);
+        assert_eq!(fates_of(&["-a/ refused", "-a/x own"]), ["Land", "Land"]);
+        assert_eq!(fates_of(&["+a/ refused", "+ab own"]), ["protected-path", "Land"]);
+    }
+
+    #[test]
+    fn nothing_is_deleted_beside_a_held_change() {
+        assert_eq!(
+            fates_of(&["-a own", "+b refused", "~c own"]),
+            ["held-together", "protected-path", "Land"]
+        );
+        assert_eq!(
+            fates_of(&["-a/ ignored", "-a/key refused", "-a/log ignored"]),
+            ["held-together", "protected-path", "Replace"]
+        );
+    }
 }

@@ -34,7 +34,7 @@ pub(crate) fn since(seen: &[Seen], root: &Path, mut changes: Vec<Change>) -> Vec
                 }
                 stamp(change) != stamp(&seen.change) || change.unread.is_some()
             }
-            // What others have since put in a folder that the command removed is theirs.
+            // A file that someone else has since put in a folder that the command removed stays.
             None if change.implied => is_in(&removed) || !(is_in(&left) || change.raced),
             None => true,
         };

@@ -1,4 +1,5 @@
-//! `[shell] audit_only`: commands that need the live tree, and the company that they may keep.
+//! `[shell] audit_only`: which commands run on the live tree. A listed command does so only if the
+//! rest of its text writes nothing that staging would hold back.
 
 use std::path::Path;
 
@@ -41,8 +42,9 @@ pub(crate) fn need(bounds: &Bounds, dir: &Path) -> Result<Need> {
     Ok(if alone { Need::Yes } else { Need::InPart })
 }
 
-/// Whether its words write nothing. Nothing is provably read-only after an `export`, or with a
-/// redirection or a `tee`, whose files are looked at apart.
+/// Whether a command writes nothing, leaving aside its redirections and the files of `tee`, which
+/// are checked apart. The reader calls nothing read-only after an `export`, so the command is also
+/// read by itself.
 fn is_idle(command: &Command) -> bool {
     let by_itself = || {
         let words: Vec<_> = command.words.iter().map(Option::as_deref).collect::<Option<_>>()?;

@@ -5,7 +5,8 @@
 //! compares the tree. Either way the log gets the mode, and each path that landed, was held or was
 //! found.
 
-mod audit;
+mod audited;
+use audited as audit;
 mod caches;
 pub mod held;
 mod ignored;
@@ -15,18 +16,14 @@ mod late;
 mod live;
 mod mode;
 mod moves;
-mod others;
-mod presence;
 mod removals;
 mod run;
 mod seals;
 mod settle;
 mod shared;
 mod shells;
-mod snapshot;
 mod standing;
 mod terms;
-mod undo;
 mod vanished;
 
 pub use mode::{Probe, probe};

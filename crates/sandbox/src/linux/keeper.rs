@@ -12,9 +12,9 @@ use std::os::fd::{AsFd, AsRawFd};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::Path;
 use std::process::{Child, ExitStatus};
+use std::ptr;
 use std::sync::Arc;
 use std::time::Duration;
-use std::{mem, ptr};
 
 use rustix::fs::CWD;
 use rustix::io::Errno;
@@ -22,6 +22,7 @@ use rustix::process::{Signal, WaitOptions, getpid, setpgid, setsid, wait};
 
 use super::namespace::{Entrance, Step, open_folder};
 use super::plan::Plan;
+use crate::fork::{all_signals, close_all_but, set_signal_mask};
 use crate::process::{Exit, Launch, RunError, Running, readable, supervise};
 use crate::signals::send;
 
@@ -232,36 +233,5 @@ fn reap(command: i32) -> (Option<i32>, bool) {
             Ok(None) => return (found, true),
             Err(_) => return (found, false),
         }
-    }
-}
-
-/// A host waits for the output pipes to close, so the keeper must hold none of them.
-pub(super) fn close_all_but(mut kept: [i32; 2]) {
-    kept.sort_unstable();
-    let [low, high] = kept;
-    for (first, last) in [(0, low - 1), (low + 1, high - 1), (high + 1, i32::MAX)] {
-        if first <= last {
-            // SAFETY: the keeper never returns to the code that owns these descriptors.
-            unsafe { libc::syscall(libc::SYS_close_range, first, last, 0) };
-        }
-    }
-}
-
-pub(super) fn all_signals() -> libc::sigset_t {
-    // SAFETY: `sigfillset` initialises the set.
-    unsafe {
-        let mut set = mem::zeroed();
-        libc::sigfillset(&mut set);
-        set
-    }
-}
-
-/// Returns the mask that was replaced.
-pub(super) fn set_signal_mask(mask: &libc::sigset_t) -> libc::sigset_t {
-    // SAFETY: both sets are valid for the call.
-    unsafe {
-        let mut old = mem::zeroed();
-        libc::sigprocmask(libc::SIG_SETMASK, mask, &mut old);
-        old
     }
 }

@@ -5,8 +5,6 @@ mod mounts;
 mod namespace;
 mod plan;
 mod skeleton;
-mod witness;
 
 pub(crate) use keeper::run;
 pub(crate) use plan::prepare;
-pub(crate) use witness::Witness;

@@ -20,7 +20,7 @@ use super::skeleton::{Piece, Shape};
 use crate::change::{Kind, Stamp, Time, look};
 use crate::files::{copy_owner, set_mode, set_modified};
 use crate::layer::{Layer, upper_name};
-use crate::store::View;
+use crate::view::View;
 
 /// A larger file in a skeleton is shown read-only, since it would be copied for every command.
 const LARGEST_COPY: u64 = 16 << 20;

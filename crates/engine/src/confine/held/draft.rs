@@ -82,7 +82,7 @@ impl Draft {
         Ok(())
     }
 
-    /// A link takes no room, but will do only for a file that is going away and has no other name.
+    /// Keeps a file, by a hard link if nothing can write to it afterwards, and otherwise by a copy.
     fn save(&self, number: usize, source: &Path, transfer: Transfer) -> Result<PathBuf> {
         let saved = self.dir.join(number.to_string());
         if Stamp::at(&saved)?.is_some() {

@@ -7,7 +7,6 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use shepherd_policy::Scope;
 
-use crate::confine::held::new_ids;
 use crate::confine::terms::Bounds;
 
 /// A file that tells other audits of a running command's scope. It counts while it is locked.
@@ -20,7 +19,7 @@ impl Presence {
     pub(crate) fn announce(bounds: &Bounds) -> Result<Self> {
         let dir = bounds.project.state_dir().join("audits");
         fs::create_dir_all(&dir)?;
-        let path = dir.join(new_ids()?.concat());
+        let path = dir.join(hex::encode(shepherd_project::random::<8>()?));
         let mut file = File::create(&path)?;
         file.lock()?;
         file.write_all(&serde_json::to_vec(&(
@@ -36,7 +35,8 @@ impl Presence {
             let (tree, scope): (String, Scope) =
                 serde_json::from_reader(std::io::BufReader::new(&file)).ok()?;
             if file.try_lock_shared().is_ok() {
-                // It was locked before it was written, so its command has been killed.
+                // A presence is locked before it is written. One that has content and no lock was
+                // left by a command that has been killed.
                 let _ = fs::remove_file(path);
                 return None;
             }

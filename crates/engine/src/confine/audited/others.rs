@@ -6,7 +6,7 @@ use anyhow::Result;
 use shepherd_project::ledger::{Action, Effect, Outcome, Timestamp};
 use shepherd_project::{OpenTicket, Route};
 
-use crate::confine::presence::Presence;
+use super::presence::Presence;
 use crate::confine::terms::Bounds;
 use crate::record::{Evidence, Record, Side, effect_of, written_path};
 

@@ -1,5 +1,5 @@
-//! Tells a signal to Shepherd's process group, which has reached the command too, from one to
-//! Shepherd alone, which has to be passed on.
+//! Passes a signal on to the command only if it was sent to Shepherd alone. One that was sent to
+//! the process group has reached the command already.
 //!
 //! The two look the same to the process that gets them. So an idle process joins the group with
 //! every signal blocked, and passes on only those that it has not been sent itself.
@@ -12,16 +12,16 @@ use std::{fs, mem, ptr};
 
 use rustix::process::{Pid, WaitOptions, waitpid};
 
-use super::keeper::{all_signals, close_all_but, set_signal_mask};
+use crate::fork::{all_signals, close_all_but, set_signal_mask};
 use crate::signals::{relay_through, send};
 
-/// The witness, which ends when this is dropped or Shepherd is killed.
-pub(crate) struct Witness {
+/// The idle process, which ends when this is dropped or Shepherd is killed.
+pub(crate) struct SignalRelay {
     pid: i32,
     _pipe: PipeWriter,
 }
 
-impl Witness {
+impl SignalRelay {
     /// Takes over passing signals on to `command`.
     pub(crate) fn start(command: i32) -> io::Result<Self> {
         let (signals, pipe) = io::pipe()?;
@@ -41,7 +41,7 @@ impl Witness {
     }
 }
 
-impl Drop for Witness {
+impl Drop for SignalRelay {
     fn drop(&mut self) {
         relay_through(None);
         send(self.pid, libc::SIGKILL);
@@ -59,7 +59,8 @@ fn arguments() -> Option<Range<usize>> {
 
 fn relay(mut signals: PipeReader, command: i32, arguments: Range<usize>) -> ! {
     close_all_but([signals.as_raw_fd(); 2]);
-    // Under Shepherd's name or command line, it would take a `pkill` for a signal to the group.
+    // It takes another name and command line. Otherwise `pkill shepherd` would signal it too, and
+    // would look like a signal to the group.
     let _ = rustix::thread::set_name(c"signal-relay");
     // SAFETY: the kernel gave these addresses, which are on the stack and are not read again.
     unsafe {

@@ -10,7 +10,7 @@ use sha2::{Digest, Sha256};
 use shepherd_project::Project;
 use shepherd_sandbox::write_atomically;
 
-use crate::confine::snapshot::State;
+use super::snapshot::State;
 
 const KEPT: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 
@@ -18,7 +18,8 @@ fn folder(project: &Project) -> PathBuf {
     project.state_dir().join("findings")
 }
 
-/// Removes old trails: a finding that a person accepts or undoes leaves its own behind.
+/// Removes old trails. Only an audited command that undoes a finding removes its trail, so one that
+/// a person undoes or accepts would stay for ever.
 pub(crate) fn expire(project: &Project) {
     for entry in fs::read_dir(folder(project)).into_iter().flatten().flatten() {
         let written = entry.metadata().and_then(|found| found.modified());

@@ -2,7 +2,12 @@
 //!
 //! Nothing is reverted, since a person may have made the change.
 
-use std::fs::{self};
+mod others;
+mod presence;
+mod snapshot;
+mod undo;
+
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -11,10 +16,10 @@ use shepherd_project::ledger::{Action, Decision, Outcome, Reach};
 use shepherd_project::{Guarantee, Place, Project, Seal};
 use shepherd_sandbox::{Launch, run_in_place};
 
-use crate::confine::others::Watch;
-use crate::confine::snapshot::{Move, Snapshot};
+use self::others::Watch;
+use self::snapshot::{Move, Snapshot};
+use self::undo::Trail;
 use crate::confine::terms::Bounds;
-use crate::confine::undo::{self, Trail};
 use crate::confine::{Finding, Mode, Report};
 use crate::record::{Author, RefMove, could_move};
 
@@ -91,7 +96,7 @@ pub(crate) fn run(bounds: &Bounds, launch: &Launch, fallback: Option<&str>) -> R
     }
     let mut findings = Vec::new();
     for (subject, refusal, trail) in charges {
-        // Without it the finding still stands, and only its undoing may be taken for another.
+        // If the trail cannot be stored, undoing this change will count as a new finding.
         let _ = trail.keep();
         findings.push(Finding { subject, refusal: refusal.with_remedy(remedy(bounds)) });
     }
