@@ -3,6 +3,7 @@
 //! `confine` holds a shell command to a job, `tasks` takes a task through its gates, `runs` takes a
 //! change through its lanes, and `hook` decides one host event.
 
+pub mod authority;
 mod caches;
 pub mod confine;
 pub mod hook;

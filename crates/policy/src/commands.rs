@@ -10,6 +10,9 @@ use crate::Role;
 /// The subcommands of `shepherd lane` that write to `.git`, which Codex's sandbox keeps read-only.
 pub const GIT_WRITING_LANE_COMMANDS: [&str; 4] = ["open", "commit", "sync", "land"];
 
+/// The entry of the table that a main agent may run even while Shepherd has a fault.
+pub const REPAIR_COMMAND: &str = "doctor --repair";
+
 /// An agent, as the table of commands sees it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "kebab-case")]

@@ -1,5 +1,4 @@
-//! The policy: which predicate answers each kind of action. The hook and `guard eval` both ask
-//! here.
+//! The policy: which predicate answers each kind of action.
 
 use std::borrow::Cow;
 use std::cell::{OnceCell, RefCell};
@@ -8,6 +7,7 @@ use shepherd_shell::{GitEffect, Reading};
 
 use crate::condition::Situation;
 use crate::facts::{Facts, Flag};
+use crate::judge::CommandFacts;
 use crate::{Capability, LoadError, Predicate, Role, RoleSpec, Roles, Step, Target, Verdict};
 
 /// A built-in predicate, as it was written and as `build.rs` left it.
@@ -40,6 +40,8 @@ const BUILTIN: [Builtin; 5] = [WRITE_BOUNDARY, GIT_CUSTODY, DISPATCH_SCOPE, DEDU
 pub struct Policy {
     roles: Cow<'static, Roles>,
     predicates: Predicates,
+    /// `[guard] open_flock`, for the raw requests of `guard eval`.
+    pub(crate) open_flock: bool,
     /// Collects each rule that is tried, while a request is being explained.
     pub(crate) trace: RefCell<Option<Vec<Step>>>,
 }
@@ -51,20 +53,16 @@ enum Predicates {
     Checked(Vec<Predicate>),
 }
 
-/// What is known about a shell command beyond its text.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct ShellFacts {
-    /// Whether Shepherd will run it, staged or audited.
-    pub confined: bool,
-    /// Whether its git writes stay on the actor's own lane's branch.
-    pub own_lane_branch: Option<bool>,
-}
-
 impl Policy {
     /// The built-in policy, read as it is needed and without running its examples.
     pub fn builtin() -> Self {
         let predicates = Predicates::OnDemand(Box::default());
-        Self { roles: Cow::Borrowed(Roles::builtin()), predicates, trace: RefCell::default() }
+        Self {
+            roles: Cow::Borrowed(Roles::builtin()),
+            predicates,
+            open_flock: false,
+            trace: RefCell::default(),
+        }
     }
 
     /// Loads a policy and runs its examples. `predicates` pairs file names with their text; a part
@@ -89,7 +87,18 @@ impl Policy {
             predicate.check_examples(file, &roles)?;
             loaded.push(predicate);
         }
-        Ok(Self { roles, predicates: Predicates::Checked(loaded), trace: RefCell::default() })
+        Ok(Self {
+            roles,
+            predicates: Predicates::Checked(loaded),
+            open_flock: false,
+            trace: RefCell::default(),
+        })
+    }
+
+    /// Judges raw requests as the hook would under this `[guard] open_flock`.
+    #[must_use]
+    pub fn with_open_flock(self, open_flock: bool) -> Self {
+        Self { open_flock, ..self }
     }
 
     /// The row of `role` in the roles table.
@@ -119,7 +128,7 @@ impl Policy {
     }
 
     /// May `role` write a path? `in_scope` is not looked at for a role that writes nothing.
-    pub fn write(&self, role: Role, in_scope: Option<bool>) -> Verdict {
+    pub(crate) fn write(&self, role: Role, in_scope: Option<bool>) -> Verdict {
         let facts = Facts::default()
             .with(Flag::PathInDispatchWriteScope, in_scope.filter(|_| self.writes_files(role)))
             .with(Flag::ReportChecked, true);
@@ -132,7 +141,7 @@ impl Policy {
     }
 
     /// May `role` run this shell text?
-    pub fn shell(&self, role: Role, reading: &Reading, facts: ShellFacts) -> Verdict {
+    pub(crate) fn shell(&self, role: Role, reading: &Reading, facts: CommandFacts) -> Verdict {
         let custody = |action| {
             self.ask(
                 GIT_CUSTODY.id,
@@ -163,7 +172,7 @@ impl Policy {
     }
 
     /// May `role` dispatch `target`?
-    pub fn dispatch(&self, role: Role, target: Target, open_flock: bool) -> Verdict {
+    pub(crate) fn dispatch(&self, role: Role, target: Target, open_flock: bool) -> Verdict {
         let mut facts = Facts::default().with(Flag::OpenFlock, open_flock);
         facts.target = Some(target);
         self.ask(DISPATCH_SCOPE.id, "dispatch", role, &facts)

@@ -1,15 +1,17 @@
 //! Roles, predicates, scopes and verdicts: who may do what, given facts that others work out.
 //!
-//! `engine` picks a `predicate` for each action, whose rules are `condition`s over `facts` and the
-//! `role` table. `scope` is the algebra of globs, `job` reads a prompt's job lines, `commands` says
+//! [`judge`] is the way in. For the rules between roles it asks `engine`, which picks a `predicate`
+//! whose rules are `condition`s over `facts` and the `role` table. `scope` is the algebra of globs, `job` reads a prompt's job lines, `commands` says
 //! who may run which `shepherd` command, and `wire` is the JSON of `shepherd guard`.
 
 mod commands;
 mod condition;
 mod engine;
 mod facts;
+mod flags;
 mod identity;
 mod job;
+pub mod judge;
 mod label;
 mod path;
 mod predicate;
@@ -21,9 +23,10 @@ mod task_ref;
 mod verdict;
 mod wire;
 
-pub use commands::{Clearance, GIT_WRITING_LANE_COMMANDS, Rank, clearance};
-pub use engine::{Policy, ShellFacts};
+pub use commands::{Clearance, GIT_WRITING_LANE_COMMANDS, REPAIR_COMMAND, Rank, clearance};
+pub use engine::Policy;
 pub use facts::Target;
+pub use flags::{change_flag, flags};
 pub use identity::{Actor, DispatchId, Harness, Session};
 pub use job::{Job, JobError};
 pub use label::Label;

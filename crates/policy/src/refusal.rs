@@ -70,6 +70,9 @@ struct Parts {
     subject: String,
     reason: String,
     remedy: String,
+    /// The path, if a write to it was refused just now. It is not stored.
+    #[serde(skip)]
+    path: Option<String>,
 }
 
 impl Refusal {
@@ -93,7 +96,8 @@ impl Refusal {
         reason: String,
         remedy: String,
     ) -> Self {
-        Self(Box::new(Parts { rule, halt_code, subject: subject.to_string(), reason, remedy }))
+        let subject = subject.to_string();
+        Self(Box::new(Parts { rule, halt_code, subject, reason, remedy, path: None }))
     }
 
     /// The same refusal of another subject.
@@ -101,6 +105,18 @@ impl Refusal {
     pub fn with_subject(mut self, subject: impl fmt::Display) -> Self {
         self.0.subject = subject.to_string();
         self
+    }
+
+    /// The same refusal of a write to `path`.
+    #[must_use]
+    pub fn of_write(mut self, path: &str) -> Self {
+        self.0.path = Some(path.to_owned());
+        self.with_subject(format_args!("a write to {path}"))
+    }
+
+    /// The path, if it is the refusal [of a write](Self::of_write).
+    pub fn path(&self) -> Option<&str> {
+        self.0.path.as_deref()
     }
 
     /// Adds particulars to the reason.

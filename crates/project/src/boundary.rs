@@ -1,29 +1,12 @@
-//! The one place that says whether a bounded agent may write a path, whichever tool it uses.
+//! Where a path stands for a scope: the fact that the judge needs of each write.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use shepherd_policy::{Harness, Policy, Refusal, RepoPath, Role, Rule, Scope};
+use shepherd_policy::{Harness, RepoPath, Scope};
 
 use crate::paths::{host_home, is_file_in, resolve};
-use crate::{Project, Seal, overlap_in, seals};
-
-/// Where a path stands for a bounded agent.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Place {
-    /// In the work tree and the scope.
-    InScope(RepoPath),
-    /// In the work tree, but not the scope.
-    OutOfScope(RepoPath),
-    /// Matched by `[guard] protect`, and not named exactly by the scope.
-    Protected(RepoPath),
-    /// Beyond any scope.
-    Sealed(Seal),
-    /// The temp folder, or the main agent's plans and memory.
-    Scratch,
-    /// Anywhere else.
-    Outside,
-}
+use crate::{Place, Project, Seal, overlap_in, seals};
 
 /// A scope, set in a work tree.
 #[derive(Debug, Clone)]
@@ -61,8 +44,7 @@ impl Boundary {
 
     /// Places an absolute path as it is spelled: [`resolve`] it first if the write follows links.
     pub fn place(&self, path: &Path) -> Place {
-        let inside =
-            path.strip_prefix(&self.root).ok().and_then(|relative| RepoPath::new(relative).ok());
+        let inside = self.inside(path);
         let seals = |sealed: &Path| {
             let holds_this_tree = inside.is_some() && self.root.starts_with(sealed);
             // Folding case costs nothing where names differ by it, and matters where they do not.
@@ -85,10 +67,10 @@ impl Boundary {
                 Place::Sealed(Seal::Git)
             }
             Some(path) if self.protect.encloses(&path) && !self.scope.names_exactly(&path) => {
-                Place::Protected(path)
+                Place::Protected
             }
-            Some(path) if self.scope.contains(&path) => Place::InScope(path),
-            Some(path) => Place::OutOfScope(path),
+            Some(path) if self.scope.contains(&path) => Place::InScope,
+            Some(_) => Place::OutOfScope,
             None if self.is_temporary(path) || self.is_own_memory(path) => Place::Scratch,
             None => Place::Outside,
         }
@@ -96,7 +78,8 @@ impl Boundary {
 
     /// Whether an absolute path is protected only because a wildcard matches a folder above it.
     pub fn is_protected_by_its_folder(&self, path: &Path) -> bool {
-        matches!(self.place(path), Place::Protected(path) if !self.protect.contains(&path))
+        self.place(path) == Place::Protected
+            && self.inside(path).is_some_and(|path| !self.protect.contains(&path))
     }
 
     /// Whether `[guard] protect` covers a path, whatever the scope says.
@@ -127,57 +110,30 @@ impl Boundary {
 
     /// Whether an absolute path is a folder outside the scope that a file in the scope could be in.
     pub fn leads_into_scope(&self, folder: &Path) -> bool {
-        let Place::OutOfScope(folder) = self.place(folder) else { return false };
+        let (Place::OutOfScope, Some(folder)) = (self.place(folder), self.inside(folder)) else {
+            return false;
+        };
         Scope::new([format!("./{}/", Scope::escape(folder.as_str()))])
             .is_ok_and(|beneath| overlap_in(&self.root, &self.scope, &beneath).is_some())
     }
 
-    /// Judges a write by `role` to an absolute path, spelled as for [`Boundary::place`].
-    pub fn check(&self, policy: &Policy, role: Role, path: &Path) -> Result<(), Refusal> {
-        let subject =
-            format!("a write to {}", path.strip_prefix(&self.root).unwrap_or(path).display());
-        let place = self.place(path);
-        if !policy.writes_files(role) {
-            return policy.write(role, None).about(subject);
-        }
-        match place {
-            Place::InScope(_) | Place::Scratch => policy.write(role, Some(true)).about(subject),
-            Place::OutOfScope(_) | Place::Outside => policy
-                .write(role, Some(false))
-                .about(subject)
-                .map_err(|refusal| refusal.with_detail(format_args!("yours is: {}", self.scope))),
-            Place::Protected(path) => Err(Refusal::new(
-                Rule::ProtectedPath,
-                subject,
-                "`[guard] protect` covers it, and the scope does not name it exactly",
-                format!("Say in your reply that the job needs `{path}` spelled out in its scope."),
-            )),
-            Place::Sealed(seal) => {
-                let reason = format!("no scope reaches {}", seal.what());
-                Err(Refusal::new(Rule::SealedPath, subject, reason, self.way_round(seal, path)))
-            }
-        }
-    }
-
     /// An entry of `part` that would let a child write what this agent may not.
     pub fn exceeded_by<'a>(&self, part: &'a Scope) -> Option<&'a str> {
-        let is_protected =
-            |path: &&str| matches!(self.place(&self.root.join(path)), Place::Protected(_));
+        let is_protected = |path: &&str| self.place(&self.root.join(path)) == Place::Protected;
         part.beyond_given(&self.scope, &|path| is_file_in(&self.root, path))
             .or_else(|| part.spelled_paths().find(is_protected))
     }
 
-    fn way_round(&self, seal: Seal, path: &Path) -> String {
+    /// For an absolute path in another work tree, the same path in this one.
+    pub fn own_copy(&self, path: &Path) -> Option<PathBuf> {
         let trees = self.sealed.iter().filter(|(_, seal)| *seal == Seal::OtherTree);
-        let twin = trees
-            .filter_map(|(tree, _)| path.strip_prefix(tree).ok())
-            .min_by_key(|rest| rest.as_os_str().len());
-        match (seal, twin) {
-            (Seal::OtherTree, Some(rest)) => {
-                format!("Write {} instead, in your own work tree.", self.root.join(rest).display())
-            }
-            _ => "Say in your reply what should change, so that the user can do it.".to_owned(),
-        }
+        let within = trees.filter_map(|(tree, _)| path.strip_prefix(tree).ok());
+        let rest = within.min_by_key(|rest| rest.as_os_str().len())?;
+        (self.place(path) == Place::Sealed(Seal::OtherTree)).then(|| self.root.join(rest))
+    }
+
+    fn inside(&self, path: &Path) -> Option<RepoPath> {
+        RepoPath::new(path.strip_prefix(&self.root).ok()?).ok()
     }
 
     /// Agents name `/tmp` whatever `TMPDIR` says. It counts too, unless the project itself lives

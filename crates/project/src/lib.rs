@@ -5,13 +5,13 @@
 //! [`Git`] is the only way in which a library crate starts git.
 
 mod boundary;
-mod claims;
 mod config;
 mod file_clock;
 mod git;
 mod git_files;
 pub mod layout;
 pub mod ledger;
+mod live;
 mod mode;
 mod paths;
 mod process;
@@ -23,19 +23,19 @@ mod ticket;
 mod tree_id;
 mod typed_scope;
 
-pub use boundary::{Boundary, Place};
-pub use claims::{has_ended_its_turn, overlap_in};
+pub use boundary::Boundary;
 pub use config::{
     Config, ConfigError, DelegationConfig, GuardConfig, LogConfig, ShellConfig, SpawnConfig,
     VerifyConfig,
 };
 pub use file_clock::has_settled;
 pub use git::Git;
+pub use live::has_ended_its_turn;
 pub use mode::{Guarantee, Mode};
-pub use paths::{host_home, is_file_in, is_program, resolve, resolve_entry};
+pub use paths::{host_home, is_file_in, is_program, overlap_in, resolve, resolve_entry};
 pub use process::host_process;
 pub use project::Project;
 pub use random::random;
-pub use seals::Seal;
+pub use shepherd_policy::judge::{Place, Seal};
 pub use ticket::{OpenTicket, Route, TICKET_VARIABLE, Ticket, TicketId};
 pub use typed_scope::scope_in;

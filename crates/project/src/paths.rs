@@ -6,7 +6,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Component, Path, PathBuf};
 use std::{env, fs};
 
-use shepherd_policy::Harness;
+use shepherd_policy::{Harness, Scope};
 
 /// The kernel gives up after as many.
 const MAX_LINKS: usize = 40;
@@ -94,4 +94,10 @@ pub fn host_home(harness: Harness) -> Option<PathBuf> {
     let chosen =
         env::var_os(files.home_variable).filter(|value| !value.is_empty()).map(PathBuf::from);
     chosen.or_else(|| Some(env::home_dir()?.join(files.home)))
+}
+
+/// An entry of each scope that could match the same path in `tree`. A literal entry is a file if it
+/// is one there, or is missing and has an extension.
+pub fn overlap_in<'a>(tree: &Path, a: &'a Scope, b: &'a Scope) -> Option<(&'a str, &'a str)> {
+    a.overlap_given(b, &|path| is_file_in(tree, path))
 }

@@ -75,6 +75,15 @@ impl Project {
         Ok(Self { ledger: Rc::clone(&self.ledger), ..tree })
     }
 
+    /// Runs `work` on the [work tree](Self::work_tree) at `root`, which is usually this one.
+    pub fn in_tree<T, E: From<anyhow::Error>>(
+        &self,
+        root: &Path,
+        work: impl FnOnce(&Self) -> Result<T, E>,
+    ) -> Result<T, E> {
+        if root == self.root { work(self) } else { work(&self.work_tree(root)?) }
+    }
+
     /// The root of this work tree, with no symlinks in it.
     pub fn root(&self) -> &Path {
         &self.root

@@ -3,39 +3,10 @@
 use std::path::PathBuf;
 
 use shepherd_policy::Harness;
+use shepherd_policy::judge::Seal;
 
 use crate::Project;
 use crate::paths::{Walk, host_home};
-
-/// Why a path is beyond any scope.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Seal {
-    /// It is git's own.
-    Git,
-    /// It is another work tree of the repository.
-    OtherTree,
-    /// It is Shepherd's state.
-    State,
-    /// It is Shepherd's config.
-    Config,
-    /// It says which hooks a host runs.
-    HookSettings,
-    /// It is the `shepherd` program.
-    Binary,
-}
-
-impl Seal {
-    pub(crate) fn what(self) -> &'static str {
-        match self {
-            Self::Git => "git's own files",
-            Self::OtherTree => "another work tree",
-            Self::State => "Shepherd's state",
-            Self::Config => "Shepherd's config",
-            Self::HookSettings => "a host's hook settings",
-            Self::Binary => "the `shepherd` program",
-        }
-    }
-}
 
 const IN_TREE: [(&str, &[&str], Seal); 3] = [
     (".shepherd", &["state", "lanes", ".gitignore"], Seal::State),

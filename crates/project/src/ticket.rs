@@ -38,6 +38,9 @@ pub struct Ticket {
     pub start_in: Option<PathBuf>,
     /// How it runs.
     pub route: Route,
+    /// Whether the user was asked, so that the command runs only if they agreed.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub asked: bool,
 }
 
 /// A ticket that has not been spent.

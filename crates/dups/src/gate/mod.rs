@@ -4,10 +4,10 @@ mod judge;
 mod removals;
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use shepherd_hosts::Change;
-use shepherd_policy::{Actor, Policy, Refusal, RepoPath, Role, Scope};
+use shepherd_policy::{Actor, Policy, Refusal, RepoPath, Scope};
 use shepherd_project::{Project, resolve};
 
 use self::judge::{Rewrite, judge};
@@ -16,10 +16,10 @@ use crate::sweep::Reach;
 use crate::symbols::may_have_symbols;
 use crate::tree::read;
 
-/// Who writes.
+/// Who writes. Only an agent with a coder's authority is checked.
 #[derive(Debug, Clone, Copy)]
 pub struct Writer<'a> {
-    /// The agent. Only one with a coder's authority is checked.
+    /// The agent.
     pub actor: &'a Actor,
     /// What it may write.
     pub scope: &'a Scope,
@@ -37,9 +37,6 @@ pub fn check_edits<'a>(
     cwd: &Path,
     edits: impl IntoIterator<Item = (&'a Path, &'a Change)>,
 ) -> Result<(), Refusal> {
-    if writer.actor.role != Some(Role::Coder) {
-        return Ok(());
-    }
     let (mut rewrites, mut others) = (BTreeMap::<String, Rewrite>::new(), Vec::new());
     for (full, change) in edits {
         let Some(path) = full.strip_prefix(tree.root()).ok().and_then(Path::to_str) else {
@@ -65,48 +62,28 @@ pub fn check_edits<'a>(
     }
     let refusals = judge(tree, policy, writer, &rewrites, &others, Reach::EDIT);
     match refusals.into_iter().next() {
-        Some((path, refusal)) => Err(refusal.with_subject(format_args!("a write to {path}"))),
+        Some((path, refusal)) => Err(refusal.of_write(path.as_str())),
         None => Ok(()),
     }
 }
 
 /// Checks the files that a staged command is about to land, and names those to hold. Each comes
-/// with where its new text is, or with nothing if it is deleted. The actor's dispatch gives the
-/// rest.
+/// with where its new text is, or with nothing if it is deleted.
 pub fn check_staged<'a>(
     tree: &Project,
-    actor: &Actor,
-    files: impl IntoIterator<Item = (&'a RepoPath, Option<&'a PathBuf>)>,
+    policy: &Policy,
+    writer: Writer,
+    files: impl IntoIterator<Item = (&'a RepoPath, Option<&'a Path>)>,
 ) -> Vec<(RepoPath, Refusal)> {
-    if actor.role != Some(Role::Coder) {
-        return Vec::new();
-    }
     let (mut rewrites, mut others) = (BTreeMap::new(), Vec::new());
     for (path, content) in files {
         if may_have_symbols(path.as_str()) {
             let before = read(&tree.root().join(path)).unwrap_or_default();
-            let after = content.and_then(|file| read(file)).unwrap_or_default();
+            let after = content.and_then(read).unwrap_or_default();
             rewrites.insert(path.as_str().to_owned(), Rewrite { before, after });
         } else {
             others.push((path.as_str().to_owned(), content.is_some()));
         }
     }
-    let job = if rewrites.is_empty() { None } else { job_of(tree, actor) };
-    let Some((scope, justified)) = job else { return Vec::new() };
-    let writer = Writer { actor, scope: &scope, justified };
-    judge(tree, &Policy::builtin(), writer, &rewrites, &others, Reach::COMMAND)
-}
-
-/// A host's own agent has the scope and the justification of the coder that started it.
-fn job_of(tree: &Project, actor: &Actor) -> Option<(Scope, bool)> {
-    let (mut id, mut scope, mut justified) = (actor.dispatch?, None, false);
-    loop {
-        let dispatch = tree.ledger().ok()?.dispatch(id).ok()??;
-        scope = scope.or(dispatch.grant.scope);
-        justified |= dispatch.grant.justify_new.is_some();
-        if dispatch.grant.role.is_some() {
-            return Some((scope?, justified));
-        }
-        id = dispatch.parent?;
-    }
+    judge(tree, policy, writer, &rewrites, &others, Reach::COMMAND)
 }

@@ -71,12 +71,12 @@ fn redirects_may_land(bounds: &Bounds, start: &Path, command: &Command) -> Resul
         };
         let path = resolve(&start.join(dir).join(file));
         let may_land = match bounds.boundary.place(&path) {
-            Place::InScope(_) | Place::Scratch | Place::Outside => true,
-            Place::OutOfScope(path) => {
-                let query = (Path::new(path.as_str()), Ask::File);
+            Place::InScope | Place::Scratch | Place::Outside => true,
+            Place::OutOfScope => {
+                let query = (path.strip_prefix(bounds.root())?, Ask::File);
                 !untracked_and_ignored(bounds.root(), &[query])?.is_empty()
             }
-            Place::Protected(_) | Place::Sealed(_) => false,
+            Place::Protected | Place::Sealed(_) => false,
         };
         if !may_land {
             return Ok(false);

@@ -18,7 +18,7 @@ use crate::confine::live::{self, Need};
 use crate::confine::removals::Removals;
 use crate::confine::seals::AbsentSeals;
 use crate::confine::settle::{Case, DISK_FULL, ENDED, STARTED, recover, settle, watch};
-use crate::confine::terms::{Bounds, Terms, Veto, no_veto};
+use crate::confine::terms::{Bounds, Terms};
 use crate::confine::{Mode, audit, mode};
 
 /// The exit status of a command that succeeded, but had a change held or found.
@@ -70,19 +70,19 @@ impl Report {
 
 /// Runs a command in `project`'s work tree. A program that cannot be started is a
 /// [`RunError::Start`], and a required mode that cannot be had is a [`Refusal`].
-pub fn run(project: &Project, terms: &Terms, launch: &Launch, veto: Veto) -> Refusable<Report> {
+pub fn run(project: &Project, terms: &Terms, launch: &Launch) -> Refusable<Report> {
     let bounds = Bounds::new(project, terms)?;
     let need = live::need(&bounds, &launch.dir)?;
     let required = mode::required(project, terms, need)?;
     project.ensure_state_dir()?;
     // A ledger that cannot take the record stops the command before it has changed anything.
     project.ledger()?;
-    let mut notices = recover(project, veto);
+    let mut notices = recover(project);
     notices.extend(held::expire(project).err().map(|error| format!("{error:#}")));
     let shield = Shield::raise();
     let mut report = match required {
         Some(Mode::Audited) => audit::run(&bounds, launch, None)?,
-        _ => match staged(&bounds, launch, &shield, veto)? {
+        _ => match staged(&bounds, launch, &shield)? {
             Ok(report) => report,
             Err(cause) if required.is_none() => audit::run(&bounds, launch, Some(&cause))?,
             Err(cause) => {
@@ -126,17 +126,12 @@ pub fn run_check(
 ) -> Refusable<Report> {
     let launch = check_launch(project, &terms.text, limit, tail);
     let shield = Shield::raise();
-    let report = run(project, terms, &launch, &no_veto);
+    let report = run(project, terms, &launch);
     shield.received().map_or(report, |signal| die_by(signal))
 }
 
 /// The inner error says why this system cannot stage; the command has then not been started.
-fn staged(
-    bounds: &Bounds,
-    launch: &Launch,
-    shield: &Shield,
-    veto: Veto,
-) -> Result<Result<Report, String>> {
+fn staged(bounds: &Bounds, launch: &Launch, shield: &Shield) -> Result<Result<Report, String>> {
     let (project, mut caches) = (bounds.project, Caches::new(bounds)?);
     let (root, removals) = (bounds.root(), Removals::of(&bounds.terms.text));
     let mounted = caches.open(&launch.dir)?.into_iter().filter(|it| !removals.has_cache(it));
@@ -172,7 +167,7 @@ fn staged(
     let killed =
         |signal| exit.status.signal().is_some() || exit.status.code() == Some(128 + signal);
     let interrupted = exit.timed_out || shield.received().is_some_and(killed);
-    let settled = conclude(stage, bounds, exit.lingering, interrupted, veto);
+    let settled = conclude(stage, bounds, exit.lingering, interrupted);
     if exit.lingering {
         watch(project, &id);
     }
@@ -201,13 +196,7 @@ fn staged(
     Ok(Ok(report))
 }
 
-fn conclude(
-    stage: Stage,
-    bounds: &Bounds,
-    live: bool,
-    interrupted: bool,
-    veto: Veto,
-) -> Result<Settled> {
+fn conclude(stage: Stage, bounds: &Bounds, live: bool, interrupted: bool) -> Result<Settled> {
     if !live && stage.is_blank()? {
         stage.retire()?;
         return Ok(Settled::default());
@@ -219,7 +208,7 @@ fn conclude(
     if doubt.is_none() {
         stage.rename_note(STARTED, ENDED)?;
     }
-    settle(stage, bounds, live, doubt, veto)
+    settle(stage, bounds, live, doubt)
 }
 
 fn no_stage(project: &Project, error: std::io::Error) -> anyhow::Error {

@@ -8,13 +8,12 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use shepherd_policy::{Refusal, Rule};
 use shepherd_project::Project;
-use shepherd_project::ledger::State;
 use shepherd_sandbox::{Shield, Stage, path_format};
 
 use crate::confine::caches::Caches;
 use crate::confine::journal::{JOURNAL, Journal, SEEN, Settled, store};
 use crate::confine::judge::judge;
-use crate::confine::terms::{Bounds, Terms, Veto};
+use crate::confine::terms::{Bounds, Terms};
 use crate::confine::{held, late, shared, standing, vanished};
 
 /// The note of a stage whose command has not been seen to run to its end.
@@ -38,7 +37,6 @@ pub(crate) fn settle(
     bounds: &Bounds,
     live: bool,
     doubt: Option<&str>,
-    veto: Veto,
 ) -> Result<Settled> {
     let (project, root) = (bounds.project, bounds.root());
     let seen: Option<Vec<_>> = stage.note(SEEN)?;
@@ -55,9 +53,9 @@ pub(crate) fn settle(
     vanished::mark(project, stage.started()?, &mut changes)?;
     let mut changes = late::since(&seen.unwrap_or_default(), root, changes);
     let (mut standings, written) = standing::standings(&changes, bounds, &caches)?;
-    match objection(bounds, doubt)? {
-        Some(refusal) => standing::refuse_all(&changes, &mut standings, &refusal),
-        None => standing::apply_veto(&changes, &mut standings, bounds, veto),
+    match doubt {
+        Some(cause) => standing::refuse_all(&changes, &mut standings, &cut_short(cause)),
+        None => standing::hold_duplicates(&changes, &mut standings, bounds),
     }
     shared::protect(root, &mut changes, &mut standings, is_late);
     let mut fates = judge(&changes, standings);
@@ -77,26 +75,14 @@ pub(crate) fn settle(
     Ok(settled)
 }
 
-/// Why nothing in the scope may land, if that is so.
-fn objection(bounds: &Bounds, doubt: Option<&str>) -> Result<Option<Refusal>> {
-    if let Some(id) = bounds.terms.actor.dispatch
-        && bounds.project.ledger()?.dispatch(id)?.is_some_and(|job| job.state == State::Released)
-    {
-        let (reason, remedy) = (
-            "the job was taken away while the command ran",
-            "Stop, and report what you have done so far.",
-        );
-        return Ok(Some(Refusal::new(Rule::JobReleased, "the command", reason, remedy)));
-    }
-    Ok(doubt.map(|cause| {
-        let reason = format!("{cause}, so it may be half-written");
-        Refusal::new(Rule::CutShort, "the command", reason, "Run the command again.")
-    }))
+fn cut_short(cause: &str) -> Refusal {
+    let reason = format!("{cause}, so it may be half-written");
+    Refusal::new(Rule::CutShort, "the command", reason, "Run the command again.")
 }
 
 /// Finishes what earlier calls left undone, and says what a person should know of that. A stage
 /// that cannot be finished stays for the next call, and stands in nobody's way.
-pub fn recover(project: &Project, veto: Veto) -> Vec<String> {
+pub fn recover(project: &Project) -> Vec<String> {
     let stages = match store(project).unattended() {
         Ok(stages) => stages,
         Err(error) => {
@@ -105,7 +91,7 @@ pub fn recover(project: &Project, veto: Veto) -> Vec<String> {
     };
     let notice = |stage: Stage| {
         let dir = stage.dir().to_owned();
-        match take_over(project, stage, veto) {
+        match take_over(project, stage) {
             Ok(settled) => settled.held.map(|held| {
                 format!(
                     "an earlier command left changes that were held; see `shepherd held show {}`",
@@ -122,7 +108,7 @@ pub fn recover(project: &Project, veto: Veto) -> Vec<String> {
     stages.into_iter().filter_map(notice).collect()
 }
 
-fn take_over(project: &Project, stage: Stage, veto: Veto) -> Result<Settled> {
+fn take_over(project: &Project, stage: Stage) -> Result<Settled> {
     let _shield = Shield::raise();
     if let Some(journal) = stage.note::<Journal>(JOURNAL)? {
         let _lock = store(project).lock()?;
@@ -142,7 +128,7 @@ fn take_over(project: &Project, stage: Stage, veto: Veto) -> Result<Settled> {
         tree => tree?,
     };
     let doubt = doubt.or(stage.release_reserve()?.then_some(DISK_FULL));
-    settle(stage, &Bounds::new(&tree, &case.terms)?, false, doubt, veto)
+    settle(stage, &Bounds::new(&tree, &case.terms)?, false, doubt)
 }
 
 pub(crate) const DISK_FULL: &str = "the disk filled up";
@@ -157,9 +143,9 @@ pub(crate) fn watch(project: &Project, id: &str) {
 }
 
 /// Waits for the processes that a command left running, and judges what they wrote.
-pub fn settle_late(project: &Project, id: &str, veto: Veto) -> Result<()> {
+pub fn settle_late(project: &Project, id: &str) -> Result<()> {
     match store(project).wait_for(id).context("cannot wait for the stage")? {
-        Some(stage) => take_over(project, stage, veto).map(drop),
+        Some(stage) => take_over(project, stage).map(drop),
         None => Ok(()),
     }
 }

@@ -11,8 +11,7 @@ use shepherd_sandbox::{Change, Kind, Stage};
 use crate::confine::caches::Caches;
 use crate::confine::ignored::{Ask, ignores_itself, untracked_and_ignored};
 use crate::confine::judge::{Fate, Standing, cannot_land, held_together};
-use crate::confine::moves::other_halves;
-use crate::confine::terms::{Bounds, Candidate, Veto};
+use crate::confine::terms::Bounds;
 
 /// The changes in a stage, with each new cache or ignored repository as a single one.
 pub(crate) fn read_changes(stage: &Stage, bounds: &Bounds, caches: &Caches) -> Result<Vec<Change>> {
@@ -185,11 +184,11 @@ fn guard_in_cache(
         Place::Sealed(Seal::Git) => Guard::None,
         Place::Sealed(_) => Guard::Hold,
         // A Python environment is protected only by its name.
-        Place::Protected(_) if bounds.is_protected(cache) => Guard::None,
-        Place::Protected(_) if bounds.boundary.protects_part_of(cache) => Guard::Hold,
-        Place::Protected(_) if change.before.is_none() => Guard::None,
-        Place::Protected(_) if goes_with_its_folder() => Guard::KeepCopy,
-        Place::Protected(_) => Guard::Hold,
+        Place::Protected if bounds.is_protected(cache) => Guard::None,
+        Place::Protected if bounds.boundary.protects_part_of(cache) => Guard::Hold,
+        Place::Protected if change.before.is_none() => Guard::None,
+        Place::Protected if goes_with_its_folder() => Guard::KeepCopy,
+        Place::Protected => Guard::Hold,
         _ => Guard::None,
     }
 }
@@ -205,46 +204,31 @@ fn is_about_folder(change: &Change) -> bool {
     kinds.iter().flatten().all(|stamp| stamp.kind == Kind::Folder)
 }
 
-/// Lets `veto` refuse files that are in the scope, and with them those that they took code from.
-pub(crate) fn apply_veto(
-    changes: &[Change],
-    standings: &mut [Standing],
-    bounds: &Bounds,
-    veto: Veto,
-) {
-    let mut places = HashMap::new();
-    let mut candidates = Vec::new();
-    for (at, change) in changes.iter().enumerate() {
-        let is_file = change
-            .after
-            .as_ref()
-            .map(|entry| entry.stamp)
-            .or(change.before)
-            .is_some_and(|stamp| stamp.kind == Kind::File);
-        if let (Standing::InScope, true, Ok(path)) =
-            (&standings[at], is_file && !change.touched, RepoPath::new(&change.path))
-        {
-            places.insert(path.clone(), at);
-            candidates.push(Candidate {
-                path,
-                content: change.after.as_ref().map(|entry| entry.source.clone()),
-            });
-        }
-    }
-    if candidates.is_empty() {
+/// Holds the files that add a duplicate symbol, and with them the command's other edits, any of
+/// which may be the other half of a move or a rename.
+pub(crate) fn hold_duplicates(changes: &[Change], standings: &mut [Standing], bounds: &Bounds) {
+    let is_file = |change: &Change| {
+        let stamp = change.after.as_ref().map(|entry| entry.stamp).or(change.before);
+        !change.touched && stamp.is_some_and(|stamp| stamp.kind == Kind::File)
+    };
+    let files: Vec<_> = (0..changes.len())
+        .filter(|&at| matches!(standings[at], Standing::InScope) && is_file(&changes[at]))
+        .filter_map(|at| Some((at, RepoPath::new(&changes[at].path).ok()?)))
+        .collect();
+    if files.is_empty() {
         return;
     }
-    let mut refused = Vec::new();
-    for (path, refusal) in veto(bounds.project, &bounds.terms.actor, &candidates) {
-        if let Some(&at) = places.get(&path) {
-            standings[at] = Standing::Refused(refusal);
-            refused.push(path);
+    let content = |at: usize| changes[at].after.as_ref().map(|entry| entry.source.as_path());
+    let duplicates = bounds.duplicates(files.iter().map(|(at, path)| (path, content(*at))));
+    let Some((first, _)) = duplicates.first() else { return };
+    let reason = format!("it may be half of a move or a rename, and {first} was held");
+    for (at, path) in files {
+        match duplicates.iter().find(|(duplicate, _)| *duplicate == path) {
+            Some((_, refusal)) => standings[at] = Standing::Refused(refusal.clone()),
+            // A new file takes nothing from another.
+            None if changes[at].before.is_none() => {}
+            None => standings[at] = Standing::Refused(held_together(&changes[at], &reason)),
         }
-    }
-    for (path, held) in other_halves(bounds.root(), &candidates, &refused) {
-        let at = places[path];
-        let reason = format!("it may be half of a move or a rename, and {held} was held");
-        standings[at] = Standing::Refused(held_together(&changes[at], &reason));
     }
 }
 

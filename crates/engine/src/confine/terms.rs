@@ -1,14 +1,16 @@
 //! What a command is held to.
 
 use std::cell::OnceCell;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use shepherd_policy::{Actor, Policy, Refusal, RepoPath, Role, Scope};
+use shepherd_policy::judge::{self, Authority, Limit, WriteFacts};
+use shepherd_policy::{Actor, Policy, Refusal, RepoPath, Role, Rule, Scope};
 use shepherd_project::ledger::{Action, Decision, Outcome};
 use shepherd_project::{Boundary, Place, Project};
 
+use crate::authority::{Agent, Writes};
 use crate::confine::Mode;
 
 /// Who runs a command, and what it may change.
@@ -22,23 +24,21 @@ pub struct Terms {
     pub text: String,
     /// A mode that overrides the config.
     pub mode: Option<Mode>,
+    /// Whether it is a check, which writes as its task's writer whoever asks for it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_check: bool,
 }
 
-/// A file in the scope that is about to be written or deleted.
-#[derive(Debug, Clone)]
-pub struct Candidate {
-    /// Where it would land. The real tree still has the old version.
-    pub path: RepoPath,
-    /// Where to read the new version; none for a deletion.
-    pub content: Option<PathBuf>,
-}
+impl Terms {
+    /// The terms of a command that `actor` runs, which may change `scope` at most.
+    pub fn new(actor: Actor, scope: Scope, text: &str) -> Self {
+        Self { actor, scope, text: text.to_owned(), mode: None, is_check: false }
+    }
 
-/// Sees all of a staged command's candidates at once, and names those that are to be held instead.
-pub type Veto<'a> = &'a dyn Fn(&Project, &Actor, &[Candidate]) -> Vec<(RepoPath, Refusal)>;
-
-/// The [`Veto`] that lets everything land.
-pub fn no_veto(_: &Project, _: &Actor, _: &[Candidate]) -> Vec<(RepoPath, Refusal)> {
-    Vec::new()
+    /// The terms of a check that `actor` asks for.
+    pub fn check(actor: Actor, scope: Scope, text: &str) -> Self {
+        Self { is_check: true, ..Self::new(actor, scope, text) }
+    }
 }
 
 /// [`Terms`], set in a work tree.
@@ -46,13 +46,15 @@ pub(crate) struct Bounds<'a> {
     pub(crate) project: &'a Project,
     pub(crate) terms: &'a Terms,
     pub(crate) boundary: Boundary,
-    policy: OnceCell<Policy>,
+    policy: Policy,
+    /// Read when the first path is judged, which is after the command has run.
+    writes: OnceCell<Result<Writes>>,
 }
 
 impl<'a> Bounds<'a> {
     pub(crate) fn new(project: &'a Project, terms: &'a Terms) -> Result<Self> {
         let boundary = Boundary::new(project, terms.scope.clone())?;
-        Ok(Self { project, terms, boundary, policy: OnceCell::new() })
+        Ok(Self { project, terms, boundary, policy: Policy::builtin(), writes: OnceCell::new() })
     }
 
     pub(crate) fn root(&self) -> &'a Path {
@@ -61,29 +63,51 @@ impl<'a> Bounds<'a> {
 
     /// Whether the ignore rules cannot excuse a change to `path`.
     pub(crate) fn is_protected(&self, path: &Path) -> bool {
-        matches!(
-            self.boundary.place(&self.root().join(path)),
-            Place::Protected(_) | Place::Sealed(_)
-        )
+        matches!(self.boundary.place(&self.root().join(path)), Place::Protected | Place::Sealed(_))
     }
 
-    /// Judges a write to `path`, which is relative to the root or absolute.
+    /// Judges a write to `path`, which is relative to the root or absolute. The actor must be
+    /// allowed it now, and it must be within the scope that the command was started with.
     pub(crate) fn check(&self, path: &Path) -> Result<(), Refusal> {
-        let (actor, full) = (&self.terms.actor, self.root().join(path));
-        self.boundary
-            .check(
-                self.policy.get_or_init(Policy::builtin),
-                actor.role.unwrap_or(Role::Coder),
-                &full,
-            )
+        let (full, shown) = (self.root().join(path), path.to_string_lossy());
+        let fault = |error: &anyhow::Error| {
+            let reason = format!("Shepherd cannot tell who may write it: {error:#}");
+            Refusal::new(Rule::ShepherdFault, &shown, reason, "Run `shepherd doctor`.")
+        };
+        let now = self.writes().map_err(fault)?.check(self.project, &self.policy, &full);
+        now.map_err(|failure| failure.refusal().unwrap_or_else(|error| fault(&error)))
+            .and_then(|()| self.check_own_scope(&full, &shown))
             .map_err(|refusal| match self.boundary.place(&full) {
-                _ if actor.session.is_some() => refusal,
-                Place::OutOfScope(_) => refusal.with_remedy("To allow it, add it to --scope."),
-                Place::Protected(_) => {
-                    refusal.with_remedy("To allow it, name it exactly in --scope.")
-                }
+                _ if self.terms.actor.session.is_some() || self.terms.is_check => refusal,
+                Place::OutOfScope => refusal.with_remedy("To allow it, add it to --scope."),
+                Place::Protected => refusal.with_remedy("To allow it, name it exactly in --scope."),
                 _ => refusal.with_remedy("Make this change without `shepherd exec`."),
             })
+    }
+
+    fn check_own_scope(&self, path: &Path, shown: &str) -> Result<(), Refusal> {
+        let given = Authority::of_role(Role::Coder, Limit::Scope(self.terms.scope.clone()));
+        let (place, own_copy) = (Some(self.boundary.place(path)), self.boundary.own_copy(path));
+        let facts = WriteFacts { path: shown, place, own_copy: own_copy.as_deref(), claim: None };
+        judge::write(&self.policy, &given, &facts).about("").map_err(|it| it.of_write(shown))
+    }
+
+    /// The files that the duplicate gate refuses. Each comes with where its new text is, if it stays.
+    pub(crate) fn duplicates<'f>(
+        &self,
+        files: impl IntoIterator<Item = (&'f RepoPath, Option<&'f Path>)>,
+    ) -> Vec<(RepoPath, Refusal)> {
+        let Some(coder) = self.writes().ok().and_then(Writes::coder) else { return Vec::new() };
+        shepherd_dups::check_staged(self.project, &self.policy, coder, files)
+    }
+
+    fn writes(&self) -> Result<&Writes, &anyhow::Error> {
+        let (project, Terms { actor, scope, is_check, .. }) = (self.project, self.terms);
+        let read = || match is_check {
+            true => Writes::new(project, Agent::checking(project, actor, scope)?),
+            false => Writes::new(project, Agent::present(project, actor)?),
+        };
+        self.writes.get_or_init(read).as_ref()
     }
 
     pub(crate) fn decision(&self, action: Action, subject: &str, outcome: Outcome) -> Decision {

@@ -22,8 +22,9 @@ impl Hook<'_> {
                 .push(format!("Your work tree, where those paths start: {}", grant.tree.display()));
         }
         if let Some(task) = &grant.task {
-            let contract =
-                self.in_tree(&grant.tree, |tree| crate::tasks::delegate_brief(tree, task))?;
+            let contract = self
+                .project
+                .in_tree(&grant.tree, |tree| crate::tasks::delegate_brief(tree, task))?;
             if !prompt.is_some_and(|prompt| prompt.contains(&contract)) {
                 lines.push(contract);
             }

@@ -2,24 +2,11 @@
 
 use anyhow::Result;
 use shepherd_hosts::{Call, Reply, Tool};
-use shepherd_policy::{Refusable, Refusal, Rule};
-use shepherd_project::ledger::{Action, Decision, Effect, Outcome};
+use shepherd_policy::{Refusable, Refusal, Role, judge};
+use shepherd_project::ledger::{Action, Effect, Outcome};
 
-use crate::hook::Hook;
-use crate::hook::agent::Agent;
-use crate::hook::edit::shown;
-
-/// A call that was not refused: the answer, and what to log.
-pub(crate) struct Ruling {
-    pub(crate) reply: Reply,
-    pub(crate) log: Vec<Decision>,
-}
-
-impl Agent {
-    pub(crate) fn did(&self, action: Action, subject: &str, outcome: Outcome) -> Decision {
-        Decision::new(self.actor.clone(), &self.grant.tree, action, subject, outcome)
-    }
-}
+use crate::authority::Agent;
+use crate::hook::{Hook, Ruling};
 
 impl Hook<'_> {
     pub(crate) fn call(&self, call: &Call) -> Result<Reply> {
@@ -36,7 +23,7 @@ impl Hook<'_> {
     }
 
     fn rule(&self, agent: &Agent, call: &Call) -> Refusable<Ruling> {
-        self.require_tool_allowed(agent, &call.name)?;
+        self.require_tool_allowed(agent.authority.role, &call.name)?;
         match &call.tool {
             Tool::Edit(edits) => return self.edit(agent, edits),
             Tool::Shell(command) => return self.shell(agent, command),
@@ -45,7 +32,7 @@ impl Hook<'_> {
             // Should the child outlive this, its next call takes the claim again.
             Tool::Stop(address) => {
                 if let Some(child) = self.addressed(agent, address)? {
-                    self.stop(&child, "stopped by another agent")?;
+                    self.claims().stop(&child, "stopped by another agent")?;
                 }
             }
             Tool::Opaque => {}
@@ -55,28 +42,15 @@ impl Hook<'_> {
         Ok(Ruling { reply: Reply::Silent, log: vec![entry] })
     }
 
-    fn require_tool_allowed(&self, agent: &Agent, name: &str) -> Refusable<()> {
-        if self.project.config()?.guard.denies_tool(agent.role, name) {
-            let reason = format!("`[guard.deny_tools]` denies it to the {} role", agent.role);
-            let remedy = "Do without it, or say in your reply that the job needs it.";
-            return Err(Refusal::new(
-                Rule::ToolDenied,
-                format_args!("the tool {name}"),
-                reason,
-                remedy,
-            )
-            .into());
-        }
-        Ok(())
+    pub(super) fn require_tool_allowed(&self, role: Role, name: &str) -> Refusable<()> {
+        Ok(judge::tool(role, name, self.project.config()?.guard.denies_tool(role, name))?)
     }
 
     fn describe(&self, agent: &Agent, call: &Call, refusal: &Refusal) -> (Action, String) {
         match &call.tool {
             Tool::Edit(edits) => {
-                let paths = edits.iter().map(|edit| shown(agent, &self.target(edit)));
-                let (named, others): (Vec<_>, Vec<_>) =
-                    paths.partition(|path| refusal.subject().ends_with(path));
-                (Action::Edit, named.into_iter().chain(others).next().unwrap_or_default())
+                let first = || edits.first().map(|edit| agent.shown(&self.target(edit)));
+                (Action::Edit, refusal.path().map(str::to_owned).or_else(first).unwrap_or_default())
             }
             Tool::Shell(command) => (Action::Shell, command.clone()),
             Tool::Dispatch(launch) => (Action::Dispatch, launch.agent_type.clone()),

@@ -3,16 +3,16 @@
 use anyhow::Result;
 use shepherd_hosts::models::Models;
 use shepherd_hosts::{Call, Launch, Reply};
-use shepherd_policy::{Job, Label, Refusable, Refusal, Role, Rule, Target};
+use shepherd_policy::{Job, Label, Refusable, Refusal, Role, Rule, Target, judge};
 use shepherd_project::host_process;
 use shepherd_project::ledger::{Action, Dispatch, Grant, Labelled, Outcome};
 
-use crate::hook::Hook;
-use crate::hook::agent::Agent;
-use crate::hook::call::Ruling;
+use crate::authority::Agent;
+use crate::hook::grant::unclear_job;
+use crate::hook::{Hook, Ruling};
 
 impl Hook<'_> {
-    pub(crate) fn dispatch(
+    pub(super) fn dispatch(
         &self,
         agent: &Agent,
         call: &Call,
@@ -38,7 +38,8 @@ impl Hook<'_> {
 
     fn admit(&self, agent: &Agent, call: &Call, launch: &Launch) -> Refusable<Dispatch> {
         let (ledger, parent) = (self.ledger()?, agent.actor.dispatch);
-        self.require_may_dispatch(agent, launch.target)?;
+        let open_flock = self.project.config()?.guard.open_flock;
+        judge::dispatch(&self.policy, &agent.authority, launch.target, open_flock).about("")?;
         if launch.serial {
             self.abandon_pending(parent)?;
         }
@@ -61,45 +62,28 @@ impl Hook<'_> {
             (dispatch.name, dispatch.parent, dispatch.host) =
                 (launch.name.clone(), parent, Some(host_process()));
             self.require_traceable(launch, &dispatch)?;
-            self.require_unclaimed(&dispatch, &agent.lineage)?;
-            self.require_no_rival_task(&dispatch, agent, &job)?;
-            ledger.save_dispatch(&mut dispatch)?;
+            // Naming a task opens its files only to its writer, and to a report that Shepherd places.
+            let opens_task = dispatch.grant.task.is_some() || job.scope.is_none();
+            let own_tasks = agent.tasks.iter().chain(job.task.iter().filter(|_| opens_task));
+            self.claims().acquire(&mut dispatch, &own_tasks.cloned().collect::<Vec<_>>())?;
             Refusable::Ok((dispatch, delegation))
         })?;
         // A start asks git for a baseline, so it runs outside the lock that every hook call waits
         // on.
         if let Some(delegation) = delegation
-            && let Err(error) =
-                self.in_tree(&dispatch.grant.tree, |tree| delegation.start(tree, &agent.actor))
+            && let Err(error) = self
+                .project
+                .in_tree(&dispatch.grant.tree, |tree| delegation.start(tree, &agent.actor))
         {
-            self.stop(&dispatch, "never started")?;
+            self.claims().stop(&dispatch, "never started")?;
             return Err(error);
         }
         Ok(dispatch)
     }
 
-    fn require_may_dispatch(&self, agent: &Agent, target: Target) -> Refusable<()> {
-        let open_flock = self.project.config()?.guard.open_flock;
-        if !agent.is_main() {
-            agent.scope()?;
-        }
-        Ok(self.policy.dispatch(agent.role, target, open_flock).about("the dispatch")?)
-    }
-
     pub(crate) fn workflow(&self, agent: &Agent) -> Refusable<()> {
-        self.require_may_dispatch(agent, Target::Unnamed)?;
-        if !agent.is_main() && !agent.is_free() {
-            let reason = "the host does not say whose children a workflow's agents are, so they \
-                would escape your scope";
-            return Err(Refusal::new(
-                Rule::WorkflowNeedsMain,
-                "the workflow",
-                reason,
-                "Dispatch each agent by itself.",
-            )
-            .into());
-        }
-        Ok(())
+        let open_flock = self.project.config()?.guard.open_flock;
+        Ok(judge::workflow(&self.policy, &agent.authority, open_flock).about("the workflow")?)
     }
 
     /// A label as the dispatch's name comes first, then the prompt's own lines, then a label in the
@@ -190,12 +174,6 @@ impl Hook<'_> {
             }
         }
     }
-}
-
-pub(crate) fn unclear_job(problem: impl ToString) -> Refusal {
-    let remedy =
-        "Correct the line, as in `Scope: src/export/**, tests/export.rs`, and dispatch again.";
-    Refusal::new(Rule::UnclearJob, "the dispatch", problem.to_string(), remedy)
 }
 
 fn bad_label(reason: String, remedy: impl Into<String>) -> Refusal {

@@ -4,13 +4,16 @@ use std::panic::{self, AssertUnwindSafe};
 
 use anyhow::{Error, Result, anyhow};
 use shepherd_hosts::{Call, Kind, Reply, Tool};
-use shepherd_policy::{Actor, Clearance, Rank, Refusal, Role, Rule, clearance};
+use shepherd_policy::judge::runs_only;
+use shepherd_policy::{
+    Actor, Clearance, REPAIR_COMMAND, Rank, Refusal, Role, Rule, Target, clearance,
+};
 use shepherd_project::ledger::{Action, Decision, Outcome};
 use shepherd_project::{ConfigError, Project, Route, Ticket, resolve};
 use shepherd_shell::GitEffect;
 
 use crate::hook::Hook;
-use crate::hook::shell::own::{runs_only, shepherd_args};
+use crate::hook::shell::own::shepherd_args;
 
 /// Turns a panic into an error. A host would take the crash for leave to run the tool.
 pub(crate) fn shield<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
@@ -50,6 +53,9 @@ impl Hook<'_> {
         let is_safe =
             |call| Ok(self.is_safe_while_broken(call) || (is_full && self.may_free_space(call)?));
         match &self.event.kind {
+            Kind::Call(call) if let Some(denied) = self.denied_tool(call) => {
+                Reply::Refuse(denied.to_string())
+            }
             Kind::Call(call) if shield(|| is_safe(call)).unwrap_or(false) => {
                 shield(|| self.pass_while_broken(call)).unwrap_or(Reply::Silent)
             }
@@ -61,14 +67,32 @@ impl Hook<'_> {
         }
     }
 
+    /// Without the ledger an agent's role is not known, so a tool is refused if the config denies it
+    /// to any role that the agent could have.
+    fn denied_tool(&self, call: &Call) -> Option<Refusal> {
+        let could_have = |role: &&Role| match self.event.child.as_ref().map(|child| child.target) {
+            None => role.is_root_profile(),
+            Some(Target::Role(own)) => **role == own,
+            Some(_) => true,
+        };
+        let mut roles = Role::ALL.iter().filter(could_have);
+        roles.find_map(|role| self.require_tool_allowed(*role, &call.name).err()?.refusal().ok())
+    }
+
     /// The shell prefix may still be asking every command for a ticket.
     fn pass_while_broken(&self, call: &Call) -> Result<Reply> {
         let (Tool::Shell(text), true) = (&call.tool, self.has_prefix()) else {
             return Ok(Reply::Silent);
         };
         let (actor, tree) = (self.session_actor(), self.project.root().to_owned());
-        let ticket =
-            Ticket { command: text.clone(), actor, tree, start_in: None, route: Route::Pass };
+        let ticket = Ticket {
+            command: text.clone(),
+            actor,
+            tree,
+            start_in: None,
+            route: Route::Pass,
+            asked: false,
+        };
         Ok(Reply::Route(self.routed(&ticket)?))
     }
 
@@ -76,8 +100,7 @@ impl Hook<'_> {
     fn may_free_space(&self, call: &Call) -> Result<bool> {
         let (Tool::Shell(text), None) = (&call.tool, &self.event.child) else { return Ok(false) };
         let (reading, agent) = (shepherd_shell::read(text), self.agent()?);
-        Ok(agent.is_free()
-            && !self.project.config()?.guard.denies_tool(agent.role, &call.name)
+        Ok(agent.authority.is_free()
             && reading.git < GitEffect::Write
             && reading.commands.iter().all(|command| shepherd_args(command).is_none()))
     }
@@ -94,7 +117,7 @@ impl Hook<'_> {
             Tool::Shell(text) => runs_only(&shepherd_shell::read(text), |command| {
                 let Some((args, true)) = shepherd_args(command) else { return false };
                 match clearance(args, Rank::Role(Role::Discovery)) {
-                    Clearance::Withheld(entry) => is_main && entry == "doctor --repair",
+                    Clearance::Withheld(entry) => is_main && entry == REPAIR_COMMAND,
                     clearance => clearance == Clearance::Open,
                 }
             }),

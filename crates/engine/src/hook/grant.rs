@@ -2,16 +2,15 @@
 
 use std::path::Path;
 
-use anyhow::Result;
 use shepherd_hosts::Launch;
-use shepherd_policy::{Capability, Job, Refusable, Refusal, Role, Rule, Scope, Target};
+use shepherd_policy::judge::{self, ChildScope, Giver, ScopeRequest};
+use shepherd_policy::{Job, Refusable, Refusal, Role, Rule, Scope, Target};
 use shepherd_project::layout::REPORTS;
 use shepherd_project::ledger::Grant;
 use shepherd_project::{Boundary, random, scope_in};
 
+use crate::authority::Agent;
 use crate::hook::Hook;
-use crate::hook::agent::Agent;
-use crate::hook::dispatch::unclear_job;
 use crate::tasks::Delegation;
 
 impl Hook<'_> {
@@ -29,7 +28,7 @@ impl Hook<'_> {
         };
         if let (Some(role), Some(run)) = (role, &parent.grant.run) {
             require_own_tree(launch)?;
-            let giver = (!parent.is_main()).then_some(&parent.grant);
+            let giver = (!parent.authority.is_main).then_some(&parent.grant);
             let mut grant = crate::runs::admit(self.project, run, giver, role, job)?;
             let named = named(&grant.tree)?;
             let delegation = self.delegate(&mut grant, named)?;
@@ -58,29 +57,21 @@ impl Hook<'_> {
             require_own_tree(launch)?;
             named = grant.scope.take();
         }
-        grant.scope = match role {
-            None => named.map(|scope| self.hand_out(parent, scope)).transpose()?,
-            Some(role) => Some(self.role_scope(parent, role, named, launch)?),
-        };
+        grant.scope = self.child_scope(parent, role, named, launch)?;
         Ok((grant, delegation))
     }
 
     /// Gives a grant what its task declares, if it has a task. `named` may narrow the `Touch`.
     fn delegate(&self, grant: &mut Grant, named: Option<Scope>) -> Refusable<Option<Delegation>> {
         let Some(task) = &grant.task else { return Ok(None) };
-        let delegation = self.in_tree(&grant.tree, |tree| Delegation::prepare(tree, task))?;
+        let delegation =
+            self.project.in_tree(&grant.tree, |tree| Delegation::prepare(tree, task))?;
         grant.role.map_or(Ok(()), |role| delegation.require_role(role))?;
-        if let Some(named) = &named
-            && let Some(entry) = self
-                .in_tree(&grant.tree, |tree| Boundary::new(tree, delegation.scope.clone()))?
-                .exceeded_by(named)
-        {
-            let reason =
-                format!("`{entry}` is not within the Touch of {task} ({})", delegation.scope);
-            let remedy = "Drop the `Scope:` line, or name a part of the task's Touch.";
-            return Err(
-                Refusal::new(Rule::ChildWithinParent, "the dispatch", reason, remedy).into()
-            );
+        if let Some(named) = &named {
+            let touch = &delegation.scope;
+            let boundary =
+                self.project.in_tree(&grant.tree, |tree| Boundary::new(tree, touch.clone()))?;
+            judge::within(boundary.exceeded_by(named), touch, Giver::Task(task))?;
         }
         grant.narrowed = named.is_some();
         let scope = named.unwrap_or_else(|| delegation.scope.clone());
@@ -92,48 +83,31 @@ impl Hook<'_> {
         Ok(Some(delegation))
     }
 
-    fn hand_out(&self, parent: &Agent, scope: Scope) -> Refusable<Scope> {
-        let Some(own) = parent.scope()? else { return Ok(scope) };
-        if let Some(entry) = self.boundary(parent, own)?.exceeded_by(&scope) {
-            let reason = format!("`{entry}` is not within your own scope ({own})");
-            let remedy =
-                "Name a part of your own scope, or say in your reply what else the job needs.";
-            return Err(
-                Refusal::new(Rule::ChildWithinParent, "the dispatch", reason, remedy).into()
-            );
-        }
-        Ok(if own.is_markdown_only() { scope.markdown_only() } else { scope })
-    }
-
-    fn role_scope(
+    /// The scope of a child outside a run; none if it inherits its parent's.
+    fn child_scope(
         &self,
         parent: &Agent,
-        role: Role,
+        role: Option<Role>,
         named: Option<Scope>,
         launch: &Launch,
-    ) -> Refusable<Scope> {
-        let spec = self.policy.spec(role);
-        match named {
-            None if spec.writes_only_a_report() => {
-                let [a, b, c] = random()?;
-                Ok(Scope::new([format!("{REPORTS}/{role}-{a:02x}{b:02x}{c:02x}.md")])?)
-            }
-            Some(scope) if spec.writes_only_a_report() => match scope.single_path() {
-                Some(path) if !parent.grant.tree.join(&path).is_dir() => {
-                    self.hand_out(parent, scope)
-                }
-                _ if scope.is_empty() => Ok(scope),
-                _ => Err(one_report(role).into()),
-            },
-            // A role that writes nothing has a scope only to hand it on.
-            _ if !spec.can(Capability::Write) && !spec.can(Capability::Dispatch) => {
-                Ok(Scope::default())
-            }
-            None if !spec.can(Capability::Write) => Ok(Scope::default()),
-            None => Err(no_job(role, launch).into()),
-            Some(scope) => self
-                .hand_out(parent, if role == Role::Worker { scope.markdown_only() } else { scope }),
+    ) -> Refusable<Option<Scope>> {
+        let mut request =
+            ScopeRequest { role, shows_prompt: launch.prompt.is_some(), ..ScopeRequest::default() };
+        if let (Some(named), Ok(Some(own))) = (&named, parent.authority.scope()) {
+            let boundary = parent.boundary(self.project, own)?;
+            request.beyond_parent = boundary.exceeded_by(named).map(str::to_owned);
         }
+        let path = named.as_ref().and_then(Scope::single_path);
+        request.is_folder = path.is_some_and(|path| parent.grant.tree.join(path).is_dir());
+        request.named = named;
+        Ok(match judge::child_scope(&self.policy, &parent.authority, request)? {
+            ChildScope::Inherited => None,
+            ChildScope::Own(scope) => Some(scope),
+            ChildScope::NewReport(role) => {
+                let [a, b, c] = random()?;
+                Some(Scope::new([format!("{REPORTS}/{role}-{a:02x}{b:02x}{c:02x}.md")])?)
+            }
+        })
     }
 }
 
@@ -146,30 +120,8 @@ fn require_own_tree(launch: &Launch) -> Result<(), Refusal> {
     Err(Refusal::new(Rule::JobHasATree, "the dispatch", reason, "Dispatch it without `isolation`."))
 }
 
-fn no_job(role: Role, launch: &Launch) -> Refusal {
-    let remedy = if launch.prompt.is_some() {
-        let example = match role {
-            Role::Engineer => "`Scope: openspec/changes/csv-export/`",
-            _ => "`Scope: src/export/**, tests/export.rs` or `Task: csv-export#1.1`",
-        };
-        format!("Add a line of its own to the prompt, such as {example}.")
-    } else {
-        format!(
-            "Run `shepherd brief --role {role} --scope GLOB --json`, then use its label as the \
-             task name and its brief as the message, with the same `agent_type`."
-        )
-    };
-    Refusal::new(
-        Rule::WriterNeedsAJob,
-        "the dispatch",
-        format!("nothing says which files this {role} may change"),
-        remedy,
-    )
-}
-
-fn one_report(role: Role) -> Refusal {
-    let reason = format!("the {role} writes one report, so its scope is one exact path");
-    let remedy = "Name the report's path, or drop the `Scope:` line and Shepherd picks one. Say \
-        what to look at in other words.";
-    Refusal::new(Rule::OneReportPath, "the dispatch", reason, remedy)
+pub(super) fn unclear_job(problem: impl ToString) -> Refusal {
+    let remedy =
+        "Correct the line, as in `Scope: src/export/**, tests/export.rs`, and dispatch again.";
+    Refusal::new(Rule::UnclearJob, "the dispatch", problem.to_string(), remedy)
 }

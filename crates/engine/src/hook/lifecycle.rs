@@ -26,7 +26,7 @@ impl Hook<'_> {
 
     pub(crate) fn session_end(&self) -> Result<()> {
         for dispatch in self.ledger()?.holders_in(&self.event.session, None)? {
-            self.stop(&dispatch, "ended with its session")?;
+            self.claims().stop(&dispatch, "ended with its session")?;
         }
         Ok(())
     }
@@ -45,7 +45,7 @@ impl Hook<'_> {
 
     pub(crate) fn child_stop(&self) -> Result<()> {
         let Some(dispatch) = self.tied()? else { return Ok(()) };
-        self.stop(&dispatch, "stopped")?;
+        self.claims().stop(&dispatch, "stopped")?;
         self.abandon_pending(Some(dispatch.id))
     }
 
@@ -68,7 +68,7 @@ impl Hook<'_> {
                 dispatch.enter(State::Live);
             }
         })?;
-        if running { Ok(()) } else { self.stop(&dispatch, "ended with its call") }
+        if running { Ok(()) } else { self.claims().stop(&dispatch, "ended with its call") }
     }
 
     /// Frees the claims of the children of `parent` that never started.
@@ -76,31 +76,10 @@ impl Hook<'_> {
         for dispatch in self.ledger()?.awaited_dispatches(&self.event.session)? {
             let is_pending = |dispatch: &Dispatch| dispatch.state == State::Pending;
             if is_pending(&dispatch) && dispatch.parent == parent {
-                self.stop_if(&dispatch, is_pending, "never started")?;
+                self.claims().stop_if(&dispatch, is_pending, "never started")?;
             }
         }
         Ok(())
-    }
-
-    pub(crate) fn stop(&self, dispatch: &Dispatch, how: &str) -> Result<()> {
-        if dispatch.holds() { self.stop_if(dispatch, Dispatch::holds, how) } else { Ok(()) }
-    }
-
-    /// `is_due` is asked under the lock, since the child may have started or stopped meanwhile.
-    fn stop_if(
-        &self,
-        seen: &Dispatch,
-        is_due: impl Fn(&Dispatch) -> bool,
-        how: &str,
-    ) -> Result<()> {
-        let mut stopped = false;
-        let dispatch = self.amend(seen, |dispatch| {
-            stopped = is_due(dispatch);
-            if stopped {
-                dispatch.enter(State::Stopped);
-            }
-        })?;
-        if stopped { self.note(dispatch.actor(), how) } else { Ok(()) }
     }
 
     fn tied(&self) -> Result<Option<Dispatch>> {

@@ -1,31 +1,31 @@
 //! Decides one host event: who is acting, what the facts are, and what the policy says of them.
 //!
-//! `tie` and `agent` say who acts. `call` hands a tool call to `edit`, `shell` or `dispatch`, which
-//! ask `claims` about other agents; `grant` decides what a child gets, and `brief` tells it.
+//! `tie` and `actor` say who acts. `call` hands a tool call to `edit`, `shell` or `dispatch`, which
+//! gather facts for the judge; `grant` works out what a child gets, and `brief` tells it.
 //! `lifecycle` takes starts and stops, `exchange` answers adapters, and `fault` answers when the
 //! rest cannot.
 
-mod agent;
+mod actor;
 mod brief;
 mod call;
-mod claims;
 mod dispatch;
 mod edit;
 pub mod exchange;
 mod fault;
 mod grant;
 mod lifecycle;
-mod limit;
 mod shell;
 mod tie;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Error, Result};
+use anyhow::Result;
 use shepherd_hosts::{Event, Kind, Reply, adapter};
 use shepherd_policy::{Harness, Policy};
 use shepherd_project::Project;
-use shepherd_project::ledger::Ledger;
+use shepherd_project::ledger::{Decision, Ledger};
+
+use crate::authority::Claims;
 
 /// Answers one payload with what to print. It cannot fail: a fault becomes a refusal that says so.
 pub fn respond(harness: Harness, payload: &[u8]) -> Option<String> {
@@ -98,16 +98,18 @@ impl<'a> Hook<'a> {
         self.project.ledger()
     }
 
-    /// Runs `work` on the work tree at `root`, which is usually the one that the agent stands in.
-    fn in_tree<T, E: From<Error>>(
-        &self,
-        root: &Path,
-        work: impl FnOnce(&Project) -> Result<T, E>,
-    ) -> Result<T, E> {
-        if root == self.project.root() {
-            work(self.project)
-        } else {
-            work(&self.project.work_tree(root)?)
-        }
+    fn claims(&self) -> Claims<'a> {
+        Claims::of(self.project)
     }
+
+    /// Where a relative path of the agent's starts.
+    fn cwd(&self) -> PathBuf {
+        shepherd_project::resolve(&self.event.cwd)
+    }
+}
+
+/// A call that was not refused: the answer, and what to log.
+struct Ruling {
+    reply: Reply,
+    log: Vec<Decision>,
 }

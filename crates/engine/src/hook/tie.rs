@@ -11,9 +11,8 @@ use shepherd_policy::{Refusable, Refusal, Target};
 use shepherd_project::host_process;
 use shepherd_project::ledger::{Dispatch, State};
 
+use crate::authority::{Agent, give_up, released};
 use crate::hook::Hook;
-use crate::hook::agent::{Agent, released};
-use crate::hook::claims::give_up;
 
 /// How long a host is given to write down where a child came from.
 const PATIENCE: Duration = Duration::from_millis(1500);
@@ -80,9 +79,9 @@ impl Hook<'_> {
                 .collect();
             if awaited.is_empty() || Instant::now() >= deadline {
                 let has_bounded_parent = parent
-                    .map(|parent| self.agent_of(&parent))
+                    .map(|parent| Agent::child(self.project, &parent))
                     .transpose()?
-                    .is_some_and(|parent| !parent.is_free());
+                    .is_some_and(|parent| !parent.authority.is_free());
                 let is_expected = awaited
                     .iter()
                     .any(|dispatch| dispatch.is_bounded() || dispatch.parent.is_some());
@@ -177,7 +176,7 @@ impl Hook<'_> {
             if lost_claim {
                 crate::runs::readmit(self.project, &wanted)
                     .map_err(|failure| failure.reword(give_up))?;
-                self.require_still_free(&wanted)?;
+                self.claims().require_still_free(&wanted)?;
             }
             wanted.host = Some(host_process());
             wanted.turns = self.turns().cloned();

@@ -4,10 +4,11 @@ use std::path::Path;
 
 use anyhow::Result;
 use shepherd_contract::few;
+use shepherd_policy::judge::{self, Giver};
 use shepherd_policy::{Job, Refusable, Refusal, Role, Rule, Scope};
-use shepherd_project::Project;
 use shepherd_project::ledger::runs::RunState;
 use shepherd_project::ledger::{Dispatch, Grant};
+use shepherd_project::{Project, is_file_in, scope_in};
 
 use crate::runs::lane::{conflicts, merge_began};
 use crate::runs::plan::Plan;
@@ -20,7 +21,6 @@ const USE_A_BRIEF: &str = "Dispatch it with the label and brief that `shepherd r
 
 /// Judges the dispatch of `role` on `job` in `run`, by the root or by the child that holds
 /// `parent`.
-/// An error may be a [`Refusal`].
 ///
 /// A grant with a task has no scope yet: the caller starts the task in the grant's tree.
 pub fn admit(
@@ -41,7 +41,7 @@ pub fn admit(
     Ok(grant)
 }
 
-/// Judges waking a stopped child of a run. An error may be a [`Refusal`].
+/// Judges waking a stopped child of a run.
 pub fn readmit(project: &Project, dispatch: &Dispatch) -> Refusable<()> {
     let Some(name) = &dispatch.grant.run else { return Ok(()) };
     let run = Run::named(project, name)?;
@@ -97,7 +97,7 @@ impl Request<'_> {
         match (self.role, &view) {
             (Role::Engineer, _) => {
                 let folders = Scope::new([layout.change() + "/**", layout.reports() + "/**"])?;
-                grant.scope = Some(self.named_within(&folders)?.unwrap_or(folders));
+                grant.scope = Some(self.named_within(&grant.tree, &folders)?.unwrap_or(folders));
             }
             (Role::Auditor | Role::Discovery, _) => {
                 grant.scope = Some(self.report(&grant.tree, subject.as_ref())?)
@@ -241,13 +241,8 @@ impl Request<'_> {
         } else if view.own_items().all(|item| item.ticked) {
             // A repair may reach whatever the tasks that it must keep working could.
             let ticked = view.items.iter().filter(|item| item.ticked);
-            let mut globs: Vec<_> =
-                ticked.flat_map(|item| item.scope.globs()).map(str::to_owned).collect();
-            globs.retain(|glob| !glob.starts_with('!'));
-            globs.extend(view.unreviewed().iter().map(|path| Scope::escape(path)));
-            globs.sort();
-            globs.dedup();
-            Scope::new(globs)?
+            let touches = ticked.map(|item| item.scope.clone());
+            Scope::union(touches.chain([literally(view.unreviewed().iter().cloned())?]))
         } else {
             return self.refuse(
                 Rule::RunJob,
@@ -255,7 +250,7 @@ impl Request<'_> {
                 USE_A_BRIEF,
             );
         };
-        let scope = self.named_within(&most)?.unwrap_or(most);
+        let scope = self.named_within(view.tree.root(), &most)?.unwrap_or(most);
         Ok(Some(if self.role == Role::Worker { scope.markdown_only() } else { scope }))
     }
 
@@ -285,7 +280,7 @@ impl Request<'_> {
 
     fn report(&self, tree: &Path, subject: Option<&Subject>) -> Refusable<Scope> {
         let folder = self.run.layout().reports();
-        match self.named_within(&Scope::new([format!("{folder}/**")])?)? {
+        match self.named_within(tree, &Scope::new([format!("{folder}/**")])?)? {
             Some(scope) if scope.single_path().is_some() => Ok(scope),
             Some(_) => self.refuse(
                 Rule::RunJob,
@@ -300,20 +295,18 @@ impl Request<'_> {
     }
 
     /// The job's own `Scope:`, if it has one, which must be a part of `most`.
-    fn named_within(&self, most: &Scope) -> Refusable<Option<Scope>> {
-        let remedy = "Narrow the `Scope:` line, or leave it out.";
-        let named = match self.job.scope.as_ref().map(Scope::new).transpose() {
-            Ok(named) => named,
-            Err(error) => return self.refuse(Rule::RunJob, error.to_string(), remedy),
+    fn named_within(&self, tree: &Path, most: &Scope) -> Refusable<Option<Scope>> {
+        let named = match self.job.scope.as_deref().map(|entries| scope_in(tree, entries)) {
+            None => return Ok(None),
+            Some(Ok(named)) => named,
+            Some(Err(error)) => {
+                let remedy = "Correct the `Scope:` line, or leave it out.";
+                return self.refuse(Rule::RunJob, error.to_string(), remedy);
+            }
         };
-        match named.as_ref().and_then(|named| named.beyond(most)) {
-            Some(entry) => self.refuse(
-                Rule::ParentMayHandOut,
-                format!("`{entry}` is beyond this job's {most}"),
-                remedy,
-            ),
-            None => Ok(named),
-        }
+        let beyond = named.beyond_given(most, &|path| is_file_in(tree, path));
+        judge::within(beyond, most, Giver::Run)?;
+        Ok(Some(named))
     }
 }
 

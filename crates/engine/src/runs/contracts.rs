@@ -155,8 +155,7 @@ pub(crate) fn evidence(tree: &Project, task: &TaskRef) -> Result<Vec<String>> {
 
 /// Runs a check so that only ignored files can change. Gives the end of its output if it fails.
 pub(crate) fn run_check(tree: &Project, command: &str) -> Refusable<Option<String>> {
-    let actor = Actor { role: None, ..tree.caller()? };
-    let terms = Terms { actor, scope: Scope::default(), text: command.to_owned(), mode: None };
+    let terms = Terms::check(Actor { task: None, ..tree.caller()? }, Scope::default(), command);
     let seconds = tree.config()?.verify.timeout_seconds;
     let exit =
         crate::confine::run_check(tree, &terms, Duration::from_secs(seconds), TAIL_BYTES)?.exit;
@@ -182,7 +181,7 @@ pub(crate) fn change_close(tree: &Project, change: &str) -> Result<Vec<Problem>>
 /// Frees the scopes of the tasks that are started in `tree`, and keeps their files.
 pub(crate) fn abandon_all(tree: &Project) -> Refusable<()> {
     let actor = tree.caller()?;
-    crate::tasks::claims(tree)?
+    crate::tasks::guards(tree)?
         .iter()
-        .try_for_each(|claim| crate::tasks::abandon(tree, &actor, &claim.task))
+        .try_for_each(|attempt| crate::tasks::abandon(tree, &actor, &attempt.task))
 }

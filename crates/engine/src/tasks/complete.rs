@@ -7,7 +7,7 @@ use shepherd_project::Project;
 use shepherd_project::layout::REPORTS;
 use shepherd_project::ledger::tasks::{Attempt, Stage};
 
-use crate::confine::{no_veto, recover};
+use crate::confine::recover;
 use crate::tasks::attempts::{needs_ledger, not_started, stored_attempt, was_completed};
 use crate::tasks::attribution::{baseline, in_folder, strays};
 use crate::tasks::change::flags;
@@ -79,7 +79,7 @@ fn judge(
     match &attempt {
         Some(attempt) => {
             // A landing that was cut short is part of the work being judged.
-            report.warnings.extend(recover(project, &no_veto));
+            report.warnings.extend(recover(project));
             judge_runs(project, &change, attempt, &mut report)?;
             judge_scope(project, attempt, &mut report)?;
         }

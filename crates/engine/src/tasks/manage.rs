@@ -8,12 +8,13 @@ use shepherd_project::Project;
 use shepherd_project::ledger::Timestamp;
 use shepherd_project::ledger::tasks::{Attempt, CheckRun, Holder, Part, Stage};
 
+use crate::authority::Claims;
 use crate::tasks::attempts::{not_started, stored_attempt};
 use crate::tasks::attribution::{Accepted, strays};
 use crate::tasks::guard::{as_problem, guard_of, log, stored_capsule};
 use crate::tasks::start::{StartOptions, judge, open, record, rival_dispatch};
 use crate::tasks::tree::digest;
-use crate::tasks::{Change, keel, rival_task, scope_of};
+use crate::tasks::{Change, keel, scope_of};
 
 /// The hook keeps out the agents that a task binds. This keeps out those of other sessions.
 fn check_custody(actor: &Actor, guard: &Attempt) -> Result<(), Refusal> {
@@ -78,7 +79,11 @@ pub fn amend(project: &Project, actor: &Actor, task: &TaskRef) -> Refusable<Amen
         };
         if let Some(guard) = &guard {
             check_custody(actor, guard)?;
-            let rival = rival_task(project, &scope, std::slice::from_ref(task))?;
+            let rival = Claims::of(project).rival_task(
+                project.root(),
+                &scope,
+                std::slice::from_ref(task),
+            )?;
             refuse(task, rival.map(|rival| as_problem(Rule::ScopeOverlap, &rival)).as_ref())?;
         }
         match guard {

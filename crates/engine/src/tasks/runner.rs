@@ -42,10 +42,7 @@ impl Ran {
 impl Runner<'_> {
     /// Runs the command under the scope.
     pub(crate) fn run(&self, run: &Run) -> Refusable<Ran> {
-        // A check writes what its task may, whatever the role of whoever asks for it.
-        let actor = Actor { role: None, ..self.actor.clone() };
-        let terms =
-            Terms { actor, scope: self.scope.clone(), text: run.command.clone(), mode: None };
+        let terms = Terms::check(self.actor.clone(), self.scope.clone(), &run.command);
         let (limit, started) = self.begin(run)?;
         let report = run_check(self.project, &terms, limit, TAIL_BYTES)?;
         let command = &run.command;

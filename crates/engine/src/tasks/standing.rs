@@ -1,18 +1,14 @@
 //! What the hook asks before a write. Nothing here starts a process.
 
-use std::fmt::Display;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
 use shepherd_policy::{Refusal, Rule, Scope, Session, TaskRef};
+use shepherd_project::Project;
 use shepherd_project::ledger::tasks::{Attempt, Holder, Stage};
-use shepherd_project::{Project, overlap_in};
 
-use crate::tasks::change::{flags, folder};
-use crate::tasks::guard::{
-    active_anywhere, guard_of, guards, guards_among, invalid_manifest, obstacle,
-};
-use crate::tasks::keel::MANIFEST;
+use crate::tasks::change::folder;
+use crate::tasks::guard::{active_anywhere, guard_of, guards_among, invalid_manifest, obstacle};
 
 /// What an agent on a task may write.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -44,18 +40,17 @@ pub fn binding(project: &Project, session: &Session) -> Result<Option<Standing>>
     if active.is_empty() && blocked.is_none() {
         return Ok(None);
     }
-    let mut globs = Vec::new();
+    let mut touches = Vec::new();
     for guard in &active {
         match obstacle(project, guard)? {
             Some(refusal) => blocked = Some(refusal),
-            None => globs.extend(guard.scope.globs().map(str::to_owned)),
+            None => touches.push(guard.scope.clone()),
         }
     }
     // The change's folder stays open whatever happens, since a drifted contract is repaired there.
-    globs.extend(active.iter().map(|guard| folder(&guard.task.change) + "/"));
-    globs.extend(active.iter().any(|guard| guard.id.is_none()).then(|| format!("!{MANIFEST}")));
+    touches.push(Scope::new(active.iter().map(|guard| folder(&guard.task.change) + "/"))?);
     let tasks = active.into_iter().map(|guard| guard.task).collect();
-    Ok(Some(Standing { tasks, tree: project.root().into(), scope: Scope::new(globs)?, blocked }))
+    Ok(Some(Standing { tasks, tree: project.root().into(), scope: Scope::union(touches), blocked }))
 }
 
 /// The standing of a delegate on `task` in this work tree.
@@ -63,70 +58,22 @@ pub fn standing(project: &Project, task: &TaskRef) -> Result<Standing> {
     let (scope, blocked) = match guard_of(project, task)? {
         Some(guard) => obstacle(project, &guard)?
             .map_or((guard.scope, None), |refusal| (Scope::default(), Some(refusal))),
-        None => {
-            let (rule, state) = match project
-                .ledger()?
-                .latest_attempt(project.root(), task)?
-                .map(|last| last.stage)
-            {
-                Some(Stage::Completed) => (Rule::TaskCompleted, "is complete"),
-                Some(_) => (Rule::TaskAbandoned, "was abandoned"),
-                None => (Rule::TaskNotStarted, "is not started"),
-            };
-            let remedy =
-                "Stop, and say in your reply what is left; more work needs a new dispatch.";
-            (Scope::default(), Some(Refusal::new(rule, task, format!("{task} {state}"), remedy)))
-        }
+        None => (Scope::default(), ended(project, task)?),
     };
     Ok(Standing { tasks: vec![task.clone()], tree: project.root().into(), scope, blocked })
 }
 
-/// The `Touch` of a started task, which others keep out of.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Claim {
-    /// The task.
-    pub task: TaskRef,
-    /// Its `Touch`.
-    pub scope: Scope,
-    /// The session that started it, unless a person did.
-    pub session: Option<Session>,
-}
-
-impl Claim {
-    /// The refusal of `subject`, which falls within this claim.
-    pub fn refusal(&self, subject: impl Display) -> Refusal {
-        let (task, flags) = (&self.task, flags(&self.task));
-        let remedy = format!(
-            "Keep to other files, finish that task first (`shepherd gate task-start {flags}` takes it over), \
-             or free its files with `shepherd task abandon {flags}`."
-        );
-        let reason = format!("`{subject}` overlaps the Touch of the started task {task}");
-        Refusal::new(Rule::ScopeOverlap, subject, reason, remedy)
+/// Why nobody may write for `task` in this work tree, if it is not started there now.
+pub(crate) fn ended(project: &Project, task: &TaskRef) -> Result<Option<Refusal>> {
+    if guard_of(project, task)?.is_some() {
+        return Ok(None);
     }
-
-    /// The entry of `scope` that overlaps this claim.
-    pub(crate) fn overlap<'a>(&'a self, root: &Path, scope: &'a Scope) -> Option<&'a str> {
-        overlap_in(root, scope, &self.scope).map(|(ours, _)| ours)
-    }
-}
-
-/// The claims of the tasks that are started in this work tree.
-pub fn claims(project: &Project) -> Result<Vec<Claim>> {
-    Ok(guards(project)?
-        .into_iter()
-        .map(|guard| {
-            let session = match guard.holder {
-                Holder::Agent(session) | Holder::Dispatcher(session) => Some(session),
-                Holder::Terminal => None,
-            };
-            Claim { task: guard.task, scope: guard.scope, session }
-        })
-        .collect())
-}
-
-/// The refusal of `scope`, if it overlaps a started task other than those in `except`.
-pub fn rival_task(project: &Project, scope: &Scope, except: &[TaskRef]) -> Result<Option<Refusal>> {
-    let claims = claims(project)?;
-    let mut others = claims.iter().filter(|claim| !except.contains(&claim.task));
-    Ok(others.find_map(|claim| Some(claim.refusal(claim.overlap(project.root(), scope)?))))
+    let last = project.ledger()?.latest_attempt(project.root(), task)?;
+    let (rule, state) = match last.map(|last| last.stage) {
+        Some(Stage::Completed) => (Rule::TaskCompleted, "is complete"),
+        Some(_) => (Rule::TaskAbandoned, "was abandoned"),
+        None => (Rule::TaskNotStarted, "is not started"),
+    };
+    let remedy = "Stop, and say in your reply what is left; more work needs a new dispatch.";
+    Ok(Some(Refusal::new(rule, task, format!("{task} {state}"), remedy)))
 }

@@ -7,11 +7,12 @@ use shepherd_project::Project;
 use shepherd_project::ledger::Timestamp;
 use shepherd_project::ledger::tasks::{Attempt, Holder, Part, Stage};
 
+use crate::authority::{Agent, Claims};
 use crate::tasks::baseline::Baseline;
 use crate::tasks::change::flags;
 use crate::tasks::guard::{as_problem, drift, guard_of, guards, log};
 use crate::tasks::report::Recorded;
-use crate::tasks::{Change, GateReport, GuardReport, binding, keel, rival_task, scope_of};
+use crate::tasks::{Change, GateReport, GuardReport, binding, keel, scope_of};
 
 /// How `task-start` runs.
 #[derive(Debug, Clone, Copy, Default)]
@@ -182,7 +183,8 @@ pub(crate) fn judge(
         let mut except = spent_guards(project)?;
         except.push(task.clone());
         report.add(
-            rival_task(project, &scope_of(&capsule)?, &except)?
+            Claims::of(project)
+                .rival_task(project.root(), &scope_of(&capsule)?, &except)?
                 .map(|refusal| as_problem(Rule::ScopeOverlap, &refusal)),
         );
     }
@@ -227,24 +229,11 @@ pub(crate) fn rival_dispatch(
     task: &TaskRef,
     capsule: &Capsule,
 ) -> Result<Option<Problem>> {
-    let live = project.live_dispatches()?;
-    let mut except: Vec<_> = live
-        .iter()
-        .filter(|other| other.grant.task.as_ref() == Some(task))
-        .map(|other| other.id)
-        .collect();
-    let parent = |id: &_| live.iter().find(|other| other.id == *id)?.parent;
-    except.extend(std::iter::successors(actor.dispatch, parent));
-    Ok(project.rival_claim(project.root(), &scope_of(capsule)?, &except)?.map(|(rival, entry)| {
-        let fix = format!("wait for it, or if it is gone run `shepherd release {}`", rival.id);
-        Problem::new(
-            Rule::ScopeOverlap,
-            format!(
-                "{} is at work on `{entry}`, which overlaps this task's Touch; {fix}",
-                rival.actor()
-            ),
-        )
-    }))
+    let kin = Agent::present(project, actor)?.lineage;
+    let rival = Claims::of(project).rival_agent(project.root(), &scope_of(capsule)?, |other| {
+        Ok(other.grant.task.as_ref() == Some(task) || kin.contains(&other.id))
+    })?;
+    Ok(rival.map(|rival| as_problem(Rule::ScopeOverlap, &rival)))
 }
 
 fn unmet_order(change: &Change, task: &Task, capsule: &Capsule) -> Vec<Problem> {

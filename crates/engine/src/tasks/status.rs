@@ -9,7 +9,7 @@ use shepherd_project::ledger::tasks::{Attempt, Holder};
 
 use crate::tasks::guard::{as_problem, guards, invalid_manifest, obstacle};
 use crate::tasks::start::judge;
-use crate::tasks::{Change, Selection, StartOptions, abandon, claims, keel, scope_of, task_start};
+use crate::tasks::{Change, Selection, StartOptions, abandon, keel, scope_of, task_start};
 
 /// The state of a work tree's guards.
 #[derive(Debug, Serialize)]
@@ -82,9 +82,11 @@ pub fn guard_start(
         && report.passed()
     {
         let scope = scope_of(&capsule)?;
-        for claim in claims(project)? {
-            if claim.task != *task && claim.overlap(project.root(), &scope).is_some() {
-                abandon(project, actor, &claim.task)?;
+        for other in guards(project)? {
+            if other.task != *task
+                && shepherd_project::overlap_in(project.root(), &scope, &other.scope).is_some()
+            {
+                abandon(project, actor, &other.task)?;
             }
         }
     }

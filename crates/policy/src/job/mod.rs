@@ -52,10 +52,13 @@ impl Job {
     /// jobs, unless a fence holds the only job there is.
     pub fn from_prompt(prompt: &str) -> Result<Self, JobError> {
         let job = Self::from_lines(prompt, false)?;
-        if job == Self::default() {
-            Ok(Self::from_lines(prompt, true).unwrap_or_default())
-        } else {
-            Ok(job)
+        if job != Self::default() {
+            return Ok(job);
+        }
+        match Self::from_lines(prompt, true) {
+            // Quoted code may repeat any word. Only a scope that is lost would free the child.
+            Err(JobError::Repeated(line)) if line != "Scope" => Ok(job),
+            fenced => fenced,
         }
     }
 

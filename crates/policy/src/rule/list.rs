@@ -66,6 +66,8 @@ rules! {
         ModelUnresolved: "The role has no model" => "Add the config line that the message shows";
         MissingNativeDispatch;
         JobReleased: "Its job was taken away" => "Stop, and report";
+        JobEnded: "A process wrote after its agent had stopped"
+            => "Make the change under a job that covers the file";
         NotResumable: "The child is still at work, or cannot be resumed"
             => "Wait, or dispatch a new one";
         UnconfirmedReport: "An adapter's report of a child disagrees with the ledger"
@@ -76,7 +78,7 @@ rules! {
             => "Read it and make the change again, or see `shepherd held show ID`";
         FileInUse: "Another process has the file open for writing"
             => "Stop it, or list the command in `[shell] audit_only`";
-        HeldTogether: "A deletion, or half of a move, came with a held change"
+        HeldTogether: "It came with a held change, and may be half of a move"
             => "Make it in a command of its own";
         CutShort: "The command was killed, or the disk filled" => "Run it again";
         CannotLand: "The file could not be moved into place"

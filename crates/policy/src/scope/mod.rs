@@ -25,7 +25,9 @@ const MARKDOWN: &str = "**/*.{[mM][dD],[mM][aA][rR][kK][dD][oO][wW][nN]}";
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "Stored", into = "Stored")]
 pub struct Scope {
-    globs: Vec<Glob>,
+    /// A path is in the scope if it is in any part. Only a [union](Scope::union) has several, so
+    /// that one part's exclusions take nothing from another.
+    parts: Vec<Vec<Glob>>,
     markdown_only: bool,
 }
 
@@ -60,7 +62,25 @@ impl Scope {
                 return Err(ScopeError::new(entry.as_ref(), problem));
             }
         }
-        Ok(Self { globs, markdown_only: false })
+        let parts = if globs.is_empty() { Vec::new() } else { vec![globs] };
+        Ok(Self { parts, markdown_only: false })
+    }
+
+    /// The paths that are in any of `scopes`, none of which may be limited to Markdown.
+    pub fn union(scopes: impl IntoIterator<Item = Self>) -> Self {
+        let all = scopes.into_iter().flat_map(|scope| scope.parts);
+        let (mut parts, plain): (Vec<_>, Vec<_>) =
+            all.partition(|part| part.iter().any(|glob| glob.excludes));
+        // The last entry that matches decides, so entries that only add can end any part.
+        for glob in plain.into_iter().flatten() {
+            match parts.last_mut() {
+                Some(last)
+                    if last.iter().rev().take_while(|it| !it.excludes).any(|it| *it == glob) => {}
+                Some(last) => last.push(glob),
+                None => parts.push(vec![glob]),
+            }
+        }
+        Self { parts, markdown_only: false }
     }
 
     /// Like [`Scope::new`], but as in gitignore, a pattern with no slash inside it applies at any
@@ -103,7 +123,7 @@ impl Scope {
 
     /// The entries, in their clean form.
     pub fn globs(&self) -> impl Iterator<Item = &str> {
-        self.globs.iter().map(|glob| glob.text.as_str())
+        self.parts.iter().flatten().map(|glob| glob.text.as_str())
     }
 
     /// Whether it has no entry that adds a path.
@@ -115,19 +135,20 @@ impl Scope {
     pub fn contains(&self, path: &RepoPath) -> bool {
         let names: Vec<_> = path.segments().map(Name::literal).collect();
         (!self.markdown_only || path.is_markdown())
-            && self
-                .globs
-                .iter()
-                .rfind(|glob| glob.matches(&names))
-                .is_some_and(|glob| !glob.excludes)
+            && self.includes_last(|glob| glob.matches(&names))
     }
 
     /// [`Scope::contains`], where an entry that matches a folder above `path` matches it too, even
     /// by a wildcard. Gitignore reads its patterns so.
     pub fn encloses(&self, path: &RepoPath) -> bool {
         let names: Vec<_> = path.segments().map(Name::literal).collect();
-        let matches = |glob: &&Glob| (0..=names.len()).any(|depth| glob.matches(&names[..depth]));
-        self.globs.iter().rfind(matches).is_some_and(|glob| !glob.excludes)
+        self.includes_last(|glob| (0..=names.len()).any(|depth| glob.matches(&names[..depth])))
+    }
+
+    /// Whether, in some part, the last entry that `matches` is one that adds paths.
+    fn includes_last(&self, matches: impl Fn(&Glob) -> bool) -> bool {
+        let mut lasts = self.parts.iter().filter_map(|part| part.iter().rfind(|it| matches(it)));
+        lasts.any(|glob| !glob.excludes)
     }
 
     /// Whether `path` is in it and an entry spells it out in full.
@@ -142,10 +163,9 @@ impl Scope {
 
     /// Its one entry, if that is a path with no wildcard.
     pub fn single_path(&self) -> Option<RepoPath> {
-        match self.globs.as_slice() {
-            [only] => RepoPath::new(only.single_path()?).ok(),
-            _ => None,
-        }
+        let [part] = &self.parts[..] else { return None };
+        let [only] = &part[..] else { return None };
+        RepoPath::new(only.single_path()?).ok()
     }
 
     /// An entry of each scope such that some path is in both. A path with an extension is taken for
@@ -206,13 +226,13 @@ impl Scope {
         self.includes().find(|entry| !within(entry)).map(|(glob, _)| glob.text.as_str())
     }
 
-    /// Each entry that adds paths, with the entries after it.
+    /// Each entry that adds paths, with the entries after it in its part.
     fn includes(&self) -> impl Iterator<Item = (&Glob, &[Glob])> {
-        self.globs
+        let each = self
+            .parts
             .iter()
-            .enumerate()
-            .filter(|(_, glob)| !glob.excludes)
-            .map(|(at, glob)| (glob, &self.globs[at + 1..]))
+            .flat_map(|part| (0..part.len()).map(|at| (&part[at], &part[at + 1..])));
+        each.filter(|(glob, _)| !glob.excludes)
     }
 }
 
@@ -222,7 +242,8 @@ fn looks_like_a_file(path: &str) -> bool {
 
 impl fmt::Display for Scope {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let list = self.globs().collect::<Vec<_>>().join(", ");
+        let parts = self.parts.iter().map(|part| texts(part).join(", "));
+        let list = parts.collect::<Vec<_>>().join("; ");
         match (self.is_empty(), self.markdown_only) {
             (true, _) => f.write_str("no files"),
             (false, true) if list == "**" => f.write_str("Markdown files"),
@@ -235,6 +256,9 @@ impl fmt::Display for Scope {
 #[derive(Serialize, Deserialize)]
 struct Stored {
     globs: Vec<String>,
+    /// The other parts of a union.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    or: Vec<Vec<String>>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     markdown_only: bool,
 }
@@ -243,15 +267,22 @@ impl TryFrom<Stored> for Scope {
     type Error = ScopeError;
 
     fn try_from(stored: Stored) -> Result<Self, ScopeError> {
-        Ok(Self { markdown_only: stored.markdown_only, ..Self::new(stored.globs)? })
+        let mut scope = Self { markdown_only: stored.markdown_only, ..Self::new(stored.globs)? };
+        for part in stored.or {
+            scope.parts.extend(Self::new(part)?.parts);
+        }
+        Ok(scope)
     }
 }
 
 impl From<Scope> for Stored {
     fn from(scope: Scope) -> Self {
-        Self {
-            globs: scope.globs.into_iter().map(|glob| glob.text).collect(),
-            markdown_only: scope.markdown_only,
-        }
+        let mut parts = scope.parts.iter().map(|part| texts(part));
+        let globs = parts.next().unwrap_or_default();
+        Self { globs, or: parts.collect(), markdown_only: scope.markdown_only }
     }
+}
+
+fn texts(part: &[Glob]) -> Vec<String> {
+    part.iter().map(|glob| glob.text.clone()).collect()
 }

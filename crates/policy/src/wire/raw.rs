@@ -3,7 +3,8 @@
 use serde_json_borrow::Value;
 
 use super::{field, optional_object, required_text, text};
-use crate::{Policy, Role, ShellFacts, Target, Verdict};
+use crate::judge::{self, Authority, CommandFacts, Limit, Place, WriteFacts};
+use crate::{Policy, Role, Scope, Target, Verdict};
 
 const SCHEMA: &str = "shepherd.identity-resolution/1";
 
@@ -30,9 +31,17 @@ fn require(holds: bool, reason: &str, missing: &[&'static str]) -> Result<(), Ve
 
 /// A record gives its role bare, so the request that goes with it must too.
 fn bare_role(request: &Value<'_>) -> Result<Role, Verdict> {
-    let name = required_text(request, "role")?;
-    name.parse()
-        .map_err(|_| Verdict::unresolved(format!("`{name}` is not a role"), &["role_facts"]))
+    let Some(given) = field(request, "role") else {
+        return Err(Verdict::unresolved("`role` must be text that is not empty", &["role"]));
+    };
+    let name = given.as_str().map_or_else(|| given.to_string(), str::to_owned);
+    let role = given.as_str().and_then(|name| name.parse().ok());
+    role.ok_or_else(|| Verdict::unresolved(format!("`{name}` is not a role"), &["role_facts"]))
+}
+
+/// A request says itself whether a path is in scope, so the scope is never looked at.
+fn authority(role: Role) -> Authority {
+    Authority::of_role(role, Limit::Scope(Scope::default()))
 }
 
 fn require_own_record(record: &Value<'_>, role: Role) -> Result<(), Verdict> {
@@ -67,27 +76,29 @@ fn dispatch(
     let not_text =
         || Verdict::unresolved("the agent's name must be text", &["tool_input.subagent_type"]);
     let named = named.map(|name| name.as_str().ok_or_else(not_text)).transpose()?;
+    // A prefix alone is no name.
+    let named = named.filter(|name| *name != "shepherd:");
     let target = named.map(Target::from_address).or(default).ok_or_else(|| {
         Verdict::unresolved("the dispatch names no agent", &["tool_input.subagent_type"])
     })?;
-    Ok(policy.dispatch(role, target, false))
+    Ok(judge::dispatch(policy, &authority(role), target, policy.open_flock))
 }
 
 fn write(policy: &Policy, request: &Value<'_>, input: &Value<'_>) -> Result<Verdict, Verdict> {
     let role = bare_role(request)?;
+    let judge = |place| {
+        judge::write(policy, &authority(role), &WriteFacts { place, ..WriteFacts::default() })
+    };
     if !policy.writes_files(role) {
-        return Ok(policy.write(role, None));
+        return Ok(judge(None));
     }
-    let record = optional_object(request, "dispatch")?;
     let no_fact = || {
         Verdict::unresolved(
             "nothing says whether the path is in scope",
             &["dispatch.path_in_write_scope"],
         )
     };
-    if record.is_null() {
-        return Err(no_fact());
-    }
+    let record = field(request, "dispatch").filter(|it| it.is_object()).ok_or_else(no_fact)?;
     require_own_record(record, role)?;
     let paths = texts(record, "write_paths").unwrap_or_default();
     let mut named =
@@ -108,7 +119,7 @@ fn write(policy: &Policy, request: &Value<'_>, input: &Value<'_>) -> Result<Verd
         let missing = ["dispatch.write_scope", "dispatch.write_paths"];
         require(paths == scope, "a report writer's target must be its report", &missing)?;
     }
-    Ok(policy.write(role, Some(in_scope)))
+    Ok(judge(Some(if in_scope { Place::InScope } else { Place::OutOfScope })))
 }
 
 fn shell(policy: &Policy, request: &Value<'_>, input: &Value<'_>) -> Result<Verdict, Verdict> {
@@ -139,7 +150,12 @@ fn shell(policy: &Policy, request: &Value<'_>, input: &Value<'_>) -> Result<Verd
     });
     let own_lane_branch =
         field(record, "is_own_lane_branch").and_then(Value::as_bool).map(|own| own && stays);
-    Ok(policy.shell(role, &reading, ShellFacts { confined, own_lane_branch }))
+    Ok(judge::command(
+        policy,
+        &authority(role),
+        &reading,
+        CommandFacts { confined, own_lane_branch },
+    ))
 }
 
 /// A child has an agent id; the main agent has a mode and its profile's scope instead.

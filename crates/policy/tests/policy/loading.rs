@@ -1,6 +1,6 @@
 //! Roles and predicates that replace the built-in ones.
 
-use shepherd_policy::{Policy, Role, Verdict};
+use shepherd_policy::{Policy, Role, Verdict, judge};
 
 const ROLES: &str = include_str!("../../data/roles.toml");
 const DEDUP: &str = include_str!("../../data/predicates/dedup-gate.toml");
@@ -58,5 +58,7 @@ fn roles_must_be_the_nine_and_agree_with_the_examples() {
 #[test]
 fn a_predicate_that_is_left_out_allows_nothing() {
     let policy = Policy::load(None, Some(&[("dedup.toml", DEDUP)])).unwrap();
-    assert!(matches!(policy.write(Role::Coder, Some(true)), Verdict::Unresolved { .. }));
+    let coder = judge::Authority::of_role(Role::Coder, judge::Limit::Scope(Default::default()));
+    let facts = judge::WriteFacts { place: Some(judge::Place::InScope), ..Default::default() };
+    assert!(matches!(judge::write(&policy, &coder, &facts), Verdict::Unresolved { .. }));
 }

@@ -11,7 +11,7 @@ use shepherd_engine::confine::{Launch, Mode, Report, RunError, Terms, die_by};
 use shepherd_policy::{Failure, Refusable, Refusal};
 use shepherd_project::{Project, scope_in};
 
-use super::{VETO, held, routed};
+use super::{held, routed};
 use crate::output::{Exit, NOTICE, note, one_line};
 
 /// An agent reads this output, so a long list is cut.
@@ -50,7 +50,7 @@ pub(super) fn run(args: Args) -> Refusable<Exit> {
     }
     let project = Project::current()?;
     if let Some(id) = args.settle {
-        return Ok(shepherd_engine::confine::settle_late(&project, &id, VETO).map(|()| Exit::FINE)?);
+        return Ok(shepherd_engine::confine::settle_late(&project, &id).map(|()| Exit::FINE)?);
     }
     let scope = match scope_in(project.root(), &args.scope) {
         Ok(scope) => scope,
@@ -73,7 +73,7 @@ pub(super) fn run(args: Args) -> Refusable<Exit> {
         dir: std::env::current_dir()?,
         ..Launch::default()
     };
-    let terms = Terms { actor: project.caller()?, scope, text, mode };
+    let terms = Terms { mode, ..Terms::new(project.caller()?, scope, &text) };
     Ok(confined(&project, &terms, &launch)?.leave())
 }
 
@@ -94,7 +94,7 @@ impl Ending {
 
 /// Runs a command under `terms`, and says on standard error what was held or found.
 pub(super) fn confined(project: &Project, terms: &Terms, launch: &Launch) -> Refusable<Ending> {
-    match shepherd_engine::confine::run(project, terms, launch, VETO) {
+    match shepherd_engine::confine::run(project, terms, launch) {
         Ok(report) => {
             tell(&report, terms);
             Ok(Ending { status: Some(report.exit.status), code: report.code() })

@@ -14,7 +14,6 @@ use shepherd_project::Project;
 use shepherd_project::ledger::Timestamp;
 use similar::TextDiff;
 
-use super::VETO;
 use crate::output::{Exit, FAINT, Format, STRONG, moment, note, one_line};
 
 /// `held list` names this many paths of each set; `held show` names them all.
@@ -97,7 +96,7 @@ struct AppliedJson<'a> {
 
 pub(super) fn run(command: Command) -> Refusable<Exit> {
     let project = Project::current()?;
-    for notice in shepherd_engine::confine::recover(&project, VETO) {
+    for notice in shepherd_engine::confine::recover(&project) {
         note(format_args!("shepherd: {notice}"));
     }
     match command {

@@ -7,20 +7,10 @@ mod routed;
 use std::ffi::OsString;
 
 use clap::Parser;
-use shepherd_engine::confine::Veto;
 use shepherd_policy::Refusable;
 
 pub(crate) use self::routed::try_prefix;
 use crate::output::Exit;
-
-/// The duplicate gate has a say in single files before they land.
-const VETO: Veto = &|project, actor, files| {
-    shepherd_dups::check_staged(
-        project,
-        actor,
-        files.iter().map(|file| (&file.path, file.content.as_ref())),
-    )
-};
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {

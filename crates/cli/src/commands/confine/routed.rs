@@ -144,11 +144,7 @@ fn follow(ticket: Ticket, launch: &Launch) -> Refusable<Ending> {
         Route::Confine(scope) => {
             let tree = Project::at(&ticket.tree)
                 .with_context(|| format!("the work tree {} is gone", ticket.tree.display()))?;
-            confined(
-                &tree,
-                &Terms { actor: ticket.actor, scope, text: ticket.command, mode: None },
-                launch,
-            )
+            confined(&tree, &Terms::new(ticket.actor, scope, &ticket.command), launch)
         }
     }
 }

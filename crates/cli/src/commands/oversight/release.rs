@@ -32,7 +32,7 @@ pub(super) fn run(Args { agents, all, format }: Args) -> Result<Exit> {
     };
     let mut ids = agents.iter().map(find).collect::<Result<Vec<_>>>()?;
     ids.extend(known.iter().filter(|dispatch| all && dispatch.holds()).map(|dispatch| dispatch.id));
-    let released = project.release(&ids)?;
+    let released = shepherd_engine::authority::Claims::of(&project).release(&ids)?;
     let ids: Vec<_> = released.iter().map(|dispatch| dispatch.id).collect();
     format.print(&json!({ "released": ids }), |out| {
         for dispatch in &released {

@@ -6,9 +6,10 @@ use std::time::Duration;
 
 use anyhow::Result;
 use serde::Serialize;
+use shepherd_engine::authority::Claims;
 use shepherd_engine::confine::{Probe, held, probe};
 use shepherd_engine::runs::Overview;
-use shepherd_engine::tasks::Claim;
+use shepherd_policy::judge::{Claim, Claimant};
 use shepherd_policy::{DispatchId, Role, Scope, Session, TaskRef};
 use shepherd_project::Project;
 use shepherd_project::ledger::{Dispatch, State, Timestamp};
@@ -116,8 +117,11 @@ fn gather(project: &Project, shell: Probe, all: bool) -> Result<Status> {
     let agents =
         if all { project.ledger()?.all_dispatches()? } else { live }.into_iter().map(row).collect();
     let held = held::list(project)?.iter().filter(|set| set.purpose == held::Purpose::Held).count();
-    let task = |Claim { task, scope, session }| TaskRow { task, scope, session };
-    let tasks = shepherd_engine::tasks::claims(project)?.into_iter().map(task).collect();
+    let task = |Claim { scope, by }| match by {
+        Claimant::Task(task, session) => Some(TaskRow { task, scope, session }),
+        Claimant::Agent(_) => None,
+    };
+    let tasks = Claims::of(project).tasks(project.root())?.into_iter().filter_map(task).collect();
     let mut runs = shepherd_engine::runs::overviews(project)?;
     runs.retain(|run| run.state.is_open());
     Ok(Status { root: project.root().to_owned(), shell, agents, tasks, runs, held })

@@ -2,11 +2,13 @@
 
 use std::path::PathBuf;
 
-use shepherd_policy::{Refusable, Refusal, Rule, ensure};
+use shepherd_policy::judge::Limit;
+use shepherd_policy::{Policy, Refusable, Refusal, Rule, Scope, ensure};
 use shepherd_project::Project;
 use shepherd_sandbox::{Kind, Shield};
 
 use super::{Held, Item, find, is_only_a_folder, new_ids, real_stamp};
+use crate::authority::{Agent, Writes};
 use crate::confine::journal::{Journal, store};
 use crate::confine::judge::Fate;
 use crate::confine::shared::{in_use, is_in_use};
@@ -31,6 +33,11 @@ pub fn apply(project: &Project, id: &str, force: bool) -> Refusable<Applied> {
         "its work tree, {}, is gone; `shepherd held show {id}` prints the changes",
         held.tree.display()
     );
+    if let Some(ticket) = project.own_ticket()?.filter(|ticket| !ticket.asked) {
+        let remedy = format!("Ask the user to run `shepherd held apply {id}`, if they agree.");
+        require_appliable(project, Agent::present(project, &ticket.actor)?, &held)
+            .map_err(|failure| failure.reword(|refusal| refusal.with_remedy(remedy)))?;
+    }
     let mut steps = Vec::new();
     for Item { mut change, refusal, .. } in held.items {
         let was_in_use = refusal.is_some_and(|refusal| refusal.rule() == in_use(&change).rule());
@@ -76,4 +83,21 @@ pub fn apply(project: &Project, id: &str, force: bool) -> Refusable<Applied> {
     };
     let settled = journal.commit(project, store(project).create()?)?;
     Ok(Applied { paths: settled.landed, held: settled.held, replaced: settled.replaced })
+}
+
+/// Refuses unless `agent` may land every path of a set without the user's consent.
+///
+/// Its own changes, and those of helpers that shared its authority, are judged as its own writes. It
+/// may give another job one more file, as it could have by a wider scope, but never one that is
+/// sealed, protected or in another's claim.
+pub(crate) fn require_appliable(project: &Project, mut agent: Agent, held: &Held) -> Refusable<()> {
+    let is_own =
+        (&held.actor.session, &held.actor.agent) == (&agent.actor.session, &agent.actor.agent);
+    let had_own_job = held.actor.role.is_some_and(|role| !role.is_root_profile());
+    if !is_own && (agent.authority.scope()?.is_none() || had_own_job) {
+        agent.authority.limit = Limit::Scope(Scope::everything());
+        agent.grant.tree.clone_from(&held.tree);
+    }
+    let (writes, policy) = (Writes::new(project, agent)?, Policy::builtin());
+    held.shown().try_for_each(|item| writes.check(project, &policy, &held.tree.join(item.path())))
 }

@@ -17,6 +17,7 @@ use shepherd_project::ledger::{Decision, Timestamp};
 use shepherd_project::{Project, random};
 use shepherd_sandbox::{Change, Kind, Stamp, path_format, remove_tree};
 
+pub(crate) use self::apply::require_appliable;
 pub use self::apply::{Applied, apply};
 pub(crate) use self::draft::Draft;
 

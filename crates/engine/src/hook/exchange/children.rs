@@ -79,7 +79,7 @@ impl Exchange<'_> {
                 State::Live => "lost its process",
                 _ => "never started",
             };
-            self.hook.stop(&child, how)?;
+            self.hook.claims().stop(&child, how)?;
             Ok(answered(response))
         })
     }

@@ -57,8 +57,13 @@ impl Exchange<'_> {
     fn vet(&self, tool: &Tool, asker: Option<&Dispatch>) -> Refusable<()> {
         // Steering or waking a child is as much a dispatcher's business as starting one.
         if let (Tool::SUBAGENT, Some(asker)) = (tool.name.as_str(), asker) {
-            let role = self.hook.agent_of(asker)?.role;
-            self.hook.policy.dispatch(role, Target::Foreign, true).about("the subagent call")?;
+            let role = crate::authority::Agent::child(self.hook.project, asker)?.authority.role;
+            let asker = shepherd_policy::judge::Authority::of_role(
+                role,
+                shepherd_policy::judge::Limit::Free,
+            );
+            shepherd_policy::judge::dispatch(&self.hook.policy, &asker, Target::Foreign, true)
+                .about("the subagent call")?;
         }
         tool.written_path(&self.request.cwd).map_err(|error| {
             let remedy = "Give the file's plain path.";

@@ -3,23 +3,25 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use shepherd_policy::{Refusable, Refusal, Rule, Scope, Tier};
+use shepherd_policy::judge::{self, GitReach, GitWrite};
+use shepherd_policy::{Actor, Refusable, Scope, Tier};
+use shepherd_project::ledger::Dispatch;
 use shepherd_project::{Place, Project, overlap_in, resolve};
 use shepherd_shell::{Command, GitCall, GitEffect, Reading, Word, Worktree};
 
 use super::pathspec::{Pathspec, patched_part, patched_paths};
+use crate::authority::{Agent, Writes};
 use crate::hook::Hook;
-use crate::hook::agent::Agent;
-use crate::hook::claims::wait_or_release;
 
 impl Hook<'_> {
     /// A throwaway repository in the temp folder is in nobody's custody, so git there is confined
     /// like any other program. A push, or the user's own config, reaches beyond that folder.
     pub(super) fn exempt_scratch_git(&self, agent: &Agent, reading: &mut Reading) -> Result<()> {
-        let (Ok(Some(scope)), true) = (agent.scope(), reading.git >= GitEffect::Write) else {
+        let (Ok(Some(scope)), true) = (agent.authority.scope(), reading.git >= GitEffect::Write)
+        else {
             return Ok(());
         };
-        let boundary = self.boundary(agent, scope)?;
+        let boundary = agent.boundary(self.project, scope)?;
         let is_local = |call: &GitCall| {
             let is_wide = |arg: &Word| matches!(arg.as_deref(), Some("--global" | "--system"));
             call.verb != "push" && !call.args.iter().any(is_wide)
@@ -68,7 +70,7 @@ impl Hook<'_> {
             )
         };
         let mut writes = reading.commands.iter().filter(|command| command.git >= GitEffect::Write);
-        (self.policy.spec(agent.custody).tier == Tier::LaneLead)
+        (self.policy.spec(agent.authority.custody).tier == Tier::LaneLead)
             .then(|| writes.all(|command| stays(command) == Some(true)))
     }
 
@@ -79,7 +81,7 @@ impl Hook<'_> {
         reading: &Reading,
         command: &Command,
     ) -> Refusable<Option<String>> {
-        let scope = agent.scope()?;
+        let scope = agent.authority.scope()?;
         let Some(call) = &command.git_call else { return Ok(None) };
         let folder = self.folder_of(agent, command);
         let path_word = call
@@ -91,34 +93,35 @@ impl Hook<'_> {
             (Worktree::Paths(specs), Some(word)) => Worktree::Paths([vec![word], specs].concat()),
             (effect, _) => effect,
         };
-        if !(command.in_temp && command.plain) {
-            // An earlier command may write the patch, which is then not the one that is there now.
-            let mut earlier = reading.commands.iter().take_while(|it| !std::ptr::eq(*it, command));
-            let is_stale =
-                matches!(effect, Worktree::Patches(_)) && earlier.any(|it| !it.read_only);
-            let known = if is_stale { &Worktree::Untold } else { &effect };
-            self.require_no_sweep(agent, call, known, folder.as_deref())?;
+        // An earlier command may write the patch, which is then not the one that is there now.
+        let mut earlier = reading.commands.iter().take_while(|it| !std::ptr::eq(*it, command));
+        let is_stale = matches!(effect, Worktree::Patches(_)) && earlier.any(|it| !it.read_only);
+        let known = if is_stale { &Worktree::Untold } else { &effect };
+        let sweeps = match command.in_temp && command.plain {
+            true => None,
+            false => self.swept(agent, call, known, folder.as_deref())?,
+        };
+        let named = match (&effect, &folder) {
+            (Worktree::Untouched, _) => Some(Vec::new()),
+            (Worktree::Paths(specs), Some(folder)) => named_paths(agent, scope, folder, specs),
+            (Worktree::Patches(files), Some(folder)) => {
+                let each = files.iter().map(|file| patched_paths(folder, file));
+                each.collect::<Option<Vec<_>>>().map(|paths| paths.concat())
+            }
+            _ => None,
+        };
+        let reach = match effect {
+            _ if named.is_some() => GitReach::Named,
+            Worktree::Rewrites => GitReach::Everything,
+            Worktree::Follows => GitReach::FollowsHead,
+            _ => GitReach::Untold,
+        };
+        let question = judge::git_write(&agent.authority, &GitWrite { reach, sweeps })?;
+        if let Some(paths) = named.filter(|paths| !paths.is_empty()) {
+            let writes = Writes::new(self.project, agent.clone())?;
+            paths.iter().try_for_each(|path| writes.check(self.project, &self.policy, path))?;
         }
-        match (effect, folder) {
-            (Worktree::Untouched, _) => Ok(None),
-            (Worktree::Rewrites, _) if scope.is_some() && agent.is_main() => {
-                Ok(Some("it can discard or move work outside the agent's scope".to_owned()))
-            }
-            (Worktree::Follows, _) if agent.is_main() => Ok(None),
-            (Worktree::Paths(specs), Some(folder)) => {
-                self.require_pathspecs(agent, scope, &folder, &specs).map(|()| None)
-            }
-            (Worktree::Patches(files), Some(folder)) if scope.is_some() => {
-                let paths = files
-                    .iter()
-                    .map(|file| patched_paths(&folder, file))
-                    .collect::<Option<Vec<_>>>()
-                    .ok_or_else(untold)?;
-                self.require_writable(agent, &paths.concat()).map(|()| None)
-            }
-            _ if scope.is_some() => Err(untold().into()),
-            _ => Ok(None),
-        }
+        Ok(question)
     }
 
     /// Where a command runs, if the text tells. A lane's agent starts in its lane.
@@ -127,91 +130,65 @@ impl Hook<'_> {
         Some(resolve(&start.join(command.dir.as_ref()?)))
     }
 
-    /// Refuses what would discard files that it does not name one by one, where another agent
-    /// writes.
-    fn require_no_sweep(
+    /// Another agent that writes where the command would discard files that it does not name one by
+    /// one.
+    fn swept(
         &self,
         agent: &Agent,
         call: &GitCall,
         effect: &Worktree,
         folder: Option<&Path>,
-    ) -> Refusable<()> {
+    ) -> Result<Option<Actor>> {
         let project = folder.and_then(Project::around);
         let tree = project.as_ref().map_or(&*agent.grant.tree, Project::root);
         let discards = call.discards || call.ref_or_path.is_some();
-        match (effect, folder) {
-            (Worktree::Rewrites, _) => self.require_alone_in(agent, tree, None),
-            (Worktree::Paths(specs), Some(folder)) => specs.iter().try_for_each(|spec| {
-                let spec = Pathspec::new(folder, spec);
-                if spec.is_magic || spec.path == tree {
-                    self.require_alone_in(agent, tree, None)
-                } else if discards && (spec.is_glob || spec.is_folder()) {
-                    self.require_alone_in(agent, tree, spec.reach(tree).as_ref())
-                } else {
-                    Ok(())
-                }
-            }),
+        // Each is a part of the tree, or with none, all of it.
+        let parts: Vec<Option<Scope>> = match (effect, folder) {
+            (Worktree::Rewrites, _) => vec![None],
+            (Worktree::Paths(specs), Some(folder)) => {
+                let part = |spec: Pathspec| match spec.is_magic || spec.path == tree {
+                    true => Some(None),
+                    false => {
+                        (discards && (spec.is_glob || spec.is_folder())).then(|| spec.reach(tree))
+                    }
+                };
+                specs.iter().filter_map(|spec| part(Pathspec::new(folder, spec))).collect()
+            }
             (Worktree::Patches(files), Some(folder)) if discards => {
-                self.require_alone_in(agent, tree, patched_part(tree, folder, files).as_ref())
+                vec![patched_part(tree, folder, files)]
             }
             (Worktree::Paths(_) | Worktree::Patches(_) | Worktree::Untold, _) if call.discards => {
-                self.require_alone_in(agent, tree, None)
+                vec![None]
             }
-            _ => Ok(()),
-        }
-    }
-
-    /// With a `part` of the tree, only a writer that has claimed some of that part counts.
-    fn require_alone_in(&self, agent: &Agent, tree: &Path, part: Option<&Scope>) -> Refusable<()> {
-        let live = self.project.live_dispatches()?;
-        let mut writers = live.iter().filter(|other| {
-            let writes = match (other.claim(), part) {
-                (Some(claim), Some(part)) => overlap_in(tree, claim, part).is_some(),
-                (Some(_), None) => true,
-                (None, Some(_)) => false,
-                (None, None) => {
-                    !(other.is_bounded() || other.grant.explores || other.grant.awaits_tree)
-                }
-            };
-            writes && other.grant.tree == tree && !agent.lineage.contains(&other.id)
-        });
-        let Some(other) = writers.next() else { return Ok(()) };
-        let reason = format!("it rewrites the work tree while {} is writing there", other.actor());
-        let remedy = format!(
-            "Name each file, as in `git restore -- PATH`, or change branch with `git switch`. {}",
-            wait_or_release(other)
-        );
-        Err(Refusal::new(Rule::SharedWorkTree, "the command", reason, remedy).into())
-    }
-
-    /// A folder or a glob reaches files that cannot be listed here, so the scope must hold all of
-    /// it.
-    fn require_pathspecs(
-        &self,
-        agent: &Agent,
-        scope: Option<&Scope>,
-        folder: &Path,
-        specs: &[String],
-    ) -> Refusable<()> {
-        let specs: Vec<_> = specs.iter().map(|spec| Pathspec::new(folder, spec)).collect();
-        if let Some(scope) = scope {
-            let is_within = |spec: &Pathspec| {
-                let reach = spec.reach(&agent.grant.tree).filter(|_| !scope.is_markdown_only());
-                reach.is_some_and(|reach| reach.beyond(scope).is_none())
-            };
-            if specs.iter().any(|spec| spec.is_magic || !(spec.is_file() || is_within(spec))) {
-                return Err(untold().into());
+            _ => return Ok(None),
+        };
+        let writes_in = |other: &Dispatch, part: &Option<Scope>| match (other.claim(), part) {
+            (Some(claim), Some(part)) => overlap_in(tree, claim, part).is_some(),
+            (Some(_), None) => true,
+            (None, Some(_)) => false,
+            (None, None) => {
+                !(other.is_bounded() || other.grant.explores || other.grant.awaits_tree)
             }
-        }
-        self.require_writable(agent, &specs.into_iter().map(|spec| spec.path).collect::<Vec<_>>())
+        };
+        let mut live = self.project.live_dispatches()?;
+        live.retain(|other| other.grant.tree == tree && !agent.lineage.contains(&other.id));
+        let writer = live.iter().find(|other| parts.iter().any(|part| writes_in(other, part)));
+        Ok(writer.map(Dispatch::actor))
     }
 }
 
-fn untold() -> Refusal {
-    Refusal::new(
-        Rule::GitPathsUnknown,
-        "the command",
-        "it may write files outside your scope, and its text does not tell which",
-        "Name each file, as in `git restore -- PATH`, or make the change with an editing tool.",
-    )
+/// The paths that pathspecs name. A folder or a glob reaches files that cannot be listed here, so
+/// it counts as named only if the scope holds all of it.
+fn named_paths(
+    agent: &Agent,
+    scope: Option<&Scope>,
+    folder: &Path,
+    specs: &[String],
+) -> Option<Vec<PathBuf>> {
+    let is_told = |spec: &Pathspec, scope: &Scope| {
+        let reach = spec.reach(&agent.grant.tree).filter(|_| !scope.is_markdown_only());
+        !spec.is_magic && (spec.is_file() || reach.is_some_and(|it| it.beyond(scope).is_none()))
+    };
+    let specs = specs.iter().map(|spec| Pathspec::new(folder, spec));
+    specs.map(|spec| scope.is_none_or(|scope| is_told(&spec, scope)).then_some(spec.path)).collect()
 }

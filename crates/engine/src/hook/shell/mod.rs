@@ -8,49 +8,59 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use shepherd_hosts::{Reply, Routing};
-use shepherd_policy::{Clearance, Refusable, Refusal, Rule, ShellFacts};
+use shepherd_policy::judge::{self, CommandFacts, OwnCall, Passage};
+use shepherd_policy::{Refusable, Refusal, Rule};
 use shepherd_project::ledger::{Action, Dispatch, Effect, Outcome};
 use shepherd_project::{Route, Ticket};
 use shepherd_shell::{Command, GitEffect, Reading};
 
-use self::own::OwnCall;
-use crate::hook::Hook;
-use crate::hook::agent::Agent;
-use crate::hook::call::Ruling;
+use crate::authority::Agent;
+use crate::hook::{Hook, Ruling};
 
 impl Hook<'_> {
-    pub(crate) fn shell(&self, agent: &Agent, text: &str) -> Refusable<Ruling> {
+    pub(super) fn shell(&self, agent: &Agent, text: &str) -> Refusable<Ruling> {
         let mut reading = shepherd_shell::read(text);
         self.exempt_scratch_git(agent, &mut reading)?;
         let own_calls: Vec<_> =
-            reading.commands.iter().filter_map(|command| self.own_call(agent, command)).collect();
-        let facts = ShellFacts {
+            reading.commands.iter().filter_map(|command| own::own_call(agent, command)).collect();
+        let facts = CommandFacts {
             confined: true,
             own_lane_branch: self.stays_on_own_branch(agent, &reading),
         };
         let subject = format!("`{}`", headline(&reading, text));
         let judged = (|| {
-            require_within_limits(agent, &reading)?;
-            self.policy.shell(agent.custody, &reading, facts).about(&subject)?;
+            judge::command(&self.policy, &agent.authority, &reading, facts).about(&subject)?;
             let mut questions = Vec::new();
             for call in &own_calls {
-                questions.extend(call.consent(agent)?);
+                questions.extend(self.check_own(agent, call)?);
             }
             for command in reading.commands.iter().filter(|command| command.git >= GitEffect::Write)
             {
                 questions.extend(self.check_git(agent, &reading, command)?);
             }
-            Refusable::Ok((route(agent, &reading, &own_calls)?, questions))
+            Refusable::Ok((judge::passage(&agent.authority, &reading, &own_calls)?, questions))
         })();
-        let (route, questions) =
+        let (passage, questions) =
             judged.map_err(|failure| failure.reword(|refusal| refusal.with_subject(&subject)))?;
-        let outcome = match &route {
+        let outcome = match passage {
             _ if !questions.is_empty() => Outcome::Asked,
-            Route::Confine(_) => Outcome::Routed,
-            Route::Pass if only_reports(&reading, &own_calls) => Outcome::ReadOnly,
-            Route::Pass => Outcome::Allowed,
+            Passage::Confined => Outcome::Routed,
+            Passage::ReadOnly => Outcome::ReadOnly,
+            Passage::Cleared => Outcome::Allowed,
         };
-        let routing = self.routing(agent, text, route, &own_calls)?;
+        let route = match agent.authority.scope() {
+            Ok(Some(scope)) if passage == Passage::Confined => Route::Confine(scope.clone()),
+            _ => Route::Pass,
+        };
+        let ticket = Ticket {
+            command: text.to_owned(),
+            actor: agent.actor.clone(),
+            tree: agent.grant.tree.clone(),
+            start_in: self.start_in(agent),
+            route,
+            asked: !questions.is_empty(),
+        };
+        let routing = self.routing(agent, &ticket, &own_calls)?;
         let mut entry = agent.did(Action::Shell, text, outcome);
         if matches!(outcome, Outcome::Allowed | Outcome::Asked) {
             let effect = crate::record::effect_of(self.project, &agent.grant.tree, &reading);
@@ -74,37 +84,29 @@ impl Hook<'_> {
     fn routing(
         &self,
         agent: &Agent,
-        text: &str,
-        route: Route,
+        ticket: &Ticket,
         own_calls: &[OwnCall<'_>],
     ) -> Result<Option<Routing>> {
-        let start_in = self.start_in(agent);
         // Some hosts lift their own sandbox, which these need, only for a command as it was written.
         let must_stay_bare = self.host().shell.bare_agent_variable.is_some()
-            && route == Route::Pass
-            && own_calls.iter().any(OwnCall::writes_git);
+            && ticket.route == Route::Pass
+            && own_calls.iter().any(own::writes_git);
         // The prefix cannot tell who calls it, so while anyone is bounded it wants a ticket from
         // all.
         let is_anyone_bounded = || {
             anyhow::Ok(
-                !agent.is_free() || self.project.find_live(None, Dispatch::is_bounded)?.is_some(),
+                !agent.authority.is_free()
+                    || self.project.find_live(None, Dispatch::is_bounded)?.is_some(),
             )
         };
-        let is_needed = route != Route::Pass
-            || start_in.is_some()
+        let is_needed = ticket.route != Route::Pass
+            || ticket.start_in.is_some()
             || !own_calls.is_empty()
             || (self.has_prefix() && is_anyone_bounded()?);
         if must_stay_bare || !is_needed {
             return Ok(None);
         }
-        let ticket = Ticket {
-            command: text.to_owned(),
-            actor: agent.actor.clone(),
-            tree: agent.grant.tree.clone(),
-            start_in,
-            route,
-        };
-        self.routed(&ticket).map(Some)
+        self.routed(ticket).map(Some)
     }
 
     /// Whether the host runs its commands through Shepherd.
@@ -119,58 +121,6 @@ impl Hook<'_> {
             .map(|program| program.display().to_string());
         Ok(Routing { ticket: self.project.issue_ticket(ticket)?.to_string(), program })
     }
-}
-
-/// Reading stops at a limit, so the rest of the text could hold a git write that nobody has judged.
-fn require_within_limits(agent: &Agent, reading: &Reading) -> Result<(), Refusal> {
-    let Some(problem) = reading.problem.as_ref().filter(|_| reading.past_limit && !agent.is_free())
-    else {
-        return Ok(());
-    };
-    let remedy = "Split it into smaller commands, and write long content with an editing tool.";
-    Err(Refusal::new(Rule::CommandTooLarge, "the command", problem, remedy))
-}
-
-/// Git writes and Shepherd's own commands need the live tree, so they may keep only harmless
-/// company.
-fn route(agent: &Agent, reading: &Reading, own_calls: &[OwnCall<'_>]) -> Result<Route, Refusal> {
-    if agent.is_free() || only_reports(reading, own_calls) {
-        return Ok(Route::Pass);
-    }
-    let own_call =
-        |command: &Command| own_calls.iter().find(|call| std::ptr::eq(call.command, command));
-    let needs_live_tree = |command: &Command| {
-        command.git >= GitEffect::Write
-            || own_call(command).is_some_and(|call| call.clearance != Clearance::Open)
-    };
-    if !reading.commands.iter().any(needs_live_tree) {
-        return Ok(Route::Confine(agent.scope()?.cloned().unwrap_or_default()));
-    }
-    let is_cleared = |command: &Command| {
-        command.read_only
-            || (command.plain
-                && (command.git >= GitEffect::Write
-                    || own_call(command).is_some_and(|call| call.is_ours)))
-    };
-    if reading.problem.is_none() && reading.commands.iter().all(is_cleared) {
-        return Ok(Route::Pass);
-    }
-    Err(Refusal::new(
-        Rule::RunItAlone,
-        "the command",
-        "a git write or a state-changing `shepherd` command runs unconfined, so all beside it \
-         must be read-only",
-        "Run it as a command of its own, with no redirection to a file, and run the rest in \
-         another.",
-    ))
-}
-
-fn only_reports(reading: &Reading, own_calls: &[OwnCall<'_>]) -> bool {
-    own::runs_only(reading, |command| {
-        own_calls.iter().any(|call| {
-            std::ptr::eq(call.command, command) && call.is_ours && call.clearance == Clearance::Open
-        })
-    })
 }
 
 fn ask(subject: &str, why: &str, routing: Option<Routing>) -> Reply {

@@ -2,20 +2,14 @@
 
 use std::path::Path;
 
-use shepherd_policy::{Clearance, GIT_WRITING_LANE_COMMANDS, Refusal, Rule, clearance};
+use shepherd_policy::judge::{self, OwnCall};
+use shepherd_policy::{Clearance, Failure, GIT_WRITING_LANE_COMMANDS, Refusable, clearance};
 use shepherd_project::resolve;
-use shepherd_shell::{Command, Reading, Word};
+use shepherd_shell::{Command, Word};
 
+use crate::authority::Agent;
+use crate::confine::held;
 use crate::hook::Hook;
-use crate::hook::agent::Agent;
-
-/// A `shepherd` command that the table of commands knows.
-pub(super) struct OwnCall<'a> {
-    pub(super) command: &'a Command,
-    pub(super) clearance: Clearance,
-    /// Whether the program is surely this one, and not a script of the same name.
-    pub(super) is_ours: bool,
-}
 
 /// The arguments of a command whose program is called `shepherd`, and whether it is surely this
 /// one.
@@ -31,46 +25,39 @@ pub(crate) fn shepherd_args(command: &Command) -> Option<(&[Word], bool)> {
         .then(|| (args, program == Path::new("shepherd") || is_this_file()))
 }
 
-/// Whether every command in the text is read-only, or is plain and `accepted`.
-pub(crate) fn runs_only(reading: &Reading, accepted: impl Fn(&Command) -> bool) -> bool {
-    reading.read_only
-        || (reading.problem.is_none()
-            && reading.commands.iter().any(|command| !command.read_only)
-            && reading
-                .commands
-                .iter()
-                .all(|command| command.read_only || (command.plain && accepted(command))))
+/// The command, if it is one of `shepherd`'s that the table of commands knows.
+pub(super) fn own_call<'a>(agent: &Agent, command: &'a Command) -> Option<OwnCall<'a>> {
+    let (args, is_ours) = shepherd_args(command)?;
+    Some(OwnCall { command, clearance: clearance(args, agent.authority.rank), is_ours })
+        .filter(|call| call.clearance != Clearance::Ordinary)
+}
+
+/// The words after the program that are known and are no flags.
+fn operands<'a>(call: &OwnCall<'a>) -> Vec<&'a str> {
+    let known = call.command.words.iter().skip(1).filter_map(Option::as_deref);
+    known.filter(|word| !word.starts_with('-')).collect()
+}
+
+pub(super) fn writes_git(call: &OwnCall<'_>) -> bool {
+    matches!(operands(call)[..], ["lane", verb, ..] if GIT_WRITING_LANE_COMMANDS.contains(&verb))
 }
 
 impl Hook<'_> {
-    pub(super) fn own_call<'a>(&self, agent: &Agent, command: &'a Command) -> Option<OwnCall<'a>> {
-        let (args, is_ours) = shepherd_args(command)?;
-        Some(OwnCall { command, clearance: clearance(args, agent.rank), is_ours })
-            .filter(|call| call.clearance != Clearance::Ordinary)
-    }
-}
-
-impl OwnCall<'_> {
-    /// Refuses a child what is withheld from it. For the main agent, gives the reason to ask the
-    /// user.
-    pub(super) fn consent(&self, agent: &Agent) -> Result<Option<String>, Refusal> {
-        let Clearance::Withheld(entry) = &self.clearance else { return Ok(None) };
-        if agent.is_main() {
-            return Ok(Some(format!("an agent may not decide on `{entry}` for itself")));
+    /// Refuses a `shepherd` command, or gives the reason to ask the user, or neither.
+    pub(super) fn check_own(&self, agent: &Agent, call: &OwnCall<'_>) -> Refusable<Option<String>> {
+        let question = judge::own_call(&agent.authority, call)?;
+        let (Clearance::Granted, ["held", "apply", id]) = (&call.clearance, &operands(call)[..])
+        else {
+            return Ok(question);
+        };
+        // The command judges the set again, and says so itself if there is no such set.
+        let Ok(set) = held::find(self.project, id) else { return Ok(None) };
+        match held::require_appliable(self.project, agent.clone(), &set) {
+            Err(Failure::Refused(refusal)) if agent.authority.is_main => {
+                let (what, why, rule) = (refusal.subject(), refusal.reason(), refusal.ids());
+                Ok(Some(format!("it makes {what}, and {why} [{rule}]")))
+            }
+            judged => judged.map(|()| None),
         }
-        agent.scope()?;
-        let reason = format!("`{entry}` is not for this agent to run");
-        Err(Refusal::new(
-            Rule::CommandByRole,
-            "the command",
-            reason,
-            "Say in your reply that it is needed, and why.",
-        ))
-    }
-
-    pub(super) fn writes_git(&self) -> bool {
-        let word = |at: usize| self.command.words.get(at).and_then(Option::as_deref);
-        word(1) == Some("lane")
-            && word(2).is_some_and(|verb| GIT_WRITING_LANE_COMMANDS.contains(&verb))
     }
 }

@@ -32,7 +32,7 @@ impl View<'_> {
             if (!is_named && is_cached(tree, &path, &caches)) || is_copy(&from, &home) {
                 continue;
             }
-            let is_work = |bounds: &Boundary| matches!(bounds.place(&home), Place::InScope(_));
+            let is_work = |bounds: &Boundary| bounds.place(&home) == Place::InScope;
             let replaces = landed.contains(&name) && home.is_file() && resolve(&home) == home;
             if boundaries.iter().any(is_work) && (replaces || is_free(&home)) {
                 // An earlier lane's version gives way to that of a task which comes after it.

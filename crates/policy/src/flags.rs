@@ -1,6 +1,6 @@
 //! The flags that select a change or a task, for a command that a message suggests.
 
-use shepherd_policy::TaskRef;
+use crate::TaskRef;
 
 /// The flag that selects the change called `name`, quoted for a shell if need be.
 pub fn change_flag(name: &str) -> String {

@@ -2,49 +2,42 @@
 
 use anyhow::Result;
 use shepherd_contract::Capsule;
-use shepherd_policy::Scope;
+use shepherd_policy::judge::Limit;
+use shepherd_policy::{Refusal, Rule, Scope};
 use shepherd_project::Project;
 use shepherd_project::ledger::tasks::{Attempt, Part};
 use shepherd_project::ledger::{Dispatch, Grant, State};
 
-use crate::hook::Hook;
-use crate::hook::agent::{Limit, released};
 use crate::tasks::standing;
 
-impl Hook<'_> {
-    /// `current` is a copy of its grant, which gets the `Justify-New` that its task now has.
-    pub(crate) fn own_limit(
-        &self,
-        dispatch: &Dispatch,
-        current: &mut Grant,
-    ) -> Result<Option<Limit>> {
-        let grant = &dispatch.grant;
-        if dispatch.state == State::Released {
-            return Ok(Some(Limit::Blocked(released())));
-        }
-        let Some(task) = grant.task.as_ref().filter(|_| grant.scope.is_some()) else {
-            return Ok(grant.scope.clone().map(Limit::Scope));
-        };
-        self.in_tree(&grant.tree, |tree| {
-            let standing = standing(tree, task)?;
-            if let Some(refusal) = standing.blocked {
-                return Ok(Some(Limit::Blocked(refusal)));
-            }
-            let reason = justification(tree, grant)?;
-            if reason != grant.justify_new {
-                // A staged command is judged by the grant on record.
-                let amended = self.amend(dispatch, |now| {
-                    now.grant.justified_by_task = reason.is_some();
-                    now.grant.justify_new = reason;
-                })?;
-                *current = amended.grant;
-            }
-            Ok(Some(
-                within(grant, standing.scope)
-                    .map_or_else(|| Limit::Blocked(released()), Limit::Scope),
-            ))
-        })
+/// `current` is a copy of the dispatch's grant, which gets the `Justify-New` that its task now has.
+pub(super) fn own_limit(
+    project: &Project,
+    dispatch: &Dispatch,
+    current: &mut Grant,
+) -> Result<Option<Limit>> {
+    let grant = &dispatch.grant;
+    if dispatch.state == State::Released {
+        return Ok(Some(Limit::Blocked(released())));
     }
+    let Some(task) = grant.task.as_ref().filter(|_| grant.scope.is_some()) else {
+        return Ok(grant.scope.clone().map(Limit::Scope));
+    };
+    project.in_tree(&grant.tree, |tree| {
+        let standing = standing(tree, task)?;
+        if let Some(refusal) = standing.blocked {
+            return Ok(Some(Limit::Blocked(refusal)));
+        }
+        current.justify_new = justification(tree, grant)?;
+        let scope = within(grant, standing.scope);
+        Ok(Some(scope.map_or_else(|| Limit::Blocked(released()), Limit::Scope)))
+    })
+}
+
+/// What a child is told once its job has been taken away.
+pub(crate) fn released() -> Refusal {
+    let remedy = "Stop, and report what you have done so far.";
+    Refusal::new(Rule::JobReleased, "this call", "your job was taken away", remedy)
 }
 
 /// Why a delegate may add a duplicate symbol: its dispatch's own reason, or else its task's, as last

@@ -1,0 +1,240 @@
+//! Who holds which files: live agents their scopes, and started tasks their `Touch`.
+
+use std::path::Path;
+
+use anyhow::Result;
+use shepherd_policy::judge::{Claim, Claimant};
+use shepherd_policy::{DispatchId, Refusable, Refusal, Scope, TaskRef};
+use shepherd_project::layout::REPORTS;
+use shepherd_project::ledger::tasks::Holder;
+use shepherd_project::ledger::{Action, Decision, Dispatch, Ledger, Outcome, State};
+use shepherd_project::{Project, has_ended_its_turn, overlap_in};
+
+use super::Agent;
+use super::agent::{lineage, stored};
+
+/// A repository's claims. All that takes, gives up or looks up a claim goes through here.
+#[derive(Clone, Copy)]
+pub struct Claims<'a> {
+    project: &'a Project,
+}
+
+impl<'a> Claims<'a> {
+    /// The claims of `project`'s repository.
+    pub fn of(project: &'a Project) -> Self {
+        Self { project }
+    }
+
+    /// Stores a new dispatch, unless its scope overlaps a claim. Those of its ancestors and of
+    /// `own_tasks` do not count.
+    pub(crate) fn acquire(&self, dispatch: &mut Dispatch, own_tasks: &[TaskRef]) -> Refusable<()> {
+        let ledger = self.project.ledger()?;
+        ledger.transaction(|| {
+            self.require_free(dispatch, Some(own_tasks))?;
+            Ok(ledger.save_dispatch(dispatch)?)
+        })
+    }
+
+    /// Refuses if a claim that was given up has since become another agent's, or a task's.
+    pub(crate) fn require_still_free(&self, dispatch: &Dispatch) -> Refusable<()> {
+        let Some(claim) = dispatch.claim() else { return Ok(()) };
+        let is_report =
+            claim.single_path().is_some_and(|path| Path::new(path.as_str()).starts_with(REPORTS));
+        // A delegate's files are kept for it by its own task.
+        let meets_tasks = dispatch.grant.task.is_none() && !is_report;
+        let parent = meets_tasks.then(|| Agent::parent(self.project, dispatch)).transpose()?;
+        self.require_free(dispatch, parent.as_ref().map(|parent| &*parent.tasks))
+            .map_err(|failure| failure.reword(give_up))
+    }
+
+    /// With no `own_tasks`, only agents' claims count.
+    fn require_free(&self, dispatch: &Dispatch, own_tasks: Option<&[TaskRef]>) -> Refusable<()> {
+        let Some(scope) = dispatch.claim() else { return Ok(()) };
+        let (tree, kin) = (&dispatch.grant.tree, lineage(self.project, dispatch)?);
+        let mut rival = self.rival_agent(tree, scope, |other| {
+            if is_failed_twin(other, dispatch) {
+                self.stop(other, "never started")?;
+                return Ok(true);
+            }
+            Ok(kin.contains(&other.id) || lineage(self.project, other)?.contains(&dispatch.id))
+        })?;
+        // A run keeps its own tasks apart.
+        if let (None, Some(own), None) = (&rival, own_tasks, &dispatch.grant.run) {
+            rival = self.rival_task(tree, scope, own)?;
+        }
+        rival.map_or(Ok(()), |refusal| Err(refusal.into()))
+    }
+
+    /// The refusal of `scope`, if it overlaps the claim of a live agent that is not `excused`.
+    pub(crate) fn rival_agent(
+        &self,
+        tree: &Path,
+        scope: &Scope,
+        mut excused: impl FnMut(&Dispatch) -> Result<bool>,
+    ) -> Result<Option<Refusal>> {
+        for other in self.project.ledger()?.holders_near(scope)? {
+            let Some(claim) = claim_of(&other).filter(|_| other.grant.tree == tree) else {
+                continue;
+            };
+            let Some((entry, _)) = overlap_in(tree, scope, &claim.scope) else { continue };
+            if has_ended_its_turn(&other) {
+                // No hook reported this stop. Once it is recorded, a resumed child claims again.
+                self.stop(&other, "ended with its turn")?;
+            } else if self.project.ledger()?.is_at_work(&other) && !excused(&other)? {
+                return Ok(Some(claim.refusal(entry)));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The refusal of `scope`, if it overlaps a started task other than those in `own`.
+    pub(crate) fn rival_task(
+        &self,
+        tree: &Path,
+        scope: &Scope,
+        own: &[TaskRef],
+    ) -> Result<Option<Refusal>> {
+        let mut others = self.tasks(tree)?.into_iter().filter(|claim| !is_for(claim, own));
+        Ok(others.find_map(|it| Some(it.refusal(overlap_in(tree, scope, &it.scope)?.0))))
+    }
+
+    /// The claims of the tasks that are started in `tree`.
+    pub fn tasks(&self, tree: &Path) -> Result<Vec<Claim>> {
+        let started = self.project.in_tree(tree, crate::tasks::guards)?;
+        let claims = started.into_iter().map(|attempt| {
+            let session = match attempt.holder {
+                Holder::Agent(session) | Holder::Dispatcher(session) => Some(session),
+                Holder::Terminal => None,
+            };
+            Claim { scope: attempt.scope, by: Claimant::Task(attempt.task, session) }
+        });
+        Ok(claims.collect())
+    }
+
+    /// Records that a child no longer holds its job. It may be resumed.
+    pub(crate) fn stop(&self, seen: &Dispatch, how: &str) -> Result<()> {
+        if seen.holds() { self.stop_if(seen, Dispatch::holds, how) } else { Ok(()) }
+    }
+
+    /// `is_due` is asked under the lock, since the child may have started or stopped meanwhile.
+    pub(crate) fn stop_if(
+        &self,
+        seen: &Dispatch,
+        is_due: impl Fn(&Dispatch) -> bool,
+        how: &str,
+    ) -> Result<()> {
+        let ledger = self.project.ledger()?;
+        ledger.transaction(|| {
+            let mut dispatch = stored(self.project, seen.id)?;
+            if is_due(&dispatch) {
+                dispatch.enter(State::Stopped);
+                ledger.save_dispatch(&mut dispatch)?;
+                let (actor, tree) = (dispatch.actor(), &dispatch.grant.tree);
+                ledger.log(&[Decision::new(
+                    actor,
+                    tree,
+                    Action::Lifecycle,
+                    how,
+                    Outcome::Allowed,
+                )])?;
+            }
+            Ok(())
+        })
+    }
+
+    /// Takes the jobs of these dispatches and their descendants away for good, and gives those that
+    /// held one.
+    pub fn release(&self, ids: &[DispatchId]) -> Result<Vec<Dispatch>> {
+        let (ledger, caller) = (self.project.ledger()?, self.project.caller()?);
+        ledger.transaction(|| {
+            let (mut ids, mut released) = (ids.to_vec(), Vec::new());
+            // A child is always numbered after its parent.
+            for mut dispatch in ledger.all_dispatches()? {
+                if ids.iter().any(|id| *id == dispatch.id || Some(*id) == dispatch.parent) {
+                    ids.push(dispatch.id);
+                    let held = dispatch.holds();
+                    dispatch.enter(State::Released);
+                    ledger.save_dispatch(&mut dispatch)?;
+                    let (subject, tree) =
+                        (format!("release {}", dispatch.actor()), self.project.root());
+                    ledger.log(&[Decision::command(caller.clone(), tree, &subject)])?;
+                    released.extend(held.then_some(dispatch));
+                }
+            }
+            Ok(released)
+        })
+    }
+
+    /// The claims that keep `agent` out: other sessions', and with `siblings` also those in its own
+    /// session that are not its ancestors'. No claim keeps a person out.
+    pub(super) fn against(&self, agent: &Agent, siblings: bool) -> Result<Holders> {
+        let mut holders = Holders::default();
+        let Some(session) = &agent.actor.session else { return Ok(holders) };
+        let is_own = |other: &Dispatch| {
+            agent.lineage.contains(&other.id)
+                || other.grant.task.as_ref().is_some_and(|task| agent.tasks.contains(task))
+        };
+        self.project.ledger()?.find_holder((!siblings).then_some(session), |other| {
+            holders
+                .agents
+                .extend((other.claim().is_some() && !is_own(other)).then(|| other.clone()));
+            false
+        })?;
+        holders.tasks = self.tasks(&agent.grant.tree)?;
+        holders.tasks.retain(|claim| {
+            matches!(&claim.by, Claimant::Task(_, Some(other)) if other != session)
+                && !is_for(claim, &agent.tasks)
+        });
+        holders.tree.clone_from(&agent.grant.tree);
+        Ok(holders)
+    }
+}
+
+/// The claims that keep one agent out, as they stood when they were read.
+#[derive(Default)]
+pub(super) struct Holders {
+    agents: Vec<Dispatch>,
+    tasks: Vec<Claim>,
+    /// The work tree of `tasks`.
+    tree: std::path::PathBuf,
+}
+
+impl Holders {
+    /// The claim that holds an absolute path.
+    pub(super) fn holder(&self, ledger: &Ledger, path: &Path) -> Option<Claim> {
+        let holds = |tree: &Path, scope: &Scope| {
+            let inside = path.strip_prefix(tree).ok().map(shepherd_policy::RepoPath::new);
+            matches!(inside, Some(Ok(path)) if scope.contains(&path))
+        };
+        let claims = |it: &&Dispatch| it.claim().is_some_and(|scope| holds(&it.grant.tree, scope));
+        let agent = self.agents.iter().filter(claims).find(|it| ledger.is_at_work(it));
+        let task = || self.tasks.iter().find(|claim| holds(&self.tree, &claim.scope)).cloned();
+        agent.and_then(claim_of).or_else(task)
+    }
+}
+
+fn claim_of(dispatch: &Dispatch) -> Option<Claim> {
+    Some(Claim { scope: dispatch.claim()?.clone(), by: Claimant::Agent(dispatch.actor()) })
+}
+
+fn is_for(claim: &Claim, tasks: &[TaskRef]) -> bool {
+    matches!(&claim.by, Claimant::Task(task, _) if tasks.contains(task))
+}
+
+/// Whether `rival` asked for the name that a started child already has. Its host refuses such a
+/// dispatch without telling the hook, so it would hold its claim for ever.
+fn is_failed_twin(rival: &Dispatch, child: &Dispatch) -> bool {
+    shepherd_hosts::adapter(child.session.harness).names_children()
+        && rival.state == State::Pending
+        && child.agent.is_some()
+        && child.name.is_some()
+        && rival.id != child.id
+        && (&rival.session, rival.parent, &rival.name)
+            == (&child.session, child.parent, &child.name)
+}
+
+/// A refusal of a dispatch, as it is put to a child that has lost its job and can do nothing about
+/// it.
+pub(crate) fn give_up(refusal: Refusal) -> Refusal {
+    refusal.with_subject("this call").with_remedy("Stop, and report this.")
+}

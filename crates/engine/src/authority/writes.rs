@@ -1,0 +1,90 @@
+//! Gathers the facts of an agent's writes, and puts each to the judge.
+
+use std::cell::OnceCell;
+use std::path::Path;
+
+use anyhow::Result;
+use shepherd_dups::Writer;
+use shepherd_policy::judge::{self, Claim, WriteFacts};
+use shepherd_policy::{Policy, Refusable, Role, Scope};
+use shepherd_project::{Boundary, Project};
+
+use super::claims::Holders;
+use super::{Agent, Claims};
+
+/// One agent's writes, judged by its authority and others' claims as they are now. Make a new one
+/// when time has passed.
+pub(crate) struct Writes {
+    agent: Agent,
+    /// None for an agent with no scope.
+    boundary: Option<Boundary>,
+    holders: OnceCell<Holders>,
+}
+
+impl Writes {
+    pub(crate) fn new(project: &Project, agent: Agent) -> Result<Self> {
+        let scope = agent.authority.scope().ok().flatten();
+        let boundary = scope.map(|scope| agent.boundary(project, scope)).transpose()?;
+        Ok(Self { agent, boundary, holders: OnceCell::new() })
+    }
+
+    /// Judges a write to an absolute path, spelled as for [`Boundary::place`].
+    pub(crate) fn check(&self, project: &Project, policy: &Policy, path: &Path) -> Refusable<()> {
+        let shown = self.agent.shown(path);
+        let own_copy = self.boundary.as_ref().and_then(|boundary| boundary.own_copy(path));
+        let claim = self.claim_on(project, path)?;
+        let facts = WriteFacts {
+            path: &shown,
+            place: self.boundary.as_ref().map(|boundary| boundary.place(path)),
+            own_copy: own_copy.as_deref(),
+            claim: claim.as_ref(),
+        };
+        let verdict = judge::write(policy, &self.agent.authority, &facts);
+        Ok(verdict.about("").map_err(|refusal| refusal.of_write(&shown))?)
+    }
+
+    /// The agent as the duplicate gate sees it, if it has a coder's authority.
+    pub(crate) fn coder(&self) -> Option<Writer<'_>> {
+        let Agent { actor, authority, grant, .. } = &self.agent;
+        let scope = authority.scope().ok()?.filter(|_| actor.role == Some(Role::Coder))?;
+        Some(Writer { actor, scope, justified: grant.justify_new.is_some() })
+    }
+
+    fn claim_on(&self, project: &Project, path: &Path) -> Result<Option<Claim>> {
+        let grant = &self.agent.grant;
+        let own_claim = grant.scope.as_ref().filter(|_| !grant.explores);
+        // An agent's own claim was compared with all the others when it got it.
+        if own_claim.is_some_and(|own| !may_be_claimed_twice(own, &self.agent.shown(path))) {
+            return Ok(None);
+        }
+        let holders = match self.holders.get() {
+            Some(holders) => holders,
+            None => {
+                let read = Claims::of(project).against(&self.agent, own_claim.is_some())?;
+                self.holders.get_or_init(|| read)
+            }
+        };
+        Ok(holders.holder(project.ledger()?, path))
+    }
+}
+
+/// When claims are compared, a missing path with an extension is taken for a file. If it is then
+/// made as a folder, as `packages/chart.js` may be, another claim's wildcard can reach into it. The
+/// claim that spells the folder out keeps it.
+fn may_be_claimed_twice(own: &Scope, path: &str) -> bool {
+    let mut folders = Path::new(path).ancestors().skip(1);
+    let is_spelled = |folder: &Path| own.spelled_paths().any(|it| Path::new(it) == folder);
+    folders.clone().any(|folder| folder.extension().is_some()) && !folders.any(is_spelled)
+}
+
+impl Agent {
+    /// `scope`, set in the agent's work tree.
+    pub(crate) fn boundary(&self, project: &Project, scope: &Scope) -> Result<Boundary> {
+        let boundary =
+            project.in_tree(&self.grant.tree, |tree| Boundary::new(tree, scope.clone()))?;
+        Ok(match &self.actor.session {
+            Some(session) if self.authority.is_main => boundary.for_main_agent(session.harness),
+            _ => boundary,
+        })
+    }
+}

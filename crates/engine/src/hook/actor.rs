@@ -1,0 +1,40 @@
+//! Who is making a call.
+
+use anyhow::Result;
+use shepherd_hosts::Child;
+use shepherd_policy::judge::{Authority, Limit};
+use shepherd_policy::{Role, Scope, Target};
+
+use crate::authority::Agent;
+use crate::hook::Hook;
+use crate::hook::tie::Origin;
+
+impl Hook<'_> {
+    /// The agent that the event concerns. A child that acts is thereby seen to be at work.
+    pub(crate) fn agent(&self) -> Result<Agent> {
+        let Some(child) = &self.event.child else {
+            return Agent::main(self.project, &self.event.session);
+        };
+        match self.origin(child)? {
+            Origin::Tied(mut dispatch) => match self.take_job(&mut dispatch)? {
+                None => Agent::child(self.project, &dispatch)?.still_entitled(self.project),
+                refusal => Ok(Agent::child(self.project, &dispatch)?.unless(refusal)),
+            },
+            Origin::Untied { may_be_bounded } => self.untied(child, may_be_bounded),
+        }
+    }
+
+    /// A child that no dispatch is known for is free only if nothing could have bounded it.
+    fn untied(&self, child: &Child, may_be_bounded: bool) -> Result<Agent> {
+        let mut agent = Agent::main(self.project, &self.event.session)?;
+        (agent.actor.agent, agent.authority.is_main) = (Some(child.id.clone()), false);
+        if agent.authority.is_free() && child.target == Target::Foreign && !may_be_bounded {
+            return Ok(agent);
+        }
+        let role = if let Target::Role(role) = child.target { role } else { Role::Coder };
+        let authority = Authority::of_role(role, Limit::Scope(Scope::default()));
+        agent.authority = Authority { is_main: false, ..authority };
+        (agent.actor.role, agent.actor.task) = (None, None);
+        Ok(agent.unless(self.policy.identity(role, false).about("this call").err()))
+    }
+}

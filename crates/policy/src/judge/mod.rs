@@ -1,0 +1,22 @@
+//! The judge: whether an agent may write a path, run a command or dispatch another agent.
+//!
+//! Every function here is pure. Its caller gathers the facts, and gives the actor's [`Authority`] as
+//! it stands at that moment. Edits, patches, a command's changes, checks, `held apply` and
+//! `guard eval` all ask here, so they cannot disagree.
+
+mod authority;
+mod claim;
+mod command;
+mod dispatch;
+mod write;
+
+pub use self::authority::{Authority, Limit};
+pub use self::claim::{Claim, Claimant};
+pub use self::command::{
+    CommandFacts, GitReach, GitWrite, OwnCall, Passage, command, git_write, own_call, passage,
+    runs_only, tool,
+};
+pub use self::dispatch::{
+    ChildScope, Giver, ScopeRequest, child_scope, dispatch, within, workflow,
+};
+pub use self::write::{Place, Seal, WriteFacts, write};

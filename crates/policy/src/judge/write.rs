@@ -1,0 +1,102 @@
+//! May this agent write this path now?
+
+use std::path::Path;
+
+use super::{Authority, Claim, Limit};
+use crate::{Policy, Refusal, Rule, Scope, Verdict};
+
+/// Where a path stands for an agent with a scope.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Place {
+    /// In the work tree and the scope.
+    InScope,
+    /// In the work tree, but not the scope.
+    OutOfScope,
+    /// Matched by `[guard] protect`, and not named exactly by the scope.
+    Protected,
+    /// Beyond any scope.
+    Sealed(Seal),
+    /// The temp folder, or the main agent's plans and memory.
+    Scratch,
+    /// Anywhere else.
+    Outside,
+}
+
+/// Why a path is beyond any scope.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display)]
+pub enum Seal {
+    /// It is git's own.
+    #[strum(to_string = "git's own files")]
+    Git,
+    /// It is in another work tree of the repository.
+    #[strum(to_string = "another work tree")]
+    OtherTree,
+    /// It is Shepherd's state.
+    #[strum(to_string = "Shepherd's state")]
+    State,
+    /// It is Shepherd's config.
+    #[strum(to_string = "Shepherd's config")]
+    Config,
+    /// It says which hooks a host runs.
+    #[strum(to_string = "a host's hook settings")]
+    HookSettings,
+    /// It is the `shepherd` program.
+    #[strum(to_string = "the `shepherd` program")]
+    Binary,
+}
+
+/// What is known of one write.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct WriteFacts<'a> {
+    /// The path, as a refusal gives it.
+    pub path: &'a str,
+    /// Where it stands. Only a free agent's write can be allowed without this.
+    pub place: Option<Place>,
+    /// For a path in another work tree, the same path in the agent's own.
+    pub own_copy: Option<&'a Path>,
+    /// A claim that holds the path, and that the agent must keep out of.
+    pub claim: Option<&'a Claim>,
+}
+
+/// Judges a write, whichever tool makes it.
+pub fn write(policy: &Policy, authority: &Authority, facts: &WriteFacts<'_>) -> Verdict {
+    let own_limit = match &authority.limit {
+        Limit::Free => Verdict::Allow,
+        Limit::Scope(scope) => within_scope(policy, authority, scope, facts),
+        Limit::Blocked(refusal) => refusal.clone().into(),
+    };
+    own_limit
+        .and_then(|| facts.claim.map_or(Verdict::Allow, |claim| claim.refusal(facts.path).into()))
+}
+
+fn within_scope(
+    policy: &Policy,
+    authority: &Authority,
+    scope: &Scope,
+    facts: &WriteFacts<'_>,
+) -> Verdict {
+    let (role, path) = (authority.role, facts.path);
+    match (facts.place, &authority.obstacle) {
+        (Some(Place::OutOfScope), Some(obstacle)) => obstacle.clone().into(),
+        (None, _) => policy.write(role, None),
+        _ if !policy.writes_files(role) => policy.write(role, None),
+        (Some(Place::InScope | Place::Scratch), _) => policy.write(role, Some(true)),
+        (Some(Place::OutOfScope | Place::Outside), _) => {
+            policy.write(role, Some(false)).with_detail(format!("yours is: {scope}"))
+        }
+        (Some(Place::Protected), _) => Refusal::new(
+            Rule::ProtectedPath,
+            path,
+            "`[guard] protect` covers it, and the scope does not name it exactly",
+            format!("Say in your reply that the job needs `{path}` spelled out in its scope."),
+        )
+        .into(),
+        (Some(Place::Sealed(seal)), _) => {
+            let remedy = match facts.own_copy {
+                Some(own) => format!("Write {} instead, in your own work tree.", own.display()),
+                None => "Say in your reply what should change, so that the user can do it.".into(),
+            };
+            Refusal::new(Rule::SealedPath, path, format!("no scope reaches {seal}"), remedy).into()
+        }
+    }
+}
