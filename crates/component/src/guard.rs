@@ -15,12 +15,18 @@ impl Guest for Component {
             Request::Normalized(request) => normalized(request),
             Request::Raw(request) => raw(request)?,
         };
-        Self::judge_text(request.to_string())
+        Ok(POLICY.with(|policy| policy.eval_parsed(&request)).into())
     }
 
     fn judge_text(text: String) -> Result<Verdict, String> {
         let verdict = POLICY.with(|policy| policy.eval(text.as_bytes()));
-        Ok(match verdict.map_err(|error| error.to_string())? {
+        verdict.map(Into::into).map_err(|error| error.to_string())
+    }
+}
+
+impl From<policy::Verdict> for Verdict {
+    fn from(verdict: policy::Verdict) -> Self {
+        match verdict {
             policy::Verdict::Allow => Verdict::Allow,
             policy::Verdict::Deny(policy::Denial {
                 predicate, rule, halt_code, reason, ..
@@ -29,7 +35,7 @@ impl Guest for Component {
                 let missing = missing.into_iter().map(str::to_owned).collect();
                 Verdict::Unresolved(Unresolved { reason, missing })
             }
-        })
+        }
     }
 }
 
@@ -49,6 +55,9 @@ fn normalized(Normalized { predicate, action, role, context: facts }: Normalized
 }
 
 fn raw(Raw { tool_name, tool_input, role, dispatch }: Raw) -> Result<Value, String> {
+    if tool_input.as_ref().is_some_and(|input| input.len() > policy::MAX_REQUEST_BYTES) {
+        return Err(policy::RequestError::TooLarge.to_string());
+    }
     let input: Value = serde_json::from_str(tool_input.as_deref().unwrap_or("null"))
         .map_err(|error| format!("the tool's input is not JSON: {error}"))?;
     let dispatch = dispatch.map(record);

@@ -5,7 +5,8 @@ use std::path::Path;
 use shepherd_policy::{Harness, ModelHint, Role};
 
 use crate::content::{Compiled, ContentError, Library, Tree};
-use crate::{Event, Link, PayloadError, Reply, ShellPrefix};
+use crate::exchange::Vocabulary;
+use crate::{Event, Hook, Link, PayloadError, Reply, ShellPrefix};
 
 /// Stands for the model of whoever dispatches.
 pub const INHERIT: &str = "inherit";
@@ -18,8 +19,14 @@ pub struct Host {
     pub title: &'static str,
     /// Its payloads and replies.
     pub adapter: &'static dyn Adapter,
-    /// The tools that only read. Shepherd never judges a call of one.
+    /// Its tools, if an extension or plugin sends their calls to `shepherd dispatch`.
+    pub(crate) vocabulary: Option<&'static dyn Vocabulary>,
+    /// The entries of its `hooks` table that make it call the given program.
+    pub hooks: fn(&str) -> Vec<Hook>,
+    /// The tools that only read. A call of one is judged only if the config denies the tool.
     pub readers: &'static [&'static str],
+    /// Whether a tool that is no reader cannot write to a work tree either.
+    pub(crate) is_harmless: fn(&str) -> bool,
     /// The variable in which it tells a hook where the session began.
     pub project_variable: Option<&'static str>,
     /// Where it keeps its files.
@@ -41,7 +48,7 @@ pub struct Files {
     pub folder: &'static str,
     /// The files in that folder that say which hooks run. No scope reaches them.
     pub sealed_in_folder: &'static [&'static str],
-    /// Other files in a work tree that show the host to be in use.
+    /// The files and folders in a work tree that show the host to be in use.
     pub signs: &'static [&'static str],
     /// Its folder of user-level settings, relative to the user's home.
     pub home: &'static str,
@@ -66,9 +73,7 @@ pub struct Shell {
 
 /// How a host starts children.
 pub struct Children {
-    /// The tool that does it.
-    pub tool: &'static str,
-    /// The field of its input that names the agent to start.
+    /// The field of its dispatch tool that names the agent to start.
     pub(crate) role_field: &'static str,
     /// What stands before a role's name in that field.
     pub(crate) role_prefix: &'static str,
@@ -87,6 +92,11 @@ pub(crate) struct ModelRules {
 }
 
 impl Host {
+    /// Whether a call of this tool could write to a work tree.
+    pub fn may_write(&self, tool: &str) -> bool {
+        !self.readers.contains(&tool) && !(self.is_harmless)(tool)
+    }
+
     /// Its whole tree: a plugin, a project's files or a package's content.
     pub fn compile(&self, library: &Library) -> Result<Tree, ContentError> {
         Ok(Tree::new(self.harness, (self.package)(self, library)?))
@@ -123,7 +133,7 @@ impl Children {
 
 /// Reads one host's payloads, and writes its replies.
 pub trait Adapter: Sync {
-    /// Reads one payload. Gives nothing for an event that needs no decision, such as a read.
+    /// Reads one payload. Gives nothing for an event that needs no decision.
     fn event(&self, payload: &[u8]) -> Result<Option<Event>, PayloadError>;
 
     /// What to print in answer. `event` is none when the payload could not be read.

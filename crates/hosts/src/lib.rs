@@ -1,4 +1,5 @@
-//! All that is particular to a host. There is no policy here, and no I/O.
+//! All that is particular to a host. There is no policy here, and no I/O. A host is a program that
+//! runs agents; flags, JSON and the type `Harness` call the same thing a harness.
 //!
 //! `known` has one module for each host, which fills in a [`Host`]. The rest is what they share:
 //! one [`Event`] for every payload and a [`Reply`] back, the `content` that they are given, and the
@@ -8,8 +9,9 @@ pub mod content;
 mod diff;
 mod event;
 pub mod exchange;
+mod hooks;
 mod host;
-mod known;
+pub mod known;
 pub mod models;
 mod patch;
 mod payload;
@@ -20,8 +22,9 @@ pub use diff::diff_paths;
 pub use event::{
     Call, Change, Child, Edit, Event, Kind, Launch, Link, Replacement, Tool, Untraceable,
 };
+pub use hooks::Hook;
 pub use host::{Adapter, Children, Files, Host, INHERIT, Shell};
-pub use known::{DEFAULT_HOST, UNGUARDED_TARGETS, adapter, host, program_in, setting_for};
+pub use known::{DEFAULT_HOST, UNGUARDED_TARGETS, adapter, host, vocabulary};
 pub use patch::{PatchError, parse_patch};
 pub use payload::{MAX_PAYLOAD_BYTES, PayloadError};
 pub use prefix::{PROJECT_VARIABLE, Script, ShellPrefix, Variables};

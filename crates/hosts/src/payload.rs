@@ -7,9 +7,9 @@ use std::collections::BTreeMap;
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
-use shepherd_policy::{Harness, Session, Target};
+use shepherd_policy::{Harness, Refusal, Session, Target};
 
-use crate::{Call, Child, Event, Kind, PatchError, Tool};
+use crate::{Call, Child, Event, Kind, PatchError, Tool, host};
 
 /// The longest payload that is read.
 pub const MAX_PAYLOAD_BYTES: usize = 100 << 20;
@@ -45,6 +45,9 @@ pub enum PayloadError {
     /// A patch cannot be read.
     #[error(transparent)]
     Patch(#[from] PatchError),
+    /// The call could do things that Shepherd would not see.
+    #[error("{0}")]
+    Unguarded(Refusal),
 }
 
 /// A JSON object whose values are not yet decoded.
@@ -106,10 +109,37 @@ impl<'a> Fields<'a> {
         self.raw(key).and_then(|raw| serde_json::from_str(raw).ok()).unwrap_or_default()
     }
 
-    /// The call in a `PreToolUse` payload.
-    pub(crate) fn call(&self, name: String, tool: Tool) -> Result<Kind, PayloadError> {
-        let input = kept_input(&tool, self.raw("tool_input").unwrap_or_default())?;
-        Ok(Kind::Call(Call { id: self.text("tool_use_id").unwrap_or_default(), name, tool, input }))
+    /// What `read` makes of each object in the list under `key`, if it can read them all.
+    pub(crate) fn list<T>(&self, key: &str, read: impl Fn(&Self) -> Option<T>) -> Option<Vec<T>> {
+        let raw = self.raw(key).filter(|raw| raw.len() <= MAX_TEXT_BYTES)?;
+        serde_json::from_str::<Vec<Self>>(raw).ok()?.iter().map(read).collect()
+    }
+
+    /// The kinds of event that Claude Code and Codex name alike. `read` says what a tool does.
+    pub(crate) fn common_kind(
+        &self,
+        event: &str,
+        read: fn(&str, &Self) -> Result<Tool, PayloadError>,
+    ) -> Result<Option<Kind>, PayloadError> {
+        Ok(Some(match event {
+            "PreToolUse" => {
+                let name = self.required("tool_name")?;
+                let tool = read(&name, self)?;
+                let input = kept_input(&tool, self.raw("tool_input").unwrap_or_default())?;
+                Kind::Call(Call {
+                    id: self.text("tool_use_id").unwrap_or_default(),
+                    name,
+                    tool,
+                    input,
+                })
+            }
+            "Stop" => Kind::Settled,
+            "SessionStart" => Kind::SessionStart,
+            "SessionEnd" => Kind::SessionEnd,
+            "SubagentStart" => Kind::ChildStart,
+            "SubagentStop" => Kind::ChildStop,
+            _ => return Ok(None),
+        }))
     }
 
     /// The fields that Claude Code and Codex name alike. `describe` gives a child's target and
@@ -119,21 +149,27 @@ impl<'a> Fields<'a> {
         harness: Harness,
         kind: Kind,
         describe: impl FnOnce(&str, &str) -> (Target, Option<String>),
-    ) -> Result<Event, PayloadError> {
-        // An id that cannot be read must not make a child look like the main agent.
-        let id = self.raw("agent_id").map(|_| self.required("agent_id")).transpose()?;
-        let child = id.map(|id| {
-            let agent_type = self.text("agent_type").unwrap_or_default();
-            let (target, record) = describe(&id, &agent_type);
-            Child { id, agent_type, target, link: None, record: record.map(Into::into) }
-        });
-        let session = Session { harness, id: self.required("session_id")? };
-        let cwd = self.text("cwd").unwrap_or_else(|| ".".to_owned()).into();
-        with_usable_paths(Event { session, child, cwd, kind })
+    ) -> Result<Option<Event>, PayloadError> {
+        let is_read =
+            matches!(&kind, Kind::Call(call) if host(harness).readers.contains(&&*call.name));
+        let read = || {
+            // An id that cannot be read must not make a child look like the main agent.
+            let id = self.raw("agent_id").map(|_| self.required("agent_id")).transpose()?;
+            let child = id.map(|id| {
+                let agent_type = self.text("agent_type").unwrap_or_default();
+                let (target, record) = describe(&id, &agent_type);
+                Child { id, agent_type, target, link: None, record: record.map(Into::into) }
+            });
+            let session = Session { harness, id: self.required("session_id")? };
+            let cwd = self.text("cwd").unwrap_or_else(|| ".".to_owned()).into();
+            with_usable_paths(Event { session, child, cwd, kind })
+        };
+        // Reading must go on working when a newer host has changed these fields.
+        if is_read { Ok(read().ok()) } else { read().map(Some) }
     }
 }
 
-/// Decodes all of the input of a tool whose reply may rewrite a part, and none of any other's.
+/// The decoded input of a command or a dispatch, which a reply may rewrite. Empty for other tools.
 pub(crate) fn kept_input(tool: &Tool, text: &str) -> Result<Map<String, Value>, PayloadError> {
     if !matches!(tool, Tool::Shell(_) | Tool::Dispatch(_)) {
         return Ok(Map::new());

@@ -2,10 +2,10 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::{Event, Kind, Tool};
+use crate::{Call, Event, Kind, Tool};
 
-/// What starts the first line of a command that is routed to the shell prefix. The ticket's id
-/// follows.
+/// What starts the first line of a command that is routed to the shell prefix. The id of its
+/// command ticket follows.
 pub const TICKET_MARK: &str = "# shepherd-ticket=";
 
 /// The answer to one event.
@@ -40,23 +40,39 @@ pub enum Reply {
 /// How a shell command reaches Shepherd.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Routing {
-    /// The id of its ticket.
+    /// The id of its command ticket.
     pub ticket: String,
     /// The `shepherd` program, or none if the host's shell prefix already leads there.
     pub program: Option<String>,
 }
 
-impl Routing {
-    /// The command with its ticket. Either form leaves the original where the host's own rules see
-    /// it.
-    pub(crate) fn command(&self, original: &str) -> String {
-        match &self.program {
-            None => format!("{TICKET_MARK}{}\n{original}", self.ticket),
+impl Reply {
+    /// The command to run in place of the agent's. It keeps the original on lines of its own, where
+    /// the user's permission rules still match it.
+    pub(crate) fn command(&self, call: &Call) -> Option<String> {
+        let (
+            Self::Route(routing) | Self::Ask { routing: Some(routing), .. },
+            Tool::Shell(original),
+        ) = (self, &call.tool)
+        else {
+            return None;
+        };
+        Some(match &routing.program {
+            None => format!("{TICKET_MARK}{}\n{original}", routing.ticket),
             Some(program) => {
                 let program = shlex::try_quote(program).unwrap_or_default();
-                format!("exec {program} exec --ticket {}\n{original}", self.ticket)
+                format!("exec {program} exec --ticket {}\n{original}", routing.ticket)
             }
-        }
+        })
+    }
+
+    /// The prompt to give a child in place of the agent's, if that is in the input's `field`.
+    pub(crate) fn prompt(&self, call: &Call, field: &str) -> Option<String> {
+        let (Self::Dispatch { brief, .. }, Tool::Dispatch(launch)) = (self, &call.tool) else {
+            return None;
+        };
+        let asked = launch.prompt.as_ref().filter(|_| call.input.contains_key(field))?;
+        Some(format!("{asked}\n\n{}", brief.as_ref()?))
     }
 }
 
@@ -86,23 +102,10 @@ pub(crate) fn context(event: Option<&Event>, text: &str) -> String {
 /// a brief.
 pub(crate) fn rewritten(event: Option<&Event>, reply: &Reply, prompt: &str) -> Option<Value> {
     let Kind::Call(call) = &event?.kind else { return None };
+    let model = if let Reply::Dispatch { model, .. } = reply { model.clone() } else { None };
+    let changes =
+        [("command", reply.command(call)), (prompt, reply.prompt(call, prompt)), ("model", model)];
     let mut input = call.input.clone();
-    match (reply, &call.tool) {
-        (
-            Reply::Route(routing) | Reply::Ask { routing: Some(routing), .. },
-            Tool::Shell(command),
-        ) => {
-            input.insert("command".to_owned(), routing.command(command).into());
-        }
-        (Reply::Dispatch { brief, model }, Tool::Dispatch(launch)) => {
-            if let (Some(asked), Some(brief), true) =
-                (&launch.prompt, brief, input.contains_key(prompt))
-            {
-                input.insert(prompt.to_owned(), format!("{asked}\n\n{brief}").into());
-            }
-            input.extend(model.as_deref().map(|model| ("model".to_owned(), model.into())));
-        }
-        _ => {}
-    }
+    input.extend(changes.into_iter().filter_map(|(key, text)| Some((key.into(), text?.into()))));
     (input != call.input).then_some(Value::Object(input))
 }

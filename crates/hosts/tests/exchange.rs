@@ -7,6 +7,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 use shepherd_hosts::exchange::{Envelope, Identity, Need, PathError, Tool, unmet_needs};
+use shepherd_hosts::{PayloadError, vocabulary};
 use shepherd_policy::{Capability, Harness, Role, Roles};
 
 fn tool(name: &str, input: &Value) -> Tool {
@@ -15,7 +16,16 @@ fn tool(name: &str, input: &Value) -> Tool {
 }
 
 fn written(path: &str) -> Result<PathBuf, PathError> {
-    tool("write", &json!({"path": path})).written_path(Path::new("/repo/sub")).map(Option::unwrap)
+    let write = tool("write", &json!({"path": path}));
+    vocabulary(Harness::Pi).written(&write, Path::new("/repo/sub")).map(|mut all| all.remove(0))
+}
+
+/// The subject of the refusal, if the call is refused.
+fn vet(name: &str, input: &Value) -> Result<(), String> {
+    match vocabulary(Harness::Pi).read(&tool(name, input), Path::new("/")) {
+        Err(PayloadError::Unguarded(refusal)) => Err(refusal.subject().to_owned()),
+        other => other.map(drop).map_err(|error| error.to_string()),
+    }
 }
 
 #[test]
@@ -66,12 +76,14 @@ fn paths_are_expanded_as_pi_does_or_refused() {
         let url = format!("file://{url}");
         assert_eq!(written(&url), Err(PathError::Unclear(url)));
     }
-    assert_eq!(tool("edit", &json!({})).written_path(Path::new("/")), Err(PathError::Missing));
+    let nameless = vocabulary(Harness::Pi).written(&tool("edit", &json!({})), Path::new("/"));
+    assert_eq!(nameless, Err(PathError::Missing));
 }
 
 #[test]
 fn only_listed_subagent_fields_and_actions_pass() {
-    let vet = |input| tool("subagent", &input).vet().map_err(|it| it.subject().to_owned());
+    assert!(vet("powershell", &json!({"command": "dir"})).is_err());
+    let vet = |input| vet("subagent", &input);
     let options = json!({"context": "fork", "acceptance": false, "gate": null});
     assert_eq!(vet(json!({"agent": "a", "output": false, "options": options})), Ok(()));
     assert_eq!(vet(json!({"action": "status", "id": "x", "view": "transcript"})), Ok(()));
@@ -88,7 +100,6 @@ fn only_listed_subagent_fields_and_actions_pass() {
     ] {
         assert_eq!(vet(input), Err(format!("the subagent {subject}")));
     }
-    assert!(tool("powershell", &json!({"command": "dir"})).vet().is_err());
 }
 
 #[test]

@@ -5,7 +5,7 @@ use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 
 use crate::{Role, TaskRef};
 
-/// A program that runs agents.
+/// A host: a program that runs agents. Flags and JSON call it a harness.
 #[derive(
     Debug,
     Clone,

@@ -104,6 +104,11 @@ pub struct LogConfig {
 }
 
 impl GuardConfig {
+    /// Whether `[guard.deny_tools]` denies the tool called `name` to any role.
+    pub fn ever_denies_tool(&self, name: &str) -> bool {
+        self.deny_tools.keys().any(|role| self.denies_tool(*role, name))
+    }
+
     /// Whether `[guard.deny_tools]` denies the tool called `name` to `role`.
     pub fn denies_tool(&self, role: Role, name: &str) -> bool {
         let denied = self.deny_tools.get(&role);

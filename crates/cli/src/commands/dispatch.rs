@@ -1,6 +1,7 @@
 //! Identity as JSON, for adapters.
 
 use anyhow::Result;
+use clap::ValueEnum;
 use shepherd_hosts::MAX_PAYLOAD_BYTES;
 use shepherd_hosts::exchange::Outcome;
 
@@ -18,7 +19,7 @@ pub(crate) enum Command {
     },
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
+#[derive(Clone, Copy, ValueEnum)]
 pub(crate) enum Operation {
     /// Open the main agent's session
     Bind,
@@ -33,15 +34,9 @@ pub(crate) enum Operation {
 }
 
 pub(crate) fn run(Command::Dispatch { operation, format: _ }: Command) -> Result<Exit> {
-    let operation = match operation {
-        Operation::Bind => "bind",
-        Operation::Resolve => "resolve",
-        Operation::Start => "start",
-        Operation::Resume => "resume",
-        Operation::Stop => "stop",
-    };
+    let operation = operation.to_possible_value().unwrap_or_default();
     let payload = read_stdin(MAX_PAYLOAD_BYTES)?;
-    let outcome = shepherd_engine::hook::exchange::answer(operation, &payload);
+    let outcome = shepherd_engine::hook::exchange::answer(operation.get_name(), &payload);
     let json = serde_json::to_string(&outcome)?;
     print(|out| writeln!(out, "{json}"))?;
     Ok(match outcome {

@@ -3,22 +3,21 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde::Serialize;
-use shepherd_hosts::content::Library;
-use shepherd_policy::{GIT_WRITING_LANE_COMMANDS, Harness};
-use shepherd_project::{Project, host_home};
+use shepherd_hosts::content::{Library, Tree};
+use shepherd_hosts::{DEFAULT_HOST, host};
+use shepherd_policy::Harness;
+use shepherd_project::Project;
 
-use crate::install::record::{Addition, Record};
-use crate::install::site::{Site, title};
+use crate::install::hosts::installer;
+use crate::install::record::Record;
+use crate::install::site::Site;
 use crate::install::wiring::Wiring;
-use crate::install::{doctor, files, generated, pi};
+use crate::install::{doctor, files, generated};
 
 pub(crate) const CONFIG: &str = include_str!("../../data/shepherd.toml");
 pub(crate) const IGNORED: &str = "state/\nlanes/\nshepherd.local.toml\n";
-
-pub(crate) const CODEX_TRUST_STEP: &str = "Start `codex` in this repository, trust the folder if \
-    it asks, then enter /hooks and trust Shepherd's hooks.";
 
 /// What `init` did.
 #[derive(Debug, Serialize)]
@@ -49,9 +48,12 @@ pub(crate) struct HostSetup {
     pub settings: Option<PathBuf>,
     /// What is left for the user to do.
     pub next: Vec<String>,
-    /// A rule that the user may add to Codex, so that the `lane` commands need no approval.
+    /// A rule that the user may add to the host, so that the `lane` commands need no approval.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub allow_rule: Option<String>,
+    /// Something that the user may do, for the text output.
+    #[serde(skip)]
+    pub tip: Option<String>,
 }
 
 /// Sets up the repository, and wires `chosen` or else the hosts in use. One host's fault does not
@@ -73,11 +75,12 @@ pub(crate) fn init(project: Project, chosen: &[Harness]) -> Result<Setup> {
     for harness in init.hosts(chosen) {
         let mut host = HostSetup {
             harness,
-            title: title(harness),
+            title: host(harness).title,
             wired: false,
             settings: None,
             next: Vec::new(),
             allow_rule: None,
+            tip: None,
         };
         match init.host(&library, &mut host) {
             Ok(()) => host.wired = true,
@@ -96,11 +99,6 @@ pub(crate) fn init(project: Project, chosen: &[Harness]) -> Result<Setup> {
     let path = doctor::path(&site);
     init.warnings.extend(path.fix.map(|fix| format!("{}. {fix}", path.summary)));
     Ok(Setup { root: site.main.clone(), config, hosts, warnings: init.warnings, errors })
-}
-
-fn codex_allow_rule() -> String {
-    let verbs = GIT_WRITING_LANE_COMMANDS;
-    format!(r#"prefix_rule(pattern = ["shepherd", "lane", {verbs:?}], decision = "allow")"#)
 }
 
 /// Writes what is missing of `.shepherd/`, and gives the config's path.
@@ -135,61 +133,50 @@ impl Init<'_> {
         }
         let found = &self.site.hosts_in_use() | &self.site.wired_hosts(&self.record);
         if found.is_empty() {
-            let warning = "found no host, so chose Claude Code; for another, run \
-                `shepherd init --harness codex` or `shepherd init --harness pi`";
-            self.warnings.push(warning.to_owned());
-            return BTreeSet::from([Harness::Claude]);
+            let others = Harness::ALL.iter().filter(|harness| **harness != DEFAULT_HOST);
+            let others: Vec<_> =
+                others.map(|it| format!("`shepherd init --harness {it}`")).collect();
+            let (chosen, others) = (host(DEFAULT_HOST).title, others.join(" or "));
+            self.warnings
+                .push(format!("found no host, so chose {chosen}; for another, run {others}"));
+            return BTreeSet::from([DEFAULT_HOST]);
         }
         found
     }
 
-    fn host(&mut self, library: &Library, host: &mut HostSetup) -> Result<()> {
-        let (site, harness) = (self.site, host.harness);
-        let Some(wiring) = Wiring::of(site, harness) else { return self.pi(host) };
-        let path = wiring.path();
-
+    fn host(&mut self, library: &Library, setup: &mut HostSetup) -> Result<()> {
+        let (site, harness) = (self.site, setup.harness);
+        let wiring = installer(harness).wiring(site);
         // Tried first, so that a file that does not parse leaves the whole host as it was.
-        let current = files::read(&path)?;
-        let changes = Some(wiring.add(current.as_deref())?) != current;
-        for root in site.content_roots(harness) {
-            self.content(library, harness, root)?;
+        let changes = wiring.as_ref().map(Wiring::is_outdated).transpose()?;
+        let tree = host(harness).project_files(library)?;
+        for root in site.content_roots(harness).into_iter().filter(|_| !tree.files().is_empty()) {
+            self.content(&tree, harness, root)?;
         }
-        self.record.add(site, &path, &wiring)?;
-        self.record.hosts.insert(harness);
-        if changes {
-            doctor::withdraw_proof(site, harness);
-        }
-
-        if !Site::tracked(&site.main, &path).is_empty() {
-            let warning = format!(
-                "git tracks {}, which now holds this machine's paths; do not commit that change",
-                wiring.name
-            );
-            self.warnings.push(warning);
-        }
-        if harness == Harness::Codex {
-            if !doctor::codex_trusts(site, &wiring) {
-                host.next.push(format!(
-                    "{CODEX_TRUST_STEP} Until then Codex skips them, and nothing is guarded."
+        if let Some(wiring) = wiring {
+            self.record.add(site, &wiring.path(), &wiring)?;
+            if !Site::tracked(&site.main, setup.settings.insert(wiring.path())).is_empty() {
+                self.warnings.push(format!(
+                    "git tracks {}, which now holds this machine's paths; do not commit that change",
+                    wiring.name
                 ));
             }
-            if !site.state.starts_with(&site.tree) {
-                host.next.push(site.codex_state_step());
-            }
-            host.allow_rule = Some(codex_allow_rule());
         }
-        host.settings = Some(path);
+        if changes == Some(true) {
+            doctor::withdraw_proof(site, harness);
+        }
+        installer(harness).finish(site, &mut self.record, setup)?;
+        self.record.hosts.insert(harness);
         Ok(())
     }
 
-    fn content(&mut self, library: &Library, harness: Harness, root: &Path) -> Result<()> {
-        let tree = shepherd_hosts::host(harness).project_files(library)?;
+    fn content(&mut self, tree: &Tree, harness: Harness, root: &Path) -> Result<()> {
         let last = self.record.manifest(self.site, root, harness).cloned();
-        let differences = generated::compare(root, &tree, last.as_ref());
+        let differences = generated::compare(root, tree, last.as_ref());
         for difference in &differences {
             self.record.note_folders(self.site, &root.join(&difference.path));
         }
-        generated::apply(root, &tree, &differences)?;
+        generated::apply(root, tree, &differences)?;
 
         // A file that was never ours must not become ours, or git would stop showing it.
         let mut manifest = tree.manifest();
@@ -205,52 +192,6 @@ impl Init<'_> {
             );
         }
         self.record.set_manifest(self.site, root, manifest);
-        Ok(())
-    }
-
-    fn pi(&mut self, host: &mut HostSetup) -> Result<()> {
-        let site = self.site;
-        let configured = site.project.config()?.model_targets.get(&Harness::Pi);
-        let missing = pi::THINKING
-            .into_iter()
-            .filter(|(hint, _)| configured.is_none_or(|targets| !targets.contains_key(hint)));
-        let missing: Vec<_> = missing.collect();
-        let [_, local] = site.project.config_files();
-        let default = if missing.is_empty() { None } else { pi::default_model(site)? };
-        match default {
-            None if missing.is_empty() => {}
-            Some(model) => {
-                let targets = missing
-                    .into_iter()
-                    .map(|(hint, thinking)| (hint, format!("{model}:{thinking}")));
-                self.record
-                    .add(site, &local, &pi::Targets(targets.collect()))
-                    .with_context(|| local.display().to_string())?;
-            }
-            None => {
-                let lines: String = missing
-                    .iter()
-                    .map(|(hint, thinking)| format!("\n{hint} = \"provider/model:{thinking}\""))
-                    .collect();
-                host.next.push(format!(
-                    "Pi has no default model. Choose one in Pi and run `shepherd init` again, or \
-                     add yours to {}:\n[model_targets.pi]{lines}",
-                    local.display()
-                ));
-            }
-        }
-        host.settings = Some(local).filter(|local| local.exists());
-        self.record.hosts.insert(Harness::Pi);
-
-        let installed = |package| {
-            host_home(Harness::Pi)
-                .is_some_and(|home| pi::has_package(&home, package).unwrap_or(false))
-        };
-        for package in
-            [pi::PROVIDER, pi::EXTENSION].into_iter().filter(|package| !installed(package))
-        {
-            host.next.push(pi::install_step(package));
-        }
         Ok(())
     }
 }

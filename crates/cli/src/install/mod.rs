@@ -2,15 +2,15 @@
 //!
 //! The user's files come first: nothing here overwrites text that Shepherd did not write.
 //! `wiring` and `block` add to a user's file, `generated` keeps whole files in line, and `record`
-//! remembers both for `uninstall`.
+//! remembers both for `uninstall`. `hosts` holds what differs from one host to the next.
 
 mod block;
 mod compile;
 mod doctor;
 mod files;
 mod generated;
+mod hosts;
 mod init;
-mod pi;
 mod record;
 mod settings;
 mod site;

@@ -95,21 +95,16 @@ impl Settings {
         Some(self.get("env")?.get(name)?.as_str()?.to_owned())
     }
 
-    pub(crate) fn set_env(&self, name: &str, value: &str) {
-        if self.env(name).as_deref() == Some(value) {
-            return;
-        }
-        let env = self.top.object_value_or_set("env");
-        let value = CstInputValue::String(value.to_owned());
-        match env.get(name) {
-            Some(property) => property.set_value(value),
-            None => drop(env.append(name, value)),
-        }
-    }
-
-    pub(crate) fn remove_env(&self, name: &str) {
-        if let Some(property) = self.top.object_value("env").and_then(|env| env.get(name)) {
-            property.remove();
+    /// Sets a variable of the `env` table or, with no `value`, removes it.
+    pub(crate) fn set_env(&self, name: &str, value: Option<&str>) {
+        match (self.top.object_value("env").and_then(|env| env.get(name)), value) {
+            (None, None) => {}
+            (Some(property), None) => property.remove(),
+            (Some(_), Some(_)) if self.env(name).as_deref() == value => {}
+            (Some(property), Some(value)) => property.set_value(value.into()),
+            (None, Some(value)) => {
+                drop(self.top.object_value_or_set("env").append(name, value.into()))
+            }
         }
     }
 

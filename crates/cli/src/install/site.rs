@@ -5,13 +5,14 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
+use shepherd_hosts::host;
 use shepherd_policy::Harness;
 use shepherd_project::layout::CONFIG;
 use shepherd_project::{Project, host_home, is_program, resolve};
 
 use crate::install::block::Block;
+use crate::install::hosts::installer;
 use crate::install::record::Record;
-use crate::install::wiring::Wiring;
 
 pub(crate) struct Site {
     pub(crate) project: Project,
@@ -58,29 +59,25 @@ impl Site {
         self.project.main_root().join(path)
     }
 
-    /// The work trees that need the agents and skills. In a linked one, Claude reads the main
-    /// tree's until it has a folder of its own, so making one would hide the user's.
+    /// The work trees that need the agents and skills.
     pub(crate) fn content_roots(&self, harness: Harness) -> Vec<&Path> {
-        let has = |folder| self.tree.join(".claude").join(folder).is_dir();
-        let falls_back = harness == Harness::Claude && !has("agents") && !has("skills");
-        if self.tree == self.main || falls_back {
+        if self.tree == self.main || installer(harness).reads_main_content(self) {
             vec![&self.main]
         } else {
             vec![&self.main, &self.tree]
         }
     }
 
-    /// Claude's settings files other than ours, the strongest first.
-    pub(crate) fn claude_shared_settings(&self) -> Vec<PathBuf> {
-        let folders = [Some(self.tree.join(".claude")), host_home(Harness::Claude)];
-        folders.into_iter().flatten().map(|folder| folder.join("settings.json")).collect()
+    /// The file `name` in the host's folder in this work tree, and then in the user's.
+    pub(crate) fn host_files(&self, harness: Harness, name: &str) -> impl Iterator<Item = PathBuf> {
+        let folders = [Some(self.tree.join(host(harness).files.folder)), host_home(harness)];
+        folders.into_iter().flatten().map(move |folder| folder.join(name))
     }
 
     /// The hosts that this user or this repository shows signs of.
     pub(crate) fn hosts_in_use(&self) -> BTreeSet<Harness> {
         let in_use = |harness: &Harness| {
-            self.tree.join(format!(".{harness}")).is_dir()
-                || (*harness == Harness::Claude && self.tree.join("CLAUDE.md").is_file())
+            host(*harness).files.signs.iter().any(|sign| self.tree.join(sign).exists())
                 || host_home(*harness).is_some_and(|home| home.is_dir())
                 || on_path(harness.as_str()).is_some()
         };
@@ -91,7 +88,7 @@ impl Site {
     pub(crate) fn wired_hosts(&self, record: &Record) -> BTreeSet<Harness> {
         let wired = |harness: &Harness| {
             record.hosts.contains(harness)
-                || Wiring::of(self, *harness).is_some_and(|wiring| wiring.is_present())
+                || installer(*harness).wiring(self).is_some_and(|wiring| wiring.is_present())
         };
         Harness::ALL.iter().copied().filter(wired).collect()
     }
@@ -107,7 +104,7 @@ impl Site {
     /// Keeps this machine's files out of git, without changing a file that others share.
     pub(crate) fn update_excludes(&self, record: &mut Record) -> Result<()> {
         let settings =
-            record.hosts.iter().filter_map(|harness| Some(Wiring::of(self, *harness)?.name));
+            record.hosts.iter().filter_map(|harness| Some(installer(*harness).wiring(self)?.name));
         // Git sees a file in a symlinked folder where it really is.
         let spellings = |path: &str| {
             let real = resolve(&self.main.join(path));
@@ -124,14 +121,6 @@ impl Site {
             record.add(self, &file, &block)
         }
     }
-
-    pub(crate) fn codex_state_step(&self) -> String {
-        format!(
-            "Let Codex's sandbox write Shepherd's state: in ~/.codex/config.toml, under \
-             [sandbox_workspace_write], add {} to writable_roots.",
-            toml::Value::from(self.state.to_string_lossy().as_ref())
-        )
-    }
 }
 
 /// The program that a shell would run for `name`.
@@ -139,13 +128,4 @@ pub(crate) fn on_path(name: &str) -> Option<PathBuf> {
     env::split_paths(&env::var_os("PATH")?)
         .map(|folder| folder.join(name))
         .find(|path| is_program(path))
-}
-
-/// A host's name, as its users know it.
-pub(crate) fn title(harness: Harness) -> &'static str {
-    match harness {
-        Harness::Claude => "Claude Code",
-        Harness::Codex => "Codex",
-        Harness::Pi => "Pi",
-    }
 }

@@ -7,15 +7,16 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde::Serialize;
 use shepherd_hosts::content::Library;
+use shepherd_hosts::host;
 use shepherd_policy::Harness;
 use shepherd_project::Project;
 use shepherd_project::ledger::{Ledger, Timestamp};
 
+use crate::install::hosts::installer;
 use crate::install::init::{CONFIG, IGNORED};
 use crate::install::record::Record;
-use crate::install::site::{Site, title};
-use crate::install::wiring::Wiring;
-use crate::install::{doctor, files, generated, pi};
+use crate::install::site::Site;
+use crate::install::{doctor, files, generated};
 
 /// What `uninstall` did.
 #[derive(Debug, Default, Serialize)]
@@ -46,7 +47,7 @@ pub(crate) fn uninstall(project: Project, chosen: &[Harness]) -> Result<Removal>
                 removal.kept.extend(edited);
             }
             Err(error) => {
-                let host = title(harness);
+                let host = host(harness).title;
                 removal.errors.push(format!(
                     "{host} is still wired: {error:#}. Fix that and run `shepherd uninstall` again."
                 ));
@@ -70,40 +71,25 @@ pub(crate) fn uninstall(project: Project, chosen: &[Harness]) -> Result<Removal>
             removal.kept.push(folder.to_owned());
         }
     }
-    if removal.hosts.contains(&Harness::Pi) && site.project.is_initialised() {
-        removal.warnings.push(format!(
-            "Pi's extension acts wherever there is a .shepherd folder; delete that, or run \
-             `pi remove` on the {} that `pi list` shows",
-            pi::EXTENSION
-        ));
+    if site.project.is_initialised() {
+        let warnings = removal.hosts.iter().filter_map(|it| installer(*it).extension_warning());
+        removal.warnings.extend(warnings);
     }
     Ok(removal)
 }
 
 /// Gives the generated files that stay because they were edited.
 fn unwire(site: &Site, record: &mut Record, harness: Harness) -> Result<Vec<PathBuf>> {
-    match Wiring::of(site, harness) {
-        Some(wiring) => {
-            for path in
-                record.edited(site, wiring.name).chain([wiring.path()]).collect::<BTreeSet<_>>()
-            {
-                record.subtract(site, &path, &wiring)?;
-            }
-        }
-        None => {
-            let [_, local] = site.project.config_files();
-            record.subtract(site, &local, &pi::Targets(Vec::new()))?;
-        }
+    if let Some(wiring) = installer(harness).wiring(site) {
+        let paths: BTreeSet<_> = record.edited(site, wiring.name).chain([wiring.path()]).collect();
+        paths.iter().try_for_each(|path| record.subtract(site, path, &wiring))?;
     }
+    installer(harness).undo(site, record)?;
     let mut manifests = record.take_manifests(site, harness);
+    // With no record, a file is known by being what this binary would write.
+    let current = host(harness).project_files(&Library::builtin()?)?.manifest();
     for root in site.content_roots(harness) {
-        // With no record, a file is known by being what this binary would write.
-        if !manifests.contains_key(root) {
-            manifests.insert(
-                root.to_owned(),
-                shepherd_hosts::host(harness).project_files(&Library::builtin()?)?.manifest(),
-            );
-        }
+        manifests.entry(root.to_owned()).or_insert_with(|| current.clone());
     }
     let mut edited = Vec::new();
     for (root, mut manifest) in manifests {

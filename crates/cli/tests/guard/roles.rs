@@ -208,6 +208,17 @@ fn a_tool_that_cannot_be_seen_into_is_logged_and_can_be_denied_by_role() {
 }
 
 #[test]
+fn a_reading_tool_can_be_denied_too_and_is_otherwise_not_logged() {
+    let repo = Repo::new();
+    let (critic, coder) = (repo.main().spawn("shepherd-critic", "Judge."), repo.main().coder("a"));
+    repo.write(CONFIG, "[guard.deny_tools]\ncritic = ['Read']\n");
+    critic.call("Read", json!({"file_path": "a"})).refused("tool-denied");
+    critic.call("Grep", json!({"pattern": "a"})).silent();
+    assert_eq!(repo.log("-n 1")[0]["subject"], "Read");
+    coder.call("Read", json!({"file_path": "a"})).silent();
+}
+
+#[test]
 fn a_coder_runs_reports_but_changes_no_state_however_it_spells_the_command() {
     let repo = Repo::new();
     let coder = repo.main().coder("a/**");

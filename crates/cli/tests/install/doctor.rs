@@ -252,6 +252,13 @@ fn pi_needs_its_packages_and_models() {
 }
 
 #[test]
+fn it_says_that_pis_reading_tools_cannot_be_denied() {
+    let sandbox = wired("pi");
+    sandbox.write(".shepherd/shepherd.toml", "[guard.deny_tools]\ncritic = ['gr*']\n");
+    Diagnosis::of(&sandbox).has("tools", "warn", "`grep`");
+}
+
+#[test]
 fn it_names_the_shell_mode_that_exec_uses() {
     let sandbox = wired("claude");
     for config in ["", "[shell]\nmode = 'audited'\n"] {

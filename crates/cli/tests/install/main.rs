@@ -5,6 +5,7 @@ mod compile;
 mod completions;
 mod docs;
 mod doctor;
+mod host_names;
 mod init;
 mod models;
 mod packaging;

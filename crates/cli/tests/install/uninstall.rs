@@ -6,7 +6,7 @@ use std::os::unix::fs::symlink;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
-use shepherd_hosts::setting_for;
+use shepherd_hosts::known::claude::prefix::setting_for;
 
 use crate::{CLAUDE, CODEX, binary, sandbox, shepherd, snapshot};
 

@@ -37,7 +37,8 @@ impl Hook<'_> {
             }
             Tool::Opaque => {}
         }
-        let effect = Effect { unknown: matches!(call.tool, Tool::Opaque), ..Effect::default() };
+        let unknown = call.tool == Tool::Opaque && self.host().may_write(&call.name);
+        let effect = Effect { unknown, ..Effect::default() };
         let entry = agent.did(Action::Tool, &call.name, Outcome::Allowed).with_effect(effect);
         Ok(Ruling { reply: Reply::Silent, log: vec![entry] })
     }

@@ -1,12 +1,13 @@
-//! `shepherd dispatch`: the hook's decisions, as answers that an adapter can hold to its requests.
+//! `shepherd dispatch`: the hook's decisions, for a host that asks through an extension. Each
+//! answer repeats who asked and what, so that the extension can check it against its request.
 
 mod children;
 mod resolve;
 
-use anyhow::{Context, Result};
+use anyhow::Context;
 use shepherd_hosts::exchange::{Answer, Identity, Operation, Outcome, Place, Request, Response};
-use shepherd_hosts::{Event, Kind, MAX_PAYLOAD_BYTES, Reply, adapter};
-use shepherd_policy::{Harness, Refusable, Refusal, Rule, Session, ensure};
+use shepherd_hosts::{Event, INHERIT, Kind, MAX_PAYLOAD_BYTES, PayloadError, Reply};
+use shepherd_policy::{Refusable, Refusal, Rule, Session, ensure};
 use shepherd_project::ledger::Dispatch;
 
 use crate::hook::{Hook, fault, locate};
@@ -34,7 +35,7 @@ fn try_answer(operation: &str, payload: &[u8]) -> Refusable<Outcome> {
 
     let session = Session { harness: request.actor.harness, id: request.actor.session.clone() };
     let uneventful = Event { session, child: None, cwd: request.cwd.clone(), kind: Kind::Settled };
-    let exchange = Exchange { request: &request, payload, hook: Hook::new(&project, &uneventful) };
+    let exchange = Exchange { request: &request, hook: Hook::new(&project, &uneventful) };
     match &request.operation {
         Operation::Bind(bind) => exchange.bind(Answer::Bind(bind.clone())),
         Operation::Resolve(tool) => exchange.resolve(tool),
@@ -46,29 +47,31 @@ fn try_answer(operation: &str, payload: &[u8]) -> Refusable<Outcome> {
 
 struct Exchange<'a> {
     request: &'a Request,
-    payload: &'a [u8],
-    /// Knows the project and the session, but no event of the agent's.
+    /// For the ledger and the policy only: its event is a placeholder that names the session.
     hook: Hook<'a>,
 }
 
 impl Exchange<'_> {
     fn bind(&self, answer: Answer) -> Refusable<Outcome> {
         if self.request.actor.agent.is_some() {
-            return Err(no_ticket("it shows no ticket").into());
+            return Err(no_child_ticket("it shows no ticket").into());
         }
         let context = context(Hook::new(self.hook.project, &self.event()?).decide());
         Ok(answered(Response { context, ..self.response(None, answer) }))
     }
 
-    fn event(&self) -> Result<Event> {
-        adapter(Harness::Pi).event(self.payload)?.context("the request is no event")
+    fn event(&self) -> Refusable<Event> {
+        match self.request.event() {
+            Err(PayloadError::Unguarded(refusal)) => Err(refusal.into()),
+            read => Ok(read?.context("the request is no event")?),
+        }
     }
 
     /// The dispatch of whoever asks; none for the main agent.
     fn asker(&self) -> Refusable<Option<Dispatch>> {
         let Some(agent) = &self.request.actor.agent else { return Ok(None) };
         let dispatch = self.hook.ledger()?.dispatch_of_agent(&self.hook.event.session, agent)?;
-        Ok(Some(dispatch.ok_or_else(|| no_ticket("it has not started with a ticket"))?))
+        Ok(Some(dispatch.ok_or_else(|| no_child_ticket("it has not started with a ticket"))?))
     }
 
     fn response(&self, asker: Option<&Dispatch>, operation: Answer) -> Response {
@@ -100,10 +103,10 @@ fn place(dispatch: &Dispatch) -> Place {
 
 /// A role's agent file names no usable model, so even inheriting has to be asked for.
 fn model(dispatch: &Dispatch) -> Option<String> {
-    dispatch.grant.model.clone().or(dispatch.grant.role.map(|_| "inherit".to_owned()))
+    dispatch.grant.model.clone().or(dispatch.grant.role.map(|_| INHERIT.to_owned()))
 }
 
-fn no_ticket(why: impl std::fmt::Display) -> Refusal {
+fn no_child_ticket(why: impl std::fmt::Display) -> Refusal {
     Refusal::new(
         Rule::MissingNativeDispatch,
         "this call",

@@ -74,6 +74,9 @@ impl<'a> Hook<'a> {
     }
 
     fn try_decide(&self) -> Result<Reply> {
+        if self.is_free_read() {
+            return Ok(Reply::Silent);
+        }
         // Tests need a real panic in the real binary.
         #[cfg(debug_assertions)]
         assert!(std::env::var_os("SHEPHERD_DEBUG_PANIC").is_none(), "SHEPHERD_DEBUG_PANIC is set");
@@ -88,6 +91,14 @@ impl<'a> Hook<'a> {
                 self.launched(call, agent.as_deref(), *running).map(|()| Reply::Silent)
             }
         }
+    }
+
+    /// Whether the call only reads, with a tool that the config denies to no role. Such a call
+    /// passes without the ledger being opened, even if the config is broken.
+    fn is_free_read(&self) -> bool {
+        let Kind::Call(call) = &self.event.kind else { return false };
+        self.host().readers.contains(&call.name.as_str())
+            && !self.project.config().is_ok_and(|config| config.guard.ever_denies_tool(&call.name))
     }
 
     fn host(&self) -> &'static shepherd_hosts::Host {

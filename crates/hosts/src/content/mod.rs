@@ -4,13 +4,10 @@
 
 mod compile;
 mod document;
-mod hooks;
 mod library;
 mod tree;
 
 pub(crate) use compile::{Agent, Compiled, Tools, markdown, quoted, tools};
 pub use document::{ContentError, Measure, measure};
-pub(crate) use hooks::hooks_file;
-pub use hooks::{Hook, hook_arguments, hooks};
 pub use library::Library;
 pub use tree::{Entry, File, MANIFEST_NAME, Manifest, Tree, sha256};

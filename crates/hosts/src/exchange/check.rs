@@ -60,8 +60,10 @@ pub fn check(request: &Request, response: &Response) -> Result<(), Mismatch> {
 
 fn resolution(request: &Request, tool: &Tool, answer: &Resolution) -> Result<(), Mismatch> {
     same("tool", &tool.name, &answer.tool)?;
-    let written = tool.written_path(&request.cwd).map_err(|_| Mismatch("paths"))?;
-    same("paths", Vec::from_iter(written), answer.paths.iter().map(Into::into).collect())?;
+    let written = crate::vocabulary(request.actor.harness)
+        .written(tool, &request.cwd)
+        .map_err(|_| Mismatch("paths"))?;
+    same("paths", written, answer.paths.iter().map(Into::into).collect())?;
     let Some(launch) = &answer.launch else { return Ok(()) };
     same("session", &request.actor.session, &launch.session)?;
     same("parent", &request.actor.agent, &launch.parent)

@@ -66,11 +66,6 @@ fn id(name: &'static str, text: &str) -> Result<String, IdentityError> {
     fits.then(|| text.to_owned()).ok_or(IdentityError::Id(name))
 }
 
-/// The name of the agent definition that carries `role`.
-pub fn carrier_of(role: Role) -> String {
-    format!("shepherd:{role}")
-}
-
 /// The role that a carrier stands for. A bare name, such as `worker`, is the host's own agent.
 fn role_of(carrier: &str) -> Option<Role> {
     Role::from_address(carrier).filter(|role| role.as_str() != carrier && !role.is_root_profile())

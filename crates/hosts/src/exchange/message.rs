@@ -73,7 +73,7 @@ pub struct Bind {
 /// The fields of `start`.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Start {
-    /// The child's ticket.
+    /// The child ticket.
     pub ticket: String,
     /// The agent definition that it runs.
     pub carrier: String,
@@ -81,7 +81,7 @@ pub struct Start {
     pub parent: Option<String>,
     /// The model that it was launched with.
     pub model: Option<String>,
-    /// In an answer, which of the child's lives this is.
+    /// In an answer, how often the child has been resumed.
     #[serde(default)]
     pub revision: u32,
 }
@@ -89,11 +89,11 @@ pub struct Start {
 /// The fields of `resume`.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Resume {
-    /// The child's ticket.
+    /// The child ticket.
     pub ticket: String,
     /// The child's id, if it is known.
     pub resumed: Option<String>,
-    /// In an answer, which of the child's lives begins.
+    /// In an answer, how often the child has been resumed, this time included.
     #[serde(default)]
     pub revision: u32,
 }
@@ -101,13 +101,14 @@ pub struct Resume {
 /// The fields of `stop`.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Stop {
-    /// The child's ticket.
+    /// The child ticket.
     pub ticket: String,
     /// The agent definition that it ran.
     pub carrier: String,
     /// The child's id. Without it, only a child that never started or has no process is stopped.
     pub child: Option<String>,
-    /// Which of its lives has ended, so that a late report cannot stop a resumed child.
+    /// How often it had been resumed, so that a late report cannot stop a child that was resumed
+    /// since.
     #[serde(default)]
     pub revision: u32,
 }
@@ -188,7 +189,7 @@ pub struct Ask {
 /// An allowed dispatch. The parent keeps it, and the child is handed a copy.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Launch {
-    /// An unguessable name that ties one child to the dispatch.
+    /// The child ticket: an unguessable id that ties one child to the dispatch.
     pub ticket: String,
     /// The agent definition to run.
     pub carrier: String,

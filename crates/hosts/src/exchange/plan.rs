@@ -28,20 +28,21 @@ pub struct Opening {
     pub launch: Option<Launch>,
 }
 
-/// What an adapter has stored about one life of a child.
+/// What an adapter has stored about a child, since it was started or last resumed.
 #[derive(Debug, Clone)]
 pub struct Child {
     /// Its dispatch.
     pub launch: Launch,
-    /// Which life it is.
+    /// How often it has been resumed.
     pub revision: u32,
-    /// The provider's id of that life.
+    /// The provider's id for this start or resumption.
     pub run: Option<String>,
     /// The child's id, once the binary has confirmed it.
     pub agent: Option<String>,
 }
 
-/// A completion row, which anyone may have forged. A crash leaves only the run.
+/// A provider's report that a child has ended. It is read from a file that anyone could have
+/// written. After a crash it names only the run.
 #[derive(Debug, Clone)]
 pub struct Report {
     /// The provider's run.

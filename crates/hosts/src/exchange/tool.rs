@@ -1,11 +1,14 @@
-//! A tool call in Pi's vocabulary, and the file that it would write.
+//! A tool call in its host's own words, and the event that a request stands for.
 
 use std::path::{Path, PathBuf};
 
-use percent_encoding::percent_decode_str;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
-use shepherd_policy::without_dots;
+use shepherd_policy::{Refusal, Rule, Session, Target};
+
+use crate::exchange::{Ask, Operation, Request, Resolution};
+use crate::payload::{kept_input, with_usable_paths};
+use crate::{Call, Child, Event, Kind, Link, PayloadError, Reply, host, vocabulary};
 
 /// A tool call.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -18,10 +21,10 @@ pub struct Tool {
     pub home: Option<PathBuf>,
 }
 
-/// Why the file that a call writes cannot be told.
+/// Why the files that a call writes cannot be told.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum PathError {
-    /// The input has no `path`.
+    /// The input has no path.
     #[error("the call names no file")]
     Missing,
     /// The path is a URL or starts with `~`, and might be read in more than one way.
@@ -29,43 +32,70 @@ pub enum PathError {
     Unclear(String),
 }
 
-impl Tool {
-    /// The absolute path that the call writes, if it is `write` or `edit`.
-    pub fn written_path(&self, cwd: &Path) -> Result<Option<PathBuf>, PathError> {
-        #[derive(Deserialize)]
-        struct Input {
-            path: String,
-        }
-        if !matches!(self.name.as_str(), "write" | "edit") {
-            return Ok(None);
-        }
-        let Input { path } =
-            serde_json::from_str(self.input.get()).map_err(|_| PathError::Missing)?;
-        let expanded = self.expand(&path).ok_or(PathError::Unclear(path))?;
-        Ok(Some(without_dots(&cwd.join(expanded))))
-    }
-
-    /// Pi changes a path in these ways, in this order, after extensions have seen it.
-    fn expand(&self, path: &str) -> Option<PathBuf> {
-        let is_odd_space = |c| {
-            matches!(c, '\u{a0}' | '\u{2000}'..='\u{200a}' | '\u{202f}' | '\u{205f}' | '\u{3000}')
-        };
-        let path = path.replace(is_odd_space, " ");
-        let path = path.strip_prefix('@').unwrap_or(&path);
-        if path == "~" || path.starts_with("~/") {
-            return Some(self.home.as_ref()?.join(path[1..].trim_start_matches('/')));
-        }
-        match path.strip_prefix("file://") {
-            Some(url) => url_path(url.strip_prefix("localhost").unwrap_or(url)),
-            None => Some(path.into()),
-        }
+impl From<PathError> for PayloadError {
+    fn from(error: PathError) -> Self {
+        let remedy = "Give the file's plain path.";
+        Self::Unguarded(Refusal::new(Rule::UnclearPath, "this call", error.to_string(), remedy))
     }
 }
 
-/// Decodes a file URL's path, unless a URL parser would drop or reinterpret part of it.
-fn url_path(url: &str) -> Option<PathBuf> {
-    let is_special = |c: char| matches!(c, '\\' | '?' | '#' | '|' | ':') || c.is_control();
-    let is_plain = url.starts_with('/') && !url.ends_with(' ') && !url.contains("//");
-    let decoded = percent_decode_str(url).decode_utf8().ok()?;
-    (is_plain && !url.contains(is_special)).then(|| decoded.as_ref().into())
+/// The tools of a host that asks through `shepherd dispatch`.
+pub trait Vocabulary: Sync {
+    /// The tool that starts and steers children, and the field of its input that holds the prompt.
+    fn dispatch_tool(&self) -> (&'static str, &'static str);
+
+    /// The absolute paths that the call writes.
+    fn written(&self, tool: &Tool, cwd: &Path) -> Result<Vec<PathBuf>, PathError>;
+
+    /// What the call does.
+    fn read(&self, tool: &Tool, cwd: &Path) -> Result<crate::Tool, PayloadError>;
+}
+
+impl Request {
+    /// What has happened to the agent that asks. None if the request is about another agent.
+    pub fn event(&self) -> Result<Option<Event>, PayloadError> {
+        let Self { actor, cwd, .. } = self;
+        let (kind, child_ticket) = match &self.operation {
+            Operation::Bind(_) => (Kind::SessionStart, None),
+            Operation::Resolve(asked) => {
+                let tool = vocabulary(actor.harness).read(asked, cwd)?;
+                let input = kept_input(&tool, asked.input.get())?;
+                let id = self.call.clone().unwrap_or_default();
+                (Kind::Call(Call { id, name: asked.name.clone(), tool, input }), None)
+            }
+            Operation::Start(start) => (Kind::ChildStart, Some(start.ticket.clone())),
+            Operation::Stop(stop) if stop.child.is_some() && stop.child == actor.agent => {
+                (Kind::ChildStop, None)
+            }
+            Operation::Resume(_) | Operation::Stop(_) => return Ok(None),
+        };
+        let address = |role| host(actor.harness).children.address(role);
+        let child = actor.agent.clone().map(|id| Child {
+            id,
+            agent_type: actor.role.map(address).unwrap_or_default(),
+            // Never `Foreign`: every child is given a ticket, so one without has no authority.
+            target: actor.role.map_or(Target::OffFlock, Target::Role),
+            link: Some(Link { call: child_ticket, ..Link::default() }),
+            record: None,
+        });
+        let session = Session { harness: actor.harness, id: actor.session.clone() };
+        with_usable_paths(Event { session, child, cwd: cwd.clone(), kind }).map(Some)
+    }
+
+    /// The terms that `reply` sets for this request's `call`, apart from the child to launch.
+    pub fn resolution(&self, call: &Call, reply: &Reply) -> Resolution {
+        let edits = if let crate::Tool::Edit(edits) = &call.tool { &edits[..] } else { &[] };
+        let ask = match reply.clone() {
+            Reply::Ask { question, refusal, .. } => Some(Ask { question, refusal }),
+            _ => None,
+        };
+        Resolution {
+            tool: call.name.clone(),
+            paths: edits.iter().map(|edit| edit.path.display().to_string()).collect(),
+            ask,
+            command: reply.command(call),
+            prompt: reply.prompt(call, vocabulary(self.actor.harness).dispatch_tool().1),
+            launch: None,
+        }
+    }
 }

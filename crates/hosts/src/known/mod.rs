@@ -1,12 +1,12 @@
 //! The hosts that Shepherd knows, one module each. No code outside this folder names one.
 
-mod claude;
+pub mod claude;
 mod codex;
 mod pi;
 
-pub use claude::prefix::{program_in, setting_for};
 use shepherd_policy::Harness;
 
+use crate::exchange::Vocabulary;
 use crate::{Adapter, Host};
 
 /// The host that is assumed when nothing shows which one is meant.
@@ -27,4 +27,10 @@ pub fn host(harness: Harness) -> &'static Host {
 /// The adapter of a host.
 pub fn adapter(harness: Harness) -> &'static dyn Adapter {
     host(harness).adapter
+}
+
+/// How to read the tool calls that a host sends to `shepherd dispatch`. One that has no extension
+/// of ours may still be put behind somebody's adapter, which must then use Pi's tools.
+pub fn vocabulary(harness: Harness) -> &'static dyn Vocabulary {
+    host(harness).vocabulary.unwrap_or(&pi::Pi)
 }

@@ -80,3 +80,10 @@ fn content_that_is_no_text_does_not_hide_its_path() {
         "{call:?}"
     );
 }
+
+#[test]
+fn a_read_passes_even_if_its_session_cannot_be_told() {
+    let call = |tool| read(Claude, &json!({"hook_event_name": "PreToolUse", "tool_name": tool}));
+    assert_eq!(call("Read"), Ok(None));
+    assert!(call("WebFetch").is_err());
+}

@@ -28,13 +28,20 @@ fn summary(event: &Event) -> String {
     event.child.iter().fold(what, |what, child| format!("{what} by {:?}", child.target))
 }
 
-/// `expected.txt` lists the payloads that need a decision. Any other must give no event.
+/// `expected.txt` lists the payloads that need a decision. Any other must give no event, or be a
+/// read.
 #[test]
 fn every_payload_means_what_the_list_says() {
     let mut found = String::new();
     for harness in [Claude, Codex] {
         for name in payloads(harness) {
             let Some(event) = event(harness, &name) else { continue };
+            if let Kind::Call(call) = &event.kind
+                && shepherd_hosts::host(harness).readers.contains(&call.name.as_str())
+            {
+                assert_eq!(call.tool, Tool::Opaque, "{name}");
+                continue;
+            }
             let payload = fixture(harness, &name);
             assert_eq!(
                 json!([event.session.id, event.cwd]),
@@ -118,4 +125,16 @@ fn a_brief_joins_a_prompt_but_never_an_encrypted_one() {
     assert_eq!(reply(Claude, "PreToolUse-Agent", &brief)["updatedInput"]["prompt"], joined);
     assert_eq!(reply(Codex, "PreToolUse-spawn_agent", &brief)["updatedInput"]["message"], joined);
     assert_eq!(reply(Codex, "PreToolUse-collaborationspawn_agent", &brief), Value::Null);
+}
+
+#[test]
+fn a_tool_may_write_unless_its_host_is_known_to_have_it_do_otherwise() {
+    for (harness, harmless, unknown) in [
+        (Claude, "Grep", "Skill"),
+        (Claude, "SendMessage", "mcp__demo__note"),
+        (Codex, "collaborationwait_agent", "mcp__demo__wait_agent"),
+    ] {
+        let host = shepherd_hosts::host(harness);
+        assert!(!host.may_write(harmless) && host.may_write(unknown), "{harmless} {unknown}");
+    }
 }

@@ -65,6 +65,11 @@ impl Policy {
         Ok(self.eval_value(&parse(request)?))
     }
 
+    /// [`Policy::eval`], for a request that is already a value.
+    pub fn eval_parsed(&self, request: &serde_json::Value) -> Verdict {
+        self.eval_value(&request.into())
+    }
+
     /// [`Policy::eval`], with each rule that was tried.
     pub fn explain(&self, request: &[u8]) -> Result<(Verdict, Vec<Step>), RequestError> {
         let request = parse(request)?;

@@ -1,5 +1,5 @@
 //! Commands that the hook has routed here: through a host's shell prefix, or by
-//! `exec --ticket`.
+//! `exec --ticket`. Every ticket here is a command ticket.
 
 use std::env;
 use std::ffi::OsString;
@@ -35,13 +35,11 @@ fn prefix(harness: Harness, script: Script, args: Vec<OsString>) -> Refusable<Ex
             if ticket.command.trim() != command.trim() {
                 let remedy = "Run it again. If this repeats, another hook is rewriting commands: \
                     tell the user.";
-                return Err(Refusal::new(
+                return refuse(
                     Rule::TicketMismatch,
-                    "the command",
                     "its ticket was issued for another command",
                     remedy,
-                )
-                .into());
+                );
             }
             return redeem(&project, &id, ticket, program, args);
         }
@@ -50,7 +48,7 @@ fn prefix(harness: Harness, script: Script, args: Vec<OsString>) -> Refusable<Ex
                 "it has no ticket from Shepherd's hook, and an agent with a scope is at work";
             let remedy = "Run it again. If this repeats, the hook is off or another hook is \
                 rewriting commands: the user can run `shepherd doctor` in a terminal.";
-            return Err(Refusal::new(Rule::TicketMissing, "the command", reason, remedy).into());
+            return refuse(Rule::TicketMissing, reason, remedy);
         }
         Script::Unreadable => {
             let reason = format!(
@@ -58,12 +56,16 @@ fn prefix(harness: Harness, script: Script, args: Vec<OsString>) -> Refusable<Ex
                 host(harness).title
             );
             let remedy = "Tell the user, who needs a Shepherd that knows this version of the host.";
-            return Err(Refusal::new(Rule::TicketUnreadable, "the command", reason, remedy).into());
+            return refuse(Rule::TicketUnreadable, reason, remedy);
         }
         Script::Unticketed | Script::Other => {}
     }
     Ok(Err(Command::new(&program).args(args).exec())
         .with_context(|| format!("cannot run {}", program.display()))?)
+}
+
+fn refuse<T>(rule: Rule, reason: impl Into<String>, remedy: &str) -> Refusable<T> {
+    Err(Refusal::new(rule, "the command", reason, remedy).into())
 }
 
 /// `shepherd exec --ticket ID`.
@@ -94,16 +96,11 @@ fn find_ticket(id: &str) -> Refusable<(Project, TicketId, Ticket)> {
     }
     let remedy = "Run the command itself again, from inside the project and with no ticket; the \
         hook adds a new one.";
-    Err(Refusal::new(
-        Rule::TicketUnknown,
-        "the command",
-        "its ticket is unknown or has been used",
-        remedy,
-    )
-    .into())
+    refuse(Rule::TicketUnknown, "its ticket is unknown or has been used", remedy)
 }
 
-/// With a damaged ledger the hook refuses bounded agents itself, and the repair needs the shell.
+/// Whether an agent with a scope is live in this host. A damaged ledger counts as no: the hook then
+/// refuses such agents itself, and the main agent needs the shell for the repair.
 fn has_bounded_agent(project: &Project, harness: Harness) -> bool {
     let found = project.find_live(None, |dispatch| {
         dispatch.session.harness == harness

@@ -34,19 +34,8 @@ fn write(out: &mut dyn Write, setup: &Setup) -> io::Result<()> {
         for step in &host.next {
             writeln!(out, "  {STRONG}To do:{STRONG:#} {}", step.replace('\n', "\n    "))?;
         }
-        if let Some(rule) = &host.allow_rule {
-            writeln!(
-                out,
-                "  Optional: so that a run's lane commands need no approval, add to \
-                 ~/.codex/rules/default.rules:"
-            )?;
-            writeln!(out, "    {rule}")?;
-        }
-        if host.harness == Harness::Claude {
-            writeln!(
-                out,
-                "  Try this prompt:\n    Have shepherd-coder add a test.\n    Scope: tests/**"
-            )?;
+        if let Some(tip) = &host.tip {
+            writeln!(out, "  {}", tip.replace('\n', "\n    "))?;
         }
     }
     writeln!(out)?;

@@ -31,7 +31,7 @@ pub(crate) struct Start {
     #[arg(long)]
     no_guard: bool,
     /// Accepted from Keel's command line; a task is guarded on every host
-    #[arg(long, hide = true, value_parser = super::views::TARGETS)]
+    #[arg(long, hide = true, value_parser = super::views::targets())]
     target: Option<String>,
     #[command(flatten)]
     format: Format,

@@ -3,14 +3,19 @@
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use shepherd_engine::tasks::{Event, ProjectRequest};
-use shepherd_policy::{Job, Refusable, Role, TaskRef};
+use shepherd_hosts::{DEFAULT_HOST, UNGUARDED_TARGETS};
+use shepherd_policy::{Harness, Job, Refusable, Role, TaskRef};
 use shepherd_project::Project;
 
 use super::{Repo, Which};
 use crate::commands::input::role;
 use crate::output::{Exit, FAINT, Format, STRONG, one_line, write_lines, write_warnings};
 
-pub(super) const TARGETS: [&str; 4] = ["claude", "codex", "pi", "opencode"];
+/// The hosts that Keel's `--target` flag takes.
+pub(super) fn targets() -> PossibleValuesParser {
+    let guarded = Harness::ALL.iter().map(|harness| harness.as_str());
+    PossibleValuesParser::new(guarded.chain(UNGUARDED_TARGETS.iter().copied()))
+}
 
 #[derive(clap::Args)]
 pub(crate) struct ContextArgs {
@@ -63,7 +68,7 @@ pub(crate) struct ProjectArgs {
     #[command(flatten)]
     repo: Repo,
     /// The host
-    #[arg(long, value_parser = TARGETS, default_value = "claude")]
+    #[arg(long, value_parser = targets(), default_value = DEFAULT_HOST.as_str())]
     target: String,
     /// The moment to project for
     #[arg(long, value_parser = event())]
@@ -123,7 +128,7 @@ pub(crate) struct CapabilitiesArgs {
     #[command(flatten)]
     repo: Repo,
     /// The host
-    #[arg(long, value_parser = TARGETS, default_value = "claude")]
+    #[arg(long, value_parser = targets(), default_value = DEFAULT_HOST.as_str())]
     target: String,
     #[command(flatten)]
     format: Format,

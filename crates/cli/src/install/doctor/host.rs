@@ -5,80 +5,67 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use shepherd_hosts::content::{Hook, Library, hooks};
+use serde_json::Value;
+use shepherd_hosts::content::Library;
 use shepherd_hosts::models::{Models, resolve};
+use shepherd_hosts::{Hook, host};
 use shepherd_policy::{Harness, Role};
+use shepherd_project::is_program;
 use shepherd_project::ledger::{Decision, Timestamp};
-use shepherd_project::{host_home, is_program};
 
-use super::{Check, Status, claude, codex, ledger, probe};
+use super::{Check, Status, ledger, probe};
+use crate::install::files;
 use crate::install::generated::{self, Drift};
+use crate::install::hosts::installer;
 use crate::install::record::Record;
 use crate::install::settings::{Handler, Settings};
-use crate::install::site::{Site, title};
+use crate::install::site::Site;
 use crate::install::wiring::{Wiring, command_line};
-use crate::install::{files, pi};
 
-type Checks = Vec<(&'static str, Check)>;
+/// Checks, each with its name.
+pub(crate) type Checks = Vec<(&'static str, Check)>;
 
 pub(super) fn checks(site: &Site, record: &Record, harness: Harness) -> Checks {
-    let mut checks = match Wiring::of(site, harness) {
-        Some(wiring) => wired(site, &wiring, harness),
-        None => {
-            vec![("packages", Check::or_unreadable(pi_packages(site))), ("probe", probe::pi(site))]
-        }
-    };
-    if harness != Harness::Pi {
-        checks.push(("agents", Check::or_unreadable(agents(site, record, harness))));
-    }
+    let mut checks = installer(harness).checks(site);
+    let agents = agents(site, record, harness).transpose();
+    checks.extend(agents.map(|check| ("agents", Check::or_unreadable(check))));
     checks.extend(models(site, harness).map(|check| ("models", check)));
     checks.push(("activity", activity(site, harness)));
     checks
 }
 
-pub(super) fn run_init(harness: Harness) -> &'static str {
-    match harness {
-        Harness::Claude => "Run `shepherd init --harness claude`.",
-        Harness::Codex => "Run `shepherd init --harness codex`.",
-        Harness::Pi => "Run `shepherd init --harness pi`.",
-    }
+pub(crate) fn run_init(harness: Harness) -> String {
+    format!("Run `shepherd init --harness {harness}`.")
 }
 
-fn wired(site: &Site, wiring: &Wiring, harness: Harness) -> Checks {
+/// Checks the hooks in a settings file, makes the host's `own` checks, and probes the hook with a
+/// `write` and a `read`, each a tool and its input. `own` is given the hooks' program if it is safe
+/// to run.
+pub(crate) fn hook_checks(
+    wiring: &Wiring,
+    write: (&str, Value),
+    read: (&str, Value),
+    own: impl FnOnce(&Settings, Option<&str>) -> Checks,
+) -> Checks {
+    let Wiring { site, harness, name } = *wiring;
     let settings = match Settings::read(&wiring.path()) {
         Ok(settings) => settings,
         Err(error) => return vec![("hooks", Check::or_unreadable(Err(error)))],
     };
     let installed = wiring.installed(&settings);
-    let guard = installed.iter().find(|handler| handler.event == "PreToolUse");
+    let guard = installed.iter().find(|handler| handler.event == Hook::GUARD);
     let program = guard.and_then(|guard| command_line(&guard.value).into_iter().next());
     let (Some(guard), Some(program)) = (guard, program) else {
-        return vec![(
-            "hooks",
-            Check::fail(
-                format_args!("{} does not run Shepherd before each tool", wiring.name),
-                run_init(harness),
-            ),
-        )];
+        let found = format!("{name} does not run Shepherd before each tool");
+        return vec![("hooks", Check::fail(found, run_init(harness)))];
     };
 
     let hooks = hook_entries(site, harness, &installed, &program);
-    let runnable = hooks.status != Status::Fail;
+    let runnable = (hooks.status != Status::Fail).then_some(&*program);
     let mut checks = vec![("hooks", hooks)];
-    if harness == Harness::Claude {
-        checks.extend(
-            runnable.then(|| ("prefix", claude::prefix(site, wiring, &settings, &program))),
-        );
-        checks.push(("switches", Check::or_unreadable(claude::switches(site, wiring))));
-    } else {
-        checks.push(("switches", Check::or_unreadable(codex::switches(site))));
-        checks
-            .push(("trust", Check::or_unreadable(codex::trust(site, &wiring.path(), &installed))));
-        if !site.state.starts_with(&site.tree) {
-            checks.push(("sandbox", Check::or_unreadable(codex::state_access(site))));
-        }
-    }
-    checks.extend(runnable.then(|| ("probe", probe::installed(site, harness, &guard.value))));
+    checks.extend(own(&settings, runnable));
+    let probe = |_| ("probe", probe::installed(site, harness, &guard.value, write, read));
+    checks.extend(runnable.map(probe));
     checks
 }
 
@@ -103,8 +90,8 @@ fn hook_entries(site: &Site, harness: Harness, installed: &[Handler], program: &
     }
 
     let (absent, wanted): (Vec<_>, Vec<_>) =
-        hooks(harness, program).into_iter().partition(|hook| {
-            hook.is_optional() && installed.iter().all(|handler| handler.event != hook.event)
+        (host(harness).hooks)(program).into_iter().partition(|hook| {
+            hook.is_optional && installed.iter().all(|handler| handler.event != hook.event)
         });
     let wrong = wanted.iter().filter(|hook| {
         let serving: Vec<_> =
@@ -129,8 +116,11 @@ fn hook_entries(site: &Site, harness: Harness, installed: &[Handler], program: &
     }
 }
 
-fn agents(site: &Site, record: &Record, harness: Harness) -> Result<Check> {
-    let tree = shepherd_hosts::host(harness).project_files(&Library::builtin()?)?;
+fn agents(site: &Site, record: &Record, harness: Harness) -> Result<Option<Check>> {
+    let tree = host(harness).project_files(&Library::builtin()?)?;
+    if tree.files().is_empty() {
+        return Ok(None);
+    }
     let root = site.content_roots(harness).pop().unwrap_or(&site.main);
     let differences = generated::compare(root, &tree, record.manifest(site, root, harness));
     let describe = |wanted: &dyn Fn(Drift) -> bool| {
@@ -140,28 +130,26 @@ fn agents(site: &Site, record: &Record, harness: Harness) -> Result<Check> {
         Some(format!("{} is {}{more}", first.path, first.drift))
     };
     if let Some(missing) = describe(&|drift| drift == Drift::Missing) {
-        return Ok(Check::fail(missing, run_init(harness)));
+        return Ok(Some(Check::fail(missing, run_init(harness))));
     }
     let ours: BTreeSet<_> = tree.files().iter().map(|file| root.join(&file.path)).collect();
     let folders: BTreeSet<_> =
-        [root, &site.tree].map(|root| root.join(format!(".{harness}/agents"))).into();
+        [root, &site.tree].map(|root| root.join(host(harness).files.folder).join("agents")).into();
     let mut others = folders
         .iter()
         .flat_map(|folder| definitions(folder, 3))
         .filter(|path| !ours.contains(path));
     if let Some((path, name)) = others.find_map(|path| role_name(&path).map(|name| (path, name))) {
-        return Ok(Check::warn(
-            format_args!("{} also defines `{name}`, and may shadow it", path.display()),
-            "Rename that agent.",
-        ));
+        let found = format!("{} also defines `{name}`, and may shadow it", path.display());
+        return Ok(Some(Check::warn(found, "Rename that agent.")));
     }
-    Ok(if let Some(stale) = describe(&|drift| !drift.is_conflict()) {
+    Ok(Some(if let Some(stale) = describe(&|drift| !drift.is_conflict()) {
         Check::warn(stale, run_init(harness))
     } else if let Some(kept) = describe(&Drift::is_conflict) {
         Check::warn(kept, "For Shepherd's own, delete it and run `shepherd init`.")
     } else {
         Check::ok("the roles and skills are current")
-    })
+    }))
 }
 
 /// The files in a folder of agents, down to `depth` levels.
@@ -186,27 +174,6 @@ fn role_name(path: &Path) -> Option<String> {
     .then(|| name.to_owned())
 }
 
-fn pi_packages(site: &Site) -> Result<Check> {
-    let for_user =
-        |package| host_home(Harness::Pi).map_or(Ok(false), |home| pi::has_package(&home, package));
-    let for_project = |package| pi::has_package(&site.tree.join(".pi"), package);
-    Ok(if !for_user(pi::EXTENSION)? && !for_project(pi::EXTENSION)? {
-        Check::fail("Pi does not have Shepherd's extension", pi::install_step(pi::EXTENSION))
-    } else if !for_user(pi::PROVIDER)? && !for_project(pi::PROVIDER)? {
-        Check::warn(
-            "Pi does not have pi-subagents; with no `subagent` tool, writing is blocked",
-            pi::install_step(pi::PROVIDER),
-        )
-    } else if !for_user(pi::EXTENSION)? {
-        Check::warn(
-            "Pi skips a project's own extension in a subfolder, or until it is trusted",
-            pi::install_step(pi::EXTENSION),
-        )
-    } else {
-        Check::ok("the extension and pi-subagents are installed")
-    })
-}
-
 fn models(site: &Site, harness: Harness) -> Option<Check> {
     let config = site.project.config().ok()?;
     let models = Models { hints: &config.models, targets: &config.model_targets };
@@ -229,8 +196,10 @@ pub(super) fn last_call(site: &Site, harness: Harness) -> Option<Timestamp> {
 /// Only this shows that the host really calls what the probe ran.
 fn activity(site: &Site, harness: Harness) -> Check {
     match last_call(site, harness) {
-        Some(at) => Check::ok(format_args!("{} last called the hook {}", title(harness), age(at))),
-        None => Check::ok(format_args!("the log has no call from {} yet", title(harness))),
+        Some(at) => {
+            Check::ok(format_args!("{} last called the hook {}", host(harness).title, age(at)))
+        }
+        None => Check::ok(format_args!("the log has no call from {} yet", host(harness).title)),
     }
 }
 

@@ -2,12 +2,10 @@
 //!
 //! No check depends on the config or the ledger being usable.
 
-mod claude;
-mod codex;
 mod config;
 mod host;
 mod ledger;
-mod probe;
+pub(super) mod probe;
 mod shell;
 
 use std::fmt::Display;
@@ -19,10 +17,11 @@ use shepherd_engine::confine::Mode;
 use shepherd_policy::Harness;
 use shepherd_project::Project;
 
-pub(crate) use self::codex::trusts as codex_trusts;
+pub(crate) use self::host::{Checks, hook_checks, run_init};
 pub(crate) use self::probe::is_probe;
+use crate::install::hosts::installer;
 use crate::install::record::Record;
-use crate::install::site::{Site, on_path, title};
+use crate::install::site::{Site, on_path};
 
 /// How a check came out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -73,20 +72,20 @@ pub(crate) struct Diagnosis {
 }
 
 impl Check {
-    fn ok(summary: impl Display) -> Self {
+    pub(crate) fn ok(summary: impl Display) -> Self {
         Self { status: Status::Ok, summary: summary.to_string(), fix: None }
     }
 
-    fn warn(summary: impl Display, fix: impl Display) -> Self {
+    pub(crate) fn warn(summary: impl Display, fix: impl Display) -> Self {
         Self { status: Status::Warn, summary: summary.to_string(), fix: Some(fix.to_string()) }
     }
 
-    fn fail(summary: impl Display, fix: impl Display) -> Self {
+    pub(crate) fn fail(summary: impl Display, fix: impl Display) -> Self {
         Self { status: Status::Fail, ..Self::warn(summary, fix) }
     }
 
     /// A check that could not read one of the user's files has failed.
-    fn or_unreadable(result: Result<Self>) -> Self {
+    pub(crate) fn or_unreadable(result: Result<Self>) -> Self {
         result.unwrap_or_else(|error| Self::fail(format_args!("{error:#}"), "Correct that file."))
     }
 }
@@ -110,10 +109,11 @@ pub(crate) fn doctor(project: Project, repair: bool) -> Result<Diagnosis> {
 
     for harness in hosts {
         let found = host::checks(&site, &record, harness);
-        // The probe goes round Pi's extension, which only a call of Pi's own shows to be loaded.
+        // The probe goes round an extension, so only a call from the host shows that it is loaded.
         let proved = sound
             && found.iter().all(|(_, check)| check.status != Status::Fail)
-            && (harness != Harness::Pi || host::last_call(&site, harness).is_some());
+            && (installer(harness).extension_warning().is_none()
+                || host::last_call(&site, harness).is_some());
         note_proof(&site, harness, proved, shell);
         checks.extend(found.into_iter().map(|(id, check)| Finding {
             id,
@@ -127,7 +127,11 @@ pub(crate) fn doctor(project: Project, repair: bool) -> Result<Diagnosis> {
 
 fn project_check(site: &Site, hosts: Vec<Harness>) -> Check {
     let names = |hosts: &[Harness]| {
-        hosts.iter().map(|harness| title(*harness)).collect::<Vec<_>>().join(", ")
+        hosts
+            .iter()
+            .map(|harness| shepherd_hosts::host(*harness).title)
+            .collect::<Vec<_>>()
+            .join(", ")
     };
     if !site.project.is_initialised() {
         return Check::fail(
@@ -135,12 +139,9 @@ fn project_check(site: &Site, hosts: Vec<Harness>) -> Check {
             "Run `shepherd init`.",
         );
     }
-    if hosts.is_empty() && claude::has_plugin(site) {
-        let found = "only the Claude plugin is enabled, whose hooks cannot be checked from here";
-        return Check::warn(found, "For proof, disable the plugin and run `shepherd init`.");
-    }
     if hosts.is_empty() {
-        return Check::fail("no host is wired", "Run `shepherd init`.");
+        let other = Harness::ALL.iter().find_map(|harness| installer(*harness).other_setup(site));
+        return other.unwrap_or_else(|| Check::fail("no host is wired", "Run `shepherd init`."));
     }
     let unwired: Vec<_> =
         site.hosts_in_use().into_iter().filter(|harness| !hosts.contains(harness)).collect();

@@ -1,25 +1,24 @@
 //! Calling the installed hook as its host would, to see it refuse and allow.
 
 use std::io::{Read, Seek, Write};
-use std::path::PathBuf;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
-use serde_json::{Value, json};
+use serde_json::Value;
 use shepherd_policy::{Harness, Role};
 use shepherd_project::ledger::{Decision, Outcome, Timestamp};
 use shepherd_stand_in::{Agent, is_refusal, reply};
 
 use super::host::run_init;
 use super::{Check, Status, ledger};
-use crate::install::site::{Site, on_path};
+use crate::install::site::Site;
 use crate::install::wiring::command_line;
 
-const SESSION: &str = "shepherd-doctor";
+pub(crate) const SESSION: &str = "shepherd-doctor";
 /// The file that the probe asks about. No tool runs, so it is never written.
-const FILE: &str = "shepherd-doctor-probe";
-const FIX_FAULT: &str = "Fix the failures above; `shepherd log` shows any fault.";
+pub(crate) const FILE: &str = "shepherd-doctor-probe";
+pub(crate) const FIX_FAULT: &str = "Fix the failures above; `shepherd log` shows any fault.";
 const PATIENCE: Duration = Duration::from_secs(30);
 
 /// Whether `doctor` caused this entry of the log.
@@ -28,27 +27,25 @@ pub(crate) fn is_probe(entry: &Decision) -> bool {
 }
 
 /// Probes the command in a settings file.
-pub(super) fn installed(site: &Site, harness: Harness, handler: &Value) -> Check {
+pub(super) fn installed(
+    site: &Site,
+    harness: Harness,
+    handler: &Value,
+    write: (&str, Value),
+    read: (&str, Value),
+) -> Check {
     let words = match handler.get("args") {
         Some(_) => command_line(handler),
         None => ["/bin/sh", "-c", handler["command"].as_str().unwrap_or_default()]
             .map(str::to_owned)
             .into(),
     };
-    let file = site.tree.join(FILE);
     let host = shepherd_hosts::host(harness);
     // The hosts that run a hook command share the stand-in's payload, and differ in their tools.
     let main = Agent::main(SESSION, &site.state, &site.tree);
     let critic = main.child(SESSION, &host.children.address(Role::Critic));
-    let (write, read) = match harness {
-        Harness::Codex => {
-            let file = file.display();
-            let patch = format!("*** Begin Patch\n*** Add File: {file}\n+probe\n*** End Patch\n");
-            let write = critic.call(SESSION, "apply_patch", json!({ "command": patch }));
-            (write, main.running(SESSION, "pwd"))
-        }
-        _ => (critic.writing(SESSION, &file, "probe\n"), main.reading(SESSION, &file)),
-    };
+    let (write, read) =
+        (critic.call(SESSION, write.0, write.1), main.call(SESSION, read.0, read.1));
 
     let refuses = |payload: &Value| -> Result<bool> {
         let (program, arguments) = words.split_first().context("it is empty")?;
@@ -60,7 +57,7 @@ pub(super) fn installed(site: &Site, harness: Harness, handler: &Value) -> Check
         Ok(is_refusal(&reply))
     };
     let started = Timestamp::now();
-    let check = judge(refuses, &write, &read, run_init(harness));
+    let check = judge(refuses, &write, &read, &run_init(harness));
     if check.status == Status::Ok && !refused_by_rule(site, started) {
         return Check::fail(
             "the hook refused a critic's write, but logged no rule for it",
@@ -70,40 +67,8 @@ pub(super) fn installed(site: &Site, harness: Harness, handler: &Value) -> Check
     check
 }
 
-/// Probes the binary that Pi's extension would start, with the request that it would send.
-pub(super) fn pi(site: &Site) -> Check {
-    let named = std::env::var_os("SHEPHERD_NATIVE_BIN").filter(|name| !name.is_empty());
-    let Some(program) = named.map(PathBuf::from).or_else(|| on_path("shepherd")) else {
-        let fix = format!("Put {} on PATH, or name it in SHEPHERD_NATIVE_BIN.", site.binary);
-        return Check::fail("Pi's extension will not find `shepherd`", fix);
-    };
-    let request = |tool: &str, agent: Option<&str>, role: Option<Role>| {
-        json!({
-            "actor": { "harness": Harness::Pi, "session": SESSION, "agent": agent, "role": role },
-            "call": SESSION,
-            "cwd": site.tree.to_string_lossy(),
-            "operation": {
-                "resolve": { "name": tool, "input": { "path": FILE, "content": "probe\n" } },
-            },
-        })
-    };
-    let refuses = |request: &Value| -> Result<bool> {
-        let mut command = Command::new(&program);
-        command.args(["dispatch", "resolve"]);
-        let output = run(site, command, &request.to_string(), &[0, 1, 3])?;
-        let reply: Value = serde_json::from_str(&output).context("its reply is not JSON")?;
-        ensure!(reply["outcome"] != "failed", "{}", reply["reason"]);
-        Ok(reply["outcome"] == "refused")
-    };
-    judge(
-        refuses,
-        &request("write", Some(SESSION), Some(Role::Critic)),
-        &request("read", None, None),
-        FIX_FAULT,
-    )
-}
-
-fn judge(
+/// Passes if the `write` is refused and the `read` is not.
+pub(crate) fn judge(
     refuses: impl Fn(&Value) -> Result<bool>,
     write: &Value,
     read: &Value,
@@ -127,7 +92,7 @@ fn refused_by_rule(site: &Site, since: Timestamp) -> bool {
 
 /// The output of a command that ends in time with one of `codes`. Files stand in for pipes, so that
 /// nothing can block.
-pub(super) fn run(site: &Site, mut command: Command, input: &str, codes: &[i32]) -> Result<String> {
+pub(crate) fn run(site: &Site, mut command: Command, input: &str, codes: &[i32]) -> Result<String> {
     let (mut stdin, mut stdout, mut stderr) =
         (tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?);
     stdin.write_all(input.as_bytes())?;

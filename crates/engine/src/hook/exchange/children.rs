@@ -1,22 +1,23 @@
-//! A child's start, resumption and stop. Each is held to the ledger before it changes anything.
+//! A child's start, resumption and stop. Each is checked against the ledger before it changes
+//! anything.
 
 use anyhow::Result;
 use shepherd_hosts::exchange::{Answer, Outcome, Response, Resume, Start, Stop, check};
 use shepherd_policy::{Refusable, Refusal, Rule};
 use shepherd_project::ledger::{Dispatch, State};
 
-use super::{Exchange, answered, context, model, no_ticket};
+use super::{Exchange, answered, context, model, no_child_ticket};
 use crate::hook::Hook;
 
 impl Exchange<'_> {
     pub(super) fn start(&self, start: &Start) -> Refusable<Outcome> {
-        // A child that crashed may be back before anybody has noticed.
+        // A child that crashed may still be recorded as live, and could then not start again.
         self.hook.project.bury_orphans()?;
         let (agent, event) = (&self.request.actor.agent, self.event()?);
         let hook = Hook::new(self.hook.project, &event);
         hook.ledger()?.transaction(|| {
             let found = self.ticketed(&start.ticket, agent.as_deref())?.filter(|_| agent.is_some());
-            let mut dispatch = found.ok_or_else(|| no_ticket("its ticket is unknown"))?;
+            let mut dispatch = found.ok_or_else(|| no_child_ticket("its ticket is unknown"))?;
             let returns = dispatch.agent.is_some() && dispatch.state == State::Stopped;
             dispatch.agent = dispatch.agent.or_else(|| agent.clone());
             let answer = Start {
@@ -28,7 +29,7 @@ impl Exchange<'_> {
             };
             let response = self.response(Some(&dispatch), Answer::Start(answer));
             check(self.request, &response).map_err(|mismatch| {
-                no_ticket(format_args!("its ticket is for another {}", mismatch.field()))
+                no_child_ticket(format_args!("its ticket is for another {}", mismatch.field()))
             })?;
             let context = context(hook.try_decide()?);
             Ok(answered(Response { context, ..response }))
@@ -53,7 +54,7 @@ impl Exchange<'_> {
                 let remedy = "Wait until that scope is free, or dispatch a new agent.";
                 return Err(refusal.with_subject("the resume").with_remedy(remedy).into());
             }
-            // It holds its claim, but lives in no process until it shows its ticket again.
+            // It holds its claim now, and becomes live when its new process sends `start`.
             self.hook.amend(&child, |child| child.enter(State::Pending))?;
             Ok(answered(response))
         })
@@ -99,7 +100,7 @@ impl Exchange<'_> {
         Ok(child.ok_or_else(|| disbelieved("this agent dispatched no such child"))?)
     }
 
-    /// The session's dispatch with this ticket. `agent` only makes the search shorter.
+    /// The session's dispatch with this child ticket. `agent` only makes the search shorter.
     pub(super) fn ticketed(&self, ticket: &str, agent: Option<&str>) -> Result<Option<Dispatch>> {
         let (ledger, session) = (self.hook.ledger()?, &self.hook.event.session);
         let is_it = |dispatch: &Dispatch| dispatch.call == ticket && dispatch.session == *session;

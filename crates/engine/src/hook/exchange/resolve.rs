@@ -1,14 +1,15 @@
 //! A tool call.
 
-use anyhow::{Context, Result};
-use serde_json::Value;
-use shepherd_hosts::exchange::{Answer, Ask, Launch, Outcome, Resolution, Response, Tool};
-use shepherd_hosts::{self as hosts, Event, Kind, Reply, adapter};
-use shepherd_policy::{Failure, Harness, Refusable, Refusal, Rule, Target};
+use anyhow::{Context, Result, anyhow};
+use shepherd_hosts::exchange::{Answer, Launch, Outcome, Response, Tool};
+use shepherd_hosts::{self as hosts, Event, Kind, Reply, vocabulary};
+use shepherd_policy::judge::{self, Authority, Limit};
+use shepherd_policy::{Failure, Refusable, Target};
 use shepherd_project::ledger::{self as ledger, Action, Decision, Dispatch};
 use shepherd_project::random;
 
 use super::{Exchange, answered, model, place};
+use crate::authority::Agent;
 use crate::hook::Hook;
 
 impl Exchange<'_> {
@@ -19,27 +20,14 @@ impl Exchange<'_> {
             known => known.ok(),
         };
         let known = asker.as_ref().and_then(Option::as_ref);
-        self.vet(tool, known).inspect_err(|error| self.log_refusal(tool, known, error))?;
-
-        let mut event = self.event()?;
-        let ticket = issue_ticket(&mut event)?;
-        let mut resolution = Resolution { tool: tool.name.clone(), ..Resolution::default() };
-        let reply = match Hook::new(self.hook.project, &event).decide() {
-            Reply::Refuse(reason) => return Ok(Outcome::Refused { reason }),
-            Reply::Ask { question, refusal, routing } => {
-                resolution.ask = Some(Ask { question, refusal });
-                routing.map_or(Reply::Silent, Reply::Route)
-            }
-            reply => reply,
+        let event = self.vetted(tool, known);
+        let mut event = event.inspect_err(|error| self.log_refusal(tool, known, error))?;
+        let ticket = issue_child_ticket(&mut event)?;
+        let mut resolution = match (Hook::new(self.hook.project, &event).decide(), &event.kind) {
+            (Reply::Refuse(reason), _) => return Ok(Outcome::Refused { reason }),
+            (reply, Kind::Call(call)) => self.request.resolution(call, &reply),
+            _ => return Err(anyhow!("the request is no tool call").into()),
         };
-        if let Some(reply) = adapter(Harness::Pi).reply(Some(&event), &reply) {
-            let reply: Value = serde_json::from_str(&reply)?;
-            let text = |field: &str| reply["input"][field].as_str().map(str::to_owned);
-            (resolution.command, resolution.prompt) = (text("command"), text("task"));
-        }
-        if let Kind::Call(hosts::Call { tool: hosts::Tool::Edit(edits), .. }) = &event.kind {
-            resolution.paths = edits.iter().map(|edit| edit.path.display().to_string()).collect();
-        }
         resolution.launch = ticket.map(|ticket| self.launch(ticket)).transpose()?;
 
         let response = self.response(known, Answer::Resolve(resolution.into()));
@@ -54,22 +42,16 @@ impl Exchange<'_> {
         }))
     }
 
-    fn vet(&self, tool: &Tool, asker: Option<&Dispatch>) -> Refusable<()> {
-        // Steering or waking a child is as much a dispatcher's business as starting one.
-        if let (Tool::SUBAGENT, Some(asker)) = (tool.name.as_str(), asker) {
-            let role = crate::authority::Agent::child(self.hook.project, asker)?.authority.role;
-            let asker = shepherd_policy::judge::Authority::of_role(
-                role,
-                shepherd_policy::judge::Limit::Free,
-            );
-            shepherd_policy::judge::dispatch(&self.hook.policy, &asker, Target::Foreign, true)
+    fn vetted(&self, tool: &Tool, asker: Option<&Dispatch>) -> Refusable<Event> {
+        // The dispatch tool also steers and wakes children, which needs the right to dispatch too.
+        let (dispatch_tool, _) = vocabulary(self.request.actor.harness).dispatch_tool();
+        if let Some(asker) = asker.filter(|_| tool.name == dispatch_tool) {
+            let role = Agent::child(self.hook.project, asker)?.authority.role;
+            let asker = Authority::of_role(role, Limit::Free);
+            judge::dispatch(&self.hook.policy, &asker, Target::Foreign, true)
                 .about("the subagent call")?;
         }
-        tool.written_path(&self.request.cwd).map_err(|error| {
-            let remedy = "Give the file's plain path.";
-            Refusal::new(Rule::UnclearPath, "this call", error.to_string(), remedy)
-        })?;
-        Ok(tool.vet()?)
+        self.event()
     }
 
     /// The refusal stands whether or not it can be logged.
@@ -97,8 +79,9 @@ impl Exchange<'_> {
     }
 }
 
-/// The hook ties a child by its dispatch's call id. Models choose Pi's, so a random one stands in.
-fn issue_ticket(event: &mut Event) -> Result<Option<String>> {
+/// The hook ties a child to its dispatch by the call's id. A model may choose that id, and so could
+/// guess another's. A random id replaces it, and is the child ticket.
+fn issue_child_ticket(event: &mut Event) -> Result<Option<String>> {
     let Kind::Call(call) = &mut event.kind else { return Ok(None) };
     if !matches!(call.tool, hosts::Tool::Dispatch(_)) {
         return Ok(None);

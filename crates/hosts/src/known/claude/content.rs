@@ -52,10 +52,7 @@ pub(super) fn plugin(host: &Host, library: &Library) -> Compiled {
     files.extend([
         File::json(".claude-plugin/plugin.json", &manifest),
         File::json(".claude-plugin/marketplace.json", &marketplace),
-        File::json(
-            "hooks/hooks.json",
-            &crate::content::hooks_file(shepherd_policy::Harness::Claude),
-        ),
+        File::json("hooks/hooks.json", &host.hooks_file()),
     ]);
     Ok(files)
 }

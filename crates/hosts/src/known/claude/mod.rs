@@ -2,22 +2,40 @@
 
 mod content;
 mod payloads;
-pub(super) mod prefix;
+pub mod prefix;
 
+use serde_json::json;
 use shepherd_policy::{Harness, ModelHint};
 
+use crate::hooks::{Hook, TIMEOUT_SECONDS};
 use crate::host::{Children, Files, Host, INHERIT, ModelRules, Shell};
 
 pub(super) static HOST: Host = Host {
     harness: Harness::Claude,
     title: "Claude Code",
     adapter: &payloads::Claude,
-    readers: payloads::READERS,
+    vocabulary: None,
+    hooks,
+    readers: &[
+        "Read",
+        "Grep",
+        "Glob",
+        "LS",
+        "LSP",
+        "ToolSearch",
+        "TodoWrite",
+        "AskUserQuestion",
+        "TaskOutput",
+    ],
+    is_harmless: |tool| {
+        matches!(tool, "SendMessage" | "ScheduleWakeup" | "WebFetch" | "WebSearch")
+            || matches!(tool, "TaskCreate" | "TaskGet" | "TaskList" | "TaskUpdate")
+    },
     project_variable: Some("CLAUDE_PROJECT_DIR"),
     files: Files {
         folder: ".claude",
         sealed_in_folder: &["settings.json", "settings.local.json"],
-        signs: &["CLAUDE.md"],
+        signs: &[".claude", "CLAUDE.md"],
         home: ".claude",
         home_variable: "CLAUDE_CONFIG_DIR",
         sealed_in_home: &["settings.json", "settings.local.json", "plugins"],
@@ -29,7 +47,6 @@ pub(super) static HOST: Host = Host {
         bare_agent_variable: None,
     },
     children: Children {
-        tool: "Agent",
         role_field: "subagent_type",
         // A project's agent whose name holds a colon is not loaded.
         role_prefix: "shepherd-",
@@ -49,3 +66,25 @@ pub(super) static HOST: Host = Host {
     package: content::plugin,
     project: content::project,
 };
+
+fn hooks(program: &str) -> Vec<Hook> {
+    // With `args`, the hook runs without the shell prefix, so it works even when that is broken.
+    let args = HOST.hook_arguments();
+    let handler =
+        json!({ "type": "command", "command": program, "args": args, "timeout": TIMEOUT_SECONDS });
+    let on = |event, matcher| Hook::new(event, matcher, handler.clone());
+    vec![
+        on("PreToolUse", None),
+        on("PostToolUse", Some("Agent|Task")),
+        on("PostToolUseFailure", Some("Agent|Task")),
+        // The only sign of a dispatch that the user's own rules denied.
+        on("PostToolBatch", None),
+        on("SessionStart", None),
+        on("SessionEnd", None),
+        on("SubagentStart", None),
+        on("SubagentStop", None),
+        on("Stop", None),
+        // The only sign of a background child that an error of the API has ended.
+        Hook { is_optional: true, ..on("StopFailure", None) },
+    ]
+}

@@ -1,6 +1,5 @@
 //! Claude Code's hook payloads, and the replies that it takes.
 
-use serde::Deserialize;
 use shepherd_policy::{Harness, Target};
 
 use crate::payload::Fields;
@@ -9,18 +8,6 @@ use crate::{
     Adapter, Change, Edit, Event, Kind, Launch, Link, PayloadError, Replacement, Reply, Tool,
 };
 
-pub(super) const READERS: &[&str] = &[
-    "Read",
-    "Grep",
-    "Glob",
-    "LS",
-    "LSP",
-    "ToolSearch",
-    "TodoWrite",
-    "AskUserQuestion",
-    "TaskOutput",
-];
-
 pub(super) struct Claude;
 
 impl Adapter for Claude {
@@ -28,10 +15,6 @@ impl Adapter for Claude {
         let payload = Fields::parse(payload)?;
         let is_dispatch = || matches!(payload.text("tool_name").as_deref(), Some("Agent" | "Task"));
         let kind = match payload.required("hook_event_name")?.as_str() {
-            "PreToolUse" => match payload.required("tool_name")? {
-                name if READERS.contains(&name.as_str()) => return Ok(None),
-                name => payload.call(name.clone(), tool(&name, &payload.object("tool_input"))?)?,
-            },
             "PostToolUse" | "PostToolUseFailure" if is_dispatch() => {
                 let response = payload.object("tool_response");
                 let agent = response.text("agentId");
@@ -39,15 +22,13 @@ impl Adapter for Claude {
                     agent.is_some() && response.text("status").as_deref() != Some("completed");
                 Kind::Launched { call: payload.required("tool_use_id")?, agent, running }
             }
-            "PostToolBatch" | "Stop" => Kind::Settled,
-            "SessionStart" => Kind::SessionStart,
-            "SessionEnd" => Kind::SessionEnd,
-            "SubagentStart" => Kind::ChildStart,
-            "SubagentStop" => Kind::ChildStop,
             // An error of the API has ended a turn, and neither of the other stops follows.
             "StopFailure" if payload.raw("agent_id").is_some() => Kind::ChildStop,
-            "StopFailure" => Kind::Settled,
-            _ => return Ok(None),
+            "StopFailure" | "PostToolBatch" => Kind::Settled,
+            other => match payload.common_kind(other, tool)? {
+                Some(kind) => kind,
+                None => return Ok(None),
+            },
         };
         // The record is written only after the start hook has returned.
         let transcript = payload.text("transcript_path").filter(|_| kind != Kind::ChildStart);
@@ -57,7 +38,7 @@ impl Adapter for Claude {
             };
             (Target::from_address(agent_type), transcript.map(record))
         };
-        payload.event(Harness::Claude, kind, describe).map(Some)
+        payload.event(Harness::Claude, kind, describe)
     }
 
     fn link(&self, record: &[u8]) -> Option<Link> {
@@ -84,40 +65,22 @@ impl Adapter for Claude {
     }
 }
 
-#[derive(Deserialize)]
-struct Substitution {
-    old_string: String,
-    new_string: String,
-    #[serde(default)]
-    replace_all: bool,
-}
-
-fn tool(name: &str, input: &Fields<'_>) -> Result<Tool, PayloadError> {
+fn tool(name: &str, payload: &Fields<'_>) -> Result<Tool, PayloadError> {
+    let input = payload.object("tool_input");
     let edit = |key, change: Option<Change>| {
         Ok(Tool::Edit(vec![Edit {
             path: input.required(key)?.into(),
             change: change.unwrap_or(Change::Unread),
         }]))
     };
-    let replace = |edits: Vec<Substitution>| {
-        let one = |edit: Substitution| Replacement {
-            old: edit.old_string,
-            new: edit.new_string,
-            all: edit.replace_all,
-        };
-        Change::Replace(edits.into_iter().map(one).collect())
+    let replacement = |edit: &Fields<'_>| {
+        let all = edit.get("replace_all").unwrap_or(false);
+        Some(Replacement { old: edit.get("old_string")?, new: edit.get("new_string")?, all })
     };
     match name {
         "Write" => edit("file_path", input.get("content").map(Change::Write)),
-        "Edit" => {
-            let all = input.get("replace_all").unwrap_or(false);
-            let texts = input.get("old_string").zip(input.get("new_string"));
-            edit(
-                "file_path",
-                texts.map(|(old, new)| Change::Replace(vec![Replacement { old, new, all }])),
-            )
-        }
-        "MultiEdit" => edit("file_path", input.get("edits").map(replace)),
+        "Edit" => edit("file_path", replacement(&input).map(|one| Change::Replace(vec![one]))),
+        "MultiEdit" => edit("file_path", input.list("edits", replacement).map(Change::Replace)),
         "NotebookEdit" => edit("notebook_path", None),
         // Monitor can also watch a socket, and then runs nothing.
         "Monitor" if input.raw("command").is_none() => Ok(Tool::Opaque),

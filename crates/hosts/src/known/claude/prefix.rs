@@ -5,15 +5,15 @@ use std::ffi::OsString;
 use crate::{Script, ShellPrefix, TICKET_MARK, Variables};
 
 /// Claude Code's setting that names a program to run every command through.
-pub(super) const PREFIX: &str = "CLAUDE_CODE_SHELL_PREFIX";
+pub const PREFIX: &str = "CLAUDE_CODE_SHELL_PREFIX";
 /// The variable that holds the prefix that the user had before Shepherd's.
-pub(super) const NEXT: &str = "SHEPHERD_SHELL_NEXT";
+pub const NEXT: &str = "SHEPHERD_SHELL_NEXT";
 
 /// For an MCP server, Claude Code takes the whole setting for a file name, so it can hold no flag.
 /// This spelling of the binary's path stands in for one.
 const SPELLING: &str = "/././";
 /// For tool calls, Claude Code cuts the setting at its last ` -`, so a path with one needs a flag.
-pub(super) const FLAG: &str = "--shell";
+const FLAG: &str = "--shell";
 
 /// Each try at an `eval` reads the rest of the script, and a set-up has only a few.
 const MOST_EVALS: usize = 64;

@@ -7,10 +7,7 @@ use crate::content::{Agent, Compiled, File, Library};
 
 pub(super) fn package(host: &Host, library: &Library) -> Compiled {
     let mut files = project(host, library)?;
-    files.push(File::json(
-        ".codex/hooks.json",
-        &crate::content::hooks_file(shepherd_policy::Harness::Codex),
-    ));
+    files.push(File::json(".codex/hooks.json", &host.hooks_file()));
     Ok(files)
 }
 

@@ -3,20 +3,27 @@
 mod content;
 mod payloads;
 
+use serde_json::json;
 use shepherd_policy::Harness;
 
+use crate::hooks::{Hook, TIMEOUT_SECONDS};
 use crate::host::{Children, Files, Host, INHERIT, ModelRules, Shell};
 
 pub(super) static HOST: Host = Host {
     harness: Harness::Codex,
     title: "Codex",
     adapter: &payloads::Codex,
-    readers: payloads::READERS,
+    vocabulary: None,
+    hooks,
+    readers: &["view_image", "update_plan", "tool_search"],
+    is_harmless: |tool| {
+        ["wait_agent", "followup_task", "send_input"].iter().any(|own| payloads::is_own(tool, own))
+    },
     project_variable: None,
     files: Files {
         folder: ".codex",
         sealed_in_folder: &["hooks.json", "config.toml"],
-        signs: &[],
+        signs: &[".codex"],
         home: ".codex",
         home_variable: "CODEX_HOME",
         sealed_in_home: &["hooks.json", "config.toml"],
@@ -30,7 +37,6 @@ pub(super) static HOST: Host = Host {
         bare_agent_variable: Some("CODEX_THREAD_ID"),
     },
     children: Children {
-        tool: "spawn_agent",
         role_field: "agent_type",
         role_prefix: "shepherd:",
         has_room_for_conductors: false,
@@ -43,3 +49,21 @@ pub(super) static HOST: Host = Host {
     package: content::package,
     project: content::project,
 };
+
+fn hooks(program: &str) -> Vec<Hook> {
+    let program = shlex::try_quote(program).unwrap_or(program.into());
+    let command = format!("{program} {}", HOST.hook_arguments().join(" "));
+    let handler = |timeout| json!({ "type": "command", "command": command, "timeout": timeout });
+    let on = |event, matcher| Hook::new(event, matcher, handler(TIMEOUT_SECONDS));
+    vec![
+        on("PreToolUse", None),
+        // The second generation of the tool is named `collaborationspawn_agent`.
+        on("PostToolUse", Some(".*spawn_agent")),
+        on("Stop", None),
+        on("SessionStart", None),
+        // Codex allows no more seconds at the end of a session.
+        Hook::new("SessionEnd", None, handler(3)),
+        on("SubagentStart", None),
+        on("SubagentStop", None),
+    ]
+}

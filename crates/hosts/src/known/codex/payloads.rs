@@ -1,14 +1,11 @@
 //! Codex's hook payloads and replies, with both generations of its dispatch tool.
 
-use serde::Deserialize;
 use shepherd_policy::{Harness, Target};
 
 use crate::patch::{parse_patch, patch_in_shell};
 use crate::payload::Fields;
 use crate::reply::{context, decision, envelope, rewritten};
 use crate::{Adapter, Event, Kind, Launch, Link, PayloadError, Reply, Tool, Untraceable};
-
-pub(super) const READERS: &[&str] = &["view_image", "update_plan", "tool_search"];
 
 const EPHEMERAL: Untraceable = Untraceable {
     why: "this session keeps no transcripts, as under `codex exec --ephemeral`",
@@ -22,10 +19,6 @@ impl Adapter for Codex {
         let payload = Fields::parse(payload)?;
         let name = payload.required("hook_event_name")?;
         let kind = match name.as_str() {
-            "PreToolUse" => match payload.required("tool_name")? {
-                name if READERS.contains(&name.as_str()) => return Ok(None),
-                name => payload.call(name.clone(), tool(&name, &payload)?)?,
-            },
             "PostToolUse"
                 if payload.text("tool_name").is_some_and(|name| is_own(&name, "spawn_agent")) =>
             {
@@ -35,19 +28,17 @@ impl Adapter for Codex {
                     .and_then(|response| response.text("agent_id"));
                 Kind::Launched { call: payload.required("tool_use_id")?, agent, running: true }
             }
-            "Stop" => Kind::Settled,
-            "SessionStart" => Kind::SessionStart,
-            "SessionEnd" => Kind::SessionEnd,
-            "SubagentStart" => Kind::ChildStart,
-            "SubagentStop" => Kind::ChildStop,
-            _ => return Ok(None),
+            other => match payload.common_kind(other, tool)? {
+                Some(kind) => kind,
+                None => return Ok(None),
+            },
         };
         let record = payload.text(if kind == Kind::ChildStop {
             "agent_transcript_path"
         } else {
             "transcript_path"
         });
-        payload.event(Harness::Codex, kind, |_, agent_type| (target(agent_type), record)).map(Some)
+        payload.event(Harness::Codex, kind, |_, agent_type| (target(agent_type), record))
     }
 
     fn link(&self, record: &[u8]) -> Option<Link> {
@@ -103,7 +94,7 @@ impl Adapter for Codex {
 }
 
 /// A tool's namespace is joined to its name with nothing between.
-fn is_own(name: &str, tool: &str) -> bool {
+pub(super) fn is_own(name: &str, tool: &str) -> bool {
     name.ends_with(tool) && !name.starts_with("mcp__")
 }
 
@@ -157,12 +148,7 @@ fn tool(name: &str, payload: &Fields<'_>) -> Result<Tool, PayloadError> {
     })
 }
 
-#[derive(Deserialize)]
-struct Item {
-    text: Option<String>,
-}
-
 fn text_items(input: &Fields<'_>) -> Option<String> {
-    let items: Vec<Item> = input.get("items")?;
-    Some(items.into_iter().filter_map(|item| item.text).collect::<Vec<_>>().join("\n"))
+    let texts = input.list("items", |item| Some(item.get::<String>("text")))?;
+    Some(texts.into_iter().flatten().collect::<Vec<_>>().join("\n"))
 }

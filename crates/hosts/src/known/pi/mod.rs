@@ -1,22 +1,28 @@
 //! Pi. It has no hooks: the extension in `packages/pi` asks `shepherd dispatch`.
 
 mod content;
+mod path;
 mod payloads;
+mod subagent;
 
 use shepherd_policy::{Harness, ModelHint};
 
+pub(super) use self::payloads::Pi;
 use crate::host::{Children, Files, Host, INHERIT, ModelRules, Shell};
 
 pub(super) static HOST: Host = Host {
     harness: Harness::Pi,
     title: "Pi",
-    adapter: &payloads::Pi,
+    adapter: &Pi,
+    vocabulary: Some(&Pi),
+    hooks: |_| Vec::new(),
     readers: &["read", "grep", "find", "ls"],
+    is_harmless: |tool| matches!(tool, "bg_wait" | subagent::TOOL),
     project_variable: None,
     files: Files {
         folder: ".pi",
         sealed_in_folder: &["settings.json"],
-        signs: &[],
+        signs: &[".pi"],
         home: ".pi/agent",
         home_variable: "PI_CODING_AGENT_DIR",
         sealed_in_home: &["settings.json", "trust.json"],
@@ -24,7 +30,6 @@ pub(super) static HOST: Host = Host {
     },
     shell: Shell { variables: &[], prefix: None, bare_agent_variable: None },
     children: Children {
-        tool: "subagent",
         role_field: "agent",
         role_prefix: "shepherd:",
         has_room_for_conductors: true,

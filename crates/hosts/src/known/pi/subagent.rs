@@ -8,6 +8,9 @@ use shepherd_policy::{Refusal, Rule};
 
 use crate::exchange::Tool;
 
+/// The tool that starts and steers children.
+pub(super) const TOOL: &str = "subagent";
+
 /// Each may be given at the top level or inside `options`.
 const FIELDS: &[&str] = &[
     "action",
@@ -67,22 +70,17 @@ const ACTIONS: &[&str] = &[
 /// The longest `subagent` input that is read.
 const MAX_INPUT_BYTES: usize = 4 << 20;
 
-impl Tool {
-    /// The tool that starts and steers children.
-    pub const SUBAGENT: &str = "subagent";
-
-    /// Refuses a call whose effects no hook would see.
-    pub fn vet(&self) -> Result<(), Refusal> {
-        match self.name.as_str() {
-            Self::SUBAGENT => vet_subagent(self.input.get()),
-            "powershell" => Err(Refusal::new(
-                Rule::UnguardedTool,
-                "the powershell tool",
-                "it reads and stages only POSIX shell commands",
-                "Use the bash tool.",
-            )),
-            _ => Ok(()),
-        }
+/// Refuses a call whose effects no hook would see.
+pub(super) fn vet(tool: &Tool) -> Result<(), Refusal> {
+    match tool.name.as_str() {
+        TOOL => vet_subagent(tool.input.get()),
+        "powershell" => Err(Refusal::new(
+            Rule::UnguardedTool,
+            "the powershell tool",
+            "it reads and stages only POSIX shell commands",
+            "Use the bash tool.",
+        )),
+        _ => Ok(()),
     }
 }
 

@@ -1,24 +1,87 @@
-//! What makes Codex skip hooks without a word: missing trust, and its own switches.
+//! Codex: its sandbox, and what makes it skip hooks without a word, which is missing trust or a
+//! switch of its own.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde_json::json;
 use shepherd_hosts::content::sha256;
-use shepherd_policy::Harness;
+use shepherd_policy::{GIT_WRITING_LANE_COMMANDS, Harness};
 use shepherd_project::host_home;
 use toml::{Table, Value};
 
-use super::host::run_init;
-use super::{Check, Status};
+use super::Installer;
+use crate::install::doctor::{Check, Checks, Status, hook_checks, probe, run_init};
 use crate::install::files;
-use crate::install::init::CODEX_TRUST_STEP;
+use crate::install::init::HostSetup;
+use crate::install::record::Record;
 use crate::install::settings::{Handler, Settings};
 use crate::install::site::Site;
 use crate::install::wiring::Wiring;
 
+const TRUST_STEP: &str = "Start `codex` in this repository, trust the folder if it asks, then \
+    enter /hooks and trust Shepherd's hooks.";
+
 /// Codex's time limit for a hook that names none.
 const DEFAULT_TIMEOUT_SECONDS: u64 = 600;
+
+pub(super) struct Codex;
+
+fn wiring(site: &Site) -> Wiring<'_> {
+    Wiring { site, harness: Harness::Codex, name: ".codex/hooks.json" }
+}
+
+impl Installer for Codex {
+    fn wiring<'a>(&self, site: &'a Site) -> Option<Wiring<'a>> {
+        Some(wiring(site))
+    }
+
+    fn finish(&self, site: &Site, _: &mut Record, setup: &mut HostSetup) -> Result<()> {
+        let trust = Settings::read(&wiring(site).path()).and_then(|hooks| trust(site, &hooks));
+        if !trust.is_ok_and(|check| check.status == Status::Ok) {
+            setup
+                .next
+                .push(format!("{TRUST_STEP} Until then Codex skips them, and nothing is guarded."));
+        }
+        setup.next.extend(state_step(site));
+        let verbs = GIT_WRITING_LANE_COMMANDS;
+        let rule = format!(
+            r#"prefix_rule(pattern = ["shepherd", "lane", {verbs:?}], decision = "allow")"#
+        );
+        setup.tip = Some(format!(
+            "Optional: so that a run's lane commands need no approval, add to \
+             ~/.codex/rules/default.rules:\n{rule}"
+        ));
+        setup.allow_rule = Some(rule);
+        Ok(())
+    }
+
+    fn checks(&self, site: &Site) -> Checks {
+        let file = site.tree.join(probe::FILE).display().to_string();
+        let patch = format!("*** Begin Patch\n*** Add File: {file}\n+probe\n*** End Patch\n");
+        let write = ("apply_patch", json!({ "command": patch }));
+        hook_checks(&wiring(site), write, ("Bash", json!({ "command": "pwd" })), |hooks, _| {
+            let sandbox = state_step(site).map(|step| ("sandbox", state_access(site, &step)));
+            let checks = [("switches", switches(site)), ("trust", trust(site, hooks))];
+            checks
+                .into_iter()
+                .chain(sandbox)
+                .map(|(id, it)| (id, Check::or_unreadable(it)))
+                .collect()
+        })
+    }
+}
+
+/// What the user must do if Shepherd's state is outside this work tree, and so outside the sandbox.
+fn state_step(site: &Site) -> Option<String> {
+    (!site.state.starts_with(&site.tree)).then(|| {
+        format!(
+            "Let Codex's sandbox write Shepherd's state: in ~/.codex/config.toml, under \
+             [sandbox_workspace_write], add {} to writable_roots.",
+            Value::from(site.state.to_string_lossy().as_ref())
+        )
+    })
+}
 
 fn read(path: &Path) -> Result<Table> {
     let text = files::read(path)?.unwrap_or_default();
@@ -35,13 +98,12 @@ fn at<'a>(table: &'a Table, keys: &[&str]) -> Option<&'a Value> {
 }
 
 /// Fails if Codex would load no hooks at all.
-pub(super) fn switches(site: &Site) -> Result<Check> {
+fn switches(site: &Site) -> Result<Check> {
     if !site.tree.join(".codex").is_dir() {
         let found = "Codex loads no hooks in a work tree that has no .codex folder";
         return Ok(Check::fail(found, run_init(Harness::Codex)));
     }
-    let folders = [Some(site.tree.join(".codex")), host_home(Harness::Codex)];
-    for path in folders.into_iter().flatten().map(|folder| folder.join("config.toml")) {
+    for path in site.host_files(Harness::Codex, "config.toml") {
         let config = read(&path)?;
         let setting = ["hooks", "codex_hooks"]
             .iter()
@@ -61,15 +123,10 @@ pub(super) fn switches(site: &Site) -> Result<Check> {
     Ok(Check::ok("no setting turns hooks off"))
 }
 
-/// Whether Codex will run the hooks as they now stand.
-pub(crate) fn trusts(site: &Site, wiring: &Wiring) -> bool {
-    let check = |settings: Settings| trust(site, &wiring.path(), &wiring.installed(&settings));
-    Settings::read(&wiring.path()).and_then(check).is_ok_and(|check| check.status == Status::Ok)
-}
-
 /// Fails until the user has trusted the project and each hook as it now stands.
-pub(super) fn trust(site: &Site, hooks_file: &Path, handlers: &[Handler]) -> Result<Check> {
-    let config = user_config()?;
+fn trust(site: &Site, hooks: &Settings) -> Result<Check> {
+    let (config, hooks_file) = (user_config()?, &wiring(site).path());
+    let handlers = wiring(site).installed(hooks);
     let projects = config.get("projects").and_then(Value::as_table);
     let level = |root: &PathBuf| {
         let (_, project) = projects?.iter().find(|(path, _)| same_file(path, root))?;
@@ -78,13 +135,13 @@ pub(super) fn trust(site: &Site, hooks_file: &Path, handlers: &[Handler]) -> Res
     if [&site.tree, &site.main].into_iter().find_map(level) != Some("trusted") {
         return Ok(Check::fail(
             "Codex does not trust this project, so it skips the hooks",
-            CODEX_TRUST_STEP,
+            TRUST_STEP,
         ));
     }
 
     let states = at(&config, &["hooks", "state"]).and_then(Value::as_table);
     let mut skipped = Vec::new();
-    for handler in handlers {
+    for handler in &handlers {
         let position =
             format!(":{}:{}:{}", snake_case(&handler.event), handler.group, handler.index);
         let is_this =
@@ -111,12 +168,12 @@ pub(super) fn trust(site: &Site, hooks_file: &Path, handlers: &[Handler]) -> Res
     });
     Ok(Check::fail(
         format!("Codex skips these hooks: {}", groups.collect::<Vec<_>>().join("; ")),
-        CODEX_TRUST_STEP,
+        TRUST_STEP,
     ))
 }
 
 /// Warns if Codex's sandbox would keep the commands of a linked work tree from the shared state.
-pub(super) fn state_access(site: &Site) -> Result<Check> {
+fn state_access(site: &Site, step: &str) -> Result<Check> {
     let configs = [read(&site.tree.join(".codex/config.toml"))?, user_config()?];
     let roots = configs.iter().filter_map(|config| {
         at(config, &["sandbox_workspace_write", "writable_roots"])?.as_array()
@@ -126,10 +183,7 @@ pub(super) fn state_access(site: &Site) -> Result<Check> {
     Ok(if roots.any(|root| site.state.starts_with(root)) {
         Check::ok("the sandbox can write the shared state folder")
     } else {
-        Check::warn(
-            "the shared state folder is outside this work tree's sandbox",
-            site.codex_state_step(),
-        )
+        Check::warn("the shared state folder is outside this work tree's sandbox", step)
     })
 }
 
@@ -167,15 +221,13 @@ fn snake_case(event: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use shepherd_hosts::content::hooks;
-
     use super::*;
 
     /// The values are what `hooks/list` of Codex 0.177.3 gave for these hooks.
     #[test]
     fn hashes_are_those_of_codex() {
         let settings = Settings::parse(Path::new("hooks.json"), None).unwrap();
-        for hook in hooks(Harness::Codex, "/x/shepherd") {
+        for hook in (shepherd_hosts::host(Harness::Codex).hooks)("/x/shepherd") {
             settings.append_group(hook.event, &hook.group()).unwrap();
         }
         for (event, hash) in [
