@@ -6,7 +6,7 @@ use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Deserializer};
-use shepherd_policy::{Harness, ModelHint, RepoPath, Role, Scope};
+use shepherd_policy::{Harness, Mode, ModelHint, RepoPath, Role, Scope};
 
 const MAX_BYTES: u64 = 1 << 20;
 
@@ -56,14 +56,26 @@ pub struct GuardConfig {
 #[non_exhaustive]
 pub struct ShellConfig {
     /// The mode that commands must have; none for the best that this system allows.
-    #[serde(deserialize_with = "crate::mode::or_auto")]
-    pub mode: Option<crate::Mode>,
+    #[serde(deserialize_with = "mode_or_auto")]
+    pub mode: Option<Mode>,
     /// Commands that need the live tree, each given by its first words.
     pub audit_only: Vec<String>,
     /// Further ignored folders that are build caches.
     pub caches: Vec<String>,
     /// How long held changes are kept.
     pub held_days: u32,
+}
+
+/// Reads `[shell] mode`, in which `auto` insists on no mode.
+fn mode_or_auto<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Option<Mode>, D::Error> {
+    let name = String::deserialize(from)?;
+    let unknown = |_| {
+        let known = Mode::ALL.map(<&str>::from).join("`, `");
+        serde::de::Error::custom(format!(
+            "unknown variant `{name}`, expected one of `auto`, `{known}`"
+        ))
+    };
+    (name != "auto").then(|| name.parse().map_err(unknown)).transpose()
 }
 
 /// `[verify]`.

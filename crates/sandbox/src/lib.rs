@@ -26,7 +26,7 @@ pub use files::{copy_entry, remove_tree, write_atomically};
 pub use land::{Landing, Transfer};
 pub use marks::is_copy;
 pub use process::{Exit, Launch, RunError, run_in_place};
-pub use signals::{Shield, die_by};
+pub use signals::{SignalGuard, die_by};
 pub use store::{Stage, Store};
 pub use view::View;
 pub use writers::has_writer;

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
-use crate::signals::{Shield, send};
+use crate::signals::{SignalGuard, send};
 
 /// How often a command with a time limit or captured output is looked at.
 const TICK: Duration = Duration::from_millis(5);
@@ -126,10 +126,10 @@ pub(crate) fn supervise<R: Running>(
         command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
         tail.pipe = Some(reader);
     }
-    let shield = Shield::raise();
+    let guard = SignalGuard::raise();
     let mut running = start(command)?;
     let target = if launch.limit.is_some() { -running.pid() } else { running.pid() };
-    shield.forward_to(target);
+    guard.forward_to(target);
     // Without a relay, a signal to the group that the command shares reaches it twice.
     #[cfg(target_os = "linux")]
     let _relay = (target > 0 && tail.pipe.is_none() && !running.ends_within(BRIEF).unwrap_or(true))
@@ -144,7 +144,7 @@ pub(crate) fn supervise<R: Running>(
         tail.read(TICK)?;
     }
     let ended = running.finish();
-    shield.forward_to(0);
+    guard.forward_to(0);
     let (status, lingering) = ended?;
     tail.drain()?;
     Ok(Exit { status, timed_out, tail: tail.bytes.into(), lingering })

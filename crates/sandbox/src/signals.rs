@@ -18,15 +18,15 @@ static RELAY: AtomicI32 = AtomicI32::new(-1);
 static RECEIVED: AtomicI32 = AtomicI32::new(0);
 /// A signal that arrived while there was nowhere to send it.
 static PENDING: AtomicI32 = AtomicI32::new(0);
-/// How many shields are up, and the actions that the first one replaced.
+/// How many guards are up, and the actions that the first one replaced.
 static RAISED: Mutex<(usize, Vec<(c_int, libc::sigaction)>)> = Mutex::new((0, Vec::new()));
 
 /// While one exists, a signal that would end this process goes to the running command instead, or
 /// waits if there is none. Hold one across a run and its landing.
 #[derive(Debug)]
-pub struct Shield(());
+pub struct SignalGuard(());
 
-impl Shield {
+impl SignalGuard {
     /// Starts catching signals.
     pub fn raise() -> Self {
         let mut raised = RAISED.lock().unwrap_or_else(PoisonError::into_inner);
@@ -53,7 +53,7 @@ impl Shield {
     }
 }
 
-impl Drop for Shield {
+impl Drop for SignalGuard {
     fn drop(&mut self) {
         let mut raised = RAISED.lock().unwrap_or_else(PoisonError::into_inner);
         raised.0 -= 1;

@@ -266,30 +266,30 @@ impl Stage {
         }
     }
 
-    /// Stores a value, such as a journal, for whichever process takes the stage over.
-    pub fn write_note(&self, name: &str, note: &impl Serialize) -> io::Result<()> {
-        write_atomically(&self.note_path(name), &serde_json::to_vec(note)?)
+    /// Stores a sidecar: a value, such as a journal, for whichever process takes the stage over.
+    pub fn write_sidecar(&self, name: &str, value: &impl Serialize) -> io::Result<()> {
+        write_atomically(&self.sidecar_path(name), &serde_json::to_vec(value)?)
     }
 
-    /// Reads a stored value.
-    pub fn note<T: DeserializeOwned>(&self, name: &str) -> io::Result<Option<T>> {
-        match fs::read(self.note_path(name)) {
+    /// Reads a sidecar.
+    pub fn sidecar<T: DeserializeOwned>(&self, name: &str) -> io::Result<Option<T>> {
+        match fs::read(self.sidecar_path(name)) {
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
             bytes => Ok(Some(serde_json::from_slice(&bytes?)?)),
         }
     }
 
-    /// Renames a stored value, which works on a full disk too.
-    pub fn rename_note(&self, from: &str, to: &str) -> io::Result<()> {
-        fs::rename(self.note_path(from), self.note_path(to))
+    /// Renames a sidecar, which works on a full disk too.
+    pub fn rename_sidecar(&self, from: &str, to: &str) -> io::Result<()> {
+        fs::rename(self.sidecar_path(from), self.sidecar_path(to))
     }
 
-    /// Forgets a stored value.
-    pub fn remove_note(&self, name: &str) -> io::Result<()> {
-        fs::remove_file(self.note_path(name))
+    /// Forgets a sidecar.
+    pub fn remove_sidecar(&self, name: &str) -> io::Result<()> {
+        fs::remove_file(self.sidecar_path(name))
     }
 
-    fn note_path(&self, name: &str) -> PathBuf {
+    fn sidecar_path(&self, name: &str) -> PathBuf {
         self.dir.join(format!("{name}.json"))
     }
 

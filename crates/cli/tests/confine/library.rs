@@ -26,10 +26,9 @@ fn a_check_gives_the_end_of_its_output_and_is_stopped_at_its_limit() {
         let check = |text, limit| run_check(&project, &terms(text, mode), limit, 8).unwrap();
         let report =
             check("seq 100000; echo end >&2; : > mine/a; : > top", Duration::from_secs(100));
-        assert_eq!(
-            (report.code(), report.mode, &report.exit.tail[..]),
-            (77, mode, &b"000\nend\n"[..])
-        );
+        assert_eq!((report.code(), &report.exit.tail[..]), (77, &b"000\nend\n"[..]));
+        let log = project.ledger().unwrap().decisions_since(Default::default()).unwrap();
+        assert_eq!(log.last().unwrap().outcome.to_string(), mode.to_string());
         assert_eq!(report.landed, [std::path::Path::new("mine/a")]);
         let report = check("exec sleep 1000", Duration::from_millis(50));
         assert_eq!((report.exit.timed_out, report.code()), (true, 137));

@@ -14,3 +14,4 @@ mod process;
 mod projects;
 mod property;
 mod routing;
+mod sources;

@@ -1,4 +1,4 @@
-//! Carries out a judgement. The journal is stored before the real tree is touched and each step can
+//! Carries out the fates of a stage's changes. The journal is stored before the real tree is touched and each step can
 //! be repeated, so whichever process finds one can finish it.
 
 use std::path::PathBuf;
@@ -11,9 +11,8 @@ use shepherd_project::layout::STATE;
 use shepherd_project::ledger::{Action, Decision, Outcome};
 use shepherd_sandbox::{Change, Landing, Stage, Stamp, Store, Transfer, path_format};
 
-use crate::confine::held::{self, Draft, Held, Purpose};
-use crate::confine::judge::{Fate, cannot_land};
-use crate::confine::late::Seen;
+use crate::confine::fate::{Fate, cannot_land};
+use crate::confine::held::{self, Draft, Held, Origin, Purpose};
 
 pub(crate) const JOURNAL: &str = "journal";
 pub(crate) const SEEN: &str = "seen";
@@ -39,6 +38,16 @@ pub(crate) struct Journal {
     pub(crate) days: u32,
 }
 
+/// A change that was dealt with while a process was still running on its stage.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Seen {
+    pub(crate) change: Change,
+    /// Whether it landed.
+    pub(crate) landed: bool,
+    /// What the real tree had there afterwards.
+    pub(crate) real: Option<Stamp>,
+}
+
 /// What came of a journal.
 #[derive(Debug, Default)]
 pub(crate) struct Settled {
@@ -54,7 +63,7 @@ impl Journal {
     pub(crate) fn commit(mut self, project: &Project, stage: Stage) -> Result<Settled> {
         let tree = std::mem::take(&mut self.tree);
         self.tree = project.tree_id(&tree);
-        stage.write_note(JOURNAL, &self)?;
+        stage.write_sidecar(JOURNAL, &self)?;
         Self { tree, ..self }.carry_out(project, stage)
     }
 
@@ -95,6 +104,12 @@ impl Journal {
                 Fate::Land | Fate::Pass | Fate::Discard => {}
             }
         }
+        let origin = Origin {
+            tree: &self.tree,
+            actor: &self.actor,
+            command: &self.command,
+            days: self.days,
+        };
         let mut settled = Settled {
             landed: self
                 .steps
@@ -102,8 +117,8 @@ impl Journal {
                 .filter(|(change, fate)| self.is_own_work(change, fate))
                 .map(|(change, _)| change.path.clone())
                 .collect(),
-            held: held.publish(project, Purpose::Held, &self)?,
-            replaced: replaced.publish(project, Purpose::Replaced, &self)?,
+            held: held.publish(project, Purpose::Held, &origin)?,
+            replaced: replaced.publish(project, Purpose::Replaced, &origin)?,
             notices: Vec::from_iter(dropped),
         };
         settled.notices.extend(settled.replaced.as_ref().and_then(|set| self.overwritten(set)));
@@ -197,7 +212,7 @@ impl Journal {
             let real = Stamp::at(&self.tree.join(&change.path)).ok().flatten();
             Seen { change, landed: fate.lands(), real }
         });
-        stage.write_note(SEEN, &seen.collect::<Vec<_>>())?;
-        Ok(stage.remove_note(JOURNAL)?)
+        stage.write_sidecar(SEEN, &seen.collect::<Vec<_>>())?;
+        Ok(stage.remove_sidecar(JOURNAL)?)
     }
 }

@@ -10,7 +10,7 @@ use shepherd_shell::{Command, Word};
 use crate::confine::ignored::{Ask, untracked_and_ignored};
 use crate::confine::terms::Bounds;
 
-pub(crate) const STAGED_ANYWAY: &str = "staged although `[shell] audit_only` lists a part of it, \
+pub(crate) const CONFINED_ANYWAY: &str = "although `[shell] audit_only` lists a part of it, \
     because the rest may write; for the live tree, run that part as a command of its own";
 
 /// Whether a text needs the live tree.

@@ -11,23 +11,23 @@ use std::path::{Path, PathBuf};
 use shepherd_policy::{Refusal, Rule};
 use shepherd_sandbox::{Change, Kind, has_writer, is_copy};
 
-use crate::confine::judge::{Standing, changed_meanwhile};
+use crate::confine::fate::{PathClass, changed_meanwhile};
 
 /// What SQLite adds to a database's name for the files that are part of it.
 const COMPANIONS: [&str; 3] = ["-wal", "-shm", "-journal"];
 const SQLITE_HEADER: &[u8; 16] = b"SQLite format 3\0";
 
-/// Refuses what would cut off a writer, or undo another's transaction. In a `late` judgement nobody
+/// Refuses what would cut off a writer, or undo another's transaction. In a `late` settlement nobody
 /// is left to tell that another's version of an ignored file was replaced, so that is refused too.
-pub(crate) fn protect(root: &Path, changes: &mut [Change], standings: &mut [Standing], late: bool) {
-    let is_at_stake = |change: &Change, standing: &Standing| {
-        matches!(standing, Standing::InScope | Standing::Ignored)
+pub(crate) fn protect(root: &Path, changes: &mut [Change], classes: &mut [PathClass], late: bool) {
+    let is_at_stake = |change: &Change, class: &PathClass| {
+        matches!(class, PathClass::InScope | PathClass::Ignored)
             && !(change.touched || change.implied || change.was_folder() || change.is_folder())
     };
     let mut databases = HashMap::new();
-    for (at, standing) in standings.iter_mut().enumerate() {
+    for (at, class) in classes.iter_mut().enumerate() {
         let change = &changes[at];
-        if !is_at_stake(change, standing) {
+        if !is_at_stake(change, class) {
             continue;
         }
         let edits_copy = change.after.as_ref().is_some_and(|entry| is_copy(&entry.source));
@@ -43,10 +43,10 @@ pub(crate) fn protect(root: &Path, changes: &mut [Change], standings: &mut [Stan
         if !deleted && is_database(&root.join(&database)) {
             databases.insert(database, refusal);
         } else if late && change.raced {
-            *standing = Standing::Refused(refusal);
+            *class = PathClass::Refused(refusal);
         } else if edits_copy && is_open {
             match added_lines(root, change) {
-                None => *standing = Standing::Refused(refusal),
+                None => *class = PathClass::Refused(refusal),
                 offset => changes[at].appends = offset,
             }
         }
@@ -55,11 +55,11 @@ pub(crate) fn protect(root: &Path, changes: &mut [Change], standings: &mut [Stan
         return;
     }
     // A database's files land together or not at all.
-    for (change, standing) in changes.iter_mut().zip(standings) {
+    for (change, class) in changes.iter_mut().zip(classes) {
         if let Some(refusal) = databases.get(&database_of(&change.path))
-            && is_at_stake(change, standing)
+            && is_at_stake(change, class)
         {
-            *standing = Standing::Refused(refusal.clone().with_subject(change.path.display()));
+            *class = PathClass::Refused(refusal.clone().with_subject(change.path.display()));
             // Every reader writes to this index, and it is rebuilt at need, so none is worth holding.
             change.touched = change.path.to_str().is_some_and(|path| path.ends_with("-shm"));
         }

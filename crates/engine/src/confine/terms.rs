@@ -8,10 +8,9 @@ use serde::{Deserialize, Serialize};
 use shepherd_policy::judge::{self, Authority, Limit, WriteFacts};
 use shepherd_policy::{Actor, Policy, Refusal, RepoPath, Role, Rule, Scope};
 use shepherd_project::ledger::{Action, Decision, Outcome};
-use shepherd_project::{Boundary, Place, Project};
+use shepherd_project::{Boundary, Mode, Place, Project};
 
 use crate::authority::{Agent, Writes};
-use crate::confine::Mode;
 
 /// Who runs a command, and what it may change.
 #[derive(Debug, Clone, Serialize, Deserialize)]

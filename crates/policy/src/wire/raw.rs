@@ -135,7 +135,7 @@ fn shell(policy: &Policy, request: &Value<'_>, input: &Value<'_>) -> Result<Verd
     let confined =
         match field(record, "confinement").filter(|value| !value.is_null()).map(Value::as_str) {
             None => false,
-            Some(Some("staged" | "audited")) => true,
+            Some(Some(name)) if name.parse::<crate::Mode>().is_ok() => true,
             Some(_) => {
                 return Err(Verdict::unresolved(
                     "confinement is staged or audited",

@@ -7,6 +7,7 @@ use std::path::Path;
 use std::process::ExitStatus;
 
 use anyhow::Context;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use shepherd_engine::confine::{Launch, Mode, Report, RunError, Terms, die_by};
 use shepherd_policy::{Failure, Refusable, Refusal};
 use shepherd_project::{Project, scope_in};
@@ -23,8 +24,8 @@ pub(crate) struct Args {
     #[arg(long, value_name = "GLOB", num_args = 1..)]
     scope: Vec<String>,
     /// Insist on one mode
-    #[arg(long, value_enum)]
-    mode: Option<ModeArg>,
+    #[arg(long, value_parser = mode_parser())]
+    mode: Option<Mode>,
     /// Run the command that the hook stored in this ticket
     #[arg(long, value_name = "ID", conflicts_with_all = ["scope", "mode", "command"])]
     ticket: Option<String>,
@@ -36,12 +37,9 @@ pub(crate) struct Args {
     command: Vec<OsString>,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum ModeArg {
-    /// On a copy-on-write view, or not at all
-    Staged,
-    /// In place, comparing the tree before and after
-    Audited,
+fn mode_parser() -> impl TypedValueParser<Value = Mode> {
+    let values = Mode::ALL.map(|mode| PossibleValue::new(<&str>::from(mode)).help(mode.summary()));
+    PossibleValuesParser::new(values).try_map(|name| name.parse())
 }
 
 pub(super) fn run(args: Args) -> Refusable<Exit> {
@@ -61,10 +59,6 @@ pub(super) fn run(args: Args) -> Refusable<Exit> {
     };
     let words: Vec<_> = args.command.iter().map(|word| word.to_string_lossy()).collect();
     let text = shlex::try_join(words.iter().map(AsRef::as_ref))?;
-    let mode = args.mode.map(|mode| match mode {
-        ModeArg::Staged => Mode::Staged,
-        ModeArg::Audited => Mode::Audited,
-    });
     let mut command = args.command.into_iter();
     let program = command.next().context("no command was given")?;
     let launch = Launch {
@@ -73,7 +67,7 @@ pub(super) fn run(args: Args) -> Refusable<Exit> {
         dir: std::env::current_dir()?,
         ..Launch::default()
     };
-    let terms = Terms { mode, ..Terms::new(project.caller()?, scope, &text) };
+    let terms = Terms { mode: args.mode, ..Terms::new(project.caller()?, scope, &text) };
     Ok(confined(&project, &terms, &launch)?.leave())
 }
 

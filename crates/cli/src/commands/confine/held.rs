@@ -161,7 +161,7 @@ fn show(project: &Project, id: &str, format: Format) -> Result<()> {
 }
 
 fn apply(project: &Project, id: &str, force: bool, format: Format) -> Refusable<Exit> {
-    let applied = held::apply(project, id, force)?;
+    let applied = shepherd_engine::confine::apply_held(project, id, force)?;
     let json = AppliedJson {
         applied: applied.paths.iter().map(|path| text(path)).collect(),
         held: applied.held.as_ref().map(|set| set.id.as_str()),

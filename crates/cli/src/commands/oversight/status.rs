@@ -128,7 +128,7 @@ fn gather(project: &Project, shell: Probe, all: bool) -> Result<Status> {
 }
 
 fn render(status: &Status, out: &mut dyn Write) -> io::Result<()> {
-    let Probe { mode, cause, fix } = &status.shell;
+    let Probe { mode, cause, fix, .. } = &status.shell;
     let mode =
         mode.map_or("refused, since it cannot be staged".to_owned(), |mode| mode.to_string());
     writeln!(

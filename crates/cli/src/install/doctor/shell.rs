@@ -1,6 +1,6 @@
 //! Which way shell commands are confined here.
 
-use shepherd_engine::confine::{Mode, Probe, probe};
+use shepherd_engine::confine::{Guarantee, Mode, Probe, probe};
 
 use super::Check;
 use crate::install::site::Site;
@@ -16,7 +16,7 @@ pub(super) fn check(site: &Site) -> (Option<Mode>, Check) {
             ),
         );
     }
-    let Probe { mode, cause, fix, .. } = match probe(&site.project) {
+    let Probe { mode, guarantee, cause, fix } = match probe(&site.project) {
         Ok(probe) => probe,
         Err(error) => {
             let fix = format!("Make {} and the temp folder writable.", site.state.display());
@@ -24,14 +24,16 @@ pub(super) fn check(site: &Site) -> (Option<Mode>, Check) {
         }
     };
     let (cause, fix) = (cause.unwrap_or_default(), fix.unwrap_or_default());
-    let check = match mode {
-        Some(Mode::Staged) => Check::ok("staged: a change out of scope is held back"),
-        Some(Mode::Audited) => Check::warn(
-            format_args!("audited: a change out of scope is reported once made ({cause})"),
+    let check = match mode.zip(guarantee) {
+        Some((mode, Guarantee::Prevented)) => {
+            Check::ok(format_args!("{mode}: a change out of scope is held back"))
+        }
+        Some((mode, _)) => Check::warn(
+            format_args!("{mode}: a change out of scope is reported once made ({cause})"),
             fix,
         ),
         None => Check::fail(
-            format_args!("the config demands the staged mode, which is unavailable ({cause})"),
+            format_args!("the config demands a mode that is unavailable ({cause})"),
             fix,
         ),
     };

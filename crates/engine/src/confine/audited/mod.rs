@@ -1,4 +1,4 @@
-//! The audited mode: the command runs in place, and the tree is compared before and after.
+//! The audited back end: the command runs in place, and the tree is compared before and after.
 //!
 //! Nothing is reverted, since a person may have made the change.
 
@@ -12,22 +12,46 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use shepherd_policy::{Refusal, Rule};
-use shepherd_project::ledger::{Action, Decision, Outcome, Reach};
-use shepherd_project::{Guarantee, Place, Project, Seal};
-use shepherd_sandbox::{Launch, run_in_place};
+use shepherd_project::ledger::{Action, Outcome, Reach};
+use shepherd_project::{Guarantee, Mode, Place, Project, Seal};
+use shepherd_sandbox::{Launch, SignalGuard, run_in_place};
 
 use self::others::Watch;
 use self::snapshot::{Move, Snapshot};
 use self::undo::Trail;
+use crate::confine::backend::{Backend, Finding, Report, Unavailable};
 use crate::confine::terms::Bounds;
-use crate::confine::{Finding, Mode, Report};
 use crate::record::{Author, RefMove, could_move};
 
 /// An agent reads the notice, so a long list is cut.
 const MOST_NAMED: usize = 20;
 
-/// `fallback` says why the command could not be staged, if it was meant to be.
-pub(crate) fn run(bounds: &Bounds, launch: &Launch, fallback: Option<&str>) -> Result<Report> {
+pub(crate) struct Audited;
+
+impl Backend for Audited {
+    fn mode(&self) -> Mode {
+        Mode::Audited
+    }
+
+    fn guarantee(&self) -> Guarantee {
+        Guarantee::Reported
+    }
+
+    fn probe(&self, _: &Project) -> Result<Result<(), Unavailable>> {
+        Ok(Ok(()))
+    }
+
+    fn run(
+        &self,
+        bounds: &Bounds,
+        launch: &Launch,
+        _: &SignalGuard,
+    ) -> Result<Result<Report, Unavailable>> {
+        audit(bounds, launch).map(Ok)
+    }
+}
+
+fn audit(bounds: &Bounds, launch: &Launch) -> Result<Report> {
     let (root, ledger) = (bounds.root(), bounds.project.ledger()?);
     let watch = Watch::start(bounds)?;
     // Shepherd's state and the other work trees change all the time, by others' doing.
@@ -101,33 +125,16 @@ pub(crate) fn run(bounds: &Bounds, launch: &Launch, fallback: Option<&str>) -> R
         findings.push(Finding { subject, refusal: refusal.with_remedy(remedy(bounds)) });
     }
 
-    let shell = bounds.decision(Action::Shell, &bounds.terms.text, Outcome::Ran(Mode::Audited));
-    let mut entries = vec![Decision {
-        reason: fallback.map(str::to_owned),
-        guarantee: Some(Guarantee::Reported),
-        ..shell
-    }];
-    entries.extend(
-        landed
-            .iter()
-            .map(|path| bounds.decision(Action::Change, &path.to_string_lossy(), Outcome::Landed)),
-    );
+    let entry =
+        |path: &PathBuf| bounds.decision(Action::Change, &path.to_string_lossy(), Outcome::Landed);
+    let mut entries: Vec<_> = landed.iter().map(entry).collect();
     for (list, outcome) in [(&findings, Outcome::Found), (&doubtful, Outcome::Suspected)] {
         entries.extend(list.iter().map(|found| {
             bounds.decision(Action::Change, &found.subject, outcome).refused_by(&found.refusal)
         }));
     }
     ledger.log(&entries)?;
-    let notice =
-        |cause| format!("audited, not staged ({cause}); `shepherd doctor` says how to get staging");
-    Ok(Report {
-        mode: Mode::Audited,
-        exit,
-        landed,
-        held: None,
-        findings,
-        notices: fallback.map(notice).into_iter().chain(doubt(&doubtful)).collect(),
-    })
+    Ok(Report { exit, landed, held: None, findings, notices: Vec::from_iter(doubt(&doubtful)) })
 }
 
 /// The reflog's messages for the steps of a branch's move.

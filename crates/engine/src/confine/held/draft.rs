@@ -5,7 +5,7 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use shepherd_policy::Refusal;
+use shepherd_policy::{Actor, Refusal};
 use shepherd_project::Project;
 use shepherd_project::ledger::Timestamp;
 use shepherd_sandbox::{
@@ -13,7 +13,14 @@ use shepherd_sandbox::{
 };
 
 use super::{DAY, Held, Item, MANIFEST, Purpose, folder, real_stamp};
-use crate::confine::journal::Journal;
+
+/// The command that a set comes from, and for how many days the set is kept.
+pub(crate) struct Origin<'a> {
+    pub(crate) tree: &'a Path,
+    pub(crate) actor: &'a Actor,
+    pub(crate) command: &'a str,
+    pub(crate) days: u32,
+}
 
 /// A set that is being put together. Repeating any step changes nothing.
 pub(crate) struct Draft {
@@ -106,25 +113,25 @@ impl Draft {
         self,
         project: &Project,
         purpose: Purpose,
-        journal: &Journal,
+        origin: &Origin,
     ) -> Result<Option<Held>> {
         if self.items.is_empty() {
             return Ok(remove_tree(&self.dir).map(|()| None)?);
         }
         let created = Timestamp::now();
-        let lifetime = i64::try_from((DAY * journal.days.max(1)).as_micros()).unwrap_or(i64::MAX);
+        let lifetime = i64::try_from((DAY * origin.days.max(1)).as_micros()).unwrap_or(i64::MAX);
         let held = Held {
             id: self.id,
             purpose,
             created,
             expires: Timestamp(created.0.saturating_add(lifetime)),
-            tree: project.tree_id(&journal.tree),
-            actor: journal.actor.clone(),
-            command: journal.command.clone(),
+            tree: project.tree_id(origin.tree),
+            actor: origin.actor.clone(),
+            command: origin.command.to_owned(),
             items: self.items,
         };
         fs::create_dir_all(&self.dir)?;
         write_atomically(&self.dir.join(MANIFEST), &serde_json::to_vec(&held)?)?;
-        Ok(Some(Held { tree: journal.tree.clone(), ..held }))
+        Ok(Some(Held { tree: origin.tree.into(), ..held }))
     }
 }

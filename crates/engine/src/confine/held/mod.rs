@@ -2,7 +2,6 @@
 //!
 //! Each set is a folder of numbered files and a manifest, which is written last.
 
-mod apply;
 mod draft;
 
 use std::fs;
@@ -17,9 +16,7 @@ use shepherd_project::ledger::{Decision, Timestamp};
 use shepherd_project::{Project, random};
 use shepherd_sandbox::{Change, Kind, Stamp, path_format, remove_tree};
 
-pub(crate) use self::apply::require_appliable;
-pub use self::apply::{Applied, apply};
-pub(crate) use self::draft::Draft;
+pub(crate) use self::draft::{Draft, Origin};
 
 const MANIFEST: &str = "manifest.json";
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
@@ -42,7 +39,7 @@ pub struct Held {
     pub actor: Actor,
     /// The command.
     pub command: String,
-    items: Vec<Item>,
+    pub(crate) items: Vec<Item>,
 }
 
 /// Why a set of changes is kept.
@@ -58,7 +55,7 @@ pub enum Purpose {
 /// One waiting change.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Item {
-    number: usize,
+    pub(crate) number: usize,
     pub(crate) change: Change,
     /// Why it was held.
     pub refusal: Option<Refusal>,
@@ -202,7 +199,7 @@ pub(crate) fn discard(project: &Project, id: &str) -> Result<()> {
 }
 
 /// What is at `path` itself: a file that is reached through a symlink is some other path's.
-fn real_stamp(tree: &Path, path: &Path) -> Result<Option<Stamp>> {
+pub(crate) fn real_stamp(tree: &Path, path: &Path) -> Result<Option<Stamp>> {
     let diverted = path.ancestors().skip(1).any(|parent| tree.join(parent).is_symlink());
     Ok(if diverted { None } else { Stamp::at(&tree.join(path))? })
 }

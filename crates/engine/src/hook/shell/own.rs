@@ -52,7 +52,7 @@ impl Hook<'_> {
         };
         // The command judges the set again, and says so itself if there is no such set.
         let Ok(set) = held::find(self.project, id) else { return Ok(None) };
-        match held::require_appliable(self.project, agent.clone(), &set) {
+        match crate::confine::require_appliable(self.project, agent.clone(), &set) {
             Err(Failure::Refused(refusal)) if agent.authority.is_main => {
                 let (what, why, rule) = (refusal.subject(), refusal.reason(), refusal.ids());
                 Ok(Some(format!("it makes {what}, and {why} [{rule}]")))

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
     Deserialize,
     strum::Display,
     strum::EnumString,
-    strum::VariantNames,
+    strum::IntoStaticStr,
 )]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
@@ -22,6 +22,19 @@ pub enum Mode {
     Staged,
     /// The command runs in place, and what was not allowed is reported.
     Audited,
+}
+
+impl Mode {
+    /// Every mode.
+    pub const ALL: [Self; 2] = [Self::Staged, Self::Audited];
+
+    /// What insisting on it means, for `--help`.
+    pub fn summary(self) -> &'static str {
+        match self {
+            Self::Staged => "On a copy-on-write view, or not at all",
+            Self::Audited => "In place, comparing the tree before and after",
+        }
+    }
 }
 
 /// What a back end promises about a write that the actor may not make.
@@ -35,16 +48,4 @@ pub enum Guarantee {
     /// A promise that this version does not know, and so does not rely on.
     #[serde(other)]
     Unknown,
-}
-
-/// Reads `[shell] mode`, in which `auto` insists on no mode.
-pub(crate) fn or_auto<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Option<Mode>, D::Error> {
-    let name = String::deserialize(from)?;
-    let unknown = |_| {
-        let known = <Mode as strum::VariantNames>::VARIANTS.join("`, `");
-        serde::de::Error::custom(format!(
-            "unknown variant `{name}`, expected one of `auto`, `{known}`"
-        ))
-    };
-    (name != "auto").then(|| name.parse().map_err(unknown)).transpose()
 }

@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 use shepherd_policy::{Refusal, Rule};
 use shepherd_sandbox::Change;
 
-/// How a changed path stands with the actor.
+/// What kind of path a change is to, for the actor who made it.
 #[derive(Debug, Clone)]
-pub(crate) enum Standing {
+pub(crate) enum PathClass {
     /// It is in an ignored build cache.
     Cache,
     /// The actor may write it.
@@ -52,8 +52,8 @@ impl Fate {
 }
 
 /// The fate of each of `changes`, which are sorted by path.
-pub(crate) fn judge(changes: &[Change], standings: Vec<Standing>) -> Vec<Fate> {
-    let mut fates: Vec<Fate> = changes.iter().zip(standings).map(alone).collect();
+pub(crate) fn fates(changes: &[Change], classes: Vec<PathClass>) -> Vec<Fate> {
+    let mut fates: Vec<Fate> = changes.iter().zip(classes).map(alone).collect();
     let folders =
         || (0..changes.len()).filter(|&at| changes[at].was_folder() || changes[at].is_folder());
     // Scopes name files, not folders. So a folder is made if a file in it lands, and is removed if
@@ -103,20 +103,20 @@ pub(crate) fn judge(changes: &[Change], standings: Vec<Standing>) -> Vec<Fate> {
 }
 
 /// A change's fate, taking no account of the others.
-fn alone((change, standing): (&Change, Standing)) -> Fate {
+fn alone((change, class): (&Change, PathClass)) -> Fate {
     // Someone else put a file in a folder that the command removed, or changed a folder's mode.
     // Their change stays, as it would have if this command had run first.
     let overtaken = change.raced && (change.implied || (change.was_folder() && change.is_folder()));
-    match standing {
-        Standing::Cache | Standing::Ignored if overtaken => Fate::Discard,
-        Standing::Cache => Fate::Pass,
-        Standing::Ignored if change.appends.is_some() => Fate::Pass,
-        Standing::Ignored if change.touched || change.was_folder() => Fate::Pass,
-        Standing::Ignored => Fate::Replace,
-        Standing::InScope if !change.raced => Fate::Land,
-        Standing::InScope | Standing::Refused(_) if change.touched => Fate::Discard,
-        Standing::InScope => Fate::Hold(changed_meanwhile(change)),
-        Standing::Refused(refusal) => Fate::Hold(refusal),
+    match class {
+        PathClass::Cache | PathClass::Ignored if overtaken => Fate::Discard,
+        PathClass::Cache => Fate::Pass,
+        PathClass::Ignored if change.appends.is_some() => Fate::Pass,
+        PathClass::Ignored if change.touched || change.was_folder() => Fate::Pass,
+        PathClass::Ignored => Fate::Replace,
+        PathClass::InScope if !change.raced => Fate::Land,
+        PathClass::InScope | PathClass::Refused(_) if change.touched => Fate::Discard,
+        PathClass::InScope => Fate::Hold(changed_meanwhile(change)),
+        PathClass::Refused(refusal) => Fate::Hold(refusal),
     }
 }
 
@@ -172,10 +172,10 @@ mod tests {
             let before = (sign != "+").then(|| Stamp::of(&found));
             let after = (sign != "-").then(|| Entry::new(source.into(), &found));
             let class = match words[1] {
-                "own" => Standing::InScope,
-                "cache" => Standing::Cache,
-                "ignored" => Standing::Ignored,
-                _ => Standing::Refused(Refusal::new(Rule::ProtectedPath, path, "no", "Stop.")),
+                "own" => PathClass::InScope,
+                "cache" => PathClass::Cache,
+                "ignored" => PathClass::Ignored,
+                _ => PathClass::Refused(Refusal::new(Rule::ProtectedPath, path, "no", "Stop.")),
             };
             let change = Change::new(path.into(), before, after);
             (Change { raced: words.contains(&"raced"), ..change }, class)
@@ -185,7 +185,7 @@ mod tests {
             Fate::Hold(refusal) => refusal.ids().to_owned(),
             fate => format!("{fate:?}"),
         };
-        judge(&changes, classes).into_iter().map(name).collect()
+        fates(&changes, classes).into_iter().map(name).collect()
     }
 
     #[test]

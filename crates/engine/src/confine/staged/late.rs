@@ -1,28 +1,19 @@
-//! A stage with a process left running is judged twice: when the command exits, and when that
-//! process ends. This keeps the second judgement to what happened in between.
+//! A stage with a process left running is settled twice: when the command exits, and when that
+//! process ends. This keeps the second settlement to what happened in between.
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
 use shepherd_sandbox::{Change, Stamp};
 
-/// A change that the first judgement dealt with.
-#[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct Seen {
-    pub(crate) change: Change,
-    /// Whether it landed.
-    pub(crate) landed: bool,
-    /// What the real tree had there afterwards.
-    pub(crate) real: Option<Stamp>,
-}
+use crate::confine::journal::Seen;
 
 /// Takes out of `changes` what has been seen, and stops the first landing from counting as a race.
 pub(crate) fn since(seen: &[Seen], root: &Path, mut changes: Vec<Change>) -> Vec<Change> {
     let stamp = |change: &Change| change.after.as_ref().map(|entry| entry.stamp);
     let mut earlier: HashMap<&PathBuf, &Seen> =
         seen.iter().map(|seen| (&seen.change.path, seen)).collect();
-    // The folders that the second judgement is to remove, and those that it is to leave.
+    // The folders that the second settlement is to remove, and those that it is to leave.
     let (mut removed, mut left) = (HashSet::new(), HashSet::new());
     changes.retain_mut(|change| {
         let is_in =

@@ -1,4 +1,4 @@
-//! Works out how each change stands: in the scope, in a cache, ignored or refused.
+//! Sorts each change into a class: in the scope, in a cache, ignored or refused.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -9,8 +9,8 @@ use shepherd_project::{Place, Seal};
 use shepherd_sandbox::{Change, Kind, Stage};
 
 use crate::confine::caches::Caches;
+use crate::confine::fate::{Fate, PathClass, cannot_land, held_together};
 use crate::confine::ignored::{Ask, ignores_itself, untracked_and_ignored};
-use crate::confine::judge::{Fate, Standing, cannot_land, held_together};
 use crate::confine::terms::Bounds;
 
 /// The changes in a stage, with each new cache or ignored repository as a single one.
@@ -41,12 +41,12 @@ fn is_new_folder(change: &Change) -> bool {
     change.before.is_none() && change.is_folder()
 }
 
-/// The standing of each change, and the caches that were written.
-pub(crate) fn standings(
+/// The class of each change, and the caches that were written.
+pub(crate) fn classify(
     changes: &[Change],
     bounds: &Bounds,
     caches: &Caches,
-) -> Result<(Vec<Standing>, BTreeSet<PathBuf>)> {
+) -> Result<(Vec<PathClass>, BTreeSet<PathBuf>)> {
     let by_path: HashMap<&Path, &Change> =
         changes.iter().map(|change| (change.path.as_path(), change)).collect();
     let mut known = HashMap::new();
@@ -89,11 +89,11 @@ pub(crate) fn standings(
         changes.iter().zip(&homes).filter(|(it, _)| it.after.is_some() && !it.is_folder());
     let built: HashSet<_> = new_files.map(|(_, home)| *home).collect();
     let mut written = BTreeSet::new();
-    let mut standings = Vec::with_capacity(changes.len());
+    let mut classes = Vec::with_capacity(changes.len());
     for (at, (change, verdict)) in changes.iter().zip(verdicts).enumerate() {
         if let Some(cause) = &change.unread {
             let reason = format!("what is in this folder cannot be read: {cause}");
-            standings.push(Standing::Refused(cannot_land(change, &reason)));
+            classes.push(PathClass::Refused(cannot_land(change, &reason)));
             continue;
         }
         let ignored = change.whole || ignored.contains(subject(at));
@@ -112,7 +112,7 @@ pub(crate) fn standings(
                 && !changes.get(at + 1).is_some_and(|next| next.path.starts_with(&change.path))
                 && bounds.boundary.leads_into_scope(&bounds.root().join(&change.path))
         };
-        standings.push(match verdict {
+        classes.push(match verdict {
             _ if change.before.is_none()
                 && cache.is_none()
                 && caches.would_declare(&change.path) =>
@@ -121,29 +121,29 @@ pub(crate) fn standings(
                     cache's files are deleted with no copy";
                 let remedy = "If it is one, the user can list it in `[shell] caches`.";
                 let path = change.path.display();
-                Standing::Refused(Refusal::new(Rule::ProtectedPath, path, reason, remedy))
+                PathClass::Refused(Refusal::new(Rule::ProtectedPath, path, reason, remedy))
             }
-            Err(_) if !ignored && is_awaited() => Standing::InScope,
-            Err(refusal) if !ignored => Standing::Refused(refusal),
+            Err(_) if !ignored && is_awaited() => PathClass::InScope,
+            Err(refusal) if !ignored => PathClass::Refused(refusal),
             Err(refusal) => match guard() {
-                Guard::Hold => Standing::Refused(refusal),
+                Guard::Hold => PathClass::Refused(refusal),
                 // A build tidies its cache. A command that only deletes there is no build.
                 Guard::None if cache.is_some() && caches.is_for_reader && change.deletes() => {
                     if built.contains(&cache) {
-                        Standing::Ignored
+                        PathClass::Ignored
                     } else {
-                        Standing::Refused(refusal)
+                        PathClass::Refused(refusal)
                     }
                 }
-                Guard::None if cache.is_some() => Standing::Cache,
-                Guard::None | Guard::KeepCopy => Standing::Ignored,
+                Guard::None if cache.is_some() => PathClass::Cache,
+                Guard::None | Guard::KeepCopy => PathClass::Ignored,
             },
-            Ok(()) if cache.is_some() => Standing::Cache,
-            Ok(()) if ignored && change.raced => Standing::Ignored,
-            Ok(()) => Standing::InScope,
+            Ok(()) if cache.is_some() => PathClass::Cache,
+            Ok(()) if ignored && change.raced => PathClass::Ignored,
+            Ok(()) => PathClass::InScope,
         });
     }
-    Ok((standings, written.into_iter().map(PathBuf::from).collect()))
+    Ok((classes, written.into_iter().map(PathBuf::from).collect()))
 }
 
 /// Has a copy kept of each ignored file that a change in the scope replaces or deletes, since git
@@ -206,13 +206,13 @@ fn is_about_folder(change: &Change) -> bool {
 
 /// Holds the files that add a duplicate symbol, and with them the command's other edits, any of
 /// which may be the other half of a move or a rename.
-pub(crate) fn hold_duplicates(changes: &[Change], standings: &mut [Standing], bounds: &Bounds) {
+pub(crate) fn hold_duplicates(changes: &[Change], classes: &mut [PathClass], bounds: &Bounds) {
     let is_file = |change: &Change| {
         let stamp = change.after.as_ref().map(|entry| entry.stamp).or(change.before);
         !change.touched && stamp.is_some_and(|stamp| stamp.kind == Kind::File)
     };
     let files: Vec<_> = (0..changes.len())
-        .filter(|&at| matches!(standings[at], Standing::InScope) && is_file(&changes[at]))
+        .filter(|&at| matches!(classes[at], PathClass::InScope) && is_file(&changes[at]))
         .filter_map(|at| Some((at, RepoPath::new(&changes[at].path).ok()?)))
         .collect();
     if files.is_empty() {
@@ -224,19 +224,19 @@ pub(crate) fn hold_duplicates(changes: &[Change], standings: &mut [Standing], bo
     let reason = format!("it may be half of a move or a rename, and {first} was held");
     for (at, path) in files {
         match duplicates.iter().find(|(duplicate, _)| *duplicate == path) {
-            Some((_, refusal)) => standings[at] = Standing::Refused(refusal.clone()),
+            Some((_, refusal)) => classes[at] = PathClass::Refused(refusal.clone()),
             // A new file takes nothing from another.
             None if changes[at].before.is_none() => {}
-            None => standings[at] = Standing::Refused(held_together(&changes[at], &reason)),
+            None => classes[at] = PathClass::Refused(held_together(&changes[at], &reason)),
         }
     }
 }
 
 /// Refuses all that is in the scope.
-pub(crate) fn refuse_all(changes: &[Change], standings: &mut [Standing], refusal: &Refusal) {
-    for (change, standing) in changes.iter().zip(standings) {
-        if matches!(standing, Standing::InScope) {
-            *standing = Standing::Refused(refusal.clone().with_subject(change.path.display()));
+pub(crate) fn refuse_all(changes: &[Change], classes: &mut [PathClass], refusal: &Refusal) {
+    for (change, class) in changes.iter().zip(classes) {
+        if matches!(class, PathClass::InScope) {
+            *class = PathClass::Refused(refusal.clone().with_subject(change.path.display()));
         }
     }
 }

@@ -11,7 +11,7 @@ use shepherd_policy::{Refusal, Rule};
 use shepherd_project::ledger::{Action, Outcome, Timestamp};
 use shepherd_project::{Seal, random};
 
-use crate::confine::run::{Finding, Report};
+use crate::confine::backend::{Finding, Report};
 use crate::confine::terms::Bounds;
 use crate::record::{Author, Evidence, GitSigns, Record, Side, written_path};
 

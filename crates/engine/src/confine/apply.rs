@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use shepherd_policy::judge::Limit;
 use shepherd_policy::{Policy, Refusable, Refusal, Rule, Scope, ensure};
 use shepherd_project::Project;
-use shepherd_sandbox::{Kind, Shield};
+use shepherd_sandbox::{Kind, SignalGuard};
 
-use super::{Held, Item, find, is_only_a_folder, new_ids, real_stamp};
 use crate::authority::{Agent, Writes};
+use crate::confine::fate::Fate;
+use crate::confine::held::{Held, Item, find, is_only_a_folder, new_ids, real_stamp};
 use crate::confine::journal::{Journal, store};
-use crate::confine::judge::Fate;
 use crate::confine::shared::{in_use, is_in_use};
 
 /// What came of applying a set.
@@ -26,7 +26,7 @@ pub struct Applied {
 
 /// Lands a set. Without `force`, it is refused whole if any of its paths has changed since.
 pub fn apply(project: &Project, id: &str, force: bool) -> Refusable<Applied> {
-    let (_shield, _lock) = (Shield::raise(), store(project).lock()?);
+    let (_guard, _lock) = (SignalGuard::raise(), store(project).lock()?);
     let held = find(project, id)?;
     ensure!(
         project.work_tree(&held.tree).is_ok(),

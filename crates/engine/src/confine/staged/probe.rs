@@ -1,46 +1,15 @@
-//! Which mode is in force, and how to get the stronger one.
+//! Whether this system can stage a command, and how to make it.
 
 use std::path::Path;
 
 use anyhow::Result;
-use serde::Serialize;
-use shepherd_project::{Mode, Project};
+use shepherd_project::Project;
 use shepherd_sandbox::{Launch, RunError, Store, View, remove_tree};
 
-use crate::confine::Terms;
+use crate::confine::backend::Unavailable;
 use crate::confine::journal::store;
-use crate::confine::live::Need;
 
-/// The mode that a command must have, or none if it takes the best there is.
-pub(crate) fn required(project: &Project, terms: &Terms, need: Need) -> Result<Option<Mode>> {
-    let config = &project.config()?.shell;
-    Ok(terms.mode.or((need == Need::Yes).then_some(Mode::Audited)).or(config.mode))
-}
-
-/// What commands get here.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-pub struct Probe {
-    /// The mode in force. None if `[shell] mode` insists on staging and there is none, so that
-    /// commands are refused.
-    pub mode: Option<Mode>,
-    /// Why it is not staged.
-    pub cause: Option<String>,
-    /// How to get the staged mode, perhaps on several lines.
-    pub fix: Option<String>,
-}
-
-/// Finds the mode in force by staging a command that does nothing.
-pub fn probe(project: &Project) -> Result<Probe> {
-    let wanted = project.config()?.shell.mode;
-    if wanted == Some(Mode::Audited) {
-        let (cause, fix) =
-            ("`[shell] mode` is \"audited\"", "Remove `mode` from `[shell]` in Shepherd's config.");
-        return Ok(Probe {
-            mode: Some(Mode::Audited),
-            cause: Some(cause.into()),
-            fix: Some(fix.into()),
-        });
-    }
+pub(super) fn probe(project: &Project) -> Result<Result<(), Unavailable>> {
     // Looking must not create the state folder, and must work where that is read-only.
     let spare = std::env::temp_dir().join(format!("shepherd-probe-{}", std::process::id()));
     let own = project.state_dir().exists().then(|| store(project).create().ok()).flatten();
@@ -60,13 +29,14 @@ pub fn probe(project: &Project) -> Result<Probe> {
     stage.remove()?;
     remove_tree(&spare)?;
     match result {
-        Ok(_) => Ok(Probe { mode: Some(Mode::Staged), cause: None, fix: None }),
-        Err(RunError::Unavailable(cause)) => {
-            let mode = (wanted != Some(Mode::Staged)).then_some(Mode::Audited);
-            Ok(Probe { mode, fix: Some(fix(&cause)), cause: Some(cause) })
-        }
+        Ok(_) => Ok(Ok(())),
+        Err(RunError::Unavailable(cause)) => Ok(Err(unavailable(cause))),
         Err(error) => Err(error.into()),
     }
+}
+
+pub(super) fn unavailable(cause: String) -> Unavailable {
+    Unavailable { fix: fix(&cause), cause }
 }
 
 fn fix(cause: &str) -> String {

@@ -8,17 +8,18 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use shepherd_policy::{Refusal, Rule};
 use shepherd_project::Project;
-use shepherd_sandbox::{Shield, Stage, path_format};
+use shepherd_sandbox::{SignalGuard, Stage, path_format};
 
+use super::{late, vanished};
 use crate::confine::caches::Caches;
+use crate::confine::fate::fates;
 use crate::confine::journal::{JOURNAL, Journal, SEEN, Settled, store};
-use crate::confine::judge::judge;
 use crate::confine::terms::{Bounds, Terms};
-use crate::confine::{held, late, shared, standing, vanished};
+use crate::confine::{classify, held, shared};
 
-/// The note of a stage whose command has not been seen to run to its end.
+/// The sidecar of a stage whose command has not been seen to run to its end.
 pub(crate) const STARTED: &str = "started";
-/// The same note, once it has.
+/// The same sidecar, once it has.
 pub(crate) const ENDED: &str = "ended";
 
 /// What another process needs in order to judge a stage.
@@ -39,7 +40,7 @@ pub(crate) fn settle(
     doubt: Option<&str>,
 ) -> Result<Settled> {
     let (project, root) = (bounds.project, bounds.root());
-    let seen: Option<Vec<_>> = stage.note(SEEN)?;
+    let seen: Option<Vec<_>> = stage.sidecar(SEEN)?;
     let caches = Caches::new(bounds)?;
     let _lock = store(project).lock()?;
     // A cache that is still being written goes file by file, so that the second look can tell what
@@ -48,18 +49,18 @@ pub(crate) fn settle(
     let mut changes = if live || is_late {
         stage.changes(root, &mut |_, _| false)?
     } else {
-        standing::read_changes(&stage, bounds, &caches)?
+        classify::read_changes(&stage, bounds, &caches)?
     };
     vanished::mark(project, stage.started()?, &mut changes)?;
     let mut changes = late::since(&seen.unwrap_or_default(), root, changes);
-    let (mut standings, written) = standing::standings(&changes, bounds, &caches)?;
+    let (mut classes, written) = classify::classify(&changes, bounds, &caches)?;
     match doubt {
-        Some(cause) => standing::refuse_all(&changes, &mut standings, &cut_short(cause)),
-        None => standing::hold_duplicates(&changes, &mut standings, bounds),
+        Some(cause) => classify::refuse_all(&changes, &mut classes, &cut_short(cause)),
+        None => classify::hold_duplicates(&changes, &mut classes, bounds),
     }
-    shared::protect(root, &mut changes, &mut standings, is_late);
-    let mut fates = judge(&changes, standings);
-    standing::keep_ignored(root, &changes, &mut fates)?;
+    shared::protect(root, &mut changes, &mut classes, is_late);
+    let mut fates = fates(&changes, classes);
+    classify::keep_ignored(root, &changes, &mut fates)?;
     let journal = Journal {
         tree: root.into(),
         actor: bounds.terms.actor.clone(),
@@ -109,16 +110,16 @@ pub fn recover(project: &Project) -> Vec<String> {
 }
 
 fn take_over(project: &Project, stage: Stage) -> Result<Settled> {
-    let _shield = Shield::raise();
-    if let Some(journal) = stage.note::<Journal>(JOURNAL)? {
+    let _guard = SignalGuard::raise();
+    if let Some(journal) = stage.sidecar::<Journal>(JOURNAL)? {
         let _lock = store(project).lock()?;
         return journal.resume(project, stage);
     }
     if stage.is_live()? {
         return Ok(Settled::default());
     }
-    let (case, doubt) = match stage.note::<Case>(ENDED)? {
-        None => (stage.note(STARTED)?, Some("the command did not run to its end")),
+    let (case, doubt) = match stage.sidecar::<Case>(ENDED)? {
+        None => (stage.sidecar(STARTED)?, Some("the command did not run to its end")),
         ended => (ended, None),
     };
     // With no case nothing ran.
