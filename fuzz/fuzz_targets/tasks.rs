@@ -1,7 +1,7 @@
 //! Any `tasks.md` parses and compiles without a panic, and editing a task keeps every task.
 #![no_main]
 
-use shepherd_contract::{Change, Defaults, Plan, Sources, compile};
+use shepherd_contract::{ChangeView, Defaults, Plan, Sources, compile};
 
 /// Every other file of the change has the same text, so their parsers are fuzzed too.
 struct Everywhere<'a>(&'a str);
@@ -24,7 +24,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let Ok(plan) = Plan::parse(text) else { return };
     let config = Defaults::default();
     let change =
-        Change { name: "change", plan: &plan, config: &config, sources: &Everywhere(text) };
+        ChangeView { name: "change", plan: &plan, config: &config, sources: &Everywhere(text) };
     for task in plan.tasks().iter().take(8) {
         let _ = compile(&change, task);
         if let Ok(ticked) = Plan::parse(plan.ticked(task)) {

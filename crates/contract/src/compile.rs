@@ -9,8 +9,8 @@ use crate::plan::{Field, Fields, keel};
 use crate::text::{deduplicated, is_blank, is_concrete, keyword, normalize, sorted_set};
 use crate::verification::variant;
 use crate::{
-    CAPSULE_SCHEMA, Capsule, Defaults, Delegation, Evidence, Fingerprint, Kind, Mode, Plan,
-    Problem, Run, Task, TaskName, Verification, Warning, covers, run, touch, verification,
+    CAPSULE_SCHEMA, Capsule, Defaults, Delegation, Evidence, Fingerprint, Mode, Plan, Problem, Run,
+    Task, TaskKind, TaskName, Verification, Warning, covers, run, touch, verification,
 };
 
 /// The most entries under one field.
@@ -26,7 +26,7 @@ pub trait Sources {
 
 /// A change and all that its tasks compile against.
 #[derive(Clone, Copy)]
-pub struct Change<'a> {
+pub struct ChangeView<'a> {
     /// The folder's name under `openspec/changes`.
     pub name: &'a str,
     /// Its `tasks.md`.
@@ -37,7 +37,7 @@ pub struct Change<'a> {
     pub sources: &'a dyn Sources,
 }
 
-impl Change<'_> {
+impl ChangeView<'_> {
     pub(crate) fn file(&self, name: &str) -> String {
         format!("{}/{name}", crate::layout::folder(self.name))
     }
@@ -63,9 +63,9 @@ pub struct Compilation {
 }
 
 /// Compiles one task of `change`.
-pub fn compile(change: &Change<'_>, task: &Task) -> Compilation {
+pub fn compile(change: &ChangeView<'_>, task: &Task) -> Compilation {
     let lenient = Job::run(change, task, &task.title, &task.fields, false);
-    if task.kind() != Kind::Full || Field::NEW.iter().any(|field| task.fields.has(*field)) {
+    if task.kind() != TaskKind::Full || Field::NEW.iter().any(|field| task.fields.has(*field)) {
         return lenient;
     }
     // Where Keel accepts the task as typed, its reading stands, so that its anchors still match.
@@ -91,7 +91,7 @@ pub fn compile(change: &Change<'_>, task: &Task) -> Compilation {
 
 /// One reading of one task on its way to a capsule.
 pub(crate) struct Job<'a> {
-    pub change: &'a Change<'a>,
+    pub change: &'a ChangeView<'a>,
     pub task: &'a Task,
     pub fields: &'a Fields,
     pub full: bool,
@@ -101,13 +101,13 @@ pub(crate) struct Job<'a> {
 
 impl<'a> Job<'a> {
     fn run(
-        change: &'a Change<'a>,
+        change: &'a ChangeView<'a>,
         task: &'a Task,
         title: &str,
         fields: &'a Fields,
         verbatim: bool,
     ) -> Compilation {
-        let full = task.kind() == Kind::Full;
+        let full = task.kind() == TaskKind::Full;
         let mut job =
             Self { change, task, fields, full, diagnostics: Vec::new(), warnings: Vec::new() };
         let capsule = job.within_limits().then(|| job.capsule(title, verbatim));

@@ -5,7 +5,7 @@ use shepherd_policy::{Rule, TaskRef};
 use crate::plan::{Entry, Field, Fields};
 use crate::sections::has_owner;
 use crate::text::{is_blank, is_concrete, is_numbered, keyword, labelled};
-use crate::{Capsule, Change, Problem, Task, Verification, flags};
+use crate::{Capsule, ChangeView, Problem, Task, Verification, flags};
 
 const PASSING: [&str; 6] = ["pass", "passed", "complete", "completed", "ok", "done"];
 
@@ -92,7 +92,7 @@ impl<'a> Evidence<'a> {
     }
 
     /// The problem with the anchor, if it is missing or belongs to another contract.
-    pub fn anchor_problem(self, change: &Change<'_>, capsule: &Capsule) -> Option<Problem> {
+    pub fn anchor_problem(self, change: &ChangeView<'_>, capsule: &Capsule) -> Option<Problem> {
         let flags = flags(&TaskRef { change: change.name.into(), id: capsule.task.id.clone() });
         let line = self.line_of("Contract");
         match self.anchor() {
@@ -119,7 +119,7 @@ impl<'a> Evidence<'a> {
     }
 
     /// What Keel's completion rules find missing. A check that a `Run` backs needs no report.
-    pub fn problems(self, change: &Change<'_>, capsule: &Capsule) -> Vec<Problem> {
+    pub fn problems(self, change: &ChangeView<'_>, capsule: &Capsule) -> Vec<Problem> {
         let mut found = Vec::new();
         let mut add = |code, label: &str, message: String| {
             found.push(change.problem(code, self.line_of(label), message))
@@ -180,7 +180,7 @@ impl<'a> Evidence<'a> {
 
 fn undisposed(
     findings: &str,
-    change: &Change<'_>,
+    change: &ChangeView<'_>,
     capsule: &Capsule,
 ) -> Option<(Rule, &'static str)> {
     if let Some(proof) = crate::sections::after_marker(findings, "resolved here:") {

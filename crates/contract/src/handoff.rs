@@ -1,5 +1,8 @@
 //! `keel/HANDOFF.md`: a pointer to the work that the next session should take up.
 
+use serde::Serialize;
+use strum::VariantNames;
+
 use crate::Warning;
 use crate::layout::CHANGES;
 
@@ -7,7 +10,31 @@ use crate::layout::CHANGES;
 pub const HANDOFF: &str = "keel/HANDOFF.md";
 
 const KEYS: [&str; 4] = ["schema", "owner", "action", "reason"];
-const ACTIONS: [&str; 5] = ["discuss", "author", "task-start", "task-complete", "change-close"];
+
+/// What a session should do next.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Serialize,
+    strum::EnumString,
+    strum::IntoStaticStr,
+    strum::VariantNames,
+)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+#[allow(missing_docs, reason = "the names are those of Keel's phases and gates")]
+pub enum NextStep {
+    Discuss,
+    Author,
+    TaskStart,
+    TaskComplete,
+    ChangeClose,
+    /// Nothing can be done. No handoff says this.
+    None,
+}
 
 /// A well-formed handoff.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -19,7 +46,7 @@ pub struct Handoff {
     /// The task, if it names one.
     pub task: Option<String>,
     /// What to do next.
-    pub action: &'static str,
+    pub action: NextStep,
     /// Why it was left.
     pub reason: String,
 }
@@ -60,10 +87,11 @@ impl Handoff {
                 format!("the owner must be a file under {CHANGES}/<change>/"),
             ));
         };
-        let Some(known) = ACTIONS.into_iter().find(|known| *known == action.1) else {
+        let Some(known) = action.1.parse().ok().filter(|step| *step != NextStep::None) else {
+            let names = NextStep::VARIANTS.split_last().map_or(&[][..], |(_none, names)| names);
             return Err(Warning::new(
                 action.0,
-                format!("the action must be one of {}", ACTIONS.join(", ")),
+                format!("the action must be one of {}", names.join(", ")),
             ));
         };
         let task = task.map(Into::into);

@@ -27,12 +27,12 @@ pub use capsule::{
     Authority, Boundaries, CAPSULE_SCHEMA, Capsule, Check, Coupling, Delegation, Fingerprint, Mode,
     Run, Strategy, TaskName, Verification,
 };
-pub use compile::{Change, Compilation, Sources, compile};
+pub use compile::{ChangeView, Compilation, Sources, compile};
 pub use config::{Defaults, KEEL_CONFIG};
 pub use difference::Difference;
 pub use evidence::Evidence;
-pub use handoff::{HANDOFF, Handoff};
-pub use plan::{Kind, MAX_BYTES, MAX_TASKS, Plan, Task, TooLarge};
+pub use handoff::{HANDOFF, Handoff, NextStep};
+pub use plan::{MAX_BYTES, MAX_TASKS, Plan, Task, TaskKind, TooLarge};
 pub use problem::{Problem, Status, Warning, few};
 pub use projection::{DelegationView, Projection};
 pub use sections::{expectation_coverage, invalidates};

@@ -7,7 +7,7 @@ use shepherd_policy::Rule;
 use crate::text::{
     after_bullet, is_concrete, is_numbered, keyword, labelled, section, without_comments,
 };
-use crate::{Change, HANDOFF, Problem};
+use crate::{ChangeView, HANDOFF, Problem};
 
 /// The text after `marker`, which is lowercase ASCII.
 pub(crate) fn after_marker<'a>(text: &'a str, marker: &str) -> Option<&'a str> {
@@ -24,7 +24,7 @@ pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// Whether `text` hands its subject to something that lasts, or discards it with a reason.
-pub(crate) fn has_owner(text: &str, change: &Change<'_>) -> bool {
+pub(crate) fn has_owner(text: &str, change: &ChangeView<'_>) -> bool {
     let lasts = |word: &str| {
         word.starts_with("https://")
             || word.starts_with("http://")
@@ -47,7 +47,7 @@ struct Rules {
 }
 
 /// What is wrong with `## Invalidates`, which `task-start` asks of a full task.
-pub fn invalidates(change: &Change<'_>) -> Vec<Problem> {
+pub fn invalidates(change: &ChangeView<'_>) -> Vec<Problem> {
     let codes = (Rule::InvalidationDeclaration, Rule::InvalidationClosure);
     judge(
         change,
@@ -63,7 +63,7 @@ pub fn invalidates(change: &Change<'_>) -> Vec<Problem> {
 }
 
 /// What is wrong with `## Expectation Coverage`, which `change-close` asks of full tasks.
-pub fn expectation_coverage(change: &Change<'_>) -> Vec<Problem> {
+pub fn expectation_coverage(change: &ChangeView<'_>) -> Vec<Problem> {
     let codes = (Rule::ExpectationCoverage, Rule::ExpectationClosure);
     judge(
         change,
@@ -78,7 +78,7 @@ pub fn expectation_coverage(change: &Change<'_>) -> Vec<Problem> {
     )
 }
 
-fn judge(change: &Change<'_>, rules: &Rules) -> Vec<Problem> {
+fn judge(change: &ChangeView<'_>, rules: &Rules) -> Vec<Problem> {
     let Rules { title, letter, closer, codes, .. } = rules;
     let text = without_comments(change.plan.text());
     let lines = section(&text, title).unwrap_or_default();

@@ -8,16 +8,16 @@ use std::fs::{self, File};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::{self, Read};
 use std::path::Path;
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::time::SystemTime;
 
 use ignore::gitignore::Gitignore;
-use rustix::fs::{AtFlags, Stat};
-use shepherd_project::{Project, has_settled};
+use rustix::fs::AtFlags;
+use shepherd_project::{FileStamp, Project};
 
 use crate::symbols::{MAX_BYTES, Symbol, Version};
 use crate::{excludes, outline};
 
-/// Changes whenever a file is written, or an entry comes to or leaves a folder.
+/// A [`FileStamp`], hashed to fit one column of the index.
 pub(crate) type Stamp = i64;
 
 /// The folder that holds a file or folder; none for the root.
@@ -83,9 +83,9 @@ impl<'a> Tree<'a> {
         read(&self.project.root().join(path))
     }
 
-    fn stat(&self, path: &str) -> Option<Stat> {
+    fn stat(&self, path: &str) -> Option<FileStamp> {
         let path = if path.is_empty() { "." } else { path };
-        rustix::fs::statat(&self.root, path, AtFlags::SYMLINK_NOFOLLOW).ok()
+        rustix::fs::statat(&self.root, path, AtFlags::SYMLINK_NOFOLLOW).ok().map(FileStamp::from)
     }
 
     pub(crate) fn has(&self, path: &str) -> bool {
@@ -93,18 +93,14 @@ impl<'a> Tree<'a> {
     }
 
     pub(crate) fn stamp(&self, path: &str) -> Option<Stamp> {
-        self.stat(path).as_ref().map(stamp_of)
+        self.stat(path).map(stamp_of)
     }
 
     /// The stamp of something that is read after `moment`. If it changed within the same tick of
     /// the file system's clock, it could change again unseen, and so gets a stamp that nothing
     /// matches.
     pub(crate) fn stamp_before(&self, path: &str, moment: SystemTime) -> Stamp {
-        let is_settled = |stat: &Stat| {
-            let changed = Duration::new(stat.st_ctime as u64, stat.st_ctime_nsec as u32);
-            moment.duration_since(UNIX_EPOCH).is_ok_and(|now| has_settled(changed, now))
-        };
-        self.stat(path).filter(is_settled).as_ref().map_or(0, stamp_of)
+        self.stat(path).filter(|stamp| stamp.is_settled_at(moment)).map_or(0, stamp_of)
     }
 
     /// The first `limit` entries of a folder. Another repository inside this one has none.
@@ -160,7 +156,6 @@ fn is_tooling(name: &str) -> bool {
     name.starts_with('.') || name == "node_modules"
 }
 
-fn stamp_of(stat: &Stat) -> Stamp {
-    let parts = (stat.st_ino, stat.st_size, stat.st_ctime, stat.st_ctime_nsec);
-    (BuildHasherDefault::<DefaultHasher>::default().hash_one(parts) | 1).cast_signed()
+fn stamp_of(stamp: FileStamp) -> Stamp {
+    (BuildHasherDefault::<DefaultHasher>::default().hash_one(stamp) | 1).cast_signed()
 }

@@ -6,6 +6,7 @@
 pub mod authority;
 mod caches;
 pub mod confine;
+mod digest;
 pub mod hook;
 mod record;
 pub mod runs;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::{Serialize, Serializer};
-use shepherd_policy::{Harness, ModelHint, Role, Roles};
+use shepherd_policy::{DelegationTier, Harness, ModelHint, Role, Roles};
 
 use crate::host::{INHERIT, ModelRules};
 use crate::known::host;
@@ -56,9 +56,6 @@ pub struct Resolution {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum ModelError {
-    /// The tier is none of the three.
-    #[error("`{0}` is not a tier; use routine, standard or deep")]
-    UnknownTier(String),
     /// The host has no default to fall back on.
     #[error(
         "{title} has no model for `{1}`; add this to .shepherd/shepherd.local.toml, with a model \
@@ -84,14 +81,11 @@ pub enum ModelError {
 pub fn resolve(
     role: Role,
     harness: Harness,
-    tier: Option<&str>,
+    tier: Option<DelegationTier>,
     config: Models<'_>,
 ) -> Result<Resolution, ModelError> {
     let (hint, mut source) = match (tier, config.hints.get(&role)) {
-        (Some(tier), _) => (
-            ModelHint::of_tier(tier).ok_or_else(|| ModelError::UnknownTier(tier.to_owned()))?,
-            Source::Tier,
-        ),
+        (Some(tier), _) => (tier.into(), Source::Tier),
         (None, Some(hint)) => (*hint, Source::Config),
         (None, None) => (Roles::builtin().spec(role).model_hint, Source::Default),
     };

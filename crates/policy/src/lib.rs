@@ -35,7 +35,7 @@ pub use mode::{Guarantee, Mode};
 pub use path::{PathError, RepoPath, without_dots};
 pub use predicate::{LoadError, Predicate, PredicateRule};
 pub use refusal::{Failure, Refusable, Refusal};
-pub use role::{Capability, ModelHint, Role, RoleSpec, Roles, TIERS, Tier};
+pub use role::{Capability, DelegationTier, ModelHint, Role, RoleSpec, Roles, TIERS, Tier};
 pub use rule::{Description, Rule, Topic};
 pub use scope::{Scope, ScopeError};
 pub use task_ref::TaskRef;

@@ -126,14 +126,37 @@ pub enum ModelHint {
     ReasoningHigh,
 }
 
-/// The delegation tiers that a task may ask for, the least demanding first.
-pub const TIERS: [&str; 3] = ["routine", "standard", "deep"];
+/// How demanding a task says that its delegate's work is.
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    strum::EnumString,
+    strum::VariantNames,
+)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+#[allow(missing_docs, reason = "the names are Keel's, the least demanding first")]
+pub enum DelegationTier {
+    Routine,
+    Standard,
+    Deep,
+}
 
-impl ModelHint {
-    /// The hint that one of [`TIERS`] stands for.
-    pub fn of_tier(tier: &str) -> Option<Self> {
-        let mut hints = TIERS.into_iter().zip([Self::Economy, Self::Standard, Self::ReasoningHigh]);
-        hints.find_map(|(name, hint)| (name == tier).then_some(hint))
+/// The names of the delegation tiers.
+pub const TIERS: &[&str] = <DelegationTier as strum::VariantNames>::VARIANTS;
+
+impl From<DelegationTier> for ModelHint {
+    fn from(tier: DelegationTier) -> Self {
+        match tier {
+            DelegationTier::Routine => Self::Economy,
+            DelegationTier::Standard => Self::Standard,
+            DelegationTier::Deep => Self::ReasoningHigh,
+        }
     }
 }
 

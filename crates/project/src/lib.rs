@@ -6,7 +6,7 @@
 
 mod boundary;
 mod config;
-mod file_clock;
+mod file_stamp;
 mod git;
 mod git_files;
 pub mod layout;
@@ -27,7 +27,7 @@ pub use config::{
     Config, ConfigError, DelegationConfig, GuardConfig, LogConfig, ShellConfig, SpawnConfig,
     VerifyConfig,
 };
-pub use file_clock::has_settled;
+pub use file_stamp::FileStamp;
 pub use git::Git;
 pub use live::has_ended_its_turn;
 pub use paths::{host_home, is_file_in, is_program, overlap_in, resolve, resolve_entry};

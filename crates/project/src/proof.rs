@@ -23,13 +23,12 @@ impl Project {
     /// there is nothing to note it in.
     pub fn note_proof(&self, harness: Harness, proved: bool, shell: Option<String>) -> Result<()> {
         let Some(ledger) = self.existing_ledger()? else { return Ok(()) };
-        Ok(ledger
-            .set_note(&key(harness.as_str()), &Proof { at: Timestamp::now(), proved, shell })?)
+        Ok(ledger.set_kv(&key(harness.as_str()), &Proof { at: Timestamp::now(), proved, shell })?)
     }
 
     /// Whether the hooks of the host with this name are proved.
     pub fn is_proved(&self, host: &str) -> Result<bool> {
         let Some(ledger) = self.existing_ledger()? else { return Ok(false) };
-        Ok(ledger.note::<Proof>(&key(host))?.is_some_and(|proof| proof.proved))
+        Ok(ledger.kv::<Proof>(&key(host))?.is_some_and(|proof| proof.proved))
     }
 }

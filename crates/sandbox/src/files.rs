@@ -108,10 +108,33 @@ fn unlock(folder: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// Writes a file so that a reader, or the next process after a crash, finds all of it or none.
+/// How to write a file so that a reader, or the next process after a crash, finds all of it or none.
+#[derive(Debug, Clone, Copy)]
+pub struct AtomicWrite {
+    /// The mode of a new file, before the umask. An existing file keeps its own.
+    pub new_mode: u32,
+    /// Whether the content is on the disk before it takes the file's place.
+    pub sync: bool,
+}
+
+impl AtomicWrite {
+    /// Writes `content` to `path`. A symlink there is replaced, not followed.
+    pub fn write(self, path: &Path, content: &[u8]) -> io::Result<()> {
+        let mut draft = tempfile::Builder::new()
+            .permissions(Permissions::from_mode(self.new_mode))
+            .tempfile_in(path.parent().unwrap_or(path))?;
+        if let Some(existing) = fs::symlink_metadata(path).ok().filter(Metadata::is_file) {
+            draft.as_file().set_permissions(existing.permissions())?;
+        }
+        io::Write::write_all(draft.as_file_mut(), content)?;
+        if self.sync {
+            draft.as_file().sync_all()?;
+        }
+        Ok(draft.persist(path).map(drop)?)
+    }
+}
+
+/// An [`AtomicWrite`] with the usual mode and no sync.
 pub fn write_atomically(path: &Path, content: &[u8]) -> io::Result<()> {
-    let draft = path.with_extension(format!("draft-{}", std::process::id()));
-    fs::write(&draft, content).and_then(|()| fs::rename(&draft, path)).inspect_err(|_| {
-        let _ = fs::remove_file(&draft);
-    })
+    AtomicWrite { new_mode: 0o666, sync: false }.write(path, content)
 }

@@ -22,7 +22,7 @@ mod view;
 mod writers;
 
 pub use change::{Change, Entry, Kind, Stamp, Time, path_format};
-pub use files::{copy_entry, remove_tree, write_atomically};
+pub use files::{AtomicWrite, copy_entry, remove_tree, write_atomically};
 pub use land::{Landing, Transfer};
 pub use marks::is_copy;
 pub use process::{Exit, Launch, RunError, run_in_place};

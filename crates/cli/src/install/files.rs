@@ -1,11 +1,11 @@
 //! Reading and replacing files that belong to the user.
 
 use std::fs;
-use std::io::{self, ErrorKind, Read, Write};
-use std::os::unix::fs::PermissionsExt;
+use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use shepherd_sandbox::AtomicWrite;
 
 /// No settings file or prompt comes near this size.
 const MAX_BYTES: u64 = 16 << 20;
@@ -48,16 +48,8 @@ fn write_with_mode(path: &Path, text: &str, mode: u32) -> Result<()> {
         }
         let folder = target.parent().context("it has no folder")?;
         fs::create_dir_all(folder)?;
-        let mut draft = tempfile::Builder::new()
-            .permissions(fs::Permissions::from_mode(mode))
-            .tempfile_in(folder)?;
-        if let Ok(existing) = fs::metadata(&target) {
-            ensure!(!existing.permissions().readonly(), "it is read-only");
-            draft.as_file().set_permissions(existing.permissions())?;
-        }
-        draft.write_all(text.as_bytes())?;
-        draft.persist(&target).map_err(io::Error::from)?;
-        Ok(())
+        ensure!(!target.metadata().is_ok_and(|it| it.permissions().readonly()), "it is read-only");
+        Ok(AtomicWrite { new_mode: mode, sync: false }.write(&target, text.as_bytes())?)
     };
     attempt().with_context(|| format!("cannot write {}", path.display()))
 }

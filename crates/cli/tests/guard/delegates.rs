@@ -124,7 +124,7 @@ fn a_cached_verdict_outlives_no_change_to_the_task() {
         let key = format!("task/vouched/csv#1.1/{}", repo.path("a").parent().unwrap().display());
         let is_cached = (0..2000).any(|_| {
             coder.may_write("a/new.txt");
-            ledger.note::<serde_json::Value>(&key).unwrap().is_some()
+            ledger.kv::<serde_json::Value>(&key).unwrap().is_some()
         });
         assert!(is_cached);
         coder.may_write("a/new.txt").may_not_write("b/two.txt", OVERFLOW);

@@ -42,7 +42,7 @@ fn decisions_go_after_keep_days_at_most_once_a_day() {
     assert_eq!(kept(&repo), [29, 3]);
     repo.write(CONFIG, "[log]\nkeep_days = 5\n");
     assert_eq!(kept(&repo), [29, 3]);
-    ledger(&repo).set_note("pruned", &Timestamp::ago(DAY * 2)).unwrap();
+    ledger(&repo).set_kv("pruned", &Timestamp::ago(DAY * 2)).unwrap();
     assert_eq!(kept(&repo), [3]);
 }
 

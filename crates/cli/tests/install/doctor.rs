@@ -59,7 +59,7 @@ fn edit(sandbox: &Sandbox, file: &str, change: impl FnOnce(&mut Value)) {
 
 fn proved(sandbox: &Sandbox) -> bool {
     let ledger = shepherd_project::ledger::Ledger::open(&sandbox.path(".shepherd/state")).unwrap();
-    ledger.note::<Value>("doctor/claude").unwrap().is_some_and(|note| note["proved"] == true)
+    ledger.kv::<Value>("doctor/claude").unwrap().is_some_and(|note| note["proved"] == true)
 }
 
 #[test]

@@ -80,7 +80,7 @@ fn a_dispatch_starts_the_guard_and_binds_only_its_delegate() {
     let repo = Repo::new(FULL);
     let project = repo.project();
     let delegation = Delegation::prepare(&project, &task("1.1")).unwrap();
-    assert_eq!(delegation.tier.as_deref(), Some("routine"));
+    assert_eq!(delegation.tier, Some(shepherd_policy::DelegationTier::Routine));
     assert_has(&delegation.brief, "M1 (self-reported)");
     delegation.start(&project, &main_agent("one")).unwrap();
     assert_has(repo.read(TASKS), FULL_FINGERPRINT);

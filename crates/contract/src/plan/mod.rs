@@ -28,7 +28,7 @@ pub struct TooLarge {
 /// How much of a contract a task states.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Kind {
+pub enum TaskKind {
     /// A checkbox alone.
     Plain,
     /// `Touch`, and usually `Run`.
@@ -76,13 +76,13 @@ impl Task {
     }
 
     /// How much of a contract the task states.
-    pub fn kind(&self) -> Kind {
+    pub fn kind(&self) -> TaskKind {
         if [Field::Covers, Field::Verify, Field::Evidence].iter().any(|f| self.fields.has(*f)) {
-            Kind::Full
+            TaskKind::Full
         } else if self.fields.has(Field::Touch) {
-            Kind::Light
+            TaskKind::Light
         } else {
-            Kind::Plain
+            TaskKind::Plain
         }
     }
 }

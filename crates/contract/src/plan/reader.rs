@@ -295,13 +295,13 @@ impl Reader {
         for (task, field, hint) in std::mem::take(&mut self.hints) {
             let fields = &self.tasks[task].fields;
             let light = fields.has(Field::Touch) || fields.has(Field::Run);
-            if light && !fields.has(field) && self.tasks[task].kind() != super::Kind::Full {
+            if light && !fields.has(field) && self.tasks[task].kind() != super::TaskKind::Full {
                 self.warn(hint.line, hint.message);
             }
         }
         for (task, miss) in std::mem::take(&mut self.near_misses) {
             let task = &self.tasks[task];
-            if task.kind() != super::Kind::Plain || task.fields.has(Field::Run) {
+            if task.kind() != super::TaskKind::Plain || task.fields.has(Field::Run) {
                 self.warn(miss.line, miss.message);
             }
         }

@@ -70,7 +70,7 @@ fn a_handoff_has_exactly_four_keys() {
     let handoff = Handoff::parse(text).unwrap();
     assert_eq!(
         (&*handoff.change, handoff.task.as_deref(), handoff.action),
-        ("c", Some("1.2"), "task-start")
+        ("c", Some("1.2"), shepherd_contract::NextStep::TaskStart)
     );
     assert_eq!(Handoff::parse(&text.replace("reason", "why")).unwrap_err().line, 5);
     assert!(Handoff::parse(&format!("{text}notes\n")).is_err());

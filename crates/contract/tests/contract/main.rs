@@ -7,7 +7,9 @@ mod config;
 mod gates;
 mod reading;
 
-use shepherd_contract::{Capsule, Change, Compilation, Defaults, Plan, Problem, Sources, compile};
+use shepherd_contract::{
+    Capsule, ChangeView, Compilation, Defaults, Plan, Problem, Sources, compile,
+};
 use shepherd_testkit::fired;
 
 /// A full task whose fingerprint under Keel is known.
@@ -31,11 +33,11 @@ fn with_change<T>(
     name: &str,
     tasks: &str,
     files: &[(&str, &str)],
-    f: impl FnOnce(&Change<'_>) -> T,
+    f: impl FnOnce(&ChangeView<'_>) -> T,
 ) -> T {
     let (plan, sources) = (Plan::parse(tasks).unwrap(), Files(files));
     let config = Defaults::parse(&sources.read("keel/config.yaml").unwrap_or_default());
-    f(&Change { name, plan: &plan, config: &config, sources: &sources })
+    f(&ChangeView { name, plan: &plan, config: &config, sources: &sources })
 }
 
 /// The rules that `problems` name, noted as having fired.

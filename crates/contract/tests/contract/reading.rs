@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use sha2::{Digest, Sha256};
-use shepherd_contract::{Kind, MAX_TASKS, Plan, compile};
+use shepherd_contract::{MAX_TASKS, Plan, TaskKind, compile};
 
 use crate::{EXAMPLE, capsule, compiled, with_change};
 
@@ -112,7 +112,7 @@ fn checkboxes_are_counted_as_openspec_counts_them() {
         ("T07", "f", false, "B"),
     ];
     assert_eq!(seen, expected);
-    assert!(plan.tasks().iter().all(|task| task.kind() == Kind::Plain));
+    assert!(plan.tasks().iter().all(|task| task.kind() == TaskKind::Plain));
 }
 
 #[test]

@@ -160,12 +160,8 @@ impl Hook<'_> {
         let Some(role) = grant.role else { return Ok(None) };
         let config = self.project.config()?;
         let models = Models { hints: &config.models, targets: &config.model_targets };
-        match shepherd_hosts::models::resolve(
-            role,
-            self.event.session.harness,
-            grant.tier.as_deref(),
-            models,
-        ) {
+        match shepherd_hosts::models::resolve(role, self.event.session.harness, grant.tier, models)
+        {
             Ok(resolution) => Ok(resolution.model.name().map(str::to_owned)),
             Err(error) => {
                 let remedy = "Ask the user to make that change, then dispatch again.";

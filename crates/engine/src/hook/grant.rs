@@ -77,7 +77,7 @@ impl Hook<'_> {
         let scope = named.unwrap_or_else(|| delegation.scope.clone());
         let is_worker = grant.role.or(delegation.role) == Some(Role::Worker);
         grant.scope = Some(if is_worker { scope.markdown_only() } else { scope });
-        grant.tier.clone_from(&delegation.tier);
+        grant.tier = delegation.tier;
         grant.justified_by_task = grant.justify_new.is_none() && delegation.justify_new.is_some();
         grant.justify_new = grant.justify_new.take().or_else(|| delegation.justify_new.clone());
         Ok(Some(delegation))

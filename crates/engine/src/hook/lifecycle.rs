@@ -92,8 +92,8 @@ impl Hook<'_> {
     /// Once a day, forgets what is older than `[log] keep_days`.
     fn prune(&self) -> Result<()> {
         let (ledger, days) = (self.ledger()?, self.project.config()?.log.keep_days);
-        if ledger.note::<Timestamp>(LAST_PRUNED)?.is_none_or(|last| last < Timestamp::ago(DAY)) {
-            ledger.set_note(LAST_PRUNED, &Timestamp::now())?;
+        if ledger.kv::<Timestamp>(LAST_PRUNED)?.is_none_or(|last| last < Timestamp::ago(DAY)) {
+            ledger.set_kv(LAST_PRUNED, &Timestamp::now())?;
             ledger.prune(Timestamp::ago(DAY * days))?;
             self.project.prune_tickets();
         }

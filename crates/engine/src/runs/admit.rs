@@ -7,13 +7,12 @@ use shepherd_contract::few;
 use shepherd_policy::judge::{self, Giver};
 use shepherd_policy::{Job, Refusable, Refusal, Role, Rule, Scope};
 use shepherd_project::ledger::runs::RunState;
-use shepherd_project::ledger::{Dispatch, Grant};
+use shepherd_project::ledger::{Dispatch, Grant, Subject};
 use shepherd_project::{Project, is_file_in, scope_in};
 
-use crate::runs::lane::{conflicts, merge_began};
+use crate::runs::merge::{conflicts, merge_began};
 use crate::runs::plan::Plan;
-use crate::runs::progress::{TaskStage, View};
-use crate::runs::review::Subject;
+use crate::runs::progress::{TaskProgress, View};
 use crate::runs::run::{FOLLOW_NEXT, Run};
 use crate::runs::schedule::Item;
 
@@ -34,7 +33,7 @@ pub fn admit(
     let plan = run.plan()?;
     let request = Request { run: &run, plan: &plan, parent, role, job };
     let grant = request.grant()?;
-    if let Some(subject) = grant.review.as_deref().map(Subject::parse) {
+    if let Some(subject) = grant.review.clone() {
         let content = run.settled_content(&plan, &subject)?;
         run.show(&subject, &content)?;
     }
@@ -45,7 +44,7 @@ pub fn admit(
 pub fn readmit(project: &Project, dispatch: &Dispatch) -> Refusable<()> {
     let Some(name) = &dispatch.grant.run else { return Ok(()) };
     let run = Run::named(project, name)?;
-    if dispatch.grant.role.is_some_and(Role::is_writer) && !dispatch.holds() {
+    if dispatch.grant.is_writer() && !dispatch.holds() {
         run.require_a_place()?;
     }
     match &dispatch.grant.lane {
@@ -90,7 +89,7 @@ impl Request<'_> {
             tree: view.as_ref().map_or(&run.root, |view| &view.tree).root().to_owned(),
             run: Some(run.name().to_owned()),
             lane: view.as_ref().map(|view| view.lane.name.clone()),
-            review: subject.as_ref().map(Subject::to_string),
+            review: subject.clone(),
             justify_new: self.job.justify_new.clone(),
             ..Grant::default()
         };
@@ -262,7 +261,7 @@ impl Request<'_> {
                 (Rule::RunJob, "its lane is in the middle of a merge".to_owned())
             }
             _ if view.is_ticked(id) => (Rule::RunJob, format!("task {id} is complete")),
-            (_, Some(TaskStage::Outdated)) => (
+            (_, Some(TaskProgress::Outdated)) => (
                 Rule::RunJob,
                 format!("the plan has changed since the lane took its copy of task {id}"),
             ),

@@ -7,14 +7,15 @@ use serde::Serialize;
 use shepherd_contract::{Problem, few};
 use shepherd_policy::{Refusable, Rule};
 use shepherd_project::layout::HOME;
+use shepherd_project::ledger::Subject;
 use shepherd_project::ledger::runs::{Checked, RunState};
 
 use crate::runs::checks::{self, Watcher};
 use crate::runs::content::within;
 use crate::runs::plan::Plan;
-use crate::runs::progress::LaneStage;
-use crate::runs::review::{Standing, Subject};
+use crate::runs::progress::LaneProgress;
 use crate::runs::run::{FOLLOW_NEXT, Run};
+use crate::runs::verdict::ReviewStatus;
 use crate::runs::{contracts, seed};
 
 /// What came of `run advance`.
@@ -51,15 +52,15 @@ impl Run<'_> {
         };
         for lane in plan.lanes.iter().filter(|_| to != RunState::Planned) {
             let name = &lane.name;
-            missing.push(match (to, self.lane_stage(&plan, lane)?) {
-                (RunState::Executing, LaneStage::Unopened) => Problem::new(
+            missing.push(match (to, self.lane_progress(&plan, lane)?) {
+                (RunState::Executing, LaneProgress::Unopened) => Problem::new(
                     Rule::LaneNotOpen,
                     format!("lane {name} is not open; run `shepherd lane open {name}`"),
                 ),
-                (RunState::Executing, _) | (_, LaneStage::Landed) => continue,
-                (_, stage) => Problem::new(
+                (RunState::Executing, _) | (_, LaneProgress::Landed) => continue,
+                (_, progress) => Problem::new(
                     Rule::LaneNotLanded,
-                    format!("lane {name} has not landed: {}", stage.in_words(lane)),
+                    format!("lane {name} has not landed: {}", progress.in_words(lane)),
                 ),
             });
         }
@@ -79,9 +80,7 @@ impl Run<'_> {
         missing: &mut Vec<Problem>,
         watcher: Watcher<'_>,
     ) -> Refusable<()> {
-        if self.standing(&Subject::Whole, &self.content(plan, &Subject::Whole)?)?
-            != Standing::Passed
-        {
+        if self.review_status(plan, &Subject::Whole)? != ReviewStatus::Passed {
             missing.push(Problem::new(
                 Rule::RunReview,
                 "no auditor has passed the merged result as it is now",
@@ -120,8 +119,8 @@ impl Run<'_> {
         Ok(())
     }
 
-    /// Uncommitted changes that keep the closing review or checks from speaking for the commit.
-    /// Those outside every `Touch` do not, if the checks have passed on that commit in a lane.
+    /// Uncommitted changes that would make the closing review and checks differ from the commit.
+    /// Those outside every `Touch` are ignored, if the checks have passed on that commit in a lane.
     pub(crate) fn uncommitted_work(&self, plan: &Plan) -> Result<Option<Problem>> {
         let mut dirty = self.root.git().changed_since("HEAD", &[])?;
         dirty.retain(|path| {

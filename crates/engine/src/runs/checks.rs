@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 use shepherd_contract::few;
-use shepherd_policy::{Refusable, Refusal, Rule};
+use shepherd_policy::{Refusable, Rule};
 use shepherd_project::Project;
 use shepherd_project::ledger::runs::{CheckResult, Checked};
 
 use crate::runs::contracts;
+use crate::runs::lane::refuse;
 use crate::runs::run::{FOLLOW_NEXT, Run};
 use crate::runs::schedule::Item;
 
@@ -49,13 +50,7 @@ impl Run<'_> {
             }
             let reason =
                 format!("checks vouch for a commit, and these differ from it: {}", few(dirty));
-            Err(Refusal::new(
-                Rule::LaneCheck,
-                format_args!("to check lane {name}"),
-                reason,
-                FOLLOW_NEXT,
-            )
-            .into())
+            refuse(Rule::LaneCheck, name, reason, FOLLOW_NEXT)
         };
         require_clean()?;
         let checked = run_all(&view.tree, &view.items, watcher)?;
@@ -80,7 +75,7 @@ impl Run<'_> {
                 .eq(checked.results.iter().map(|result| &result.command))
         };
         let Some(checked) = checked.filter(ran) else { return Ok(None) };
-        // A commit that was rewritten and pruned vouches for nothing.
+        // The commit may have been rewritten and pruned, and then the checks must run again.
         let Ok(paths) = tree.git().changed_between(&checked.commit, "HEAD") else {
             return Ok(None);
         };

@@ -6,12 +6,12 @@ use anyhow::Result;
 use shepherd_contract::{Capsule, Problem, Task};
 use shepherd_policy::{Actor, Refusable, Role, Rule, Scope, TaskRef};
 use shepherd_project::Project;
-use shepherd_project::ledger::tasks::Stage;
+use shepherd_project::ledger::tasks::AttemptState;
 
 use crate::confine::Terms;
 use crate::runs::layout::Layout;
-use crate::runs::records::quoted;
 use crate::runs::schedule::Item;
+use crate::runs::text::quoted;
 use crate::tasks::{Change, CloseAction, scope_of};
 
 /// How much of the end of a failed check's output goes into a brief.
@@ -86,18 +86,14 @@ pub(crate) fn items(tree: &Project, change: &str) -> Result<Vec<Item>> {
 }
 
 pub(crate) fn readiness(tree: &Project, task: &TaskRef) -> Result<Readiness> {
-    if crate::tasks::guard_of(tree, task)?.is_none() {
+    if crate::tasks::active_attempt(tree, task)?.is_none() {
         return Ok(Readiness::Unstarted);
     }
     let report = crate::tasks::judge_completion(tree, task)?;
     let has = |codes: &[Rule]| report.problems.iter().any(|problem| codes.contains(&problem.code));
-    // Keel's written evidence has the same code, and is not the writer's to give.
-    let lacks_red = report.problems.iter().any(|problem| {
-        problem.code == Rule::MissingStrategyEvidence && problem.message.contains("--red")
-    });
     Ok(if has(&[Rule::ContractDrift]) {
         Readiness::Drifted
-    } else if has(&[Rule::RunFailed, Rule::OutsideTouch]) || lacks_red {
+    } else if has(&[Rule::RunFailed, Rule::OutsideTouch]) || report.lacks_red {
         Readiness::Unfinished(report.problems)
     } else if has(&[Rule::MissingRun, Rule::StaleEvidence]) {
         Readiness::Unverified
@@ -111,7 +107,7 @@ pub(crate) fn readiness(tree: &Project, task: &TaskRef) -> Result<Readiness> {
 /// Whether the task has passed `task-complete` in `tree`, and has not been started again.
 pub(crate) fn was_completed(tree: &Project, task: &TaskRef) -> Result<bool> {
     let attempt = tree.ledger()?.latest_attempt(tree.root(), task)?;
-    Ok(attempt.is_some_and(|attempt| attempt.stage == Stage::Completed))
+    Ok(attempt.is_some_and(|attempt| attempt.state == AttemptState::Completed))
 }
 
 /// A task that is started in `tree`, or else one that was completed under another contract.
@@ -123,11 +119,12 @@ pub(crate) fn unsettled<'i>(
     let mut attempts = tree.ledger()?.all_attempts()?;
     attempts.retain(|attempt| attempt.task.change == change);
     let of = |item: &'i Item| attempts.iter().rev().filter(|attempt| attempt.task.id == item.id);
-    let is_started =
-        |item: &&'i Item| of(item).any(|it| it.stage == Stage::Active && it.tree == tree.root());
+    let is_started = |item: &&'i Item| {
+        of(item).any(|it| it.state == AttemptState::Active && it.tree == tree.root())
+    };
     let is_edited = |item: &&'i Item| {
         of(item).next().zip(item.fingerprint.as_ref()).is_some_and(|(last, fingerprint)| {
-            last.stage == Stage::Completed && last.fingerprint != *fingerprint
+            last.state == AttemptState::Completed && last.fingerprint != *fingerprint
         })
     };
     let mut ticked = items.iter().filter(|item| item.ticked);
@@ -169,8 +166,8 @@ pub(crate) fn run_check(tree: &Project, command: &str) -> Refusable<Option<Strin
     })
 }
 
-/// What `change-close` finds. It would doubt a box that was ticked in another clone before the run
-/// began, but a run needs no record of that: it runs the checks of every ticked task itself.
+/// What `change-close` finds. A tick from another clone has no evidence here, which is no problem
+/// for a run: it runs the checks of every ticked task itself.
 pub(crate) fn change_close(tree: &Project, change: &str) -> Result<Vec<Problem>> {
     let mut report =
         crate::tasks::change_close(tree, &Change::load(tree, change)?, CloseAction::Sync)?;
@@ -181,7 +178,7 @@ pub(crate) fn change_close(tree: &Project, change: &str) -> Result<Vec<Problem>>
 /// Frees the scopes of the tasks that are started in `tree`, and keeps their files.
 pub(crate) fn abandon_all(tree: &Project) -> Refusable<()> {
     let actor = tree.caller()?;
-    crate::tasks::guards(tree)?
+    crate::tasks::active_attempts(tree)?
         .iter()
         .try_for_each(|attempt| crate::tasks::abandon(tree, &actor, &attempt.task))
 }

@@ -44,8 +44,8 @@ impl Layout<'_> {
         root.join(LANES).join(self.0).join(lane)
     }
 
-    /// Whether `path` tells of the work, as the plan and the reports do, and is no part of it. The
-    /// change's other files are work where one of `items` may write them.
+    /// Whether `path` is a record, such as the plan or a report, which reviews and checks ignore.
+    /// Another file of the change is no record if one of `items` may write it.
     pub(crate) fn is_record(self, path: &str, items: &[Item]) -> bool {
         let under = |folder: String| Path::new(path).starts_with(folder);
         let is_work = || path != self.plan() && items.iter().any(|item| within(&item.scope, path));

@@ -12,6 +12,7 @@ mod content;
 mod contracts;
 mod lane;
 mod layout;
+mod merge;
 mod moved;
 mod next;
 mod overview;
@@ -22,6 +23,8 @@ mod review;
 mod run;
 mod schedule;
 mod seed;
+mod text;
+mod verdict;
 
 pub use admit::{admit, readmit};
 pub use advance::Advance;

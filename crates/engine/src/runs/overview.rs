@@ -10,12 +10,11 @@ use shepherd_project::Project;
 use shepherd_project::ledger::runs::{
     Checked, Lead, Review, ReviewVerdict, RunBody, RunHead, RunState,
 };
-use shepherd_project::ledger::{Dispatch, Timestamp};
+use shepherd_project::ledger::{Dispatch, Subject, Timestamp};
 
 use crate::runs::contracts;
-use crate::runs::lane::merge_began;
+use crate::runs::merge::merge_began;
 use crate::runs::plan::Plan;
-use crate::runs::review::Subject;
 use crate::runs::run::Run;
 use crate::runs::schedule::Lane;
 
@@ -148,8 +147,8 @@ impl Run<'_> {
         })
     }
 
-    /// Conductors pay for themselves only when there are lanes to lead side by side. A host's
-    /// default limits on agents may leave them no room for their writers.
+    /// Who leads the lanes. Unless the user chose, conductors do if there are several lanes and the
+    /// host's default limit on agents has room for both them and their writers.
     pub(crate) fn lead(&self, plan: &Plan) -> Lead {
         let session = self.head.session.clone().or_else(|| self.project.caller().ok()?.session);
         let has_room = session
@@ -171,9 +170,9 @@ impl Run<'_> {
                 TaskState::Landed
             } else if copy.iter().any(|own| own.id == item.id && own.ticked) {
                 TaskState::Complete
-            } else if live.iter().any(|live| subject.is_written_by(&live.grant)) {
+            } else if live.iter().any(|live| live.grant.writes(&subject)) {
                 TaskState::Writing
-            } else if live.iter().any(|live| subject.is_reviewed_by(&live.grant)) {
+            } else if live.iter().any(|live| live.grant.reviews(&subject)) {
                 TaskState::Reviewing
             } else if self
                 .last_review(&subject)

@@ -6,15 +6,16 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 use shepherd_contract::{Problem, few};
 use shepherd_policy::{Refusable, Rule};
+use shepherd_project::ledger::Subject;
 use shepherd_project::ledger::runs::RunState;
 use shepherd_project::{Project, is_file_in};
 
 use crate::runs::contracts::{self, Contracts};
-use crate::runs::lane::merge_began;
 use crate::runs::layout::Layout;
-use crate::runs::review::{Standing, Subject};
+use crate::runs::merge::merge_began;
 use crate::runs::run::Run;
 use crate::runs::schedule::{Item, Lane, schedule};
+use crate::runs::verdict::ReviewStatus;
 
 #[derive(Debug, Default)]
 pub(crate) struct Plan {
@@ -157,13 +158,13 @@ impl Run<'_> {
         Ok(obstacles)
     }
 
-    /// How the plan stands, unless it is passed. Once work has begun, the root answers for edits.
-    pub(crate) fn awaits_critic(&self, plan: &Plan) -> Refusable<Option<Standing>> {
+    /// The plan's review status, unless it is passed. Once lanes are at work, edits need no critic.
+    pub(crate) fn awaits_critic(&self, plan: &Plan) -> Refusable<Option<ReviewStatus>> {
         if !matches!(self.state(), RunState::Planted | RunState::Planned) {
             return Ok(None);
         }
-        let standing = self.standing(&Subject::Plan, &self.content(plan, &Subject::Plan)?)?;
-        Ok(Some(standing).filter(|standing| *standing != Standing::Passed))
+        let status = self.review_status(plan, &Subject::Plan)?;
+        Ok(Some(status).filter(|status| *status != ReviewStatus::Passed))
     }
 
     pub(crate) fn off_target(&self) -> Option<Problem> {

@@ -5,22 +5,22 @@ use std::fs;
 
 use anyhow::Result;
 use shepherd_contract::{Problem, few};
-use shepherd_policy::{Refusable, Refusal, Role, Rule};
+use shepherd_policy::{Refusable, Refusal, Rule};
 use shepherd_project::Project;
-use shepherd_project::ledger::Dispatch;
 use shepherd_project::ledger::runs::{CheckResult, LaneRecord};
+use shepherd_project::ledger::{Dispatch, Subject};
 
-use crate::runs::content::{self, Files, within};
+use crate::runs::content::{self, Content, Files, within};
 use crate::runs::contracts::{self, Readiness};
-use crate::runs::lane::{conflicts, marked, merge_began};
+use crate::runs::merge::{conflicts, marked, merge_began};
 use crate::runs::plan::Plan;
-use crate::runs::review::{Content, Standing, Subject};
 use crate::runs::run::{FOLLOW_NEXT, Run};
 use crate::runs::schedule::{Item, Lane};
+use crate::runs::verdict::ReviewStatus;
 
 /// The first thing that a lane lacks, in the order in which they are mended.
 #[derive(Debug)]
-pub(crate) enum LaneStage {
+pub(crate) enum LaneProgress {
     Landed,
     /// Lanes that it comes after have not landed.
     Waiting,
@@ -34,19 +34,19 @@ pub(crate) enum LaneStage {
     Altered(Vec<String>),
     Uncommitted,
     /// Holds each task that is not complete.
-    Tasks(Vec<(Item, TaskStage)>),
+    Tasks(Vec<(Item, TaskProgress)>),
     Behind,
     Unchecked,
     Failing(Vec<CheckResult>),
     /// Holds the files that no review has passed.
-    Unreviewed(Vec<String>, Standing),
+    Unreviewed(Vec<String>, ReviewStatus),
     /// Holds the commit to land.
     Ready(String),
 }
 
 /// The first thing that a task lacks.
 #[derive(Debug)]
-pub(crate) enum TaskStage {
+pub(crate) enum TaskProgress {
     /// A task that it comes after is not complete.
     Blocked,
     Busy,
@@ -60,10 +60,10 @@ pub(crate) enum TaskStage {
     Unverified,
     /// Only the user or the plan's keeper can mend these.
     Stuck(Vec<Problem>),
-    Judged(Standing),
+    Judged(ReviewStatus),
 }
 
-impl LaneStage {
+impl LaneProgress {
     /// Why the lane cannot land, as a clause.
     pub(crate) fn in_words(&self, lane: &Lane) -> String {
         match self {
@@ -132,76 +132,84 @@ impl<'p> Run<'p> {
         Ok(View { run: self, plan, lane, tree, items, live, files, base, kept })
     }
 
-    pub(crate) fn lane_stage(&self, plan: &Plan, lane: &Lane) -> Refusable<LaneStage> {
+    pub(crate) fn lane_progress(&self, plan: &Plan, lane: &Lane) -> Refusable<LaneProgress> {
         if self.lane_tree(&lane.name).is_some() {
-            Ok(self.view(plan, &lane.name)?.stage()?)
+            Ok(self.view(plan, &lane.name)?.progress()?)
         } else if plan.has_landed(lane) {
-            Ok(LaneStage::Landed)
+            Ok(LaneProgress::Landed)
         } else if lane.after.is_empty() {
-            Ok(LaneStage::Unopened)
+            Ok(LaneProgress::Unopened)
         } else {
-            Ok(LaneStage::Waiting)
+            Ok(LaneProgress::Waiting)
         }
     }
 }
 
 impl View<'_> {
-    pub(crate) fn stage(&self) -> Result<LaneStage> {
+    pub(crate) fn progress(&self) -> Result<LaneProgress> {
         let subject = Subject::Lane(self.lane.name.clone());
         if let Some(command) = self.way_back_to_branch() {
-            return Ok(LaneStage::OffBranch(command));
+            return Ok(LaneProgress::OffBranch(command));
         }
         if self.is_busy(&subject) {
-            return Ok(LaneStage::Busy);
+            return Ok(LaneProgress::Busy);
         }
         if let Some(began) = merge_began(&self.tree) {
             let files = conflicts(&self.tree)?;
-            // A deleted or binary file conflicts with no marker, so a coder must have been there.
+            // A deleted or binary file has no conflict markers. So a merge counts as resolved only
+            // once a coder has also worked in the lane since it began.
             let dispatches = self.run.dispatches()?;
             let visited = dispatches
                 .iter()
-                .any(|coder| subject.is_written_by(&coder.grant) && coder.ended > Some(began));
+                .any(|coder| coder.grant.writes(&subject) && coder.ended > Some(began));
             let resolved = marked(&self.tree, &files).is_empty() && (visited || files.is_empty());
-            return Ok(if resolved { LaneStage::Uncommitted } else { LaneStage::Conflict(files) });
+            return Ok(if resolved {
+                LaneProgress::Uncommitted
+            } else {
+                LaneProgress::Conflict(files)
+            });
         }
         let altered = self.altered()?;
         if !altered.is_empty() {
-            return Ok(LaneStage::Altered(altered));
+            return Ok(LaneProgress::Altered(altered));
         }
         if !self.newly_ticked()?.is_empty() {
-            return Ok(LaneStage::Uncommitted);
+            return Ok(LaneProgress::Uncommitted);
         }
         let mut open = Vec::new();
         for item in self.lane.tasks.iter().filter_map(|id| self.plan.item(id)) {
             if !self.is_ticked(&item.id) {
-                open.push((item.clone(), self.task_stage(item)?));
+                open.push((item.clone(), self.task_progress(item)?));
             }
         }
         if !open.is_empty() {
-            return Ok(LaneStage::Tasks(open));
+            return Ok(LaneProgress::Tasks(open));
         }
         if !self.live.is_empty() {
-            return Ok(LaneStage::Busy);
+            return Ok(LaneProgress::Busy);
         }
         if !self.dirty()?.is_empty() || self.record()?.is_stale() {
-            return Ok(LaneStage::Uncommitted);
+            return Ok(LaneProgress::Uncommitted);
         }
         if !self.is_synced()? {
-            return Ok(LaneStage::Behind);
+            return Ok(LaneProgress::Behind);
         }
         let Some(checked) =
             self.run.still_true(&self.tree, &self.items, self.kept.checked.as_ref())?
         else {
-            return Ok(LaneStage::Unchecked);
+            return Ok(LaneProgress::Unchecked);
         };
         let (failures, unreviewed): (Vec<_>, _) =
             (checked.failures().cloned().collect(), self.unreviewed());
         Ok(if !failures.is_empty() {
-            LaneStage::Failing(failures)
+            LaneProgress::Failing(failures)
         } else if !unreviewed.is_empty() {
-            LaneStage::Unreviewed(unreviewed, self.run.standing(&subject, &self.lane_content())?)
+            LaneProgress::Unreviewed(
+                unreviewed,
+                self.run.status_of(&subject, &self.lane_content())?,
+            )
         } else {
-            LaneStage::Ready(self.tree.git().text(["rev-parse", "HEAD"])?)
+            LaneProgress::Ready(self.tree.git().text(["rev-parse", "HEAD"])?)
         })
     }
 
@@ -232,53 +240,49 @@ impl View<'_> {
         Ok(ticked)
     }
 
-    fn task_stage(&self, item: &Item) -> Result<TaskStage> {
+    fn task_progress(&self, item: &Item) -> Result<TaskProgress> {
         let subject = Subject::Task(item.id.clone());
         if self.is_busy(&subject) {
-            return Ok(TaskStage::Busy);
+            return Ok(TaskProgress::Busy);
         }
-        if let Some(stage) = self.not_yet(item) {
-            return Ok(stage);
+        if let Some(progress) = self.not_yet(item) {
+            return Ok(progress);
         }
-        let standing = self.run.standing(&subject, &self.task_content(&item.id))?;
+        let status = self.run.status_of(&subject, &self.task_content(&item.id))?;
         Ok(match contracts::readiness(&self.tree, &self.run.task_ref(&item.id))? {
-            Readiness::Drifted => TaskStage::Drifted,
-            _ if matches!(standing, Standing::Rejected | Standing::Revoked) => {
-                TaskStage::Judged(standing)
+            Readiness::Drifted => TaskProgress::Drifted,
+            _ if matches!(status, ReviewStatus::Rejected | ReviewStatus::Revoked) => {
+                TaskProgress::Judged(status)
             }
-            Readiness::Unstarted => TaskStage::Unwritten(Vec::new()),
+            Readiness::Unstarted => TaskProgress::Unwritten(Vec::new()),
             Readiness::Unverified if self.files.keys().any(|path| within(&item.scope, path)) => {
-                TaskStage::Unverified
+                TaskProgress::Unverified
             }
-            Readiness::Unverified => TaskStage::Unwritten(Vec::new()),
-            Readiness::Unfinished(problems) => TaskStage::Unwritten(problems),
-            Readiness::Stuck(problems) => TaskStage::Stuck(problems),
-            Readiness::Ready => TaskStage::Judged(standing),
+            Readiness::Unverified => TaskProgress::Unwritten(Vec::new()),
+            Readiness::Unfinished(problems) => TaskProgress::Unwritten(problems),
+            Readiness::Stuck(problems) => TaskProgress::Stuck(problems),
+            Readiness::Ready => TaskProgress::Judged(status),
         })
     }
 
     /// Why no writer may take up `item`, a task of the root's plan, in this lane yet.
-    pub(crate) fn not_yet(&self, item: &Item) -> Option<TaskStage> {
+    pub(crate) fn not_yet(&self, item: &Item) -> Option<TaskProgress> {
         let mut earlier = item.after.iter().filter(|id| !self.is_ticked(id)).peekable();
         let is_current = self.own(&item.id).is_some_and(|own| own.fingerprint == item.fingerprint);
         if !is_current || earlier.clone().any(|id| self.plan.done.contains(id)) {
-            Some(TaskStage::Outdated)
+            Some(TaskProgress::Outdated)
         } else {
-            earlier.peek().map(|_| TaskStage::Blocked)
+            earlier.peek().map(|_| TaskProgress::Blocked)
         }
     }
 
     fn is_busy(&self, subject: &Subject) -> bool {
-        self.live
-            .iter()
-            .any(|live| subject.is_written_by(&live.grant) || subject.is_reviewed_by(&live.grant))
+        self.live.iter().any(|live| live.grant.writes(&subject) || live.grant.reviews(&subject))
     }
 
-    /// Whether a merge now would change files under somebody's hands.
+    /// Whether a writer or a reviewer is at work, so that a merge must wait.
     pub(crate) fn is_in_use(&self) -> bool {
-        self.live
-            .iter()
-            .any(|live| live.grant.role.is_some_and(Role::is_writer) || live.grant.review.is_some())
+        self.live.iter().any(|live| live.grant.is_writer() || live.grant.review.is_some())
     }
 
     fn own(&self, id: &str) -> Option<&Item> {
@@ -322,7 +326,7 @@ impl View<'_> {
         let branch = self.run.layout().branch(&self.lane.name);
         let tree = self.tree.root().to_string_lossy();
         (self.tree.branch().as_ref() != Some(&branch))
-            .then(|| crate::runs::next::command(["git", "-C", &tree, "switch", &branch]))
+            .then(|| crate::runs::text::command(["git", "-C", &tree, "switch", &branch]))
     }
 
     pub(crate) fn task_content(&self, id: &str) -> Content {
@@ -330,7 +334,8 @@ impl View<'_> {
         let mut files = self.files.clone();
         files.retain(|path, _| item.is_some_and(|item| within(&item.scope, path)));
         let contract = item.and_then(|item| item.fingerprint.as_deref()).unwrap_or_default();
-        // A task that has only the plan to show is judged on that, or no redo could ever clear.
+        // If a task changes only the plan, its digest covers the plan. Otherwise the digest would
+        // never change, and a redo would stand for ever.
         let plan = self.run.layout().plan();
         let has_only_the_plan =
             files.is_empty() && item.is_some_and(|item| within(&item.scope, &plan));

@@ -7,11 +7,13 @@ use std::fs;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use shepherd_project::ledger::Subject;
+use shepherd_sandbox::write_atomically;
 
 use crate::runs::contracts;
 use crate::runs::progress::View;
-use crate::runs::review::Subject;
 use crate::runs::run::Run;
+use crate::runs::text::quoted;
 
 /// A file, and what it should hold.
 pub(crate) struct Record {
@@ -35,21 +37,11 @@ impl Record {
         if !self.is_stale() {
             return Ok(());
         }
-        let replace = || {
-            self.path.parent().map_or(Ok(()), fs::create_dir_all)?;
-            // Removing it first keeps a link in its place from being followed.
-            fs::remove_file(&self.path).ok();
-            fs::write(&self.path, self.text())
-        };
-        replace().with_context(|| format!("{} cannot be written", self.path.display()))
+        let folder = self.path.parent().map_or(Ok(()), fs::create_dir_all);
+        folder
+            .and_then(|()| write_atomically(&self.path, self.text().as_bytes()))
+            .with_context(|| format!("{} cannot be written", self.path.display()))
     }
-}
-
-/// Somebody else's text, set off so that no line of it reads as Shepherd's or as a job.
-pub(crate) fn quoted(text: &str) -> String {
-    let lines: Vec<_> =
-        text.trim().lines().map(|line| format!("> {line}").trim_end().to_owned()).collect();
-    lines.join("\n")
 }
 
 impl Run<'_> {
@@ -65,8 +57,7 @@ impl Run<'_> {
     }
 
     fn verdicts(&self, subject: &Subject) -> Vec<String> {
-        let reviews =
-            self.body.reviews.iter().filter(|review| review.subject == subject.to_string());
+        let reviews = self.body.reviews.iter().filter(|review| review.subject == *subject);
         let section = |review: &shepherd_project::ledger::runs::Review| {
             let who = review.by.role.map_or("the user".to_owned(), |role| format!("the {role}"));
             let report =

@@ -1,96 +1,18 @@
 //! Verdicts: who may record one, what it holds for, and when a writer has had too many.
 
-use std::fmt;
-
 use anyhow::{Result, ensure};
-use shepherd_policy::{Actor, Refusable, Refusal, Role, Rule, TaskRef};
+use shepherd_policy::{Actor, Refusable, Refusal, Rule, TaskRef};
 use shepherd_project::Project;
 use shepherd_project::ledger::runs::{Review, ReviewVerdict, RunState};
-use shepherd_project::ledger::{Grant, Timestamp};
+use shepherd_project::ledger::{Subject, Timestamp};
 
-use crate::runs::content::{self, Files, within};
+use crate::runs::content::{self, Content, within};
 use crate::runs::plan::Plan;
 use crate::runs::run::{FOLLOW_NEXT, Run};
+use crate::runs::verdict::{ReviewStatus, verdict_on};
 
 const REDOS_ALLOWED: usize = 3;
 const MAX_FINDINGS_BYTES: usize = 16 << 10;
-
-/// What a review is of.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) enum Subject {
-    Plan,
-    Task(String),
-    /// What a lane changed that no task's review saw, such as a resolved conflict.
-    Lane(String),
-    /// The merged result.
-    Whole,
-}
-
-impl Subject {
-    pub(crate) fn parse(text: &str) -> Self {
-        match (text, text.strip_prefix("lane/")) {
-            ("plan", _) => Self::Plan,
-            ("run", _) => Self::Whole,
-            (_, Some(lane)) => Self::Lane(lane.to_owned()),
-            _ => Self::Task(text.rsplit('#').next().unwrap_or(text).to_owned()),
-        }
-    }
-
-    pub(crate) fn reviewer(&self) -> Role {
-        if *self == Self::Plan { Role::Critic } else { Role::Auditor }
-    }
-
-    /// Whether the job in `grant` is to write this.
-    pub(crate) fn is_written_by(&self, grant: &Grant) -> bool {
-        match self {
-            Self::Plan | Self::Whole => grant.role == Some(Role::Engineer),
-            _ if !grant.role.is_some_and(Role::is_writer) => false,
-            Self::Task(id) => grant.task.as_ref().is_some_and(|task| task.id == *id),
-            Self::Lane(lane) => grant.task.is_none() && grant.lane.as_ref() == Some(lane),
-        }
-    }
-
-    pub(crate) fn is_reviewed_by(&self, grant: &Grant) -> bool {
-        grant.role == Some(self.reviewer()) && grant.review == Some(self.to_string())
-    }
-
-    pub(crate) fn in_words(&self) -> String {
-        match self {
-            Self::Plan => "the plan".to_owned(),
-            Self::Task(id) => format!("task {id}"),
-            Self::Lane(lane) => format!("lane {lane}"),
-            Self::Whole => "the whole run".to_owned(),
-        }
-    }
-}
-
-impl fmt::Display for Subject {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Plan => f.write_str("plan"),
-            Self::Task(id) => f.write_str(id),
-            Self::Lane(lane) => write!(f, "lane/{lane}"),
-            Self::Whole => f.write_str("run"),
-        }
-    }
-}
-
-/// A subject as it is now.
-pub(crate) struct Content {
-    pub(crate) digest: String,
-    /// The lane that holds it, and the files there that a pass approves.
-    pub(crate) in_lane: Option<(String, Files)>,
-}
-
-/// What the verdicts so far say of a subject's present content.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) enum Standing {
-    Unreviewed,
-    Passed,
-    Rejected,
-    /// It was rejected once too often, and no fresh writer has been sent.
-    Revoked,
-}
 
 impl Run<'_> {
     /// Records the verdict of the critic or auditor that runs this command.
@@ -106,10 +28,8 @@ impl Run<'_> {
             );
         };
         let grant = &child.grant;
-        let subject = grant.review.as_deref().map(Subject::parse).filter(|subject| {
-            child.holds()
-                && grant.run.as_deref() == Some(self.name())
-                && subject.is_reviewed_by(grant)
+        let subject = grant.review.clone().filter(|subject| {
+            child.holds() && grant.run.as_deref() == Some(self.name()) && grant.reviews(subject)
         });
         let Some(subject) = subject else {
             return refuse(
@@ -153,7 +73,7 @@ impl Run<'_> {
             "the text is over {MAX_FINDINGS_BYTES} bytes; give the findings that block, in short"
         );
         let mut review = Review {
-            subject: subject.to_string(),
+            subject: subject.clone(),
             verdict,
             content: content.digest,
             by,
@@ -164,7 +84,7 @@ impl Run<'_> {
         };
         self.project.ledger()?.transaction(|| -> Result<()> {
             self.update(|_, body| {
-                // A reviewer who speaks twice of the same content has one verdict.
+                // A reviewer's second verdict on the same content replaces their first.
                 body.reviews.retain(|old| {
                     (&old.subject, &old.content, &old.by)
                         != (&review.subject, &review.content, &review.by)
@@ -177,18 +97,18 @@ impl Run<'_> {
                 if let Some((lane, files)) = content.in_lane {
                     let approved = &mut body.lanes.entry(lane).or_default().approved;
                     match verdict_on(&body.reviews, &review.subject, &review.content) {
-                        Standing::Passed => approved.extend(files),
+                        ReviewStatus::Passed => approved.extend(files),
                         _ => approved.retain(|path, hash| files.get(path) != Some(hash)),
                     }
                 }
             })?;
-            self.release(|writer| review.revokes && subject.is_written_by(&writer.grant))
+            self.release(|writer| review.revokes && writer.grant.writes(&subject))
         })?;
         self.log(&format!("review of {}: {verdict}", subject.in_words()))?;
         Ok(review)
     }
 
-    /// Notes that a reviewer is given `content`, and says whether the last one was given another.
+    /// Stores the digest of the content that a reviewer is given, and says whether it has changed.
     pub(crate) fn show(&mut self, subject: &Subject, content: &Content) -> Result<bool> {
         let digest = &content.digest;
         let last = self.update(|_, body| body.shown.insert(subject.to_string(), digest.clone()))?;
@@ -197,7 +117,7 @@ impl Run<'_> {
 
     /// The content of a subject that nobody is writing.
     pub(crate) fn settled_content(&self, plan: &Plan, subject: &Subject) -> Refusable<Content> {
-        if self.live()?.iter().any(|live| subject.is_written_by(&live.grant)) {
+        if self.live()?.iter().any(|live| live.grant.writes(&subject)) {
             return Err(Refusal::new(
                 Rule::ReviewIsTiedToContent,
                 format_args!("a review of {}", subject.in_words()),
@@ -209,7 +129,7 @@ impl Run<'_> {
         self.content(plan, subject)
     }
 
-    pub(crate) fn content(&self, plan: &Plan, subject: &Subject) -> Refusable<Content> {
+    fn content(&self, plan: &Plan, subject: &Subject) -> Refusable<Content> {
         let layout = self.layout();
         let in_root = |paths: Vec<String>| {
             let files = content::hashed(self.root.root(), paths)?;
@@ -251,11 +171,16 @@ impl Run<'_> {
         }
     }
 
-    pub(crate) fn standing(&self, subject: &Subject, content: &Content) -> Result<Standing> {
-        match verdict_on(&self.body.reviews, &subject.to_string(), &content.digest) {
-            Standing::Passed => Ok(Standing::Passed),
-            _ if self.is_revoked(subject)? => Ok(Standing::Revoked),
-            standing => Ok(standing),
+    /// What the verdicts say of `subject` as it is now.
+    pub(crate) fn review_status(&self, plan: &Plan, subject: &Subject) -> Refusable<ReviewStatus> {
+        Ok(self.status_of(subject, &self.content(plan, subject)?)?)
+    }
+
+    pub(crate) fn status_of(&self, subject: &Subject, content: &Content) -> Result<ReviewStatus> {
+        match verdict_on(&self.body.reviews, subject, &content.digest) {
+            ReviewStatus::Passed => Ok(ReviewStatus::Passed),
+            _ if self.is_revoked(subject)? => Ok(ReviewStatus::Revoked),
+            status => Ok(status),
         }
     }
 
@@ -265,29 +190,11 @@ impl Run<'_> {
             return Ok(false);
         };
         let mut since = self.dispatches()?.into_iter().filter(|other| other.created > review.at);
-        Ok(!since.any(|other| subject.is_written_by(&other.grant)))
+        Ok(!since.any(|other| other.grant.writes(&subject)))
     }
 
     pub(crate) fn last_review(&self, subject: &Subject) -> Option<&Review> {
-        let subject = subject.to_string();
-        self.body.reviews.iter().rfind(|review| review.subject == subject)
-    }
-}
-
-/// A rejection stands until the content changes or the user waives it: asking a second reviewer
-/// does not clear it.
-fn verdict_on(reviews: &[Review], subject: &str, digest: &str) -> Standing {
-    let given = |verdict| {
-        reviews.iter().any(|r| r.verdict == verdict && r.subject == subject && r.content == digest)
-    };
-    if given(ReviewVerdict::Waived) {
-        Standing::Passed
-    } else if given(ReviewVerdict::Redo) {
-        Standing::Rejected
-    } else if given(ReviewVerdict::Pass) {
-        Standing::Passed
-    } else {
-        Standing::Unreviewed
+        self.body.reviews.iter().rfind(|review| review.subject == *subject)
     }
 }
 
@@ -298,9 +205,7 @@ pub fn require_review(project: &Project, task: &TaskRef) -> Refusable<()> {
     };
     let (plan, subject) = (run.plan()?, Subject::Task(task.id.clone()));
     // What has landed is the closing review's to judge.
-    if plan.done.contains(&task.id)
-        || run.standing(&subject, &run.content(&plan, &subject)?)? == Standing::Passed
-    {
+    if plan.done.contains(&task.id) || run.review_status(&plan, &subject)? == ReviewStatus::Passed {
         return Ok(());
     }
     Err(Refusal::new(

@@ -1,7 +1,7 @@
 //! Opening a run, finding the open one, and ending it.
 
 use anyhow::{Context, Result, anyhow};
-use shepherd_policy::{Actor, Refusable, Refusal, Role, Rule, TaskRef, ensure};
+use shepherd_policy::{Actor, Refusable, Refusal, Rule, TaskRef, ensure};
 use shepherd_project::Project;
 use shepherd_project::ledger::runs::{Lead, RunBody, RunHead, RunState};
 use shepherd_project::ledger::{Decision, Dispatch, State, Timestamp};
@@ -41,7 +41,7 @@ impl<'p> Run<'p> {
         let (head, body) = ledger.transaction(|| -> Refusable<_> {
             refuse_a_second(project, name)?;
             let (head, mut body) = match ledger.run(name)? {
-                // An agent never loosens a run that a person set on every session.
+                // A run that a person opened binds every session, and still does after this.
                 Some((head, body)) if head.state.is_open() => {
                     (RunHead { session: head.session.and(session), ..head }, body)
                 }
@@ -189,8 +189,7 @@ impl<'p> Run<'p> {
 
     /// How many more writers may start.
     pub(crate) fn free_places(&self) -> Result<usize> {
-        let writers =
-            self.live()?.iter().filter(|live| live.grant.role.is_some_and(Role::is_writer)).count();
+        let writers = self.live()?.iter().filter(|live| live.grant.is_writer()).count();
         Ok(self.root.config()?.spawn.max_parallel.max(1).saturating_sub(writers))
     }
 
@@ -228,7 +227,7 @@ fn unknown(name: &str) -> anyhow::Error {
     anyhow!("there is no run called `{name}`")
 }
 
-/// A work tree has one open run, and so has a session, so that no command need name its run.
+/// Allows one open run for each work tree and each session, so that no command has to name its run.
 fn refuse_a_second(project: &Project, name: &str) -> Refusable<()> {
     let session = project.caller()?.session;
     for other in project.ledger()?.open_runs()? {

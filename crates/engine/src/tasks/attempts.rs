@@ -1,39 +1,93 @@
-//! What the ledger knows of a task's attempts.
+//! Looking up attempts, in the ledger and in Keel's manifest.
 
-use anyhow::Result;
-use shepherd_contract::{Capsule, Kind, Task};
-use shepherd_policy::{Refusal, Rule, TaskRef};
+use anyhow::{Context, Result};
+use shepherd_contract::{Capsule, Task, TaskKind};
+use shepherd_policy::{Actor, Refusal, Rule, TaskRef};
 use shepherd_project::Project;
-use shepherd_project::ledger::tasks::{Attempt, Stage};
+use shepherd_project::ledger::tasks::{Attempt, AttemptState, Part};
+use shepherd_project::ledger::{Decision, Ledger};
 
 use crate::tasks::change::flags;
-use crate::tasks::guard::guard_of;
+use crate::tasks::keel::{MANIFEST, Manifest};
+
+/// The active attempts in any work tree.
+pub(crate) fn active_anywhere(project: &Project) -> Result<Vec<Attempt>> {
+    Ok(project.existing_ledger()?.map(Ledger::active_attempts).transpose()?.unwrap_or_default())
+}
+
+/// The started tasks of this work tree. They include the one in Keel's manifest.
+pub(crate) fn active_attempts(project: &Project) -> Result<Vec<Attempt>> {
+    Ok(active_among(project, active_anywhere(project)?))
+}
+
+pub(crate) fn active_among(project: &Project, mut active: Vec<Attempt>) -> Vec<Attempt> {
+    active.retain(|attempt| attempt.tree == project.root());
+    if let Ok(Some((_, keel))) = Manifest::read(project)
+        && active.iter().all(|attempt| attempt.task != keel.task)
+    {
+        active.push(keel);
+    }
+    active
+}
+
+/// The active attempt at `task` in this work tree, if it is started here.
+pub fn active_attempt(project: &Project, task: &TaskRef) -> Result<Option<Attempt>> {
+    Ok(active_attempts(project)?.into_iter().find(|attempt| attempt.task == *task))
+}
+
+/// Why Keel's manifest cannot be used, if there is one and it cannot.
+pub fn invalid_manifest(project: &Project) -> Option<Refusal> {
+    let fault = Manifest::read(project).err()?;
+    let remedy = "Have the user run `shepherd guard clear`, then start the task again.";
+    Some(Refusal::new(
+        Rule::InvalidManifest,
+        MANIFEST,
+        format!("{MANIFEST} is invalid: {fault:#}"),
+        remedy,
+    ))
+}
+
+/// The contract that a stored attempt works under.
+pub(crate) fn stored_capsule(project: &Project, attempt: &Attempt) -> Result<Capsule> {
+    let capsule = project.ledger()?.attempt_part(attempt, Part::Capsule)?;
+    capsule.with_context(|| {
+        format!("the ledger has lost the contract of {}; run `shepherd task amend`", attempt.task)
+    })
+}
+
+/// Logs a command that changed a task.
+pub(crate) fn log(
+    project: &Project,
+    actor: &Actor,
+    verb: &str,
+    task: &TaskRef,
+    detail: &str,
+) -> Result<()> {
+    let entry = Decision::command(actor.clone(), project.root(), &format!("{verb} {task}"));
+    Ok(project.ledger()?.log(&[entry.because(detail)])?)
+}
 
 /// The active attempt at `task` in this work tree, unless only Keel's manifest records it.
 pub(crate) fn stored_attempt(project: &Project, task: &TaskRef) -> Result<Option<Attempt>> {
-    Ok(guard_of(project, task)?.filter(|guard| guard.id.is_some()))
+    Ok(active_attempt(project, task)?.filter(|attempt| !attempt.is_keels()))
 }
 
 pub(crate) fn attempts(project: &Project) -> Result<Vec<Attempt>> {
-    Ok(project
-        .existing_ledger()?
-        .map(|ledger| ledger.all_attempts())
-        .transpose()?
-        .unwrap_or_default())
+    Ok(project.existing_ledger()?.map(Ledger::all_attempts).transpose()?.unwrap_or_default())
 }
 
 /// Whether the newest attempt at `task`, in any work tree, passed `task-complete` under `capsule`.
 pub(crate) fn was_completed(project: &Project, task: &TaskRef, capsule: &Capsule) -> Result<bool> {
     let newest = attempts(project)?.into_iter().rfind(|attempt| attempt.task == *task);
     Ok(newest.is_some_and(|last| {
-        last.stage == Stage::Completed && last.fingerprint == capsule.fingerprint().value
+        last.state == AttemptState::Completed && last.fingerprint == capsule.fingerprint().value
     }))
 }
 
 /// Whether only the ledger can show that a task is done. Keel's tasks carry their evidence with
 /// them.
 pub(crate) fn needs_ledger(task: &Task, capsule: &Capsule) -> bool {
-    task.kind() == Kind::Light || !capsule.run.is_empty()
+    task.kind() == TaskKind::Light || !capsule.run.is_empty()
 }
 
 pub(crate) fn not_started(task: &TaskRef) -> Refusal {

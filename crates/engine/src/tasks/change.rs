@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -15,10 +15,9 @@ use shepherd_contract::{
     compile,
 };
 use shepherd_policy::{RepoPath, Scope, TaskRef};
-use shepherd_project::Project;
 use shepherd_project::layout::CONFIG;
-
-use crate::tasks::stamp::Stamp;
+use shepherd_project::{FileStamp, Project, resolve};
+use shepherd_sandbox::AtomicWrite;
 
 /// What a capsule's `Touch` allows.
 pub fn scope_of(capsule: &Capsule) -> Result<Scope> {
@@ -64,14 +63,14 @@ pub(crate) fn read_text(root: &Path, path: &str) -> Result<Option<String>> {
 #[derive(Debug)]
 struct Files {
     root: PathBuf,
-    stamps: RefCell<BTreeMap<PathBuf, Stamp>>,
+    stamps: RefCell<BTreeMap<PathBuf, FileStamp>>,
     faults: RefCell<Vec<String>>,
 }
 
 impl Files {
     /// The stamp is taken before the file is read, so an edit in between shows later as a change.
     fn watch(&self, file: PathBuf) {
-        self.stamps.borrow_mut().entry(file).or_insert_with_key(|file| Stamp::of(file));
+        self.stamps.borrow_mut().entry(file).or_insert_with_key(|file| FileStamp::of(file));
     }
 
     fn text(&self, path: &str) -> Result<Option<String>> {
@@ -165,8 +164,8 @@ impl Change {
         holds_spec(&self.files.root.join(folder(&self.name)).join("specs"), 4)
     }
 
-    pub(crate) fn contract(&self) -> shepherd_contract::Change<'_> {
-        shepherd_contract::Change {
+    pub(crate) fn contract(&self) -> shepherd_contract::ChangeView<'_> {
+        shepherd_contract::ChangeView {
             name: &self.name,
             plan: &self.plan,
             config: &self.defaults,
@@ -206,26 +205,19 @@ impl Change {
     }
 
     /// Every file read so far, as it was just before.
-    pub(crate) fn stamps(&self) -> Vec<(PathBuf, Stamp)> {
+    pub(crate) fn stamps(&self) -> Vec<(PathBuf, FileStamp)> {
         self.files.stamps.borrow().clone().into_iter().collect()
     }
 
     /// Replaces `tasks.md` in one step. The caller holds the ledger's write lock, and read this
     /// change under it, so that two edits at once both survive.
     pub(crate) fn rewrite(&self, text: &str) -> Result<()> {
-        let replace = || -> io::Result<()> {
-            let file = self.files.root.join(self.tasks_file()).canonicalize()?;
-            let mut new =
-                tempfile::NamedTempFile::new_in(file.parent().unwrap_or(&self.files.root))?;
-            new.write_all(text.as_bytes())?;
-            new.as_file().set_permissions(file.metadata()?.permissions())?;
-            new.as_file().sync_all()?;
-            new.persist(file).map(drop).map_err(Into::into)
-        };
         if text == self.plan.text() {
             return Ok(());
         }
-        replace().with_context(|| format!("{} cannot be written", self.tasks_file()))
+        let file = resolve(&self.files.root.join(self.tasks_file()));
+        let written = AtomicWrite { new_mode: 0o666, sync: true }.write(&file, text.as_bytes());
+        written.with_context(|| format!("{} cannot be written", self.tasks_file()))
     }
 }
 

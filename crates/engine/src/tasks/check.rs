@@ -4,7 +4,7 @@ use std::collections::{HashMap, VecDeque};
 
 use anyhow::Result;
 use shepherd_contract::layout::{CHANGES, SPECS, folder, tasks_file};
-use shepherd_contract::{Evidence, Kind, Plan, Task, few};
+use shepherd_contract::{Evidence, Plan, Task, TaskKind, few};
 use shepherd_policy::{Actor, RepoPath, Rule, Scope};
 use shepherd_project::Project;
 use shepherd_project::layout::{REPORTS, RUNS};
@@ -14,7 +14,7 @@ use crate::tasks::runner::Runner;
 use crate::tasks::verify::failure;
 use crate::tasks::{Change, GateReport, scope_of, tree};
 
-/// What tells of the work and is no part of it, so that no task need cover it.
+/// Plans, run records and reports, which need not be in any task's `Touch`.
 const RECORDS: [&str; 3] = [CHANGES, RUNS, REPORTS];
 
 /// Runs the checks of the tasks ticked since the branch left `base`, and fails on a changed file
@@ -102,7 +102,7 @@ fn judge(
     report: &mut GateReport,
 ) -> Result<Option<Scope>> {
     let name = change.reference(task);
-    if task.kind() == Kind::Plain {
+    if task.kind() == TaskKind::Plain {
         report.warnings.push(format!(
             "{name} has no `Touch:`, so its tick is self-reported and covers no file"
         ));
@@ -114,10 +114,10 @@ fn judge(
     report.label_self_reported(&capsule);
     match task.kind() {
         // A fingerprint holds the change's folder, so an archived anchor cannot match.
-        Kind::Full if archived => {
+        TaskKind::Full if archived => {
             report.add(Evidence::of(task).problems(&change.contract(), &capsule))
         }
-        Kind::Full => report.add(reported(change, task, &capsule)),
+        TaskKind::Full => report.add(reported(change, task, &capsule)),
         _ => {}
     }
     let (scope, fingerprint) = (scope_of(&capsule)?, capsule.fingerprint().value);

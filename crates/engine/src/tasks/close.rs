@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 
 use anyhow::Result;
-use shepherd_contract::{Capsule, Kind, Problem, Task, expectation_coverage};
+use shepherd_contract::{Capsule, Problem, Task, TaskKind, expectation_coverage};
 use shepherd_policy::{Rule, TaskRef};
 use shepherd_project::Project;
-use shepherd_project::ledger::tasks::{Attempt, Stage};
+use shepherd_project::ledger::tasks::{Attempt, AttemptState};
 
 use crate::tasks::attempts::{attempts, needs_ledger};
 use crate::tasks::change::{flags, folder};
@@ -43,8 +43,8 @@ pub fn change_close(project: &Project, change: &Change, action: CloseAction) -> 
                 Rule::IncompleteTask,
                 format!("{file}:{}: task {} is not complete; finish it first", task.line, task.id),
             );
-        } else if task.kind() == Kind::Plain
-            && newest.get(&name).is_none_or(|last| last.stage == Stage::Abandoned)
+        } else if task.kind() == TaskKind::Plain
+            && newest.get(&name).is_none_or(|last| last.state == AttemptState::Abandoned)
         {
             plain += 1;
         } else {
@@ -52,7 +52,7 @@ pub fn change_close(project: &Project, change: &Change, action: CloseAction) -> 
             report.add(contract.diagnostics.clone());
             if let Some(capsule) = &contract.capsule {
                 report.label_self_reported(capsule);
-                if task.kind() == Kind::Full {
+                if task.kind() == TaskKind::Full {
                     report.add(reported(change, task, capsule));
                 }
                 report.add(unearned(&name, task, capsule, newest.get(&name).copied()));
@@ -82,7 +82,7 @@ pub fn change_close(project: &Project, change: &Change, action: CloseAction) -> 
         Problem::new(code, format!("{} has no {name}; add it", folder(change.name())))
     });
     // Keel's demands on a change hold only where its tasks are written Keel's way.
-    if tasks.iter().any(|task| task.kind() == Kind::Full) {
+    if tasks.iter().any(|task| task.kind() == TaskKind::Full) {
         report.add(expectation_coverage(&change.contract()).into_iter().chain(missing));
     } else {
         report.warnings.extend(missing.map(|problem| problem.message));
@@ -97,12 +97,14 @@ fn unearned(
     capsule: &Capsule,
     newest: Option<&Attempt>,
 ) -> Option<Problem> {
-    let (code, reason) = match newest.map(|attempt| (attempt.stage, &attempt.fingerprint)) {
-        Some((Stage::Completed, passed)) if *passed == capsule.fingerprint().value => return None,
-        Some((Stage::Completed, _)) => {
+    let (code, reason) = match newest.map(|attempt| (attempt.state, &attempt.fingerprint)) {
+        Some((AttemptState::Completed, passed)) if *passed == capsule.fingerprint().value => {
+            return None;
+        }
+        Some((AttemptState::Completed, _)) => {
             (Rule::ContractDrift, "its contract has changed since it was completed")
         }
-        Some((Stage::Active, _)) => (Rule::UnverifiedCompletion, "it is still started"),
+        Some((AttemptState::Active, _)) => (Rule::UnverifiedCompletion, "it is still started"),
         _ if needs_ledger(task, capsule) => {
             (Rule::UnverifiedCompletion, "this clone has no record that it passed task-complete")
         }

@@ -1,17 +1,20 @@
 //! The `task-complete` gate.
 
 use anyhow::{Result, ensure};
-use shepherd_contract::{Capsule, Evidence, Kind, Plan, Problem, Task, few};
+use shepherd_contract::{Capsule, Evidence, Plan, Problem, Task, TaskKind, few};
 use shepherd_policy::{Actor, RepoPath, Rule, Scope, TaskRef};
 use shepherd_project::Project;
 use shepherd_project::layout::REPORTS;
-use shepherd_project::ledger::tasks::{Attempt, Stage};
+use shepherd_project::ledger::tasks::{Attempt, AttemptState};
 
 use crate::confine::recover;
-use crate::tasks::attempts::{needs_ledger, not_started, stored_attempt, was_completed};
+use crate::tasks::attempts::{
+    active_attempt, log, needs_ledger, not_started, stored_attempt, stored_capsule, was_completed,
+};
 use crate::tasks::attribution::{baseline, in_folder, strays};
 use crate::tasks::change::flags;
-use crate::tasks::guard::{as_problem, drift, guard_of, log, stored_capsule};
+use crate::tasks::drift::drift;
+use crate::tasks::report::as_problem;
 use crate::tasks::verify::{missing_reds, unproven};
 use crate::tasks::{Change, GateReport, Selection, keel, scope_of, tree};
 
@@ -49,11 +52,12 @@ fn judge(
     base: Option<&str>,
 ) -> Result<GateReport> {
     let change = Change::load(project, &task.change)?;
-    let (mut report, guard) = (GateReport::about("task-complete", task), guard_of(project, task)?);
+    let (mut report, attempt) =
+        (GateReport::about("task-complete", task), active_attempt(project, task)?);
     if let Some(refusal) =
-        guard.as_ref().map(|guard| drift(project, guard, &change)).transpose()?.flatten()
+        attempt.as_ref().map(|attempt| drift(project, attempt, &change)).transpose()?.flatten()
     {
-        report.add([as_problem(Rule::ContractDrift, &refusal)]);
+        report.add([as_problem(refusal)]);
         return Ok(report);
     }
     let entry = change.task(&task.id)?;
@@ -63,8 +67,8 @@ fn judge(
     let capsule = report.contract.insert(compilation).capsule.clone();
     let Some(capsule) = capsule else { return Ok(report) };
     report.label_self_reported(&capsule);
-    if entry.kind() == Kind::Full {
-        if inferred && guard.is_none() && Evidence::of(entry).anchor().is_none() {
+    if entry.kind() == TaskKind::Full {
+        if inferred && attempt.is_none() && Evidence::of(entry).anchor().is_none() {
             let message = format!(
                 "task {} is only the first open one, and was never started; name the task with \
                  --task",
@@ -75,7 +79,7 @@ fn judge(
         }
         report.add(reported(&change, entry, &capsule));
     }
-    let attempt = guard.filter(|guard| guard.id.is_some());
+    let attempt = attempt.filter(|attempt| !attempt.is_keels());
     match &attempt {
         Some(attempt) => {
             // A landing that was cut short is part of the work being judged.
@@ -86,9 +90,7 @@ fn judge(
         None if entry.checked && was_completed(project, task, &capsule)? => {
             return Ok(report);
         }
-        None if needs_ledger(entry, &capsule) => {
-            report.add([as_problem(Rule::TaskNotStarted, &not_started(task))])
-        }
+        None if needs_ledger(entry, &capsule) => report.add([as_problem(not_started(task))]),
         None => {}
     }
     if base.is_some() || (attempt.is_none() && report.passed()) {
@@ -133,6 +135,7 @@ pub(crate) fn judge_runs(
             "the task was committed as done before this start, so its red is self-reported".into(),
         );
     } else {
+        report.lacks_red = !missing.is_empty();
         report.add(missing);
     }
     Ok(())
@@ -238,18 +241,18 @@ fn finish(
     ledger.transaction(|| {
         let change = Change::load(project, &task.change)?;
         let entry = change.task(&task.id)?;
-        let guard = stored_attempt(project, task)?;
-        if guard.is_none() && entry.checked && was_completed(project, task, capsule)? {
+        let attempt = stored_attempt(project, task)?;
+        if attempt.is_none() && entry.checked && was_completed(project, task, capsule)? {
             return Ok(());
         }
-        let same = guard.as_ref().map(|guard| guard.id) == judged.map(|judged| judged.id);
+        let same = attempt.as_ref().map(|attempt| attempt.id) == judged.map(|judged| judged.id);
         ensure!(
             same && change.compile(entry).capsule.as_ref() == Some(capsule),
             "{task} changed while it was being judged; run the gate again"
         );
         change.rewrite(&change.plan().ticked(entry))?;
-        if let Some(mut attempt) = guard {
-            attempt.end(Stage::Completed);
+        if let Some(mut attempt) = attempt {
+            attempt.end(AttemptState::Completed);
             ledger.save_attempt(&mut attempt)?;
         }
         keel::release(project, task)?;

@@ -3,15 +3,16 @@
 use anyhow::{Context as _, Result};
 use serde::Serialize;
 use shepherd_contract::layout::CHANGES;
-use shepherd_contract::{Capsule, Evidence, HANDOFF, Handoff, Kind, Task, change_flag};
-use shepherd_policy::{Rule, TaskRef};
+use shepherd_contract::{
+    Capsule, Evidence, HANDOFF, Handoff, NextStep, Task, TaskKind, change_flag,
+};
 use shepherd_project::Project;
 use shepherd_project::ledger::tasks::Attempt;
 
-use crate::tasks::attempts::stored_attempt;
+use crate::tasks::attempts::{active_attempts, stored_attempt};
 use crate::tasks::change::{active_changes, flags, folder, read_text};
 use crate::tasks::complete::judge_runs;
-use crate::tasks::guard::{drift, guards};
+use crate::tasks::drift::drift;
 use crate::tasks::{Change, GateReport, Selection};
 
 /// The change, task and next action that a session should take up.
@@ -20,8 +21,8 @@ use crate::tasks::{Change, GateReport, Selection};
 #[non_exhaustive]
 pub struct Context {
     schema_version: u32,
-    /// `ready`, `idle`, `ambiguous` or `blocked`.
-    pub status: &'static str,
+    /// Whether there is a step to take.
+    pub status: ContextStatus,
     /// What was selected, if anything.
     pub selection: Option<Selected>,
     /// What to do.
@@ -35,6 +36,21 @@ pub struct Context {
     /// The selected task's contract, if it is open and has one.
     #[serde(skip)]
     pub(crate) contract: Option<(Change, Capsule)>,
+}
+
+/// Whether a session has a step to take.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, strum::Display)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum ContextStatus {
+    /// It has.
+    Ready,
+    /// No change is active.
+    Idle,
+    /// Several changes are, and none was named.
+    Ambiguous,
+    /// Something must be mended first.
+    Blocked,
 }
 
 /// A change, perhaps a task of it, and how they were chosen.
@@ -51,20 +67,20 @@ pub struct Selected {
 /// The next step.
 #[derive(Debug, Serialize)]
 pub struct NextAction {
-    /// `discuss`, `author`, `task-start`, `task-complete`, `change-close` or `none`.
-    pub kind: &'static str,
+    /// Which step.
+    pub kind: NextStep,
     /// The next command towards it, where there is one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub command: Option<String>,
 }
 
 impl Context {
-    fn new(status: &'static str, reasons: impl IntoIterator<Item = String>) -> Self {
+    fn new(status: ContextStatus, reasons: impl IntoIterator<Item = String>) -> Self {
         Self {
             schema_version: 1,
             status,
             selection: None,
-            next_action: NextAction { kind: "none", command: None },
+            next_action: NextAction { kind: NextStep::None, command: None },
             read: Vec::new(),
             reasons: reasons.into_iter().collect(),
             warnings: Vec::new(),
@@ -76,7 +92,7 @@ impl Context {
         self.reasons.extend(reasons);
         if !self.reasons.is_empty() {
             (self.status, self.next_action) =
-                ("blocked", NextAction { kind: "none", command: None });
+                (ContextStatus::Blocked, NextAction { kind: NextStep::None, command: None });
         }
     }
 }
@@ -106,7 +122,8 @@ pub fn context(project: &Project, selection: &Selection) -> Result<Context> {
 /// The `verify` that must come first, if `task-complete` is next and would find evidence missing.
 fn unverified(project: &Project, context: &Context) -> Result<Option<String>> {
     let contract = context.contract.as_ref();
-    let Some((change, capsule)) = contract.filter(|_| context.next_action.kind == "task-complete")
+    let Some((change, capsule)) =
+        contract.filter(|_| context.next_action.kind == NextStep::TaskComplete)
     else {
         return Ok(None);
     };
@@ -114,8 +131,7 @@ fn unverified(project: &Project, context: &Context) -> Result<Option<String>> {
     let Some(attempt) = stored_attempt(project, &task)? else { return Ok(None) };
     let mut report = GateReport::about("task-complete", &task);
     judge_runs(project, change, &attempt, &mut report)?;
-    let lacks_red = report.problems.iter().any(|it| it.code == Rule::MissingStrategyEvidence);
-    let red = if lacks_red { " --red" } else { "" };
+    let red = if report.lacks_red { " --red" } else { "" };
     Ok((!report.passed()).then(|| format!("shepherd verify{red} {}", flags(&task))))
 }
 
@@ -129,7 +145,7 @@ pub fn clear_handoff(project: &Project) -> Result<()> {
 
 /// [`context`] without asking git.
 pub(crate) fn resolve(project: &Project, selection: &Selection) -> Result<Context> {
-    let started = guards(project)?;
+    let started = active_attempts(project)?;
     let found = match selection.parts() {
         (None, None) => read_text(project.root(), HANDOFF).and_then(|handoff| match handoff {
             Some(text) => handed_off(project, &text, &started),
@@ -139,7 +155,7 @@ pub(crate) fn resolve(project: &Project, selection: &Selection) -> Result<Contex
             .change(project)
             .and_then(|change| within(project, change, id, "explicit", &started)),
     };
-    Ok(found.unwrap_or_else(|fault| Context::new("blocked", [format!("{fault:#}")])))
+    Ok(found.unwrap_or_else(|fault| Context::new(ContextStatus::Blocked, [format!("{fault:#}")])))
 }
 
 fn handed_off(project: &Project, text: &str, started: &[Attempt]) -> Result<Context> {
@@ -156,7 +172,7 @@ fn handed_off(project: &Project, text: &str, started: &[Attempt]) -> Result<Cont
             anyhow::ensure!(!change.task(id)?.checked, "{HANDOFF} is stale: task {id} is complete");
         }
         let mut context = within(project, change, handoff.task.as_deref(), "handoff", started)?;
-        if context.status == "ready" && context.next_action.kind != handoff.action {
+        if context.status == ContextStatus::Ready && context.next_action.kind != handoff.action {
             context.next_action = NextAction { kind: handoff.action, command: None };
         }
         Ok(context)
@@ -168,8 +184,8 @@ fn handed_off(project: &Project, text: &str, started: &[Attempt]) -> Result<Cont
 
 fn inferred(project: &Project, started: &[Attempt]) -> Result<Context> {
     let mut names = active_changes(project);
-    if names.iter().any(|name| started.iter().any(|guard| guard.task.change == *name)) {
-        names.retain(|name| started.iter().any(|guard| guard.task.change == *name));
+    if names.iter().any(|name| started.iter().any(|attempt| attempt.task.change == *name)) {
+        names.retain(|name| started.iter().any(|attempt| attempt.task.change == *name));
     }
     let mut changes =
         names.iter().map(|name| Change::load(project, name)).collect::<Result<Vec<_>>>()?;
@@ -178,13 +194,14 @@ fn inferred(project: &Project, started: &[Attempt]) -> Result<Context> {
     });
     match <[Change; 1]>::try_from(changes) {
         Ok([change]) => within(project, change, None, "inferred", started),
-        Err(changes) if changes.is_empty() => {
-            Ok(Context::new("idle", [format!("there is no active change under {CHANGES}")]))
-        }
+        Err(changes) if changes.is_empty() => Ok(Context::new(
+            ContextStatus::Idle,
+            [format!("there is no active change under {CHANGES}")],
+        )),
         Err(changes) => {
             let names: Vec<_> = changes.iter().map(Change::name).collect();
             Ok(Context::new(
-                "ambiguous",
+                ContextStatus::Ambiguous,
                 [format!(
                     "several changes are active; pass --change with one of: {}",
                     names.join(", ")
@@ -209,14 +226,16 @@ fn within(
     source: &'static str,
     started: &[Attempt],
 ) -> Result<Context> {
-    let (mut context, tasks) = (Context::new("ready", []), change.plan().tasks());
-    let guard_of = |task: &Task| {
-        started.iter().find(|guard| guard.task.id == task.id && guard.task.change == change.name())
+    let (mut context, tasks) = (Context::new(ContextStatus::Ready, []), change.plan().tasks());
+    let active_attempt = |task: &Task| {
+        started
+            .iter()
+            .find(|attempt| attempt.task.id == task.id && attempt.task.change == change.name())
     };
     let in_hand = || {
-        tasks
-            .iter()
-            .find(|task| guard_of(task).is_some_and(|guard| guard.id.is_some() || !task.checked))
+        tasks.iter().find(|task| {
+            active_attempt(task).is_some_and(|attempt| !attempt.is_keels() || !task.checked)
+        })
     };
     let task = match id {
         Some(id) => Some(change.task(id)?),
@@ -233,24 +252,29 @@ fn within(
     context.read = present.map(|name| format!("{}/{name}", folder(change.name()))).collect();
     let mut capsule = None;
     match task {
-        Some(task) if task.checked && guard_of(task).is_none_or(|guard| guard.id.is_none()) => {
+        Some(task)
+            if task.checked && active_attempt(task).is_none_or(|attempt| attempt.is_keels()) =>
+        {
             context.block([format!(
                 "task {} is already complete; leave out --task to get the next step",
                 task.id
             )]);
         }
-        Some(task) => capsule = open_task(project, &change, task, guard_of(task), &mut context)?,
+        Some(task) => {
+            capsule = open_task(project, &change, task, active_attempt(task), &mut context)?
+        }
         None if !tasks.is_empty() => {
             let command = format!("shepherd gate change-close {}", change_flag(change.name()));
-            context.next_action = NextAction { kind: "change-close", command: Some(command) };
+            context.next_action =
+                NextAction { kind: NextStep::ChangeClose, command: Some(command) };
         }
         None => match artifacts(&change) {
-            0 => context.next_action.kind = "discuss",
+            0 => context.next_action.kind = NextStep::Discuss,
             3 => context.block([format!(
                 "{} has no task; add a `- [ ] 1.1 ...` line",
                 change.tasks_file()
             )]),
-            _ => context.next_action.kind = "author",
+            _ => context.next_action.kind = NextStep::Author,
         },
     }
     if context.warnings.is_empty() {
@@ -264,19 +288,26 @@ fn open_task(
     project: &Project,
     change: &Change,
     task: &Task,
-    guard: Option<&Attempt>,
+    attempt: Option<&Attempt>,
     context: &mut Context,
 ) -> Result<Option<Capsule>> {
     let (compilation, evidence) = (change.compile(task), Evidence::of(task));
     context.warnings = change.warnings(Some(&compilation));
     let done = match &compilation.capsule {
-        Some(capsule) if task.kind() == Kind::Full => evidence.is_reported(capsule),
-        _ => guard.is_some(),
+        Some(capsule) if task.kind() == TaskKind::Full => evidence.is_reported(capsule),
+        _ => attempt.is_some(),
     };
-    let kind = if done { "task-complete" } else { "task-start" };
-    context.next_action =
-        NextAction { kind, command: Some(command(kind, &change.reference(task), task.kind())) };
-    if let Some(refusal) = guard.map(|guard| drift(project, guard, change)).transpose()?.flatten() {
+    let (kind, record) = match (done, task.kind()) {
+        (true, _) => (NextStep::TaskComplete, ""),
+        (false, TaskKind::Full) => (NextStep::TaskStart, " --record"),
+        (false, _) => (NextStep::TaskStart, ""),
+    };
+    let flags = flags(&change.reference(task));
+    let command = format!("shepherd gate {} {flags}{record}", <&str>::from(kind));
+    context.next_action = NextAction { kind, command: Some(command) };
+    if let Some(refusal) =
+        attempt.map(|attempt| drift(project, attempt, change)).transpose()?.flatten()
+    {
         context.block([format!("{}. {}", refusal.reason(), refusal.remedy())]);
     } else if let Some(capsule) =
         compilation.capsule.as_ref().filter(|_| evidence.anchor().is_some())
@@ -288,9 +319,4 @@ fn open_task(
         context.block(compilation.diagnostics.into_iter().map(|problem| problem.message));
     }
     Ok(compilation.capsule)
-}
-
-fn command(gate: &str, task: &TaskRef, kind: Kind) -> String {
-    let record = if gate == "task-start" && kind == Kind::Full { " --record" } else { "" };
-    format!("shepherd gate {gate} {}{record}", flags(task))
 }

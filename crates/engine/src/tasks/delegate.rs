@@ -1,13 +1,15 @@
 //! Handing a task to another agent.
 
 use anyhow::{Context, Result};
-use shepherd_contract::{Capsule, DelegationView, Evidence, Kind, Problem, Projection, Task};
-use shepherd_policy::{Actor, Refusable, Refusal, Role, Rule, Scope, TIERS, TaskRef};
+use shepherd_contract::{Capsule, DelegationView, Evidence, Problem, Projection, Task, TaskKind};
+use shepherd_policy::{
+    Actor, DelegationTier, Refusable, Refusal, Role, Rule, Scope, TIERS, TaskRef,
+};
 use shepherd_project::Project;
 use shepherd_project::ledger::tasks::Holder;
 
-use crate::tasks::attempts::stored_attempt;
-use crate::tasks::guard::stored_capsule;
+use crate::tasks::attempts::{stored_attempt, stored_capsule};
+use crate::tasks::report::refuse_any;
 use crate::tasks::start::{StartOptions, judge, open, work};
 use crate::tasks::{Change, scope_of};
 
@@ -22,7 +24,7 @@ pub struct Delegation {
     /// The role that it asks for.
     pub role: Option<Role>,
     /// The tier that it, or else the repository, asks for.
-    pub tier: Option<String>,
+    pub tier: Option<DelegationTier>,
     /// Why it may add a duplicate symbol.
     pub justify_new: Option<String>,
     /// What the delegate is told.
@@ -30,12 +32,7 @@ pub struct Delegation {
     needs_anchor: bool,
 }
 
-fn refusal(task: &TaskRef, problems: &[Problem]) -> Result<(), Refusal> {
-    let Some(first) = problems.first() else { return Ok(()) };
-    let reasons: Vec<_> =
-        problems.iter().map(|problem| problem.message.trim_end_matches('.')).collect();
-    Err(Refusal::new(first.code, task, reasons.join(". "), "Then dispatch it again."))
-}
+const AGAIN: &str = "Then dispatch it again.";
 
 /// A tier, of the repository or of the task, that names nothing. No other is put in its place.
 pub(crate) fn unknown_tier(change: &Change, task: &Task, capsule: &Capsule) -> Option<Problem> {
@@ -77,18 +74,18 @@ impl Delegation {
         if let Some(capsule) = capsule.as_ref().filter(|_| anchor.is_some() && report.passed()) {
             report.add(Evidence::of(entry).anchor_problem(&change.contract(), capsule));
         }
-        refusal(task, &report.problems)?;
+        refuse_any(task, report.problems, AGAIN)?;
         let capsule = capsule.with_context(|| format!("{task} does not compile"))?;
         Ok(Self {
             task: task.clone(),
             scope: scope_of(&capsule)?,
             role: capsule.role.as_deref().and_then(Role::from_address),
-            tier: capsule.delegation.as_ref().map(|declared| declared.tier.clone()),
+            tier: capsule.delegation.as_ref().and_then(|declared| declared.tier.parse().ok()),
             justify_new: capsule.justify_new.clone(),
             brief: brief_text(task, &capsule),
             // A delegate cannot write tasks.md, so the start records the anchor that completion
             // needs.
-            needs_anchor: entry.kind() == Kind::Full && anchor.is_none(),
+            needs_anchor: entry.kind() == TaskKind::Full && anchor.is_none(),
         })
     }
 
@@ -99,11 +96,12 @@ impl Delegation {
         Err(Refusal::new(Rule::TaskRole, &self.task, reason, format!("Give it to a {wanted}.")))
     }
 
-    /// Starts the task's guard for `dispatcher`, or keeps the one that it has.
+    /// Starts the task for `dispatcher`, or resumes its active attempt.
     pub fn start(&self, project: &Project, dispatcher: &Actor) -> Refusable<()> {
         let holder = dispatcher.session.clone().map_or(Holder::Terminal, Holder::Dispatcher);
         let options = StartOptions { record: self.needs_anchor, no_guard: false };
-        Ok(refusal(&self.task, &open(project, dispatcher, &self.task, holder, options)?.problems)?)
+        let report = open(project, dispatcher, &self.task, holder, options)?;
+        Ok(refuse_any(&self.task, report.problems, AGAIN)?)
     }
 }
 
@@ -121,7 +119,7 @@ fn brief_text(task: &TaskRef, capsule: &Capsule) -> String {
 /// What the delegate of a started task is told: the contract as it was at the start.
 pub fn delegate_brief(project: &Project, task: &TaskRef) -> Result<String> {
     match stored_attempt(project, task)? {
-        Some(guard) => Ok(brief_text(task, &stored_capsule(project, &guard)?)),
+        Some(attempt) => Ok(brief_text(task, &stored_capsule(project, &attempt)?)),
         None => Ok(format!("Shepherd task {task} is not active, so you can only read and report.")),
     }
 }

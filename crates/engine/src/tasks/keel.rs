@@ -9,7 +9,7 @@ use shepherd_contract::{Fingerprint, touch_globs};
 use shepherd_policy::{RepoPath, Scope, TaskRef};
 use shepherd_project::Project;
 use shepherd_project::ledger::Timestamp;
-use shepherd_project::ledger::tasks::{Attempt, Holder, Stage};
+use shepherd_project::ledger::tasks::{Attempt, AttemptId, AttemptState, Holder};
 
 use crate::tasks::change::read_text;
 
@@ -42,14 +42,14 @@ impl Manifest {
             "its touch or authority is empty"
         );
         let attempt = Attempt {
-            id: None,
+            id: AttemptId::KeelManifest,
             task: format!("{}#{}", manifest.change, manifest.task).parse()?,
             title: String::new(),
             tree: project.root().into(),
             fingerprint: manifest.fingerprint.value.clone(),
             scope: Scope::new(touch_globs(&manifest.touch))?,
             holder: Holder::Terminal,
-            stage: Stage::Active,
+            state: AttemptState::Active,
             started: Timestamp::default(),
             ended: None,
         };

@@ -6,41 +6,30 @@ use shepherd_contract::{Difference, Evidence, Fingerprint, Problem, few};
 use shepherd_policy::{Actor, Refusable, Refusal, Rule, TaskRef};
 use shepherd_project::Project;
 use shepherd_project::ledger::Timestamp;
-use shepherd_project::ledger::tasks::{Attempt, CheckRun, Holder, Part, Stage};
+use shepherd_project::ledger::tasks::{Attempt, AttemptState, CheckRun, Holder, Part};
 
 use crate::authority::Claims;
-use crate::tasks::attempts::{not_started, stored_attempt};
+use crate::tasks::attempts::{active_attempt, log, not_started, stored_attempt, stored_capsule};
 use crate::tasks::attribution::{Accepted, strays};
-use crate::tasks::guard::{as_problem, guard_of, log, stored_capsule};
+use crate::tasks::report::{as_problem, refuse_any};
 use crate::tasks::start::{StartOptions, judge, open, record, rival_dispatch};
 use crate::tasks::tree::digest;
 use crate::tasks::{Change, keel, scope_of};
 
-/// The hook keeps out the agents that a task binds. This keeps out those of other sessions.
-fn check_custody(actor: &Actor, guard: &Attempt) -> Result<(), Refusal> {
-    match (&actor.session, &guard.holder) {
+/// Refuses an agent of another session than the holder. The hook refuses the bound agents itself.
+fn check_custody(actor: &Actor, attempt: &Attempt) -> Result<(), Refusal> {
+    match (&actor.session, &attempt.holder) {
         (Some(session), Holder::Agent(holder)) if session != holder => {
             let remedy = "Ask the user to run this command in a terminal.";
             Err(Refusal::new(
                 Rule::TaskCustody,
-                &guard.task,
+                &attempt.task,
                 "another session is working on it",
                 remedy,
             ))
         }
         _ => Ok(()),
     }
-}
-
-fn refuse(task: &TaskRef, problem: Option<&Problem>) -> Result<(), Refusal> {
-    problem.map_or(Ok(()), |problem| {
-        Err(Refusal::new(
-            problem.code,
-            task,
-            problem.message.trim_end_matches('.'),
-            "Then amend it again.",
-        ))
-    })
 }
 
 /// What an amendment did.
@@ -63,12 +52,13 @@ pub struct Amended {
 pub fn amend(project: &Project, actor: &Actor, task: &TaskRef) -> Refusable<Amended> {
     let ledger = project.ledger()?;
     ledger.transaction(|| -> Refusable<_> {
+        let refuse = |problem: Option<Problem>| refuse_any(task, problem, "Then amend it again.");
         let change = Change::load(project, &task.change)?;
         let entry = change.task(&task.id)?;
         let compilation = change.compile(entry);
-        refuse(task, compilation.diagnostics.first())?;
+        refuse(compilation.diagnostics.first().cloned())?;
         let capsule = compilation.capsule.with_context(|| format!("{task} does not compile"))?;
-        let (guard, anchor) = (guard_of(project, task)?, Evidence::of(entry).anchor());
+        let (attempt, anchor) = (active_attempt(project, task)?, Evidence::of(entry).anchor());
         let (fingerprint, scope) = (capsule.fingerprint(), scope_of(&capsule)?);
         let mut amended = Amended {
             task: task.clone(),
@@ -77,45 +67,35 @@ pub fn amend(project: &Project, actor: &Actor, task: &TaskRef) -> Refusable<Amen
             differences: Vec::new(),
             voided_runs: 0,
         };
-        if let Some(guard) = &guard {
-            check_custody(actor, guard)?;
-            let rival = Claims::of(project).rival_task(
-                project.root(),
-                &scope,
-                std::slice::from_ref(task),
-            )?;
-            refuse(task, rival.map(|rival| as_problem(Rule::ScopeOverlap, &rival)).as_ref())?;
+        if let Some(attempt) = &attempt {
+            check_custody(actor, attempt)?;
+            let (claims, except) = (Claims::of(project), std::slice::from_ref(task));
+            refuse(claims.rival_task(project.root(), &scope, except)?.map(as_problem))?;
         }
-        match guard {
+        match attempt {
             None if anchor.is_none() => return Err(not_started(task).into()),
             None => {}
-            Some(Attempt { id: None, .. }) => {
-                // The manifest goes last of all that can refuse, since a rollback would not bring
-                // it back.
-                refuse(task, rival_dispatch(project, actor, task, &capsule)?.as_ref())?;
+            Some(attempt) if attempt.is_keels() => {
+                // The checks come before the manifest is removed, since a rollback would not
+                // restore that file.
+                refuse(rival_dispatch(project, actor, task, &capsule)?)?;
                 let mut problems = judge(project, &change, task, true)?.0.problems.into_iter();
-                refuse(
-                    task,
-                    problems.find(|problem| problem.code != Rule::ContractDrift).as_ref(),
-                )?;
+                refuse(problems.find(|problem| problem.code != Rule::ContractDrift))?;
                 keel::release(project, task)?;
-                refuse(
-                    task,
-                    open(project, actor, task, Holder::Terminal, StartOptions::default())?
-                        .problems
-                        .first(),
-                )?;
+                let opened = open(project, actor, task, Holder::Terminal, StartOptions::default())?;
+                refuse(opened.problems.into_iter().next())?;
             }
             // A script's layout is no part of the fingerprint, and may matter to what it runs.
-            Some(guard)
-                if guard.fingerprint == amended.fingerprint.value
-                    && stored_capsule(project, &guard).is_ok_and(|old| old.run == capsule.run) =>
+            Some(attempt)
+                if attempt.fingerprint == amended.fingerprint.value
+                    && stored_capsule(project, &attempt)
+                        .is_ok_and(|old| old.run == capsule.run) =>
             {
                 amended.status = "unchanged"
             }
             Some(mut attempt) => {
                 if scope.beyond(&attempt.scope).is_some() {
-                    refuse(task, rival_dispatch(project, actor, task, &capsule)?.as_ref())?;
+                    refuse(rival_dispatch(project, actor, task, &capsule)?)?;
                 }
                 amended.differences = stored_capsule(project, &attempt)
                     .map(|old| old.differences(&capsule))
@@ -142,12 +122,12 @@ pub fn amend(project: &Project, actor: &Actor, task: &TaskRef) -> Refusable<Amen
 pub fn abandon(project: &Project, actor: &Actor, task: &TaskRef) -> Refusable<()> {
     let ledger = project.ledger()?;
     ledger.transaction(|| -> Refusable<_> {
-        let mut guard = guard_of(project, task)?.ok_or_else(|| {
+        let mut attempt = active_attempt(project, task)?.ok_or_else(|| {
             not_started(task).with_remedy("`shepherd guard status` lists the started tasks.")
         })?;
-        check_custody(actor, &guard)?;
-        guard.end(Stage::Abandoned);
-        ledger.save_attempt(&mut guard)?;
+        check_custody(actor, &attempt)?;
+        attempt.end(AttemptState::Abandoned);
+        ledger.save_attempt(&mut attempt)?;
         keel::release(project, task)?;
         Ok(log(project, actor, "task abandon", task, "its files are kept")?)
     })

@@ -1,10 +1,10 @@
 //! Starts, verifies and completes tasks in a repository.
 //!
 //! Every function acts on the work tree of the `Project` that it is given; all the work trees of a
-//! repository share one ledger. An error that downcasts to a `Refusal` is a refusal, not a fault.
+//! repository share one ledger.
 //!
 //! `start`, `verify`, `complete` and `close` take a task through its life, and `check` repeats the
-//! judgement for CI. `guard` and `standing` say what a started task allows; `baseline` and
+//! judgement for CI. `drift` and `standing` say what a started task allows; `baseline` and
 //! `attribution` say whose each change outside its `Touch` is.
 
 mod attempts;
@@ -18,7 +18,7 @@ mod close;
 mod complete;
 mod context;
 mod delegate;
-mod guard;
+mod drift;
 mod keel;
 mod manage;
 mod projection;
@@ -26,30 +26,29 @@ mod report;
 mod runner;
 mod select;
 mod session;
-mod stamp;
 mod standing;
 mod start;
 mod status;
 mod tree;
 mod verify;
 
+pub(crate) use attempts::active_attempts;
+pub use attempts::{active_attempt, invalid_manifest};
 pub use brief::{Brief, brief};
 pub use capabilities::{Capabilities, Capability, capabilities};
 pub use change::{Change, default_warnings, scope_of};
 pub use check::check;
 pub use close::{CloseAction, change_close};
 pub use complete::{judge_completion, task_complete};
-pub use context::{Context, NextAction, Selected, clear_handoff, context};
+pub use context::{Context, ContextStatus, NextAction, Selected, clear_handoff, context};
 pub use delegate::{Delegation, delegate_brief};
-pub(crate) use guard::guards;
-pub use guard::{guard_of, invalid_manifest};
 pub use manage::{Amended, abandon, accept, amend};
 pub use projection::{Event, ProjectRequest, Projected, project};
-pub use report::{GateReport, Judged, Recorded, SelfReported};
+pub use report::{GateReport, GuardReport, GuardView, Judged, Recorded, SelfReported};
 pub use select::Selection;
 pub use session::session_context;
 pub(crate) use standing::ended;
 pub use standing::{Standing, binding, standing};
 pub use start::{StartOptions, task_start};
-pub use status::{GuardReport, GuardView, guard_clear, guard_start, guard_status};
+pub use status::{guard_clear, guard_start, guard_status};
 pub use verify::verify;

@@ -6,11 +6,11 @@ use shepherd_contract::{Capsule, DelegationView, Fingerprint, Projection};
 use shepherd_policy::TaskRef;
 use shepherd_project::Project;
 
+use crate::tasks::attempts::active_attempt;
 use crate::tasks::capabilities::{Capability, capabilities};
 use crate::tasks::change::flags;
-use crate::tasks::context::resolve;
+use crate::tasks::context::{ContextStatus, resolve};
 use crate::tasks::delegate::unknown_tier;
-use crate::tasks::guard::guard_of;
 use crate::tasks::{Change, Selection};
 
 /// The moment for which a projection is made.
@@ -69,8 +69,8 @@ pub struct ProjectRequest {
 #[serde(rename_all = "camelCase")]
 pub struct Projected {
     schema_version: u32,
-    /// `ready` or `blocked`.
-    pub status: &'static str,
+    /// Ready or blocked.
+    pub status: ContextStatus,
     target: String,
     event: Event,
     source: Option<Source>,
@@ -108,7 +108,7 @@ pub fn project(project: &Project, request: ProjectRequest) -> Result<Projected> 
     let (context, (capability, permission)) = (resolve(project, &selection)?, event.needs());
     let mut out = Projected {
         schema_version: 1,
-        status: "blocked",
+        status: ContextStatus::Blocked,
         capability: capabilities(project, &target)?.capabilities.remove(capability),
         target,
         event,
@@ -125,7 +125,9 @@ pub fn project(project: &Project, request: ProjectRequest) -> Result<Projected> 
                 .into(),
         );
     }
-    let Some((change, capsule)) = context.contract.filter(|_| context.status == "ready") else {
+    let Some((change, capsule)) =
+        context.contract.filter(|_| context.status == ContextStatus::Ready)
+    else {
         out.reasons.push(
             "a projection needs an open task with a valid contract; `shepherd context` says what \
              is next"
@@ -147,7 +149,7 @@ pub fn project(project: &Project, request: ProjectRequest) -> Result<Projected> 
              mean"
         ));
     }
-    let mut projection = Projection::new(&capsule, context.next_action.kind);
+    let mut projection = Projection::new(&capsule, context.next_action.kind.into());
     if event == Event::SubagentStart {
         out.reasons.extend(delegate_refusal(project, &change, &task, &capsule)?);
         projection.delegation = DelegationView::of(&capsule);
@@ -155,7 +157,7 @@ pub fn project(project: &Project, request: ProjectRequest) -> Result<Projected> 
     projection.return_authority =
         (event == Event::SubagentStop).then_some("report-and-evidence-only");
     if out.reasons.is_empty() {
-        (out.status, out.return_authority) = ("ready", projection.return_authority);
+        (out.status, out.return_authority) = (ContextStatus::Ready, projection.return_authority);
         out.projection = Some(projection);
     }
     out.source = Some(Source { authority: "OpenSpec", owner, change: task.change, task: task.id });
@@ -177,8 +179,8 @@ fn delegate_refusal(
     if let Some(problem) = unknown_tier(change, change.task(&task.id)?, capsule) {
         return Ok(Some(problem.message));
     }
-    let guarded =
-        guard_of(project, task)?.is_some_and(|guard| capsule.is_anchored_by(&guard.fingerprint));
+    let guarded = active_attempt(project, task)?
+        .is_some_and(|attempt| capsule.is_anchored_by(&attempt.fingerprint));
     let fix = format!(
         "run `shepherd gate task-start {}`, or dispatch with a `Task: {task}` line",
         flags(task)

@@ -1,11 +1,9 @@
 //! What a gate answers.
 
 use serde::Serialize;
-use shepherd_contract::{Capsule, Compilation, Problem, Status};
-use shepherd_policy::{Rule, TaskRef};
-use shepherd_project::ledger::tasks::CheckRun;
-
-use crate::tasks::GuardReport;
+use shepherd_contract::{Capsule, Compilation, Fingerprint, Problem, Status};
+use shepherd_policy::{Refusal, Rule, TaskRef};
+use shepherd_project::ledger::tasks::{Attempt, CheckRun, Holder};
 
 /// The answer of a gate, of `verify` or of `check`.
 #[derive(Debug, Serialize)]
@@ -44,6 +42,10 @@ pub struct GateReport {
     /// What to do now.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub next: Option<String>,
+    /// Whether a problem is that `verify --red` has recorded no failure. Keel's written evidence
+    /// has the same rule.
+    #[serde(skip)]
+    pub(crate) lacks_red: bool,
 }
 
 /// The change and tasks that a gate judged.
@@ -97,6 +99,7 @@ impl GateReport {
             runs: Vec::new(),
             self_reported: Vec::new(),
             next: None,
+            lacks_red: false,
         }
     }
 
@@ -131,4 +134,68 @@ impl GateReport {
             self.warnings.push(format!("task {id} has no `Run:`, so its result is self-reported"));
         }
     }
+}
+
+/// The state of a work tree's guards.
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct GuardReport {
+    schema_version: u32,
+    /// `started`, `active`, `absent` or `cleared`; or `refused`, `invalid`, `drifted` or
+    /// `completed`.
+    pub status: &'static str,
+    /// The tasks concerned.
+    pub guards: Vec<GuardView>,
+    /// What is wrong; empty exactly for the first four statuses.
+    pub problems: Vec<Problem>,
+}
+
+/// One started task.
+#[derive(Debug, Serialize)]
+pub struct GuardView {
+    /// Its change.
+    pub change: String,
+    /// Its id.
+    pub task: String,
+    fingerprint: Fingerprint,
+    /// Its scope.
+    pub touch: Vec<String>,
+    holder: Holder,
+}
+
+impl GuardReport {
+    pub(crate) fn new(status: &'static str, guards: &[Attempt], problems: Vec<Problem>) -> Self {
+        let view = |attempt: &Attempt| GuardView {
+            change: attempt.task.change.clone(),
+            task: attempt.task.id.clone(),
+            fingerprint: Fingerprint {
+                algorithm: "sha256".into(),
+                value: attempt.fingerprint.clone(),
+            },
+            touch: attempt.scope.globs().map(Into::into).collect(),
+            holder: attempt.holder.clone(),
+        };
+        Self { schema_version: 1, status, guards: guards.iter().map(view).collect(), problems }
+    }
+
+    pub(crate) fn started(attempt: &Attempt) -> Self {
+        Self::new("started", std::slice::from_ref(attempt), Vec::new())
+    }
+}
+
+/// A refusal, as a gate reports it.
+pub(crate) fn as_problem(refusal: Refusal) -> Problem {
+    Problem::new(refusal.rule(), format!("{}. {}", refusal.reason(), refusal.remedy()))
+}
+
+/// Refuses with `problems`, if there are any.
+pub(crate) fn refuse_any(
+    task: &TaskRef,
+    problems: impl IntoIterator<Item = Problem>,
+    remedy: &str,
+) -> Result<(), Refusal> {
+    let problems = Vec::from_iter(problems);
+    let Some(first) = problems.first() else { return Ok(()) };
+    let reasons = Vec::from_iter(problems.iter().map(|it| it.message.trim_end_matches('.')));
+    Err(Refusal::new(first.code, task, reasons.join(". "), remedy))
 }

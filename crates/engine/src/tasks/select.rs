@@ -6,8 +6,8 @@ use shepherd_policy::{Actor, TaskRef};
 use shepherd_project::Project;
 
 use crate::tasks::Change;
+use crate::tasks::attempts::{active_anywhere, active_attempts};
 use crate::tasks::change::active_changes;
-use crate::tasks::guard::{active_anywhere, guards};
 
 /// The `--change` and `--task` of a command, either of which may be left out.
 #[derive(Debug, Clone, Default)]
@@ -44,7 +44,7 @@ impl Selection {
         let meant = |task: &TaskRef| {
             self.admits(task) && (self.task.is_some() || actor.task.as_ref() == Some(task))
         };
-        if guards(project)?.iter().any(|guard| meant(&guard.task)) {
+        if active_attempts(project)?.iter().any(|attempt| meant(&attempt.task)) {
             return Ok(None);
         }
         let active = active_anywhere(project)?.into_iter().filter(|attempt| meant(&attempt.task));
@@ -81,7 +81,8 @@ impl Selection {
 
     /// The task that is named, or else the caller's own, the only started one, or the next.
     pub fn current(&self, project: &Project, actor: &Actor) -> Result<TaskRef> {
-        let mut started: Vec<_> = guards(project)?.into_iter().map(|guard| guard.task).collect();
+        let mut started: Vec<_> =
+            active_attempts(project)?.into_iter().map(|attempt| attempt.task).collect();
         started.retain(|task| self.admits(task));
         let own = actor.task.as_ref().filter(|own| self.admits(own));
         match (own, &started[..]) {

@@ -6,8 +6,9 @@ use shepherd_policy::Session;
 use shepherd_project::Project;
 use shepherd_project::ledger::tasks::{Attempt, Holder};
 
+use crate::tasks::attempts::{active_attempts, stored_capsule};
 use crate::tasks::change::flags;
-use crate::tasks::guard::{guards, obstacle, stored_capsule};
+use crate::tasks::drift::obstacle;
 use crate::tasks::start::steps;
 use crate::tasks::{Change, binding};
 
@@ -21,11 +22,11 @@ pub fn session_context(project: &Project, session: &Session) -> Result<Option<St
         .and_then(|standing| Project::at(&standing.tree));
     let project = elsewhere.as_ref().unwrap_or(project);
     let mut parts = Vec::new();
-    for guard in guards(project)? {
-        let (task, flags) = (&guard.task, flags(&guard.task));
+    for attempt in active_attempts(project)? {
+        let (task, flags) = (&attempt.task, flags(&attempt.task));
         let binds = standing.as_ref().is_some_and(|standing| standing.tasks.contains(task));
-        if !binds && guard.holder != Holder::Dispatcher(session.clone()) {
-            let title = &guard.title;
+        if !binds && attempt.holder != Holder::Dispatcher(session.clone()) {
+            let title = &attempt.title;
             parts.push(format!(
                 "Shepherd task {task} ({title}) was started by another session, so keep out of \
                  its files. If the user wants it continued here, \
@@ -33,7 +34,7 @@ pub fn session_context(project: &Project, session: &Session) -> Result<Option<St
             ));
             continue;
         }
-        if let Some(capsule) = capsule_of(project, &guard)? {
+        if let Some(capsule) = capsule_of(project, &attempt)? {
             let next = if binds {
                 steps(task, &capsule)
             } else {
@@ -44,17 +45,17 @@ pub fn session_context(project: &Project, session: &Session) -> Result<Option<St
             };
             parts.push(format!("{}\n{next}", Projection::new(&capsule, "task-complete").text()));
         }
-        parts.extend(obstacle(project, &guard)?.map(|refusal| {
+        parts.extend(obstacle(project, &attempt)?.map(|refusal| {
             format!("Writes are blocked: {}. {}", refusal.reason(), refusal.remedy())
         }));
     }
     Ok((!parts.is_empty()).then(|| parts.join("\n\n")))
 }
 
-fn capsule_of(project: &Project, guard: &Attempt) -> Result<Option<Capsule>> {
-    if guard.id.is_some() {
-        return stored_capsule(project, guard).map(Some);
+fn capsule_of(project: &Project, attempt: &Attempt) -> Result<Option<Capsule>> {
+    if !attempt.is_keels() {
+        return stored_capsule(project, attempt).map(Some);
     }
-    let change = Change::load(project, &guard.task.change).ok();
-    Ok(change.and_then(|change| change.compile(change.plan().task(&guard.task.id)?).capsule))
+    let change = Change::load(project, &attempt.task.change).ok();
+    Ok(change.and_then(|change| change.compile(change.plan().task(&attempt.task.id)?).capsule))
 }

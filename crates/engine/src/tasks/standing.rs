@@ -5,10 +5,11 @@ use std::path::PathBuf;
 use anyhow::Result;
 use shepherd_policy::{Refusal, Rule, Scope, Session, TaskRef};
 use shepherd_project::Project;
-use shepherd_project::ledger::tasks::{Attempt, Holder, Stage};
+use shepherd_project::ledger::tasks::{Attempt, AttemptState, Holder};
 
+use crate::tasks::attempts::{active_among, active_anywhere, active_attempt, invalid_manifest};
 use crate::tasks::change::folder;
-use crate::tasks::guard::{active_anywhere, guard_of, guards_among, invalid_manifest, obstacle};
+use crate::tasks::drift::obstacle;
 
 /// What an agent on a task may write.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -31,33 +32,36 @@ pub fn binding(project: &Project, session: &Session) -> Result<Option<Standing>>
         |attempt: &Attempt| matches!(&attempt.holder, Holder::Agent(holder) if holder == session);
     let elsewhere =
         active.iter().filter(|attempt| is_own(attempt) && attempt.tree != project.root());
-    let other = elsewhere.filter_map(|attempt| Project::at(&attempt.tree)).next();
+    let other = elsewhere.filter_map(|attempt| project.work_tree(&attempt.tree).ok()).next();
     let project = other.as_ref().unwrap_or(project);
-    active = guards_among(project, active);
+    active = active_among(project, active);
     active.retain(|attempt| is_own(attempt) || attempt.holder == Holder::Terminal);
-    let mut blocked =
-        active.iter().all(|guard| guard.id.is_some()).then(|| invalid_manifest(project)).flatten();
+    let mut blocked = active
+        .iter()
+        .all(|attempt| !attempt.is_keels())
+        .then(|| invalid_manifest(project))
+        .flatten();
     if active.is_empty() && blocked.is_none() {
         return Ok(None);
     }
     let mut touches = Vec::new();
-    for guard in &active {
-        match obstacle(project, guard)? {
+    for attempt in &active {
+        match obstacle(project, attempt)? {
             Some(refusal) => blocked = Some(refusal),
-            None => touches.push(guard.scope.clone()),
+            None => touches.push(attempt.scope.clone()),
         }
     }
     // The change's folder stays open whatever happens, since a drifted contract is repaired there.
-    touches.push(Scope::new(active.iter().map(|guard| folder(&guard.task.change) + "/"))?);
-    let tasks = active.into_iter().map(|guard| guard.task).collect();
+    touches.push(Scope::new(active.iter().map(|attempt| folder(&attempt.task.change) + "/"))?);
+    let tasks = active.into_iter().map(|attempt| attempt.task).collect();
     Ok(Some(Standing { tasks, tree: project.root().into(), scope: Scope::union(touches), blocked }))
 }
 
 /// The standing of a delegate on `task` in this work tree.
 pub fn standing(project: &Project, task: &TaskRef) -> Result<Standing> {
-    let (scope, blocked) = match guard_of(project, task)? {
-        Some(guard) => obstacle(project, &guard)?
-            .map_or((guard.scope, None), |refusal| (Scope::default(), Some(refusal))),
+    let (scope, blocked) = match active_attempt(project, task)? {
+        Some(attempt) => obstacle(project, &attempt)?
+            .map_or((attempt.scope, None), |refusal| (Scope::default(), Some(refusal))),
         None => (Scope::default(), ended(project, task)?),
     };
     Ok(Standing { tasks: vec![task.clone()], tree: project.root().into(), scope, blocked })
@@ -65,12 +69,12 @@ pub fn standing(project: &Project, task: &TaskRef) -> Result<Standing> {
 
 /// Why nobody may write for `task` in this work tree, if it is not started there now.
 pub(crate) fn ended(project: &Project, task: &TaskRef) -> Result<Option<Refusal>> {
-    if guard_of(project, task)?.is_some() {
+    if active_attempt(project, task)?.is_some() {
         return Ok(None);
     }
     let last = project.ledger()?.latest_attempt(project.root(), task)?;
-    let (rule, state) = match last.map(|last| last.stage) {
-        Some(Stage::Completed) => (Rule::TaskCompleted, "is complete"),
+    let (rule, state) = match last.map(|last| last.state) {
+        Some(AttemptState::Completed) => (Rule::TaskCompleted, "is complete"),
         Some(_) => (Rule::TaskAbandoned, "was abandoned"),
         None => (Rule::TaskNotStarted, "is not started"),
     };

@@ -1,17 +1,18 @@
 //! Starting a task.
 
 use anyhow::Result;
-use shepherd_contract::{Capsule, Evidence, Kind, Problem, Task, invalidates};
+use shepherd_contract::{Capsule, Evidence, Problem, Task, TaskKind, invalidates};
 use shepherd_policy::{Actor, Rule, TaskRef};
 use shepherd_project::Project;
 use shepherd_project::ledger::Timestamp;
-use shepherd_project::ledger::tasks::{Attempt, Holder, Part, Stage};
+use shepherd_project::ledger::tasks::{Attempt, AttemptId, AttemptState, Holder, Part};
 
 use crate::authority::{Agent, Claims};
+use crate::tasks::attempts::{active_attempt, active_attempts, log};
 use crate::tasks::baseline::Baseline;
 use crate::tasks::change::flags;
-use crate::tasks::guard::{as_problem, drift, guard_of, guards, log};
-use crate::tasks::report::Recorded;
+use crate::tasks::drift::drift;
+use crate::tasks::report::{Recorded, as_problem};
 use crate::tasks::{Change, GateReport, GuardReport, binding, keel, scope_of};
 
 /// How `task-start` runs.
@@ -59,7 +60,7 @@ pub(crate) fn open(
         let entry = change.task(&task.id)?;
         let (mut report, capsule) = judge(project, &change, task, !options.no_guard)?;
         let Some(capsule) = capsule else { return Ok(report) };
-        let existing = guard_of(project, task)?;
+        let existing = active_attempt(project, task)?;
         if !options.no_guard {
             report.add(widening(project, task, &holder)?);
             if existing.is_none() {
@@ -68,7 +69,7 @@ pub(crate) fn open(
         }
         if options.record && report.passed() {
             report.record = record(&change, entry, &capsule)?;
-            if report.record.is_none() && entry.kind() == Kind::Full {
+            if report.record.is_none() && entry.kind() == TaskKind::Full {
                 let message = format!(
                     "{}:{}: add `- Contract: pending` under `Evidence:`",
                     change.tasks_file(),
@@ -80,22 +81,22 @@ pub(crate) fn open(
         if options.no_guard || !report.passed() {
             return Ok(report);
         }
-        for spent in spent_guards(project)? {
+        for spent in spent_manifests(project)? {
             keel::release(project, &spent)?;
         }
         let mut attempt = Attempt {
-            id: None,
+            id: AttemptId::Unsaved,
             task: task.clone(),
             title: capsule.task.title.clone(),
             tree: project.root().into(),
             fingerprint: capsule.fingerprint().value,
             scope: scope_of(&capsule)?,
             holder: successor(existing.as_ref().map(|old| &old.holder), holder),
-            stage: Stage::Active,
+            state: AttemptState::Active,
             started,
             ended: None,
         };
-        let resumed = existing.filter(|old| old.id.is_some());
+        let resumed = existing.filter(|old| !old.is_keels());
         if let Some(old) = &resumed {
             (attempt.id, attempt.started) = (old.id, old.started);
         }
@@ -158,7 +159,7 @@ pub(crate) fn judge(
     let compilation = change.compile(entry);
     report.add(compilation.diagnostics.clone());
     report.warnings = change.warnings(Some(&compilation));
-    if entry.kind() == Kind::Full {
+    if entry.kind() == TaskKind::Full {
         report.add(invalidates(&change.contract()));
     }
     let capsule = compilation.capsule.clone();
@@ -173,34 +174,29 @@ pub(crate) fn judge(
             task.id
         ));
     }
-    if let Some(guard) = guard_of(project, task)? {
-        report.add(
-            drift(project, &guard, change)?
-                .map(|refusal| as_problem(Rule::ContractDrift, &refusal)),
-        );
+    if let Some(attempt) = active_attempt(project, task)? {
+        report.add(drift(project, &attempt, change)?.map(as_problem));
     }
     if guarded {
-        let mut except = spent_guards(project)?;
+        let mut except = spent_manifests(project)?;
         except.push(task.clone());
-        report.add(
-            Claims::of(project)
-                .rival_task(project.root(), &scope_of(&capsule)?, &except)?
-                .map(|refusal| as_problem(Rule::ScopeOverlap, &refusal)),
-        );
+        let rival =
+            Claims::of(project).rival_task(project.root(), &scope_of(&capsule)?, &except)?;
+        report.add(rival.map(as_problem));
     }
     Ok((report, Some(capsule)))
 }
 
 /// Keel leaves its manifest behind when a task is ticked, and the next start replaces it.
-fn spent_guards(project: &Project) -> Result<Vec<TaskRef>> {
+fn spent_manifests(project: &Project) -> Result<Vec<TaskRef>> {
     let ticked = |task: &TaskRef| {
         Change::load(project, &task.change)
             .map_or(true, |change| change.plan().task(&task.id).is_some_and(|task| task.checked))
     };
-    Ok(guards(project)?
+    Ok(active_attempts(project)?
         .into_iter()
-        .filter(|guard| guard.id.is_none() && ticked(&guard.task))
-        .map(|guard| guard.task)
+        .filter(|attempt| attempt.is_keels() && ticked(&attempt.task))
+        .map(|attempt| attempt.task)
         .collect())
 }
 
@@ -209,7 +205,7 @@ fn widening(project: &Project, task: &TaskRef, holder: &Holder) -> Result<Option
     let Holder::Agent(session) = holder else { return Ok(None) };
     let (bound, spent) = (
         binding(project, session)?.map(|standing| standing.tasks).unwrap_or_default(),
-        spent_guards(project)?,
+        spent_manifests(project)?,
     );
     let other = bound.iter().find(|other| !spent.contains(other)).filter(|_| !bound.contains(task));
     Ok(other.map(|other| {
@@ -233,7 +229,7 @@ pub(crate) fn rival_dispatch(
     let rival = Claims::of(project).rival_agent(project.root(), &scope_of(capsule)?, |other| {
         Ok(other.grant.task.as_ref() == Some(task) || kin.contains(&other.id))
     })?;
-    Ok(rival.map(|rival| as_problem(Rule::ScopeOverlap, &rival)))
+    Ok(rival.map(as_problem))
 }
 
 fn unmet_order(change: &Change, task: &Task, capsule: &Capsule) -> Vec<Problem> {
@@ -276,12 +272,13 @@ pub(crate) fn record(change: &Change, task: &Task, capsule: &Capsule) -> Result<
         return Ok(None);
     };
     let previous = Evidence::of(task).anchor();
-    let status = match &previous {
-        Some(anchor) if capsule.is_anchored_by(anchor) => "unchanged",
+    let is_current = previous.as_ref().is_some_and(|anchor| capsule.is_anchored_by(anchor));
+    let status = match previous {
+        Some(_) if is_current => "unchanged",
         Some(_) => "rerecorded",
         None => "recorded",
     };
-    if status != "unchanged" {
+    if !is_current {
         change.rewrite(&text)?;
     }
     Ok(Some(Recorded { status, path: change.tasks_file(), previous }))

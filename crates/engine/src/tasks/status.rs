@@ -1,65 +1,24 @@
 //! Keel's `guard start`, `status` and `clear`, over any number of started tasks.
 
 use anyhow::Result;
-use serde::Serialize;
-use shepherd_contract::{Fingerprint, Problem};
+use shepherd_contract::Problem;
 use shepherd_policy::{Actor, Refusable, Rule, TaskRef};
 use shepherd_project::Project;
-use shepherd_project::ledger::tasks::{Attempt, Holder};
+use shepherd_project::ledger::tasks::Attempt;
 
-use crate::tasks::guard::{as_problem, guards, invalid_manifest, obstacle};
+use crate::tasks::attempts::{active_attempts, invalid_manifest};
+use crate::tasks::drift::obstacle;
+use crate::tasks::report::as_problem;
 use crate::tasks::start::judge;
-use crate::tasks::{Change, Selection, StartOptions, abandon, keel, scope_of, task_start};
-
-/// The state of a work tree's guards.
-#[derive(Debug, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct GuardReport {
-    schema_version: u32,
-    /// `started`, `active`, `absent` or `cleared`; or `refused`, `invalid`, `drifted` or
-    /// `completed`.
-    pub status: &'static str,
-    /// The tasks concerned.
-    pub guards: Vec<GuardView>,
-    /// What is wrong; empty exactly for the first four statuses.
-    pub problems: Vec<Problem>,
-}
-
-/// One started task.
-#[derive(Debug, Serialize)]
-pub struct GuardView {
-    /// Its change.
-    pub change: String,
-    /// Its id.
-    pub task: String,
-    fingerprint: Fingerprint,
-    /// Its scope.
-    pub touch: Vec<String>,
-    holder: Holder,
-}
-
-impl GuardReport {
-    fn new(status: &'static str, guards: &[Attempt], problems: Vec<Problem>) -> Self {
-        let view = |guard: &Attempt| GuardView {
-            change: guard.task.change.clone(),
-            task: guard.task.id.clone(),
-            fingerprint: Fingerprint {
-                algorithm: "sha256".into(),
-                value: guard.fingerprint.clone(),
-            },
-            touch: guard.scope.globs().map(Into::into).collect(),
-            holder: guard.holder.clone(),
-        };
-        Self { schema_version: 1, status, guards: guards.iter().map(view).collect(), problems }
-    }
-
-    pub(crate) fn started(attempt: &Attempt) -> Self {
-        Self::new("started", std::slice::from_ref(attempt), Vec::new())
-    }
-}
+use crate::tasks::{
+    Change, GuardReport, Selection, StartOptions, abandon, keel, scope_of, task_start,
+};
 
 fn selected(project: &Project, selection: &Selection) -> Result<Vec<Attempt>> {
-    Ok(guards(project)?.into_iter().filter(|guard| selection.admits(&guard.task)).collect())
+    Ok(active_attempts(project)?
+        .into_iter()
+        .filter(|attempt| selection.admits(&attempt.task))
+        .collect())
 }
 
 /// Starts a task. `force` first abandons the started tasks that overlap it.
@@ -82,7 +41,7 @@ pub fn guard_start(
         && report.passed()
     {
         let scope = scope_of(&capsule)?;
-        for other in guards(project)? {
+        for other in active_attempts(project)? {
             if other.task != *task
                 && shepherd_project::overlap_in(project.root(), &scope, &other.scope).is_some()
             {
@@ -96,31 +55,19 @@ pub fn guard_start(
 
 /// The started tasks, and whether each still allows writes.
 pub fn guard_status(project: &Project, selection: &Selection) -> Result<GuardReport> {
-    let guards = selected(project, selection)?;
-    let mut problems: Vec<_> = invalid_manifest(project)
-        .iter()
-        .map(|refusal| as_problem(Rule::InvalidManifest, refusal))
-        .collect();
-    for guard in &guards {
-        problems.extend(obstacle(project, guard)?.map(|refusal| {
-            as_problem(
-                if refusal.rule() == Rule::TaskTicked {
-                    Rule::TaskTicked
-                } else {
-                    Rule::ContractDrift
-                },
-                &refusal,
-            )
-        }));
+    let started = selected(project, selection)?;
+    let mut problems = Vec::from_iter(invalid_manifest(project).map(as_problem));
+    for attempt in &started {
+        problems.extend(obstacle(project, attempt)?.map(as_problem));
     }
     let status = match problems.first().map(|problem| problem.code) {
         Some(Rule::InvalidManifest) => "invalid",
         Some(Rule::TaskTicked) => "completed",
         Some(_) => "drifted",
-        None if guards.is_empty() => "absent",
+        None if started.is_empty() => "absent",
         None => "active",
     };
-    Ok(GuardReport::new(status, &guards, problems))
+    Ok(GuardReport::new(status, &started, problems))
 }
 
 /// Abandons the selected started tasks, and removes a manifest of Keel's that cannot be read.
@@ -129,16 +76,16 @@ pub fn guard_clear(
     actor: &Actor,
     selection: &Selection,
 ) -> Refusable<GuardReport> {
-    let (guards, invalid) = (selected(project, selection)?, invalid_manifest(project).is_some());
+    let (started, invalid) = (selected(project, selection)?, invalid_manifest(project).is_some());
     if invalid {
         keel::remove(project)?;
     }
-    for guard in &guards {
-        abandon(project, actor, &guard.task)?;
+    for attempt in &started {
+        abandon(project, actor, &attempt.task)?;
     }
     Ok(GuardReport::new(
-        if invalid || !guards.is_empty() { "cleared" } else { "absent" },
-        &guards,
+        if invalid || !started.is_empty() { "cleared" } else { "absent" },
+        &started,
         Vec::new(),
     ))
 }

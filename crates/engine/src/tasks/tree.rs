@@ -1,14 +1,9 @@
 //! What a work tree holds, and what has changed in it.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::{self, File};
-use std::io;
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use sha2::{Digest, Sha256};
 use shepherd_contract::layout::CHANGES;
 use shepherd_policy::{RepoPath, Scope};
 use shepherd_project::Project;
@@ -21,28 +16,13 @@ pub(crate) type Digests = BTreeMap<RepoPath, String>;
 
 /// A summary of what is at `path`: its content and whether it is executable.
 pub(crate) fn digest(project: &Project, path: &RepoPath) -> String {
-    let each: Vec<_> =
-        project.git().files_called(path.as_str()).iter().map(|file| digest_of(file)).collect();
+    let each: Vec<_> = project
+        .git()
+        .files_called(path.as_str())
+        .iter()
+        .map(|file| crate::digest::for_task(file))
+        .collect();
     if each.is_empty() { "absent".into() } else { each.join(" ") }
-}
-
-fn digest_of(file: &Path) -> String {
-    let mut hasher = Sha256::new();
-    let Ok(found) = file.symlink_metadata() else { return "absent".into() };
-    let kind = if found.is_symlink() {
-        fs::read_link(file)
-            .map(|target| hasher.update(target.as_os_str().as_bytes()))
-            .map(|()| "link")
-    } else if found.is_file() {
-        let copied = File::open(file).and_then(|mut file| io::copy(&mut file, &mut hasher));
-        copied.map(|_| if found.mode() & 0o100 == 0 { "file" } else { "program" })
-    } else {
-        return "other".into();
-    };
-    match kind {
-        Ok(kind) => format!("{kind}:{}", hex::encode(hasher.finalize())),
-        Err(_) => format!("unreadable:{}:{}.{}", found.size(), found.ctime(), found.ctime_nsec()),
-    }
 }
 
 /// Whether Shepherd or Keel keeps its own records at `path`.
@@ -105,10 +85,7 @@ pub(crate) fn content(project: &Project, scope: &Scope) -> Result<Digests> {
 
 /// One hash for a set of files.
 pub(crate) fn hash(files: &Digests) -> String {
-    let add = |hasher: Sha256, (path, digest): (&RepoPath, &String)| {
-        hasher.chain_update(format!("{path}\0{digest}\0"))
-    };
-    hex::encode(files.iter().fold(Sha256::new(), add).finalize())
+    crate::digest::of_texts(files.iter().flat_map(|(path, it)| [path.as_str(), "\0", it, "\0"]))
 }
 
 /// The commit at which the present branch left `reference`.

@@ -8,9 +8,10 @@ use shepherd_project::Project;
 use shepherd_project::layout::CONFIG;
 use shepherd_project::ledger::tasks::{Attempt, CheckRun, Holder};
 
-use crate::tasks::attempts::{not_started, stored_attempt};
+use crate::tasks::attempts::{active_attempt, log, not_started, stored_attempt, stored_capsule};
 use crate::tasks::change::flags;
-use crate::tasks::guard::{as_problem, drift, guard_of, log, stored_capsule};
+use crate::tasks::drift::drift;
+use crate::tasks::report::as_problem;
 use crate::tasks::runner::Runner;
 use crate::tasks::start::{StartOptions, open};
 use crate::tasks::{Change, GateReport, tree};
@@ -31,17 +32,16 @@ pub fn verify(
         return Err(Refusal::new(Rule::TaskCustody, task, "it is not your task", remedy).into());
     }
     let mut report = GateReport::about("verify", task);
-    if guard_of(project, task)?.is_some_and(|guard| guard.id.is_none()) {
-        // Evidence hangs on a record in the ledger, which a task that Keel started does not have
-        // yet.
+    if active_attempt(project, task)?.is_some_and(|attempt| attempt.is_keels()) {
+        // Evidence belongs to an attempt in the ledger, so store one for the task that Keel started.
         report.add(open(project, actor, task, Holder::Terminal, StartOptions::default())?.problems);
     }
     let Some(attempt) = stored_attempt(project, task)? else {
-        report.add(report.passed().then(|| as_problem(Rule::TaskNotStarted, &not_started(task))));
+        report.add(report.passed().then(|| as_problem(not_started(task))));
         return Ok(report);
     };
     if let Some(refusal) = drift(project, &attempt, &Change::load(project, &task.change)?)? {
-        report.add([as_problem(Rule::ContractDrift, &refusal)]);
+        report.add([as_problem(refusal)]);
         return Ok(report);
     }
     let capsule = stored_capsule(project, &attempt)?;
@@ -147,7 +147,7 @@ impl Pass {
             && self.runs.iter().any(|run| run.content != self.content)
     }
 
-    /// What the commands still change on a second pass is their output, which no pass would settle.
+    /// Accepts what the commands still change on a second pass, such as a log: every pass would.
     fn settle(&mut self) {
         if self.is_outdated_by_itself() {
             self.runs.iter_mut().for_each(|run| run.content.clone_from(&self.content));

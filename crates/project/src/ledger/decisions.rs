@@ -249,7 +249,7 @@ impl Ledger {
                  DELETE FROM dispatches WHERE id NOT IN (SELECT id FROM kept WHERE id NOT NULL)",
                 [cutoff.0, cutoff.0.saturating_sub(YEAR_MICROS)],
             )?;
-            self.prune_notes(cutoff)
+            self.prune_kv(cutoff)
         })
     }
 

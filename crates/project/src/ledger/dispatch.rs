@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
-use shepherd_policy::{Actor, DispatchId, Role, Scope, Session, TaskRef};
+use shepherd_policy::{Actor, DelegationTier, DispatchId, Role, Scope, Session, TaskRef};
 
 use crate::ledger::Timestamp;
+use crate::ledger::subject::Subject;
 
 /// One call of a host's agent tool, and the child that it made.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -82,7 +83,7 @@ pub struct Grant {
     pub branch: Option<String>,
     /// What it was dispatched to review.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub review: Option<String>,
+    pub review: Option<Subject>,
     /// Why it may add a duplicate symbol.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub justify_new: Option<String>,
@@ -91,10 +92,32 @@ pub struct Grant {
     pub justified_by_task: bool,
     /// The delegation tier that was asked for.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub tier: Option<String>,
+    pub tier: Option<DelegationTier>,
     /// The model that was asked for, which says nothing about what ran.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub model: Option<String>,
+}
+
+impl Grant {
+    /// Whether it is a writer's job.
+    pub fn is_writer(&self) -> bool {
+        self.role.is_some_and(Role::is_writer)
+    }
+
+    /// Whether the job is to write `subject`.
+    pub fn writes(&self, subject: &Subject) -> bool {
+        match subject {
+            Subject::Plan | Subject::Whole => self.role == Some(Role::Engineer),
+            _ if !self.is_writer() => false,
+            Subject::Task(id) => self.task.as_ref().is_some_and(|task| task.id == *id),
+            Subject::Lane(lane) => self.task.is_none() && self.lane.as_ref() == Some(lane),
+        }
+    }
+
+    /// Whether the job is to review `subject`.
+    pub fn reviews(&self, subject: &Subject) -> bool {
+        self.role == Some(subject.reviewer()) && self.review.as_ref() == Some(subject)
+    }
 }
 
 /// Where a dispatch is in its life.

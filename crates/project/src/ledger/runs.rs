@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use shepherd_policy::{Actor, Session};
 
 use crate::ledger::json::Json;
-use crate::ledger::{Ledger, Result, Timestamp};
+use crate::ledger::{Ledger, Result, Subject, Timestamp};
 
 /// Where a run is in its life.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
@@ -86,7 +86,7 @@ pub enum Lead {
     Conductors,
 }
 
-/// What git cannot tell about a lane.
+/// The facts about a lane that cannot be worked out from git.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct LaneRecord {
@@ -132,8 +132,8 @@ pub struct CheckResult {
 /// One verdict.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Review {
-    /// `plan`, `run`, `lane/NAME` or a task's id.
-    pub subject: String,
+    /// What was reviewed.
+    pub subject: Subject,
     /// What was decided.
     pub verdict: ReviewVerdict,
     /// The digest of the content that it holds for.

@@ -16,9 +16,9 @@ const KEPT_RUNS: usize = 50;
 /// One go at a task in one work tree, from its start to its completion or abandonment.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Attempt {
-    /// Its number, once it is stored.
+    /// Where it is recorded.
     #[serde(skip)]
-    pub id: Option<i64>,
+    pub id: AttemptId,
     /// The task.
     pub task: TaskRef,
     /// The task's title.
@@ -32,12 +32,25 @@ pub struct Attempt {
     /// Whom it binds.
     pub holder: Holder,
     /// Where it is in its life.
-    pub stage: Stage,
+    #[serde(rename = "stage")]
+    pub state: AttemptState,
     /// When it started.
     pub started: Timestamp,
     /// When it stopped being active.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub ended: Option<Timestamp>,
+}
+
+/// Where an attempt is recorded.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum AttemptId {
+    /// Nowhere yet.
+    #[default]
+    Unsaved,
+    /// In Keel's manifest alone, so the ledger has no contract, baseline or evidence for it.
+    KeelManifest,
+    /// In the ledger, under this number.
+    Ledger(i64),
 }
 
 /// Who opened a task, which decides whom it binds.
@@ -56,7 +69,7 @@ pub enum Holder {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
-pub enum Stage {
+pub enum AttemptState {
     /// It holds its scope.
     Active,
     /// It passed `task-complete`.
@@ -119,13 +132,22 @@ pub enum Part {
 }
 
 impl Attempt {
-    /// Ends it at `stage`.
-    pub fn end(&mut self, stage: Stage) {
-        (self.stage, self.ended) = (stage, Some(Timestamp::now()));
+    /// Ends it in `state`.
+    pub fn end(&mut self, state: AttemptState) {
+        (self.state, self.ended) = (state, Some(Timestamp::now()));
+    }
+
+    /// Whether Keel started it, and the ledger has no record of it.
+    pub fn is_keels(&self) -> bool {
+        self.id == AttemptId::KeelManifest
+    }
+
+    fn number(&self) -> Option<i64> {
+        if let AttemptId::Ledger(number) = self.id { Some(number) } else { None }
     }
 
     fn key(&self, part: Part) -> String {
-        format!("task/{}/{part}", self.id.unwrap_or_default())
+        format!("task/{}/{part}", self.number().unwrap_or_default())
     }
 }
 
@@ -134,13 +156,13 @@ impl Ledger {
     pub fn save_attempt(&self, attempt: &mut Attempt) -> Result<()> {
         let stored = Attempt { tree: self.tree_id(&attempt.tree), ..attempt.clone() };
         let row = params![
-            attempt.id,
+            attempt.number(),
             attempt.task.to_string(),
-            attempt.stage == Stage::Active,
+            attempt.state == AttemptState::Active,
             Json(stored)
         ];
         self.db.execute("REPLACE INTO tasks VALUES (?, ?, ?, ?)", row)?;
-        attempt.id = Some(self.db.last_insert_rowid());
+        attempt.id = AttemptId::Ledger(self.db.last_insert_rowid());
         Ok(())
     }
 
@@ -168,7 +190,7 @@ impl Ledger {
         attempt: &Attempt,
         part: Part,
     ) -> Result<Option<T>> {
-        self.note(&attempt.key(part))
+        self.kv(&attempt.key(part))
     }
 
     /// Sets a part of a stored attempt.
@@ -178,7 +200,7 @@ impl Ledger {
         part: Part,
         value: &impl Serialize,
     ) -> Result<()> {
-        self.set_note(&attempt.key(part), value)
+        self.set_kv(&attempt.key(part), value)
     }
 
     /// The evidence of an attempt, oldest first.
@@ -208,7 +230,11 @@ impl Ledger {
         let select = format!("SELECT id, body FROM tasks WHERE {condition}");
         let mut attempts = self.select(&select, keys, |row| {
             let stored: Attempt = row.get::<_, Json<_>>(1)?.0;
-            Ok(Attempt { id: row.get(0)?, tree: self.locate_tree(&stored.tree), ..stored })
+            Ok(Attempt {
+                id: AttemptId::Ledger(row.get(0)?),
+                tree: self.locate_tree(&stored.tree),
+                ..stored
+            })
         })?;
         attempts.sort_by_key(|attempt| attempt.id);
         Ok(attempts)

@@ -67,7 +67,7 @@ impl Ledger {
         if version < 3
             && let Some(old_main) = self.find_old_main()?
         {
-            self.set_note(OLD_MAIN, &old_main)?;
+            self.set_kv(OLD_MAIN, &old_main)?;
         }
         Ok(self.db.pragma_update(None, "user_version", MIGRATIONS.len())?)
     }
@@ -81,7 +81,7 @@ impl Ledger {
             Err(error) if error.kind() == ErrorKind::IsADirectory => return Err(damaged()),
             bytes => String::from_utf8_lossy(&bytes.map_err(Error::File)?).into_owned(),
         };
-        let generation = self.note("generation")?;
+        let generation = self.kv("generation")?;
         let mut lines = text.split('\n').filter(|line| !line.is_empty()).peekable();
         while let Some(line) = lines.next() {
             match parse_recent(line) {
@@ -105,7 +105,7 @@ impl Ledger {
 
     /// The path that the main work tree had while trees were stored by absolute path.
     pub(crate) fn old_main(&self) -> Option<PathBuf> {
-        self.old_main.get_or_init(|| self.note(OLD_MAIN).ok().flatten()).clone()
+        self.old_main.get_or_init(|| self.kv(OLD_MAIN).ok().flatten()).clone()
     }
 
     /// The repository may have been moved or copied before this upgrade. If no record names its

@@ -98,7 +98,7 @@ proptest! {
                 require_same(&ledger, &all);
                 match ending {
                     0 => Err(Error::Newer(0)),
-                    1 => ledger.set_note("other", &1),
+                    1 => ledger.set_kv("other", &1),
                     _ => Ok(()),
                 }
             });

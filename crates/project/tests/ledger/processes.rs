@@ -16,7 +16,7 @@ fn write(name: &str, dir: &str) {
     for round in 0..ROUNDS {
         let (ledger, id) = (Ledger::open(dir.as_ref()).unwrap(), format!("{name}.{round}"));
         let count = || {
-            ledger.set_note("count", &(ledger.note::<usize>("count")?.unwrap_or(0) + 1))?;
+            ledger.set_kv("count", &(ledger.kv::<usize>("count")?.unwrap_or(0) + 1))?;
             ledger.save_dispatch(&mut dispatch(&id))?;
             ledger.log(&[decision(&format!("{id} within"))])
         };
@@ -45,7 +45,7 @@ fn processes_that_race_to_create_and_fill_it_lose_and_repeat_nothing() {
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stdout));
     }
     let ledger = Ledger::open(dir.path()).unwrap();
-    assert_eq!(ledger.note("count").unwrap(), Some(WRITERS * ROUNDS));
+    assert_eq!(ledger.kv("count").unwrap(), Some(WRITERS * ROUNDS));
     for (mut found, each) in [(calls(&ledger), 1), (subjects(&ledger), 8)] {
         let count = found.len();
         found.sort();

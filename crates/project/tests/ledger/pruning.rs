@@ -16,7 +16,7 @@ fn add(ledger: &Ledger, call: &str, parent: Option<DispatchId>, ended: Option<i6
         ..dispatch(call)
     };
     ledger.save_dispatch(&mut dispatch).unwrap();
-    ledger.set_note(&format!("revision/{call}"), &1).unwrap();
+    ledger.set_kv(&format!("revision/{call}"), &1).unwrap();
     dispatch.id
 }
 
@@ -33,7 +33,7 @@ fn an_ended_dispatch_goes_with_its_notes_unless_a_descendant_stays() {
     ledger.prune(Timestamp(10)).unwrap();
     assert_eq!(calls(&ledger), ["grandparent", "parent", "recent", "live", "newest"]);
     let notes =
-        ["old", "parent"].map(|call| ledger.note::<u32>(&format!("revision/{call}")).unwrap());
+        ["old", "parent"].map(|call| ledger.kv::<u32>(&format!("revision/{call}")).unwrap());
     assert_eq!(notes, [None, Some(1)]);
     assert_eq!(add(&ledger, "next", None, None), DispatchId(8));
 }

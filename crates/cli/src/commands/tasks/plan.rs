@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde::Serialize;
 use serde_json::json;
-use shepherd_contract::{Compilation, Kind, Projection};
+use shepherd_contract::{Compilation, Projection, TaskKind};
 use shepherd_engine::tasks::{Change, Selection};
 use shepherd_policy::Refusable;
 use shepherd_project::Project;
@@ -83,9 +83,9 @@ fn list(change: &Change, format: Format) -> Result<()> {
     format.print(&listing, |out| {
         for task in tasks {
             let kind = match task.kind() {
-                Kind::Plain => "",
-                Kind::Light => " (light)",
-                Kind::Full => " (full)",
+                TaskKind::Plain => "",
+                TaskKind::Light => " (light)",
+                TaskKind::Full => " (full)",
             };
             let mark = if task.checked { 'x' } else { ' ' };
             writeln!(out, "[{mark}] {} {}{FAINT}{kind}{FAINT:#}", task.id, one_line(&task.title))?;
@@ -105,7 +105,7 @@ fn list(change: &Change, format: Format) -> Result<()> {
 struct Shown<'a> {
     #[serde(flatten)]
     compilation: &'a Compilation,
-    kind: Kind,
+    kind: TaskKind,
     self_reported: Vec<&'a str>,
     warnings: &'a [String],
 }

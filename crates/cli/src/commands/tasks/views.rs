@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use shepherd_engine::tasks::{Event, ProjectRequest};
+use shepherd_engine::tasks::{ContextStatus, Event, ProjectRequest};
 use shepherd_hosts::{DEFAULT_HOST, UNGUARDED_TARGETS};
 use shepherd_policy::{Harness, Job, Refusable, Role, TaskRef};
 use shepherd_project::Project;
@@ -54,9 +54,13 @@ pub(super) fn context(
         if !context.read.is_empty() {
             writeln!(out, "Read: {}", one_line(&context.read.join(", ")))?;
         }
-        if context.status == "ready" {
+        if context.status == ContextStatus::Ready {
             let next = &context.next_action;
-            writeln!(out, "Next: {}", one_line(next.command.as_deref().unwrap_or(next.kind)))?;
+            writeln!(
+                out,
+                "Next: {}",
+                one_line(next.command.as_deref().unwrap_or(<&str>::from(next.kind)))
+            )?;
         }
         write_warnings(out, &context.warnings)
     })?;

@@ -60,7 +60,7 @@ fn examine(site: &Site) -> Result<Option<String>, Error> {
     let damage = ledger.damage()?;
     // A sound file can still lack its tables.
     ledger.last_decisions(Timestamp::default(), 1, |_| true)?;
-    ledger.note::<serde_json::Value>("")?;
+    ledger.kv::<serde_json::Value>("")?;
     ledger.holding_dispatches()?;
     Ok(damage)
 }

@@ -4,7 +4,7 @@ use maud::{Markup, html};
 use shepherd_contract::Run;
 use shepherd_engine::runs::{Overview, TaskState};
 use shepherd_project::ledger::runs::Checked;
-use shepherd_project::ledger::tasks::{CheckRun, Stage};
+use shepherd_project::ledger::tasks::{AttemptState, CheckRun};
 
 use super::run::lane_badge;
 use super::{Tone, output, time};
@@ -55,7 +55,7 @@ fn by_change(mut all: Vec<&Evidence>) -> Markup {
                 h4 { span.faint { "Change " } (change[0].attempt.task.change) }
                 @for attempts in change.chunk_by(|a, b| a.attempt.task == b.attempt.task) {
                     @let last = &attempts[attempts.len() - 1].attempt;
-                    (task(&last.task.id, &last.title, stage_badge(last.stage), attempts))
+                    (task(&last.task.id, &last.title, stage_badge(last.state), attempts))
                 }
             }
         }
@@ -72,13 +72,13 @@ fn state_badge(state: TaskState) -> Markup {
     tone.badge(state.to_string())
 }
 
-fn stage_badge(stage: Stage) -> Markup {
-    let tone = match stage {
-        Stage::Active => Tone::Busy,
-        Stage::Completed => Tone::Good,
-        Stage::Abandoned => Tone::Plain,
+fn stage_badge(state: AttemptState) -> Markup {
+    let tone = match state {
+        AttemptState::Active => Tone::Busy,
+        AttemptState::Completed => Tone::Good,
+        AttemptState::Abandoned => Tone::Plain,
     };
-    tone.badge(stage.to_string())
+    tone.badge(state.to_string())
 }
 
 /// `attempts` are oldest first.
@@ -91,7 +91,7 @@ fn task(id: &str, title: &str, state: Markup, attempts: &[&Evidence]) -> Markup 
                 @for it in earlier.iter().rev() {
                     details {
                         summary {
-                            "Attempt of " (time(it.attempt.started)) ", " (it.attempt.stage.to_string())
+                            "Attempt of " (time(it.attempt.started)) ", " (it.attempt.state.to_string())
                         }
                         (evidence(it))
                     }

@@ -4,14 +4,10 @@
 //! Git knows which files are as the index has them, so only the others are looked at.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::{self, File};
-use std::io;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 use shepherd_project::Git;
 use shepherd_sandbox::{Kind, Stamp};
 
@@ -32,21 +28,11 @@ pub(crate) enum Content {
 impl Content {
     fn at(path: &Path) -> Self {
         let Ok(Some(stamp)) = Stamp::at(path) else { return Self::Absent };
-        let mut hasher = Sha256::new();
-        let read = match stamp.kind {
-            Kind::File if stamp.size <= LARGEST_READ => {
-                File::open(path).and_then(|mut file| io::copy(&mut file, &mut hasher)).is_ok()
-            }
-            Kind::Symlink => {
-                fs::read_link(path).map(|to| hasher.update(to.as_os_str().as_bytes())).is_ok()
-            }
-            _ => false,
-        };
-        let Stamp { kind, mode, .. } = stamp;
-        if read {
-            Self::Read { kind, mode, digest: hasher.finalize().into() }
-        } else {
-            Self::Unread(stamp)
+        let Stamp { kind, mode, size, .. } = stamp;
+        let is_read = kind == Kind::Symlink || (kind == Kind::File && size <= LARGEST_READ);
+        match is_read.then(|| crate::digest::of_entry("", path)) {
+            Some(Ok(digest)) => Self::Read { kind, mode, digest },
+            _ => Self::Unread(stamp),
         }
     }
 }

@@ -119,9 +119,9 @@ impl Exchange<'_> {
     /// How often a child has been resumed, counting one more time if it `returns` now.
     fn revision(&self, dispatch: &Dispatch, returns: bool) -> Result<u32> {
         let (ledger, key) = (self.hook.ledger()?, format!("revision/{}", dispatch.call));
-        let revision = ledger.note::<u32>(&key)?.unwrap_or(0) + u32::from(returns);
+        let revision = ledger.kv::<u32>(&key)?.unwrap_or(0) + u32::from(returns);
         if returns {
-            ledger.set_note(&key, &revision)?;
+            ledger.set_kv(&key, &revision)?;
         }
         Ok(revision)
     }

@@ -4,11 +4,12 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use shepherd_contract::few;
-use shepherd_policy::{Refusable, Refusal, Role, Rule};
+use shepherd_policy::{Refusable, Refusal, Rule};
 use shepherd_project::Project;
 
-use super::{conflicts, git, marked, merge_began, not_yours, refuse};
+use super::{git, not_yours, refuse};
 use crate::runs::content::within;
+use crate::runs::merge::{conflicts, marked, merge_began};
 use crate::runs::progress::View;
 use crate::runs::run::{FOLLOW_NEXT, Run};
 
@@ -36,7 +37,7 @@ impl Run<'_> {
         if paths.is_empty() {
             return Ok(None);
         }
-        let paths = stage(&self.root, &paths)?;
+        let paths = add_to_index(&self.root, &paths)?;
         let subject = format!("Record the plan and reviews of {}", self.name());
         let commit =
             ["commit", "--quiet", "--only", "--message", message.unwrap_or(&subject), "--"];
@@ -74,7 +75,7 @@ impl View<'_> {
             let reason = format!("conflict markers remain in {}", few(unresolved));
             return refuse(Rule::LaneCommit, name, reason, FOLLOW_NEXT);
         }
-        if self.live.iter().any(|live| live.grant.role.is_some_and(Role::is_writer)) {
+        if self.live.iter().any(|live| live.grant.is_writer()) {
             return refuse(
                 Rule::LaneCommit,
                 name,
@@ -82,7 +83,7 @@ impl View<'_> {
                 "Wait until it has returned.",
             );
         }
-        stage(&self.tree, &paths)?;
+        add_to_index(&self.tree, &paths)?;
         git(&self.tree, ["commit", "--quiet", "--no-edit", "--cleanup=strip"])?;
         Ok(true)
     }
@@ -91,8 +92,7 @@ impl View<'_> {
         self.record()?.write()?;
         let (ticked, open): (Vec<_>, Vec<_>) = self.own_items().partition(|item| item.ticked);
         let at_work = |path: &str| {
-            let mut writers =
-                self.live.iter().filter(|live| live.grant.role.is_some_and(Role::is_writer));
+            let mut writers = self.live.iter().filter(|live| live.grant.is_writer());
             writers.any(|live| live.claim().is_some_and(|scope| within(scope, path)))
         };
         let finished = |path: &str| {
@@ -105,7 +105,7 @@ impl View<'_> {
             .into_iter()
             .filter(|path| all || (finished(path) && !at_work(path)))
             .collect();
-        stage(&self.tree, &paths)?;
+        add_to_index(&self.tree, &paths)?;
         if self.tree.git().text(["diff", "--cached", "--name-only"])?.is_empty() {
             return Ok(false);
         }
@@ -122,8 +122,8 @@ impl View<'_> {
     }
 }
 
-/// Stages `paths`, and gives them as git spells them.
-pub(super) fn stage(tree: &Project, paths: &[String]) -> Result<Vec<PathBuf>> {
+/// Adds `paths` to git's index, and gives them as git spells them.
+pub(super) fn add_to_index(tree: &Project, paths: &[String]) -> Result<Vec<PathBuf>> {
     let paths = Vec::from_iter(tree.git().exact_names(paths)?);
     for paths in paths.chunks(PATHS_AT_ONCE) {
         let update = ["update-index", "--add", "--remove", "--replace", "--"].map(PathBuf::from);

@@ -43,7 +43,7 @@ impl View<'_> {
                 moves.push((from, aside.join(path)));
             }
         }
-        run.project.ledger()?.set_note(&run.ignored_key(), &landed)?;
+        run.project.ledger()?.set_kv(&run.ignored_key(), &landed)?;
         for (from, to) in moves {
             make_room(&to).and_then(|()| fs::rename(&from, &to)).with_context(|| {
                 format!("{} cannot be moved to {}", from.display(), to.display())
@@ -69,7 +69,7 @@ impl Run<'_> {
     }
 
     fn landed_ignored(&self) -> Result<BTreeSet<RepoPath>> {
-        Ok(self.project.ledger()?.note(&self.ignored_key())?.unwrap_or_default())
+        Ok(self.project.ledger()?.kv(&self.ignored_key())?.unwrap_or_default())
     }
 
     fn ignored_key(&self) -> String {

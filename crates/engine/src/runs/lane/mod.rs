@@ -8,6 +8,7 @@ mod ticks;
 
 use std::ffi::OsStr;
 use std::fs;
+use std::io::ErrorKind;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
@@ -19,10 +20,9 @@ use shepherd_project::ledger::Timestamp;
 use shepherd_project::ledger::runs::{LaneRecord, RunState};
 
 pub use self::sync::Synced;
-pub(crate) use self::sync::{conflicts, marked, merge_began};
 use crate::runs::contracts;
 use crate::runs::plan::Plan;
-use crate::runs::progress::{LaneStage, View};
+use crate::runs::progress::{LaneProgress, View};
 use crate::runs::run::{FOLLOW_NEXT, Run};
 
 /// What came of landing a lane.
@@ -46,7 +46,8 @@ pub(crate) fn git(
     let quiet = ["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false"];
     let args = args.into_iter().map(|arg| arg.as_ref().to_owned());
     tree.git().text(quiet.into_iter().map(Into::into).chain(args)).map_err(|error| {
-        if error.to_string().contains("Read-only file system") {
+        let probe = tempfile::tempfile_in(tree.common_dir());
+        if probe.is_err_and(|error| error.kind() == ErrorKind::ReadOnlyFilesystem) {
             error.context(
                 "the sandbox keeps .git read-only; run this command by itself, with the user's \
                  approval to leave the sandbox",
@@ -57,7 +58,12 @@ pub(crate) fn git(
     })
 }
 
-fn refuse<T>(rule: Rule, lane: &str, reason: impl Into<String>, remedy: &str) -> Refusable<T> {
+pub(crate) fn refuse<T>(
+    rule: Rule,
+    lane: &str,
+    reason: impl Into<String>,
+    remedy: &str,
+) -> Refusable<T> {
     let verb = rule.id().trim_start_matches("lane-");
     Err(Refusal::new(rule, format_args!("to {verb} lane {lane}"), reason, remedy).into())
 }
@@ -101,10 +107,10 @@ impl Run<'_> {
         if let Some(obstacle) = self.plan_obstacles(&plan)?.first() {
             return refuse(Rule::LaneOpen, name, &obstacle.message, FOLLOW_NEXT);
         }
-        match self.lane_stage(&plan, lane)? {
-            LaneStage::Unopened => {}
-            stage @ (LaneStage::Landed | LaneStage::Waiting) => {
-                return refuse(Rule::LaneOpen, name, stage.in_words(lane), FOLLOW_NEXT);
+        match self.lane_progress(&plan, lane)? {
+            LaneProgress::Unopened => {}
+            progress @ (LaneProgress::Landed | LaneProgress::Waiting) => {
+                return refuse(Rule::LaneOpen, name, progress.in_words(lane), FOLLOW_NEXT);
             }
             _ => return Ok(tree),
         }
@@ -144,9 +150,9 @@ impl Run<'_> {
         if let Some(obstacle) = self.plan_obstacles(&plan)?.first() {
             return refuse(Rule::LaneLand, name, &obstacle.message, FOLLOW_NEXT);
         }
-        let commit = match self.lane_stage(&plan, lane)? {
-            LaneStage::Ready(commit) => commit,
-            stage => return refuse(Rule::LaneLand, name, stage.in_words(lane), FOLLOW_NEXT),
+        let commit = match self.lane_progress(&plan, lane)? {
+            LaneProgress::Ready(commit) => commit,
+            progress => return refuse(Rule::LaneLand, name, progress.in_words(lane), FOLLOW_NEXT),
         };
         let merge = ["merge", "--ff-only", "--quiet", "--no-autostash", "--no-overwrite-ignore"];
         if let Err(error) = git(&self.root, merge.into_iter().chain([&*commit])) {

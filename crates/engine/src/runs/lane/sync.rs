@@ -1,17 +1,12 @@
 //! Merging the target branch into a lane.
 
-use std::fs;
-use std::time::UNIX_EPOCH;
-
-use anyhow::Result;
 use serde::Serialize;
 use shepherd_policy::{Refusable, Rule};
-use shepherd_project::Project;
-use shepherd_project::ledger::Timestamp;
 
-use super::commit::stage;
+use super::commit::add_to_index;
 use super::{git, refuse, ticks};
 use crate::runs::content;
+use crate::runs::merge::{conflicts, merge_began};
 use crate::runs::run::{FOLLOW_NEXT, Run};
 
 /// What came of merging the target branch into a lane.
@@ -63,7 +58,7 @@ impl Run<'_> {
         let (mut files, tasks) = (conflicts(&view.tree)?, self.layout().plan());
         if files.contains(&tasks) && ticks::merge(&view.tree, &tasks)? {
             files.retain(|path| *path != tasks);
-            stage(&view.tree, &[tasks])?;
+            add_to_index(&view.tree, &[tasks])?;
         }
         if merged.is_err() && files.is_empty() {
             git(&view.tree, ["commit", "--quiet", "--message", &message])?;
@@ -80,35 +75,4 @@ impl Run<'_> {
         self.log(&format!("lane sync {name}"))?;
         Ok(if files.is_empty() { Synced::Merged } else { Synced::Conflict { files } })
     }
-}
-
-/// When the merge that is under way in `tree` began.
-pub(crate) fn merge_began(tree: &Project) -> Option<Timestamp> {
-    let began = fs::metadata(tree.git_dir().join("MERGE_HEAD")).ok()?.modified().ok()?;
-    Some(Timestamp(began.duration_since(UNIX_EPOCH).ok()?.as_micros().try_into().ok()?))
-}
-
-/// The files that git could not merge. They stay listed until the merge is committed.
-pub(crate) fn conflicts(tree: &Project) -> Result<Vec<String>> {
-    let entries = tree.git().items(["ls-files", "--unmerged", "-z"])?;
-    let mut paths: Vec<_> =
-        entries.iter().filter_map(|entry| Some(entry.split_once('\t')?.1.to_owned())).collect();
-    paths.dedup();
-    Ok(paths)
-}
-
-/// Those of `paths` that still hold a conflict marker.
-pub(crate) fn marked<'a>(tree: &Project, paths: &'a [String]) -> Vec<&'a String> {
-    let has_marker = |path: &&String| {
-        let bytes = tree
-            .git()
-            .files_called(path)
-            .iter()
-            .flat_map(fs::read)
-            .collect::<Vec<_>>()
-            .join(&b'\n');
-        let mut lines = bytes.split(|byte| *byte == b'\n');
-        lines.any(|line| line.starts_with(b"<<<<<<< ") || line.starts_with(b">>>>>>> "))
-    };
-    paths.iter().filter(has_marker).collect()
 }

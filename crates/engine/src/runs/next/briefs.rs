@@ -6,16 +6,16 @@ use std::path::Path;
 use anyhow::Result;
 use shepherd_contract::{Problem, few, flags};
 use shepherd_policy::{Job, Label, Role};
+use shepherd_project::ledger::Subject;
 use shepherd_project::ledger::runs::{CheckResult, ReviewVerdict};
 use shepherd_project::random;
 
 use super::{Step, listed};
 use crate::runs::plan::Plan;
 use crate::runs::progress::View;
-use crate::runs::records::quoted;
-use crate::runs::review::Subject;
 use crate::runs::run::Run;
 use crate::runs::schedule::Item;
+use crate::runs::text::quoted;
 
 const VERDICT: &str = "End with one verdict: `shepherd review record --verdict pass`, or \
     `shepherd review record --verdict redo --findings 'what must change, and why'`.";

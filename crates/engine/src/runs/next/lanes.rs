@@ -6,10 +6,10 @@ use shepherd_project::ledger::runs::{Lead, RunState};
 
 use super::{Step, listed, shepherd, wait};
 use crate::runs::plan::Plan;
-use crate::runs::progress::{LaneStage, TaskStage, View};
-use crate::runs::review::Standing;
+use crate::runs::progress::{LaneProgress, TaskProgress, View};
 use crate::runs::run::Run;
 use crate::runs::schedule::Item;
+use crate::runs::verdict::ReviewStatus;
 
 impl Run<'_> {
     /// The root's steps. There are none once every lane has landed.
@@ -19,7 +19,7 @@ impl Run<'_> {
         for lane in &plan.lanes {
             let name = lane.name.as_str();
             if self.lane_tree(name).is_none() {
-                if matches!(self.lane_stage(plan, lane)?, LaneStage::Unopened) {
+                if matches!(self.lane_progress(plan, lane)?, LaneProgress::Unopened) {
                     steps
                         .push(shepherd(format!("Lane {name} can start."), &["lane", "open", name]));
                 }
@@ -35,39 +35,42 @@ impl Run<'_> {
             }
             let act =
                 |verb, why: &str| shepherd(format!("Lane {name} {why}."), &["lane", verb, name]);
-            match view.stage()? {
-                LaneStage::Landed | LaneStage::Waiting | LaneStage::Unopened => {}
-                LaneStage::OffBranch(command) => {
+            match view.progress()? {
+                LaneProgress::Landed | LaneProgress::Waiting | LaneProgress::Unopened => {}
+                LaneProgress::OffBranch(command) => {
                     steps.push(Step::Run {
                         why: format!("Lane {name} is not on its branch."),
                         command,
                     });
                 }
-                LaneStage::Busy => steps.push(wait(&format!("An agent in lane {name}"))),
-                LaneStage::Uncommitted => steps.push(act("commit", "has work to commit")),
-                LaneStage::Tasks(open) => steps.extend(view.root_task_steps(&open, &mut places)?),
-                LaneStage::Conflict(files) => {
+                LaneProgress::Busy => steps.push(wait(&format!("An agent in lane {name}"))),
+                LaneProgress::Uncommitted => steps.push(act("commit", "has work to commit")),
+                LaneProgress::Tasks(open) => {
+                    steps.extend(view.root_task_steps(&open, &mut places)?)
+                }
+                LaneProgress::Conflict(files) => {
                     steps.push(in_a_place(&mut places, || view.resolver(&files))?)
                 }
-                LaneStage::Altered(ids) => {
+                LaneProgress::Altered(ids) => {
                     steps.push(in_a_place(&mut places, || view.restorer(&ids))?)
                 }
-                LaneStage::Failing(failures) => {
+                LaneProgress::Failing(failures) => {
                     steps.push(in_a_place(&mut places, || view.repairer(&failures, false))?)
                 }
-                LaneStage::Unreviewed(files, Standing::Unreviewed | Standing::Passed) => {
-                    steps.push(view.lane_auditor(&files)?)
-                }
-                LaneStage::Unreviewed(_, standing) => {
+                LaneProgress::Unreviewed(
+                    files,
+                    ReviewStatus::Unreviewed | ReviewStatus::Passed,
+                ) => steps.push(view.lane_auditor(&files)?),
+                LaneProgress::Unreviewed(_, status) => {
                     steps.push(in_a_place(&mut places, || {
-                        view.repairer(&[], standing == Standing::Revoked)
+                        view.repairer(&[], status == ReviewStatus::Revoked)
                     })?);
                 }
-                LaneStage::Behind => landings
+                LaneProgress::Behind => landings
                     .push((2, act("sync", "is complete, and lacks commits of the target branch"))),
-                LaneStage::Unchecked => landings
+                LaneProgress::Unchecked => landings
                     .push((1, act("check", "is synced, and its checks must pass on that tree"))),
-                LaneStage::Ready(_) => {
+                LaneProgress::Ready(_) => {
                     landings.push((0, act("land", "is reviewed, synced and checked")))
                 }
             }
@@ -87,17 +90,17 @@ impl Run<'_> {
             return finish(format!("The plan does not verify:\n{}\n", listed(&plan.problems)));
         }
         let view = self.view(plan, name)?;
-        let steps = match view.stage()? {
-            stage @ LaneStage::Altered(_) if !view.is_in_use() => {
+        let steps = match view.progress()? {
+            progress @ LaneProgress::Altered(_) if !view.is_in_use() => {
                 return finish(format!(
                     "Lane {name} needs the root: {}.",
-                    stage.in_words(view.lane)
+                    progress.in_words(view.lane)
                 ));
             }
-            LaneStage::Uncommitted => {
+            LaneProgress::Uncommitted => {
                 vec![shepherd("Your lane has work to commit.", &["lane", "commit", name])]
             }
-            LaneStage::Tasks(open) => view.lead_steps(&open, &mut self.free_places()?)?,
+            LaneProgress::Tasks(open) => view.lead_steps(&open, &mut self.free_places()?)?,
             _ if view.is_in_use() => vec![wait("One of your agents")],
             _ => Vec::new(),
         };
@@ -111,30 +114,38 @@ impl Run<'_> {
 
 impl View<'_> {
     /// What only the root can mend comes first; the rest goes to the lane's lead.
-    fn root_task_steps(&self, open: &[(Item, TaskStage)], places: &mut usize) -> Result<Vec<Step>> {
+    fn root_task_steps(
+        &self,
+        open: &[(Item, TaskProgress)],
+        places: &mut usize,
+    ) -> Result<Vec<Step>> {
         let name = self.lane.name.as_str();
         let mut steps = Vec::new();
-        for (item, stage) in open {
-            match stage {
-                TaskStage::Outdated if self.is_in_use() => {
+        for (item, progress) in open {
+            match progress {
+                TaskProgress::Outdated if self.is_in_use() => {
                     return Ok(vec![wait(&format!("An agent in lane {name}"))]);
                 }
-                TaskStage::Outdated => {
+                TaskProgress::Outdated => {
                     let why = format!("The target branch has changes that task {} needs.", item.id);
                     return Ok(vec![shepherd(why, &["lane", "sync", name])]);
                 }
-                TaskStage::Judged(Standing::Revoked) => {
+                TaskProgress::Judged(ReviewStatus::Revoked) => {
                     steps.push(in_a_place(places, || self.writer(item, &[], true))?)
                 }
-                TaskStage::Stuck(problems) => steps.push(self.unsticker(item, problems)?),
+                TaskProgress::Stuck(problems) => steps.push(self.unsticker(item, problems)?),
                 _ => {}
             }
         }
         if !steps.is_empty() {
             return Ok(steps);
         }
-        let is_idle = |stage: &TaskStage| matches!(stage, TaskStage::Blocked | TaskStage::Busy);
-        if self.run.lead(self.plan) == Lead::Root || open.iter().all(|(_, stage)| is_idle(stage)) {
+        let is_idle = |progress: &TaskProgress| {
+            matches!(progress, TaskProgress::Blocked | TaskProgress::Busy)
+        };
+        if self.run.lead(self.plan) == Lead::Root
+            || open.iter().all(|(_, progress)| is_idle(progress))
+        {
             let steps = self.lead_steps(open, places)?;
             return Ok(if steps.is_empty() {
                 vec![Step::Wait { why: format!("Lane {name} waits for another lane to land.") }]
@@ -150,9 +161,9 @@ impl View<'_> {
         Ok(vec![self.conductor()?])
     }
 
-    fn lead_steps(&self, open: &[(Item, TaskStage)], places: &mut usize) -> Result<Vec<Step>> {
+    fn lead_steps(&self, open: &[(Item, TaskProgress)], places: &mut usize) -> Result<Vec<Step>> {
         let mut steps = Vec::new();
-        for (item, stage) in open {
+        for (item, progress) in open {
             let id = item.id.as_str();
             let on_task = |why: &str, words: &[&str]| {
                 shepherd(
@@ -160,28 +171,28 @@ impl View<'_> {
                     &[words, &["--change", self.run.name(), "--task", id]].concat(),
                 )
             };
-            steps.push(match stage {
-                TaskStage::Blocked
-                | TaskStage::Outdated
-                | TaskStage::Stuck(_)
-                | TaskStage::Judged(Standing::Revoked) => continue,
-                TaskStage::Busy => wait(&format!("The agent on task {id}")),
-                TaskStage::Drifted => on_task(
+            steps.push(match progress {
+                TaskProgress::Blocked
+                | TaskProgress::Outdated
+                | TaskProgress::Stuck(_)
+                | TaskProgress::Judged(ReviewStatus::Revoked) => continue,
+                TaskProgress::Busy => wait(&format!("The agent on task {id}")),
+                TaskProgress::Drifted => on_task(
                     "has a new contract, which its writer must be held to",
                     &["task", "amend"],
                 ),
-                TaskStage::Unverified => on_task(
+                TaskProgress::Unverified => on_task(
                     "has work that its checks have not seen. If they fail, ask again",
                     &["verify"],
                 ),
-                TaskStage::Unwritten(problems) => {
+                TaskProgress::Unwritten(problems) => {
                     in_a_place(places, || self.writer(item, problems, false))?
                 }
-                TaskStage::Judged(Standing::Rejected) => {
+                TaskProgress::Judged(ReviewStatus::Rejected) => {
                     in_a_place(places, || self.writer(item, &[], false))?
                 }
-                TaskStage::Judged(Standing::Unreviewed) => self.task_auditor(item)?,
-                TaskStage::Judged(Standing::Passed) => {
+                TaskProgress::Judged(ReviewStatus::Unreviewed) => self.task_auditor(item)?,
+                TaskProgress::Judged(ReviewStatus::Passed) => {
                     on_task("has passed its checks and its review", &["gate", "task-complete"])
                 }
             });

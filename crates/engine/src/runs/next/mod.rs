@@ -8,13 +8,15 @@ use serde::Serialize;
 use shepherd_contract::Problem;
 use shepherd_policy::{Job, Label, Refusable, Role};
 use shepherd_project::Project;
+use shepherd_project::ledger::Subject;
 use shepherd_project::ledger::runs::RunState;
 
 use crate::runs::binding::reaches;
 use crate::runs::contracts::Readiness;
 use crate::runs::plan::Plan;
-use crate::runs::review::{Standing, Subject};
 use crate::runs::run::Run;
+use crate::runs::text::command;
+use crate::runs::verdict::ReviewStatus;
 use crate::runs::{contracts, seed};
 
 /// The answer of `run next`.
@@ -49,10 +51,6 @@ pub enum Step {
     Wait { why: String },
     /// There is nothing more for you here: report.
     Finish { why: String },
-}
-
-pub(crate) fn command<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
-    shlex::try_join(words).unwrap_or_default()
 }
 
 fn shepherd(why: impl Into<String>, args: &[&str]) -> Step {
@@ -160,8 +158,8 @@ impl Run<'_> {
             }));
         }
         Ok(match self.awaits_critic(plan)? {
-            Some(Standing::Unreviewed) => Some(self.critic()?),
-            Some(standing) => Some(self.engineer(plan, standing == Standing::Revoked)?),
+            Some(ReviewStatus::Unreviewed) => Some(self.critic()?),
+            Some(status) => Some(self.engineer(plan, status == ReviewStatus::Revoked)?),
             None if planted => {
                 Some(shepherd("The plan verifies, and has passed its review.", &["run", "advance"]))
             }
@@ -220,15 +218,15 @@ impl Run<'_> {
             .flat_map(|checked| checked.failures())
             .cloned()
             .collect();
-        let step = match self.standing(&Subject::Whole, &self.content(plan, &Subject::Whole)?)? {
+        let step = match self.review_status(plan, &Subject::Whole)? {
             _ if !failures.is_empty() => self.replanner(&failures, false)?,
-            Standing::Unreviewed => self.closing_auditor()?,
-            Standing::Passed if !self.live()?.is_empty() => wait("An agent"),
-            Standing::Passed => shepherd(
+            ReviewStatus::Unreviewed => self.closing_auditor()?,
+            ReviewStatus::Passed if !self.live()?.is_empty() => wait("An agent"),
+            ReviewStatus::Passed => shepherd(
                 "The merged result has passed its review. This closes the run.",
                 &["run", "advance"],
             ),
-            standing => self.replanner(&[], standing == Standing::Revoked)?,
+            status => self.replanner(&[], status == ReviewStatus::Revoked)?,
         };
         Ok(vec![step])
     }

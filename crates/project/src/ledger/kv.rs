@@ -1,4 +1,4 @@
-//! Small facts kept under a key, and the jobs that labels stand for.
+//! JSON values under text keys, in the table `notes`, and the jobs that labels stand for.
 
 use rusqlite::{OptionalExtension, params};
 use serde::de::DeserializeOwned;
@@ -20,32 +20,32 @@ pub struct Labelled {
 }
 
 impl Ledger {
-    /// The note under `key`.
-    pub fn note<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>> {
+    /// The value under `key`.
+    pub fn kv<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>> {
         let row = self.db.query_row("SELECT body FROM notes WHERE key = ?", [key], |row| {
             row.get::<_, Json<T>>(0)
         });
         Ok(row.optional()?.map(|json| json.0))
     }
 
-    /// Keeps `value` under `key`, in place of any earlier note.
-    pub fn set_note(&self, key: &str, value: &impl Serialize) -> Result<()> {
+    /// Keeps `value` under `key`, in place of any earlier one.
+    pub fn set_kv(&self, key: &str, value: &impl Serialize) -> Result<()> {
         self.db.execute("REPLACE INTO notes VALUES (?, ?)", params![key, Json(value)])?;
         Ok(())
     }
 
     /// Stores a job under `label`.
     pub fn add_label(&self, label: &Label, role: Role, job: Job) -> Result<()> {
-        self.set_note(&label_key(label), &Labelled { at: Timestamp::now(), role, job })
+        self.set_kv(&label_key(label), &Labelled { at: Timestamp::now(), role, job })
     }
 
     /// The job under `label`.
     pub fn label(&self, label: &Label) -> Result<Option<Labelled>> {
-        self.note(&label_key(label))
+        self.kv(&label_key(label))
     }
 
-    /// Forgets old labels, and how often a dispatch that is gone was resumed.
-    pub(crate) fn prune_notes(&self, cutoff: Timestamp) -> Result<()> {
+    /// Removes old labels, and the resume counts of dispatches that were pruned.
+    pub(crate) fn prune_kv(&self, cutoff: Timestamp) -> Result<()> {
         self.db.execute(
             "DELETE FROM notes WHERE key GLOB 'label/*' AND body ->> 'at' < ?",
             [cutoff.0],
