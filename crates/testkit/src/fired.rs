@@ -13,8 +13,7 @@ pub const VARIABLE: &str = "SHEPHERD_FIRED";
 /// Rules as a refusal or a problem carries them: in a message's brackets, before a problem's colon,
 /// or as a JSON field.
 static CARRIED: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern =
-        r#"\[(?:[A-Z -]+: )?([a-z, -]+)\]|(?m:^)([a-z-]+): |"(?:rule|code)": ?"([a-z, -]+)""#;
+    let pattern = r#"\[(?:[A-Z -]+: )?([a-z, -]+)\]|(?m:^)(?:  )?([a-z-]+): |"(?:rule|code)": ?"([a-z, -]+)""#;
     Regex::new(pattern).expect("the pattern is valid")
 });
 
@@ -54,8 +53,11 @@ mod tests {
 
     #[test]
     fn only_a_rule_that_a_verdict_carries_counts() {
-        let output = "a: No [SCOPE OVERFLOW: b]. Nor [c-d,e]. {\"code\": \"f\"} g: h, `i`";
-        assert_eq!(Vec::from_iter(rules("shepherd hook", output)), ["a", "b", "c-d", "e", "f"]);
+        let output = "a: No [SCOPE OVERFLOW: b]. Nor [c-d,e]. {\"code\": \"f\"} g: h, `i`\n  j: k";
+        assert_eq!(
+            Vec::from_iter(rules("shepherd hook", output)),
+            ["a", "b", "c-d", "e", "f", "j"]
+        );
         assert_eq!(rules("shepherd guard explain one", output).count(), 0);
         assert_eq!(rules("cat notes", output).count(), 0);
     }

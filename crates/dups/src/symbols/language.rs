@@ -44,7 +44,7 @@ impl Language {
 
     /// The name shared by languages that import from each other. Symbols of different families
     /// never duplicate each other, even in one folder.
-    pub fn family(self) -> &'static str {
+    pub(crate) fn family(self) -> &'static str {
         match self {
             Self::Rust => "rust",
             Self::TypeScript | Self::JavaScript => "javascript",

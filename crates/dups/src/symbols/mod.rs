@@ -27,7 +27,7 @@ use tree_sitter::{Parser, Tree};
 pub use variants::{Site, are_variants};
 
 /// Goes up whenever the same file can give other symbols, so that stored ones are found anew.
-pub const REVISION: u32 = 2;
+pub(crate) const REVISION: u32 = 2;
 
 /// The largest file that is read, in bytes. Anything larger is generated or bundled.
 pub const MAX_BYTES: usize = 2 << 20;

@@ -22,7 +22,7 @@ const USE_A_BRIEF: &str = "Dispatch it with the label and brief that `shepherd r
 /// `parent`.
 ///
 /// A grant with a task has no scope yet: the caller starts the task in the grant's tree.
-pub fn admit(
+pub(crate) fn admit(
     project: &Project,
     run: &str,
     parent: Option<&Grant>,
@@ -41,7 +41,7 @@ pub fn admit(
 }
 
 /// Judges waking a stopped child of a run.
-pub fn readmit(project: &Project, dispatch: &Dispatch) -> Refusable<()> {
+pub(crate) fn readmit(project: &Project, dispatch: &Dispatch) -> Refusable<()> {
     let Some(name) = &dispatch.grant.run else { return Ok(()) };
     let run = Run::named(project, name)?;
     if dispatch.grant.is_writer() && !dispatch.holds() {

@@ -13,19 +13,19 @@ use crate::runs::seed;
 
 /// What an open run makes of a main agent.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Binding {
+pub(crate) struct Binding {
     /// The run's name.
-    pub run: String,
+    pub(crate) run: String,
     /// The planter until there is a seed or a plan, and then the shepherd.
-    pub role: Role,
+    pub(crate) role: Role,
     /// What it may write.
-    pub scope: Scope,
+    pub(crate) scope: Scope,
     /// The work tree that the scope is set in.
-    pub tree: PathBuf,
+    pub(crate) tree: PathBuf,
 }
 
 /// The binding of the main agent of `session`, which stands in `project`.
-pub fn binding(project: &Project, session: &Session) -> Result<Option<Binding>> {
+pub(crate) fn binding(project: &Project, session: &Session) -> Result<Option<Binding>> {
     let mut runs = project.ledger()?.open_runs()?.into_iter();
     let Some(head) = runs.find(|head| binds(head, project.root(), session)) else {
         return Ok(None);
@@ -41,7 +41,7 @@ pub fn binding(project: &Project, session: &Session) -> Result<Option<Binding>> 
 }
 
 /// What a main agent is told about runs when its session starts, resumes or is compacted.
-pub fn context(project: &Project, session: &Session) -> Result<Option<String>> {
+pub(crate) fn context(project: &Project, session: &Session) -> Result<Option<String>> {
     if let Some(Binding { run, role, scope, .. }) = binding(project, session)? {
         let who = if role == Role::Planter { "planter" } else { "root" };
         return Ok(Some(format!(

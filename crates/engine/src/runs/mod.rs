@@ -26,9 +26,9 @@ mod seed;
 mod text;
 mod verdict;
 
-pub use admit::{admit, readmit};
+pub(crate) use admit::{admit, readmit};
 pub use advance::Advance;
-pub use binding::{Binding, binding, context};
+pub(crate) use binding::{binding, context};
 pub use lane::{Landing, Synced};
 pub use next::{Next, Step, next};
 pub use overview::{LaneOverview, LaneState, Overview, TaskOverview, TaskState, overviews};

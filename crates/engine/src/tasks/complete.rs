@@ -41,7 +41,7 @@ pub fn task_complete(
 }
 
 /// What `task-complete` would answer, with nothing ticked or freed.
-pub fn judge_completion(project: &Project, task: &TaskRef) -> Result<GateReport> {
+pub(crate) fn judge_completion(project: &Project, task: &TaskRef) -> Result<GateReport> {
     judge(project, task, false, None)
 }
 

@@ -90,7 +90,7 @@ impl Delegation {
     }
 
     /// Refuses a role other than the one that the task asks for.
-    pub fn require_role(&self, role: Role) -> Result<(), Refusal> {
+    pub(crate) fn require_role(&self, role: Role) -> Result<(), Refusal> {
         let Some(wanted) = self.role.filter(|wanted| *wanted != role) else { return Ok(()) };
         let reason = format!("{} is a {wanted}'s task", self.task);
         Err(Refusal::new(Rule::TaskRole, &self.task, reason, format!("Give it to a {wanted}.")))
@@ -117,7 +117,7 @@ fn brief_text(task: &TaskRef, capsule: &Capsule) -> String {
 }
 
 /// What the delegate of a started task is told: the contract as it was at the start.
-pub fn delegate_brief(project: &Project, task: &TaskRef) -> Result<String> {
+pub(crate) fn delegate_brief(project: &Project, task: &TaskRef) -> Result<String> {
     match stored_attempt(project, task)? {
         Some(attempt) => Ok(brief_text(task, &stored_capsule(project, &attempt)?)),
         None => Ok(format!("Shepherd task {task} is not active, so you can only read and report.")),

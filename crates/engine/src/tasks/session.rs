@@ -14,7 +14,7 @@ use crate::tasks::{Change, binding};
 
 /// What a session's main agent is told at start-up, on resuming and after compaction. With no task
 /// started, that is nothing.
-pub fn session_context(project: &Project, session: &Session) -> Result<Option<String>> {
+pub(crate) fn session_context(project: &Project, session: &Session) -> Result<Option<String>> {
     let standing = binding(project, session)?;
     let elsewhere = standing
         .as_ref()

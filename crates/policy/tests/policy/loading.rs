@@ -60,5 +60,8 @@ fn a_predicate_that_is_left_out_allows_nothing() {
     let policy = Policy::load(None, Some(&[("dedup.toml", DEDUP)])).unwrap();
     let coder = judge::Authority::of_role(Role::Coder, judge::Limit::Scope(Default::default()));
     let facts = judge::WriteFacts { place: Some(judge::Place::InScope), ..Default::default() };
-    assert!(matches!(judge::write(&policy, &coder, &facts), Verdict::Unresolved { .. }));
+    let verdict = judge::write(&policy, &coder, &facts);
+    assert!(matches!(verdict, Verdict::Unresolved { .. }));
+    let refusal = verdict.about("a write").unwrap_err();
+    assert_eq!(shepherd_testkit::fired::saw([refusal.ids()]), ["unresolved"]);
 }
