@@ -1,31 +1,12 @@
 //! Which model a role runs on, under each host.
 
 use std::collections::BTreeMap;
-use std::fmt;
 
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 use shepherd_policy::{DelegationTier, Harness, ModelHint, Role, Roles};
 
 use crate::host::{INHERIT, ModelRules};
 use crate::known::host;
-
-/// The config's two tables about models.
-#[derive(Clone, Copy, Debug)]
-pub struct Models<'a> {
-    /// `[models]`.
-    pub hints: &'a BTreeMap<Role, ModelHint>,
-    /// `[model_targets]`.
-    pub targets: &'a BTreeMap<Harness, BTreeMap<ModelHint, String>>,
-}
-
-/// The model for one dispatch.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Model {
-    /// The caller's own.
-    Inherit,
-    /// The host's name for one.
-    Named(String),
-}
 
 /// What decided a model.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -44,8 +25,8 @@ pub enum Source {
 pub struct Resolution {
     /// The role that was asked about.
     pub role: Role,
-    /// Its model.
-    pub model: Model,
+    /// The host's name for its model, or [`INHERIT`].
+    pub model: String,
     /// What decided it.
     pub source: Source,
     /// The host that was asked about.
@@ -77,19 +58,21 @@ pub enum ModelError {
     },
 }
 
-/// The model for `role` under `harness`. A delegation `tier` beats the role's own hint.
+/// The model for `role` under `harness`. A delegation `tier` beats the role's own hint. `hints` and
+/// `targets` are the config's `[models]` and `[model_targets]`.
 pub fn resolve(
     role: Role,
     harness: Harness,
     tier: Option<DelegationTier>,
-    config: Models<'_>,
+    hints: &BTreeMap<Role, ModelHint>,
+    targets: &BTreeMap<Harness, BTreeMap<ModelHint, String>>,
 ) -> Result<Resolution, ModelError> {
-    let (hint, mut source) = match (tier, config.hints.get(&role)) {
+    let (hint, mut source) = match (tier, hints.get(&role)) {
         (Some(tier), _) => (tier.into(), Source::Tier),
         (None, Some(hint)) => (*hint, Source::Config),
         (None, None) => (Roles::builtin().spec(role).model_hint, Source::Default),
     };
-    let configured = config.targets.get(&harness).and_then(|targets| targets.get(&hint));
+    let configured = targets.get(&harness).and_then(|targets| targets.get(&hint));
     if configured.is_some() && source == Source::Default {
         source = Source::Config;
     }
@@ -99,28 +82,5 @@ pub fn resolve(
         Some(name) => return Err(ModelError::Unusable { harness, hint, model: name.into(), form }),
         None => default(hint).ok_or(ModelError::Missing(harness, hint))?,
     };
-    let model = if name == INHERIT { Model::Inherit } else { Model::Named(name.to_owned()) };
-    Ok(Resolution { role, model, source, harness })
-}
-
-impl Model {
-    /// The name to put in a dispatch, unless the caller's model is to be left as it is.
-    pub fn name(&self) -> Option<&str> {
-        match self {
-            Self::Inherit => None,
-            Self::Named(name) => Some(name),
-        }
-    }
-}
-
-impl fmt::Display for Model {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.name().unwrap_or(INHERIT))
-    }
-}
-
-impl Serialize for Model {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(self)
-    }
+    Ok(Resolution { role, model: name.to_owned(), source, harness })
 }

@@ -6,7 +6,8 @@ use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Deserializer};
-use shepherd_policy::{Harness, Mode, ModelHint, RepoPath, Role, Scope};
+use shepherd_hosts::models::{self, ModelError, Resolution};
+use shepherd_policy::{DelegationTier, Harness, Mode, ModelHint, RepoPath, Role, Scope};
 
 const MAX_BYTES: u64 = 1 << 20;
 
@@ -185,6 +186,16 @@ pub struct ConfigError {
 }
 
 impl Config {
+    /// The model for `role` under `harness`, or for a task with this delegation `tier`.
+    pub fn model(
+        &self,
+        role: Role,
+        harness: Harness,
+        tier: Option<DelegationTier>,
+    ) -> Result<Resolution, ModelError> {
+        models::resolve(role, harness, tier, &self.models, &self.model_targets)
+    }
+
     /// Reads the files that exist. A later file's keys replace an earlier one's.
     pub(crate) fn load(files: &[PathBuf]) -> Result<Self, ConfigError> {
         let mut texts = Vec::new();

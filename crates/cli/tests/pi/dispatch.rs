@@ -111,3 +111,19 @@ fn bad_requests_fail_with_an_outcome_and_other_folders_are_outside() {
     assert_eq!(ask(&bare, None, "resolve", write("x")).json(), json!({"outcome": "outside"}));
     assert!(!bare.exists(".shepherd"));
 }
+
+#[test]
+fn a_request_belongs_to_the_host_that_it_names() {
+    let sandbox = project();
+    let ask = |coder, name: &str, fields: Value| {
+        let request = request(&sandbox, coder, &json!({name: fields}));
+        sandbox.shepherd(&["dispatch", name]).stdin(request.replace("\"pi\"", "\"claude\""))
+    };
+    let input = json!({"agent": "coder", "task": "Scope: a/**"});
+    let answer = ask(None, "resolve", json!({"name": "subagent", "input": input})).json();
+    let launch = &answer["operation"]["resolve"]["launch"];
+    assert_eq!([&answer["actor"]["harness"], &launch["model"]], ["claude", "sonnet"]);
+    ask(Some("c"), "start", launch.clone()).ok().has("a/**");
+    ask(Some("c"), "resolve", write("a/x")).ok();
+    ask(Some("c"), "resolve", write("b/x")).code(3).has("SCOPE OVERFLOW");
+}

@@ -1,8 +1,7 @@
 //! A dispatch: reading its job, and recording its claim.
 
 use anyhow::Result;
-use shepherd_hosts::models::Models;
-use shepherd_hosts::{Call, Launch, Reply};
+use shepherd_hosts::{Call, INHERIT, Launch, Reply};
 use shepherd_policy::{Job, Label, Refusable, Refusal, Role, Rule, Target, judge};
 use shepherd_project::host_process;
 use shepherd_project::ledger::{Action, Dispatch, Grant, Labelled, Outcome};
@@ -159,10 +158,8 @@ impl Hook<'_> {
     fn model(&self, grant: &Grant) -> Refusable<Option<String>> {
         let Some(role) = grant.role else { return Ok(None) };
         let config = self.project.config()?;
-        let models = Models { hints: &config.models, targets: &config.model_targets };
-        match shepherd_hosts::models::resolve(role, self.event.session.harness, grant.tier, models)
-        {
-            Ok(resolution) => Ok(resolution.model.name().map(str::to_owned)),
+        match config.model(role, self.event.session.harness, grant.tier) {
+            Ok(resolution) => Ok(Some(resolution.model).filter(|model| model != INHERIT)),
             Err(error) => {
                 let remedy = "Ask the user to make that change, then dispatch again.";
                 Err(Refusal::new(Rule::ModelUnresolved, "the dispatch", error.to_string(), remedy)

@@ -26,7 +26,7 @@ pub fn answer(operation: &str, payload: &[u8]) -> Outcome {
 fn try_answer(operation: &str, payload: &[u8]) -> Refusable<Outcome> {
     ensure!(payload.len() <= MAX_PAYLOAD_BYTES, "the request is over 100 MiB");
     let request: Request = serde_json::from_slice(payload).context("the request is malformed")?;
-    let asked = request.operation.name();
+    let asked: &str = (&request.operation).into();
     ensure!(asked == operation, "the request is for `{asked}`, not `{operation}`");
     ensure!(request.cwd.is_absolute(), "the request's `cwd` is not an absolute path");
     let Some(project) = locate(request.actor.harness, &request.cwd) else {

@@ -10,24 +10,10 @@ pub(crate) const DISPATCH_SLOT: &str = "{{dispatch}}";
 /// What Codex and Pi accept as a skill's description.
 const DESCRIPTION_CHARS: RangeInclusive<usize> = 1..=1024;
 
-/// What a document is for, which sets its limit.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
-    /// A role's prompt.
-    Role,
-    /// A skill.
-    Skill,
-}
-
-impl Kind {
-    /// The most words that a body of this kind may hold.
-    fn max_words(self) -> usize {
-        match self {
-            Self::Role => 600,
-            Self::Skill => 500,
-        }
-    }
-}
+/// The most words in a role's prompt.
+pub(crate) const ROLE_WORDS: usize = 600;
+/// The most words in a skill.
+pub(crate) const SKILL_WORDS: usize = 500;
 
 /// The size of a text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -66,7 +52,7 @@ impl ContentError {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Document {
-    pub(crate) kind: Kind,
+    max_words: usize,
     /// The path within the content folder.
     pub(crate) source: String,
     pub(crate) description: String,
@@ -75,7 +61,7 @@ pub(crate) struct Document {
 
 impl Document {
     pub(crate) fn parse(
-        kind: Kind,
+        max_words: usize,
         source: &str,
         name: &str,
         text: &str,
@@ -104,43 +90,31 @@ impl Document {
             }
             let (key, value) = trimmed.split_once(':').unwrap_or_default();
             let value = unquote(value.trim());
-            match key.trim_end() {
-                "name" if value == name => {}
-                "name" => {
-                    return Err(fault(
-                        number,
-                        &format!("the name must match the path; write `name: {name}`"),
-                    ));
-                }
-                "description" if description.is_some() => {
-                    return Err(fault(number, "there are two descriptions; keep one"));
-                }
+            let over_a_line = "the description is over one line; write it on one";
+            let problem = match key.trim_end() {
+                "name" if value == name => continue,
+                "name" => &format!("the name must match the path; write `name: {name}`"),
+                "description" if description.is_some() => "there are two descriptions; keep one",
                 "description" if value.starts_with(['|', '>']) || value.contains('\n') => {
-                    return Err(fault(number, "the description is over one line; write it on one"));
+                    over_a_line
                 }
                 "description" if DESCRIPTION_CHARS.contains(&value.chars().count()) => {
-                    description = Some(value)
+                    description = Some(value);
+                    continue;
                 }
-                "description" => {
-                    let most = DESCRIPTION_CHARS.end();
-                    return Err(fault(
-                        number,
-                        &format!(
-                            "write the description on this one line, in at most {most} characters"
-                        ),
-                    ));
-                }
+                "description" => &format!(
+                    "write the description on this one line, in at most {} characters",
+                    DESCRIPTION_CHARS.end()
+                ),
                 _ if description.is_some() && (key.is_empty() || line.starts_with([' ', '\t'])) => {
-                    return Err(fault(number, "the description is over one line; write it on one"));
+                    over_a_line
                 }
                 _ => {
-                    return Err(fault(
-                        number,
-                        "front matter takes only `name:` and `description:`; tools and models \
-                         come from roles.toml",
-                    ));
+                    "front matter takes only `name:` and `description:`; tools and models come \
+                     from roles.toml"
                 }
-            }
+            };
+            return Err(fault(number, problem));
         }
 
         let description =
@@ -150,7 +124,7 @@ impl Document {
             return Err(fault(1, "there is no text after the front matter"));
         }
         Ok(Self {
-            kind,
+            max_words,
             source: source.to_owned(),
             description,
             body: format!("{}\n", body.trim()),
@@ -160,7 +134,7 @@ impl Document {
     /// The body as a host's model reads it. The limit applies to that, not to the source.
     pub(crate) fn body(&self, dispatch: &str) -> Result<String, ContentError> {
         let body = self.body.replace(DISPATCH_SLOT, dispatch.trim_end());
-        let (words, limit) = (measure(&body).words, self.kind.max_words());
+        let (words, limit) = (measure(&body).words, self.max_words);
         if words > limit {
             let problem =
                 format!("{words} words is over the limit of {limit}; cut {}", words - limit);
@@ -186,7 +160,7 @@ mod tests {
     use super::*;
 
     fn parse(text: &str) -> Result<Document, ContentError> {
-        Document::parse(Kind::Skill, "skills/a/SKILL.md", "a", text)
+        Document::parse(SKILL_WORDS, "skills/a/SKILL.md", "a", text)
     }
 
     #[test]

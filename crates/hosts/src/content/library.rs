@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use shepherd_policy::{Role, Roles};
 
-use crate::content::document::{ContentError, Document, Kind};
+use crate::content::document::{ContentError, Document, ROLE_WORDS, SKILL_WORDS};
 
 macro_rules! built_in {
     ($($path:literal),* $(,)?) => { &[$(($path, include_str!(concat!("../../data/", $path)))),*] };
@@ -66,11 +66,11 @@ impl Library {
                     names.join(", ")
                 ))
             })?;
-            self.prompts.insert(role, Document::parse(Kind::Role, path, name, text)?);
+            self.prompts.insert(role, Document::parse(ROLE_WORDS, path, name, text)?);
         } else if let Some(name) =
             between("skills/", "/SKILL.md").filter(|name| is_skill_name(name))
         {
-            self.skills.insert(name.to_owned(), Document::parse(Kind::Skill, path, name, text)?);
+            self.skills.insert(name.to_owned(), Document::parse(SKILL_WORDS, path, name, text)?);
         } else {
             let problem = "move this to roles/ROLE.md or skills/NAME/SKILL.md, \
                            with a NAME of up to 64 lower-case letters, digits and hyphens";
@@ -80,7 +80,7 @@ impl Library {
     }
 }
 
-/// The form that all three hosts accept.
+/// The form that every host accepts.
 fn is_skill_name(name: &str) -> bool {
     let word = |word: &str| {
         !word.is_empty() && word.bytes().all(|b| b.is_ascii_lowercase() || b.is_ascii_digit())

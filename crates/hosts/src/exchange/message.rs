@@ -23,8 +23,9 @@ pub struct Request {
 }
 
 /// What an adapter can ask.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, strum::IntoStaticStr)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Operation {
     /// The main agent's session opens.
     Bind(Bind),
@@ -36,19 +37,6 @@ pub enum Operation {
     Resume(Resume),
     /// A child has ended.
     Stop(Stop),
-}
-
-impl Operation {
-    /// Its name in JSON and on the command line.
-    pub fn name(&self) -> &'static str {
-        match self {
-            Self::Bind(_) => "bind",
-            Self::Resolve(_) => "resolve",
-            Self::Start(_) => "start",
-            Self::Resume(_) => "resume",
-            Self::Stop(_) => "stop",
-        }
-    }
 }
 
 /// Why a session is bound.

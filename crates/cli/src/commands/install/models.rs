@@ -1,7 +1,6 @@
 //! `shepherd models`.
 
 use anyhow::{Context, Result};
-use shepherd_hosts::models::Models;
 use shepherd_policy::{Harness, Role};
 use shepherd_project::{Config, Project};
 
@@ -29,13 +28,12 @@ pub(crate) enum Command {
 pub(super) fn run(Command::Resolve { role, harness, tier, format }: Command) -> Result<Exit> {
     let (project, defaults) = (Project::current().ok(), Config::default());
     let config = project.as_ref().map_or(Ok(&defaults), Project::config)?;
-    let models = Models { hints: &config.models, targets: &config.model_targets };
     let tier = tier.map(|name| {
         name.parse()
             .ok()
             .with_context(|| format!("`{name}` is not a tier; use routine, standard or deep"))
     });
-    let resolution = shepherd_hosts::models::resolve(role, harness, tier.transpose()?, models)?;
+    let resolution = config.model(role, harness, tier.transpose()?)?;
     format.print(&resolution, |out| writeln!(out, "{}", resolution.model))?;
     Ok(Exit::FINE)
 }

@@ -7,7 +7,6 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde_json::Value;
 use shepherd_hosts::content::Library;
-use shepherd_hosts::models::{Models, resolve};
 use shepherd_hosts::{Hook, host};
 use shepherd_policy::{Harness, Role};
 use shepherd_project::is_program;
@@ -176,9 +175,8 @@ fn role_name(path: &Path) -> Option<String> {
 
 fn models(site: &Site, harness: Harness) -> Option<Check> {
     let config = site.project.config().ok()?;
-    let models = Models { hints: &config.models, targets: &config.model_targets };
     let mut roles = Role::ALL.iter().filter(|role| !role.is_root_profile());
-    Some(match roles.find_map(|role| resolve(*role, harness, None, models).err()) {
+    Some(match roles.find_map(|role| config.model(*role, harness, None).err()) {
         Some(error) => Check::fail("a role has no usable model", error),
         None => Check::ok("every role has a model"),
     })

@@ -1,7 +1,7 @@
 //! A tool call.
 
 use anyhow::{Context, Result, anyhow};
-use shepherd_hosts::exchange::{Answer, Launch, Outcome, Response, Tool};
+use shepherd_hosts::exchange::{Answer, Launch, Outcome, Tool};
 use shepherd_hosts::{self as hosts, Event, Kind, Reply, vocabulary};
 use shepherd_policy::judge::{self, Authority, Limit};
 use shepherd_policy::{Failure, Refusable, Target};
@@ -30,16 +30,12 @@ impl Exchange<'_> {
         };
         resolution.launch = ticket.map(|ticket| self.launch(ticket)).transpose()?;
 
-        let response = self.response(known, Answer::Resolve(resolution.into()));
-        Ok(answered(if asker.is_some() {
-            response
-        } else {
-            Response {
-                actor: self.request.actor.clone(),
-                place: self.request.place.clone(),
-                ..response
-            }
-        }))
+        let mut response = self.response(known, Answer::Resolve(resolution.into()));
+        if asker.is_none() {
+            (response.actor, response.place) =
+                (self.request.actor.clone(), self.request.place.clone());
+        }
+        Ok(answered(response))
     }
 
     fn vetted(&self, tool: &Tool, asker: Option<&Dispatch>) -> Refusable<Event> {
