@@ -63,7 +63,7 @@ impl Drop for Host<'_> {
 pub(crate) struct Agent<'s> {
     host: Rc<Host<'s>>,
     played: shepherd_stand_in::Agent,
-    /// What the hook told it when it started.
+    /// What it was told when it started: a child's prompt as the hook left it, then the hook's words.
     pub(crate) context: String,
 }
 
@@ -88,10 +88,11 @@ impl<'s> Agent<'s> {
         prompt: &str,
     ) -> Result<Self, ToolResult> {
         let call = self.played.dispatching(&fresh_id(), &format!("shepherd-{role}"), name, prompt);
-        self.ask(&call)?;
+        let input = self.ask(&call)?;
         let hook = |event: &Value| Ok(self.host.hook(event));
         let (played, told) = self.played.start(&call, &fresh_id(), hook).unwrap();
-        Ok(Self { host: Rc::clone(&self.host), played, context: context_in(&told) })
+        let context = format!("{}\n{}", input["prompt"].as_str().unwrap(), context_in(&told));
+        Ok(Self { host: Rc::clone(&self.host), played, context })
     }
 
     #[track_caller]

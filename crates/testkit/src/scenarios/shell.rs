@@ -105,7 +105,7 @@ pub fn an_audited_stray_change_is_reported_at_once(rig: &mut Rig) {
     let mut coder = main.dispatch(Job::coder("a/**"));
     coder.shell("sed -i s/original/mine/ a/file.txt").ok();
     let stray = coder.shell("python3 -c \"open('b/file.txt', 'w').write('stray')\"");
-    stray.code(HELD).has("b/file.txt").has("audited");
+    stray.code(HELD).has("b/file.txt").has("could not hold back");
     main.join([coder]);
     main.finish();
     assert_eq!([rig.read("a/file.txt"), rig.read("b/file.txt")], ["mine\n", "stray"]);
