@@ -8,9 +8,13 @@ const CODER: Option<&str> = Some("shepherd:coder");
 const TAKEN: &str = "claim-overlap";
 
 /// The main agent, or a child with its id and agent type.
-struct Thread<'a>(&'a Repo, Option<(String, &'a str)>);
+pub(crate) struct Thread<'a>(&'a Repo, Option<(String, &'a str)>);
 
 impl<'a> Thread<'a> {
+    pub(crate) fn main(repo: &'a Repo) -> Self {
+        Self(repo, None)
+    }
+
     fn rollout(&self) -> std::path::PathBuf {
         self.0.home().join(self.1.as_ref().map_or("main", |(id, _)| id))
     }
@@ -31,7 +35,7 @@ impl<'a> Thread<'a> {
         self.send("PreToolUse", json!({"tool_name": tool, "tool_input": input}))
     }
 
-    fn write(&self, path: &str) -> Reply {
+    pub(crate) fn write(&self, path: &str) -> Reply {
         let patch = format!("*** Begin Patch\n*** Add File: {path}\n+x\n*** End Patch");
         self.call("apply_patch", json!({"command": patch}))
     }
@@ -40,7 +44,7 @@ impl<'a> Thread<'a> {
         self.call("collaborationspawn_agent", json!({"agent_type": agent_type, "task_name": name}))
     }
 
-    fn spawn(&self, agent_type: Option<&'a str>, name: &str) -> Self {
+    pub(crate) fn spawn(&self, agent_type: Option<&'a str>, name: &str) -> Self {
         self.dispatch(agent_type, name).passes();
         let child = Self(self.0, Some((fresh_id(), agent_type.unwrap_or("default"))));
         let parent = self.1.as_ref().map(|(id, _)| id);

@@ -11,6 +11,7 @@ mod git;
 mod host;
 mod limits;
 mod load;
+mod one_judge;
 mod oversight;
 mod paths;
 mod pruning;

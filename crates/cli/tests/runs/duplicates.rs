@@ -276,3 +276,17 @@ fn variants_and_excluded_files_are_neither_refused_nor_listed() {
     assert_eq!(sandbox.shepherd(&["dups", "--json"]).json(), json!({"duplicates": []}));
     sandbox.shepherd(&["dups", "run"]).ok().has("a.rs:2").has("b.rs:2");
 }
+
+#[test]
+fn a_check_cannot_land_the_duplicate_that_its_coder_may_not() {
+    let sandbox = RUST.project();
+    sandbox.write("gen.sh", heredoc("src/new.rs", &RUST.text(RUST.rival)));
+    sandbox.write(TASKS, "- [ ] 1.1 Generate\n  - Touch: src/new.rs\n  - Run: sh gen.sh\n");
+    let mut main = Agent::main(&sandbox);
+    let mut coder = main.dispatch("coder", "Task: csv-export#1.1");
+    coder.shell("sh gen.sh").failed("DEDUP-HIT");
+    for asker in [&mut coder, &mut main] {
+        asker.shell("shepherd verify --change csv-export --task 1.1").has("held back");
+        assert!(!sandbox.exists("src/new.rs"));
+    }
+}

@@ -3,6 +3,7 @@
 
 mod commands;
 mod jobs;
+mod judge;
 mod loading;
 mod scopes;
 mod wire;

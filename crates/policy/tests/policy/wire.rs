@@ -116,3 +116,20 @@ fn an_agents_name_that_is_not_text_is_not_passed_over() {
     let request = json!({ "tool_name": "Agent", "role": "shepherd", "tool_input": input });
     assert_eq!(serve(envelope("payload", request))["result"]["decision"], "unresolved");
 }
+
+#[test]
+fn a_malformed_raw_request_names_the_fact_that_is_missing() {
+    let write = |role, dispatch| json!({"tool_name": "Write", "role": role, "dispatch": dispatch});
+    let input = json!({"subagent_type": "shepherd:"});
+    let nameless = json!({"tool_name": "Agent", "role": "shepherd", "tool_input": input});
+    let mut rows = vec![(nameless, "tool_input.subagent_type")];
+    for odd in [json!("boss"), json!(""), json!(7), json!(null), json!(true), json!([])] {
+        rows.push((write(odd.clone(), json!({})), "role_facts"));
+        rows.push((write(json!("coder"), odd), "dispatch.path_in_write_scope"));
+    }
+    for (request, missing) in rows {
+        let verdict = json!(Policy::builtin().eval(request.to_string().as_bytes()).unwrap());
+        let expect = json!({"decision": ["unresolved"], "missing": [missing]});
+        assert!(holds(&expect, &verdict), "{request} gave {verdict}");
+    }
+}
