@@ -16,10 +16,10 @@ impl Agent {
     pub(crate) fn present(project: &Project, actor: &Actor) -> Result<Self> {
         match (actor.dispatch, &actor.session) {
             (Some(id), _) => {
-                let agent = Self::child(project, &stored(project, id)?)?.still_entitled(project)?;
+                let agent = Self::child(project, &stored(project, id)?)?;
                 // The end of the job is the better reason only if nothing else blocks the agent.
                 let ended = job_ended(project, actor)?.filter(|_| agent.authority.scope().is_ok());
-                Ok(agent.unless(ended))
+                agent.unless(ended).still_entitled(project)
             }
             (None, Some(session)) => Self::main(project, session),
             (None, None) => Ok(Self::free(project, actor.clone())),

@@ -31,12 +31,12 @@ fn require(holds: bool, reason: &str, missing: &[&'static str]) -> Result<(), Ve
 
 /// A record gives its role bare, so the request that goes with it must too.
 fn bare_role(request: &Value<'_>) -> Result<Role, Verdict> {
-    let Some(given) = field(request, "role") else {
-        return Err(Verdict::unresolved("`role` must be text that is not empty", &["role"]));
-    };
-    let name = given.as_str().map_or_else(|| given.to_string(), str::to_owned);
-    let role = given.as_str().and_then(|name| name.parse().ok());
-    role.ok_or_else(|| Verdict::unresolved(format!("`{name}` is not a role"), &["role_facts"]))
+    let name = required_text(request, "role")?;
+    name.parse().map_err(|_| no_role(name))
+}
+
+fn no_role(name: impl std::fmt::Display) -> Verdict {
+    Verdict::unresolved(format!("`{name}` is not a role"), &["role_facts"])
 }
 
 /// A request says itself whether a path is in scope, so the scope is never looked at.
@@ -85,7 +85,10 @@ fn dispatch(
 }
 
 fn write(policy: &Policy, request: &Value<'_>, input: &Value<'_>) -> Result<Verdict, Verdict> {
-    let role = bare_role(request)?;
+    let role = match field(request, "role") {
+        Some(given) if text(request, "role").is_none() => return Err(no_role(given)),
+        _ => bare_role(request)?,
+    };
     let judge = |place| {
         judge::write(policy, &authority(role), &WriteFacts { place, ..WriteFacts::default() })
     };
