@@ -144,7 +144,7 @@ fn unlanded_work_follows_a_repository_that_has_moved() {
     running.wait().unwrap();
     std::fs::rename(m.repo(), m.root().join("moved")).unwrap();
     m.mkdir(m.repo());
-    let there = |line: &str| m.sh(&format!("cd ../moved && {line}")).ok();
+    let there = |line: &str| m.run(&["sh", "-c", &format!("cd ../moved && {line}")]).ok();
     until(|| there("shepherd held list").stdout.contains("mine/a"));
     let id = there("shepherd held list --json").json()[0]["id"].take();
     there(&format!("shepherd held apply {id}"));
