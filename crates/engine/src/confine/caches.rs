@@ -47,7 +47,8 @@ pub(crate) struct Caches<'a> {
 impl<'a> Caches<'a> {
     pub(crate) fn new(bounds: &'a Bounds<'a>) -> Result<Self> {
         let memo = fs::read(memo_file(bounds)).ok().and_then(|it| serde_json::from_slice(&it).ok());
-        let role = bounds.terms.actor.role;
+        // A check writes as its task's writer, whoever asks for it.
+        let role = bounds.terms.actor.role.filter(|_| !bounds.terms.is_check);
         Ok(Self {
             bounds,
             rules: CacheRules::of(bounds.project)?,
