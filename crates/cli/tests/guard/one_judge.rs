@@ -216,7 +216,10 @@ fn guard_eval_answers_a_dispatch_as_the_hook_does() {
         repo.write(CONFIG, config);
         let verdict = repo.cmd("guard eval").stdin(request.to_string()).json();
         let hook = repo.main().dispatch("shepherd:reviewer", "Look.");
-        assert_eq!([verdict["rule"].as_str().unwrap_or_default(), rule_in(hook.reason())], [rule; 2]);
+        assert_eq!(
+            [verdict["rule"].as_str().unwrap_or_default(), rule_in(hook.reason())],
+            [rule; 2]
+        );
     }
 }
 

@@ -46,6 +46,8 @@ pub(crate) struct Unavailable {
 /// What came of a command.
 #[derive(Debug)]
 pub struct Report {
+    /// The mode that it ran in.
+    pub mode: Mode,
     /// How it ended.
     pub exit: Exit,
     /// The files in its scope that it changed.

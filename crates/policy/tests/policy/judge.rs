@@ -31,7 +31,8 @@ fn a_write_is_judged_by_limit_then_role_then_place_then_claim() {
     let drifted = Authority { obstacle: Some(because(Rule::ContractDrift)), ..coder.clone() };
     let released = coder.clone().blocked(because(Rule::JobReleased));
     let by_agent = Claim { scope: scope("a/**"), by: Claimant::Agent(Actor::default()) };
-    let by_task = Claim { by: Claimant::Task("csv#1.1".parse().unwrap(), None), ..by_agent.clone() };
+    let by_task =
+        Claim { by: Claimant::Task("csv#1.1".parse().unwrap(), None), ..by_agent.clone() };
     let rows = [
         (&free, None, None, None),
         (&free, Some(Sealed(Seal::Git)), None, None),

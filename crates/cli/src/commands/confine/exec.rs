@@ -138,8 +138,10 @@ fn tell(report: &Report, terms: &Terms) {
             .map(|found| (Path::new(&found.subject), &found.refusal))
             .collect();
         note(format_args!(
-            "{NOTICE}Shepherd found {} outside the scope{NOTICE:#}, which it could not hold back:",
-            count(items.len())
+            "{NOTICE}Shepherd found {} outside the scope{NOTICE:#}, which it could not hold back \
+             from this {} command:",
+            count(items.len()),
+            report.mode
         ));
         name(&items);
     }

@@ -134,7 +134,14 @@ fn audit(bounds: &Bounds, launch: &Launch) -> Result<Report> {
         }));
     }
     ledger.log(&entries)?;
-    Ok(Report { exit, landed, held: None, findings, notices: Vec::from_iter(doubt(&doubtful)) })
+    Ok(Report {
+        mode: Mode::Audited,
+        exit,
+        landed,
+        held: None,
+        findings,
+        notices: Vec::from_iter(doubt(&doubtful)),
+    })
 }
 
 /// The reflog's messages for the steps of a branch's move.

@@ -100,6 +100,7 @@ impl Backend for Staged {
         let mut notices = settled.notices;
         notices.extend(exit.lingering.then(|| LEFT_RUNNING.to_owned()));
         let mut report = Report {
+            mode: self.mode(),
             exit,
             landed: settled.landed,
             held: settled.held,
