@@ -7,6 +7,7 @@ mod docs;
 mod doctor;
 mod host_names;
 mod init;
+mod layers;
 mod models;
 mod packaging;
 mod quoted_commands;

@@ -1,7 +1,7 @@
 //! Tiers, guards and briefs.
 
 use serde_json::{Value, json};
-use shepherd_engine::tasks::{Delegation, binding, standing};
+use shepherd_engine::tasks::{Delegation, delegate_scope, main_scope};
 use shepherd_policy::{Job, Label, Role};
 
 use crate::{FULL, FULL_FINGERPRINT, LIGHT, Repo, TASKS, assert_has, main_agent, session, task};
@@ -84,11 +84,11 @@ fn a_dispatch_starts_the_guard_and_binds_only_its_delegate() {
     assert_has(&delegation.brief, "M1 (self-reported)");
     delegation.start(&project, &main_agent("one")).unwrap();
     assert_has(repo.read(TASKS), FULL_FINGERPRINT);
-    assert_eq!(binding(&project, &session("one")).unwrap(), None);
-    assert_eq!(standing(&project, &task("1.1")).unwrap().scope, delegation.scope);
+    assert_eq!(main_scope(&project, &session("one")).unwrap(), None);
+    assert_eq!(delegate_scope(&project, &task("1.1")).unwrap().scope, delegation.scope);
 
     repo.cmd("task abandon").ok();
-    let after = standing(&project, &task("1.1")).unwrap();
+    let after = delegate_scope(&project, &task("1.1")).unwrap();
     assert!(after.scope.is_empty() && after.blocked.unwrap().ids() == "task-abandoned");
     let unknown = Delegation::prepare(&project, &task("9.9")).unwrap_err();
     assert_eq!(unknown.refusal().unwrap().ids(), "unknown-task");

@@ -1,7 +1,7 @@
 //! A Keel repository works as it is.
 
 use serde_json::json;
-use shepherd_engine::tasks::binding;
+use shepherd_engine::tasks::main_scope;
 
 use crate::{FULL, FULL_FINGERPRINT, Repo, TASKS, assert_has, codes, session};
 
@@ -90,7 +90,7 @@ fn keels_manifest_counts_as_a_started_task() {
     write_manifest(&repo);
     assert_eq!(repo.json("guard status", 0)["status"], "active");
     assert!(!repo.exists(".shepherd"));
-    assert_eq!(binding(&repo.project(), &session("any")).unwrap().unwrap().blocked, None);
+    assert_eq!(main_scope(&repo.project(), &session("any")).unwrap().unwrap().blocked, None);
 
     report_everything(&repo);
     assert_eq!(repo.json("guard status", 0)["status"], "active");
@@ -118,7 +118,7 @@ fn a_drifted_manifest_can_be_amended_and_a_broken_one_cleared() {
     repo.write("keel/guard.json", "{");
     assert_eq!(repo.json("guard status", 3)["status"], "invalid");
     repo.refused("guard status", "invalid-manifest");
-    assert!(binding(&repo.project(), &session("any")).unwrap().unwrap().scope.is_empty());
+    assert!(main_scope(&repo.project(), &session("any")).unwrap().unwrap().scope.is_empty());
     assert_eq!(repo.json("guard clear", 0)["status"], "cleared");
     assert_eq!(repo.json("guard status", 0)["status"], "absent");
 }

@@ -100,7 +100,7 @@ impl<'a> Claims<'a> {
 
     /// The claims of the tasks that are started in `tree`.
     pub fn tasks(&self, tree: &Path) -> Result<Vec<Claim>> {
-        let started = self.project.in_tree(tree, crate::tasks::active_attempts)?;
+        let started = self.project.in_tree(tree, crate::jobs::attempts::active_attempts)?;
         let claims = started.into_iter().map(|attempt| {
             let session = match attempt.holder {
                 Holder::Agent(session) | Holder::Dispatcher(session) => Some(session),

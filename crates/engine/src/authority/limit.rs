@@ -8,7 +8,7 @@ use shepherd_project::Project;
 use shepherd_project::ledger::tasks::{Attempt, Part};
 use shepherd_project::ledger::{Dispatch, Grant, State};
 
-use crate::tasks::standing;
+use crate::jobs::task_scope::delegate_scope;
 
 /// `current` is a copy of the dispatch's grant, which gets the `Justify-New` that its task now has.
 pub(super) fn own_limit(
@@ -24,12 +24,12 @@ pub(super) fn own_limit(
         return Ok(grant.scope.clone().map(Limit::Scope));
     };
     project.in_tree(&grant.tree, |tree| {
-        let standing = standing(tree, task)?;
-        if let Some(refusal) = standing.blocked {
+        let allowed = delegate_scope(tree, task)?;
+        if let Some(refusal) = allowed.blocked {
             return Ok(Some(Limit::Blocked(refusal)));
         }
         current.justify_new = justification(tree, grant)?;
-        let scope = within(grant, standing.scope);
+        let scope = within(grant, allowed.scope);
         Ok(Some(scope.map_or_else(|| Limit::Blocked(released()), Limit::Scope)))
     })
 }

@@ -10,13 +10,14 @@ use shepherd_project::layout::HOME;
 use shepherd_project::ledger::Subject;
 use shepherd_project::ledger::runs::{Checked, RunState};
 
+use crate::jobs::seed;
 use crate::runs::checks::{self, Watcher};
 use crate::runs::content::within;
+use crate::runs::contracts;
 use crate::runs::plan::Plan;
 use crate::runs::progress::LaneProgress;
 use crate::runs::run::{FOLLOW_NEXT, Run};
 use crate::runs::verdict::ReviewStatus;
-use crate::runs::{contracts, seed};
 
 /// What came of `run advance`.
 #[derive(Debug, Serialize)]

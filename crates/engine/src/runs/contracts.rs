@@ -9,7 +9,7 @@ use shepherd_project::Project;
 use shepherd_project::ledger::tasks::AttemptState;
 
 use crate::confine::Terms;
-use crate::runs::layout::Layout;
+use crate::jobs::run_layout::Layout;
 use crate::runs::schedule::Item;
 use crate::runs::text::quoted;
 use crate::tasks::{Change, CloseAction, scope_of};
@@ -178,7 +178,7 @@ pub(crate) fn change_close(tree: &Project, change: &str) -> Result<Vec<Problem>>
 /// Frees the scopes of the tasks that are started in `tree`, and keeps their files.
 pub(crate) fn abandon_all(tree: &Project) -> Refusable<()> {
     let actor = tree.caller()?;
-    crate::tasks::active_attempts(tree)?
+    crate::jobs::attempts::active_attempts(tree)?
         .iter()
         .try_for_each(|attempt| crate::tasks::abandon(tree, &actor, &attempt.task))
 }

@@ -6,12 +6,10 @@
 
 mod admit;
 mod advance;
-mod binding;
 mod checks;
 mod content;
 mod contracts;
 mod lane;
-mod layout;
 mod merge;
 mod moved;
 mod next;
@@ -22,13 +20,11 @@ mod records;
 mod review;
 mod run;
 mod schedule;
-mod seed;
 mod text;
 mod verdict;
 
 pub(crate) use admit::{admit, readmit};
 pub use advance::Advance;
-pub(crate) use binding::{binding, context};
 pub use lane::{Landing, Synced};
 pub use next::{Next, Step, next};
 pub use overview::{LaneOverview, LaneState, Overview, TaskOverview, TaskState, overviews};

@@ -10,8 +10,9 @@ use shepherd_project::ledger::Subject;
 use shepherd_project::ledger::runs::RunState;
 use shepherd_project::{Project, is_file_in};
 
+use crate::jobs::run_layout::Layout;
+use crate::runs::content::within;
 use crate::runs::contracts::{self, Contracts};
-use crate::runs::layout::Layout;
 use crate::runs::merge::merge_began;
 use crate::runs::run::Run;
 use crate::runs::schedule::{Item, Lane, schedule};
@@ -204,5 +205,15 @@ impl Run<'_> {
             );
             Problem::new(Rule::PlanIgnored, message)
         }))
+    }
+}
+
+impl Layout<'_> {
+    /// Whether `path` is a record, such as the plan or a report, which reviews and checks ignore.
+    /// Another file of the change is no record if one of `items` may write it.
+    pub(crate) fn is_record(self, path: &str, items: &[Item]) -> bool {
+        let under = |folder: String| std::path::Path::new(path).starts_with(folder);
+        let is_work = || path != self.plan() && items.iter().any(|item| within(&item.scope, path));
+        under(self.folder()) || (under(self.change()) && !is_work())
     }
 }

@@ -6,8 +6,8 @@ use shepherd_project::Project;
 use shepherd_project::ledger::runs::{Lead, RunBody, RunHead, RunState};
 use shepherd_project::ledger::{Decision, Dispatch, State, Timestamp};
 
-use crate::runs::binding::{binds, reaches};
-use crate::runs::layout::Layout;
+use crate::jobs::root::{binds, reaches};
+use crate::jobs::run_layout::Layout;
 
 const MAX_NAME_BYTES: usize = 100;
 

@@ -10,9 +10,9 @@ use shepherd_project::Project;
 use shepherd_project::ledger::tasks::{Attempt, Part};
 use shepherd_project::ledger::{Decision, Outcome, Timestamp};
 
+use crate::jobs::change::folder;
 use crate::record::{Author, Evidence, GitSigns, Record, Side, unconfined, written_path};
 use crate::tasks::baseline::Baseline;
-use crate::tasks::change::folder;
 use crate::tasks::tree::{Digests, digest};
 
 /// The changes outside `Touch` since a task started, less those that are known to be others'.

@@ -8,8 +8,8 @@ use shepherd_policy::{Rule, TaskRef};
 use shepherd_project::Project;
 use shepherd_project::ledger::tasks::{Attempt, AttemptState};
 
-use crate::tasks::attempts::{attempts, needs_ledger};
-use crate::tasks::change::{flags, folder};
+use crate::jobs::attempts::{attempts, needs_ledger};
+use crate::jobs::change::{flags, folder};
 use crate::tasks::complete::reported;
 use crate::tasks::report::TaskContract;
 use crate::tasks::{Change, GateReport};

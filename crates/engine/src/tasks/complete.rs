@@ -8,15 +8,16 @@ use shepherd_project::layout::REPORTS;
 use shepherd_project::ledger::tasks::{Attempt, AttemptState};
 
 use crate::confine::recover;
-use crate::tasks::attempts::{
+use crate::jobs::attempts::{
     active_attempt, log, needs_ledger, not_started, stored_attempt, stored_capsule, was_completed,
 };
+use crate::jobs::change::flags;
+use crate::jobs::drift::drift;
+use crate::jobs::keel;
 use crate::tasks::attribution::{baseline, in_folder, strays};
-use crate::tasks::change::flags;
-use crate::tasks::drift::drift;
 use crate::tasks::report::as_problem;
 use crate::tasks::verify::{missing_reds, unproven};
-use crate::tasks::{Change, GateReport, Selection, keel, scope_of, tree};
+use crate::tasks::{Change, GateReport, Selection, scope_of, tree};
 
 /// Judges the selected task and, on a pass, ticks its box and frees its scope. With `base`, every
 /// change since that commit must also fit its `Touch`, as under Keel.

@@ -9,10 +9,10 @@ use shepherd_contract::{
 use shepherd_project::Project;
 use shepherd_project::ledger::tasks::Attempt;
 
-use crate::tasks::attempts::{active_attempts, stored_attempt};
-use crate::tasks::change::{active_changes, flags, folder, read_text};
+use crate::jobs::attempts::{active_attempts, stored_attempt};
+use crate::jobs::change::{active_changes, flags, folder, read_text};
+use crate::jobs::drift::drift;
 use crate::tasks::complete::judge_runs;
-use crate::tasks::drift::drift;
 use crate::tasks::{Change, GateReport, Selection};
 
 /// The change, task and next action that a session should take up.

@@ -8,7 +8,7 @@ use shepherd_policy::{
 use shepherd_project::Project;
 use shepherd_project::ledger::tasks::Holder;
 
-use crate::tasks::attempts::{stored_attempt, stored_capsule};
+use crate::jobs::attempts::{stored_attempt, stored_capsule};
 use crate::tasks::report::refuse_any;
 use crate::tasks::start::{StartOptions, judge, open, work};
 use crate::tasks::{Change, scope_of};

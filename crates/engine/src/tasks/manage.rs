@@ -9,12 +9,13 @@ use shepherd_project::ledger::Timestamp;
 use shepherd_project::ledger::tasks::{Attempt, AttemptState, CheckRun, Holder, Part};
 
 use crate::authority::Claims;
-use crate::tasks::attempts::{active_attempt, log, not_started, stored_attempt, stored_capsule};
+use crate::jobs::attempts::{active_attempt, log, not_started, stored_attempt, stored_capsule};
+use crate::jobs::keel;
 use crate::tasks::attribution::{Accepted, strays};
 use crate::tasks::report::{as_problem, refuse_any};
 use crate::tasks::start::{StartOptions, judge, open, record, rival_dispatch};
 use crate::tasks::tree::digest;
-use crate::tasks::{Change, keel, scope_of};
+use crate::tasks::{Change, scope_of};
 
 /// Refuses an agent of another session than the holder. The hook refuses the bound agents itself.
 fn check_custody(actor: &Actor, attempt: &Attempt) -> Result<(), Refusal> {

@@ -4,40 +4,31 @@
 //! repository share one ledger.
 //!
 //! `start`, `verify`, `complete` and `close` take a task through its life, and `check` repeats the
-//! judgement for CI. `drift` and `standing` say what a started task allows; `baseline` and
-//! `attribution` say whose each change outside its `Touch` is.
+//! judgement for CI. `baseline` and `attribution` say whose each change outside its `Touch` is.
+//! What a started task allows is in `crate::jobs`.
 
-mod attempts;
 mod attribution;
 mod baseline;
 mod brief;
 mod capabilities;
-mod change;
 mod check;
 mod close;
 mod complete;
 mod context;
 mod delegate;
-mod drift;
-mod keel;
 mod manage;
 mod projection;
 mod report;
 mod runner;
 mod select;
 mod session;
-mod standing;
 mod start;
 mod status;
 mod tree;
 mod verify;
 
-pub(crate) use attempts::active_attempts;
-pub use attempts::{active_attempt, invalid_manifest};
 pub use brief::{Brief, brief};
 pub use capabilities::{Capabilities, Capability, capabilities};
-pub(crate) use change::scope_of;
-pub use change::{Change, default_warnings};
 pub use check::check;
 pub use close::{CloseAction, change_close};
 pub(crate) use complete::judge_completion;
@@ -50,8 +41,11 @@ pub use projection::{Event, ProjectRequest, Projected, project};
 pub use report::{GateReport, GuardReport, GuardView, Judged, Recorded, SelfReported};
 pub use select::Selection;
 pub(crate) use session::session_context;
-pub(crate) use standing::ended;
-pub use standing::{Standing, binding, standing};
 pub use start::{StartOptions, task_start};
 pub use status::{guard_clear, guard_start, guard_status};
 pub use verify::verify;
+
+pub use crate::jobs::attempts::{active_attempt, invalid_manifest};
+pub(crate) use crate::jobs::change::scope_of;
+pub use crate::jobs::change::{Change, default_warnings};
+pub use crate::jobs::task_scope::{TaskScope, delegate_scope, main_scope};

@@ -6,9 +6,9 @@ use shepherd_contract::{Capsule, DelegationView, Fingerprint, Projection};
 use shepherd_policy::TaskRef;
 use shepherd_project::Project;
 
-use crate::tasks::attempts::active_attempt;
+use crate::jobs::attempts::active_attempt;
+use crate::jobs::change::flags;
 use crate::tasks::capabilities::{Capability, capabilities};
-use crate::tasks::change::flags;
 use crate::tasks::context::{ContextStatus, resolve};
 use crate::tasks::delegate::unknown_tier;
 use crate::tasks::{Change, Selection};

@@ -5,9 +5,9 @@ use shepherd_contract::layout::CHANGES;
 use shepherd_policy::{Actor, TaskRef};
 use shepherd_project::Project;
 
+use crate::jobs::attempts::{active_anywhere, active_attempts};
+use crate::jobs::change::active_changes;
 use crate::tasks::Change;
-use crate::tasks::attempts::{active_anywhere, active_attempts};
-use crate::tasks::change::active_changes;
 
 /// The `--change` and `--task` of a command, either of which may be left out.
 #[derive(Debug, Clone, Default)]
@@ -103,5 +103,5 @@ impl Selection {
 /// Whether exactly one task binds the main agent `actor`.
 fn own_alone(project: &Project, actor: &Actor) -> Result<bool> {
     let Some(session) = &actor.session else { return Ok(false) };
-    Ok(crate::tasks::binding(project, session)?.is_some_and(|standing| standing.tasks.len() == 1))
+    Ok(crate::tasks::main_scope(project, session)?.is_some_and(|allowed| allowed.tasks.len() == 1))
 }

@@ -6,25 +6,25 @@ use shepherd_policy::Session;
 use shepherd_project::Project;
 use shepherd_project::ledger::tasks::{Attempt, Holder};
 
-use crate::tasks::attempts::{active_attempts, stored_capsule};
-use crate::tasks::change::flags;
-use crate::tasks::drift::obstacle;
+use crate::jobs::attempts::{active_attempts, stored_capsule};
+use crate::jobs::change::flags;
+use crate::jobs::drift::obstacle;
 use crate::tasks::start::steps;
-use crate::tasks::{Change, binding};
+use crate::tasks::{Change, main_scope};
 
 /// What a session's main agent is told at start-up, on resuming and after compaction. With no task
 /// started, that is nothing.
 pub(crate) fn session_context(project: &Project, session: &Session) -> Result<Option<String>> {
-    let standing = binding(project, session)?;
-    let elsewhere = standing
+    let allowed = main_scope(project, session)?;
+    let elsewhere = allowed
         .as_ref()
-        .filter(|standing| standing.tree != project.root())
-        .and_then(|standing| Project::at(&standing.tree));
+        .filter(|allowed| allowed.tree != project.root())
+        .and_then(|allowed| Project::at(&allowed.tree));
     let project = elsewhere.as_ref().unwrap_or(project);
     let mut parts = Vec::new();
     for attempt in active_attempts(project)? {
         let (task, flags) = (&attempt.task, flags(&attempt.task));
-        let binds = standing.as_ref().is_some_and(|standing| standing.tasks.contains(task));
+        let binds = allowed.as_ref().is_some_and(|allowed| allowed.tasks.contains(task));
         if !binds && attempt.holder != Holder::Dispatcher(session.clone()) {
             let title = &attempt.title;
             parts.push(format!(

@@ -8,12 +8,13 @@ use shepherd_project::ledger::Timestamp;
 use shepherd_project::ledger::tasks::{Attempt, AttemptId, AttemptState, Holder, Part};
 
 use crate::authority::{Agent, Claims};
-use crate::tasks::attempts::{active_attempt, active_attempts, log};
+use crate::jobs::attempts::{active_attempt, active_attempts, log};
+use crate::jobs::change::flags;
+use crate::jobs::drift::drift;
+use crate::jobs::keel;
 use crate::tasks::baseline::Baseline;
-use crate::tasks::change::flags;
-use crate::tasks::drift::drift;
 use crate::tasks::report::{Recorded, as_problem};
-use crate::tasks::{Change, GateReport, GuardReport, binding, keel, scope_of};
+use crate::tasks::{Change, GateReport, GuardReport, main_scope, scope_of};
 
 /// How `task-start` runs.
 #[derive(Debug, Clone, Copy, Default)]
@@ -204,7 +205,7 @@ fn spent_manifests(project: &Project) -> Result<Vec<TaskRef>> {
 fn widening(project: &Project, task: &TaskRef, holder: &Holder) -> Result<Option<Problem>> {
     let Holder::Agent(session) = holder else { return Ok(None) };
     let (bound, spent) = (
-        binding(project, session)?.map(|standing| standing.tasks).unwrap_or_default(),
+        main_scope(project, session)?.map(|allowed| allowed.tasks).unwrap_or_default(),
         spent_manifests(project)?,
     );
     let other = bound.iter().find(|other| !spent.contains(other)).filter(|_| !bound.contains(task));

@@ -6,13 +6,12 @@ use shepherd_policy::{Actor, Refusable, Rule, TaskRef};
 use shepherd_project::Project;
 use shepherd_project::ledger::tasks::Attempt;
 
-use crate::tasks::attempts::{active_attempts, invalid_manifest};
-use crate::tasks::drift::obstacle;
+use crate::jobs::attempts::{active_attempts, invalid_manifest};
+use crate::jobs::drift::obstacle;
+use crate::jobs::keel;
 use crate::tasks::report::as_problem;
 use crate::tasks::start::judge;
-use crate::tasks::{
-    Change, GuardReport, Selection, StartOptions, abandon, keel, scope_of, task_start,
-};
+use crate::tasks::{Change, GuardReport, Selection, StartOptions, abandon, scope_of, task_start};
 
 fn selected(project: &Project, selection: &Selection) -> Result<Vec<Attempt>> {
     Ok(active_attempts(project)?

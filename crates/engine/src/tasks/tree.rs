@@ -9,7 +9,7 @@ use shepherd_policy::{RepoPath, Scope};
 use shepherd_project::Project;
 use shepherd_project::layout::{LANES, RUNS, STATE};
 
-use crate::tasks::keel::MANIFEST;
+use crate::jobs::keel::MANIFEST;
 
 /// Each file's digest.
 pub(crate) type Digests = BTreeMap<RepoPath, String>;

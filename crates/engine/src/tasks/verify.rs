@@ -8,9 +8,9 @@ use shepherd_project::Project;
 use shepherd_project::layout::CONFIG;
 use shepherd_project::ledger::tasks::{Attempt, CheckRun, Holder};
 
-use crate::tasks::attempts::{active_attempt, log, not_started, stored_attempt, stored_capsule};
-use crate::tasks::change::flags;
-use crate::tasks::drift::drift;
+use crate::jobs::attempts::{active_attempt, log, not_started, stored_attempt, stored_capsule};
+use crate::jobs::change::flags;
+use crate::jobs::drift::drift;
 use crate::tasks::report::as_problem;
 use crate::tasks::runner::Runner;
 use crate::tasks::start::{StartOptions, open};

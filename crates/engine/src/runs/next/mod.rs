@@ -11,13 +11,14 @@ use shepherd_project::Project;
 use shepherd_project::ledger::Subject;
 use shepherd_project::ledger::runs::RunState;
 
-use crate::runs::binding::reaches;
+use crate::jobs::root::reaches;
+use crate::jobs::seed;
+use crate::runs::contracts;
 use crate::runs::contracts::Readiness;
 use crate::runs::plan::Plan;
 use crate::runs::run::Run;
 use crate::runs::text::command;
 use crate::runs::verdict::ReviewStatus;
-use crate::runs::{contracts, seed};
 
 /// The answer of `run next`.
 #[derive(Debug, Serialize)]

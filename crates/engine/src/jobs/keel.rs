@@ -11,7 +11,7 @@ use shepherd_project::Project;
 use shepherd_project::ledger::Timestamp;
 use shepherd_project::ledger::tasks::{Attempt, AttemptId, AttemptState, Holder};
 
-use crate::tasks::change::read_text;
+use crate::jobs::change::read_text;
 
 pub(crate) const MANIFEST: &str = "keel/guard.json";
 

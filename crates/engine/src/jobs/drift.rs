@@ -9,10 +9,9 @@ use shepherd_policy::{Refusal, Rule, TaskRef};
 use shepherd_project::ledger::tasks::Attempt;
 use shepherd_project::{FileStamp, Project};
 
-use crate::tasks::Change;
-use crate::tasks::attempts::stored_capsule;
-use crate::tasks::change::{flags, folder};
-use crate::tasks::keel::{MANIFEST, Manifest};
+use crate::jobs::attempts::stored_capsule;
+use crate::jobs::change::{Change, flags, folder};
+use crate::jobs::keel::{MANIFEST, Manifest};
 
 /// How the contract of a started task has changed, if it has.
 pub(crate) fn drift(

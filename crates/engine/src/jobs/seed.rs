@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use crate::runs::layout::Layout;
+use crate::jobs::run_layout::Layout;
 
 const SECTIONS: [&str; 4] = ["Goal", "Scope", "Non-goals", "Acceptance"];
 

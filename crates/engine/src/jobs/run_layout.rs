@@ -4,9 +4,6 @@ use std::path::{Path, PathBuf};
 
 use shepherd_project::layout::{LANES, RUNS};
 
-use crate::runs::content::within;
-use crate::runs::schedule::Item;
-
 /// A run's places, which all follow from its name. Text paths are relative to a work tree.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Layout<'a>(pub(crate) &'a str);
@@ -42,13 +39,5 @@ impl Layout<'_> {
 
     pub(crate) fn tree(self, root: &Path, lane: &str) -> PathBuf {
         root.join(LANES).join(self.0).join(lane)
-    }
-
-    /// Whether `path` is a record, such as the plan or a report, which reviews and checks ignore.
-    /// Another file of the change is no record if one of `items` may write it.
-    pub(crate) fn is_record(self, path: &str, items: &[Item]) -> bool {
-        let under = |folder: String| Path::new(path).starts_with(folder);
-        let is_work = || path != self.plan() && items.iter().any(|item| within(&item.scope, path));
-        under(self.folder()) || (under(self.change()) && !is_work())
     }
 }

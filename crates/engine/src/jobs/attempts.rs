@@ -7,8 +7,8 @@ use shepherd_project::Project;
 use shepherd_project::ledger::tasks::{Attempt, AttemptState, Part};
 use shepherd_project::ledger::{Decision, Ledger};
 
-use crate::tasks::change::flags;
-use crate::tasks::keel::{MANIFEST, Manifest};
+use crate::jobs::change::flags;
+use crate::jobs::keel::{MANIFEST, Manifest};
 
 /// The active attempts in any work tree.
 pub(crate) fn active_anywhere(project: &Project) -> Result<Vec<Attempt>> {

@@ -1,4 +1,4 @@
-//! What the hook asks before a write. Nothing here starts a process.
+//! What a started task lets an agent write.
 
 use std::path::PathBuf;
 
@@ -7,13 +7,13 @@ use shepherd_policy::{Refusal, Rule, Scope, Session, TaskRef};
 use shepherd_project::Project;
 use shepherd_project::ledger::tasks::{Attempt, AttemptState, Holder};
 
-use crate::tasks::attempts::{active_among, active_anywhere, active_attempt, invalid_manifest};
-use crate::tasks::change::folder;
-use crate::tasks::drift::obstacle;
+use crate::jobs::attempts::{active_among, active_anywhere, active_attempt, invalid_manifest};
+use crate::jobs::change::folder;
+use crate::jobs::drift::obstacle;
 
 /// What an agent on a task may write.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Standing {
+pub struct TaskScope {
     /// The tasks that bind it. Only tasks started in a terminal can be several.
     pub tasks: Vec<TaskRef>,
     /// The work tree that they were started in.
@@ -24,9 +24,9 @@ pub struct Standing {
     pub blocked: Option<Refusal>,
 }
 
-/// The standing of a session's main agent, if a task binds it: the session's own in any work tree,
+/// The scope of a session's main agent, if a task binds it: the session's own in any work tree,
 /// and those that a person or Keel started in that tree or, if it has none, in this one.
-pub fn binding(project: &Project, session: &Session) -> Result<Option<Standing>> {
+pub fn main_scope(project: &Project, session: &Session) -> Result<Option<TaskScope>> {
     let mut active = active_anywhere(project)?;
     let is_own =
         |attempt: &Attempt| matches!(&attempt.holder, Holder::Agent(holder) if holder == session);
@@ -54,17 +54,22 @@ pub fn binding(project: &Project, session: &Session) -> Result<Option<Standing>>
     // The change's folder stays open whatever happens, since a drifted contract is repaired there.
     touches.push(Scope::new(active.iter().map(|attempt| folder(&attempt.task.change) + "/"))?);
     let tasks = active.into_iter().map(|attempt| attempt.task).collect();
-    Ok(Some(Standing { tasks, tree: project.root().into(), scope: Scope::union(touches), blocked }))
+    Ok(Some(TaskScope {
+        tasks,
+        tree: project.root().into(),
+        scope: Scope::union(touches),
+        blocked,
+    }))
 }
 
-/// The standing of a delegate on `task` in this work tree.
-pub fn standing(project: &Project, task: &TaskRef) -> Result<Standing> {
+/// The scope of a delegate on `task` in this work tree.
+pub fn delegate_scope(project: &Project, task: &TaskRef) -> Result<TaskScope> {
     let (scope, blocked) = match active_attempt(project, task)? {
         Some(attempt) => obstacle(project, &attempt)?
             .map_or((attempt.scope, None), |refusal| (Scope::default(), Some(refusal))),
         None => (Scope::default(), ended(project, task)?),
     };
-    Ok(Standing { tasks: vec![task.clone()], tree: project.root().into(), scope, blocked })
+    Ok(TaskScope { tasks: vec![task.clone()], tree: project.root().into(), scope, blocked })
 }
 
 /// Why nobody may write for `task` in this work tree, if it is not started there now.

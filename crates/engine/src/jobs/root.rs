@@ -1,4 +1,4 @@
-//! Which run holds a session's main agent. The hook asks on every call, so no process starts here.
+//! Which run holds a session's main agent.
 
 use std::path::{Path, PathBuf};
 
@@ -8,12 +8,12 @@ use shepherd_project::Project;
 use shepherd_project::layout::LANES;
 use shepherd_project::ledger::runs::{RunHead, RunState};
 
-use crate::runs::layout::Layout;
-use crate::runs::seed;
+use crate::jobs::run_layout::Layout;
+use crate::jobs::seed;
 
 /// What an open run makes of a main agent.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) struct Binding {
+pub(crate) struct RootJob {
     /// The run's name.
     pub(crate) run: String,
     /// The planter until there is a seed or a plan, and then the shepherd.
@@ -24,8 +24,8 @@ pub(crate) struct Binding {
     pub(crate) tree: PathBuf,
 }
 
-/// The binding of the main agent of `session`, which stands in `project`.
-pub(crate) fn binding(project: &Project, session: &Session) -> Result<Option<Binding>> {
+/// The job of the main agent of `session`, which stands in `project`.
+pub(crate) fn root_job(project: &Project, session: &Session) -> Result<Option<RootJob>> {
     let mut runs = project.ledger()?.open_runs()?.into_iter();
     let Some(head) = runs.find(|head| binds(head, project.root(), session)) else {
         return Ok(None);
@@ -37,12 +37,12 @@ pub(crate) fn binding(project: &Project, session: &Session) -> Result<Option<Bin
         } else {
             (Role::Shepherd, Scope::everything().markdown_only())
         };
-    Ok(Some(Binding { run: head.name, role, scope, tree: head.tree }))
+    Ok(Some(RootJob { run: head.name, role, scope, tree: head.tree }))
 }
 
 /// What a main agent is told about runs when its session starts, resumes or is compacted.
 pub(crate) fn context(project: &Project, session: &Session) -> Result<Option<String>> {
-    if let Some(Binding { run, role, scope, .. }) = binding(project, session)? {
+    if let Some(RootJob { run, role, scope, .. }) = root_job(project, session)? {
         let who = if role == Role::Planter { "planter" } else { "root" };
         return Ok(Some(format!(
             "You are the {who} of the Shepherd run `{run}`, and may write only: {scope}. Run \
