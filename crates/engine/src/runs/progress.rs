@@ -277,7 +277,7 @@ impl View<'_> {
     }
 
     fn is_busy(&self, subject: &Subject) -> bool {
-        self.live.iter().any(|live| live.grant.writes(&subject) || live.grant.reviews(&subject))
+        self.live.iter().any(|live| live.grant.writes(subject) || live.grant.reviews(subject))
     }
 
     /// Whether a writer or a reviewer is at work, so that a merge must wait.

@@ -102,7 +102,7 @@ impl Run<'_> {
                     }
                 }
             })?;
-            self.release(|writer| review.revokes && writer.grant.writes(&subject))
+            self.release(|writer| review.revokes && writer.grant.writes(subject))
         })?;
         self.log(&format!("review of {}: {verdict}", subject.in_words()))?;
         Ok(review)
@@ -117,7 +117,7 @@ impl Run<'_> {
 
     /// The content of a subject that nobody is writing.
     pub(crate) fn settled_content(&self, plan: &Plan, subject: &Subject) -> Refusable<Content> {
-        if self.live()?.iter().any(|live| live.grant.writes(&subject)) {
+        if self.live()?.iter().any(|live| live.grant.writes(subject)) {
             return Err(Refusal::new(
                 Rule::ReviewIsTiedToContent,
                 format_args!("a review of {}", subject.in_words()),
@@ -190,7 +190,7 @@ impl Run<'_> {
             return Ok(false);
         };
         let mut since = self.dispatches()?.into_iter().filter(|other| other.created > review.at);
-        Ok(!since.any(|other| other.grant.writes(&subject)))
+        Ok(!since.any(|other| other.grant.writes(subject)))
     }
 
     pub(crate) fn last_review(&self, subject: &Subject) -> Option<&Review> {
