@@ -173,7 +173,6 @@ impl Predicate {
             rule.report_halt_code.clone().filter(|_| is_reporter).or_else(|| rule.halt_code.clone())
         };
         Verdict::Deny(Denial {
-            detail: None,
             predicate: self.id.clone(),
             rule: join(|rule| &rule.id, ","),
             halt_code: rules.iter().find_map(halt_code),

@@ -37,9 +37,6 @@ pub struct Denial {
     pub reason: String,
     #[serde(skip)]
     pub(crate) remedy: String,
-    /// Particulars that an agent is told, and that are no part of the wire format.
-    #[serde(skip)]
-    pub(crate) detail: Option<String>,
 }
 
 /// A rule that the judge applies itself, with no predicate.
@@ -51,7 +48,6 @@ impl From<Refusal> for Verdict {
             halt_code: refusal.halt_code().map(str::to_owned),
             reason: refusal.reason().to_owned(),
             remedy: refusal.remedy().to_owned(),
-            detail: None,
         })
     }
 }
@@ -66,20 +62,12 @@ impl Verdict {
         if self == Self::Allow { next() } else { self }
     }
 
-    pub(crate) fn with_detail(self, detail: String) -> Self {
-        match self {
-            Self::Deny(denial) => Self::Deny(Denial { detail: Some(detail), ..denial }),
-            other => other,
-        }
-    }
-
     /// Nothing if it allows, and otherwise the refusal of `subject`.
     pub fn about(self, subject: impl fmt::Display) -> Result<(), Refusal> {
         match self {
             Self::Allow => Ok(()),
-            Self::Deny(Denial { rule, halt_code, reason, remedy, detail, .. }) => {
-                let refusal = Refusal::by(rule, halt_code, subject, reason, remedy);
-                Err(detail.into_iter().fold(refusal, Refusal::with_detail))
+            Self::Deny(Denial { rule, halt_code, reason, remedy, .. }) => {
+                Err(Refusal::by(rule, halt_code, subject, reason, remedy))
             }
             Self::Unresolved { reason, .. } => Err(Refusal::new(
                 Rule::Unresolved,

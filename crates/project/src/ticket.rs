@@ -34,7 +34,6 @@ pub struct Ticket {
     /// The work tree that the actor is bound to.
     pub tree: PathBuf,
     /// Where the command must start, when the host would start it outside that tree.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub start_in: Option<PathBuf>,
     /// How it runs.
     pub route: Route,
@@ -127,11 +126,8 @@ impl Project {
     /// Removes the tickets that are over two days old.
     pub fn prune_tickets(&self) {
         for entry in fs::read_dir(self.tickets_dir()).into_iter().flatten().flatten() {
-            let age = entry
-                .metadata()
-                .and_then(|metadata| metadata.modified())
-                .map(|made| made.elapsed());
-            if matches!(age, Ok(Ok(age)) if age > LIFETIME) {
+            let made = entry.metadata().and_then(|metadata| metadata.modified());
+            if made.is_ok_and(|made| made.elapsed().is_ok_and(|age| age > LIFETIME)) {
                 fs::remove_file(entry.path()).ok();
             }
         }

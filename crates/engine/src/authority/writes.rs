@@ -39,8 +39,7 @@ impl Writes {
             own_copy: own_copy.as_deref(),
             claim: claim.as_ref(),
         };
-        let verdict = judge::write(policy, &self.agent.authority, &facts);
-        Ok(verdict.about("").map_err(|refusal| refusal.of_write(&shown))?)
+        Ok(judge::require_write(policy, &self.agent.authority, &facts)?)
     }
 
     /// The agent as the duplicate gate sees it, if it has a coder's authority.

@@ -88,7 +88,7 @@ impl<'a> Bounds<'a> {
         let given = Authority::of_role(Role::Coder, Limit::Scope(self.terms.scope.clone()));
         let (place, own_copy) = (Some(self.boundary.place(path)), self.boundary.own_copy(path));
         let facts = WriteFacts { path: shown, place, own_copy: own_copy.as_deref(), claim: None };
-        judge::write(&self.policy, &given, &facts).about("").map_err(|it| it.of_write(shown))
+        judge::require_write(&self.policy, &given, &facts)
     }
 
     /// The files that the duplicate gate refuses. Each comes with where its new text is, if it stays.

@@ -19,4 +19,4 @@ pub use self::command::{
 pub use self::dispatch::{
     ChildScope, Giver, ScopeRequest, child_scope, dispatch, within, workflow,
 };
-pub use self::write::{Place, Seal, WriteFacts, write};
+pub use self::write::{Place, Seal, WriteFacts, require_write, write};

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::{Authority, Claim, Limit};
-use crate::{Policy, Refusal, Rule, Scope, Verdict};
+use crate::{Policy, Refusal, Rule, Verdict};
 
 /// Where a path stands for an agent with a scope.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -62,28 +62,36 @@ pub struct WriteFacts<'a> {
 pub fn write(policy: &Policy, authority: &Authority, facts: &WriteFacts<'_>) -> Verdict {
     let own_limit = match &authority.limit {
         Limit::Free => Verdict::Allow,
-        Limit::Scope(scope) => within_scope(policy, authority, scope, facts),
+        Limit::Scope(_) => within_scope(policy, authority, facts),
         Limit::Blocked(refusal) => refusal.clone().into(),
     };
     own_limit
         .and_then(|| facts.claim.map_or(Verdict::Allow, |claim| claim.refusal(facts.path).into()))
 }
 
-fn within_scope(
+/// [`write`], with the verdict worded for the agent.
+pub fn require_write(
     policy: &Policy,
     authority: &Authority,
-    scope: &Scope,
     facts: &WriteFacts<'_>,
-) -> Verdict {
+) -> Result<(), Refusal> {
+    let refused = write(policy, authority, facts).about("").map_err(|it| it.of_write(facts.path));
+    refused.map_err(|refusal| match &authority.limit {
+        Limit::Scope(scope) if refusal.rule() == Rule::PathInDeclaredScope => {
+            refusal.with_detail(format_args!("yours is: {scope}"))
+        }
+        _ => refusal,
+    })
+}
+
+fn within_scope(policy: &Policy, authority: &Authority, facts: &WriteFacts<'_>) -> Verdict {
     let (role, path) = (authority.role, facts.path);
     match (facts.place, &authority.obstacle) {
         (Some(Place::OutOfScope), Some(obstacle)) => obstacle.clone().into(),
         (None, _) => policy.write(role, None),
         _ if !policy.writes_files(role) => policy.write(role, None),
         (Some(Place::InScope | Place::Scratch), _) => policy.write(role, Some(true)),
-        (Some(Place::OutOfScope | Place::Outside), _) => {
-            policy.write(role, Some(false)).with_detail(format!("yours is: {scope}"))
-        }
+        (Some(Place::OutOfScope | Place::Outside), _) => policy.write(role, Some(false)),
         (Some(Place::Protected), _) => Refusal::new(
             Rule::ProtectedPath,
             path,
