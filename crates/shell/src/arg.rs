@@ -65,6 +65,16 @@ impl Arg {
         self.exact() == Some(text)
     }
 
+    /// True if it is exactly one of the space-separated `names`.
+    pub(crate) fn is_one_of(&self, names: &str) -> bool {
+        self.exact().is_some_and(|text| listed(names, text))
+    }
+
+    /// The name and value, if it is surely `NAME=value`.
+    pub(crate) fn assignment(&self) -> Option<(&str, Self)> {
+        self.prefix().split_once('=').map(|(name, _)| (name, self.after(name.len() + 1)))
+    }
+
     pub(crate) fn is_single(&self) -> bool {
         self.shape <= Shape::One
     }
@@ -92,17 +102,10 @@ impl Arg {
     /// The argument once a name has replaced each `marker`, such as `{}`.
     pub(crate) fn filled(&self, marker: &str, shape: Shape, names_are_dashless: bool) -> Self {
         let Some(at) = self.text.find(marker) else { return self.clone() };
-        Self {
-            text: self.text.replace(marker, HOLE),
-            known: self.known.min(at),
-            shape: self.shape.max(shape),
-            dashless: if at == 0 {
-                names_are_dashless && self.shape != Shape::Any
-            } else {
-                self.dashless
-            },
-            origin: Origin::Unknown,
-        }
+        let (text, known) = (self.text.replace(marker, HOLE), self.known.min(at));
+        let dashless =
+            if at == 0 { names_are_dashless && self.shape != Shape::Any } else { self.dashless };
+        Self { text, known, shape: self.shape.max(shape), dashless, origin: Origin::Unknown }
     }
 }
 
@@ -111,6 +114,12 @@ pub(crate) fn joined(args: &[Arg]) -> Arg {
     let text = args.iter().map(|arg| arg.text.as_str()).collect::<Vec<_>>().join(" ");
     let shape = args.iter().map(|arg| arg.shape).max().unwrap_or(Shape::Exact);
     Arg { text, known: 0, shape, dashless: false, origin: Origin::Unknown }
+}
+
+/// Sets of names are written as one string with spaces between, which keeps the tables readable.
+pub(crate) fn listed(names: &str, name: &str) -> bool {
+    // The search for a substring is the far quicker, and rules out most names.
+    names.contains(name) && names.split_ascii_whitespace().any(|listed| listed == name)
 }
 
 /// Where a command runs after moving from `dir` to `to`. A shell's `cd` takes `..` off the path as

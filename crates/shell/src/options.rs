@@ -1,13 +1,8 @@
 //! Splits arguments into options and operands, as getopt and git do.
-//!
-//! Sets of names are written as one string with spaces between, which keeps the tables readable.
 
-use crate::arg::{Arg, Shape};
+use std::slice::from_ref;
 
-pub(crate) fn listed(names: &str, name: &str) -> bool {
-    // The search for a substring is the far quicker, and rules out most names.
-    names.contains(name) && names.split_ascii_whitespace().any(|listed| listed == name)
-}
+use crate::arg::{Arg, Shape, listed};
 
 pub(crate) struct Flag {
     /// With its dashes. Each letter of `-abc` is a flag of its own.
@@ -121,13 +116,9 @@ impl<'a> Options<'a> {
     pub(crate) fn lacks(&self, names: &str) -> bool {
         // An option that is not known to take a value may still have taken the `--` as one.
         let after = self.separator.map_or(&[][..], |at| &self.operands[at..]);
-        let hidden = after.iter().any(|arg| {
-            arg.prefix().starts_with('-') && {
-                let (options, _) = Options::leading(std::slice::from_ref(*arg), "");
-                options.has_any_form(names)
-                    && self.flags.last().is_some_and(|flag| flag.value.is_none())
-            }
-        });
+        let names_one = |arg: &&Arg| Options::leading(from_ref(*arg), "").0.has_any_form(names);
+        let hidden = self.flags.last().is_some_and(|flag| flag.value.is_none())
+            && after.iter().any(names_one);
         !self.unsure && !hidden && !self.has_any_form(names)
     }
 

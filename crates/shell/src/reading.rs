@@ -20,10 +20,11 @@ pub struct Reading {
 }
 
 /// An effect on a repository, from the weakest to the strongest.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum GitEffect {
     /// Git is not run.
+    #[default]
     None,
     /// Git only reads.
     Read,
@@ -39,7 +40,7 @@ pub enum GitEffect {
 pub type Word = Option<String>;
 
 /// One simple command.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
 pub struct Command {
     /// The program and its arguments. Empty for an assignment, a redirection, a function definition
     /// or an expansion that may write or change what later commands run.
@@ -67,7 +68,7 @@ pub struct Command {
 }
 
 /// A git command whose verb is known.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
 pub struct GitCall {
     /// The verb, such as `commit`.
     pub verb: String,
@@ -94,10 +95,11 @@ pub struct GitCall {
 }
 
 /// What a git command does to files in the work tree.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Worktree {
     /// It leaves them alone.
+    #[default]
     Untouched,
     /// It moves committed content, and git itself keeps uncommitted work: `switch`, `merge`,
     /// `revert`.

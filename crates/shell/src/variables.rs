@@ -2,8 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::arg::Arg;
-use crate::options::listed;
+use crate::arg::{Arg, listed};
 use crate::syntax::is_name;
 
 /// True if no allow-listed program, nor git, runs or writes anything else for finding this in its

@@ -1,21 +1,16 @@
 //! Verbs that write: what each does to the work tree and to refs.
 
 use super::Form;
-use super::forms::dry_run;
+use super::forms::{dry_run, unless_dry_run};
 use crate::arg::{Arg, Origin, Shape};
 use crate::options::Options;
 use crate::reading::{GitEffect, Worktree};
-
-pub(super) fn add(args: &[Arg]) -> Form {
-    let options = Options::parse(args, "--chmod --pathspec-from-file");
-    dry_run(&options, "-n --dry-run").unwrap_or_else(|| Form::write().staying(true))
-}
 
 pub(super) fn init(args: &[Arg]) -> Form {
     const VALUED: &str =
         "-b --initial-branch --template --separate-git-dir --object-format --ref-format";
     let options = Options::parse(args, VALUED);
-    Form { creates: options.operands.first().map(|folder| folder.word()), ..Form::write() }
+    Form::write().with(|call| call.creates = options.operands.first().map(|folder| folder.word()))
 }
 
 pub(super) fn clone(args: &[Arg]) -> Form {
@@ -23,8 +18,8 @@ pub(super) fn clone(args: &[Arg]) -> Form {
         --template --reference --reference-if-able --separate-git-dir --shallow-since --filter \
         --shallow-exclude --server-option --bundle-uri --ref-format --revision";
     let options = Options::parse(args, VALUED);
-    let creates = options.operands.get(1).map(|folder| folder.word());
-    Form { creates, ..Form::writing(Worktree::Untold) }
+    Form::writing(Worktree::Untold)
+        .with(|call| call.creates = options.operands.get(1).map(|folder| folder.word()))
         .plain_if(!options.has_any_form("-c -u --config --upload-pack --template"))
 }
 
@@ -74,9 +69,8 @@ pub(super) fn push(args: &[Arg]) -> Form {
             .extend(names.map(|name| name.strip_prefix("refs/heads/").unwrap_or(name).to_owned()));
     }
     pushes.dedup();
-    Form { pushes, ..Form::write() }
-        .staying(stays)
-        .plain_if(!options.has_any_form("--receive-pack --exec"))
+    let plain = !options.has_any_form("--receive-pack --exec");
+    Form::write().with(|call| call.pushes = pushes).staying(stays).plain_if(plain)
 }
 
 /// The paths that `operands` name, if the text tells them all.
@@ -115,11 +109,11 @@ pub(super) fn checkout(args: &[Arg]) -> Form {
         }
         (None, [first, _, ..]) if !branches && first.shape == Shape::Any => restores(operands),
         (None, [first, rest @ ..]) if !branches && !rest.is_empty() => {
-            Form { ref_or_path: first.word(), ..restores(rest) }
+            restores(rest).with(|call| call.ref_or_path = first.word())
         }
         _ if options.has_any_form("-f --force") => Form::writing(Worktree::Rewrites),
         (None, [word]) if !branches => match word.word() {
-            Some(word) => Form { ref_or_path: Some(word), ..Form::writing(Worktree::Follows) },
+            name @ Some(_) => Form::writing(Worktree::Follows).with(|call| call.ref_or_path = name),
             // One word from the environment, as in `"$BRANCH"`, is no list of changed files.
             None => Form::writing(Worktree::Untold)
                 .discarding(!word.is_single() || word.origin != Origin::Inherited),
@@ -149,13 +143,9 @@ pub(super) fn switch(args: &[Arg]) -> Form {
 pub(super) fn restore(args: &[Arg]) -> Form {
     let options = Options::parse(args, "-s --source --conflict --pathspec-from-file");
     let index_only = options.has("-S --staged") && options.lacks("-W --worktree --no-staged");
-    Form::writing(if index_only {
-        Worktree::Untouched
-    } else {
-        discarded(&options, &options.operands)
-    })
-    .staying(true)
-    .discarding(true)
+    let worktree =
+        if index_only { Worktree::Untouched } else { discarded(&options, &options.operands) };
+    Form::writing(worktree).staying(true).discarding(true)
 }
 
 pub(super) fn reset(args: &[Arg]) -> Form {
@@ -178,24 +168,13 @@ pub(super) fn reset(args: &[Arg]) -> Form {
     Form::writing(worktree).staying(stays)
 }
 
-pub(super) fn clean(args: &[Arg]) -> Form {
-    let options = Options::parse(args, "-e --exclude");
-    dry_run(&options, "-n --dry-run")
-        .unwrap_or_else(|| Form::writing(Worktree::Rewrites).staying(true))
-}
-
 pub(super) fn remove_or_move(verb: &str, args: &[Arg]) -> Form {
     let options = Options::parse(args, "--pathspec-from-file");
-    dry_run(&options, "-n --dry-run").unwrap_or_else(|| {
-        let index_only = options.has("--cached") && options.lacks("--no-cached");
-        Form::writing(if index_only {
-            Worktree::Untouched
-        } else {
-            paths(&options, &options.operands)
-        })
-        .staying(true)
-        .discarding(verb == "rm" && options.has_any_form("-f --force") && !options.has("--cached"))
-    })
+    let index_only = options.has("--cached") && options.lacks("--no-cached");
+    let worktree =
+        if index_only { Worktree::Untouched } else { paths(&options, &options.operands) };
+    let discards = verb == "rm" && options.has_any_form("-f --force") && !options.has("--cached");
+    unless_dry_run(&options, Form::writing(worktree).staying(true).discarding(discards))
 }
 
 pub(super) fn apply(args: &[Arg]) -> Form {

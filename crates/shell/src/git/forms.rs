@@ -1,9 +1,8 @@
 //! Verbs that read in one form and write in another.
 
 use super::Form;
-use super::verbs::view;
-use crate::arg::{Arg, joined};
-use crate::options::{Options, listed};
+use crate::arg::{Arg, joined, listed};
+use crate::options::Options;
 use crate::programs::{Launch, Runs};
 use crate::reading::{GitEffect, Worktree};
 
@@ -15,17 +14,27 @@ pub(super) fn dry_run(options: &Options<'_>, flags: &str) -> Option<Form> {
         name.strip_prefix("--no-").is_some_and(|rest| flags.contains(&format!("--{rest}")))
     };
     // An abbreviated option may have taken the flag as its value.
-    let clear =
-        options.flags.iter().take_while(|flag| !listed(flags, &flag.name)).last().is_none_or(
-            |before| {
-                before.value.is_some()
-                    || !before.name.starts_with("--")
-                    || listed(COMPLETE, &before.name)
-            },
-        );
-
+    let before = options.flags.iter().take_while(|flag| !listed(flags, &flag.name)).last();
+    let clear = before.is_none_or(|flag| {
+        flag.value.is_some() || !flag.name.starts_with("--") || listed(COMPLETE, &flag.name)
+    });
     (options.has(flags) && !options.flags.iter().any(|flag| negates(&flag.name)))
         .then(|| Form::read(clear && !options.unsure))
+}
+
+pub(super) fn unless_dry_run(options: &Options<'_>, form: Form) -> Form {
+    dry_run(options, "-n --dry-run").unwrap_or(form)
+}
+
+/// The options of `log`, `diff` and their like, of which two write a file or run a tool.
+pub(super) fn view(args: &[Arg]) -> Form {
+    const VALUED: &str =
+        "-n -S -G -L -U? -M? -C? --grep --author --committer --since --until --after --before";
+    // `shortlog -n` and `blame -n` take no value, so no value may look like one of the two.
+    let named = args.iter().any(|arg| arg.prefix().starts_with("--output=") || arg.is("--output"));
+    let options = Options::parse(args, VALUED);
+    let counts = options.values("-n").all(|count| !count.is_unsure());
+    Form::read(!named && counts && options.lacks("--output --ext-diff"))
 }
 
 const FILTERS: &str = "--contains --no-contains --merged --no-merged --points-at";
@@ -57,22 +66,15 @@ fn ref_list(args: &[Arg], writes: &str, lists: &str, shows: &str) -> Form {
     let sure =
         !options.unsure || args.iter().filter(|arg| arg.is_unsure()).count() == unsure_commits;
     let known = |name: &str| [lists, shows, FILTERS, LAYOUT].iter().any(|set| listed(set, name));
-    if options.has(writes) {
-        Form::write()
-    } else if !options.flags.iter().all(|flag| known(&flag.name)) {
-        if options.has_any_form(writes) || !options.operands.is_empty() {
-            Form::write()
-        } else {
-            Form::unknown()
-        }
-    } else if listing {
-        Form::read(sure)
-    } else if options.unsure && !options.operands.first().is_some_and(|name| name.dashless) {
-        Form::unknown()
-    } else if options.operands.is_empty() {
-        Form::read(true)
-    } else {
-        Form::write()
+    let all_known = options.flags.iter().all(|flag| known(&flag.name));
+    match options.operands.first() {
+        _ if options.has(writes) => Form::write(),
+        None if !all_known && !options.has_any_form(writes) => Form::unknown(),
+        _ if !all_known => Form::write(),
+        _ if listing => Form::read(sure),
+        name if options.unsure && !name.is_some_and(|name| name.dashless) => Form::unknown(),
+        None => Form::read(true),
+        Some(_) => Form::write(),
     }
 }
 
@@ -124,7 +126,7 @@ pub(super) fn symbolic_ref(args: &[Arg]) -> Form {
 
 /// A verb whose first operand says what to do.
 pub(super) fn with_action(verb: &str, args: &[Arg]) -> Form {
-    let (leading, rest) = Options::leading(args, "--ref -P --prefix -m -n");
+    let (leading, mut rest) = Options::leading(args, "--ref -P --prefix -m -n");
     // These two take no option before an action: with one, they do what they do by default.
     if leading.separator.is_some() || !leading.flags.is_empty() {
         match verb {
@@ -137,14 +139,8 @@ pub(super) fn with_action(verb: &str, args: &[Arg]) -> Form {
             _ => {}
         }
     }
-    let (action, rest) = match rest.split_first() {
-        _ if leading.unsure => return Form::unknown(),
-        None => ("", rest),
-        Some((action, rest)) => match action.exact() {
-            Some(action) => (action, rest),
-            None => return Form::unknown(),
-        },
-    };
+    let action = rest.split_off_first().map_or(Some(""), Arg::exact);
+    let Some(action) = action.filter(|_| !leading.unsure) else { return Form::unknown() };
     let rehearsal = || dry_run(&Options::parse(rest, "--expire"), "-n --dry-run");
     match (verb, action) {
         ("stash", "list" | "show") | ("reflog", "show" | "list" | "exists") => view(rest),

@@ -1,7 +1,7 @@
 //! The options before git's verb.
 
-use crate::arg::{Arg, moved};
-use crate::options::{Options, listed};
+use crate::arg::{Arg, listed, moved};
+use crate::options::Options;
 use crate::reading::Word;
 use crate::variables::is_idle_program;
 
@@ -23,10 +23,6 @@ pub(super) struct Globals {
 }
 
 impl Globals {
-    pub(super) fn new(dir: &Word) -> Self {
-        Self { dir: dir.clone(), plain: true, other_repository: false }
-    }
-
     /// Takes the global options and returns the rest, unless an unknown one hides the verb.
     pub(super) fn take<'a>(&mut self, args: &'a [Arg]) -> Option<&'a [Arg]> {
         let (options, rest) = Options::leading(args, VALUED);

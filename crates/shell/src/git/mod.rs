@@ -5,66 +5,39 @@ mod forms;
 mod globals;
 mod verbs;
 
+use self::globals::Globals;
 use crate::arg::Arg;
 use crate::programs::{Launch, Program};
-use crate::reading::{GitCall, GitEffect, Word, Worktree};
+use crate::reading::{Command, GitCall, GitEffect, Worktree};
 
-pub(crate) struct Git {
-    pub(crate) effect: GitEffect,
-    pub(crate) read_only: bool,
-    pub(crate) plain: bool,
-    pub(crate) dir: Word,
-    pub(crate) call: Option<GitCall>,
-    /// The command that it runs in turn, as `submodule foreach` does.
-    pub(crate) launch: Option<Launch>,
-}
-
-/// Reads a command that starts in `dir`, if its program is git.
-pub(crate) fn read(program: &Program<'_>, args: &[Arg], dir: &Word) -> Option<Git> {
+/// Reads a command whose program is git, starting from its words, folder and plainness so far.
+/// With it comes the command that git runs in turn, as `submodule foreach` does.
+pub(crate) fn read(
+    program: &Program<'_>,
+    args: &[Arg],
+    start: impl FnOnce() -> Command,
+) -> Option<(Command, Option<Launch>)> {
     // A file system that ignores case finds git under any spelling.
     let is_git = ["git", "git.exe"].iter().any(|name| program.name.eq_ignore_ascii_case(name));
-    let mut globals = globals::Globals::new(dir);
-    let (verb, args) = if is_git {
-        match globals.take(args) {
-            Some([verb, args @ ..]) => (verb.exact(), args),
-            Some([]) => (Some("help"), &[][..]),
-            None => (None, args),
-        }
-    } else {
-        (Some(program.name.strip_prefix("git-")?), args)
+    let dashed_verb = if is_git { None } else { Some(program.name.strip_prefix("git-")?) };
+    let mut command = start();
+    let mut globals = Globals { dir: command.dir, plain: true, other_repository: false };
+    let (verb, args) = match is_git.then(|| globals.take(args)).flatten() {
+        Some([verb, args @ ..]) => (verb.exact(), args),
+        Some([]) => (Some("help"), &[][..]),
+        None => (dashed_verb, args),
     };
-    let known = verb.and_then(|verb| Some((verb, verbs::form(verb, args)?)));
-    let plain = globals.plain && program.trusted && program.name == "git";
-    let dir = globals.dir;
-    let Some((verb, form)) = known else {
-        let effect = GitEffect::Unknown;
-        return is_git.then_some(Git {
-            effect,
-            read_only: false,
-            plain,
-            dir,
-            call: None,
-            launch: None,
-        });
+    command.dir = globals.dir;
+    command.plain &= globals.plain && program.trusted && program.name == "git";
+    let Some((verb, form)) = verb.and_then(|verb| Some((verb, verbs::form(verb, args)?))) else {
+        return is_git.then_some((Command { git: GitEffect::Unknown, ..command }, None));
     };
-    let call = GitCall {
-        verb: verb.to_owned(),
-        args: args.iter().map(Arg::word).collect(),
-        worktree: form.worktree,
-        stays_on_branch: form.stays_on_branch,
-        pushes: form.pushes,
-        ref_or_path: form.ref_or_path,
-        discards: form.discards,
-        creates: form.creates,
-    };
-    Some(Git {
-        effect: form.effect,
-        read_only: form.read_only,
-        plain: plain && form.plain && (form.read_only || !globals.other_repository),
-        dir,
-        call: Some(call),
-        launch: form.launch,
-    })
+    command.git = form.effect;
+    command.plain &= form.plain && (form.read_only || !globals.other_repository);
+    command.read_only = command.plain && form.read_only;
+    let args = args.iter().map(Arg::word).collect();
+    command.git_call = Some(GitCall { verb: verb.to_owned(), args, ..form.call });
+    Some((command, form.launch))
 }
 
 /// What one use of a verb does.
@@ -73,29 +46,15 @@ struct Form {
     read_only: bool,
     /// None of its options names a program to run.
     plain: bool,
-    worktree: Worktree,
-    stays_on_branch: bool,
-    pushes: Vec<String>,
-    ref_or_path: Option<String>,
-    discards: bool,
-    creates: Option<Word>,
+    /// All but its verb and arguments, which [`read`] adds.
+    call: GitCall,
     launch: Option<Launch>,
 }
 
 impl Form {
     fn new(effect: GitEffect, worktree: Worktree) -> Self {
-        Self {
-            effect,
-            read_only: false,
-            plain: true,
-            worktree,
-            stays_on_branch: false,
-            pushes: Vec::new(),
-            ref_or_path: None,
-            discards: false,
-            creates: None,
-            launch: None,
-        }
+        let call = GitCall { worktree, ..GitCall::default() };
+        Self { effect, read_only: false, plain: true, call, launch: None }
     }
 
     /// It leaves the repository alone. Unless `read_only`, it may still write a file or run a tool.
@@ -116,12 +75,17 @@ impl Form {
         Self::new(GitEffect::Unknown, Worktree::Untold)
     }
 
-    fn staying(self, stays_on_branch: bool) -> Self {
-        Self { stays_on_branch, ..self }
+    fn with(mut self, detail: impl FnOnce(&mut GitCall)) -> Self {
+        detail(&mut self.call);
+        self
+    }
+
+    fn staying(self, stays: bool) -> Self {
+        self.with(|call| call.stays_on_branch = stays)
     }
 
     fn discarding(self, discards: bool) -> Self {
-        Self { discards, ..self }
+        self.with(|call| call.discards = discards)
     }
 
     fn plain_if(self, plain: bool) -> Self {

@@ -1,8 +1,9 @@
 //! The table of git's verbs. Any other is an alias or an extension, of unknown effect.
 
+use super::forms::unless_dry_run;
 use super::{Form, changes, forms};
-use crate::arg::Arg;
-use crate::options::{Options, listed};
+use crate::arg::{Arg, listed};
+use crate::options::Options;
 use crate::reading::Worktree;
 
 /// These read whatever their arguments.
@@ -40,23 +41,12 @@ pub(super) fn form(verb: &str, args: &[Arg]) -> Option<Form> {
     })
 }
 
-/// The options of `log`, `diff` and their like, of which two write a file or run a tool.
-pub(super) fn view(args: &[Arg]) -> Form {
-    const VALUED: &str =
-        "-n -S -G -L -U? -M? -C? --grep --author --committer --since --until --after --before";
-    // `shortlog -n` and `blame -n` take no value, so no value may look like one of the two.
-    let named = args.iter().any(|arg| arg.prefix().starts_with("--output=") || arg.is("--output"));
-    let options = Options::parse(args, VALUED);
-    let counts = options.values("-n").all(|count| !count.is_unsure());
-    Form::read(!named && counts && options.lacks("--output --ext-diff"))
-}
-
 fn usual_form(verb: &str, args: &[Arg]) -> Option<Form> {
     let parse = |valued| Options::parse(args, valued);
     Some(match verb {
         "status" | "cat-file" => Form::read(true),
         _ if listed(INERT, verb) => Form::read(true),
-        _ if listed(VIEWS, verb) => view(args),
+        _ if listed(VIEWS, verb) => forms::view(args),
         "grep" => Form::read(parse("-e -f -A -B -C -m").lacks("-O --open-files-in-pager")),
         "help" => Form::read(parse("").lacks("-w -i --web --info")),
         "ls-remote" => Form::read(parse("").lacks("-u --upload-pack --exec")),
@@ -66,7 +56,7 @@ fn usual_form(verb: &str, args: &[Arg]) -> Option<Form> {
         "fsck" => Form::read(!parse("").unsure),
         "hash-object" if parse("-t").has("-w") => Form::write(),
         "hash-object" => Form::read(parse("-t").lacks("-w")),
-        "prune" => forms::dry_run(&parse("--expire"), "-n --dry-run").unwrap_or_else(Form::write),
+        "prune" => unless_dry_run(&parse("--expire"), Form::write()),
 
         "branch" => forms::branch(args),
         "tag" => forms::tag(args),
@@ -81,7 +71,9 @@ fn usual_form(verb: &str, args: &[Arg]) -> Option<Form> {
             forms::with_action(verb, args)
         }
 
-        "add" | "stage" => changes::add(args),
+        "add" | "stage" => {
+            unless_dry_run(&parse("--chmod --pathspec-from-file"), Form::write().staying(true))
+        }
         "commit" => changes::commit(args),
         "fetch" => changes::fetch(args),
         "push" => changes::push(args),
@@ -89,7 +81,9 @@ fn usual_form(verb: &str, args: &[Arg]) -> Option<Form> {
         "switch" => changes::switch(args),
         "restore" => changes::restore(args),
         "reset" => changes::reset(args),
-        "clean" => changes::clean(args),
+        "clean" => {
+            unless_dry_run(&parse("-e --exclude"), Form::writing(Worktree::Rewrites).staying(true))
+        }
         "rm" | "mv" => changes::remove_or_move(verb, args),
         "apply" => changes::apply(args),
         "merge" | "pull" | "rebase" | "cherry-pick" | "revert" | "am" => {

@@ -1,8 +1,7 @@
 //! `find`, whose expression can write files and run commands.
 
 use super::{Launch, Runs};
-use crate::arg::{Arg, Shape};
-use crate::options::listed;
+use crate::arg::{Arg, Shape, listed};
 
 const NO_VALUE: &str = "-print -print0 -ls -prune -quit -empty -true -false -not -a -and -o -or \
     -depth -xdev -mount -readable -writable -executable -nouser -nogroup -follow -daystart \
@@ -12,36 +11,27 @@ const ONE_VALUE: &str = "-name -iname -path -ipath -wholename -iwholename -regex
     -links -inum -samefile -fstype -mtime -mmin -atime -amin -ctime -cmin -newer -anewer -cnewer \
     -newermt -newerct -newerat -printf";
 
-pub(crate) struct Find {
-    /// Leaving aside the commands that it runs.
-    pub(crate) read_only: bool,
-    pub(crate) launches: Vec<Launch>,
-}
-
-pub(crate) fn find(mut args: &[Arg]) -> Find {
-    let mut find = Find { read_only: true, launches: Vec::new() };
+/// Whether it only reads, leaving aside the commands that it runs; and those commands.
+pub(crate) fn find(mut args: &[Arg]) -> (bool, Vec<Launch>) {
+    let (mut read_only, mut launches) = (true, Vec::new());
     while let Some(arg) = args.split_off_first() {
         match arg.exact() {
             Some(action @ ("-exec" | "-execdir" | "-ok" | "-okdir")) => {
                 let (command, shape) = take_command(&mut args);
                 // A computed word may be the `;` that ends the command early.
-                find.read_only &= command.iter().all(|arg| arg.shape <= Shape::Home);
+                read_only &= command.iter().all(|arg| arg.shape <= Shape::Home);
                 let inner = command.iter().map(|arg| arg.filled("{}", shape, true)).collect();
                 let launch = Launch::new(Runs::Command(inner), true);
-                find.launches.push(if action.ends_with("dir") {
-                    launch.elsewhere()
-                } else {
-                    launch
-                });
+                launches.push(if action.ends_with("dir") { launch.elsewhere() } else { launch });
             }
             Some(test) if listed(ONE_VALUE, test) => {
-                find.read_only &= args.split_off_first().is_some_and(Arg::is_single);
+                read_only &= args.split_off_first().is_some_and(Arg::is_single);
             }
             Some(word) if listed(NO_VALUE, word) => {}
-            _ => find.read_only &= arg.dashless,
+            _ => read_only &= arg.dashless,
         }
     }
-    find
+    (read_only, launches)
 }
 
 /// Takes a command and its terminator, and says how many names each `{}` stands for.
@@ -50,8 +40,6 @@ fn take_command<'a>(args: &mut &'a [Arg]) -> (&'a [Arg], Shape) {
     let batches = |at: usize| at > 0 && all[at].is("+") && all[at - 1].is("{}");
     let end = (0..all.len()).find(|&at| all[at].is(";") || batches(at));
     *args = end.map_or(&[], |end| &all[end + 1..]);
-    (
-        &all[..end.unwrap_or(all.len())],
-        if end.is_some_and(batches) { Shape::Many } else { Shape::Filled },
-    )
+    let shape = if end.is_some_and(batches) { Shape::Many } else { Shape::Filled };
+    (&all[..end.unwrap_or(all.len())], shape)
 }

@@ -10,8 +10,7 @@ pub(crate) use find::find;
 pub(crate) use readers::only_reads;
 pub(crate) use shells::is_harmless_shell_option;
 
-use crate::arg::{Arg, Shape};
-use crate::options::listed;
+use crate::arg::{Arg, Shape, listed};
 
 pub(crate) struct Program<'a> {
     /// The last part of its path.

@@ -1,8 +1,8 @@
 //! The allow-list of programs that only read.
 
 use super::scripts;
-use crate::arg::Arg;
-use crate::options::{Options, listed};
+use crate::arg::{Arg, listed};
+use crate::options::Options;
 
 /// No argument makes one of these write a file or run a program.
 const ALWAYS: &str = ": true false echo pwd cd pushd popd dirs exit return break continue shift \
@@ -50,9 +50,8 @@ pub(crate) fn only_reads(name: &str, args: &[Arg]) -> bool {
         }
         "tee" => {
             let options = parse("");
-            let discards = |file: &&Arg| file.is("/dev/null") || file.is("/dev/stderr");
             options.only(&["-a"])
-                && options.operands.iter().all(discards)
+                && options.operands.iter().all(|file| file.is_one_of("/dev/null /dev/stderr"))
                 && options_come_first(args, &options)
         }
         "date" => {
@@ -73,12 +72,8 @@ pub(crate) fn only_reads(name: &str, args: &[Arg]) -> bool {
 
 /// Outside GNU, what looks like an option after an operand is one more operand.
 fn options_come_first(args: &[Arg], options: &Options<'_>) -> bool {
-    options
-        .operands
-        .iter()
-        .rev()
-        .zip(args.iter().rev())
-        .all(|(operand, arg)| std::ptr::eq(*operand, arg))
+    let mut from_the_end = options.operands.iter().rev().zip(args.iter().rev());
+    from_the_end.all(|(operand, arg)| std::ptr::eq(*operand, arg))
 }
 
 /// `test -v 'a[$(…)]'` runs the substitution.
@@ -86,10 +81,7 @@ fn test(args: &[Arg]) -> bool {
     let may_ask = |arg: &Arg| arg.is("-v") || arg.is("-R") || arg.is_unsure();
     let is_inert = |arg: &Arg| arg.exact().is_some_and(|text| !text.contains('['));
     args.iter().all(|arg| arg.is_single() || arg.dashless)
-        && args
-            .iter()
-            .zip(args.iter().skip(1))
-            .all(|(left, right)| !may_ask(left) || is_inert(right))
+        && args.windows(2).all(|pair| !may_ask(&pair[0]) || is_inert(&pair[1]))
 }
 
 /// `-v` and `%n` both assign a variable.

@@ -13,7 +13,7 @@ pub(super) fn sed_only_reads(script: &str) -> bool {
     !script.contains(['w', 'W', 'e']) || Sed(script).commands().is_some()
 }
 
-/// The rest of a script. Each step gives `None` for anything that it cannot vouch for.
+/// The rest of a script. Each step gives `None` for anything that may write or run.
 struct Sed<'a>(&'a str);
 
 impl Sed<'_> {
@@ -67,10 +67,9 @@ impl Sed<'_> {
     }
 
     fn next(&mut self) -> Option<char> {
-        let mut chars = self.0.chars();
-        let next = chars.next();
-        self.0 = chars.as_str();
-        next
+        let next = self.0.chars().next()?;
+        self.0 = &self.0[next.len_utf8()..];
+        Some(next)
     }
 
     fn skip(&mut self, skipped: impl Fn(char) -> bool) {

@@ -2,7 +2,7 @@
 
 use super::{Launch, Runs};
 use crate::arg::{Arg, HOLE, Shape, joined};
-use crate::options::{Options, listed};
+use crate::options::Options;
 
 pub(super) fn launch(name: &str, args: &[Arg]) -> Option<Launch> {
     let after_dashes = || &args[usize::from(args.first().is_some_and(|arg| arg.is("--")))..];
@@ -24,7 +24,7 @@ pub(super) fn launch(name: &str, args: &[Arg]) -> Option<Launch> {
 
 fn script_file(path: &Arg) -> Runs {
     let names_file = path.text.rsplit_once('/').is_some_and(|(_, name)| !name.contains(HOLE));
-    if path.is("/dev/stdin") || path.is("/dev/fd/0") {
+    if path.is_one_of("/dev/stdin /dev/fd/0") {
         Runs::Input
     } else if path.shape <= Shape::Home || names_file {
         Runs::File
@@ -34,10 +34,10 @@ fn script_file(path: &Arg) -> Runs {
 }
 
 /// An argument of `set` or of a shell that changes only when it stops and what it reports.
-pub(crate) fn is_harmless_shell_option(text: &str) -> bool {
-    match text.strip_prefix(['-', '+']) {
+pub(crate) fn is_harmless_shell_option(arg: &Arg) -> bool {
+    match arg.exact().and_then(|text| text.strip_prefix(['-', '+'])) {
         Some(letters) => letters.chars().all(|letter| "euxvfoCE".contains(letter)),
-        None => listed("pipefail errexit nounset xtrace verbose noglob noclobber errtrace", text),
+        None => arg.is_one_of("pipefail errexit nounset xtrace verbose noglob noclobber errtrace"),
     }
 }
 
@@ -60,12 +60,10 @@ fn shell(mut args: &[Arg], bash: bool, mut plain: bool) -> Option<Launch> {
                 inline |= text.contains('c');
                 from_input |= text.contains('s');
                 only_parses |= text.starts_with('-') && text.contains('n');
-                plain &= is_harmless_shell_option(&text.replace(['c', 'l', 's'], ""));
+                plain &=
+                    is_harmless_shell_option(&Arg::literal(&text.replace(['c', 'l', 's'], "")));
                 for _ in text.matches(['o', 'O']) {
-                    plain &= args
-                        .split_off_first()
-                        .and_then(Arg::exact)
-                        .is_some_and(is_harmless_shell_option);
+                    plain &= args.split_off_first().is_some_and(is_harmless_shell_option);
                 }
             }
         }

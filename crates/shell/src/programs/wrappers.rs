@@ -1,20 +1,14 @@
 //! Programs that run the rest of their arguments as a command.
 
 use super::{Launch, Runs};
-use crate::arg::{Arg, Shape, joined};
-use crate::options::{Options, listed};
+use crate::arg::{Arg, Shape, joined, listed};
+use crate::options::Options;
 use crate::variables::harmless_in_environment;
 
 /// A wrapper of the usual form: options, some operands of its own, then the command.
-struct Wrapper {
-    /// The options that take a value.
-    valued: &'static str,
-    /// The options with which it is still plain, or `None` if it never is.
-    plain_with: Option<&'static str>,
-    operands: usize,
-}
-
-fn wrapper(name: &str) -> Option<Wrapper> {
+fn usual(name: &str, args: &[Arg]) -> Option<Launch> {
+    // The options that take a value, the options with which it is still plain (`None` if it never
+    // is), and how many operands are its own.
     let (valued, plain_with, operands) = match name {
         "timeout" | "gtimeout" => (
             "-k -s --kill-after --signal",
@@ -42,7 +36,17 @@ fn wrapper(name: &str) -> Option<Wrapper> {
         "xvfb-run" => ("-n -s -e -f", None, 0),
         _ => return None,
     };
-    Some(Wrapper { valued, plain_with, operands })
+    let (options, rest) = Options::leading(args, valued);
+    if name == "command" && options.has("-v -V") {
+        return None;
+    }
+    let (own, rest) = rest.split_at(operands.min(rest.len()));
+    let own_are_sure = own.iter().all(|arg| arg.is_single() && !arg.is_unsure());
+    if rest.is_empty() && !own_are_sure {
+        return Some(Launch::new(Runs::Unknown, false));
+    }
+    let plain = own_are_sure && plain_with.is_some_and(|flags| options.only(&[flags]));
+    Some(Launch { in_this_shell: listed("command builtin", name), ..command(rest, plain)? })
 }
 
 pub(super) fn launch(name: &str, args: &[Arg]) -> Option<Launch> {
@@ -55,8 +59,7 @@ pub(super) fn launch(name: &str, args: &[Arg]) -> Option<Launch> {
         "parallel" => parallel(args),
         "fd" | "fdfind" => fd(args),
         "uv" | "poetry" | "pipenv" | "pdm" | "bundle" | "pnpm" | "yarn" | "npm" | "mise" => {
-            let (_, rest) =
-                args.split_first().filter(|(verb, _)| verb.is("run") || verb.is("exec"))?;
+            let (_, rest) = args.split_first().filter(|(verb, _)| verb.is_one_of("run exec"))?;
             let (_, rest) = Options::leading(rest, "");
             // These also run a project's own scripts by name, so only git is surely a program.
             rest.first().filter(|program| program.is("git")).and_then(|_| command(rest, false))
@@ -73,28 +76,13 @@ fn script(args: &[Arg]) -> Launch {
     Launch::new(Runs::Script { text: joined(args), bash: false }, false)
 }
 
-fn usual(name: &str, args: &[Arg]) -> Option<Launch> {
-    let wrapper = wrapper(name)?;
-    let (options, rest) = Options::leading(args, wrapper.valued);
-    if name == "command" && options.has("-v -V") {
-        return None;
-    }
-    let (own, rest) = rest.split_at(wrapper.operands.min(rest.len()));
-    let own_are_sure = own.iter().all(|arg| arg.is_single() && !arg.is_unsure());
-    if rest.is_empty() && !own_are_sure {
-        return Some(Launch::new(Runs::Unknown, false));
-    }
-    let plain = own_are_sure && wrapper.plain_with.is_some_and(|flags| options.only(&[flags]));
-    Some(Launch { in_this_shell: listed("command builtin", name), ..command(rest, plain)? })
-}
-
 /// Takes the `NAME=value` words off the front, and says whether all are harmless.
 fn take_variables(args: &mut &[Arg]) -> bool {
     let mut harmless = true;
     while let Some((arg, rest)) = args.split_first()
-        && let Some((name, _)) = arg.prefix().split_once('=')
+        && let Some((name, value)) = arg.assignment()
     {
-        harmless &= arg.is_single() && harmless_in_environment(name, &arg.after(name.len() + 1));
+        harmless &= arg.is_single() && harmless_in_environment(name, &value);
         *args = rest;
     }
     harmless
@@ -157,7 +145,7 @@ fn xargs(args: &[Arg]) -> Option<Launch> {
 
 fn flock(args: &[Arg]) -> Option<Launch> {
     match Options::leading(args, "-w -E --wait --timeout --conflict-exit-code").1 {
-        [_, flag, text] if flag.is("-c") || flag.is("--command") => {
+        [_, flag, text] if flag.is_one_of("-c --command") => {
             Some(script(std::slice::from_ref(text)))
         }
         [_, rest @ ..] => command(rest, false),
@@ -183,9 +171,7 @@ fn parallel(args: &[Arg]) -> Option<Launch> {
 }
 
 fn fd(args: &[Arg]) -> Option<Launch> {
-    let at = args.iter().position(|arg| {
-        arg.exact().is_some_and(|text| listed("-x -X --exec --exec-batch", text))
-    })?;
+    let at = args.iter().position(|arg| arg.is_one_of("-x -X --exec --exec-batch"))?;
     let mut inner: Vec<Arg> =
         args[at + 1..].iter().map(|arg| arg.filled("{}", Shape::Filled, false)).collect();
     inner.push(Arg::anything());

@@ -1,16 +1,17 @@
 //! Lists, pipelines, and simple and compound commands.
 
-use super::cursor::{Keyword, Parser, ends_word};
+use super::cursor::{Parser, ends_word};
 use super::{Chain, Link, List, Node, Pipeline, Stage, Word, is_name_char};
 use crate::limits::Result;
+
+/// The reserved words that begin a compound command, and those that end a list.
+const OPENERS: &[&str] = &["{", "if", "while", "until", "for", "select", "case", "[["];
+const CLOSERS: &[&str] = &["then", "elif", "else", "fi", "do", "done", "esac", "}"];
 
 impl Parser<'_> {
     pub(super) fn script(&mut self) -> Result<List> {
         let list = self.list()?;
-        if self.peek().is_some() {
-            return Err(self.error("a command"));
-        }
-        Ok(list)
+        if self.peek().is_some() { Err(self.error("a command")) } else { Ok(list) }
     }
 
     /// Commands up to whatever closes them, which is left for the caller.
@@ -19,9 +20,7 @@ impl Parser<'_> {
         let mut list = Vec::new();
         loop {
             self.skip_lines()?;
-            if matches!(self.peek(), None | Some(')' | ';'))
-                || self.keyword() == Some(Keyword::Closer)
-            {
+            if matches!(self.peek(), None | Some(')' | ';')) || self.sees_keyword(CLOSERS) {
                 return Ok(list);
             }
             let mut chain = self.chain()?;
@@ -64,7 +63,7 @@ impl Parser<'_> {
 
     fn pipeline(&mut self) -> Result<Pipeline> {
         let mut negated = false;
-        while self.keyword() == Some(Keyword::Prefix) {
+        while self.sees_keyword(&["!", "time"]) {
             if self.eat_keyword("!") {
                 negated = true;
             } else if !self.attempt(Self::time_keyword) {
@@ -91,12 +90,7 @@ impl Parser<'_> {
 
     fn stage(&mut self) -> Result<Stage> {
         self.budget.count_command()?;
-        let is_misplaced = match self.keyword() {
-            None if !self.sees("(") => return self.simple(),
-            Some(Keyword::Prefix) => self.sees("!"),
-            keyword => matches!(keyword, Some(Keyword::Closer | Keyword::Inner)),
-        };
-        if is_misplaced {
+        if self.sees_keyword(CLOSERS) || self.sees_keyword(&["!", "in", "]]"]) {
             return Err(self.error("a command"));
         }
         let Some(node) = self.compound()? else { return self.simple() };
@@ -170,7 +164,7 @@ impl Parser<'_> {
     }
 
     fn sees_compound(&mut self) -> bool {
-        self.keyword() == Some(Keyword::Opener) || self.sees("(")
+        self.sees_keyword(OPENERS) || self.sees("(")
     }
 
     fn function(&mut self, name: &Word) -> Result<Node> {

@@ -1,6 +1,8 @@
 //! The parser's state, and moving through the text.
 
-use super::redirects::Heredoc;
+use std::cell::OnceCell;
+use std::rc::Rc;
+
 use super::{Expansion, Word};
 use crate::limits::{Budget, Problem, Result};
 
@@ -14,19 +16,11 @@ pub(super) struct Parser<'a> {
     pub(super) needs_bash: bool,
 }
 
-/// What a reserved word does.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Keyword {
-    /// It stands before a pipeline.
-    Prefix,
-    /// It begins a compound command.
-    Opener,
-    /// It gives a command a name.
-    Definer,
-    /// It ends a list.
-    Closer,
-    /// It belongs inside a compound command's header.
-    Inner,
+pub(super) struct Heredoc {
+    pub(super) delimiter: String,
+    pub(super) expands: bool,
+    pub(super) strips_tabs: bool,
+    pub(super) body: Rc<OnceCell<Word>>,
 }
 
 pub(super) fn ends_word(c: char) -> bool {
@@ -51,12 +45,8 @@ impl<'a> Parser<'a> {
         self.needs_bash |= parser.needs_bash;
         match parsed {
             Err(Problem::Syntax { expected, found, .. }) => {
-                let mut word = Word::default();
-                word.push(
-                    true,
-                    Expansion::Unreadable(Problem::Syntax { line: self.line()?, expected, found }),
-                );
-                Ok(word)
+                let problem = Problem::Syntax { line: self.line()?, expected, found };
+                Ok(Word::of(true, Expansion::Unreadable(problem)))
             }
             other => other,
         }
@@ -151,29 +141,14 @@ impl<'a> Parser<'a> {
         self.attempt(|parser| parser.eat(keyword) && parser.peek().is_none_or(ends_word))
     }
 
-    /// What the next token does, if it is a reserved word. It is not taken.
-    pub(super) fn keyword(&mut self) -> Option<Keyword> {
+    /// Whether the next token is one of `keywords`. It is not taken.
+    pub(super) fn sees_keyword(&mut self, keywords: &[&str]) -> bool {
         self.skip_blanks();
-        let (start, mut token, mut length) = (self.at, [0; "function".len() + 1], 0);
-        while length < token.len()
-            && let Some(c) = self.peek().filter(|c| !ends_word(*c))
-        {
-            token[length] = u8::try_from(c).unwrap_or(0);
-            (length, self.at) = (length + 1, self.at + c.len_utf8());
-        }
+        let (first, start) = (self.peek(), self.at);
+        let seen =
+            keywords.iter().any(|word| word.chars().next() == first && self.eat_keyword(word));
         self.at = start;
-        match &token[..length] {
-            b"!" | b"time" => Some(Keyword::Prefix),
-            b"{" | b"if" | b"while" | b"until" | b"for" | b"select" | b"case" | b"[[" => {
-                Some(Keyword::Opener)
-            }
-            b"function" | b"coproc" => Some(Keyword::Definer),
-            b"then" | b"elif" | b"else" | b"fi" | b"do" | b"done" | b"esac" | b"}" => {
-                Some(Keyword::Closer)
-            }
-            b"in" | b"]]" => Some(Keyword::Inner),
-            _ => None,
-        }
+        seen
     }
 
     pub(super) fn expect(&mut self, token: &str, expected: &'static str) -> Result<()> {

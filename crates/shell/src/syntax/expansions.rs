@@ -1,7 +1,7 @@
 //! What follows a `$`, and the other substitutions.
 
 use super::cursor::Parser;
-use super::{Expansion, List, Piece, Word, Yields, is_name_char};
+use super::{Expansion, List, Word, Yields, is_name_char};
 use crate::limits::Result;
 
 impl Parser<'_> {
@@ -75,9 +75,8 @@ impl Parser<'_> {
                 c => text.push(c),
             }
         }
-        let output = |parser: &mut Parser<'_>| {
-            Ok(Word(vec![Piece::Expansion { quoted, of: Expansion::Output(parser.script()?) }]))
-        };
+        let output =
+            |parser: &mut Parser<'_>| Ok(Word::of(quoted, Expansion::Output(parser.script()?)));
         word.0.extend(self.within(&text, output)?.0);
         Ok(())
     }

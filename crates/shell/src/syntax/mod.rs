@@ -131,7 +131,18 @@ pub(crate) enum Yields {
     Words,
 }
 
+impl Piece {
+    pub(crate) fn literal(&self) -> Option<&str> {
+        let (Self::Bare(text) | Self::Quoted(text)) = self else { return None };
+        Some(text)
+    }
+}
+
 impl Word {
+    fn of(quoted: bool, of: Expansion) -> Self {
+        Self(vec![Piece::Expansion { quoted, of }])
+    }
+
     /// The text of a word that has no quoting and no expansion.
     pub(crate) fn bare(&self) -> Option<&str> {
         match self.0.as_slice() {

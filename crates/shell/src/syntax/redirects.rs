@@ -3,17 +3,9 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use super::cursor::Parser;
+use super::cursor::{Heredoc, Parser};
 use super::{Descriptor, Expansion, Piece, Redirect, Target, Word, is_name_char};
 use crate::limits::Result;
-
-#[derive(Clone)]
-pub(super) struct Heredoc {
-    delimiter: String,
-    expands: bool,
-    strips_tabs: bool,
-    body: Rc<OnceCell<Word>>,
-}
 
 /// Longest first, so that the first match is the whole operator.
 const OPERATORS: &[&str] =
@@ -59,17 +51,12 @@ impl Parser<'_> {
     }
 
     fn heredoc(&mut self, strips_tabs: bool) -> Result<Target> {
-        let (mut delimiter, mut expands) = (String::new(), true);
-        for piece in self.required_word()?.0 {
-            expands &= matches!(piece, Piece::Bare(_));
-            match piece {
-                Piece::Bare(text) | Piece::Quoted(text) => delimiter.push_str(&text),
-                Piece::Expansion { .. } => return Err(self.error("a plain heredoc delimiter")),
-            }
-        }
-        if delimiter.contains(|c: char| c.is_control() && c != '\r') {
-            return Err(self.error("a plain heredoc delimiter"));
-        }
+        let pieces = self.required_word()?.0;
+        let expands = pieces.iter().all(|piece| matches!(piece, Piece::Bare(_)));
+        let text: Option<String> = pieces.iter().map(Piece::literal).collect();
+        let delimiter = text
+            .filter(|text| !text.contains(|c: char| c.is_control() && c != '\r'))
+            .ok_or_else(|| self.error("a plain heredoc delimiter"))?;
         let body = Rc::new(OnceCell::new());
         self.heredocs.push(Heredoc { delimiter, expands, strips_tabs, body: Rc::clone(&body) });
         Ok(Target::Here(body))

@@ -3,7 +3,7 @@
 use super::Walk;
 use crate::arg::{Arg, moved};
 use crate::limits::Result;
-use crate::options::{Options, listed};
+use crate::options::Options;
 use crate::programs::is_harmless_shell_option;
 use crate::variables::{Class, harmless_in_environment, harmless_in_shell};
 
@@ -14,19 +14,16 @@ impl Walk<'_> {
             "export" => self.declare(args, true),
             "local" | "declare" | "typeset" | "readonly" => self.declare(args, false),
             "read" => self.read(args),
-            "mapfile" | "readarray" => {
+            "mapfile" | "readarray" | "unset" => {
                 let options = Options::parse(args, "");
-                options.only(&["-t"]) && self.fill(&options.operands)
+                options.only(&[if name == "unset" { "-v" } else { "-t" }])
+                    && self.fill(&options.operands)
             }
-            "unset" => {
-                let options = Options::parse(args, "");
-                options.only(&["-v"]) && self.fill(&options.operands)
-            }
-            "set" => sets_harmless_options(args),
+            "set" => args.iter().take_while(|arg| !arg.is("--")).all(is_harmless_shell_option),
             "shopt" => args.iter().all(|arg| {
-                const HARMLESS: &str =
-                    "-s -u -q -p nullglob dotglob globstar nocaseglob nocasematch failglob";
-                arg.exact().is_some_and(|text| listed(HARMLESS, text))
+                arg.is_one_of(
+                    "-s -u -q -p nullglob dotglob globstar nocaseglob nocasematch failglob",
+                )
             }),
             "alias" => {
                 let defined = args.iter().filter_map(|arg| arg.prefix().split_once('='));
@@ -70,10 +67,9 @@ impl Walk<'_> {
         let (options, operands) = Options::leading(args, "");
         options.only(&["-p -r"])
             && operands.iter().all(|arg| {
-                let Some((name, _)) = arg.prefix().split_once('=') else {
+                let Some((name, value)) = arg.assignment() else {
                     return !exports && arg.exact().is_some_and(harmless_in_shell);
                 };
-                let value = arg.after(name.len() + 1);
                 self.variables.assign(name, Class::of(&value));
                 // `declare` reads a value in parentheses as an array's elements, and expands them.
                 let inert = value.exact().is_some_and(|text| !text.starts_with('('));
@@ -97,10 +93,4 @@ impl Walk<'_> {
             name.exact().is_some_and(|name| name == "_" || harmless_in_shell(name))
         })
     }
-}
-
-fn sets_harmless_options(args: &[Arg]) -> bool {
-    args.iter()
-        .take_while(|arg| !arg.is("--"))
-        .all(|arg| arg.exact().is_some_and(is_harmless_shell_option))
 }

@@ -1,9 +1,8 @@
 //! Turns words into arguments, and walks the commands that expanding them runs.
 
 use super::Walk;
-use crate::arg::{Arg, HOLE, Origin, Shape};
+use crate::arg::{Arg, HOLE, Origin, Shape, listed};
 use crate::limits::Result;
-use crate::options::listed;
 use crate::syntax::{
     Expansion, List, Node, Piece, Redirect, Target, Word, Yields, is_name, is_name_char,
 };
@@ -90,16 +89,12 @@ impl Walk<'_> {
     }
 
     fn shape_of(&mut self, expansion: &Expansion, quoted: bool) -> Shape {
-        if is_several_words(expansion) {
-            Shape::Any
-        } else if quoted {
-            Shape::One
-        } else if matches!(expansion, Expansion::Arithmetic(_))
-            || self.yields(expansion, Class::Token)
-        {
-            Shape::Many
-        } else {
-            Shape::Any
+        match expansion {
+            _ if is_several_words(expansion) => Shape::Any,
+            _ if quoted => Shape::One,
+            Expansion::Arithmetic(_) => Shape::Many,
+            _ if self.yields(expansion, Class::Token) => Shape::Many,
+            _ => Shape::Any,
         }
     }
 
@@ -123,7 +118,7 @@ impl Walk<'_> {
         }
     }
 
-    /// The class of a value that is one expansion, if it is no mere text.
+    /// The class of a value that is one expansion, if more is known of it than that it is text.
     pub(super) fn class_of_value(&mut self, pieces: &[Piece]) -> Option<Class> {
         match pieces {
             [Piece::Expansion { of: Expansion::Arithmetic(_), .. }] => Some(Class::Signed),
@@ -192,10 +187,7 @@ fn is_several_words(expansion: &Expansion) -> bool {
     match expansion {
         Expansion::Variable(name) => name == "@",
         Expansion::Parameter { inner, yields } => {
-            let several = |piece: &Piece| match piece {
-                Piece::Expansion { of, .. } => is_several_words(of),
-                _ => false,
-            };
+            let several = |piece: &Piece| matches!(piece, Piece::Expansion { of, .. } if is_several_words(of));
             *yields == Yields::Words || inner.0.iter().any(several)
         }
         _ => false,
@@ -238,12 +230,11 @@ fn output_class(list: &List) -> Class {
     // An error message would be text of another kind.
     let only_reads = |redirect: &Redirect| matches!(redirect.target, Target::Read(_));
     let words: Option<Vec<&str>> = words.iter().map(Word::bare).collect();
-    let all = |words: &[&str], wanted: fn(char) -> bool| {
-        words.iter().all(|word| word.chars().all(wanted))
-    };
     match words.as_deref().filter(|_| stage.redirects.iter().all(only_reads)) {
         Some(["wc", "-l" | "-c" | "-w" | "-m"] | ["date", "+%s"] | ["nproc"]) => Class::Number,
-        Some(["seq", ends @ ..]) if all(ends, |c| c.is_ascii_digit()) => Class::Number,
+        Some(["seq", ends @ ..]) if ends.concat().chars().all(|c| c.is_ascii_digit()) => {
+            Class::Number
+        }
         Some(["git", "rev-parse", "HEAD"] | ["git", "rev-parse", "--short", "HEAD"]) => {
             Class::Token
         }

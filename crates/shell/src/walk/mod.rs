@@ -11,7 +11,8 @@ use crate::arg::{Arg, Origin, TEMP};
 use crate::limits::{Budget, MAX_BYTES, MAX_COMMANDS, Problem, Result};
 use crate::reading::{self, Command, GitEffect};
 use crate::syntax::{
-    self, Chain, Descriptor, Link, List, Node, Pipeline, Redirect, Stage, Target, Word,
+    self, Chain, Descriptor, Expansion, Link, List, Node, Piece, Pipeline, Redirect, Stage, Target,
+    Word,
 };
 use crate::variables::{Class, Variables};
 
@@ -52,7 +53,7 @@ struct Walk<'a> {
     /// Why an inner script could not be parsed, which does not stop the outer one.
     problem: Option<Problem>,
     dir: reading::Word,
-    /// How often this shell has changed folder, which shows even while `dir` is unknown.
+    /// How often this shell has changed folder. It tells of a `cd` even while `dir` is unknown.
     moves: usize,
     /// False once a variable, a wrapper or the like may change what a command does.
     plain: bool,
@@ -220,10 +221,9 @@ impl Walk<'_> {
                 Target::Read(word) => self.expand(word).map(|_| !is_output)?,
                 Target::Write(word) => {
                     let file = self.expand(word)?;
-                    let is_stream = word_is_pipe(word)
-                        || ["/dev/null", "/dev/stdout", "/dev/stderr"]
-                            .iter()
-                            .any(|sink| file.is(sink));
+                    let is_stream =
+                        matches!(word.0[..], [Piece::Expansion { of: Expansion::Pipe(_), .. }])
+                            || file.is_one_of("/dev/null /dev/stdout /dev/stderr");
                     if !is_stream && !matches!(file.origin, Origin::Temp(_)) {
                         streams.files.push(file.word());
                     }
@@ -260,24 +260,16 @@ impl Walk<'_> {
         self.problem.get_or_insert(problem);
     }
 
+    /// The command with these words, as it would run here, before anything is proven of it.
+    fn command(&self, args: &[Arg]) -> Command {
+        let words = args.iter().map(Arg::word).collect();
+        Command { words, dir: self.dir.clone(), plain: self.plain, ..Command::default() }
+    }
+
     fn record_opaque(&mut self, args: &[Arg], git: GitEffect) {
-        let (words, dir) = (args.iter().map(Arg::word).collect(), self.dir.clone());
-        let command = Command {
-            words,
-            dir,
-            git,
-            read_only: false,
-            plain: false,
-            git_call: None,
-            in_temp: false,
-            redirects: Vec::new(),
-        };
+        let command = Command { git, plain: false, ..self.command(args) };
         if !args.is_empty() || self.commands.last() != Some(&command) {
             self.commands.push(command);
         }
     }
-}
-
-fn word_is_pipe(word: &Word) -> bool {
-    matches!(word.0.as_slice(), [syntax::Piece::Expansion { of: syntax::Expansion::Pipe(_), .. }])
 }

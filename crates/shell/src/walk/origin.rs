@@ -3,7 +3,7 @@
 use super::Walk;
 use crate::arg::{Origin, TEMP};
 use crate::options::Options;
-use crate::syntax::{Expansion, List, Node, Piece};
+use crate::syntax::{Expansion, List, Node, Piece, Word};
 use crate::variables::names_temp_folder;
 
 impl Walk<'_> {
@@ -12,8 +12,7 @@ impl Walk<'_> {
             Piece::Expansion { of: Expansion::Variable(name), .. } => {
                 self.variables.is_inherited(name)
             }
-            Piece::Expansion { .. } => false,
-            Piece::Bare(_) | Piece::Quoted(_) => true,
+            other => other.literal().is_some(),
         };
         let other =
             if pieces.iter().all(is_inherited) { Origin::Inherited } else { Origin::Unknown };
@@ -22,9 +21,9 @@ impl Walk<'_> {
 
     /// The path, if it is a folder from `mktemp` or `$TMPDIR` with only literal text after it.
     pub(super) fn temp_path(&mut self, pieces: &[Piece]) -> Option<String> {
-        let start = pieces.iter().position(|piece| literal(piece) != Some(""))?;
+        let start = pieces.iter().position(|piece| piece.literal() != Some(""))?;
         let [Piece::Expansion { of, .. }, rest @ ..] = &pieces[start..] else { return None };
-        let rest: String = rest.iter().map(literal).collect::<Option<_>>()?;
+        let rest: String = rest.iter().map(Piece::literal).collect::<Option<_>>()?;
         let is_temp = match of {
             Expansion::Variable(name) if self.variables.is_temporary(name) => true,
             // If it is not set, a `cd` to it alone stays where it is.
@@ -44,10 +43,8 @@ impl Walk<'_> {
             return false;
         };
         let Node::Simple(words) = &stage.node else { return false };
-        let Some((program, words)) = words.split_first() else { return false };
-        if program.bare() != Some("mktemp") {
-            return false;
-        }
+        let is_mktemp = |(program, _): &(&Word, _)| program.bare() == Some("mktemp");
+        let Some((_, words)) = words.split_first().filter(is_mktemp) else { return false };
         let args: Vec<_> = words.iter().map(|word| self.value(word)).collect();
         let options = Options::parse(&args, "--suffix");
         // A template is otherwise taken from the current folder.
@@ -58,12 +55,5 @@ impl Walk<'_> {
         is_placed
             && options.only(&["-d -q -t --directory --quiet --suffix --tmpdir"])
             && options.values("--tmpdir").next().is_none()
-    }
-}
-
-fn literal(piece: &Piece) -> Option<&str> {
-    match piece {
-        Piece::Bare(text) | Piece::Quoted(text) => Some(text),
-        Piece::Expansion { .. } => None,
     }
 }

@@ -19,9 +19,9 @@ impl Walk<'_> {
             let arg = self.expand(word)?;
             let name = assigned_name(word).unwrap_or_default();
             let class = self.assigned_class(word, name);
-            let value =
-                arg.prefix().starts_with(&format!("{name}=")).then(|| arg.after(name.len() + 1));
-            if value.is_some_and(|value| harmless_in_environment(name, &value))
+            if arg
+                .assignment()
+                .is_some_and(|(to, value)| to == name && harmless_in_environment(name, &value))
                 || name == "IFS" && args.first().is_some_and(|program| program.is("read"))
             {
                 self.variables.assign(name, class);
@@ -88,31 +88,18 @@ impl Walk<'_> {
             self.plain = false;
             self.move_to(None);
         }
-        if let Some(git) = git::read(&program, rest, &self.dir) {
-            let plain = self.plain && git.plain;
-            self.commands.push(Command {
-                words: args.iter().map(Arg::word).collect(),
-                dir: git.dir,
-                git: git.effect,
-                read_only: plain && git.read_only,
-                plain,
-                git_call: git.call,
-                in_temp: false,
-                redirects: Vec::new(),
-            });
-            return git.launch.map_or(Ok(()), |launch| self.launch(args, launch, streams));
+        if let Some((command, launch)) = git::read(&program, rest, || self.command(args)) {
+            self.commands.push(command);
+            return launch.map_or(Ok(()), |launch| self.launch(args, launch, streams));
         }
         if let Some(mut launch) = programs::launch(&program, rest) {
             launch.plain &= program.trusted;
             return self.launch(args, launch, streams);
         }
         if program.name == "find" {
-            let find = programs::find(rest);
-            self.record(args, program.trusted && find.read_only);
-            return find
-                .launches
-                .into_iter()
-                .try_for_each(|launch| self.launch(args, launch, streams));
+            let (read_only, launches) = programs::find(rest);
+            self.record(args, program.trusted && read_only);
+            return launches.into_iter().try_for_each(|launch| self.launch(args, launch, streams));
         }
         match self.builtin(&first.text, rest)? {
             Some(true) => self.record(args, true),
@@ -127,16 +114,7 @@ impl Walk<'_> {
     }
 
     fn record(&mut self, args: &[Arg], read_only: bool) {
-        self.commands.push(Command {
-            words: args.iter().map(Arg::word).collect(),
-            dir: self.dir.clone(),
-            git: GitEffect::None,
-            read_only: read_only && self.plain,
-            plain: self.plain,
-            git_call: None,
-            in_temp: false,
-            redirects: Vec::new(),
-        });
+        self.commands.push(Command { read_only: read_only && self.plain, ..self.command(args) });
     }
 
     /// Follows the wrapper in `args` to what it starts.
@@ -204,10 +182,7 @@ fn size(args: &[Arg]) -> usize {
 fn assigned_name(word: &Word) -> Option<&str> {
     let Some(Piece::Bare(first)) = word.0.first() else { return None };
     let (name, rest) = first.split_at(first.find(|c| !is_name_char(c))?);
-    let closes = |piece: &Piece| match piece {
-        Piece::Bare(text) => text.contains("]=") || text.contains("]+="),
-        _ => false,
-    };
+    let closes = |piece: &Piece| matches!(piece, Piece::Bare(text) if text.contains("]=") || text.contains("]+="));
     if !is_name(name) {
         None
     } else if rest.starts_with('[') && word.0.iter().any(closes) {
