@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use serde_json::{Map, Value};
-use shepherd_policy::{Session, Target};
+use shepherd_policy::{Refusal, Session, Target};
 
 /// One thing that a host reports.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -144,8 +144,9 @@ pub struct Launch {
     pub target: Target,
     /// Whether the caller named no type, so that the host picked it.
     pub is_default: bool,
-    /// Set if the host will keep no record of which dispatch the child came from.
-    pub untraceable: Option<Untraceable>,
+    /// Set if the host will keep no record of which dispatch the child came from. It is the refusal
+    /// for a child that needs such a record.
+    pub untraceable: Option<Refusal>,
     /// Whether it is one of the host's own agents that are meant only to look around.
     pub explores: bool,
     /// The name or title that the caller gave it, which may be a label.
@@ -156,13 +157,4 @@ pub struct Launch {
     pub isolated: bool,
     /// Whether the host finishes each of an agent's dispatch calls before it begins the next.
     pub serial: bool,
-}
-
-/// Why a child could not be tied to its dispatch, in the words of a refusal.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Untraceable {
-    /// The cause.
-    pub why: &'static str,
-    /// What the agent can do.
-    pub remedy: &'static str,
 }

@@ -19,9 +19,7 @@ mod prefix;
 mod reply;
 
 pub use diff::diff_paths;
-pub use event::{
-    Call, Change, Child, Edit, Event, Kind, Launch, Link, Replacement, Tool, Untraceable,
-};
+pub use event::{Call, Change, Child, Edit, Event, Kind, Launch, Link, Replacement, Tool};
 pub use hooks::Hook;
 pub use host::{Adapter, Children, Files, Host, INHERIT, Shell};
 pub use known::{DEFAULT_HOST, UNGUARDED_TARGETS, adapter, host, vocabulary};

@@ -1,7 +1,7 @@
 //! Reading and replacing files that belong to the user.
 
 use std::fs;
-use std::io::{ErrorKind, Read};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -19,9 +19,7 @@ pub(crate) fn read(path: &Path) -> Result<Option<String>> {
         };
         ensure!(metadata.is_file(), "it is not a regular file");
         ensure!(metadata.len() <= MAX_BYTES, "it is over {} MiB", MAX_BYTES >> 20);
-        let mut text = String::new();
-        fs::File::open(path)?.read_to_string(&mut text)?;
-        Ok(Some(text))
+        Ok(Some(fs::read_to_string(path)?))
     };
     attempt().with_context(|| format!("cannot read {}", path.display()))
 }
@@ -31,12 +29,8 @@ pub(crate) fn write(path: &Path, text: &str) -> Result<()> {
     write_with_mode(path, text, 0o666)
 }
 
-/// Like [`write`], but a new file is readable by its owner only.
-pub(crate) fn write_private(path: &Path, text: &str) -> Result<()> {
-    write_with_mode(path, text, 0o600)
-}
-
-fn write_with_mode(path: &Path, text: &str, mode: u32) -> Result<()> {
+/// Like [`write`], with the `mode` that a new file gets.
+pub(crate) fn write_with_mode(path: &Path, text: &str, mode: u32) -> Result<()> {
     let attempt = || -> Result<()> {
         let target = if path.is_symlink() {
             fs::canonicalize(path).context("it is a symlink to nothing")?

@@ -24,11 +24,8 @@ pub(crate) const IGNORED: &str = "state/\nlanes/\nshepherd.local.toml\n";
 pub(crate) struct Setup {
     /// The work tree that was wired.
     pub root: PathBuf,
-    /// The config file.
     pub config: PathBuf,
-    /// Each host.
     pub hosts: Vec<HostSetup>,
-    /// What the user should know.
     pub warnings: Vec<String>,
     /// What keeps Shepherd from working until the user puts it right.
     pub errors: Vec<String>,
@@ -37,9 +34,7 @@ pub(crate) struct Setup {
 /// What `init` did for one host.
 #[derive(Debug, Serialize)]
 pub(crate) struct HostSetup {
-    /// The host.
     pub harness: Harness,
-    /// Its name, as its users know it.
     #[serde(skip)]
     pub title: &'static str,
     /// Whether the project's part is in place.

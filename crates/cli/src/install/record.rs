@@ -59,7 +59,7 @@ impl Record {
 
     /// Private, because the user's settings may hold keys.
     pub(crate) fn save(&self, site: &Site) -> Result<()> {
-        files::write_private(&site.record_file(), &serde_json::to_string_pretty(self)?)
+        files::write_with_mode(&site.record_file(), &serde_json::to_string_pretty(self)?, 0o600)
     }
 
     /// Puts `addition` into the file at `path`.

@@ -25,7 +25,6 @@ pub(crate) struct Removal {
     pub hosts: Vec<Harness>,
     /// What stays, because it holds the user's own work.
     pub kept: Vec<PathBuf>,
-    /// What the user should know.
     pub warnings: Vec<String>,
     /// What could not be undone.
     pub errors: Vec<String>,

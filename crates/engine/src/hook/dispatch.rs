@@ -150,9 +150,7 @@ impl Hook<'_> {
     fn require_traceable(&self, launch: &Launch, dispatch: &Dispatch) -> Result<(), Refusal> {
         let reports = |role| self.policy.spec(role).writes_only_a_report();
         let needs_tie = dispatch.claim().is_some() && !dispatch.grant.role.is_some_and(reports);
-        let Some(cause) = launch.untraceable.filter(|_| needs_tie) else { return Ok(()) };
-        let reason = format!("{}, so the child could not be tied to its job", cause.why);
-        Err(Refusal::new(Rule::UntraceableChild, "the dispatch", reason, cause.remedy))
+        launch.untraceable.clone().filter(|_| needs_tie).map_or(Ok(()), Err)
     }
 
     fn model(&self, grant: &Grant) -> Refusable<Option<String>> {

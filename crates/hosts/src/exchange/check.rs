@@ -5,14 +5,7 @@ use crate::exchange::{Answer, Operation, Request, Resolution, Response, Tool};
 /// The first field in which a response is about something other than its request.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 #[error("the response has another {0} than its request")]
-pub struct Mismatch(&'static str);
-
-impl Mismatch {
-    /// The field's name.
-    pub fn field(self) -> &'static str {
-        self.0
-    }
-}
+pub struct Mismatch(pub &'static str);
 
 fn same<T: PartialEq>(field: &'static str, asked: T, answered: T) -> Result<(), Mismatch> {
     if asked == answered { Ok(()) } else { Err(Mismatch(field)) }

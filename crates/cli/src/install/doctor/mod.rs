@@ -27,7 +27,6 @@ use crate::install::site::{Site, on_path};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Status {
-    /// In order.
     Ok,
     /// Shepherd works, but less well than it could.
     Warn,
@@ -38,22 +37,17 @@ pub(crate) enum Status {
 /// The result of one check.
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Check {
-    /// How it came out.
     pub status: Status,
-    /// What it found.
     pub summary: String,
-    /// What to do about it.
     pub fix: Option<String>,
 }
 
 /// A check, and what it was of.
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Finding {
-    /// The check's name.
     pub id: &'static str,
     /// The host, unless it is about the whole project.
     pub harness: Option<Harness>,
-    /// Its result.
     #[serde(flatten)]
     pub check: Check,
 }
@@ -63,7 +57,6 @@ pub(crate) struct Finding {
 pub(crate) struct Diagnosis {
     /// Whether no check failed.
     pub ok: bool,
-    /// The work tree.
     pub root: PathBuf,
     /// How shell commands are confined, unless they cannot be.
     pub shell: Option<Mode>,
@@ -104,8 +97,10 @@ pub(crate) fn doctor(project: Project, repair: bool) -> Result<Diagnosis> {
     let (shell, shell_check) = shell::check(&site);
     own.extend([("shell", shell_check), ("path", path(&site))]);
     let sound = own.iter().all(|(_, check)| check.status != Status::Fail);
-    let mut checks: Vec<_> =
-        own.into_iter().map(|(id, check)| Finding { id, harness: None, check }).collect();
+    let findings = |harness, found: Checks| {
+        found.into_iter().map(move |(id, check)| Finding { id, harness, check })
+    };
+    let mut checks: Vec<_> = findings(None, own).collect();
 
     for harness in hosts {
         let found = host::checks(&site, &record, harness);
@@ -115,24 +110,15 @@ pub(crate) fn doctor(project: Project, repair: bool) -> Result<Diagnosis> {
             && (installer(harness).extension_warning().is_none()
                 || host::last_call(&site, harness).is_some());
         note_proof(&site, harness, proved, shell);
-        checks.extend(found.into_iter().map(|(id, check)| Finding {
-            id,
-            harness: Some(harness),
-            check,
-        }));
+        checks.extend(findings(Some(harness), found));
     }
     let ok = checks.iter().all(|finding| finding.check.status != Status::Fail);
     Ok(Diagnosis { ok, root: site.tree, shell, checks })
 }
 
 fn project_check(site: &Site, hosts: Vec<Harness>) -> Check {
-    let names = |hosts: &[Harness]| {
-        hosts
-            .iter()
-            .map(|harness| shepherd_hosts::host(*harness).title)
-            .collect::<Vec<_>>()
-            .join(", ")
-    };
+    let title = |harness: &Harness| shepherd_hosts::host(*harness).title;
+    let names = |hosts: &[Harness]| hosts.iter().map(title).collect::<Vec<_>>().join(", ");
     if !site.project.is_initialised() {
         return Check::fail(
             "there is no .shepherd folder, so nothing is guarded",

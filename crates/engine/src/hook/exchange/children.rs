@@ -29,7 +29,7 @@ impl Exchange<'_> {
             };
             let response = self.response(Some(&dispatch), Answer::Start(answer));
             check(self.request, &response).map_err(|mismatch| {
-                no_child_ticket(format_args!("its ticket is for another {}", mismatch.field()))
+                no_child_ticket(format_args!("its ticket is for another {}", mismatch.0))
             })?;
             let context = context(hook.try_decide()?);
             Ok(answered(Response { context, ..response }))
@@ -88,9 +88,8 @@ impl Exchange<'_> {
     /// The response to a parent or a child about to stop, unless the request is at odds with it.
     fn checked(&self, answer: Answer) -> Refusable<Response> {
         let response = self.response(self.asker()?.as_ref(), answer);
-        check(self.request, &response).map_err(|mismatch| {
-            disbelieved(format!("the ledger has another {}", mismatch.field()))
-        })?;
+        check(self.request, &response)
+            .map_err(|mismatch| disbelieved(format!("the ledger has another {}", mismatch.0)))?;
         Ok(response)
     }
 

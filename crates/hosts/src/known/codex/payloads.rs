@@ -1,16 +1,18 @@
 //! Codex's hook payloads and replies, with both generations of its dispatch tool.
 
-use shepherd_policy::{Harness, Target};
+use shepherd_policy::{Harness, Refusal, Rule, Target};
 
 use crate::patch::{parse_patch, patch_in_shell};
 use crate::payload::Fields;
 use crate::reply::{context, decision, envelope, rewritten};
-use crate::{Adapter, Event, Kind, Launch, Link, PayloadError, Reply, Tool, Untraceable};
+use crate::{Adapter, Event, Kind, Launch, Link, PayloadError, Reply, Tool};
 
-const EPHEMERAL: Untraceable = Untraceable {
-    why: "this session keeps no transcripts, as under `codex exec --ephemeral`",
-    remedy: "Do the work yourself, or ask the user to run Codex without `--ephemeral`.",
-};
+fn ephemeral() -> Refusal {
+    let reason = "this session keeps no transcripts, as under `codex exec --ephemeral`, so the child \
+        could not be tied to its job";
+    let remedy = "Do the work yourself, or ask the user to run Codex without `--ephemeral`.";
+    Refusal::new(Rule::UntraceableChild, "the dispatch", reason, remedy)
+}
 
 pub(super) struct Codex;
 
@@ -133,7 +135,7 @@ fn tool(name: &str, payload: &Fields<'_>) -> Result<Tool, PayloadError> {
                 is_default: input.text("agent_type").is_none(),
                 // Only its rollout gives a named child's name, and `--ephemeral` writes none.
                 untraceable: (name.is_some() && payload.raw("transcript_path").is_none())
-                    .then_some(EPHEMERAL),
+                    .then(ephemeral),
                 explores,
                 name,
                 prompt,

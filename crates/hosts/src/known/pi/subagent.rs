@@ -7,6 +7,7 @@ use serde_json::{Map, Value};
 use shepherd_policy::{Refusal, Rule};
 
 use crate::exchange::Tool;
+use crate::payload::MAX_TEXT_BYTES;
 
 /// The tool that starts and steers children.
 pub(super) const TOOL: &str = "subagent";
@@ -67,9 +68,6 @@ const ACTIONS: &[&str] = &[
     "stop",
 ];
 
-/// The longest `subagent` input that is read.
-const MAX_INPUT_BYTES: usize = 4 << 20;
-
 /// Refuses a call whose effects no hook would see.
 pub(super) fn vet(tool: &Tool) -> Result<(), Refusal> {
     match tool.name.as_str() {
@@ -85,17 +83,14 @@ pub(super) fn vet(tool: &Tool) -> Result<(), Refusal> {
 }
 
 fn vet_subagent(input: &str) -> Result<(), Refusal> {
-    let input = Some(input).filter(|input| input.len() <= MAX_INPUT_BYTES);
-    let input: Map<String, Value> =
-        input.and_then(|input| serde_json::from_str(input).ok()).ok_or_else(|| {
-            let reason = "its input is not an object of at most 4 MiB";
-            Refusal::new(
-                Rule::UnguardedTool,
-                "the subagent call",
-                reason,
-                "Give it a shorter task.",
-            )
-        })?;
+    let input = Some(input).filter(|input| input.len() <= MAX_TEXT_BYTES);
+    let input: Option<Map<String, Value>> =
+        input.and_then(|input| serde_json::from_str(input).ok());
+    let Some(input) = input else {
+        let (reason, remedy) =
+            ("its input is not an object of at most 4 MiB", "Give it a shorter task.");
+        return Err(Refusal::new(Rule::UnguardedTool, "the subagent call", reason, remedy));
+    };
     match input.get("action").filter(|action| !action.is_null()) {
         Some(action) if !action.as_str().is_some_and(|action| ACTIONS.contains(&action)) => {
             let remedy = format!("Use the other tools, or one of: {}.", ACTIONS.join(", "));
