@@ -11,7 +11,7 @@ use sha2::{Digest, Sha256};
 use shepherd_project::Project;
 
 use crate::symbols::REVISION;
-use crate::tree::Stamp;
+use crate::tree::{Stamp, is_folder};
 
 pub(crate) const SCHEMA: &str = "
     CREATE TABLE IF NOT EXISTS entries (
@@ -84,29 +84,18 @@ impl Index {
     /// Up to `limit` of the folders, or of the files, that are in `outer` but not in `inner`.
     pub(crate) fn between(
         &self,
-        (outer, inner): (&str, Option<&str>),
+        outer: &str,
+        inner: Option<&str>,
         folders: bool,
         limit: usize,
     ) -> Result<Vec<(String, Stamp)>> {
         let sql = "SELECT path, stamp FROM entries
-            WHERE tree = ? AND folder = ? AND path >= ? AND path < ? LIMIT ?";
-        let mut select = self.db.prepare_cached(sql)?;
-        let ranges = match inner {
-            Some(inner) => vec![(outer.into(), inner.into()), (end_of(inner), end_of(outer))],
-            None => vec![(outer.to_owned(), end_of(outer))],
-        };
-        let mut found = Vec::new();
-        for (from, to) in ranges {
-            let left = i64::try_from(limit - found.len()).unwrap_or(i64::MAX);
-            let keys = params![self.tree, folders, from, to, left];
-            for row in select.query_map(keys, |row| Ok((row.get(0)?, row.get(1)?)))? {
-                found.push(row?);
-            }
-        }
-        Ok(found)
+                WHERE tree = ?1 AND folder = ?2 AND path >= ?3 AND path < ?4
+            UNION ALL SELECT path, stamp FROM entries
+                WHERE tree = ?1 AND folder = ?2 AND path >= ?5 AND path < ?6 LIMIT ?7";
+        let (end, limit) = (end_of(outer), i64::try_from(limit).unwrap_or(i64::MAX));
+        let inner = inner.unwrap_or(&end);
+        let keys = params![self.tree, folders, outer, inner, end_of(inner), end, limit];
+        self.db.prepare_cached(sql)?.query_map(keys, |row| row.try_into())?.collect()
     }
-}
-
-pub(crate) fn is_folder(path: &str) -> bool {
-    path.is_empty() || path.ends_with('/')
 }

@@ -12,7 +12,6 @@ mod index;
 mod likeness;
 mod listing;
 mod outline;
-mod packages;
 mod sweep;
 pub mod symbols;
 mod trail;

@@ -4,44 +4,12 @@ use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use crate::outline::{is_indented, is_remark, words};
+use crate::symbols::source::listed;
 
 /// Words that any two declarations share, or that a move changes.
-const KEYWORDS: [&str; 34] = [
-    "pub",
-    "crate",
-    "super",
-    "self",
-    "fn",
-    "struct",
-    "enum",
-    "trait",
-    "impl",
-    "type",
-    "const",
-    "static",
-    "let",
-    "mut",
-    "unsafe",
-    "macro_rules",
-    "export",
-    "exports",
-    "module",
-    "declare",
-    "abstract",
-    "function",
-    "class",
-    "interface",
-    "var",
-    "async",
-    "await",
-    "def",
-    "pass",
-    "func",
-    "return",
-    "if",
-    "else",
-    "for",
-];
+const KEYWORDS: &str = "pub crate super self fn struct enum trait impl type const static let mut \
+    unsafe macro_rules export exports module declare abstract function class interface var async \
+    await def pass func return if else for";
 
 /// The distinct words of a declaration, without keywords, comments and docstrings.
 pub(crate) type Wording = Rc<HashSet<String>>;
@@ -55,7 +23,7 @@ pub(crate) struct Declarations<'a> {
 }
 
 fn telling_words(line: &str) -> impl Iterator<Item = &str> {
-    words(line).filter(|word| !KEYWORDS.contains(word))
+    words(line).filter(|word| !listed(KEYWORDS, word))
 }
 
 impl<'a> Declarations<'a> {

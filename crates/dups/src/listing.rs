@@ -8,7 +8,6 @@ use serde::Serialize;
 use shepherd_project::Project;
 
 use crate::Index;
-use crate::packages::Packages;
 use crate::symbols::{Site, are_variants};
 use crate::tree::Tree;
 
@@ -63,17 +62,13 @@ impl Index {
 
     /// Everything that the gate would refuse to add a second time, by package and name.
     pub fn duplicates(&self, project: &Project) -> Result<Vec<Duplicate>> {
-        let (tree, mut packages) = (Tree::open(project)?, Packages::default());
+        let mut tree = Tree::open(project)?;
         let symbols = self.symbols(|_| true)?;
         let repeated = symbols.chunk_by(|a, b| a.name == b.name).filter(|same| same.len() > 1);
         let mut groups = BTreeMap::<_, Vec<_>>::new();
         for symbol in repeated.flatten() {
-            if let Some(package) = packages.of(&tree, &symbol.path) {
-                groups
-                    .entry((package, &symbol.name, &symbol.kind))
-                    .or_default()
-                    .push(symbol.clone());
-            }
+            let Some(package) = tree.package_of(&symbol.path) else { continue };
+            groups.entry((package, &symbol.name, &symbol.kind)).or_default().push(symbol.clone());
         }
         let duplicates = groups.into_iter().filter_map(|((package, ..), same)| {
             let near = |at: usize| same[at.saturating_sub(NEAR)..].iter().take(2 * NEAR + 1);
@@ -93,13 +88,8 @@ impl Index {
             ORDER BY name, path",
         )?;
         let rows = select.query_map(params![self.tree], |row| {
-            Ok(Found {
-                name: row.get(0)?,
-                kind: row.get(1)?,
-                path: row.get(2)?,
-                line: row.get(3)?,
-                condition: row.get(4)?,
-            })
+            let (name, kind, path, line, condition) = row.try_into()?;
+            Ok(Found { name, kind, path, line, condition })
         })?;
         let rows = rows.filter(|row| row.as_ref().map_or(true, |found| wanted(&found.name)));
         Ok(rows.collect::<Result<_, _>>()?)

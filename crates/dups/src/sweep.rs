@@ -6,9 +6,8 @@
 use std::collections::{HashSet, VecDeque};
 
 use crate::Index;
-use crate::packages::{Package, Packages};
 use crate::symbols::{Language, PackageRule};
-use crate::tree::{Stamp, Tree, ancestors};
+use crate::tree::{Package, Stamp, Tree, ancestors, is_folder};
 
 /// How much a check may look at. These are counts, not times, so that a busy machine decides alike.
 #[derive(Debug, Clone, Copy)]
@@ -39,74 +38,64 @@ impl Reach {
     };
 }
 
-pub(crate) struct Sweep<'a, 'p> {
-    pub(crate) tree: &'a mut Tree<'p>,
-    pub(crate) packages: &'a mut Packages,
-    pub(crate) index: Option<&'a Index>,
-    pub(crate) reach: Reach,
-}
-
-impl Sweep<'_, '_> {
-    /// The new and changed source files in and around `package`, where `written` is being written.
-    pub(crate) fn stale_files(&mut self, package: &Package, written: &str) -> Vec<String> {
-        let Some(rule) = Language::of(written).map(Language::package_rule) else {
-            return Vec::new();
-        };
-        let is_kin =
-            |path: &str| Language::of(path).is_some_and(|it| it.family() == package.family);
+/// The new and changed source files in and around `package`, where `written` is being written.
+pub(crate) fn stale_files(
+    tree: &mut Tree,
+    index: Option<&Index>,
+    reach: Reach,
+    package: &Package,
+    written: &str,
+) -> Vec<String> {
+    let indexed = |path: &str| index?.stamp(path).ok()?;
+    let has_changed =
+        |tree: &Tree, path: &str| indexed(path).is_none_or(|stamp| tree.stamp(path) != Some(stamp));
+    let is_kin = |path: &str| Language::of(path) == Some(package.language);
+    let (mut stale, mut folders) = (Vec::new(), VecDeque::new());
+    if package.language.package_rule() == PackageRule::Folder {
+        folders.push_back(package.folder.clone());
+    } else {
         let around: Vec<_> =
             ancestors(written).take_while(|folder| folder.starts_with(&package.folder)).collect();
-        let mut stale = Vec::new();
-        let mut folders: VecDeque<_> = around
-            .iter()
-            .filter(|folder| self.has_changed(folder))
-            .map(|folder| (*folder).to_owned())
-            .collect();
-        let differs = |(path, stamp): &(String, Stamp)| self.tree.stamp(path) != Some(*stamp);
-        if rule == PackageRule::Folder {
-            folders = [package.folder.clone()].into();
-        } else {
-            let files = self.nearest(&around, false, self.reach.files).into_iter();
-            stale.extend(files.filter(|file| is_kin(&file.0) && differs(file)).map(|file| file.0));
-            let others = self.nearest(&around, true, self.reach.folders).into_iter();
-            folders.extend(others.filter(differs).map(|folder| folder.0));
+        folders.extend(around.iter().filter(|it| has_changed(tree, it)).map(|&it| it.to_owned()));
+        let differs = |(path, stamp): &(String, Stamp)| tree.stamp(path) != Some(*stamp);
+        let files = nearest(index, &around, false, reach.files).into_iter();
+        stale.extend(files.filter(|file| is_kin(&file.0) && differs(file)).map(|file| file.0));
+        let others = nearest(index, &around, true, reach.folders).into_iter();
+        folders.extend(others.filter(differs).map(|folder| folder.0));
+    }
+    let (mut left, mut seen) = (reach.listed, HashSet::new());
+    while let Some(folder) = folders.pop_front().filter(|_| left > 0) {
+        if !seen.insert(folder.clone()) {
+            continue;
         }
-        let (mut left, mut seen) = (self.reach.listed, HashSet::new());
-        while let Some(folder) = folders.pop_front().filter(|_| left > 0) {
-            if !seen.insert(folder.clone()) {
-                continue;
+        for path in tree.entries(&folder, left) {
+            left -= 1;
+            if is_kin(&path) && has_changed(tree, &path) {
+                stale.push(path);
+            } else if is_folder(&path)
+                && indexed(&path).is_none()
+                && !tree.begins_package(&path, package.language)
+                && !tree.is_ignored(&path)
+            {
+                folders.push_back(path);
             }
-            let entries = self.tree.entries(&folder, left);
-            left -= entries.sources.len() + entries.folders.len();
-            stale.extend(
-                entries.sources.into_iter().filter(|path| is_kin(path) && self.has_changed(path)),
-            );
-            folders.extend(entries.folders.into_iter().filter(|inner| {
-                self.indexed(inner).is_none()
-                    && !self.packages.begins_at(self.tree, inner, rule)
-                    && !self.tree.is_ignored(inner)
-            }));
         }
-        stale
     }
+    stale
+}
 
-    fn indexed(&self, path: &str) -> Option<Stamp> {
-        self.index?.stamp(path).ok()?
+/// Up to `limit` indexed folders or files, beneath each of `around` in turn.
+fn nearest(
+    index: Option<&Index>,
+    around: &[&str],
+    folders: bool,
+    limit: usize,
+) -> Vec<(String, Stamp)> {
+    let (mut found, mut inner) = (Vec::new(), None);
+    for outer in around {
+        let ring = index.map(|it| it.between(outer, inner, folders, limit - found.len()));
+        found.extend(ring.into_iter().flatten().flatten());
+        inner = Some(*outer);
     }
-
-    fn has_changed(&self, path: &str) -> bool {
-        self.indexed(path).is_none_or(|stamp| self.tree.stamp(path) != Some(stamp))
-    }
-
-    /// Indexed folders or files, beneath each of `around` in turn.
-    fn nearest(&self, around: &[&str], folders: bool, limit: usize) -> Vec<(String, Stamp)> {
-        let (mut found, mut inner) = (Vec::new(), None);
-        for outer in around {
-            let ring =
-                self.index.map(|it| it.between((outer, inner), folders, limit - found.len()));
-            found.extend(ring.into_iter().flatten().flatten());
-            inner = Some(*outer);
-        }
-        found
-    }
+    found
 }

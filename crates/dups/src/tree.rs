@@ -14,7 +14,7 @@ use ignore::gitignore::Gitignore;
 use rustix::fs::AtFlags;
 use shepherd_project::{FileStamp, Project};
 
-use crate::symbols::{MAX_BYTES, Symbol, Version};
+use crate::symbols::{Language, MAX_BYTES, PackageRule, Symbol, Version, may_have_symbols};
 use crate::{excludes, outline};
 
 /// A [`FileStamp`], hashed to fit one column of the index.
@@ -24,6 +24,10 @@ pub(crate) type Stamp = i64;
 pub(crate) fn parent(path: &str) -> Option<&str> {
     let path = path.strip_suffix('/').unwrap_or(path);
     (!path.is_empty()).then(|| &path[..path.rfind('/').map_or(0, |slash| slash + 1)])
+}
+
+pub(crate) fn is_folder(path: &str) -> bool {
+    path.is_empty() || path.ends_with('/')
 }
 
 /// The folders above a file or folder, the nearest first.
@@ -42,27 +46,23 @@ pub(crate) fn read(path: &Path) -> Option<String> {
 
 /// The symbols that count. Nobody chose the names in a generated file, or can reuse one instead.
 pub(crate) fn symbols(path: &str, text: &str) -> Vec<Symbol> {
-    if !counts(text) {
-        return Vec::new();
-    }
-    crate::symbols::symbols(path, text).unwrap_or_default()
+    crate::symbols::symbols(path, counted(text)).unwrap_or_default()
 }
 
 /// [`symbols`] before and after a change, for little more than the cost of one.
 pub(crate) fn symbols_across(path: &str, versions: [&str; 2]) -> [Version; 2] {
-    let versions = versions.map(|text| if counts(text) { text } else { "" });
-    crate::symbols::symbols_of_versions(path, versions).unwrap_or_default()
+    crate::symbols::symbols_of_versions(path, versions.map(counted)).unwrap_or_default()
 }
 
-fn counts(text: &str) -> bool {
-    (1..=MAX_BYTES).contains(&text.len()) && !outline::is_generated(text)
+fn counted(text: &str) -> &str {
+    if text.len() > MAX_BYTES || outline::is_generated(text) { "" } else { text }
 }
 
-/// What a folder holds directly. Symlinks are left out.
-#[derive(Default)]
-pub(crate) struct Entries {
-    pub(crate) sources: Vec<String>,
-    pub(crate) folders: Vec<String>,
+/// The files of one language, under one folder, that must not repeat each other's names.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Package {
+    pub(crate) folder: String,
+    pub(crate) language: Language,
 }
 
 pub(crate) struct Tree<'a> {
@@ -71,12 +71,20 @@ pub(crate) struct Tree<'a> {
     /// The rules of each folder's `.gitignore`. Compiling them is slow, so it waits until needed.
     rules: HashMap<String, Gitignore>,
     outer_rules: Option<[Gitignore; 2]>,
+    /// Whether each manifest exists. A caller may first enter those that its write adds or deletes.
+    pub(crate) manifests: HashMap<String, bool>,
 }
 
 impl<'a> Tree<'a> {
     pub(crate) fn open(project: &'a Project) -> io::Result<Self> {
         let root = File::open(project.root())?;
-        Ok(Self { project, root, rules: HashMap::new(), outer_rules: None })
+        Ok(Self {
+            project,
+            root,
+            rules: HashMap::new(),
+            outer_rules: None,
+            manifests: HashMap::new(),
+        })
     }
 
     pub(crate) fn read(&self, path: &str) -> Option<String> {
@@ -88,37 +96,49 @@ impl<'a> Tree<'a> {
         rustix::fs::statat(&self.root, path, AtFlags::SYMLINK_NOFOLLOW).ok().map(FileStamp::from)
     }
 
-    pub(crate) fn has(&self, path: &str) -> bool {
-        self.stat(path).is_some()
+    /// The package that a file is in. It is never stored, since a manifest can come or go.
+    pub(crate) fn package_of(&mut self, path: &str) -> Option<Package> {
+        let language = Language::of(path)?;
+        let folder = ancestors(path).find(|folder| self.begins_package(folder, language));
+        Some(Package { folder: folder.unwrap_or_default().to_owned(), language })
+    }
+
+    pub(crate) fn begins_package(&mut self, folder: &str, language: Language) -> bool {
+        let PackageRule::Manifest(names) = language.package_rule() else { return true };
+        let exists = |path: &String| self.project.root().join(path).symlink_metadata().is_ok();
+        names
+            .iter()
+            .any(|name| *self.manifests.entry(format!("{folder}{name}")).or_insert_with_key(exists))
     }
 
     pub(crate) fn stamp(&self, path: &str) -> Option<Stamp> {
         self.stat(path).map(stamp_of)
     }
 
-    /// The stamp of something that is read after `moment`. If it changed within the same tick of
-    /// the file system's clock, it could change again unseen, and so gets a stamp that nothing
-    /// matches.
-    pub(crate) fn stamp_before(&self, path: &str, moment: SystemTime) -> Stamp {
-        self.stat(path).filter(|stamp| stamp.is_settled_at(moment)).map_or(0, stamp_of)
+    /// The stamp of something that is about to be read. If it changed within this tick of the file
+    /// system's clock, it could change again unseen, and so gets a stamp that nothing matches.
+    pub(crate) fn stamp_now(&self, path: &str) -> Stamp {
+        let now = SystemTime::now();
+        self.stat(path).filter(|stamp| stamp.is_settled_at(now)).map_or(0, stamp_of)
     }
 
-    /// The first `limit` entries of a folder. Another repository inside this one has none.
-    pub(crate) fn entries(&self, folder: &str, limit: usize) -> Entries {
-        let mut entries = Entries::default();
+    /// The folders and source files among the first `limit` entries of a folder, without symlinks.
+    /// Another repository inside this one has none.
+    pub(crate) fn entries(&self, folder: &str, limit: usize) -> Vec<String> {
+        let mut entries = Vec::new();
         let listing = fs::read_dir(self.project.root().join(folder));
         for entry in listing.into_iter().flatten().flatten().take(limit) {
             let (Ok(name), Ok(kind)) = (entry.file_name().into_string(), entry.file_type()) else {
                 continue;
             };
             if name == ".git" && !folder.is_empty() {
-                return Entries::default();
+                return Vec::new();
             }
             let path = format!("{folder}{name}");
             if kind.is_dir() && !is_tooling(&name) {
-                entries.folders.push(path + "/");
-            } else if kind.is_file() && crate::symbols::may_have_symbols(&path) {
-                entries.sources.push(path);
+                entries.push(path + "/");
+            } else if kind.is_file() && may_have_symbols(&path) {
+                entries.push(path);
             }
         }
         entries
@@ -147,7 +167,9 @@ impl<'a> Tree<'a> {
         let mut folders = ancestors(path).filter(|folder| !folder.is_empty());
         path.rsplit('/').skip(1).any(is_tooling)
             || self.is_ignored(path)
-            || folders.any(|folder| self.is_ignored(folder) || self.has(&format!("{folder}.git")))
+            || folders.any(|folder| {
+                self.is_ignored(folder) || self.stat(&format!("{folder}.git")).is_some()
+            })
     }
 }
 

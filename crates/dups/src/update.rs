@@ -7,16 +7,16 @@ use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc;
 use std::thread;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use rusqlite::{Connection, ErrorCode, params};
 use shepherd_project::Project;
 
-use crate::index::{self, Index, SCHEMA, is_folder, tree_id};
+use crate::index::{self, Index, SCHEMA, tree_id};
 use crate::symbols::Symbol;
 use crate::trail;
-use crate::tree::{self, Stamp, Tree};
+use crate::tree::{self, Stamp, Tree, is_folder};
 
 /// Is told how many of the changed files have been read, and how many there are.
 pub type Progress<'a> = &'a mut dyn FnMut(usize, usize);
@@ -112,7 +112,7 @@ fn refresh(db: Connection, project: &Project, progress: Progress) -> Result<Inde
     let mut index = Index { db, tree: tree_id(project.root()) };
     let mut gone = HashMap::new();
     for folders in [false, true] {
-        gone.extend(index.between(("", None), folders, usize::MAX)?);
+        gone.extend(index.between("", None, folders, usize::MAX)?);
     }
     let mut stale = walk(project)?;
     stale.retain(|(path, stamp)| gone.remove(path) != Some(*stamp) || *stamp == 0);
@@ -130,19 +130,14 @@ fn refresh(db: Connection, project: &Project, progress: Progress) -> Result<Inde
 /// Every folder and source file, with the stamp that it had before it was read.
 fn walk(project: &Project) -> Result<Vec<(String, Stamp)>> {
     let mut tree = Tree::open(project)?;
-    let (mut found, mut folders) = (Vec::new(), vec![String::new()]);
-    while let Some(folder) = folders.pop() {
-        let now = SystemTime::now();
-        let stamp = tree.stamp_before(&folder, now);
-        let entries = tree.entries(&folder, usize::MAX);
-        found.push((folder, stamp));
-        folders.extend(entries.folders.into_iter().filter(|folder| !tree.is_ignored(folder)));
-        for path in entries.sources {
-            if !tree.is_ignored(&path) {
-                let stamp = tree.stamp_before(&path, now);
-                found.push((path, stamp));
-            }
+    let (mut found, mut paths) = (Vec::new(), vec![String::new()]);
+    while let Some(path) = paths.pop() {
+        let stamp = tree.stamp_now(&path);
+        if is_folder(&path) {
+            let entries = tree.entries(&path, usize::MAX).into_iter();
+            paths.extend(entries.filter(|entry| !tree.is_ignored(entry)));
         }
+        found.push((path, stamp));
     }
     Ok(found)
 }
@@ -213,14 +208,7 @@ fn store<'a>(
         symbols.sort_unstable_by_key(|(symbol, file)| (&symbol.name, &file.path));
         let mut insert = db.prepare("REPLACE INTO symbols VALUES (?, ?, ?, ?, ?, ?)")?;
         for (Symbol { name, kind, line, condition }, file) in symbols {
-            insert.execute(params![
-                name,
-                file.path,
-                file.digest,
-                kind.as_str(),
-                line,
-                condition
-            ])?;
+            insert.execute((name, &file.path, file.digest, kind.as_str(), line, condition))?;
         }
     }
     if removed > 0 {

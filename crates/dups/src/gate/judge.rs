@@ -2,22 +2,31 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use shepherd_policy::{Policy, Refusal, RepoPath, Role};
+use shepherd_policy::{Actor, Policy, Refusal, RepoPath, Role, Scope};
 use shepherd_project::Project;
 
-use super::Writer;
 use super::removals::Removals;
 use crate::Index;
 use crate::likeness::{Declarations, Wording};
 use crate::outline::{self, mentions, words};
-use crate::packages::{Package, Packages};
-use crate::sweep::{Reach, Sweep};
-use crate::symbols::{Language, Site, Symbol, are_variants};
+use crate::sweep::{Reach, stale_files};
+use crate::symbols::{Language, PackageRule, Site, Symbol, are_variants};
 use crate::trail::{self, Key, Step};
-use crate::tree::{self, Tree};
+use crate::tree::{self, Package, Tree, ancestors, parent};
 
 /// How many hits in one file a refusal spells out.
 const SHOWN: usize = 5;
+
+/// Who writes. Only an agent with a coder's authority is checked.
+#[derive(Debug, Clone, Copy)]
+pub struct Writer<'a> {
+    /// The agent.
+    pub actor: &'a Actor,
+    /// What it may write.
+    pub scope: &'a Scope,
+    /// Whether its task or dispatch has `Justify-New:`.
+    pub justified: bool,
+}
 
 /// A source file's text on both sides of a call. A file that is not there is empty.
 pub(super) struct Rewrite {
@@ -38,7 +47,7 @@ struct Existing {
     path: String,
     line: usize,
     condition: String,
-    /// Only of one that the writer could remove.
+    /// Its words, if it is in the writer's scope, so that the writer may be moving it.
     wording: Option<Wording>,
 }
 
@@ -57,12 +66,11 @@ fn site_of<'d>((delta, symbol): Arrival<'d, '_>) -> Site<'d> {
 }
 
 struct Hit {
-    symbol: Symbol,
-    path: String,
-    line: usize,
+    /// The symbol and where the other one is, as the refusal says it.
+    place: String,
     /// Whether the writer could remove the other one.
     is_own: bool,
-    /// The manifest that would part the two, if the new one looks like a new package's.
+    /// The manifest that would put the two in different packages, if the new one seems to begin one.
     manifest: Option<String>,
 }
 
@@ -76,7 +84,7 @@ pub(super) fn judge(
     policy: &Policy,
     writer: Writer,
     rewrites: &BTreeMap<String, Rewrite>,
-    others: &[(String, bool)],
+    others: HashMap<String, bool>,
     reach: Reach,
 ) -> Vec<(RepoPath, Refusal)> {
     let deltas: Vec<_> = rewrites.iter().filter_map(|(path, text)| delta(path, text)).collect();
@@ -86,12 +94,10 @@ pub(super) fn judge(
     let mut refusals = Vec::new();
     if deltas.iter().any(|delta| !delta.added.is_empty())
         && let Err(refusal) = policy.duplicate(Role::Coder, true, writer.justified).about("")
-        && let Ok(tree) = Tree::open(project)
+        && let Ok(mut tree) = Tree::open(project)
     {
-        let mut packages = Packages::default();
-        others.iter().for_each(|(path, exists)| packages.assume(path, *exists));
-        let index = Index::existing(project);
-        let search = Search { tree, packages, index, reach, writer, rewrites };
+        tree.manifests = others;
+        let search = Search { tree, index: Index::existing(project), reach, writer, rewrites };
         for (path, hits) in search.hits(&deltas) {
             let refusal = explain(refusal.clone().with_subject(path), &hits);
             refusals.extend(RepoPath::new(path).map(|path| (path, refusal)));
@@ -126,13 +132,7 @@ fn delta<'a>(path: &'a str, text: &'a Rewrite) -> Option<Delta<'a>> {
 }
 
 fn explain(refusal: Refusal, hits: &[Hit]) -> Refusal {
-    let mut places: Vec<_> = hits
-        .iter()
-        .take(SHOWN)
-        .map(|Hit { symbol, path, line, .. }| {
-            format!("{} `{}` is at {path}:{line}", symbol.kind.as_str(), symbol.name)
-        })
-        .collect();
+    let mut places: Vec<_> = hits.iter().take(SHOWN).map(|hit| hit.place.clone()).collect();
     places.extend((hits.len() > SHOWN).then(|| format!("and {} more", hits.len() - SHOWN)));
     let mut remedy = refusal.remedy().to_owned();
     if hits.iter().any(|hit| hit.is_own) {
@@ -146,7 +146,6 @@ fn explain(refusal: Refusal, hits: &[Hit]) -> Refusal {
 
 struct Search<'a> {
     tree: Tree<'a>,
-    packages: Packages,
     index: Option<Index>,
     reach: Reach,
     writer: Writer<'a>,
@@ -157,7 +156,7 @@ impl<'a> Search<'a> {
     fn hits(mut self, deltas: &[Delta<'a>]) -> BTreeMap<&'a str, Vec<Hit>> {
         let mut by_package = BTreeMap::<_, Vec<_>>::new();
         for delta in deltas {
-            let Some(package) = self.packages.of(&self.tree, delta.path) else { continue };
+            let Some(package) = self.tree.package_of(delta.path) else { continue };
             by_package.entry(package).or_default().push(delta);
         }
         // What the same call takes from another file has moved: within its package if it can have,
@@ -173,13 +172,13 @@ impl<'a> Search<'a> {
                 *taken.entry(key.clone()).or_default() += 1;
             }
             drop_moved(&mut arrivals, &mut taken);
-            let left: &mut HashMap<_, _> = leaving.entry(package.family).or_default();
+            let left: &mut HashMap<_, _> = leaving.entry(package.language).or_default();
             taken.into_iter().for_each(|(key, count)| *left.entry(key).or_default() += count);
             arriving.push((package, arrivals));
         }
         let mut hits = BTreeMap::<_, Vec<_>>::new();
         for (package, mut arrivals) in arriving {
-            drop_moved(&mut arrivals, leaving.entry(package.family).or_default());
+            drop_moved(&mut arrivals, leaving.entry(package.language).or_default());
             for (path, hit) in self.hits_in(&package, &arrivals) {
                 hits.entry(path).or_default().push(hit);
             }
@@ -193,9 +192,7 @@ impl<'a> Search<'a> {
         let names = arrivals.iter().map(|(_, symbol)| symbol.name.as_str()).collect();
         let steps = trail::recent(self.tree.project, &names);
         let existing = self.existing(package, first.path, arrivals, &names, &steps);
-        let is_kin = |step: &&Step| {
-            Language::of(&step.path).is_some_and(|language| language.family() == package.family)
-        };
+        let is_kin = |step: &&Step| Language::of(&step.path) == Some(package.language);
         let (mut removals, mut files, mut moves) = (None, HashMap::new(), HashMap::new());
         let (mut hits, mut earlier) = (Vec::new(), HashMap::<_, Vec<Arrival>>::new());
         for &arrival @ (delta, symbol) in arrivals {
@@ -227,10 +224,10 @@ impl<'a> Search<'a> {
             twins.push(arrival);
             let other = others.first().map(|it| (it.path.as_str(), it.line, it.wording.is_some()));
             if let Some((path, line, is_own)) = other.or(twin) {
-                let manifest = package.missing_manifest(delta.path, path);
-                let hit =
-                    Hit { symbol: symbol.clone(), path: path.to_owned(), line, is_own, manifest };
-                hits.push((delta.path, hit));
+                let place =
+                    format!("{} `{}` is at {path}:{line}", symbol.kind.as_str(), symbol.name);
+                let manifest = missing_manifest(package, delta.path, path);
+                hits.push((delta.path, Hit { place, is_own, manifest }));
             }
         }
         hits
@@ -252,10 +249,13 @@ impl<'a> Search<'a> {
         });
         let mut suspects: Vec<_> = indexed.collect();
         suspects.extend(steps.iter().map(|step| step.path.clone()));
-        let (tree, packages, index) = (&mut self.tree, &mut self.packages, self.index.as_ref());
-        suspects.extend(
-            Sweep { tree, packages, index, reach: self.reach }.stale_files(package, written),
-        );
+        suspects.extend(stale_files(
+            &mut self.tree,
+            self.index.as_ref(),
+            self.reach,
+            package,
+            written,
+        ));
 
         let (mut found, mut seen) = (HashMap::<_, Vec<Existing>>::new(), HashSet::new());
         let mut unsettled = arrivals.to_vec();
@@ -264,9 +264,9 @@ impl<'a> Search<'a> {
                 break;
             }
             // One declaration makes a hit. Only one that the writer could remove might undo it.
-            let is_own = self.is_in_scope(path);
+            let is_own = RepoPath::new(path).is_ok_and(|path| self.writer.scope.contains(&path));
             if unsettled.is_empty() && !is_own
-                || self.packages.of(&self.tree, path).as_ref() != Some(package)
+                || self.tree.package_of(path).as_ref() != Some(package)
             {
                 continue;
             }
@@ -302,13 +302,18 @@ impl<'a> Search<'a> {
         found.values_mut().for_each(|all| all.sort_by(|a, b| a.path.cmp(&b.path)));
         found
     }
-
-    fn is_in_scope(&self, path: &str) -> bool {
-        RepoPath::new(path).is_ok_and(|path| self.writer.scope.contains(&path))
-    }
 }
 
-/// Drops one arrival for each time that its like was taken from a file.
+/// The manifest that `path` may be waiting for: it has a `src` folder of its own within `package`,
+/// and `other` is outside that folder's parent.
+fn missing_manifest(package: &Package, path: &str, other: &str) -> Option<String> {
+    let PackageRule::Manifest(names) = package.language.package_rule() else { return None };
+    let top = ancestors(path).find(|folder| folder.ends_with("/src/")).and_then(parent)?;
+    let name = names.first().filter(|_| top.len() > package.folder.len())?;
+    (!other.starts_with(top)).then(|| format!("{top}{name}"))
+}
+
+/// Drops one arrival for each removal of the same name and kind: the two are a move.
 fn drop_moved(arrivals: &mut Vec<Arrival>, taken: &mut HashMap<Key, usize>) {
     arrivals.retain(|(_, symbol)| {
         let left = taken.get_mut(&key(symbol)).filter(|left| **left > 0);

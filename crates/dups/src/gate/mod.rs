@@ -3,29 +3,19 @@
 mod judge;
 mod removals;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
 use shepherd_hosts::Change;
-use shepherd_policy::{Actor, Policy, Refusal, RepoPath, Scope};
+use shepherd_policy::{Policy, Refusal, RepoPath};
 use shepherd_project::{Project, resolve};
 
+pub use self::judge::Writer;
 use self::judge::{Rewrite, judge};
 use crate::edits::replaced;
 use crate::sweep::Reach;
 use crate::symbols::may_have_symbols;
 use crate::tree::read;
-
-/// Who writes. Only an agent with a coder's authority is checked.
-#[derive(Debug, Clone, Copy)]
-pub struct Writer<'a> {
-    /// The agent.
-    pub actor: &'a Actor,
-    /// What it may write.
-    pub scope: &'a Scope,
-    /// Whether its task or dispatch has `Justify-New:`.
-    pub justified: bool,
-}
 
 /// Checks one call of an editing tool, before it runs. `edits` have resolved paths, and `cwd` is
 /// where the relative source of a move starts. It starts no process, and what it cannot read is no
@@ -37,13 +27,13 @@ pub fn check_edits<'a>(
     cwd: &Path,
     edits: impl IntoIterator<Item = (&'a Path, &'a Change)>,
 ) -> Result<(), Refusal> {
-    let (mut rewrites, mut others) = (BTreeMap::<String, Rewrite>::new(), Vec::new());
+    let (mut rewrites, mut others) = (BTreeMap::<String, Rewrite>::new(), HashMap::new());
     for (full, change) in edits {
         let Some(path) = full.strip_prefix(tree.root()).ok().and_then(Path::to_str) else {
             continue;
         };
         if !may_have_symbols(path) {
-            others.push((path.to_owned(), *change != Change::Delete));
+            others.insert(path.to_owned(), *change != Change::Delete);
             continue;
         }
         let Rewrite { after, .. } = rewrites.entry(path.to_owned()).or_insert_with(|| {
@@ -60,11 +50,8 @@ pub fn check_edits<'a>(
             Change::Unread => {}
         }
     }
-    let refusals = judge(tree, policy, writer, &rewrites, &others, Reach::EDIT);
-    match refusals.into_iter().next() {
-        Some((path, refusal)) => Err(refusal.of_write(path.as_str())),
-        None => Ok(()),
-    }
+    let first = judge(tree, policy, writer, &rewrites, others, Reach::EDIT).into_iter().next();
+    first.map_or(Ok(()), |(path, refusal)| Err(refusal.of_write(path.as_str())))
 }
 
 /// Checks the files that a staged command is about to land, and names those to hold. Each comes
@@ -75,15 +62,15 @@ pub fn check_staged<'a>(
     writer: Writer,
     files: impl IntoIterator<Item = (&'a RepoPath, Option<&'a Path>)>,
 ) -> Vec<(RepoPath, Refusal)> {
-    let (mut rewrites, mut others) = (BTreeMap::new(), Vec::new());
+    let (mut rewrites, mut others) = (BTreeMap::new(), HashMap::new());
     for (path, content) in files {
         if may_have_symbols(path.as_str()) {
             let before = read(&tree.root().join(path)).unwrap_or_default();
             let after = content.and_then(read).unwrap_or_default();
             rewrites.insert(path.as_str().to_owned(), Rewrite { before, after });
         } else {
-            others.push((path.as_str().to_owned(), content.is_some()));
+            others.insert(path.as_str().to_owned(), content.is_some());
         }
     }
-    judge(tree, policy, writer, &rewrites, &others, Reach::COMMAND)
+    judge(tree, policy, writer, &rewrites, others, Reach::COMMAND)
 }

@@ -26,13 +26,8 @@ pub(crate) fn symbols(source: &Source<'_>) -> Vec<Symbol> {
         match node.kind() {
             "function_declaration" => symbols.extend(source.declared(node, Kind::Function)),
             "type_declaration" | "const_declaration" | "var_declaration" => {
-                let ungroup = |node| if is_group(node) { children(node) } else { vec![node] };
-                symbols.extend(
-                    children(node)
-                        .into_iter()
-                        .flat_map(ungroup)
-                        .flat_map(|node| spec(source, node)),
-                );
+                let specs = children(node).into_iter().flat_map(ungrouped);
+                symbols.extend(specs.flat_map(|node| spec(source, node)));
             }
             _ => {}
         }
@@ -48,8 +43,8 @@ fn exempts_file(comment: &str) -> bool {
         || comment.starts_with("// Code generated ") && comment.contains("DO NOT EDIT")
 }
 
-fn is_group(node: Node<'_>) -> bool {
-    node.kind() == "var_spec_list"
+fn ungrouped(node: Node<'_>) -> Vec<Node<'_>> {
+    if node.kind() == "var_spec_list" { children(node) } else { vec![node] }
 }
 
 fn spec(source: &Source<'_>, spec: Node<'_>) -> Vec<Symbol> {

@@ -2,8 +2,7 @@
 //!
 //! The symbols feed a check for duplicates, so whatever a package rightly declares many times is
 //! left out: methods, tests, re-exports, and the names that a framework looks for in each file.
-//! What repeats by right only among its own kind, as for each platform, is told by
-//! [`are_variants`].
+//! [`are_variants`] recognises names that are repeated on purpose, such as once for each platform.
 //!
 //! Each language walks the children of the root node. Compiling a tree-sitter query would cost
 //! more than parsing a typical file.
@@ -14,7 +13,7 @@ mod language;
 mod python;
 mod rust;
 mod script;
-mod source;
+pub(crate) mod source;
 mod variants;
 
 use std::collections::HashSet;
@@ -33,7 +32,7 @@ pub(crate) const REVISION: u32 = 2;
 pub const MAX_BYTES: usize = 2 << 20;
 
 /// A public declaration at the top level of a file.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Symbol {
     /// The name under which other files see it.
     pub name: String,
@@ -55,8 +54,9 @@ pub struct Version {
 }
 
 /// What a symbol declares.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, strum::IntoStaticStr)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Kind {
     /// A function, or a JavaScript binding whose value is one.
     Function,
@@ -83,18 +83,7 @@ pub enum Kind {
 impl Kind {
     /// The kind's name, the same as in JSON.
     pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Function => "function",
-            Self::Class => "class",
-            Self::Struct => "struct",
-            Self::Enum => "enum",
-            Self::Trait => "trait",
-            Self::Interface => "interface",
-            Self::Type => "type",
-            Self::Constant => "constant",
-            Self::Variable => "variable",
-            Self::Macro => "macro",
-        }
+        self.into()
     }
 }
 
@@ -157,7 +146,7 @@ pub fn symbols_of_versions<const N: usize>(
 fn declared(language: Language, source: &Source<'_>) -> Vec<Symbol> {
     let mut symbols = match language {
         Language::Rust => rust::symbols(source),
-        Language::TypeScript | Language::JavaScript => script::symbols(source),
+        Language::Script => script::symbols(source),
         Language::Python => python::symbols(source),
         Language::Go => go::symbols(source),
     };

@@ -42,14 +42,12 @@ pub(crate) fn symbols(source: &Source<'_>) -> Vec<Symbol> {
     for symbol in statements.iter().flat_map(|statement| declared(source, *statement)) {
         locals.entry(symbol.name.clone()).or_default().entry(symbol.kind).or_insert(symbol.line);
     }
-    let mut symbols = Vec::new();
-    for statement in statements {
-        match statement.kind() {
-            "export_statement" => symbols.extend(exported(source, statement, &locals)),
-            "expression_statement" => symbols.extend(common_js(source, statement, &locals)),
-            _ => {}
-        }
-    }
+    let exports = |statement: Node<'_>| match statement.kind() {
+        "export_statement" => exported(source, statement, &locals),
+        "expression_statement" => common_js(source, statement, &locals).unwrap_or_default(),
+        _ => Vec::new(),
+    };
+    let mut symbols: Vec<_> = statements.into_iter().flat_map(exports).collect();
     let is_route = is_under(source.path, "app pages routes api netlify");
     symbols.retain(|Symbol { name, .. }| {
         !(listed(ENTRY_POINTS, name) || is_route && listed(ROUTE_EXPORTS, name))
@@ -79,11 +77,11 @@ fn exported(source: &Source<'_>, export: Node<'_>, locals: &Locals) -> Vec<Symbo
         return declared(source, declaration);
     }
     let clauses = children(export).into_iter().filter(|child| child.kind() == "export_clause");
-    let specified =
-        |specifier| match (source.field(specifier, "name"), source.field(specifier, "alias")) {
-            (name, "") => local_as(locals, name, name),
-            (name, alias) => local_as(locals, name, alias),
-        };
+    let specified = |specifier: Node<'_>| {
+        let name = source.field(specifier, "name");
+        let alias = Some(source.field(specifier, "alias")).filter(|alias| !alias.is_empty());
+        local_as(locals, name, alias.unwrap_or(name))
+    };
     clauses.flat_map(children).flat_map(specified).collect()
 }
 
@@ -149,39 +147,30 @@ fn kind_of_value(source: &Source<'_>, mut value: Node<'_>) -> Option<Kind> {
     }
 }
 
-fn common_js(source: &Source<'_>, statement: Node<'_>, locals: &Locals) -> Vec<Symbol> {
-    let assignment = statement.named_child(0).filter(|node| node.kind() == "assignment_expression");
-    let sides = assignment
-        .and_then(|node| node.child_by_field_name("left").zip(node.child_by_field_name("right")));
-    let Some((target, value)) = sides else { return Vec::new() };
-    let property = |name: Option<Node<'_>>, value: Option<Node<'_>>| {
-        let Some((name, value)) =
-            name.zip(value).filter(|(name, _)| name.kind().ends_with("property_identifier"))
-        else {
-            return Vec::new();
-        };
-        let (exported, text) = (source.text_of(name), source.text_of(value));
-        match value.kind() {
-            "identifier" | "shorthand_property_identifier" => local_as(locals, text, exported),
+fn common_js(source: &Source<'_>, statement: Node<'_>, locals: &Locals) -> Option<Vec<Symbol>> {
+    let assignment = statement.named_child(0).filter(|it| it.kind() == "assignment_expression")?;
+    let target = assignment.child_by_field_name("left")?;
+    let value = assignment.child_by_field_name("right")?;
+    let property = |name: Node<'_>, value: Node<'_>| {
+        let exported = source.text_of(name);
+        name.kind().ends_with("property_identifier").then(|| match value.kind() {
+            "identifier" | "shorthand_property_identifier" => {
+                local_as(locals, source.text_of(value), exported)
+            }
             _ if is_re_export(source, exported, value) => Vec::new(),
             _ => vec![source.symbol(name, kind_of_value(source, value).unwrap_or(Kind::Constant))],
-        }
+        })
     };
     if listed("exports module.exports", source.field(target, "object")) {
-        return property(target.child_by_field_name("property"), Some(value));
-    }
-    if source.text_of(target) != "module.exports" || value.kind() != "object" {
-        return Vec::new();
+        return property(target.child_by_field_name("property")?, value);
     }
     // An object written out in place is the file's default export, whose keys a framework often
     // dictates. Only the declarations that it gathers are symbols.
-    let gathered = |member: Node<'_>| match member.kind() {
-        "pair" => {
-            let value =
-                member.child_by_field_name("value").filter(|value| value.kind() == "identifier");
-            property(member.child_by_field_name("key"), value)
-        }
-        _ => property(Some(member), Some(member)),
+    let gathered = |member: Node<'_>| match member.child_by_field_name("value") {
+        Some(value) if value.kind() != "identifier" => None,
+        Some(value) => property(member.child_by_field_name("key")?, value),
+        None => property(member, member),
     };
-    children(value).into_iter().flat_map(gathered).collect()
+    (source.text_of(target) == "module.exports" && value.kind() == "object")
+        .then(|| children(value).into_iter().filter_map(gathered).flatten().collect())
 }

@@ -75,5 +75,5 @@ pub(crate) fn is_under(path: &str, folders: &str) -> bool {
 }
 
 pub(crate) fn listed(names: &str, name: &str) -> bool {
-    names.split_ascii_whitespace().any(|listed| listed == name)
+    names.contains(name) && names.split_ascii_whitespace().any(|listed| listed == name)
 }
