@@ -1,11 +1,11 @@
 //! Printing, and exit codes.
 
-use std::fmt::Display;
+use std::fmt::{Arguments, Display};
 use std::io::{self, IsTerminal, Write};
 
 use anstyle::{AnsiColor, Style};
-use anyhow::Result;
 use serde::Serialize;
+use shepherd_policy::Refusable;
 use shepherd_project::ledger::Timestamp;
 
 pub(crate) const GOOD: Style = AnsiColor::Green.on_default();
@@ -40,12 +40,12 @@ pub(crate) struct Format {
 }
 
 impl Format {
-    /// Prints `value` as JSON, or lets `text` write it for a person.
-    pub(crate) fn print<T: Serialize + ?Sized>(
+    /// Prints `value` as JSON, or lets `text` write it for a person. Gives [`Exit::FINE`].
+    pub(crate) fn print(
         self,
-        value: &T,
-        text: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-    ) -> Result<()> {
+        value: &impl Serialize,
+        text: impl FnOnce(&mut Text),
+    ) -> Refusable<Exit> {
         if self.json {
             let json = serde_json::to_string_pretty(value)?;
             return print(|out| writeln!(out, "{json}"));
@@ -54,15 +54,44 @@ impl Format {
     }
 }
 
-/// Writes to standard output. Styles are dropped unless it is a terminal and `NO_COLOR` is unset. A
-/// closed pipe is no error, so that the command's own exit code stands.
-pub(crate) fn print(text: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-    let mut buffer = Vec::new();
-    text(&mut buffer)?;
-    let mut out = anstream::stdout().lock();
-    match out.write_all(&buffer).and_then(|()| out.flush()) {
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        other => Ok(other?),
+/// Text for standard output. It is gathered in memory, so `write!` on it cannot fail.
+#[derive(Default)]
+pub(crate) struct Text(String);
+
+impl Text {
+    /// What `write!` and `writeln!` call.
+    pub(crate) fn write_fmt(&mut self, text: Arguments<'_>) {
+        self.0 += &text.to_string();
+    }
+
+    /// A line for each of somebody else's texts, after `prefix` and as [`one_line`] gives it.
+    pub(crate) fn each(&mut self, prefix: &str, items: impl IntoIterator<Item = impl Display>) {
+        for item in items {
+            writeln!(self, "{prefix}{}", one_line(&item.to_string()));
+        }
+    }
+
+    /// Somebody else's text of several lines, each indented and as [`one_line`] gives it.
+    pub(crate) fn block(&mut self, indent: &str, text: &str) {
+        for line in anstream::adapter::strip_str(text).to_string().lines() {
+            let line = format!("{indent}{}", one_line(&line.replace('\t', "    ")));
+            writeln!(self, "{}", line.trim_end());
+        }
+    }
+
+    pub(crate) fn warnings(&mut self, warnings: &[String]) {
+        self.each(&format!("{NOTICE}warning:{NOTICE:#} "), warnings);
+    }
+}
+
+/// Writes to standard output, and gives [`Exit::FINE`]. Styles are dropped unless it is a terminal
+/// and `NO_COLOR` is unset. A closed pipe is no error, so that the command's own exit code stands.
+pub(crate) fn print(write: impl FnOnce(&mut Text)) -> Refusable<Exit> {
+    let (mut text, mut out) = (Text::default(), anstream::stdout());
+    write(&mut text);
+    match out.write_all(text.0.as_bytes()).and_then(|()| out.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(Exit::FINE),
     }
 }
 
@@ -73,31 +102,7 @@ pub(crate) fn note(line: impl Display) {
 
 /// Somebody else's text on one line, with nothing in it that a terminal would obey.
 pub(crate) fn one_line(text: &str) -> String {
-    text.chars()
-        .map(|c| {
-            if c == '\n' {
-                '⏎'
-            } else if c.is_control() {
-                '\u{fffd}'
-            } else {
-                c
-            }
-        })
-        .collect()
-}
-
-/// Somebody else's text of several lines, each indented and as [`one_line`] gives it.
-pub(crate) fn write_lines(out: &mut dyn Write, indent: &str, text: &str) -> io::Result<()> {
-    anstream::adapter::strip_str(text).to_string().lines().try_for_each(|line| {
-        let line = format!("{indent}{}", one_line(&line.replace('\t', "    ")));
-        writeln!(out, "{}", line.trim_end())
-    })
-}
-
-pub(crate) fn write_warnings(out: &mut dyn Write, warnings: &[String]) -> io::Result<()> {
-    warnings
-        .iter()
-        .try_for_each(|warning| writeln!(out, "{NOTICE}warning:{NOTICE:#} {}", one_line(warning)))
+    text.replace('\n', "⏎").replace(char::is_control, "\u{fffd}")
 }
 
 /// Tells a person at a terminal which check is starting.

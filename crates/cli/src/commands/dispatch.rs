@@ -1,23 +1,12 @@
 //! Identity as JSON, for adapters.
 
-use anyhow::Result;
 use clap::ValueEnum;
 use shepherd_hosts::MAX_PAYLOAD_BYTES;
 use shepherd_hosts::exchange::Outcome;
+use shepherd_policy::Refusable;
 
 use crate::commands::input::read_stdin;
-use crate::output::{Exit, Format, print};
-
-#[derive(clap::Subcommand)]
-pub(crate) enum Command {
-    /// Answer one adapter request, as JSON, from standard input
-    Dispatch {
-        /// What the request asks
-        operation: Operation,
-        #[command(flatten)]
-        format: Format,
-    },
-}
+use crate::output::{Exit, print};
 
 #[derive(Clone, Copy, ValueEnum)]
 pub(crate) enum Operation {
@@ -33,7 +22,7 @@ pub(crate) enum Operation {
     Stop,
 }
 
-pub(crate) fn run(Command::Dispatch { operation, format: _ }: Command) -> Result<Exit> {
+pub(crate) fn run(operation: Operation) -> Refusable<Exit> {
     let operation = operation.to_possible_value().unwrap_or_default();
     let payload = read_stdin(MAX_PAYLOAD_BYTES)?;
     let outcome = shepherd_engine::hook::exchange::answer(operation.get_name(), &payload);

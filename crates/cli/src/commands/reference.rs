@@ -1,8 +1,8 @@
 //! The command reference, `docs/commands.md`, made from the argument parser.
 
-use std::io::{self, Write};
-
 use clap::{Arg, Command};
+
+use crate::output::Text;
 
 const OPENING: &str = "\
 # Commands
@@ -23,16 +23,16 @@ Every command works from any subfolder and takes `--help`. Those that report tak
 ";
 
 /// Writes the page for `root`.
-pub(super) fn write(out: &mut dyn Write, root: Command) -> io::Result<()> {
+pub(super) fn write(out: &mut Text, root: Command) {
     let mut root = root.disable_help_subcommand(true).disable_help_flag(true);
     root.build();
     let commands = leaves(&root);
-    writeln!(out, "{OPENING}\n| Command | Does |\n|---|---|")?;
+    writeln!(out, "{OPENING}\n| Command | Does |\n|---|---|");
     for command in &commands {
         let (name, about) = (name(command), command.get_about().unwrap_or_default());
-        writeln!(out, "| [`{name}`](#{}) | {} |", name.replace(' ', "-"), cell(about))?;
+        writeln!(out, "| [`{name}`](#{}) | {} |", name.replace(' ', "-"), cell(about));
     }
-    commands.into_iter().try_for_each(|command| section(out, command))
+    commands.into_iter().for_each(|command| section(out, command))
 }
 
 /// The commands that can be run, in the order of the help.
@@ -46,17 +46,17 @@ fn name(command: &Command) -> &str {
     command.get_bin_name().unwrap_or_default().trim_start_matches("shepherd ")
 }
 
-fn section(out: &mut dyn Write, command: &Command) -> io::Result<()> {
+fn section(out: &mut Text, command: &Command) {
     let about = command.get_long_about().or(command.get_about()).unwrap_or_default().to_string();
     let usage = command.clone().render_usage().to_string();
-    writeln!(out, "\n## {}\n\n{}.", name(command), about.trim_end_matches('.'))?;
-    command.get_after_help().iter().try_for_each(|more| writeln!(out, "\n{more}"))?;
-    writeln!(out, "\n```text\n{usage}\n```")?;
+    writeln!(out, "\n## {}\n\n{}.", name(command), about.trim_end_matches('.'));
+    command.get_after_help().iter().for_each(|more| writeln!(out, "\n{more}"));
+    writeln!(out, "\n```text\n{usage}\n```");
     let arguments: Vec<_> = command.get_arguments().filter(|arg| !arg.is_hide_set()).collect();
     if !arguments.is_empty() {
-        writeln!(out, "\n| Argument | Meaning |\n|---|---|")?;
+        writeln!(out, "\n| Argument | Meaning |\n|---|---|");
     }
-    arguments.iter().try_for_each(|arg| {
+    arguments.iter().for_each(|arg| {
         let short = arg.get_short().filter(|_| arg.get_long().is_some());
         let short = short.map(|letter| format!("`-{letter}`, ")).unwrap_or_default();
         writeln!(out, "| {short}`{}` | {} |", cell(arg), cell(meaning(arg)))

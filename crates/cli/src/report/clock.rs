@@ -7,8 +7,7 @@ pub(crate) const SECOND: i64 = 1_000_000;
 
 /// `at` in the system's time zone, in a `strftime` format.
 pub(crate) fn format(at: Timestamp, format: &str) -> String {
-    let moment = jiff::Timestamp::from_microsecond(at.0).unwrap_or_default();
-    moment.to_zoned(TimeZone::system()).strftime(format).to_string()
+    crate::output::moment(at).to_zoned(TimeZone::system()).strftime(format).to_string()
 }
 
 pub(crate) fn moment(at: Timestamp) -> String {

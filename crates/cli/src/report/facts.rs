@@ -31,18 +31,14 @@ pub(crate) struct Report {
 
 /// How much a report holds.
 #[derive(Debug, Clone, Copy, Serialize)]
-#[non_exhaustive]
 pub(crate) struct Totals {
-    /// Runs.
-    pub runs: usize,
-    /// Dispatched agents.
-    pub agents: usize,
+    runs: usize,
+    pub(super) agents: usize,
     /// Tasks that were started.
-    pub tasks: usize,
-    /// Calls that were refused.
-    pub refusals: usize,
+    pub(super) tasks: usize,
+    pub(super) refusals: usize,
     /// Changes that were held back, or that an audit found outside a scope.
-    pub held: usize,
+    pub(super) held: usize,
 }
 
 #[derive(Debug)]
@@ -114,7 +110,6 @@ impl Report {
         })
     }
 
-    /// How much it holds.
     pub(crate) fn totals(&self) -> Totals {
         let names = self.tasks.iter().map(|task| task.attempt.task.to_string());
         Totals {

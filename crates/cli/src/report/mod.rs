@@ -4,7 +4,7 @@
 //! and loads nothing. Its markup is built by `maud`, which escapes every value.
 
 mod axis;
-mod clock;
+pub(crate) mod clock;
 mod facts;
 mod page;
 

@@ -42,7 +42,7 @@ fn mode_parser() -> impl TypedValueParser<Value = Mode> {
     PossibleValuesParser::new(values).try_map(|name| name.parse())
 }
 
-pub(super) fn run(args: Args) -> Refusable<Exit> {
+pub(crate) fn run(args: Args) -> Refusable<Exit> {
     if let Some(id) = args.ticket {
         return routed::stored_command(&id);
     }
@@ -60,13 +60,9 @@ pub(super) fn run(args: Args) -> Refusable<Exit> {
     let words: Vec<_> = args.command.iter().map(|word| word.to_string_lossy()).collect();
     let text = shlex::try_join(words.iter().map(AsRef::as_ref))?;
     let mut command = args.command.into_iter();
-    let program = command.next().context("no command was given")?;
-    let launch = Launch {
-        program,
-        args: command.collect(),
-        dir: std::env::current_dir()?,
-        ..Launch::default()
-    };
+    let (program, dir) =
+        (command.next().context("no command was given")?, std::env::current_dir()?);
+    let launch = Launch { program, args: command.collect(), dir, ..Launch::default() };
     let terms = Terms { mode: args.mode, ..Terms::new(project.caller()?, scope, &text) };
     Ok(confined(&project, &terms, &launch)?.leave())
 }

@@ -1,20 +1,21 @@
 //! `shepherd held`.
 
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::Read;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Result;
 use serde::Serialize;
+use serde_json::json;
 use shepherd_engine::confine::held::{self, Held, Item, Purpose};
 use shepherd_policy::{Actor, Refusable, Refusal};
 use shepherd_project::Project;
 use shepherd_project::ledger::Timestamp;
 use similar::TextDiff;
 
-use crate::output::{Exit, FAINT, Format, STRONG, moment, note, one_line};
+use crate::output::{Exit, FAINT, Format, STRONG, Text, moment, note, one_line};
 
 /// `held list` names this many paths of each set; `held show` names them all.
 const MOST_LISTED: usize = 10;
@@ -87,22 +88,15 @@ struct ChangeJson<'a> {
     diff: Option<String>,
 }
 
-#[derive(Serialize)]
-struct AppliedJson<'a> {
-    applied: Vec<String>,
-    held: Option<&'a str>,
-    replaced: Option<&'a str>,
-}
-
-pub(super) fn run(command: Command) -> Refusable<Exit> {
+pub(crate) fn run(command: Command) -> Refusable<Exit> {
     let project = Project::current()?;
     for notice in shepherd_engine::confine::recover(&project) {
         note(format_args!("shepherd: {notice}"));
     }
     match command {
-        Command::List { format } => list(&project, format)?,
-        Command::Show { id, format } => show(&project, &id, format)?,
-        Command::Apply { id, force, format } => return apply(&project, &id, force, format),
+        Command::List { format } => list(&project, format),
+        Command::Show { id, format } => show(&project, &id, format),
+        Command::Apply { id, force, format } => apply(&project, &id, force, format),
         Command::Drop { ids, all, format } => {
             let sets = if all {
                 held::list(&project)?
@@ -111,15 +105,14 @@ pub(super) fn run(command: Command) -> Refusable<Exit> {
             };
             held::drop_sets(&project, &sets)?;
             let dropped: Vec<_> = sets.iter().map(|set| &set.id).collect();
-            format.print(&serde_json::json!({ "dropped": dropped }), |out| {
-                dropped.iter().try_for_each(|id| writeln!(out, "Dropped {id}."))
-            })?;
+            format.print(&json!({ "dropped": dropped }), |out| {
+                dropped.iter().for_each(|id| writeln!(out, "Dropped {id}."));
+            })
         }
     }
-    Ok(Exit::FINE)
 }
 
-fn list(project: &Project, format: Format) -> Result<()> {
+fn list(project: &Project, format: Format) -> Refusable<Exit> {
     let sets = held::list(project)?;
     let sets: Vec<_> = sets.iter().map(|set| (set, describe(set))).collect();
     format.print(&sets.iter().map(|(_, json)| json).collect::<Vec<_>>(), |out| {
@@ -127,57 +120,48 @@ fn list(project: &Project, format: Format) -> Result<()> {
             return writeln!(out, "Nothing is held.");
         }
         for (set, json) in &sets {
-            heading(out, set)?;
-            json.changes.iter().take(MOST_LISTED).try_for_each(|change| line(out, change))?;
+            heading(out, set);
+            json.changes.iter().take(MOST_LISTED).for_each(|change| line(out, change));
             if json.changes.len() > MOST_LISTED {
-                writeln!(out, "  and {} more", json.changes.len() - MOST_LISTED)?;
+                writeln!(out, "  and {} more", json.changes.len() - MOST_LISTED);
             }
         }
-        Ok(())
     })
 }
 
-fn show(project: &Project, id: &str, format: Format) -> Result<()> {
+fn show(project: &Project, id: &str, format: Format) -> Refusable<Exit> {
     let set = held::find(project, id)?;
     let mut json = describe(&set);
     for (change, item) in json.changes.iter_mut().zip(set.shown()) {
         change.diff = diff(&set, item)?;
     }
     format.print(&json, |out| {
-        heading(out, &set)?;
+        heading(out, &set);
         for change in &json.changes {
-            line(out, change)?;
-            change
-                .reason
-                .iter()
-                .try_for_each(|reason| writeln!(out, "    {}", one_line(reason)))?;
-            let lines = change.diff.iter().flat_map(|diff| diff.lines());
-            lines
-                .map(|line| line.split('\t').map(one_line).collect::<Vec<_>>().join("\t"))
-                .try_for_each(|line| writeln!(out, "{line}"))?;
+            line(out, change);
+            out.each("    ", change.reason);
+            for line in change.diff.iter().flat_map(|diff| diff.lines()) {
+                writeln!(out, "{}", line.split('\t').map(one_line).collect::<Vec<_>>().join("\t"));
+            }
         }
-        Ok(())
     })
 }
 
 fn apply(project: &Project, id: &str, force: bool, format: Format) -> Refusable<Exit> {
     let applied = shepherd_engine::confine::apply_held(project, id, force)?;
-    let json = AppliedJson {
-        applied: applied.paths.iter().map(|path| text(path)).collect(),
-        held: applied.held.as_ref().map(|set| set.id.as_str()),
-        replaced: applied.replaced.as_ref().map(|set| set.id.as_str()),
-    };
-    format.print(&json, |out| {
-        writeln!(out, "Applied {id}.")?;
-        json.applied.iter().try_for_each(|path| writeln!(out, "  {}", one_line(path)))?;
-        json.replaced
-            .iter()
-            .try_for_each(|id| writeln!(out, "What it overwrote is kept as {id}."))?;
-        json.held.iter().try_for_each(|id| {
-            writeln!(out, "Some of it could not land; see `shepherd held show {id}`.")
-        })
+    let paths: Vec<_> = applied.paths.iter().map(|path| text(path)).collect();
+    let [held, replaced] = [applied.held, applied.replaced].map(|set| Some(set?.id));
+    format.print(&json!({ "applied": paths, "held": held, "replaced": replaced }), |out| {
+        writeln!(out, "Applied {id}.");
+        out.each("  ", &paths);
+        if let Some(id) = &replaced {
+            writeln!(out, "What it overwrote is kept as {id}.");
+        }
+        if let Some(id) = &held {
+            writeln!(out, "Some of it could not land; see `shepherd held show {id}`.");
+        }
     })?;
-    Ok(Exit::judged(json.held.is_none()))
+    Ok(Exit::judged(held.is_none()))
 }
 
 fn describe(set: &Held) -> SetJson<'_> {
@@ -248,7 +232,7 @@ impl Side {
     }
 }
 
-fn heading(out: &mut dyn Write, set: &Held) -> io::Result<()> {
+fn heading(out: &mut Text, set: &Held) {
     let what = match set.purpose {
         Purpose::Held => "held from",
         Purpose::Replaced => "replaced by",
@@ -263,7 +247,7 @@ fn heading(out: &mut dyn Write, set: &Held) -> io::Result<()> {
     )
 }
 
-fn line(out: &mut dyn Write, change: &ChangeJson) -> io::Result<()> {
+fn line(out: &mut Text, change: &ChangeJson) {
     let rule = change.rule.map(|rule| format!("  [{rule}]")).unwrap_or_default();
     writeln!(out, "  {} {}{FAINT}{rule}{FAINT:#}", change.action, one_line(&change.path))
 }

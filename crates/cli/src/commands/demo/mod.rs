@@ -2,9 +2,10 @@
 
 mod host;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use serde::Serialize;
 use serde_json::{Value, json};
+use shepherd_policy::Refusable;
 use shepherd_stand_in::Agent;
 
 use self::host::{Host, ToolResult, put};
@@ -47,7 +48,7 @@ struct Play {
     steps: Vec<Step>,
 }
 
-pub(crate) fn run(Args { keep, format }: Args) -> Result<Exit> {
+pub(crate) fn run(Args { keep, format }: Args) -> Refusable<Exit> {
     let scratch =
         tempfile::Builder::new().prefix("shepherd-demo-").disable_cleanup(keep).tempdir()?;
     let host = Host::start(&scratch.path().canonicalize()?, &FILES)?;
@@ -59,16 +60,14 @@ pub(crate) fn run(Args { keep, format }: Args) -> Result<Exit> {
             out,
             "A scratch repository, set up by `shepherd init`. The agents are scripted; the \
              answers are real."
-        )?;
+        );
         for scene in steps.chunk_by(|one, next| one.scene == next.scene) {
-            writeln!(out, "\n{STRONG}{}{STRONG:#}", scene[0].scene)?;
+            writeln!(out, "\n{STRONG}{}{STRONG:#}", scene[0].scene);
             for Step { agent, action, went_through, output, .. } in scene {
                 let (style, mark) =
                     if *went_through { (GOOD, "ok     ") } else { (BAD, "stopped") };
-                writeln!(out, "  {style}{mark}{style:#}  {agent:<9} {action}")?;
-                output
-                    .lines()
-                    .try_for_each(|line| writeln!(out, "           {FAINT}{line}{FAINT:#}"))?;
+                writeln!(out, "  {style}{mark}{style:#}  {agent:<9} {action}");
+                output.lines().for_each(|line| writeln!(out, "           {FAINT}{line}{FAINT:#}"));
             }
         }
         writeln!(out, "\nTo guard a repository of your own, run `shepherd init` in it.")
@@ -76,12 +75,8 @@ pub(crate) fn run(Args { keep, format }: Args) -> Result<Exit> {
     if keep {
         note(format_args!("The repository is kept in {}", host.main.cwd.display()));
     }
-    match steps.iter().find(|step| !step.as_expected) {
-        Some(step) => {
-            anyhow::bail!("\"{} {}\" did not end as it should have", step.agent, step.action)
-        }
-        None => Ok(Exit::FINE),
-    }
+    let Some(step) = steps.iter().find(|step| !step.as_expected) else { return Ok(Exit::FINE) };
+    Err(anyhow!("\"{} {}\" did not end as it should have", step.agent, step.action).into())
 }
 
 impl Play {

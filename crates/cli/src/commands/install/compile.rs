@@ -2,10 +2,9 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
 use serde::Serialize;
 use shepherd_hosts::content::{Library, Manifest};
-use shepherd_policy::Harness;
+use shepherd_policy::{Harness, Refusable};
 
 use crate::commands::input::harness;
 use crate::install::Difference;
@@ -37,7 +36,7 @@ struct Report<'a> {
     differences: &'a [Difference],
 }
 
-pub(super) fn run(args: &Args) -> Result<Exit> {
+pub(crate) fn run(args: &Args) -> Refusable<Exit> {
     let library = match &args.content_dir {
         Some(folder) => crate::install::load_content(folder)?,
         None => Library::builtin()?,
@@ -45,8 +44,7 @@ pub(super) fn run(args: &Args) -> Result<Exit> {
     let tree = shepherd_hosts::host(args.target).compile(&library)?;
     let manifest = tree.manifest();
     let Some(folder) = &args.out else {
-        print(|out| out.write_all(manifest.to_json().as_bytes()))?;
-        return Ok(Exit::FINE);
+        return print(|out| write!(out, "{}", manifest.to_json()));
     };
 
     let step = if args.check { crate::install::check_tree } else { crate::install::write_tree };
@@ -56,7 +54,7 @@ pub(super) fn run(args: &Args) -> Result<Exit> {
         let (folder, files) = (folder.display(), manifest.files.len());
         if drifted {
             for difference in &differences {
-                writeln!(out, "{}: {}", one_line(&difference.path), difference.drift)?;
+                writeln!(out, "{}: {}", one_line(&difference.path), difference.drift);
             }
             let fix = if differences.iter().any(|difference| difference.drift.is_conflict()) {
                 "Move your own edits out of it, then compile"

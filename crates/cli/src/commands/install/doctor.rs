@@ -1,12 +1,10 @@
 //! `shepherd doctor`.
 
-use std::io::{self, Write};
-
-use anyhow::Result;
+use shepherd_policy::Refusable;
 use shepherd_project::Project;
 
 use crate::install::{Diagnosis, Status};
-use crate::output::{BAD, Exit, Format, GOOD, NOTICE, STRONG, one_line};
+use crate::output::{BAD, Exit, Format, GOOD, NOTICE, STRONG, Text};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -17,16 +15,16 @@ pub(crate) struct Args {
     format: Format,
 }
 
-pub(super) fn run(args: &Args) -> Result<Exit> {
+pub(crate) fn run(args: &Args) -> Refusable<Exit> {
     let diagnosis = crate::install::doctor(Project::current()?, args.repair)?;
     args.format.print(&diagnosis, |out| write(out, &diagnosis))?;
     Ok(Exit::judged(diagnosis.ok))
 }
 
-fn write(out: &mut dyn Write, diagnosis: &Diagnosis) -> io::Result<()> {
+fn write(out: &mut Text, diagnosis: &Diagnosis) {
     for group in diagnosis.checks.chunk_by(|a, b| a.harness == b.harness) {
         if let Some(harness) = group[0].harness {
-            writeln!(out, "\n{STRONG}{harness}{STRONG:#}")?;
+            writeln!(out, "\n{STRONG}{harness}{STRONG:#}");
         }
         for finding in group {
             let (style, word) = match finding.check.status {
@@ -34,16 +32,9 @@ fn write(out: &mut dyn Write, diagnosis: &Diagnosis) -> io::Result<()> {
                 Status::Warn => (NOTICE, "warn"),
                 Status::Fail => (BAD, "FAIL"),
             };
-            writeln!(
-                out,
-                "  {style}{word:<5}{style:#}{:<9} {}",
-                finding.id,
-                one_line(&finding.check.summary)
-            )?;
-            for line in finding.check.fix.iter().flat_map(|fix| fix.lines()) {
-                writeln!(out, "{:17}{}", "", one_line(line))?;
-            }
+            let (id, check) = (finding.id, &finding.check);
+            out.each(&format!("  {style}{word:<5}{style:#}{id:<9} "), [&check.summary]);
+            out.each(&" ".repeat(17), check.fix.iter().flat_map(|fix| fix.lines()));
         }
     }
-    Ok(())
 }

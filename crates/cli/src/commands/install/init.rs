@@ -1,14 +1,11 @@
 //! `shepherd init`.
 
-use std::io::{self, Write};
-
-use anyhow::Result;
-use shepherd_policy::Harness;
+use shepherd_policy::{Harness, Refusable};
 
 use super::{finish, nearest_project, short};
 use crate::commands::input::harness;
 use crate::install::Setup;
-use crate::output::{Exit, Format, GOOD, STRONG, write_warnings};
+use crate::output::{Exit, Format, GOOD, STRONG, Text};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -19,32 +16,31 @@ pub(crate) struct Args {
     format: Format,
 }
 
-pub(super) fn run(args: &Args) -> Result<Exit> {
+pub(crate) fn run(args: &Args) -> Refusable<Exit> {
     let setup = crate::install::init(nearest_project()?, &args.harness)?;
     args.format.print(&setup, |out| write(out, &setup))?;
     Ok(finish(&setup.errors))
 }
 
-fn write(out: &mut dyn Write, setup: &Setup) -> io::Result<()> {
-    writeln!(out, "Shepherd's settings are in {}.", short(&setup.config))?;
+fn write(out: &mut Text, setup: &Setup) {
+    writeln!(out, "Shepherd's settings are in {}.", short(&setup.config));
     for host in setup.hosts.iter().filter(|host| host.wired) {
         let place =
             host.settings.as_ref().map(|path| format!(" in {}", short(path))).unwrap_or_default();
-        writeln!(out, "\n{STRONG}{}{STRONG:#}: {GOOD}wired{GOOD:#}{place}", host.title)?;
+        writeln!(out, "\n{STRONG}{}{STRONG:#}: {GOOD}wired{GOOD:#}{place}", host.title);
         for step in &host.next {
-            writeln!(out, "  {STRONG}To do:{STRONG:#} {}", step.replace('\n', "\n    "))?;
+            writeln!(out, "  {STRONG}To do:{STRONG:#} {}", step.replace('\n', "\n    "));
         }
         if let Some(tip) = &host.tip {
-            writeln!(out, "  {}", tip.replace('\n', "\n    "))?;
+            writeln!(out, "  {}", tip.replace('\n', "\n    "));
         }
     }
-    writeln!(out)?;
-    write_warnings(out, &setup.warnings)?;
+    writeln!(out);
+    out.warnings(&setup.warnings);
     if setup.errors.is_empty() {
         writeln!(
             out,
             "Restart any host that is running here. `shepherd doctor` checks the set-up."
-        )?;
+        );
     }
-    Ok(())
 }

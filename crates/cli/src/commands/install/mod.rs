@@ -1,10 +1,10 @@
 //! Wiring hosts up, and the content that is installed.
 
-mod compile;
-mod doctor;
-mod init;
-mod models;
-mod uninstall;
+pub(super) mod compile;
+pub(super) mod doctor;
+pub(super) mod init;
+pub(super) mod models;
+pub(super) mod uninstall;
 
 use std::path::Path;
 
@@ -12,31 +12,6 @@ use anyhow::Result;
 use shepherd_project::Project;
 
 use crate::output::{BAD, Exit, note};
-
-#[derive(clap::Subcommand)]
-pub(crate) enum Command {
-    /// Set this repository up, and wire the hosts in use
-    Init(init::Args),
-    /// Undo what init did
-    Uninstall(uninstall::Args),
-    /// Check the set-up, and prove that the hooks refuse
-    Doctor(doctor::Args),
-    /// Build a host's plugin or package files from the roles and skills
-    Compile(compile::Args),
-    /// See which model a role runs on
-    #[command(subcommand)]
-    Models(models::Command),
-}
-
-pub(crate) fn run(command: Command) -> Result<Exit> {
-    match command {
-        Command::Init(args) => init::run(&args),
-        Command::Uninstall(args) => uninstall::run(&args),
-        Command::Doctor(args) => doctor::run(&args),
-        Command::Compile(args) => compile::run(&args),
-        Command::Models(command) => models::run(command),
-    }
-}
 
 /// A path as short as it can be from the current folder.
 fn short(path: &Path) -> std::path::Display<'_> {

@@ -1,7 +1,7 @@
 //! `shepherd models`.
 
-use anyhow::{Context, Result};
-use shepherd_policy::{Harness, Role};
+use anyhow::Context;
+use shepherd_policy::{Harness, Refusable, Role};
 use shepherd_project::{Config, Project};
 
 use crate::commands::input::{harness, role};
@@ -25,7 +25,7 @@ pub(crate) enum Command {
     },
 }
 
-pub(super) fn run(Command::Resolve { role, harness, tier, format }: Command) -> Result<Exit> {
+pub(crate) fn run(Command::Resolve { role, harness, tier, format }: Command) -> Refusable<Exit> {
     let (project, defaults) = (Project::current().ok(), Config::default());
     let config = project.as_ref().map_or(Ok(&defaults), Project::config)?;
     let tier = tier.map(|name| {
@@ -34,6 +34,5 @@ pub(super) fn run(Command::Resolve { role, harness, tier, format }: Command) -> 
             .with_context(|| format!("`{name}` is not a tier; use routine, standard or deep"))
     });
     let resolution = config.model(role, harness, tier.transpose()?)?;
-    format.print(&resolution, |out| writeln!(out, "{}", resolution.model))?;
-    Ok(Exit::FINE)
+    format.print(&resolution, |out| writeln!(out, "{}", resolution.model))
 }

@@ -1,11 +1,10 @@
 //! `shepherd uninstall`.
 
-use anyhow::Result;
-use shepherd_policy::Harness;
+use shepherd_policy::{Harness, Refusable};
 
 use super::{finish, nearest_project, short};
 use crate::commands::input::harness;
-use crate::output::{Exit, Format, write_warnings};
+use crate::output::{Exit, Format};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -16,23 +15,23 @@ pub(crate) struct Args {
     format: Format,
 }
 
-pub(super) fn run(args: &Args) -> Result<Exit> {
+pub(crate) fn run(args: &Args) -> Refusable<Exit> {
     let removal = crate::install::uninstall(nearest_project()?, &args.harness)?;
     args.format.print(&removal, |out| {
         let hosts: Vec<_> = removal.hosts.iter().map(|harness| harness.as_str()).collect();
         if !hosts.is_empty() {
-            writeln!(out, "Unwired {}. Restart any host that is running here.", hosts.join(", "))?;
+            writeln!(out, "Unwired {}. Restart any host that is running here.", hosts.join(", "));
         } else if removal.errors.is_empty() {
-            writeln!(out, "There was nothing to unwire.")?;
+            writeln!(out, "There was nothing to unwire.");
         }
         for path in &removal.kept {
             writeln!(
                 out,
                 "Kept {}, which holds work of yours. Delete it if you no longer need it.",
                 short(path)
-            )?;
+            );
         }
-        write_warnings(out, &removal.warnings)
+        out.warnings(&removal.warnings)
     })?;
     Ok(finish(&removal.errors))
 }

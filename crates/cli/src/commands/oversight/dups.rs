@@ -6,9 +6,10 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use serde_json::json;
 use shepherd_dups::{Duplicate, Found, Index};
+use shepherd_policy::Refusable;
 use shepherd_project::Project;
 
-use crate::output::{Exit, FAINT, Format, STRONG, one_line};
+use crate::output::{Exit, FAINT, Format, STRONG, Text, one_line};
 
 /// How often progress is redrawn, and how long an update may take without any.
 const TICK: Duration = Duration::from_millis(100);
@@ -21,18 +22,16 @@ pub(crate) struct Args {
     format: Format,
 }
 
-pub(super) fn run(Args { name, format }: Args) -> Result<Exit> {
+pub(crate) fn run(Args { name, format }: Args) -> Refusable<Exit> {
     let project = Project::current()?;
     let index = update(&project)?;
     if let Some(name) = name {
         let symbols = index.search(&name)?;
-        format.print(&json!({ "symbols": symbols }), |out| write_found(out, &name, &symbols))?;
-    } else {
-        let duplicates = index.duplicates(&project)?;
-        let value = json!({ "duplicates": duplicates });
-        format.print(&value, |out| write_duplicates(out, &duplicates))?;
+        return format
+            .print(&json!({ "symbols": symbols }), |out| write_found(out, &name, &symbols));
     }
-    Ok(Exit::FINE)
+    let duplicates = index.duplicates(&project)?;
+    format.print(&json!({ "duplicates": duplicates }), |out| write_duplicates(out, &duplicates))
 }
 
 /// Updates a work tree's index, with progress on a terminal.
@@ -56,26 +55,25 @@ fn place(symbol: &Found) -> String {
     format!("{}:{}", one_line(&symbol.path), symbol.line)
 }
 
-fn write_found(out: &mut dyn Write, name: &str, symbols: &[Found]) -> io::Result<()> {
+fn write_found(out: &mut Text, name: &str, symbols: &[Found]) {
     if symbols.is_empty() {
         return writeln!(out, "No public symbol has `{}` in its name.", one_line(name));
     }
     let width = symbols.iter().map(|symbol| symbol.name.chars().count()).max().unwrap_or(0).min(40);
-    symbols.iter().try_for_each(|symbol| {
+    symbols.iter().for_each(|symbol| {
         let (kind, name) = (&symbol.kind, one_line(&symbol.name));
         writeln!(out, "{FAINT}{kind:9}{FAINT:#} {STRONG}{name:width$}{STRONG:#}  {}", place(symbol))
     })
 }
 
-fn write_duplicates(out: &mut dyn Write, duplicates: &[Duplicate]) -> io::Result<()> {
+fn write_duplicates(out: &mut Text, duplicates: &[Duplicate]) {
     if duplicates.is_empty() {
         return writeln!(out, "No package declares a public symbol twice.");
     }
     for Duplicate { package, symbols } in duplicates {
         let Some(Found { kind, name, .. }) = symbols.first() else { continue };
         let package = if package == "." { "the root package".into() } else { one_line(package) };
-        writeln!(out, "{kind} {STRONG}{}{STRONG:#} in {package}", one_line(name))?;
-        symbols.iter().try_for_each(|symbol| writeln!(out, "  {}", place(symbol)))?;
+        writeln!(out, "{kind} {STRONG}{}{STRONG:#} in {package}", one_line(name));
+        symbols.iter().for_each(|symbol| writeln!(out, "  {}", place(symbol)));
     }
-    Ok(())
 }

@@ -1,13 +1,13 @@
 //! `shepherd log`.
 
-use anyhow::Result;
-use serde::Serialize;
-use shepherd_policy::DispatchId;
+use serde_json::json;
+use shepherd_policy::{DispatchId, Refusable};
 use shepherd_project::Project;
 use shepherd_project::ledger::{Decision, Outcome, Timestamp};
 
 use crate::commands::input::agent_number;
-use crate::output::{BAD, Exit, FAINT, Format, GOOD, NOTICE, moment, one_line};
+use crate::output::{BAD, Exit, FAINT, Format, GOOD, NOTICE, Text, one_line};
+use crate::report::clock;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -24,11 +24,6 @@ pub(crate) struct Args {
     format: Format,
 }
 
-#[derive(Serialize)]
-struct Log<'a> {
-    decisions: &'a [Decision],
-}
-
 fn is_trouble(outcome: Outcome) -> bool {
     matches!(
         outcome,
@@ -36,55 +31,38 @@ fn is_trouble(outcome: Outcome) -> bool {
     )
 }
 
-pub(super) fn run(Args { limit, refused, agent, format }: Args) -> Result<Exit> {
+pub(crate) fn run(Args { limit, refused, agent, format }: Args) -> Refusable<Exit> {
     let wanted = |entry: &Decision| {
         (!refused || is_trouble(entry.outcome))
             && agent.is_none_or(|agent| entry.actor.dispatch == Some(agent))
     };
     let limit = if limit == 0 { usize::MAX } else { limit };
-    let decisions = Project::current_initialised()?.ledger()?.last_decisions(
-        Timestamp::default(),
-        limit,
-        wanted,
-    )?;
-    let zone = jiff::tz::TimeZone::system();
-    format.print(&Log { decisions: &decisions }, |out| {
-        for Decision { at, actor, action, subject, outcome, rule, halt_code, reason, .. } in
-            &decisions
-        {
-            let time = moment(*at).to_zoned(zone.clone());
-            let style = match outcome {
-                Outcome::Asked => NOTICE,
-                _ if is_trouble(*outcome) => BAD,
-                _ => GOOD,
-            };
-            let (time, actor) = (time.strftime("%m-%d %H:%M:%S"), actor.to_string());
-            write!(
-                out,
-                "{FAINT}{time}{FAINT:#}  {actor:<13} {style}{outcome:<9}{style:#} {action:<9} {}",
-                one_line(subject)
-            )?;
-            if let Some(rule) = rule {
-                write!(
-                    out,
-                    "  [{}{rule}]",
-                    halt_code.as_ref().map(|code| format!("{code}: ")).unwrap_or_default()
-                )?;
-            }
-            writeln!(
-                out,
-                "{FAINT}{}{FAINT:#}",
-                reason
-                    .as_deref()
-                    .map(|reason| format!("  {}", one_line(reason)))
-                    .unwrap_or_default()
-            )?;
-        }
+    let project = Project::current_initialised()?;
+    let decisions = project.ledger()?.last_decisions(Timestamp::default(), limit, wanted)?;
+    format.print(&json!({ "decisions": decisions }), |out| {
+        decisions.iter().for_each(|entry| write_entry(out, entry));
         match decisions[..] {
             [] if refused || agent.is_some() => writeln!(out, "No entry matches."),
             [] => writeln!(out, "Nothing has been logged."),
-            _ => Ok(()),
+            _ => {}
         }
-    })?;
-    Ok(Exit::FINE)
+    })
+}
+
+fn write_entry(out: &mut Text, entry: &Decision) {
+    let Decision { action, outcome, .. } = entry;
+    let style = match outcome {
+        Outcome::Asked => NOTICE,
+        _ if is_trouble(*outcome) => BAD,
+        _ => GOOD,
+    };
+    let (time, actor) = (clock::format(entry.at, "%m-%d %H:%M:%S"), entry.actor.to_string());
+    write!(out, "{FAINT}{time}{FAINT:#}  {actor:<13} {style}{outcome:<9}{style:#} ");
+    write!(out, "{action:<9} {}", one_line(&entry.subject));
+    if let Some(rule) = &entry.rule {
+        let code = entry.halt_code.as_ref().map(|code| format!("{code}: "));
+        write!(out, "  [{}{rule}]", code.unwrap_or_default());
+    }
+    let reason = entry.reason.as_deref().map(|reason| format!("  {}", one_line(reason)));
+    writeln!(out, "{FAINT}{}{FAINT:#}", reason.unwrap_or_default());
 }

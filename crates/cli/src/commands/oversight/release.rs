@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result};
 use serde_json::json;
+use shepherd_policy::Refusable;
 use shepherd_project::Project;
 use shepherd_project::ledger::Dispatch;
 
@@ -20,7 +21,7 @@ pub(crate) struct Args {
     format: Format,
 }
 
-pub(super) fn run(Args { agents, all, format }: Args) -> Result<Exit> {
+pub(crate) fn run(Args { agents, all, format }: Args) -> Refusable<Exit> {
     let project = Project::current_initialised()?;
     let known = project.ledger()?.all_dispatches()?;
     let find = |name: &String| {
@@ -39,13 +40,12 @@ pub(super) fn run(Args { agents, all, format }: Args) -> Result<Exit> {
             let freed = dispatch
                 .claim()
                 .map(|scope| format!(", which frees {}", one_line(&scope.to_string())));
-            writeln!(out, "Released {}{}.", dispatch.actor(), freed.unwrap_or_default())?;
+            writeln!(out, "Released {}{}.", dispatch.actor(), freed.unwrap_or_default());
         }
         match (released.is_empty(), all) {
-            (false, _) => Ok(()),
+            (false, _) => {}
             (true, true) => writeln!(out, "No claim was held."),
             (true, false) => writeln!(out, "No claim was held. If resumed, it has no job."),
         }
-    })?;
-    Ok(Exit::FINE)
+    })
 }

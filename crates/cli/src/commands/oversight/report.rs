@@ -3,8 +3,9 @@
 use std::fs;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Context;
 use serde_json::json;
+use shepherd_policy::Refusable;
 use shepherd_project::Project;
 
 use crate::output::{Exit, Format, one_line, print};
@@ -19,18 +20,16 @@ pub(crate) struct Args {
     format: Format,
 }
 
-pub(super) fn run(Args { out, format }: Args) -> Result<Exit> {
+pub(crate) fn run(Args { out, format }: Args) -> Refusable<Exit> {
     let project = Project::current_initialised()?;
     let (report, path) = (Report::gather(&project)?, out.to_string_lossy());
     if ["-", "/dev/stdout"].contains(&&*path) {
-        print(|out| out.write_all(report.to_html().as_bytes()))?;
-        return Ok(Exit::FINE);
+        return print(|out| write!(out, "{}", report.to_html()));
     }
     out.parent()
         .map_or(Ok(()), fs::create_dir_all)
         .and_then(|()| fs::write(&out, report.to_html()))
         .with_context(|| format!("{path} cannot be written"))?;
     let value = json!({ "path": path, "totals": report.totals() });
-    format.print(&value, |out| writeln!(out, "Wrote {}", one_line(&path)))?;
-    Ok(Exit::FINE)
+    format.print(&value, |out| writeln!(out, "Wrote {}", one_line(&path)))
 }

@@ -10,11 +10,11 @@ use shepherd_engine::authority::Claims;
 use shepherd_engine::confine::{Probe, held, probe};
 use shepherd_engine::runs::Overview;
 use shepherd_policy::judge::{Claim, Claimant};
-use shepherd_policy::{DispatchId, Role, Scope, Session, TaskRef};
+use shepherd_policy::{DispatchId, Refusable, Role, Scope, Session, TaskRef};
 use shepherd_project::Project;
 use shepherd_project::ledger::{Dispatch, State, Timestamp};
 
-use crate::output::{Exit, FAINT, Format, GOOD, NOTICE, STRONG, one_line};
+use crate::output::{Exit, FAINT, Format, GOOD, NOTICE, STRONG, Text, one_line};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -65,7 +65,7 @@ struct AgentRow {
     created: Timestamp,
 }
 
-pub(super) fn run(Args { watch, all, format }: Args) -> Result<Exit> {
+pub(crate) fn run(Args { watch, all, format }: Args) -> Refusable<Exit> {
     let project = Project::current_initialised()?;
     let shell = probe(&project)?;
     let mut shown = None;
@@ -127,63 +127,43 @@ fn gather(project: &Project, shell: Probe, all: bool) -> Result<Status> {
     Ok(Status { root: project.root().to_owned(), shell, agents, tasks, runs, held })
 }
 
-fn render(status: &Status, out: &mut dyn Write) -> io::Result<()> {
+fn render(status: &Status, out: &mut Text) {
     let Probe { mode, cause, fix, .. } = &status.shell;
     let mode =
         mode.map_or("refused, since it cannot be staged".to_owned(), |mode| mode.to_string());
-    writeln!(
-        out,
-        "Shell: {mode}{}",
-        cause.as_ref().map(|cause| format!(" ({cause})")).unwrap_or_default()
-    )?;
-    fix.iter().flat_map(|fix| fix.lines()).try_for_each(|line| writeln!(out, "  {line}"))?;
-    if status.held > 0 {
-        writeln!(
-            out,
-            "{NOTICE}Held:{NOTICE:#} the changes of {} command(s); see `shepherd held list`",
-            status.held
-        )?;
+    let cause = cause.as_ref().map(|cause| format!(" ({cause})"));
+    writeln!(out, "Shell: {mode}{}", cause.unwrap_or_default());
+    out.each("  ", fix.iter().flat_map(|fix| fix.lines()));
+    if let held @ 1.. = status.held {
+        let see = "see `shepherd held list`";
+        writeln!(out, "{NOTICE}Held:{NOTICE:#} the changes of {held} command(s); {see}");
     }
-    for TaskRow { task, scope, .. } in &status.tasks {
-        writeln!(out, "Started: {}", one_line(&format!("{task}  {scope}")))?;
-    }
+    out.each("Started: ", status.tasks.iter().map(|it| format!("{}  {}", it.task, it.scope)));
     for run in &status.runs {
-        writeln!(out, "Run {STRONG}{}{STRONG:#}: {}", one_line(&run.name), run.state)?;
+        writeln!(out, "Run {STRONG}{}{STRONG:#}: {}", one_line(&run.name), run.state);
         for lane in &run.lanes {
             let tasks: Vec<_> =
                 lane.tasks.iter().map(|task| format!("{} {}", task.id, task.state)).collect();
-            let line = format!("lane {}: {} ({})", lane.name, lane.state, tasks.join(", "));
-            writeln!(out, "  {}", one_line(&line))?;
+            out.each("  lane ", [format!("{}: {} ({})", lane.name, lane.state, tasks.join(", "))]);
         }
     }
     let mut sessions: Vec<&Session> = Vec::new();
     for session in status.agents.iter().map(|agent| &agent.session) {
         if !sessions.contains(&session) {
             sessions.push(session);
-            writeln!(
-                out,
-                "\n{STRONG}main{STRONG:#} {FAINT}{} session {}{FAINT:#}",
-                session.harness,
-                one_line(&session.id)
-            )?;
+            let (host, id) = (session.harness, one_line(&session.id));
+            writeln!(out, "\n{STRONG}main{STRONG:#} {FAINT}{host} session {id}{FAINT:#}");
             let is_shown = |id| status.agents.iter().any(|other| other.id == id);
-            branch(
-                status,
-                &|agent| agent.session == *session && !agent.parent.is_some_and(is_shown),
-                "",
-                out,
-            )?;
+            let is_top = |it: &AgentRow| it.session == *session && !it.parent.is_some_and(is_shown);
+            branch(status, &is_top, "", out);
         }
     }
-    if sessions.is_empty() { writeln!(out, "No subagent is at work.") } else { Ok(()) }
+    if sessions.is_empty() {
+        writeln!(out, "No subagent is at work.");
+    }
 }
 
-fn branch(
-    status: &Status,
-    belongs: &dyn Fn(&AgentRow) -> bool,
-    indent: &str,
-    out: &mut dyn Write,
-) -> io::Result<()> {
+fn branch(status: &Status, belongs: &dyn Fn(&AgentRow) -> bool, indent: &str, out: &mut Text) {
     let mut agents = status.agents.iter().filter(|agent| belongs(agent)).peekable();
     while let Some(agent) = agents.next() {
         let (fork, stem) =
@@ -206,8 +186,7 @@ fn branch(
             out,
             "{indent}{fork} {name} #{}  {style}{}{style:#}  {job}",
             agent.id, agent.state
-        )?;
-        branch(status, &|child| child.parent == Some(agent.id), &format!("{indent}{stem}"), out)?;
+        );
+        branch(status, &|child| child.parent == Some(agent.id), &format!("{indent}{stem}"), out);
     }
-    Ok(())
 }

@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use serde_json::json;
-use shepherd_policy::{MAX_REQUEST_BYTES, Policy, Predicate, READY_LINE, Refusable, Rule, Step};
+use shepherd_policy::{
+    MAX_REQUEST_BYTES, Policy, Predicate, PredicateRule, READY_LINE, Refusable, Rule, Step, ensure,
+};
 
 use crate::commands::input::read_stdin;
 use crate::commands::tasks;
@@ -59,29 +61,28 @@ pub(crate) fn run(Args { content_dir, command }: Args) -> Refusable<Exit> {
     match command {
         Command::Eval(_) => {
             let verdict = serde_json::to_string(&policy()?.eval(&read_stdin(MAX_REQUEST_BYTES)?)?)?;
-            print(|out| writeln!(out, "{verdict}"))?;
+            print(|out| writeln!(out, "{verdict}"))
         }
-        Command::Tasks(command) => return tasks::run_guard(command),
-        Command::Serve(_) => serve(&policy()?)?,
-        Command::Test(format) => test(&policy()?, format)?,
+        Command::Tasks(command) => tasks::run_guard(command),
+        Command::Serve(_) => Ok(serve(&policy()?).map(|()| Exit::FINE)?),
+        Command::Test(format) => test(&policy()?, format),
         Command::Explain { subject, request, format } => {
             let policy = policy()?;
             if let (Some(id), Some(_)) = (&subject, &request) {
                 named(&policy, id)?;
             }
             match request.or(subject).as_deref() {
-                None | Some("-") => trace(&policy, &read_stdin(MAX_REQUEST_BYTES)?, format)?,
+                None | Some("-") => trace(&policy, &read_stdin(MAX_REQUEST_BYTES)?, format),
                 Some(request) if request.trim_start().starts_with('{') => {
-                    trace(&policy, request.as_bytes(), format)?
+                    trace(&policy, request.as_bytes(), format)
                 }
                 Some(id) => match (named(&policy, id), id.parse()) {
-                    (Err(_), Ok(rule)) => describe_rule(rule, format)?,
-                    (predicate, _) => describe(predicate?, format)?,
+                    (Err(_), Ok(rule)) => describe_rule(rule, format),
+                    (predicate, _) => describe(predicate?, format),
                 },
             }
         }
     }
-    Ok(Exit::FINE)
 }
 
 fn load(dir: &Path) -> Result<Policy> {
@@ -132,12 +133,10 @@ fn serve(policy: &Policy) -> Result<()> {
 }
 
 /// Loading has already run the examples, and failed on any that disagrees.
-fn test(policy: &Policy, format: Format) -> Result<()> {
+fn test(policy: &Policy, format: Format) -> Refusable<Exit> {
     let predicates = policy.predicates();
     let examples: usize = predicates.iter().map(|predicate| predicate.example_count()).sum();
-    if examples == 0 {
-        bail!("there are no examples to run; add an [[example]] to a predicate");
-    }
+    ensure!(examples > 0, "there are no examples to run; add an [[example]] to a predicate");
     format.print(&json!({ "predicates": predicates.len(), "examples": examples }), |out| {
         writeln!(out, "{examples} examples in {} predicates hold", predicates.len())
     })
@@ -159,46 +158,30 @@ fn named<'a>(policy: &'a Policy, id: &str) -> Result<&'a Predicate> {
     Ok(predicate)
 }
 
-fn describe(predicate: &Predicate, format: Format) -> Result<()> {
+fn describe(predicate: &Predicate, format: Format) -> Refusable<Exit> {
+    let Predicate { id, version, description, rules, .. } = predicate;
     format.print(predicate, |out| {
-        writeln!(
-            out,
-            "{STRONG}{}{STRONG:#} (version {})\n{}",
-            predicate.id, predicate.version, predicate.description
-        )?;
-        predicate.rules.iter().try_for_each(|rule| {
-            writeln!(
-                out,
-                "\n{STRONG}{}{STRONG:#} on {}: {}\n  refuses if: {}",
-                rule.id,
-                rule.action,
-                rule.description,
-                rule.condition()
-            )?;
-            rule.halt_code
-                .iter()
-                .chain(&rule.report_halt_code)
-                .try_for_each(|code| writeln!(out, "  halt code: {code}"))?;
-            if rule.remedy.is_empty() {
-                Ok(())
-            } else {
-                writeln!(out, "  next step: {}", rule.remedy)
-            }
-        })
+        writeln!(out, "{STRONG}{id}{STRONG:#} (version {version})\n{description}");
+        for rule @ PredicateRule { id, action, description, .. } in rules {
+            writeln!(out, "\n{STRONG}{id}{STRONG:#} on {action}: {description}");
+            writeln!(out, "  refuses if: {}", rule.condition());
+            out.each("  halt code: ", rule.halt_code.iter().chain(&rule.report_halt_code));
+            out.each("  next step: ", Some(&rule.remedy).filter(|remedy| !remedy.is_empty()));
+        }
     })
 }
 
 /// Describes a rule that no predicate holds.
-fn describe_rule(rule: Rule, format: Format) -> Result<()> {
+fn describe_rule(rule: Rule, format: Format) -> Refusable<Exit> {
     let it = rule.describe();
     format.print(&it, |out| {
-        writeln!(out, "{STRONG}{rule}{STRONG:#} ({})\n  cause: {}.", it.topic, it.cause)?;
-        it.halt_codes.iter().try_for_each(|code| writeln!(out, "  halt code: {code}"))?;
+        writeln!(out, "{STRONG}{rule}{STRONG:#} ({})\n  cause: {}.", it.topic, it.cause);
+        out.each("  halt code: ", &it.halt_codes);
         writeln!(out, "  next step: {}", it.remedy)
     })
 }
 
-fn trace(policy: &Policy, request: &[u8], format: Format) -> Result<()> {
+fn trace(policy: &Policy, request: &[u8], format: Format) -> Refusable<Exit> {
     let (verdict, steps) = policy.explain(request)?;
     let truth = |value: Option<bool>, yes, no| {
         value.map_or("unknown", |value| if value { yes } else { no })
@@ -206,14 +189,11 @@ fn trace(policy: &Policy, request: &[u8], format: Format) -> Result<()> {
     format.print(&json!({ "verdict": verdict, "trace": steps }), |out| {
         for Step { predicate, rule, fires, facts } in &steps {
             let style = if *fires == Some(false) { FAINT } else { BAD };
-            writeln!(
-                out,
-                "{predicate} / {rule}: {style}{}{style:#}",
-                truth(*fires, "refuses", "passes")
-            )?;
-            facts.iter().try_for_each(|(term, holds)| {
-                writeln!(out, "  {term}: {}", truth(*holds, "true", "false"))
-            })?;
+            let word = truth(*fires, "refuses", "passes");
+            writeln!(out, "{predicate} / {rule}: {style}{word}{style:#}");
+            for (term, holds) in facts {
+                writeln!(out, "  {term}: {}", truth(*holds, "true", "false"));
+            }
         }
         writeln!(out, "{}", json!(verdict))
     })

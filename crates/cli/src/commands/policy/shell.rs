@@ -1,8 +1,8 @@
 //! `shepherd shell explain`.
 
-use anyhow::Result;
+use shepherd_policy::Refusable;
 
-use crate::output::{Exit, Format, one_line};
+use crate::output::{Exit, Format};
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
@@ -16,34 +16,20 @@ pub(crate) enum Command {
     },
 }
 
-pub(crate) fn run(Command::Explain { format, text }: Command) -> Result<Exit> {
+pub(crate) fn run(Command::Explain { format, text }: Command) -> Refusable<Exit> {
     let reading = shepherd_shell::read(&text.join(" "));
     let effect = |git| format!("{git:?}").to_lowercase();
     format.print(&reading, |out| {
-        writeln!(
-            out,
-            "git: {}\nread-only: {}",
-            effect(reading.git),
-            if reading.read_only { "yes" } else { "not provably" }
-        )?;
-        if let Some(problem) = &reading.problem {
-            writeln!(out, "not read: {}", one_line(problem))?;
-        }
-        reading.commands.iter().try_for_each(|command| {
+        let read_only = if reading.read_only { "yes" } else { "not provably" };
+        writeln!(out, "git: {}\nread-only: {read_only}", effect(reading.git));
+        out.each("not read: ", &reading.problem);
+        for command in &reading.commands {
             let words: Vec<_> =
                 command.words.iter().map(|word| word.as_deref().unwrap_or("<computed>")).collect();
-            let words = if words.is_empty() {
-                "<an assignment or redirection>".to_owned()
-            } else {
-                one_line(&words.join(" "))
-            };
-            writeln!(
-                out,
-                "  {:<9}  git {:<9}  {words}",
-                if command.read_only { "read-only" } else { "may write" },
-                effect(command.git)
-            )
-        })
-    })?;
-    Ok(Exit::FINE)
+            let none = "<an assignment or redirection>";
+            let words = if words.is_empty() { none.to_owned() } else { words.join(" ") };
+            let kind = if command.read_only { "read-only" } else { "may write" };
+            out.each(&format!("  {kind:<9}  git {:<9}  ", effect(command.git)), [words]);
+        }
+    })
 }

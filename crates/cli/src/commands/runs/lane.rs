@@ -1,8 +1,5 @@
 //! `shepherd lane`.
 
-use std::io::{self, Write};
-
-use anyhow::Result;
 use serde_json::json;
 use shepherd_engine::runs::{LaneOverview, Run, Synced};
 use shepherd_policy::Refusable;
@@ -10,7 +7,7 @@ use shepherd_project::Project;
 
 use super::index_symbols;
 use super::run::shown;
-use crate::output::{BAD, Exit, FAINT, Format, GOOD, STRONG, one_line, show_progress, write_lines};
+use crate::output::{BAD, Exit, FAINT, Format, GOOD, STRONG, Text, one_line, show_progress};
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
@@ -56,7 +53,7 @@ impl Target {
     }
 }
 
-pub(super) fn run(project: &Project, command: Command) -> Refusable<Exit> {
+pub(crate) fn run(project: &Project, command: Command) -> Refusable<Exit> {
     match command {
         Command::Open(target) => {
             let (mut run, lane, format) = target.find(project)?;
@@ -64,14 +61,14 @@ pub(super) fn run(project: &Project, command: Command) -> Refusable<Exit> {
             run.lane_tree(&lane).inspect(index_symbols);
             format.print(&json!({"lane": lane, "tree": tree}), |out| {
                 writeln!(out, "Lane {lane} is open in {}.", tree.display())
-            })?;
+            })
         }
         Command::Commit { target, plan: true, message, .. } => {
-            print_commit(target.format, Run::current(project)?.commit_plan(message.as_deref())?)?;
+            print_commit(target.format, Run::current(project)?.commit_plan(message.as_deref())?)
         }
         Command::Commit { target, all, message, .. } => {
             let (run, lane, format) = target.find(project)?;
-            print_commit(format, run.commit_lane(&lane, message.as_deref(), all)?)?;
+            print_commit(format, run.commit_lane(&lane, message.as_deref(), all)?)
         }
         Command::Sync(target) => {
             let (mut run, lane, format) = target.find(project)?;
@@ -81,15 +78,12 @@ pub(super) fn run(project: &Project, command: Command) -> Refusable<Exit> {
                 Synced::Current => writeln!(out, "Lane {lane} already holds the target branch."),
                 Synced::Merged => writeln!(out, "Merged the target branch into lane {lane}."),
                 Synced::Conflict { files } => {
-                    writeln!(
-                        out,
-                        "The merge into lane {lane} {BAD}conflicts{BAD:#} in {}.",
-                        one_line(&files.join(", "))
-                    )?;
+                    let files = one_line(&files.join(", "));
+                    writeln!(out, "The merge into lane {lane} {BAD}conflicts{BAD:#} in {files}.");
                     writeln!(out, "`shepherd run next` gives the brief for a coder to resolve it.")
                 }
             })?;
-            return Ok(Exit::judged(!matches!(synced, Synced::Conflict { .. })));
+            Ok(Exit::judged(!matches!(synced, Synced::Conflict { .. })))
         }
         Command::Check(target) => {
             let (mut run, lane, format) = target.find(project)?;
@@ -97,56 +91,52 @@ pub(super) fn run(project: &Project, command: Command) -> Refusable<Exit> {
             format.print(&checked, |out| {
                 for result in &checked.results {
                     let (style, word) = if result.passed { (GOOD, "pass") } else { (BAD, "fail") };
-                    writeln!(
-                        out,
-                        "{style}{word}{style:#} {} {}",
-                        result.task,
-                        one_line(&result.command)
-                    )?;
-                    write_lines(out, "  ", &result.output)?;
+                    out.each(
+                        &format!("{style}{word}{style:#} {} ", result.task),
+                        [&result.command],
+                    );
+                    out.block("  ", &result.output);
                 }
                 writeln!(out, "Next: shepherd run next")
             })?;
-            return Ok(Exit::judged(checked.failures().count() == 0));
+            Ok(Exit::judged(checked.failures().count() == 0))
         }
         Command::Land(target) => {
             let (mut run, lane, format) = target.find(project)?;
             let landing = run.land_lane(&lane)?;
             format.print(&landing, |out| {
-                writeln!(out, "Lane {lane} has landed as {:.12}.", landing.commit)?;
-                landing.kept.iter().try_for_each(|kept| {
+                writeln!(out, "Lane {lane} has landed as {:.12}.", landing.commit);
+                landing.kept.iter().for_each(|kept| {
                     writeln!(out, "Ignored files that did not land are in {}.", kept.display())
                 })
-            })?;
+            })
         }
         Command::List(format) => {
             let lanes = shown(project, None)?.lanes;
-            format.print(&json!({"lanes": lanes}), |out| write_lanes(out, &lanes))?;
+            format.print(&json!({"lanes": lanes}), |out| write_lanes(out, &lanes))
         }
     }
-    Ok(Exit::FINE)
 }
 
-fn print_commit(format: Format, commit: Option<String>) -> Result<()> {
+fn print_commit(format: Format, commit: Option<String>) -> Refusable<Exit> {
     format.print(&json!({"commit": commit}), |out| match &commit {
         Some(commit) => writeln!(out, "Committed {commit:.12}."),
         None => writeln!(out, "There is nothing finished to commit."),
     })
 }
 
-pub(super) fn write_lanes(out: &mut dyn Write, lanes: &[LaneOverview]) -> io::Result<()> {
+pub(super) fn write_lanes(out: &mut Text, lanes: &[LaneOverview]) {
     for lane in lanes {
-        write!(out, "{STRONG}{}{STRONG:#}: {}", lane.name, lane.state)?;
+        write!(out, "{STRONG}{}{STRONG:#}: {}", lane.name, lane.state);
         match &lane.tree {
             Some(tree) => {
-                writeln!(out, " {FAINT}on {} in {}{FAINT:#}", lane.branch, tree.display())?
+                writeln!(out, " {FAINT}on {} in {}{FAINT:#}", lane.branch, tree.display())
             }
-            None if lane.after.is_empty() => writeln!(out)?,
-            None => writeln!(out, ", after {}", lane.after.join(", "))?,
+            None if lane.after.is_empty() => writeln!(out),
+            None => writeln!(out, ", after {}", lane.after.join(", ")),
         }
         for task in &lane.tasks {
-            writeln!(out, "  {:<5} {:<9} {}", task.id, task.state, one_line(&task.title))?;
+            writeln!(out, "  {:<5} {:<9} {}", task.id, task.state, one_line(&task.title));
         }
     }
-    Ok(())
 }

@@ -39,7 +39,7 @@ pub(crate) enum Verdict {
     Redo,
 }
 
-pub(super) fn run(project: &Project, command: Command) -> Refusable<Exit> {
+pub(crate) fn run(project: &Project, command: Command) -> Refusable<Exit> {
     let mut run = Run::current(project)?;
     let (review, format) = match command {
         Command::Record { verdict, findings, format } => {
@@ -48,14 +48,12 @@ pub(super) fn run(project: &Project, command: Command) -> Refusable<Exit> {
         Command::Waive { subject, reason, format } => (run.waive_review(&subject, reason)?, format),
     };
     format.print(&review, |out| {
-        writeln!(out, "Recorded for {}: {}.", review.subject, review.verdict)?;
+        writeln!(out, "Recorded for {}: {}.", review.subject, review.verdict);
         if review.revokes {
             writeln!(
                 out,
                 "That is the fourth rejection: its writer is revoked, and the work is kept."
-            )?;
+            );
         }
-        Ok(())
-    })?;
-    Ok(Exit::FINE)
+    })
 }

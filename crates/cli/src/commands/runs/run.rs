@@ -1,7 +1,5 @@
 //! `shepherd run`.
 
-use std::io::{self, Write};
-
 use anyhow::{Context, Result};
 use serde_json::json;
 use shepherd_engine::runs::{Next, Overview, Run, Step, Verification};
@@ -11,7 +9,7 @@ use shepherd_project::ledger::runs::{Lead, RunState};
 
 use super::lane::write_lanes;
 use super::{index_symbols, write_problems};
-use crate::output::{BAD, Exit, Format, GOOD, STRONG, show_progress, write_lines, write_warnings};
+use crate::output::{BAD, Exit, Format, GOOD, STRONG, Text, show_progress};
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
@@ -56,7 +54,7 @@ pub(crate) enum LeadArg {
     Conductors,
 }
 
-pub(super) fn run(project: &Project, command: Command) -> Refusable<Exit> {
+pub(crate) fn run(project: &Project, command: Command) -> Refusable<Exit> {
     match command {
         Command::Open { change, lead, format } => {
             let lead = lead.map(|lead| match lead {
@@ -66,40 +64,38 @@ pub(super) fn run(project: &Project, command: Command) -> Refusable<Exit> {
             let run = Run::open(project, &change, lead)?.overview()?;
             index_symbols(project);
             format.print(&run, |out| {
-                write_heading(out, &run)?;
+                write_heading(out, &run);
                 writeln!(out, "Next: shepherd run next")
-            })?;
+            })
         }
         Command::Next(format) => {
             let next = shepherd_engine::runs::next(project)?;
-            format.print(&next, |out| write_next(out, &next))?;
+            format.print(&next, |out| write_next(out, &next))
         }
         Command::Verify { change, format } => {
             let found = shepherd_engine::runs::verify(project, change.as_deref())?;
             format.print(&found, |out| write_verification(out, &found))?;
-            return Ok(Exit::judged(found.ok));
+            Ok(Exit::judged(found.ok))
         }
         Command::Show { run, format } => {
             let run = shown(project, run.as_deref())?;
-            format.print(&run, |out| write_overview(out, &run))?;
+            format.print(&run, |out| write_overview(out, &run))
         }
         Command::Advance(format) => {
             let moved = Run::current(project)?.advance(&show_progress)?;
             format.print(&moved, |out| {
                 let (run, state) = (&moved.run, moved.state);
                 if moved.missing.is_empty() {
-                    writeln!(out, "Run {run} is now {GOOD}{state}{GOOD:#}.")?;
+                    writeln!(out, "Run {run} is now {GOOD}{state}{GOOD:#}.");
                 } else {
-                    writeln!(out, "Run {run} stays {state}:")?;
-                    write_problems(out, &moved.missing)?;
+                    writeln!(out, "Run {run} stays {state}:");
+                    write_problems(out, &moved.missing);
                 }
-                if state == RunState::Closed {
-                    Ok(())
-                } else {
+                if state != RunState::Closed {
                     writeln!(out, "Next: shepherd run next")
                 }
             })?;
-            return Ok(Exit::judged(moved.missing.is_empty()));
+            Ok(Exit::judged(moved.missing.is_empty()))
         }
         Command::Abandon(format) => {
             let mut run = Run::current(project)?;
@@ -107,13 +103,12 @@ pub(super) fn run(project: &Project, command: Command) -> Refusable<Exit> {
             let Overview { name, state, lanes, .. } = run.overview()?;
             let kept: Vec<_> = lanes.into_iter().filter(|lane| lane.tree.is_some()).collect();
             format.print(&json!({"run": name, "state": state, "kept": kept}), |out| {
-                writeln!(out, "Run {name} is abandoned, and all its work is kept.")?;
-                write_lanes(out, &kept)?;
+                writeln!(out, "Run {name} is abandoned, and all its work is kept.");
+                write_lanes(out, &kept);
                 writeln!(out, "`shepherd run open {name}` takes it up again.")
-            })?;
+            })
         }
     }
-    Ok(Exit::FINE)
 }
 
 /// The run called `name`, or else the open one, or else the latest.
@@ -128,52 +123,48 @@ pub(super) fn shown(project: &Project, name: Option<&str>) -> Result<Overview> {
     })
 }
 
-fn write_heading(out: &mut dyn Write, run: &Overview) -> io::Result<()> {
-    writeln!(
-        out,
-        "Run {STRONG}{}{STRONG:#} is {}, on the branch {}.",
-        run.name, run.state, run.target
-    )
+fn write_heading(out: &mut Text, run: &Overview) {
+    let Overview { name, state, target, .. } = run;
+    writeln!(out, "Run {STRONG}{name}{STRONG:#} is {state}, on the branch {target}.");
 }
 
-fn write_overview(out: &mut dyn Write, run: &Overview) -> io::Result<()> {
-    write_heading(out, run)?;
-    write_lanes(out, &run.lanes)?;
+fn write_overview(out: &mut Text, run: &Overview) {
+    write_heading(out, run);
+    write_lanes(out, &run.lanes);
     if !run.reviews.is_empty() {
-        writeln!(out, "{STRONG}Reviews{STRONG:#}")?;
+        writeln!(out, "{STRONG}Reviews{STRONG:#}");
     }
     for review in &run.reviews {
         let who = review.by.role.map_or("user", Role::as_str);
         let revoked = if review.revokes { ", writer revoked" } else { "" };
-        writeln!(out, "  {}: {} ({who}{revoked})", review.subject, review.verdict)?;
-        write_lines(out, "    ", review.findings.as_deref().unwrap_or_default())?;
+        writeln!(out, "  {}: {} ({who}{revoked})", review.subject, review.verdict);
+        out.block("    ", review.findings.as_deref().unwrap_or_default());
     }
-    Ok(())
 }
 
-fn write_verification(out: &mut dyn Write, found: &Verification) -> io::Result<()> {
-    write_warnings(out, &found.warnings)?;
+fn write_verification(out: &mut Text, found: &Verification) {
+    out.warnings(&found.warnings);
     if !found.ok {
-        writeln!(out, "The plan of {} {BAD}does not verify{BAD:#}:", found.change)?;
+        writeln!(out, "The plan of {} {BAD}does not verify{BAD:#}:", found.change);
         return write_problems(out, &found.problems);
     }
-    writeln!(out, "The plan of {} {GOOD}verifies{GOOD:#}.", found.change)?;
+    writeln!(out, "The plan of {} {GOOD}verifies{GOOD:#}.", found.change);
     for lane in &found.lanes {
         let after = if lane.after.is_empty() {
             String::new()
         } else {
             format!(" (after {})", lane.after.join(", "))
         };
-        writeln!(out, "  lane {}: {}{after}", lane.name, lane.tasks.join(", "))?;
+        writeln!(out, "  lane {}: {}{after}", lane.name, lane.tasks.join(", "));
     }
-    (1..)
-        .zip(&found.waves)
-        .try_for_each(|(number, wave)| writeln!(out, "  wave {number}: {}", wave.join(", ")))
+    for (number, wave) in (1..).zip(&found.waves) {
+        writeln!(out, "  wave {number}: {}", wave.join(", "));
+    }
 }
 
-fn write_next(out: &mut dyn Write, next: &Next) -> io::Result<()> {
+fn write_next(out: &mut Text, next: &Next) {
     let whom = if next.role == Role::Shepherd { "root" } else { next.role.as_str() };
-    writeln!(out, "Run {STRONG}{}{STRONG:#} is {}. For the {whom}:", next.run, next.state)?;
+    writeln!(out, "Run {STRONG}{}{STRONG:#} is {}. For the {whom}:", next.run, next.state);
     for step in &next.steps {
         let (what, why) = match step {
             Step::Run { why, command } => (format!("Run: {command}"), why),
@@ -185,15 +176,15 @@ fn write_next(out: &mut dyn Write, next: &Next) -> io::Result<()> {
             Step::Wait { why } => ("Wait".to_owned(), why),
             Step::Finish { why } => ("Finish".to_owned(), why),
         };
-        writeln!(out, "\n{STRONG}{what}{STRONG:#}")?;
-        write_lines(out, "  ", why)?;
+        writeln!(out, "\n{STRONG}{what}{STRONG:#}");
+        out.block("  ", why);
         if let Step::Dispatch { brief, .. } = step {
-            writeln!(out, "  Its brief:\n")?;
-            write_lines(out, "    ", brief)?;
+            writeln!(out, "  Its brief:\n");
+            out.block("    ", brief);
         }
     }
     match next.steps[..] {
-        [Step::Finish { .. }] => Ok(()),
+        [Step::Finish { .. }] => {}
         _ => writeln!(out, "\nThen run `shepherd run next` again."),
     }
 }

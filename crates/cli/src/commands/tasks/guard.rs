@@ -1,9 +1,10 @@
 //! `guard start`, `status` and `clear`.
 
+use shepherd_engine::tasks::{self, GuardView};
 use shepherd_policy::Refusable;
 
 use super::{Repo, Which, print};
-use crate::output::{Exit, Format, STRONG, one_line};
+use crate::output::{Exit, Format, STRONG};
 
 #[derive(clap::Subcommand)]
 pub(crate) enum GuardCommand {
@@ -36,25 +37,16 @@ pub(crate) fn run_guard(command: GuardCommand) -> Refusable<Exit> {
     let (Start { args, .. } | Status(args) | Clear(args)) = &command;
     let (project, selection) = (args.repo.project()?, args.which.selection());
     let report = match &command {
-        GuardCommand::Start { force, .. } => shepherd_engine::tasks::guard_start(
-            &project,
-            &project.caller()?,
-            &selection.next(&project)?,
-            *force,
-        )?,
-        GuardCommand::Status(_) => shepherd_engine::tasks::guard_status(&project, &selection)?,
-        GuardCommand::Clear(_) => {
-            shepherd_engine::tasks::guard_clear(&project, &project.caller()?, &selection)?
+        Start { force, .. } => {
+            tasks::guard_start(&project, &project.caller()?, &selection.next(&project)?, *force)?
         }
+        Status(_) => tasks::guard_status(&project, &selection)?,
+        Clear(_) => tasks::guard_clear(&project, &project.caller()?, &selection)?,
     };
     args.format.print(&report, |out| {
-        writeln!(out, "{STRONG}guard{STRONG:#}: {}", report.status)?;
-        for guard in &report.guards {
-            writeln!(
-                out,
-                "  {}",
-                one_line(&format!("{}#{}  {}", guard.change, guard.task, guard.touch.join(", ")))
-            )?;
+        writeln!(out, "{STRONG}guard{STRONG:#}: {}", report.status);
+        for GuardView { change, task, touch, .. } in &report.guards {
+            out.each("  ", [format!("{change}#{task}  {}", touch.join(", "))]);
         }
         print::problems(out, &report.problems)
     })?;

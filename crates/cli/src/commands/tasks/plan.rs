@@ -1,15 +1,14 @@
 //! `task list`, `show`, `amend` and `abandon`, and `accept`.
 
-use anyhow::Result;
 use serde::Serialize;
 use serde_json::json;
 use shepherd_contract::{Compilation, Projection, TaskKind};
-use shepherd_engine::tasks::{Change, Selection};
+use shepherd_engine::tasks::{self, Change, Selection};
 use shepherd_policy::Refusable;
 use shepherd_project::Project;
 
 use super::{Which, print};
-use crate::output::{Exit, FAINT, Format, one_line, write_lines, write_warnings};
+use crate::output::{Exit, FAINT, Format, one_line};
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
@@ -37,40 +36,35 @@ pub(crate) struct One {
     format: Format,
 }
 
-pub(super) fn run(command: Command) -> Refusable<Exit> {
+pub(crate) fn run(command: Command) -> Refusable<Exit> {
     let project = Project::current()?;
     match command {
         Command::List { change, format } => {
-            list(&Selection { change, task: None }.change(&project)?, format)?
+            list(&Selection { change, task: None }.change(&project)?, format)
         }
-        Command::Show(args) => return Ok(show(&project, &args)?),
+        Command::Show(args) => show(&project, &args),
         Command::Amend(One { which, format }) => {
             let (project, actor, task) = which.started(project)?;
-            let amended = shepherd_engine::tasks::amend(&project, &actor, &task)?;
+            let amended = tasks::amend(&project, &actor, &task)?;
             format.print(&amended, |out| {
-                writeln!(out, "{}: {}", one_line(&task.to_string()), amended.status)?;
-                amended
-                    .differences
-                    .iter()
-                    .try_for_each(|change| writeln!(out, "  {}", one_line(&change.to_string())))?;
-                match amended.voided_runs {
-                    0 => Ok(()),
-                    _ => writeln!(out, "Its evidence is void; run `shepherd verify` again."),
+                writeln!(out, "{}: {}", one_line(&task.to_string()), amended.status);
+                out.each("  ", &amended.differences);
+                if amended.voided_runs > 0 {
+                    writeln!(out, "Its evidence is void; run `shepherd verify` again.");
                 }
-            })?;
+            })
         }
         Command::Abandon(One { which, format }) => {
             let (project, actor, task) = which.started(project)?;
-            shepherd_engine::tasks::abandon(&project, &actor, &task)?;
+            tasks::abandon(&project, &actor, &task)?;
             format.print(&json!({"task": task, "status": "abandoned"}), |out| {
                 writeln!(out, "{}: abandoned; its files are kept", one_line(&task.to_string()))
-            })?;
+            })
         }
     }
-    Ok(Exit::FINE)
 }
 
-fn list(change: &Change, format: Format) -> Result<()> {
+fn list(change: &Change, format: Format) -> Refusable<Exit> {
     let (tasks, warnings) = (change.plan().tasks(), change.warnings(None));
     let rows: Vec<_> = tasks
         .iter()
@@ -88,15 +82,11 @@ fn list(change: &Change, format: Format) -> Result<()> {
                 TaskKind::Full => " (full)",
             };
             let mark = if task.checked { 'x' } else { ' ' };
-            writeln!(out, "[{mark}] {} {}{FAINT}{kind}{FAINT:#}", task.id, one_line(&task.title))?;
+            writeln!(out, "[{mark}] {} {}{FAINT}{kind}{FAINT:#}", task.id, one_line(&task.title));
         }
-        writeln!(
-            out,
-            "{} of {} ticked",
-            tasks.iter().filter(|task| task.checked).count(),
-            tasks.len()
-        )?;
-        write_warnings(out, &warnings)
+        let ticked = tasks.iter().filter(|task| task.checked).count();
+        writeln!(out, "{ticked} of {} ticked", tasks.len());
+        out.warnings(&warnings)
     })
 }
 
@@ -110,7 +100,7 @@ struct Shown<'a> {
     warnings: &'a [String],
 }
 
-fn show(project: &Project, One { which, format }: &One) -> Result<Exit> {
+fn show(project: &Project, One { which, format }: &One) -> Refusable<Exit> {
     let name = which.selection().current(project, &project.caller()?)?;
     let change = Change::load(project, &name.change)?;
     let task = change.task(&name.id)?;
@@ -121,38 +111,35 @@ fn show(project: &Project, One { which, format }: &One) -> Result<Exit> {
         .flat_map(|capsule| capsule.self_reported())
         .map(|check| check.label.as_str())
         .collect();
-    format.print(
-        &Shown { compilation: &compilation, kind: task.kind(), self_reported, warnings: &warnings },
-        |out| {
-            capsule.iter().try_for_each(|capsule| {
-                write_lines(out, "", &Projection::new(capsule, "task-start").text())
-            })?;
-            print::problems(out, &compilation.diagnostics)?;
-            write_warnings(out, &warnings)
-        },
-    )?;
+    let kind = task.kind();
+    let shown = Shown { compilation: &compilation, kind, self_reported, warnings: &warnings };
+    format.print(&shown, |out| {
+        if let Some(capsule) = capsule {
+            out.block("", &Projection::new(capsule, "task-start").text());
+        }
+        print::problems(out, &compilation.diagnostics);
+        out.warnings(&warnings);
+    })?;
     Ok(Exit::judged(capsule.is_some()))
 }
 
-pub(super) fn accept(One { which, format }: One) -> Refusable<Exit> {
+pub(crate) fn accept(One { which, format }: One) -> Refusable<Exit> {
     let here = Project::current()?;
     let started = here.existing_ledger()?.map(|ledger| ledger.active_attempts()).transpose()?;
     if which.task.is_none() && started.unwrap_or_default().is_empty() {
-        format.print(&json!({"task": null, "accepted": []}), |out| {
+        return format.print(&json!({"task": null, "accepted": []}), |out| {
             writeln!(out, "No task is started, so no change needs accepting.")
-        })?;
-        return Ok(Exit::FINE);
+        });
     }
     let (project, actor, task) = which.started(here)?;
-    let paths = shepherd_engine::tasks::accept(&project, &actor, &task)?;
+    let paths = tasks::accept(&project, &actor, &task)?;
     format.print(&json!({"task": task, "accepted": paths}), |out| {
         let outcome = if paths.is_empty() {
             "no change needs accepting"
         } else {
             "accepted, as they are now"
         };
-        writeln!(out, "{}: {outcome}", one_line(&task.to_string()))?;
-        paths.iter().try_for_each(|path| writeln!(out, "  {}", one_line(path)))
-    })?;
-    Ok(Exit::FINE)
+        writeln!(out, "{}: {outcome}", one_line(&task.to_string()));
+        out.each("  ", &paths);
+    })
 }

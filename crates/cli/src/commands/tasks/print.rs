@@ -1,23 +1,19 @@
 //! Gates' answers, for a person or a model to read.
 
-use std::io::{self, Write};
-
-use anyhow::Result;
 use shepherd_contract::{Problem, Status};
-use shepherd_engine::tasks::GateReport;
+use shepherd_engine::tasks::{GateReport, SelfReported};
+use shepherd_policy::Refusable;
 use shepherd_project::ledger::tasks::CheckRun;
 
-use crate::output::{
-    BAD, Exit, FAINT, Format, GOOD, NOTICE, STRONG, one_line, write_lines, write_warnings,
-};
+use crate::output::{BAD, Exit, FAINT, Format, GOOD, NOTICE, STRONG, Text, one_line};
 
-pub(super) fn problems(out: &mut dyn Write, problems: &[Problem]) -> io::Result<()> {
-    problems.iter().try_for_each(|Problem { code, message }| {
-        writeln!(out, "{BAD}{code}:{BAD:#} {}", one_line(message))
-    })
+pub(super) fn problems(out: &mut Text, problems: &[Problem]) {
+    for Problem { code, message } in problems {
+        out.each(&format!("{BAD}{code}:{BAD:#} "), [message]);
+    }
 }
 
-fn run(out: &mut dyn Write, run: &CheckRun) -> io::Result<()> {
+fn run(out: &mut Text, run: &CheckRun) {
     let (style, word) = match run.exit_status {
         Some(0) => (GOOD, "passed".into()),
         Some(status) if run.red => (NOTICE, format!("red, exit {status}")),
@@ -25,17 +21,15 @@ fn run(out: &mut dyn Write, run: &CheckRun) -> io::Result<()> {
         None => (BAD, "timed out".into()),
     };
     let label = run.label.as_ref().map(|label| format!("{label}: ")).unwrap_or_default();
-    writeln!(
-        out,
-        "  {style}{word}{style:#}  {label}{} {FAINT}({} ms){FAINT:#}",
-        one_line(&run.command),
-        run.duration_ms
-    )?;
-    if run.passed() { Ok(()) } else { write_lines(out, "    | ", &run.output) }
+    let (command, time) = (one_line(&run.command), run.duration_ms);
+    writeln!(out, "  {style}{word}{style:#}  {label}{command} {FAINT}({time} ms){FAINT:#}");
+    if !run.passed() {
+        out.block("    | ", &run.output);
+    }
 }
 
 /// Prints `report`, and gives the exit code that goes with it.
-pub(super) fn report(format: Format, report: &GateReport) -> Result<Exit> {
+pub(super) fn report(format: Format, report: &GateReport) -> Refusable<Exit> {
     let (style, word, exit) = match report.status {
         Status::Pass => (GOOD, "pass", Exit::FINE),
         Status::NeedsReview => (NOTICE, "needs-review", Exit::NEEDS_REVIEW),
@@ -48,31 +42,18 @@ pub(super) fn report(format: Format, report: &GateReport) -> Result<Exit> {
         (None, tasks) => tasks.join(", "),
     };
     format.print(report, |out| {
-        writeln!(
-            out,
-            "{STRONG}{} {}{STRONG:#}: {style}{word}{style:#}",
-            report.gate,
-            one_line(&subject)
-        )?;
-        for guard in report.guard.iter().flat_map(|report| &report.guards) {
-            writeln!(out, "  Touch: {}", one_line(&guard.touch.join(", ")))?;
+        let (gate, subject) = (report.gate, one_line(&subject));
+        writeln!(out, "{STRONG}{gate} {subject}{STRONG:#}: {style}{word}{style:#}");
+        let guards = report.guard.iter().flat_map(|report| &report.guards);
+        out.each("  Touch: ", guards.map(|guard| guard.touch.join(", ")));
+        out.each("  Contract: ", report.record.as_ref().map(|record| &record.status));
+        report.runs.iter().for_each(|entry| run(out, entry));
+        for SelfReported { task, label, check, .. } in &report.self_reported {
+            out.each(&format!("  {FAINT}self-reported{FAINT:#}  {task} {label}: "), [check]);
         }
-        if let Some(record) = &report.record {
-            writeln!(out, "  Contract: {}", record.status)?;
-        }
-        report.runs.iter().try_for_each(|entry| run(out, entry))?;
-        for check in &report.self_reported {
-            writeln!(
-                out,
-                "  {FAINT}self-reported{FAINT:#}  {} {}: {}",
-                check.task,
-                check.label,
-                one_line(&check.check)
-            )?;
-        }
-        problems(out, &report.problems)?;
-        write_warnings(out, &report.warnings)?;
-        report.next.iter().try_for_each(|next| writeln!(out, "Next: {}", one_line(next)))
+        problems(out, &report.problems);
+        out.warnings(&report.warnings);
+        out.each("Next: ", &report.next);
     })?;
     Ok(exit)
 }

@@ -1,15 +1,14 @@
 //! `context`, `project`, `capabilities` and `brief`.
 
-use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use shepherd_engine::tasks::{ContextStatus, Event, ProjectRequest};
+use shepherd_engine::tasks::{self, ContextStatus, Event, ProjectRequest};
 use shepherd_hosts::{DEFAULT_HOST, UNGUARDED_TARGETS};
 use shepherd_policy::{Harness, Job, Refusable, Role, TaskRef};
 use shepherd_project::Project;
 
 use super::{Repo, Which};
 use crate::commands::input::role;
-use crate::output::{Exit, FAINT, Format, STRONG, one_line, write_lines, write_warnings};
+use crate::output::{Exit, FAINT, Format, STRONG, note, one_line};
 
 /// The hosts that Keel's `--target` flag takes.
 pub(super) fn targets() -> PossibleValuesParser {
@@ -30,41 +29,32 @@ pub(crate) struct ContextArgs {
     format: Format,
 }
 
-pub(super) fn context(
+pub(crate) fn context(
     ContextArgs { repo, which, clear_handoff, format }: ContextArgs,
-) -> Result<Exit> {
+) -> Refusable<Exit> {
     let project = repo.project()?;
     if clear_handoff {
-        shepherd_engine::tasks::clear_handoff(&project)?;
+        tasks::clear_handoff(&project)?;
     }
-    let context = shepherd_engine::tasks::context(&project, &which.selection())?;
+    let context = tasks::context(&project, &which.selection())?;
     format.print(&context, |out| {
-        write!(out, "{STRONG}{}{STRONG:#}", context.status)?;
+        write!(out, "{STRONG}{}{STRONG:#}", context.status);
         if let Some(selected) = &context.selection {
             let task = selected.task.as_ref().map(|id| format!("#{id}")).unwrap_or_default();
-            write!(
-                out,
-                ": {}{task} {FAINT}({}){FAINT:#}",
-                one_line(&selected.change),
-                selected.source
-            )?;
+            let (change, source) = (one_line(&selected.change), &selected.source);
+            write!(out, ": {change}{task} {FAINT}({source}){FAINT:#}");
         }
-        writeln!(out)?;
-        context.reasons.iter().try_for_each(|reason| writeln!(out, "  {}", one_line(reason)))?;
+        writeln!(out);
+        out.each("  ", &context.reasons);
         if !context.read.is_empty() {
-            writeln!(out, "Read: {}", one_line(&context.read.join(", ")))?;
+            out.each("Read: ", [context.read.join(", ")]);
         }
         if context.status == ContextStatus::Ready {
             let next = &context.next_action;
-            writeln!(
-                out,
-                "Next: {}",
-                one_line(next.command.as_deref().unwrap_or(<&str>::from(next.kind)))
-            )?;
+            out.each("Next: ", [next.command.as_deref().unwrap_or(<&str>::from(next.kind))]);
         }
-        write_warnings(out, &context.warnings)
-    })?;
-    Ok(Exit::FINE)
+        out.warnings(&context.warnings)
+    })
 }
 
 #[derive(clap::Args)]
@@ -96,35 +86,24 @@ fn event() -> impl TypedValueParser<Value = Event> {
     PossibleValuesParser::new(Event::NAMES).try_map(|name| name.parse::<Event>())
 }
 
-pub(super) fn project(args: ProjectArgs) -> Result<Exit> {
-    let ProjectArgs {
-        repo,
-        target,
-        event,
-        which,
-        authorize,
-        expected_owner,
-        native_complete,
-        format,
-    } = args;
+pub(crate) fn project(args: ProjectArgs) -> Refusable<Exit> {
     let request = ProjectRequest {
-        target,
-        event,
-        selection: which.selection(),
-        authorize,
-        expected_owner,
-        native_complete,
+        target: args.target,
+        event: args.event,
+        selection: args.which.selection(),
+        authorize: args.authorize,
+        expected_owner: args.expected_owner,
+        native_complete: args.native_complete,
     };
-    let projected = shepherd_engine::tasks::project(&repo.project()?, request)?;
-    format.print(&projected, |out| {
+    let projected = tasks::project(&args.repo.project()?, request)?;
+    args.format.print(&projected, |out| {
         match &projected.projection {
-            Some(projection) => write_lines(out, "", &projection.text())?,
-            None => writeln!(out, "{STRONG}{}{STRONG:#}", projected.status)?,
+            Some(projection) => out.block("", &projection.text()),
+            None => writeln!(out, "{STRONG}{}{STRONG:#}", projected.status),
         }
-        projected.reasons.iter().try_for_each(|reason| writeln!(out, "  {}", one_line(reason)))?;
-        write_warnings(out, &projected.warnings)
-    })?;
-    Ok(Exit::FINE)
+        out.each("  ", &projected.reasons);
+        out.warnings(&projected.warnings)
+    })
 }
 
 #[derive(clap::Args)]
@@ -138,24 +117,23 @@ pub(crate) struct CapabilitiesArgs {
     format: Format,
 }
 
-pub(super) fn capabilities(
+pub(crate) fn capabilities(
     CapabilitiesArgs { repo, target, format }: CapabilitiesArgs,
-) -> Result<Exit> {
-    let report = shepherd_engine::tasks::capabilities(&repo.project()?, &target)?;
+) -> Refusable<Exit> {
+    let report = tasks::capabilities(&repo.project()?, &target)?;
     format.print(&report, |out| {
         let sections = [
             ("guard", &report.guard),
             ("helper", &report.helper),
             ("compaction", &report.compaction),
         ];
-        writeln!(out, "{STRONG}{target}{STRONG:#}")?;
-        let mut rows =
+        writeln!(out, "{STRONG}{target}{STRONG:#}");
+        let rows =
             sections.into_iter().chain(report.capabilities.iter().map(|(name, row)| (*name, row)));
-        rows.try_for_each(|(name, row)| {
+        rows.for_each(|(name, row)| {
             writeln!(out, "  {name:<20} {:<9} {FAINT}{}{FAINT:#}", row.level, row.evidence)
         })
-    })?;
-    Ok(Exit::FINE)
+    })
 }
 
 #[derive(clap::Args)]
@@ -176,23 +154,17 @@ pub(crate) struct BriefArgs {
     format: Format,
 }
 
-pub(super) fn brief(
+pub(crate) fn brief(
     BriefArgs { role, scope, task, justify_new, format }: BriefArgs,
 ) -> Refusable<Exit> {
     if role.is_writer() && scope.is_none() && task.is_none() {
-        crate::output::note(format_args!(
-            "a {role} needs a job; pass --scope GLOB... or --task CHANGE#ID"
-        ));
+        note(format_args!("a {role} needs a job; pass --scope GLOB... or --task CHANGE#ID"));
         return Ok(Exit::USAGE);
     }
-    let brief = shepherd_engine::tasks::brief(
-        &Project::current()?,
-        role,
-        Job { scope, task, justify_new, ..Job::default() },
-    )?;
+    let job = Job { scope, task, justify_new, ..Job::default() };
+    let brief = tasks::brief(&Project::current()?, role, job)?;
     format.print(&brief, |out| {
-        writeln!(out, "{STRONG}Label:{STRONG:#} {}", brief.label.as_str())?;
-        write_lines(out, "", &brief.brief)
-    })?;
-    Ok(Exit::FINE)
+        writeln!(out, "{STRONG}Label:{STRONG:#} {}", brief.label.as_str());
+        out.block("", &brief.brief)
+    })
 }

@@ -5,7 +5,9 @@ mod run;
 mod tasks;
 mod timeline;
 
-use maud::{DOCTYPE, Markup, PreEscaped, Render, html};
+use std::fmt::Display;
+
+use maud::{DOCTYPE, Markup, PreEscaped, html};
 use shepherd_project::ledger::Timestamp;
 
 use crate::report::{Report, Totals, clock};
@@ -14,7 +16,8 @@ use crate::report::{Report, Totals, clock};
 const CONTENT_POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'";
 
 /// What a colour says. A word always says it too.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 enum Tone {
     Good,
     Bad,
@@ -24,18 +27,8 @@ enum Tone {
 }
 
 impl Tone {
-    fn class(self) -> &'static str {
-        match self {
-            Self::Good => "good",
-            Self::Bad => "bad",
-            Self::Warn => "warn",
-            Self::Busy => "busy",
-            Self::Plain => "plain",
-        }
-    }
-
-    fn badge(self, text: impl Render) -> Markup {
-        html! { span class={ "badge " (self.class()) } { (text) } }
+    fn badge(self, text: impl Display) -> Markup {
+        html! { span class={ "badge " (self) } { (text) } }
     }
 }
 

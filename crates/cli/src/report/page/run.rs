@@ -45,7 +45,7 @@ pub(super) fn section(report: &Report, run: &Overview) -> Markup {
 
 fn states(state: RunState) -> Markup {
     let Some(reached) = STATES.iter().position(|it| *it == state) else {
-        return Tone::Warn.badge(state.to_string());
+        return Tone::Warn.badge(state);
     };
     html! {
         ol.states {
@@ -65,7 +65,7 @@ pub(super) fn lane_badge(state: LaneState) -> Markup {
         LaneState::Conflict => Tone::Bad,
         LaneState::Landed => Tone::Good,
     };
-    tone.badge(state.to_string())
+    tone.badge(state)
 }
 
 pub(super) fn verdict_tone(verdict: ReviewVerdict) -> Tone {
@@ -83,7 +83,7 @@ fn review(review: &Review) -> Markup {
             td.who { (review.by.to_string()) }
             td.who { (review.subject) }
             td.wide {
-                (verdict_tone(review.verdict).badge(review.verdict.to_string()))
+                (verdict_tone(review.verdict).badge(review.verdict))
                 @if review.revokes { " " (Tone::Bad.badge("writer revoked")) }
                 @if let Some(findings) = &review.findings { " " span.prose { (findings) } }
             }

@@ -69,7 +69,7 @@ fn state_badge(state: TaskState) -> Markup {
         TaskState::Redo => Tone::Warn,
         TaskState::Complete | TaskState::Landed => Tone::Good,
     };
-    tone.badge(state.to_string())
+    tone.badge(state)
 }
 
 fn stage_badge(state: AttemptState) -> Markup {
@@ -78,7 +78,7 @@ fn stage_badge(state: AttemptState) -> Markup {
         AttemptState::Completed => Tone::Good,
         AttemptState::Abandoned => Tone::Plain,
     };
-    tone.badge(state.to_string())
+    tone.badge(state)
 }
 
 /// `attempts` are oldest first.

@@ -183,7 +183,7 @@ impl Timeline<'_> {
                 }
                 span.end {
                     @match (verdict, agent.standing()) {
-                        (Some(verdict), _) => (verdict_tone(verdict).badge(verdict.to_string())),
+                        (Some(verdict), _) => (verdict_tone(verdict).badge(verdict)),
                         (None, "stopped") => (length),
                         (None, standing) => (standing),
                     }
