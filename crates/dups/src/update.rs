@@ -110,10 +110,8 @@ fn refresh(db: Connection, project: &Project, progress: Progress) -> Result<Inde
     db.execute_batch("PRAGMA cache_spill = OFF; PRAGMA temp_store = MEMORY")?;
     db.execute_batch(SCHEMA)?;
     let mut index = Index { db, tree: tree_id(project.root()) };
-    let mut gone = HashMap::new();
-    for folders in [false, true] {
-        gone.extend(index.between("", None, folders, usize::MAX)?);
-    }
+    let stored = |folders| index.between("", None, folders, usize::MAX);
+    let mut gone: HashMap<_, _> = stored(false)?.into_iter().chain(stored(true)?).collect();
     let mut stale = walk(project)?;
     stale.retain(|(path, stamp)| gone.remove(path) != Some(*stamp) || *stamp == 0);
     let known = if stale.iter().all(|(path, _)| is_folder(path)) {

@@ -98,15 +98,23 @@ impl Arg {
         let dashless = self.shape != Shape::Any && known > 0 && !text.starts_with('-');
         Self { text, known, shape: self.shape, dashless, origin: Origin::Unknown }
     }
+}
 
-    /// The argument once a name has replaced each `marker`, such as `{}`.
-    pub(crate) fn filled(&self, marker: &str, shape: Shape, names_are_dashless: bool) -> Self {
-        let Some(at) = self.text.find(marker) else { return self.clone() };
-        let (text, known) = (self.text.replace(marker, HOLE), self.known.min(at));
-        let dashless =
-            if at == 0 { names_are_dashless && self.shape != Shape::Any } else { self.dashless };
-        Self { text, known, shape: self.shape.max(shape), dashless, origin: Origin::Unknown }
-    }
+/// The arguments once a name has replaced each `marker`, such as `{}`.
+pub(crate) fn filled(
+    args: &[Arg],
+    marker: &str,
+    shape: Shape,
+    names_are_dashless: bool,
+) -> Vec<Arg> {
+    let fill = |arg: &Arg| {
+        let Some(at) = arg.text.find(marker) else { return arg.clone() };
+        let (text, known) = (arg.text.replace(marker, HOLE), arg.known.min(at));
+        let begins_safely = names_are_dashless && arg.shape != Shape::Any;
+        let dashless = if at == 0 { begins_safely } else { arg.dashless };
+        Arg { text, known, shape: arg.shape.max(shape), dashless, origin: Origin::Unknown }
+    };
+    args.iter().map(fill).collect()
 }
 
 /// The arguments as one script, as `eval` joins them.

@@ -58,7 +58,7 @@ impl Existing {
     }
 }
 
-/// A symbol that comes to a file.
+/// A symbol that the call adds, with the change that adds it.
 type Arrival<'d, 'a> = (&'d Delta<'a>, &'d Symbol);
 
 fn site_of<'d>((delta, symbol): Arrival<'d, '_>) -> Site<'d> {
@@ -263,7 +263,8 @@ impl<'a> Search<'a> {
             if self.reach.read == 0 || self.reach.parsed == 0 {
                 break;
             }
-            // One declaration makes a hit. Only one that the writer could remove might undo it.
+            // Once every new symbol has a duplicate, only a file in the writer's scope matters: the
+            // writer may be moving the symbol out of it.
             let is_own = RepoPath::new(path).is_ok_and(|path| self.writer.scope.contains(&path));
             if unsettled.is_empty() && !is_own
                 || self.tree.package_of(path).as_ref() != Some(package)
@@ -271,7 +272,7 @@ impl<'a> Search<'a> {
                 continue;
             }
             let rewrite = self.rewrites.get(path);
-            // What a file did not mention before the call, it can only have added.
+            // A file that did not mention the names before the call has no older declaration.
             if rewrite.is_some_and(|text| !mentions(&text.before, names)) {
                 continue;
             }

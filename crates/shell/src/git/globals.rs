@@ -2,7 +2,7 @@
 
 use crate::arg::{Arg, listed, moved};
 use crate::options::Options;
-use crate::reading::Word;
+use crate::reading::Command;
 use crate::variables::is_idle_program;
 
 const VALUED: &str =
@@ -15,46 +15,40 @@ const INFORMATIVE: &str = "-h -v --help --version --html-path --man-path --info-
 /// Each `-C` costs the length of the path so far.
 const MAX_OPTIONS: usize = 256;
 
-pub(super) struct Globals {
-    pub(super) dir: Word,
-    pub(super) plain: bool,
-    /// The repository is not the one that `dir` is in.
-    pub(super) other_repository: bool,
-}
-
-impl Globals {
-    /// Takes the global options and returns the rest, unless an unknown one hides the verb.
-    pub(super) fn take<'a>(&mut self, args: &'a [Arg]) -> Option<&'a [Arg]> {
-        let (options, rest) = Options::leading(args, VALUED);
-        if options.flags.len() > MAX_OPTIONS {
-            return None;
-        }
-        self.plain = !options.unsure;
-        for flag in &options.flags {
-            match (flag.name.as_str(), &flag.value) {
-                ("-C", Some(to)) => self.dir = moved(&self.dir, to, false),
-                ("-c", Some(setting)) => self.plain &= is_harmless_setting(setting),
-                ("--git-dir" | "--work-tree" | "--namespace" | "--bare", _) => {
-                    self.other_repository = true
-                }
-                ("--exec-path", None) => return Some(&[]),
-                ("--exec-path" | "--icase-pathspecs", _) => self.plain = false,
-                (name, _) if listed(HARMLESS, name) => {}
-                (name, _) if listed(INFORMATIVE, name) => {
-                    self.plain &= rest.len() <= 1
-                        && options.flags.len() == 1
-                        && rest.iter().all(|arg| arg.dashless);
-                    return Some(&[]);
-                }
-                (name, _) if listed(VALUED, name) => self.plain = false,
-                _ => return None,
-            }
-        }
-        if self.other_repository {
-            self.dir = None;
-        }
-        (!options.unsure || !rest.is_empty()).then_some(rest)
+/// Applies the global options to `command` and returns the rest, unless an unknown one hides the
+/// verb. `elsewhere` is set if they name a repository other than the one that the folder is in.
+pub(super) fn take<'a>(
+    args: &'a [Arg],
+    command: &mut Command,
+    elsewhere: &mut bool,
+) -> Option<&'a [Arg]> {
+    let (options, rest) = Options::leading(args, VALUED);
+    if options.flags.len() > MAX_OPTIONS {
+        return None;
     }
+    command.plain &= !options.unsure;
+    for flag in &options.flags {
+        match (flag.name.as_str(), &flag.value) {
+            ("-C", Some(to)) => command.dir = moved(&command.dir, to, false),
+            ("-c", Some(setting)) => command.plain &= is_harmless_setting(setting),
+            ("--git-dir" | "--work-tree" | "--namespace" | "--bare", _) => *elsewhere = true,
+            ("--exec-path", None) => return Some(&[]),
+            ("--exec-path" | "--icase-pathspecs", _) => command.plain = false,
+            (name, _) if listed(HARMLESS, name) => {}
+            (name, _) if listed(INFORMATIVE, name) => {
+                command.plain &= rest.len() <= 1
+                    && options.flags.len() == 1
+                    && rest.iter().all(|arg| arg.dashless);
+                return Some(&[]);
+            }
+            (name, _) if listed(VALUED, name) => command.plain = false,
+            _ => return None,
+        }
+    }
+    if *elsewhere {
+        command.dir = None;
+    }
+    (!options.unsure || !rest.is_empty()).then_some(rest)
 }
 
 /// True for a `-c` setting that names no program, file or ref.

@@ -5,7 +5,6 @@ mod forms;
 mod globals;
 mod verbs;
 
-use self::globals::Globals;
 use crate::arg::Arg;
 use crate::programs::{Launch, Program};
 use crate::reading::{Command, GitCall, GitEffect, Worktree};
@@ -20,20 +19,19 @@ pub(crate) fn read(
     // A file system that ignores case finds git under any spelling.
     let is_git = ["git", "git.exe"].iter().any(|name| program.name.eq_ignore_ascii_case(name));
     let dashed_verb = if is_git { None } else { Some(program.name.strip_prefix("git-")?) };
-    let mut command = start();
-    let mut globals = Globals { dir: command.dir, plain: true, other_repository: false };
-    let (verb, args) = match is_git.then(|| globals.take(args)).flatten() {
+    let (mut command, mut other_repository) = (start(), false);
+    let rest = is_git.then(|| globals::take(args, &mut command, &mut other_repository));
+    let (verb, args) = match rest.flatten() {
         Some([verb, args @ ..]) => (verb.exact(), args),
         Some([]) => (Some("help"), &[][..]),
         None => (dashed_verb, args),
     };
-    command.dir = globals.dir;
-    command.plain &= globals.plain && program.trusted && program.name == "git";
+    command.plain &= program.trusted && program.name == "git";
     let Some((verb, form)) = verb.and_then(|verb| Some((verb, verbs::form(verb, args)?))) else {
         return is_git.then_some((Command { git: GitEffect::Unknown, ..command }, None));
     };
     command.git = form.effect;
-    command.plain &= form.plain && (form.read_only || !globals.other_repository);
+    command.plain &= form.plain && (form.read_only || !other_repository);
     command.read_only = command.plain && form.read_only;
     let args = args.iter().map(Arg::word).collect();
     command.git_call = Some(GitCall { verb: verb.to_owned(), args, ..form.call });

@@ -1,7 +1,7 @@
 //! `find`, whose expression can write files and run commands.
 
 use super::{Launch, Runs};
-use crate::arg::{Arg, Shape, listed};
+use crate::arg::{Arg, Shape, filled, listed};
 
 const NO_VALUE: &str = "-print -print0 -ls -prune -quit -empty -true -false -not -a -and -o -or \
     -depth -xdev -mount -readable -writable -executable -nouser -nogroup -follow -daystart \
@@ -20,8 +20,7 @@ pub(crate) fn find(mut args: &[Arg]) -> (bool, Vec<Launch>) {
                 let (command, shape) = take_command(&mut args);
                 // A computed word may be the `;` that ends the command early.
                 read_only &= command.iter().all(|arg| arg.shape <= Shape::Home);
-                let inner = command.iter().map(|arg| arg.filled("{}", shape, true)).collect();
-                let launch = Launch::new(Runs::Command(inner), true);
+                let launch = Launch::new(Runs::Command(filled(command, "{}", shape, true)), true);
                 launches.push(if action.ends_with("dir") { launch.elsewhere() } else { launch });
             }
             Some(test) if listed(ONE_VALUE, test) => {

@@ -1,7 +1,7 @@
 //! Programs that run the rest of their arguments as a command.
 
 use super::{Launch, Runs};
-use crate::arg::{Arg, Shape, joined, listed};
+use crate::arg::{Arg, Shape, filled, joined, listed};
 use crate::options::Options;
 use crate::variables::harmless_in_environment;
 
@@ -134,7 +134,7 @@ fn xargs(args: &[Arg]) -> Option<Launch> {
             Some(None) => return Some(Launch::new(Runs::Unknown, false)),
         };
         let shape = if options.has("-J") { Shape::Any } else { Shape::Filled };
-        inner = inner.iter().map(|arg| arg.filled(marker, shape, false)).collect();
+        inner = filled(&inner, marker, shape, false);
     }
     // A later limit on lines or arguments cancels the marker.
     if !replaces || options.has("-L -l -n --max-lines --max-args") {
@@ -161,9 +161,8 @@ fn watch(args: &[Arg]) -> Option<Launch> {
 fn parallel(args: &[Arg]) -> Option<Launch> {
     let (_, rest) =
         Options::leading(args, "-j -P -n -N -L -a -I --jobs --halt --colsep --arg-file");
-    let template = rest.iter().take_while(|arg| !arg.text.starts_with(":::"));
-    let mut template: Vec<Arg> =
-        template.map(|arg| arg.filled("{}", Shape::Filled, false)).collect();
+    let end = rest.iter().position(|arg| arg.text.starts_with(":::")).unwrap_or(rest.len());
+    let mut template = filled(&rest[..end], "{}", Shape::Filled, false);
     if template.iter().all(|arg| arg.shape != Shape::Filled) {
         template.push(Arg { shape: Shape::Filled, ..Arg::anything() });
     }
@@ -172,8 +171,7 @@ fn parallel(args: &[Arg]) -> Option<Launch> {
 
 fn fd(args: &[Arg]) -> Option<Launch> {
     let at = args.iter().position(|arg| arg.is_one_of("-x -X --exec --exec-batch"))?;
-    let mut inner: Vec<Arg> =
-        args[at + 1..].iter().map(|arg| arg.filled("{}", Shape::Filled, false)).collect();
+    let mut inner = filled(&args[at + 1..], "{}", Shape::Filled, false);
     inner.push(Arg::anything());
     command(&inner, false)
 }

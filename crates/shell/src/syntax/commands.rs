@@ -1,7 +1,7 @@
 //! Lists, pipelines, and simple and compound commands.
 
 use super::cursor::{Parser, ends_word};
-use super::{Chain, Link, List, Node, Pipeline, Stage, Word, is_name_char};
+use super::{Chain, List, Node, Pipeline, Stage, Word, is_name_char};
 use crate::limits::Result;
 
 /// The reserved words that begin a compound command, and those that end a list.
@@ -23,11 +23,10 @@ impl Parser<'_> {
             if matches!(self.peek(), None | Some(')' | ';')) || self.sees_keyword(CLOSERS) {
                 return Ok(list);
             }
-            let mut chain = self.chain()?;
-            chain.background = self.eat("&");
+            let (pipelines, background) = (self.chain()?, self.eat("&"));
             let ends_case_arm = self.sees(";;") || self.sees(";&");
-            let separated = chain.background || self.sees("\n") || !ends_case_arm && self.eat(";");
-            list.push(chain);
+            let separated = background || self.sees("\n") || !ends_case_arm && self.eat(";");
+            list.push(Chain { pipelines, background });
             if !separated {
                 return Ok(list);
             }
@@ -46,22 +45,17 @@ impl Parser<'_> {
         Ok(list)
     }
 
-    fn chain(&mut self) -> Result<Chain> {
-        let mut chain = Chain { first: self.pipeline()?, rest: Vec::new(), background: false };
-        loop {
-            let link = if self.eat("&&") {
-                Link::And
-            } else if self.eat("||") {
-                Link::Or
-            } else {
-                return Ok(chain);
-            };
+    fn chain(&mut self) -> Result<Vec<Pipeline>> {
+        let (mut pipelines, mut after_or) = (vec![self.pipeline(false)?], false);
+        while let Some(link) = ["&&", "||"].into_iter().find(|link| self.eat(link)) {
+            after_or |= link == "||";
             self.skip_lines()?;
-            chain.rest.push((link, self.pipeline()?));
+            pipelines.push(self.pipeline(after_or)?);
         }
+        Ok(pipelines)
     }
 
-    fn pipeline(&mut self) -> Result<Pipeline> {
+    fn pipeline(&mut self, after_or: bool) -> Result<Pipeline> {
         let mut negated = false;
         while self.sees_keyword(&["!", "time"]) {
             if self.eat_keyword("!") {
@@ -75,7 +69,7 @@ impl Parser<'_> {
             self.skip_lines()?;
             stages.push(self.stage()?);
         }
-        Ok(Pipeline { negated, stages })
+        Ok(Pipeline { after_or, negated, stages })
     }
 
     /// With options other than `-p`, or with no command, `time` is left to be read as a program.
@@ -157,10 +151,7 @@ impl Parser<'_> {
     }
 
     fn empty_parentheses(&mut self) -> bool {
-        ["(", ")"].iter().all(|token| {
-            self.skip_blanks();
-            self.eat(token)
-        })
+        self.eat_after_blanks("(") && self.eat_after_blanks(")")
     }
 
     fn sees_compound(&mut self) -> bool {
@@ -202,8 +193,8 @@ impl Parser<'_> {
         self.skip_blanks();
         if let Some(header) = self.double_parentheses()? {
             let stages = vec![Stage { node: Node::Arithmetic(header), redirects: Vec::new() }];
-            let first = Pipeline { negated: false, stages };
-            let header = vec![Chain { first, rest: Vec::new(), background: false }];
+            let pipelines = vec![Pipeline { after_or: false, negated: false, stages }];
+            let header = vec![Chain { pipelines, background: false }];
             return Ok(Node::Loop(None, vec![header, self.loop_body()?]));
         }
         let name = self.take_while(is_name_char);
@@ -221,8 +212,7 @@ impl Parser<'_> {
     }
 
     fn loop_body(&mut self) -> Result<List> {
-        self.skip_blanks();
-        self.eat(";");
+        self.eat_after_blanks(";");
         self.skip_lines()?;
         if self.eat_keyword("{") {
             return self.body_until("`}`");
@@ -241,12 +231,9 @@ impl Parser<'_> {
                 return Ok(Node::Branches(words, lists));
             }
             self.eat("(");
-            loop {
+            words.push(self.required_word()?);
+            while self.eat_after_blanks("|") {
                 words.push(self.required_word()?);
-                self.skip_blanks();
-                if !self.eat("|") {
-                    break;
-                }
             }
             self.expect(")", "`)`")?;
             lists.push(self.list()?);

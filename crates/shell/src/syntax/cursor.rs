@@ -136,6 +136,11 @@ impl<'a> Parser<'a> {
         passed
     }
 
+    pub(super) fn eat_after_blanks(&mut self, token: &str) -> bool {
+        self.skip_blanks();
+        self.eat(token)
+    }
+
     pub(super) fn eat_keyword(&mut self, keyword: &str) -> bool {
         self.skip_blanks();
         self.attempt(|parser| parser.eat(keyword) && parser.peek().is_none_or(ends_word))

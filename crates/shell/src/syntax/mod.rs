@@ -29,18 +29,13 @@ pub(crate) type List = Vec<Chain>;
 
 /// Pipelines joined by `&&` and `||`.
 pub(crate) struct Chain {
-    pub(crate) first: Pipeline,
-    pub(crate) rest: Vec<(Link, Pipeline)>,
+    pub(crate) pipelines: Vec<Pipeline>,
     pub(crate) background: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Link {
-    And,
-    Or,
-}
-
 pub(crate) struct Pipeline {
+    /// A `||` comes before it in its chain.
+    pub(crate) after_or: bool,
     pub(crate) negated: bool,
     pub(crate) stages: Vec<Stage>,
 }
@@ -171,6 +166,14 @@ impl Word {
 
     fn push(&mut self, quoted: bool, of: Expansion) {
         self.0.push(Piece::Expansion { quoted, of });
+    }
+}
+
+/// The stages of a list that is a single pipeline, and none for any other.
+pub(crate) fn sole_pipeline(list: &List) -> &[Stage] {
+    match list.as_slice() {
+        [chain] if let [pipeline] = chain.pipelines.as_slice() => &pipeline.stages,
+        _ => &[],
     }
 }
 

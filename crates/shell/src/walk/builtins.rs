@@ -8,7 +8,8 @@ use crate::programs::is_harmless_shell_option;
 use crate::variables::{Class, harmless_in_environment, harmless_in_shell};
 
 impl Walk<'_> {
-    /// For such a builtin, whether later commands still mean what they say.
+    /// `None` if `name` is no such builtin, and otherwise whether it leaves later commands' meaning
+    /// unchanged.
     pub(super) fn builtin(&mut self, name: &str, args: &[Arg]) -> Result<Option<bool>> {
         Ok(Some(match name {
             "export" => self.declare(args, true),

@@ -5,6 +5,7 @@ use crate::arg::{Arg, HOLE, Origin, Shape, listed};
 use crate::limits::Result;
 use crate::syntax::{
     Expansion, List, Node, Piece, Redirect, Target, Word, Yields, is_name, is_name_char,
+    sole_pipeline,
 };
 use crate::variables::{Class, harmless_in_shell};
 
@@ -223,11 +224,9 @@ fn is_number_range(text: &str) -> bool {
 
 /// What is known of the output of the few substitutions that commonly feed other commands.
 fn output_class(list: &List) -> Class {
-    let [chain] = list.as_slice() else { return Class::Text };
-    let last = chain.first.stages.last().filter(|_| chain.rest.is_empty());
-    let Some(stage) = last else { return Class::Text };
+    let Some(stage) = sole_pipeline(list).last() else { return Class::Text };
     let Node::Simple(words) = &stage.node else { return Class::Text };
-    // An error message would be text of another kind.
+    // With `2>&1`, the output could be an error message instead.
     let only_reads = |redirect: &Redirect| matches!(redirect.target, Target::Read(_));
     let words: Option<Vec<&str>> = words.iter().map(Word::bare).collect();
     match words.as_deref().filter(|_| stage.redirects.iter().all(only_reads)) {

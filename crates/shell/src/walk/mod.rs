@@ -11,8 +11,7 @@ use crate::arg::{Arg, Origin, TEMP};
 use crate::limits::{Budget, MAX_BYTES, MAX_COMMANDS, Problem, Result};
 use crate::reading::{self, Command, GitEffect};
 use crate::syntax::{
-    self, Chain, Descriptor, Expansion, Link, List, Node, Piece, Pipeline, Redirect, Stage, Target,
-    Word,
+    self, Chain, Descriptor, Expansion, List, Node, Piece, Pipeline, Redirect, Stage, Target, Word,
 };
 use crate::variables::{Class, Variables};
 
@@ -106,15 +105,14 @@ impl Walk<'_> {
         }
     }
 
-    /// A `cd` that surely runs is taken to succeed, except by the `||` that handles its failure.
+    /// A `cd` that surely runs is taken to succeed. After a `||` it may have failed.
     fn chain(&mut self, chain: &Chain) -> Result<()> {
+        let Some((first, rest)) = chain.pipelines.split_first() else { return Ok(()) };
         let start = self.dir.clone();
-        self.pipeline(&chain.first)?;
-        let certain = self.dir.clone();
-        let (mut moved, mut after_or) = (false, false);
-        for (link, pipeline) in &chain.rest {
-            after_or |= *link == Link::Or;
-            if after_or && (moved || certain != start) {
+        self.pipeline(first)?;
+        let (certain, mut moved) = (self.dir.clone(), false);
+        for pipeline in rest {
+            if pipeline.after_or && (moved || certain != start) {
                 self.dir = None;
             }
             let moves = self.moves;

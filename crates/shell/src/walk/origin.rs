@@ -3,7 +3,7 @@
 use super::Walk;
 use crate::arg::{Origin, TEMP};
 use crate::options::Options;
-use crate::syntax::{Expansion, List, Node, Piece, Word};
+use crate::syntax::{Expansion, List, Node, Piece, Stage, Word, sole_pipeline};
 use crate::variables::names_temp_folder;
 
 impl Walk<'_> {
@@ -38,11 +38,7 @@ impl Walk<'_> {
     }
 
     fn makes_temp(&mut self, list: &List) -> bool {
-        let [chain] = list.as_slice() else { return false };
-        let ([stage], []) = (chain.first.stages.as_slice(), chain.rest.as_slice()) else {
-            return false;
-        };
-        let Node::Simple(words) = &stage.node else { return false };
+        let [Stage { node: Node::Simple(words), .. }] = sole_pipeline(list) else { return false };
         let is_mktemp = |(program, _): &(&Word, _)| program.bare() == Some("mktemp");
         let Some((_, words)) = words.split_first().filter(is_mktemp) else { return false };
         let args: Vec<_> = words.iter().map(|word| self.value(word)).collect();
