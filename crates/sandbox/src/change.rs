@@ -9,7 +9,7 @@ use std::time::UNIX_EPOCH;
 use serde::{Deserialize, Serialize};
 
 /// One path that differs between a view and the real tree.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Change {
     /// The path, relative to the work tree's root. None of its parents is a symlink in the view.
     #[serde(with = "path_format")]
@@ -38,17 +38,7 @@ pub struct Change {
 impl Change {
     /// A plain change, with which nobody has raced.
     pub fn new(path: PathBuf, before: Option<Stamp>, after: Option<Entry>) -> Self {
-        Self {
-            path,
-            before,
-            after,
-            raced: false,
-            touched: false,
-            whole: false,
-            implied: false,
-            unread: None,
-            appends: None,
-        }
+        Self { path, before, after, ..Self::default() }
     }
 
     /// Whether the real tree has a folder here.
@@ -59,6 +49,11 @@ impl Change {
     /// Whether the command left a folder here.
     pub fn is_folder(&self) -> bool {
         self.after.as_ref().is_some_and(|entry| entry.stamp.kind == Kind::Folder)
+    }
+
+    /// Whether there is nothing but a folder here, before and after.
+    pub fn is_only_a_folder(&self) -> bool {
+        (self.before.is_none() || self.was_folder()) && (self.after.is_none() || self.is_folder())
     }
 
     /// Whether landing takes something away, rather than adding to it or writing a new version.
@@ -176,11 +171,15 @@ impl Stamp {
 
 /// `lstat`, with absence as a value.
 pub(crate) fn look(path: &Path) -> io::Result<Option<Metadata>> {
+    if_present(fs::symlink_metadata(path))
+}
+
+/// The result of a call about a path, or `None` if there is no such path.
+pub fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
     use io::ErrorKind::{NotADirectory, NotFound};
-    match fs::symlink_metadata(path) {
-        Ok(metadata) => Ok(Some(metadata)),
+    match result {
         Err(error) if matches!(error.kind(), NotFound | NotADirectory) => Ok(None),
-        Err(error) => Err(error),
+        result => result.map(Some),
     }
 }
 

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use rustix::fs::{AtFlags, CWD, Timespec, Timestamps, UTIME_OMIT};
 
-use crate::change::{Kind, Stamp, Time};
+use crate::change::{Kind, Stamp, Time, if_present};
 use crate::marks::copy_attributes;
 
 /// Copies a file, symlink or named pipe to a free name, with its mode, modification time, owner and
@@ -89,12 +89,10 @@ fn same_bytes(a: &Path, b: &Path) -> io::Result<bool> {
 
 /// Removes a folder and all in it, even subfolders whose mode forbids that. Absence is success.
 pub fn remove_tree(path: &Path) -> io::Result<()> {
-    let mut result = fs::remove_dir_all(path);
-    if result.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::PermissionDenied) {
-        result = unlock(path).and_then(|()| fs::remove_dir_all(path));
-    }
-    result
-        .or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
+    if_present(fs::remove_dir_all(path)).map(drop).or_else(|error| match error.kind() {
+        io::ErrorKind::PermissionDenied => unlock(path).and_then(|()| fs::remove_dir_all(path)),
+        _ => Err(error),
+    })
 }
 
 fn unlock(folder: &Path) -> io::Result<()> {

@@ -1,6 +1,7 @@
 //! Moves changes into the real tree. Each file appears at once, by a rename, and every step can be
 //! repeated, so that replaying a journal finishes a landing that was cut short.
 
+use std::collections::HashSet;
 use std::fs;
 use std::io::{self, ErrorKind};
 use std::os::unix::fs::{MetadataExt, lchown};
@@ -37,17 +38,21 @@ impl Landing<'_> {
     /// Lands `changes`, which are sorted by path, and returns the index of each that could not
     /// land, with the cause. Once one has failed nothing more is deleted: it may have been a move.
     pub fn land(&self, changes: &[&Change]) -> Vec<(usize, io::Error)> {
-        let in_the_way = inside_replaced_folders(changes);
+        // What is inside a folder that a file replaces has to be deleted first.
+        let replaced = changes.iter().filter(|it| it.was_folder() && it.deletes());
+        let replaced: HashSet<_> =
+            replaced.filter(|it| it.after.is_some()).map(|it| it.path.as_path()).collect();
+        let in_the_way = |it: &Change| it.path.ancestors().skip(1).any(|up| replaced.contains(up));
         let all = || changes.iter().copied().enumerate();
         let mut failures = Vec::new();
-        for (index, change) in all().rev().filter(|(index, _)| in_the_way[*index]) {
+        for (index, change) in all().rev().filter(|(_, change)| in_the_way(change)) {
             failures.extend(self.step(change).err().map(|error| (index, error)));
         }
         for (index, change) in all().filter(|(_, change)| change.after.is_some()) {
             failures.extend(self.step(change).err().map(|error| (index, error)));
         }
         let (intact, deletes) = (failures.is_empty(), changes.iter().any(|it| it.deletes()));
-        for (index, change) in all().rev().filter(|(index, _)| !in_the_way[*index]) {
+        for (index, change) in all().rev().filter(|(_, change)| !in_the_way(change)) {
             let result = match &change.after {
                 None if intact => self.step(change),
                 None => Err(io::Error::other("another change could not land")),
@@ -130,11 +135,18 @@ impl Landing<'_> {
         let Some(entry) = &change.after else {
             return if now.is_some() { clear(change, target, now) } else { Ok(()) };
         };
+        let stored = look(&entry.source)?;
         if change.is_folder() {
-            return self.put_folder(change, entry, target, now);
+            if now.is_some_and(|now| now.kind != Kind::Folder) {
+                clear(change, target, now)?;
+            }
+            return match stored {
+                Some(_) if change.whole => self.put_tree(&entry.source, target),
+                stored => make_folder(target, stored.as_ref()),
+            };
         }
         // A stored entry leaves its place only by landing.
-        let Some(stored) = look(&entry.source)? else { return Ok(()) };
+        let Some(stored) = stored else { return Ok(()) };
         if let Some(now) = now {
             if Some(now) != change.before && alike((&entry.source, entry.stamp), (target, now)) {
                 return Ok(());
@@ -151,22 +163,6 @@ impl Landing<'_> {
             }
         }
         self.put_file(&entry.source, target)
-    }
-
-    fn put_folder(
-        &self,
-        change: &Change,
-        entry: &Entry,
-        target: &Path,
-        now: Option<Stamp>,
-    ) -> io::Result<()> {
-        if now.is_some_and(|now| now.kind != Kind::Folder) {
-            clear(change, target, now)?;
-        }
-        match look(&entry.source)? {
-            Some(_) if change.whole => self.put_tree(&entry.source, target),
-            stored => make_folder(target, stored.as_ref()),
-        }
     }
 
     /// One rename if that can be done; otherwise entry by entry, over whatever is there.
@@ -216,19 +212,6 @@ impl Landing<'_> {
     }
 }
 
-/// For each change, whether it is a deletion inside a folder that a file replaces.
-fn inside_replaced_folders(changes: &[&Change]) -> Vec<bool> {
-    let mut replaced: Option<&Path> = None;
-    let mut flags = Vec::with_capacity(changes.len());
-    for change in changes {
-        flags.push(replaced.is_some_and(|folder| change.path.starts_with(folder)));
-        if change.was_folder() && change.after.is_some() && !change.is_folder() {
-            replaced = Some(&change.path);
-        }
-    }
-    flags
-}
-
 fn expect(change: &Change, now: Option<Stamp>) -> io::Result<()> {
     let both_folders = change.was_folder() && now.is_some_and(|now| now.kind == Kind::Folder);
     if now == change.before || both_folders {
@@ -254,7 +237,8 @@ fn make_folder(target: &Path, like: Option<&fs::Metadata>) -> io::Result<()> {
     Ok(())
 }
 
-fn copy_through(source: &Path, draft: &Path, target: &Path) -> io::Result<()> {
+/// Copies `source` to `draft` and renames that to `target`, which so appears whole or not at all.
+pub fn copy_through(source: &Path, draft: &Path, target: &Path) -> io::Result<()> {
     let _ = fs::remove_file(draft);
     copy_entry(source, draft).and_then(|()| fs::rename(draft, target)).inspect_err(|_| {
         let _ = fs::remove_file(draft);

@@ -21,9 +21,9 @@ mod store;
 mod view;
 mod writers;
 
-pub use change::{Change, Entry, Kind, Stamp, Time, path_format};
+pub use change::{Change, Entry, Kind, Stamp, Time, if_present, path_format};
 pub use files::{AtomicWrite, copy_entry, remove_tree, write_atomically};
-pub use land::{Landing, Transfer};
+pub use land::{Landing, Transfer, copy_through};
 pub use marks::is_copy;
 pub use process::{Exit, Launch, RunError, run_in_place};
 pub use signals::{SignalGuard, die_by};

@@ -1,9 +1,9 @@
 //! Extended attributes: the marks that an overlay leaves in its upper layer, and a file's own.
 
-use std::fs;
 use std::path::Path;
 
 use rustix::fs::{XattrFlags, lgetxattr, llistxattr, lremovexattr, lsetxattr};
+use walkdir::WalkDir;
 
 /// Marks a folder that hides the real one of the same name.
 const OPAQUE: &str = "user.overlay.opaque";
@@ -38,12 +38,7 @@ pub(crate) fn unmark(path: &Path) {
 
 /// The same, for all that is beneath `folder`.
 pub(crate) fn unmark_beneath(folder: &Path) {
-    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-            unmark_beneath(&entry.path());
-        }
-        unmark(&entry.path());
-    }
+    WalkDir::new(folder).into_iter().flatten().for_each(|entry| unmark(entry.path()));
 }
 
 /// The names and values of the attributes that a user has set.
@@ -64,11 +59,7 @@ fn own(path: &Path) -> Vec<(Vec<u8>, Vec<u8>)> {
 /// Whether `stored` has an attribute that `real` lacks. The reverse says nothing, since not every
 /// copy in a view has them.
 pub(crate) fn adds_attributes(stored: &Path, real: &Path) -> bool {
-    let added = own(stored);
-    !added.is_empty() && {
-        let present = own(real);
-        added.iter().any(|attribute| !present.contains(attribute))
-    }
+    own(stored).iter().any(|attribute| !own(real).contains(attribute))
 }
 
 /// As with `cp -a`, a file system that has no attributes is no error.

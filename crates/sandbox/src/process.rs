@@ -180,11 +180,10 @@ impl Tail {
     /// Does not wait for the pipe to close: a process left running may hold it open, and write on.
     fn drain(&mut self) -> io::Result<()> {
         let mut taken = 0;
-        while taken < PIPE_CAPACITY {
-            match self.read(Duration::ZERO)? {
-                0 => break,
-                length => taken += length,
-            }
+        while let length @ 1.. = self.read(Duration::ZERO)?
+            && taken + length < PIPE_CAPACITY
+        {
+            taken += length;
         }
         Ok(())
     }

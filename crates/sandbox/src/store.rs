@@ -4,11 +4,10 @@
 //! locked by the one process that may read or land it. Its layout file is locked for as long as any
 //! process runs on its view.
 
-use std::fs::{self, DirBuilder, File, TryLockError};
-use std::io::{self, ErrorKind};
-use std::os::unix::fs::DirBuilderExt;
+use std::fs::{self, File, Permissions, TryLockError};
+use std::io;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::thread::{self, JoinHandle};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use rustix::fs::FallocateFlags;
@@ -16,7 +15,7 @@ use rustix::io::Errno;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::change::{Change, Time};
+use crate::change::{Change, Time, if_present};
 use crate::files::{remove_tree, write_atomically};
 use crate::layer::{Layer, Reader, upper_name};
 use crate::process::{Exit, Launch, RunError};
@@ -28,8 +27,6 @@ const RESERVE: &str = "reserve";
 const RESERVE_BYTES: u64 = 128 << 10;
 /// The extension of a stage that was left for a later one to remove.
 const RETIRED: &str = "retired";
-/// Retired stages are removed this many at once, so that most commands start no thread for it.
-const SWEEP_AT: usize = 8;
 /// A folder without a layout is being made or removed, unless it is older than this.
 const GRACE: Duration = Duration::from_secs(60);
 
@@ -54,55 +51,35 @@ impl Store {
 
     /// Makes an empty stage.
     pub fn create(&self) -> io::Result<Stage> {
-        loop {
-            let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
-            let dir = self.dir.join(format!("{:x}", now.as_nanos()));
-            match DirBuilder::new().mode(0o700).create(&dir) {
-                Err(error) if error.kind() == ErrorKind::AlreadyExists => continue,
-                Err(error) if error.kind() == ErrorKind::NotFound => {
-                    fs::create_dir_all(&self.dir)?;
-                    continue;
-                }
-                result => result?,
-            }
-            let owner = File::open(&dir)?;
-            owner.lock()?;
-            File::create(dir.join(LAYOUT))?;
-            return Ok(Stage { dir, _owner: owner, _sweeper: self.sweep()? });
-        }
-    }
-
-    /// Starts removing retired stages.
-    fn sweep(&self) -> io::Result<Sweeper> {
-        let entries = fs::read_dir(&self.dir)?.flatten().map(|entry| entry.path());
-        let retired: Vec<_> = entries.filter(|dir| is_retired(dir)).collect();
-        if retired.len() < SWEEP_AT {
-            return Ok(Sweeper(None));
-        }
-        // Another process may be at the same work, and whatever is left waits for the next.
-        let work = move || retired.iter().for_each(|dir| drop(remove_tree(dir)));
-        Ok(Sweeper(thread::Builder::new().spawn(work).ok()))
+        fs::create_dir_all(&self.dir)?;
+        // The time comes first in the name, so that stages sort by age.
+        let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
+        let dir = tempfile::Builder::new()
+            .prefix(&format!("{:x}", now.as_nanos()))
+            .permissions(Permissions::from_mode(0o700))
+            .tempdir_in(&self.dir)?
+            .keep();
+        let owner = File::open(&dir)?;
+        owner.lock()?;
+        File::create(dir.join(LAYOUT))?;
+        Ok(Stage { dir, _owner: owner })
     }
 
     /// Takes over every stage that no process is looking after, oldest first.
     pub fn unattended(&self) -> io::Result<Vec<Stage>> {
-        let entries = match fs::read_dir(&self.dir) {
-            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
-            entries => entries?,
-        };
         let mut stages = Vec::new();
-        for entry in entries {
+        for entry in if_present(fs::read_dir(&self.dir))?.into_iter().flatten() {
             let dir = entry?.path();
             if is_retired(&dir) {
                 continue;
             }
             // It has just been removed, or is another user's.
             let Ok(owner) = File::open(&dir) else { continue };
-            if !try_lock(&owner)? {
+            if !is_granted(owner.try_lock())? {
                 continue;
             }
             if dir.join(LAYOUT).exists() {
-                stages.push(Stage { dir, _owner: owner, _sweeper: Sweeper(None) });
+                stages.push(Stage { dir, _owner: owner });
             } else if owner.metadata()?.modified()?.elapsed().is_ok_and(|age| age > GRACE) {
                 remove_tree(&dir)?;
             }
@@ -120,11 +97,7 @@ impl Store {
         };
         layout.lock_shared()?;
         owner.lock()?;
-        Ok(dir.join(LAYOUT).exists().then_some(Stage {
-            dir,
-            _owner: owner,
-            _sweeper: Sweeper(None),
-        }))
+        Ok(dir.join(LAYOUT).exists().then_some(Stage { dir, _owner: owner }))
     }
 
     /// Waits for the sole right to compare stages with the real tree and to land them. It lasts
@@ -141,19 +114,8 @@ fn is_retired(dir: &Path) -> bool {
     dir.extension().is_some_and(|extension| extension == RETIRED)
 }
 
-/// Waits for its thread when dropped, so that nothing changes in the store after a call has
-/// returned.
-#[derive(Debug)]
-struct Sweeper(Option<JoinHandle<()>>);
-
-impl Drop for Sweeper {
-    fn drop(&mut self) {
-        drop(self.0.take().map(JoinHandle::join));
-    }
-}
-
-fn try_lock(file: &File) -> io::Result<bool> {
-    match file.try_lock() {
+fn is_granted(lock: Result<(), TryLockError>) -> io::Result<bool> {
+    match lock {
         Ok(()) => Ok(true),
         Err(TryLockError::WouldBlock) => Ok(false),
         Err(TryLockError::Error(error)) => Err(error),
@@ -165,7 +127,6 @@ fn try_lock(file: &File) -> io::Result<bool> {
 pub struct Stage {
     dir: PathBuf,
     _owner: File,
-    _sweeper: Sweeper,
 }
 
 impl Stage {
@@ -189,7 +150,17 @@ impl Stage {
         let plan = crate::linux::prepare(&self.dir, view)?;
         let layout = Layout { started, layers: plan.layers.clone() };
         io::Write::write_all(&mut lease, &serde_json::to_vec(&layout).map_err(io::Error::from)?)?;
-        crate::linux::run(&self.dir, plan, lease, launch)
+        let stages = fs::read_dir(self.dir.join(".."))?.flatten().map(|entry| entry.path());
+        let retired: Vec<_> = stages.filter(|dir| is_retired(dir)).collect();
+        // Another process may be at the same work, and whatever is left waits for the next.
+        let sweep = || retired.iter().for_each(|dir| drop(remove_tree(dir)));
+        std::thread::scope(|scope| {
+            // Retired stages are removed in batches, so that most commands start no thread for it.
+            if retired.len() >= 8 {
+                let _ = std::thread::Builder::new().spawn_scoped(scope, sweep);
+            }
+            crate::linux::run(&self.dir, plan, lease, launch)
+        })
     }
 
     /// Runs a command on a view whose writes go to this stage. A stage runs one command.
@@ -216,11 +187,7 @@ impl Stage {
 
     /// Whether a process is still running on the view.
     pub fn is_live(&self) -> io::Result<bool> {
-        match File::open(self.dir.join(LAYOUT))?.try_lock_shared() {
-            Ok(()) => Ok(false),
-            Err(TryLockError::WouldBlock) => Ok(true),
-            Err(TryLockError::Error(error)) => Err(error),
-        }
+        Ok(!is_granted(File::open(self.dir.join(LAYOUT))?.try_lock_shared())?)
     }
 
     /// Whether the command wrote nothing at all, which can be told without the store's lock.
@@ -273,10 +240,8 @@ impl Stage {
 
     /// Reads a sidecar.
     pub fn sidecar<T: DeserializeOwned>(&self, name: &str) -> io::Result<Option<T>> {
-        match fs::read(self.sidecar_path(name)) {
-            Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-            bytes => Ok(Some(serde_json::from_slice(&bytes?)?)),
-        }
+        let bytes = if_present(fs::read(self.sidecar_path(name)))?;
+        Ok(bytes.map(|bytes| serde_json::from_slice(&bytes)).transpose()?)
     }
 
     /// Renames a sidecar, which works on a full disk too.

@@ -1,7 +1,5 @@
 //! Letting a set land.
 
-use std::path::PathBuf;
-
 use shepherd_policy::judge::Limit;
 use shepherd_policy::{Policy, Refusable, Refusal, Rule, Scope, ensure};
 use shepherd_project::Project;
@@ -9,23 +7,12 @@ use shepherd_sandbox::{Kind, SignalGuard};
 
 use crate::authority::{Agent, Writes};
 use crate::confine::fate::Fate;
-use crate::confine::held::{Held, Item, find, is_only_a_folder, new_ids, real_stamp};
-use crate::confine::journal::{Journal, store};
+use crate::confine::held::{Held, Item, find, real_stamp};
+use crate::confine::journal::{Journal, Settled, store};
 use crate::confine::shared::{in_use, is_in_use};
 
-/// What came of applying a set.
-#[derive(Debug)]
-pub struct Applied {
-    /// The files that were written or deleted.
-    pub paths: Vec<PathBuf>,
-    /// What could not land, and is still held.
-    pub held: Option<Held>,
-    /// Others' versions that were overwritten, which are kept in turn.
-    pub replaced: Option<Held>,
-}
-
 /// Lands a set. Without `force`, it is refused whole if any of its paths has changed since.
-pub fn apply(project: &Project, id: &str, force: bool) -> Refusable<Applied> {
+pub fn apply(project: &Project, id: &str, force: bool) -> Refusable<Settled> {
     let (_guard, _lock) = (SignalGuard::raise(), store(project).lock()?);
     let held = find(project, id)?;
     ensure!(
@@ -48,7 +35,7 @@ pub fn apply(project: &Project, id: &str, force: bool) -> Refusable<Applied> {
         let now = real_stamp(&held.tree, &change.path)?;
         let moved_on = now != change.before
             && now.map_or(change.after.is_some(), |now| {
-                now.kind != Kind::Folder || !is_only_a_folder(&change)
+                now.kind != Kind::Folder || !change.is_only_a_folder()
             });
         if moved_on && !force {
             let (reason, forced) = match now {
@@ -59,30 +46,17 @@ pub fn apply(project: &Project, id: &str, force: bool) -> Refusable<Applied> {
                 "Compare with `shepherd held show {id}`; `shepherd held apply {id} --force` \
                  {forced}."
             );
-            return Err(Refusal::new(
-                Rule::ChangedMeanwhile,
-                change.path.display(),
-                reason,
-                remedy,
-            )
-            .into());
+            let path = change.path.display();
+            return Err(Refusal::new(Rule::ChangedMeanwhile, path, reason, remedy).into());
         }
         let fate = if moved_on || change.raced { Fate::Replace } else { Fate::Land };
         change.before = now;
         steps.push((change, fate));
     }
-    let journal = Journal {
-        tree: held.tree,
-        actor: project.caller()?,
-        command: format!("shepherd held apply {id}"),
-        steps,
-        live: false,
-        applies: Some(held.id),
-        ids: new_ids()?,
-        days: project.config()?.shell.held_days,
-    };
-    let settled = journal.commit(project, store(project).create()?)?;
-    Ok(Applied { paths: settled.landed, held: settled.held, replaced: settled.replaced })
+    let command = format!("shepherd held apply {id}");
+    let journal = Journal::new(project, &held.tree, project.caller()?, command, steps)?;
+    let journal = Journal { applies: Some(held.id), ..journal };
+    Ok(journal.commit(project, store(project).create()?)?)
 }
 
 /// Refuses unless `agent` may land every path of a set without the user's consent.

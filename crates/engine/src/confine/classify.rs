@@ -60,7 +60,7 @@ pub(crate) fn classify(
     let mut homes = Vec::with_capacity(changes.len());
     for change in changes {
         let folders: Vec<_> =
-            change.path.ancestors().skip(usize::from(!is_about_folder(change))).collect();
+            change.path.ancestors().skip(usize::from(!change.is_only_a_folder())).collect();
         homes.push(folders.into_iter().rev().skip(1).find(|folder| is_cache(folder)));
     }
     let verdicts: Vec<_> = changes.iter().map(|change| bounds.check(&change.path)).collect();
@@ -78,7 +78,7 @@ pub(crate) fn classify(
     let subject = |at: usize| repositories[at].unwrap_or(&changes[at].path);
     let query = |at: usize| match subject(at) {
         path if path.ancestors().any(|folder| hiding.contains(folder)) => (path, Ask::Untracked),
-        path if repositories[at].is_some() || is_about_folder(&changes[at]) => (path, Ask::Folder),
+        path if repositories[at].is_some() || changes[at].is_only_a_folder() => (path, Ask::Folder),
         path => (path, Ask::File),
     };
     let mut queries: Vec<_> = (0..changes.len()).filter(matters).map(query).collect();
@@ -199,11 +199,6 @@ fn nested_repository<'a>(bounds: &Bounds, path: &'a Path) -> Option<&'a Path> {
     (!folder.as_os_str().is_empty() && !bounds.is_protected(folder)).then_some(folder)
 }
 
-fn is_about_folder(change: &Change) -> bool {
-    let kinds = [change.before, change.after.as_ref().map(|entry| entry.stamp)];
-    kinds.iter().flatten().all(|stamp| stamp.kind == Kind::Folder)
-}
-
 /// Holds the files that add a duplicate symbol, and with them the command's other edits, any of
 /// which may be the other half of a move or a rename.
 pub(crate) fn hold_duplicates(changes: &[Change], classes: &mut [PathClass], bounds: &Bounds) {
@@ -228,15 +223,6 @@ pub(crate) fn hold_duplicates(changes: &[Change], classes: &mut [PathClass], bou
             // A new file takes nothing from another.
             None if changes[at].before.is_none() => {}
             None => classes[at] = PathClass::Refused(held_together(&changes[at], &reason)),
-        }
-    }
-}
-
-/// Refuses all that is in the scope.
-pub(crate) fn refuse_all(changes: &[Change], classes: &mut [PathClass], refusal: &Refusal) {
-    for (change, class) in changes.iter().zip(classes) {
-        if matches!(class, PathClass::InScope) {
-            *class = PathClass::Refused(refusal.clone().with_subject(change.path.display()));
         }
     }
 }

@@ -28,10 +28,15 @@ pub(crate) fn records(output: &[u8]) -> impl Iterator<Item = &[u8]> {
 }
 
 /// Each path in the output of `ls-files -z --stage`, and whether it is a submodule.
-pub(crate) fn index_entries(output: &[u8]) -> impl Iterator<Item = (&[u8], bool)> {
+fn index_entries(output: &[u8]) -> impl Iterator<Item = (&[u8], bool)> {
     records(output).filter_map(|record| {
         Some((record.splitn(2, |byte| *byte == b'\t').nth(1)?, record.starts_with(b"160000")))
     })
+}
+
+/// The submodules in the same output.
+pub(crate) fn links(output: &[u8]) -> impl Iterator<Item = &Path> {
+    index_entries(output).filter(|(_, is_submodule)| *is_submodule).map(|(path, _)| as_path(path))
 }
 
 pub(crate) fn as_path(bytes: &[u8]) -> &Path {
@@ -46,13 +51,8 @@ pub(crate) fn untracked_and_ignored(root: &Path, queries: &[Query]) -> Result<Ha
         return Ok(HashSet::new());
     }
     let index = Git::new(root).query(&["ls-files", "-z", "--stage"], &[])?;
-    let (mut tracked, mut submodules) = (BTreeSet::new(), BTreeMap::new());
-    for (path, is_submodule) in index_entries(&index) {
-        tracked.insert(path);
-        if is_submodule {
-            submodules.insert(as_path(path), Vec::new());
-        }
-    }
+    let tracked: BTreeSet<_> = index_entries(&index).map(|(path, _)| path).collect();
+    let mut submodules: BTreeMap<_, _> = links(&index).map(|path| (path, Vec::new())).collect();
     let (mut asked, mut found) = (Vec::new(), HashSet::new());
     for &(path, ask) in queries {
         let inside = submodules.iter_mut().find(|(at, _)| path != **at && path.starts_with(at));
@@ -68,8 +68,8 @@ pub(crate) fn untracked_and_ignored(root: &Path, queries: &[Query]) -> Result<Ha
     }
     found.extend(ignored(root, &asked)?);
     for (at, inner) in submodules.iter().filter(|(at, _)| root.join(at).join(".git").exists()) {
-        found
-            .extend(untracked_and_ignored(&root.join(at), inner)?.iter().map(|path| at.join(path)));
+        let inner = untracked_and_ignored(&root.join(at), inner)?;
+        found.extend(inner.iter().map(|path| at.join(path)));
     }
     Ok(found)
 }

@@ -1,7 +1,7 @@
 //! Carries out the fates of a stage's changes. The journal is stored before the real tree is touched and each step can
 //! be repeated, so whichever process finds one can finish it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -12,7 +12,7 @@ use shepherd_project::ledger::{Action, Decision, Outcome};
 use shepherd_sandbox::{Change, Landing, Stage, Stamp, Store, Transfer, path_format};
 
 use crate::confine::fate::{Fate, cannot_land};
-use crate::confine::held::{self, Draft, Held, Origin, Purpose};
+use crate::confine::held::{self, Draft, Held, Origin, Purpose, new_ids};
 
 pub(crate) const JOURNAL: &str = "journal";
 pub(crate) const SEEN: &str = "seen";
@@ -50,21 +50,33 @@ pub(crate) struct Seen {
 
 /// What came of a journal.
 #[derive(Debug, Default)]
-pub(crate) struct Settled {
-    pub(crate) landed: Vec<PathBuf>,
-    pub(crate) held: Option<Held>,
-    pub(crate) replaced: Option<Held>,
+pub struct Settled {
+    /// The files that were written or deleted as the actor's work.
+    pub landed: Vec<PathBuf>,
+    /// What did not land.
+    pub held: Option<Held>,
+    /// Others' versions that were overwritten, which are kept in turn.
+    pub replaced: Option<Held>,
     /// What went amiss although nothing was held for it.
     pub(crate) notices: Vec<String>,
 }
 
 impl Journal {
+    pub(crate) fn new(
+        project: &Project,
+        tree: &Path,
+        actor: Actor,
+        command: String,
+        steps: Vec<(Change, Fate)>,
+    ) -> Result<Self> {
+        let (tree, days) = (project.tree_id(tree), project.config()?.shell.held_days);
+        Ok(Self { tree, actor, command, steps, live: false, applies: None, ids: new_ids()?, days })
+    }
+
     /// Stores the journal and carries it out. The caller holds the store's lock.
-    pub(crate) fn commit(mut self, project: &Project, stage: Stage) -> Result<Settled> {
-        let tree = std::mem::take(&mut self.tree);
-        self.tree = project.tree_id(&tree);
+    pub(crate) fn commit(self, project: &Project, stage: Stage) -> Result<Settled> {
         stage.write_sidecar(JOURNAL, &self)?;
-        Self { tree, ..self }.carry_out(project, stage)
+        Self { tree: project.locate_tree(&self.tree), ..self }.carry_out(project, stage)
     }
 
     /// Carries out a stored journal, in the repository as it is now: moved, perhaps, or a copy.
@@ -83,40 +95,27 @@ impl Journal {
         let transfer =
             if self.live || self.applies.is_some() { Transfer::Copy } else { Transfer::Move };
         let mut replaced = Draft::new(project, &self.ids[1]);
-        for (number, (change, _)) in
-            self.steps.iter().enumerate().filter(|(_, (_, fate))| fate.keeps_copy())
-        {
+        let keeping = self.steps.iter().enumerate().filter(|(_, (_, fate))| fate.keeps_copy());
+        for (number, (change, _)) in keeping {
             replaced.save_real(number, &self.tree, change)?;
         }
         let dropped = self.land(&stage, transfer);
         let mut held = Draft::new(project, &self.ids[0]);
         for (number, (change, fate)) in self.steps.iter().enumerate() {
-            match fate {
-                Fate::Hold(refusal) => {
-                    held.hold(number, change, refusal, transfer)?;
-                    if !self.live {
-                        held.take_folder(number, change)?;
-                    }
+            if let Fate::Hold(refusal) = fate {
+                held.hold(number, change, refusal, transfer)?;
+                if !self.live {
+                    held.take_folder(number, change)?;
                 }
-                Fate::LandAndKeep | Fate::Replace => {
-                    replaced.offer_back(number, &self.tree, change)?
-                }
-                Fate::Land | Fate::Pass | Fate::Discard => {}
+            } else if fate.keeps_copy() {
+                replaced.offer_back(number, &self.tree, change)?;
             }
         }
-        let origin = Origin {
-            tree: &self.tree,
-            actor: &self.actor,
-            command: &self.command,
-            days: self.days,
-        };
+        let Self { tree, actor, command, days, .. } = &self;
+        let origin = Origin { tree, actor, command, days: *days };
+        let own = self.steps.iter().filter(|(change, fate)| self.is_own_work(change, fate));
         let mut settled = Settled {
-            landed: self
-                .steps
-                .iter()
-                .filter(|(change, fate)| self.is_own_work(change, fate))
-                .map(|(change, _)| change.path.clone())
-                .collect(),
+            landed: own.map(|(change, _)| change.path.clone()).collect(),
             held: held.publish(project, Purpose::Held, &origin)?,
             replaced: replaced.publish(project, Purpose::Replaced, &origin)?,
             notices: Vec::from_iter(dropped),
@@ -137,16 +136,11 @@ impl Journal {
     /// What cannot land is held instead, unless it is only a cache's: that gets a notice.
     fn land(&mut self, stage: &Stage, transfer: Transfer) -> Option<String> {
         let landing = Landing { root: &self.tree, drafts: stage.dir(), transfer };
-        let (numbers, changes): (Vec<_>, Vec<_>) = self
-            .steps
-            .iter()
-            .enumerate()
-            .filter(|(_, (_, fate))| fate.lands())
-            .map(|(number, (change, _))| (number, change))
-            .unzip();
+        let mut steps: Vec<_> = self.steps.iter_mut().filter(|(_, fate)| fate.lands()).collect();
+        let changes: Vec<_> = steps.iter().map(|(change, _)| change).collect();
         let mut notice = None;
         for (index, error) in landing.land(&changes) {
-            let (change, fate) = &mut self.steps[numbers[index]];
+            let (change, fate) = &mut *steps[index];
             if *fate == Fate::Pass {
                 let path = change.path.display();
                 notice.get_or_insert(format!("the change to {path} did not land in full: {error}"));
@@ -179,28 +173,19 @@ impl Journal {
     fn is_own_work(&self, change: &Change, fate: &Fate) -> bool {
         let counts = matches!(fate, Fate::Land | Fate::LandAndKeep)
             || (*fate == Fate::Replace && self.applies.is_some());
-        counts && !change.touched && !held::is_only_a_folder(change)
+        counts && !change.touched && !change.is_only_a_folder()
     }
 
     fn log(&self, project: &Project, settled: &Settled) -> Result<()> {
-        let entry = |path: &PathBuf, outcome| {
-            Decision::new(
-                self.actor.clone(),
-                &self.tree,
-                Action::Change,
-                &path.to_string_lossy(),
-                outcome,
-            )
+        let entry = |path: &Path, outcome| {
+            let subject = path.to_string_lossy();
+            Decision::new(self.actor.clone(), &self.tree, Action::Change, &subject, outcome)
         };
-        let mut entries: Vec<_> =
-            settled.landed.iter().map(|path| entry(path, Outcome::Landed)).collect();
-        for item in settled.held.iter().flat_map(Held::shown) {
-            entries.extend(
-                item.refusal
-                    .iter()
-                    .map(|refusal| entry(&item.change.path, Outcome::Held).refused_by(refusal)),
-            );
-        }
+        let landed = settled.landed.iter().map(|path| entry(path, Outcome::Landed));
+        let held = settled.held.iter().flat_map(Held::shown).filter_map(|item| {
+            Some(entry(item.path(), Outcome::Held).refused_by(item.refusal.as_ref()?))
+        });
+        let entries: Vec<_> = landed.chain(held).collect();
         if !entries.is_empty() {
             project.ledger()?.log(&entries)?;
         }

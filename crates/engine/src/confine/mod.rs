@@ -20,9 +20,10 @@ mod shells;
 mod staged;
 mod terms;
 
+pub use apply::apply as apply_held;
 pub(crate) use apply::require_appliable;
-pub use apply::{Applied, apply as apply_held};
 pub use backend::{Finding, Report};
+pub use journal::Settled;
 pub use run::{Probe, check_launch, probe, run, run_check};
 pub use shells::{bash_or_sh, has_prefix, users_shell, variable};
 pub use shepherd_project::{Guarantee, Mode};

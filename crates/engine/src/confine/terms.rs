@@ -1,14 +1,14 @@
 //! What a command is held to.
 
 use std::cell::OnceCell;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use shepherd_policy::judge::{self, Authority, Limit, WriteFacts};
 use shepherd_policy::{Actor, Policy, Refusal, RepoPath, Role, Rule, Scope};
 use shepherd_project::ledger::{Action, Decision, Outcome};
-use shepherd_project::{Boundary, Mode, Place, Project};
+use shepherd_project::{Boundary, Mode, Place, Project, Seal};
 
 use crate::authority::{Agent, Writes};
 
@@ -58,6 +58,12 @@ impl<'a> Bounds<'a> {
 
     pub(crate) fn root(&self) -> &'a Path {
         self.project.root()
+    }
+
+    /// Shepherd's config files and the hosts' hook settings, whether or not they exist.
+    pub(crate) fn settings(&self) -> impl Iterator<Item = &PathBuf> {
+        let sealed = self.boundary.sealed().iter();
+        sealed.filter(|it| matches!(it.1, Seal::Config | Seal::HookSettings)).map(|it| &it.0)
     }
 
     /// Whether the ignore rules cannot excuse a change to `path`.

@@ -6,9 +6,9 @@ use shepherd_project::ledger::{GitWrite, Reach};
 
 /// A ref that has been made, moved or deleted, as seen from one work tree.
 #[derive(Debug)]
-pub(crate) struct RefMove<'a> {
+pub(crate) struct RefMove {
     /// `HEAD`, or a full name.
-    pub(crate) name: &'a str,
+    pub(crate) name: String,
     pub(crate) is_deleted: bool,
     /// It is the branch that the work tree had checked out, before or after.
     pub(crate) is_current: bool,

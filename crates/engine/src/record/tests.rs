@@ -111,8 +111,13 @@ fn a_git_write_accounts_only_for_the_refs_that_it_can_move() {
         ("git pull --autostash", "refs/stash", &[], true),
     ] {
         let steps = steps.iter().map(|step| (*step).to_owned()).collect();
-        let moved =
-            RefMove { name, is_deleted: false, is_current: true, is_detached: false, steps };
+        let moved = RefMove {
+            name: name.into(),
+            is_deleted: false,
+            is_current: true,
+            is_detached: false,
+            steps,
+        };
         let found = could_move(effect(&project, text).git.iter(), project.root(), &moved);
         assert_eq!(found, expected, "{text}: {moved:?}");
     }

@@ -20,7 +20,7 @@ use rustix::fs::CWD;
 use rustix::io::Errno;
 use rustix::process::{Signal, WaitOptions, getpid, setpgid, setsid, wait};
 
-use super::namespace::{Entrance, Step, open_folder};
+use super::namespace::{ENTER, Entrance, MAP_IDS, Step, UNSHARE, open_folder};
 use super::plan::Plan;
 use crate::fork::{all_signals, close_all_but, set_signal_mask};
 use crate::process::{Exit, Launch, RunError, Running, readable, supervise};
@@ -145,8 +145,7 @@ impl Keeper {
             0 => {
                 drop(outer);
                 self.become_command(inner).map_err(|(step, errno)| {
-                    Report::Failed { step: step.code(), errno: errno.raw_os_error() }
-                        .send(&self.pipe);
+                    Report::Failed { step, errno: errno.raw_os_error() }.send(&self.pipe);
                     io::Error::from(errno)
                 })?;
                 set_signal_mask(&mask);
@@ -169,16 +168,16 @@ impl Keeper {
         let _ = rustix::fs::readlinkat_raw(CWD, c"/proc/self", &mut name[..15]);
         let mut answer = libc::EIO.to_ne_bytes();
         let _ = to.write_all(&name).and_then(|()| from.read_exact(&mut answer));
-        unshared.map_err(|errno| (Step::Unshare, errno))?;
+        unshared.map_err(|errno| (UNSHARE, errno))?;
         if let errno @ 1.. = i32::from_ne_bytes(answer) {
-            return Err((Step::MapIds, Errno::from_raw_os_error(errno)));
+            return Err((MAP_IDS, Errno::from_raw_os_error(errno)));
         }
         if self.own_group {
-            setpgid(None, None).map_err(|errno| (Step::Enter, errno))?;
+            setpgid(None, None).map_err(|errno| (ENTER, errno))?;
         }
         self.entrance.enter()?;
         rustix::process::set_parent_process_death_signal(Some(Signal::KILL))
-            .map_err(|errno| (Step::Enter, errno))
+            .map_err(|errno| (ENTER, errno))
     }
 
     fn map_ids(&self, (mut from, mut to): Line) {
@@ -216,10 +215,8 @@ impl Keeper {
 
     /// Others may send the same signal, but only Shepherd's end closes the pipe.
     fn is_orphaned(&self) -> bool {
-        use rustix::event::{PollFd, PollFlags, Timespec, poll};
-        let now = Timespec::default();
-        poll(&mut [PollFd::new(&self.pipe, PollFlags::ERR)], Some(&now))
-            .is_ok_and(|ready| ready > 0)
+        // The writing end of a pipe is never readable, so this is true only of its error.
+        readable(&self.pipe, Duration::ZERO).unwrap_or(false)
     }
 }
 

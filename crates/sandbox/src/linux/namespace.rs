@@ -5,50 +5,30 @@
 #![expect(unsafe_code, reason = "`unshare`, `dup3` and `mount_setattr` have no safe form")]
 
 use std::ffi::{CStr, CString};
-use std::fs::{self, File};
-use std::io;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
 use std::path::Path;
+use std::{fs, io};
 
+use libc::O_CLOEXEC;
 use rustix::fs::{CWD, Mode, OFlags, openat};
 use rustix::io::{Errno, Result};
 use rustix::mount::{MountFlags, MoveMountFlags, OpenTreeFlags, mount, move_mount, open_tree};
 use rustix::process::{chdir, getegid, geteuid};
 use rustix::thread::{CapabilitySet, UnshareFlags};
 
-use super::plan::{Mount, Plan, c_path, work_name};
-use crate::layer::upper_name;
+use super::plan::{Mount, Plan, c_path};
 
-/// The step at which entering a view failed.
-#[derive(Debug, Clone, Copy)]
-pub(super) enum Step {
-    Unshare,
-    MapIds,
-    Mount(usize),
-    Enter,
-}
-
-impl Step {
-    pub(super) fn code(self) -> i32 {
-        match self {
-            Self::Unshare => -1,
-            Self::MapIds => -2,
-            Self::Enter => -3,
-            Self::Mount(index) => index as i32,
-        }
-    }
-}
+/// The step at which entering a view failed: one of these, or the index of a mount.
+pub(super) type Step = i32;
+pub(super) const UNSHARE: Step = -1;
+pub(super) const MAP_IDS: Step = -2;
+pub(super) const ENTER: Step = -3;
 
 /// All that the new process needs, made ready beforehand.
 pub(super) struct Entrance {
     plan: Plan,
     stage: CString,
     start_in: CString,
-    /// A descriptor whose number names each lower folder in turn. Options then hold no path, so
-    /// nothing in them needs escaping.
-    lower: File,
-    /// Each layer's mount options and work folder.
-    overlays: Vec<(CString, CString)>,
     users: IdMap,
     groups: IdMap,
 }
@@ -89,43 +69,25 @@ pub(super) fn open_folder(base: impl AsFd, path: &CStr) -> Result<OwnedFd> {
 
 impl Entrance {
     pub(super) fn new(stage: &Path, plan: Plan, start_in: &Path) -> io::Result<Self> {
-        let lower = File::open(stage)?;
-        // Without `volatile`, unmounting would flush the whole file system that holds the stage.
-        let overlay = |layer| {
-            let (lower, upper, work) = (lower.as_raw_fd(), upper_name(layer), work_name(layer));
-            let options = CString::new(format!(
-                "lowerdir=/proc/self/fd/{lower},upperdir={upper},workdir={work},\
-                 userxattr,volatile,index=off,xino=off"
-            ))?;
-            Ok((options, CString::new(work)?))
-        };
         Ok(Self {
-            overlays: (0..plan.layers.len()).map(overlay).collect::<io::Result<_>>()?,
             plan,
             stage: c_path(stage)?,
             start_in: c_path(start_in)?,
-            lower,
             users: IdMap::new(geteuid().as_raw(), "/proc/self/uid_map"),
             groups: IdMap::new(getegid().as_raw(), "/proc/self/gid_map"),
         })
     }
 
-    /// Says, for a person, what the step with this code was doing.
-    pub(super) fn describe(&self, code: i32) -> String {
-        match usize::try_from(code).ok().and_then(|index| self.plan.mounts.get(index)) {
-            Some(Mount::Overlay { to, .. }) => {
+    /// Says, for a person, what a step was doing.
+    pub(super) fn describe(&self, step: Step) -> String {
+        match usize::try_from(step).ok().and_then(|index| self.plan.mounts.get(index)) {
+            Some((to, Mount::Overlay { .. })) => {
                 format!("mount an overlay on {}", to.to_string_lossy())
             }
-            Some(
-                Mount::Bind { to, .. }
-                | Mount::Surround { folder: to }
-                | Mount::Hide { folder: to },
-            ) => {
-                format!("mount {}", to.to_string_lossy())
-            }
-            Some(Mount::Skeleton { .. }) => "copy the top of the work tree".to_owned(),
-            None if code == Step::Unshare.code() => "make a user namespace".to_owned(),
-            None if code == Step::MapIds.code() => "map ids in a user namespace".to_owned(),
+            Some((_, Mount::Skeleton)) => "copy the top of the work tree".to_owned(),
+            Some((to, _)) => format!("mount {}", to.to_string_lossy()),
+            None if step == UNSHARE => "make a user namespace".to_owned(),
+            None if step == MAP_IDS => "map ids in a user namespace".to_owned(),
             None => "enter the staged view".to_owned(),
         }
     }
@@ -150,11 +112,11 @@ impl Entrance {
 
     /// Makes the mounts and steps into them.
     pub(super) fn enter(&self) -> std::result::Result<(), (Step, Errno)> {
-        let entering = |error| (Step::Enter, error);
+        let entering = |error| (ENTER, error);
         let real_root = open_folder(CWD, &self.plan.root).map_err(entering)?;
         chdir(&*self.stage).map_err(entering)?;
-        for (index, mount) in self.plan.mounts.iter().enumerate() {
-            self.mount(real_root.as_fd(), mount).map_err(|error| (Step::Mount(index), error))?;
+        for (step, (to, mount)) in (0..).zip(&self.plan.mounts) {
+            self.mount(real_root.as_fd(), to, mount).map_err(|error| (step, error))?;
         }
         // Any other user loses every capability at `exec`. Root could otherwise undo the mounts.
         rustix::thread::remove_capability_from_bounding_set(CapabilitySet::SYS_ADMIN)
@@ -162,39 +124,33 @@ impl Entrance {
         chdir(&*self.start_in).map_err(entering)
     }
 
-    fn mount(&self, real_root: BorrowedFd, step: &Mount) -> Result<()> {
-        match step {
-            Mount::Overlay { from, to, layer } => {
+    fn mount(&self, real_root: BorrowedFd, to: &CStr, what: &Mount) -> Result<()> {
+        let Plan { root, skeleton, lower, .. } = &self.plan;
+        match what {
+            Mount::Overlay { from, options, work } => {
                 let from = open_folder(real_root, from)?;
-                // SAFETY: both descriptors are open, and `self.lower` exists only to be replaced.
+                // SAFETY: both descriptors are open, and `lower` exists only to be replaced.
                 check(unsafe {
-                    libc::dup3(from.as_raw_fd(), self.lower.as_raw_fd(), libc::O_CLOEXEC).into()
+                    libc::dup3(from.as_raw_fd(), lower.as_raw_fd(), O_CLOEXEC).into()
                 })?;
-                let (options, work) = self.overlays.get(*layer).ok_or(Errno::INVAL)?;
-                mount(c"shepherd", &**to, c"overlay", MountFlags::empty(), options.as_c_str())?;
-                open_up(open_folder(CWD, work)?);
-                Ok(())
+                mount(c"shepherd", to, c"overlay", MountFlags::empty(), options.as_c_str())?;
+                open_folder(CWD, work).map(open_up)
             }
-            Mount::Bind { from, to, read_only } => match copy_mounts(real_root, from, *read_only) {
+            Mount::Bind { from, read_only } => match copy_mounts(real_root, from, *read_only) {
                 // It was removed after the plan was made.
                 Err(Errno::NOENT) => Ok(()),
                 tree => attach(tree?, to),
             },
-            Mount::Skeleton { at } => {
-                mount(c"shepherd", &**at, c"tmpfs", MountFlags::empty(), None)?;
-                let skeleton = open_folder(CWD, at)?;
-                self.plan
-                    .skeleton
-                    .iter()
-                    .try_for_each(|piece| piece.build(real_root, skeleton.as_fd()))
+            Mount::Skeleton => {
+                mount(c"shepherd", to, c"tmpfs", MountFlags::empty(), None)?;
+                let top = open_folder(CWD, to)?;
+                skeleton.iter().try_for_each(|piece| piece.build(real_root, top.as_fd()))
             }
-            Mount::Hide { folder } => {
-                mount(c"shepherd", &**folder, c"tmpfs", MountFlags::RDONLY, None)
-            }
-            Mount::Surround { folder } => {
-                let view = copy_mounts(CWD, &self.plan.root, false)?;
-                attach(copy_mounts(CWD, folder, true)?, folder)?;
-                attach(view, &self.plan.root)
+            Mount::Hide => mount(c"shepherd", to, c"tmpfs", MountFlags::RDONLY, None),
+            Mount::Surround => {
+                let view = copy_mounts(CWD, root, false)?;
+                attach(copy_mounts(CWD, to, true)?, to)?;
+                attach(view, root)
             }
         }
     }

@@ -7,13 +7,14 @@
 
 use std::collections::BTreeMap;
 use std::ffi::CString;
-use std::fs::{self, Metadata};
+use std::fs::{self, File, Metadata};
 use std::io;
+use std::os::fd::AsRawFd;
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use rustix::fs::{Access, access};
+use walkdir::WalkDir;
 
 use super::mounts;
 use super::skeleton::{Piece, Shape};
@@ -28,19 +29,19 @@ const LARGEST_COPY: u64 = 16 << 20;
 /// The most entries that a folder may hold and still be copied so that it can be removed.
 const MOST_COPIES: usize = 2000;
 
-/// One mount. A relative `from` starts at the real root, however that has been covered since.
+/// What is mounted. A relative `from` starts at the real root, however that has been covered since.
 #[derive(Debug)]
 pub(super) enum Mount {
-    /// Builds the skeleton in memory.
-    Skeleton { at: CString },
-    /// Shows `from` at `to`, with writes going to the layer of this number.
-    Overlay { from: CString, to: CString, layer: usize },
-    /// Shows `from` at `to`, with the mounts beneath it.
-    Bind { from: CString, to: CString, read_only: bool },
-    /// Makes a folder that contains the root read-only, and leaves the view as it is.
-    Surround { folder: CString },
-    /// Shows a folder as empty.
-    Hide { folder: CString },
+    /// The skeleton, built in memory.
+    Skeleton,
+    /// `from`, with writes going to a layer.
+    Overlay { from: CString, options: CString, work: CString },
+    /// `from`, with the mounts beneath it.
+    Bind { from: CString, read_only: bool },
+    /// A folder that contains the root, made read-only. The view stays as it is.
+    Surround,
+    /// An empty folder.
+    Hide,
 }
 
 /// The mounts of a view, in order.
@@ -48,33 +49,24 @@ pub(super) enum Mount {
 pub(crate) struct Plan {
     pub(crate) layers: Vec<Layer>,
     pub(super) root: CString,
-    pub(super) mounts: Vec<Mount>,
+    /// Each with its mount point.
+    pub(super) mounts: Vec<(CString, Mount)>,
     pub(super) skeleton: Vec<Piece>,
+    /// A descriptor whose number names each lower folder in turn. Options then hold no path, so
+    /// nothing in them needs escaping.
+    pub(super) lower: File,
 }
 
 pub(super) fn c_path(path: &Path) -> io::Result<CString> {
     Ok(CString::new(path.as_os_str().as_bytes())?)
 }
 
-pub(super) fn work_name(index: usize) -> String {
-    format!("w{index}")
-}
-
 pub(crate) fn prepare(stage: &Path, view: &View) -> io::Result<Plan> {
     let root = view.root.as_path();
-    let mut builder = Builder {
-        stage,
-        root,
-        host: mounts::beneath(root)?,
-        bound: BTreeMap::new(),
-        removable: &view.removable,
-        plan: Plan {
-            layers: Vec::new(),
-            root: c_path(root)?,
-            mounts: Vec::new(),
-            skeleton: Vec::new(),
-        },
-    };
+    let (layers, mounts, skeleton, bound) = Default::default();
+    let plan = Plan { layers, root: c_path(root)?, mounts, skeleton, lower: File::open(stage)? };
+    let host = mounts::beneath(root)?;
+    let mut builder = Builder { stage, root, host, bound, removable: &view.removable, plan };
     let mut outside = Vec::new();
     for (paths, read_only) in [(&view.pass_through, false), (&view.read_only, true)] {
         for path in paths.iter().filter(|path| *path != root) {
@@ -95,15 +87,12 @@ pub(crate) fn prepare(stage: &Path, view: &View) -> io::Result<Plan> {
     outside.dedup_by(|inner, outer| inner.starts_with(outer));
     let mut plan = builder.plan;
     for path in outside {
-        let (from, to) = (c_path(path)?, c_path(path)?);
-        plan.mounts.push(if root.starts_with(path) {
-            Mount::Surround { folder: to }
-        } else {
-            Mount::Bind { from, to, read_only: true }
-        });
+        let bind = Mount::Bind { from: c_path(path)?, read_only: true };
+        let mount = if root.starts_with(path) { Mount::Surround } else { bind };
+        plan.mounts.push((c_path(path)?, mount));
     }
     // Test runners and searches walk the tree, and would find every command's unlanded files.
-    plan.mounts.push(Mount::Hide { folder: c_path(&fs::canonicalize(stage.join(".."))?)? });
+    plan.mounts.push((c_path(&fs::canonicalize(stage.join(".."))?)?, Mount::Hide));
     Ok(plan)
 }
 
@@ -127,7 +116,7 @@ impl Builder<'_> {
         }
         let skeleton = self.stage.join("skeleton");
         fs::create_dir(&skeleton)?;
-        self.plan.mounts.push(Mount::Skeleton { at: c_path(&skeleton)? });
+        self.plan.mounts.push((c_path(&skeleton)?, Mount::Skeleton));
         self.overlay(&skeleton, top, &metadata)?;
         self.rebuild(top, false)
     }
@@ -177,15 +166,24 @@ impl Builder<'_> {
     }
 
     fn overlay(&mut self, from: &Path, at: &Path, like: &Metadata) -> io::Result<()> {
-        let layer = self.plan.layers.len();
-        let upper = self.stage.join(upper_name(layer));
-        fs::create_dir(&upper)?;
-        fs::create_dir(self.stage.join(work_name(layer)))?;
-        // An overlay's top folder shows the upper one's attributes.
-        make_like(like, &upper)?;
+        let (layer, lower) = (self.plan.layers.len(), self.plan.lower.as_raw_fd());
+        let (upper, work) = (upper_name(layer), format!("w{layer}"));
+        let top = self.stage.join(&upper);
+        fs::create_dir(&top)?;
+        fs::create_dir(self.stage.join(&work))?;
+        // An overlay's top folder shows the upper one's attributes. The time matters too: build
+        // tools take a folder that is newer than their output for a change.
+        copy_owner(like, &top);
+        set_modified(&top, Time::modified(like))?;
+        set_mode(&top, Stamp::of(like).mode)?;
+        // Without `volatile`, unmounting would flush the whole file system that holds the stage.
+        let options = CString::new(format!(
+            "lowerdir=/proc/self/fd/{lower},upperdir={upper},workdir={work},\
+             userxattr,volatile,index=off,xino=off"
+        ))?;
+        let mount = Mount::Overlay { from: c_path(from)?, options, work: CString::new(work)? };
         self.plan.layers.push(Layer { at: at.into(), mode: Stamp::of(like).mode });
-        let (from, to) = (c_path(from)?, c_path(&self.root.join(at))?);
-        self.plan.mounts.push(Mount::Overlay { from, to, layer });
+        self.plan.mounts.push((c_path(&self.root.join(at))?, mount));
         Ok(())
     }
 
@@ -198,31 +196,17 @@ impl Builder<'_> {
             }
             sealed = read_only.then_some(path);
             let (from, to) = (c_path(path)?, c_path(&self.root.join(path))?);
-            self.plan.mounts.push(Mount::Bind { from, to, read_only });
+            self.plan.mounts.push((to, Mount::Bind { from, read_only }));
         }
         Ok(())
     }
 }
 
-/// The time matters too: build tools take a folder that is newer than their output for a change.
-fn make_like(real: &Metadata, folder: &Path) -> io::Result<()> {
-    copy_owner(real, folder);
-    set_modified(folder, Time(real.mtime(), real.mtime_nsec()))?;
-    set_mode(folder, Stamp::of(real).mode)
-}
-
 fn is_small(folder: &Path) -> bool {
-    let (mut folders, mut count, mut bytes) = (vec![folder.to_path_buf()], 0, 0);
-    while let Some(folder) = folders.pop() {
-        let Ok(entries) = fs::read_dir(folder) else { return false };
-        for entry in entries.flatten() {
-            let Ok(metadata) = entry.metadata() else { return false };
-            (count, bytes) = (count + 1, bytes + Stamp::of(&metadata).size);
-            if count > MOST_COPIES || bytes > LARGEST_COPY {
-                return false;
-            }
-            folders.extend(metadata.is_dir().then(|| entry.path()));
-        }
-    }
-    true
+    let mut bytes = 0;
+    WalkDir::new(folder).into_iter().enumerate().all(|(count, entry)| {
+        let Ok(metadata) = entry.and_then(|entry| entry.metadata()) else { return false };
+        bytes += Stamp::of(&metadata).size;
+        count <= MOST_COPIES && bytes <= LARGEST_COPY
+    })
 }

@@ -149,7 +149,7 @@ fn show(project: &Project, id: &str, format: Format) -> Refusable<Exit> {
 
 fn apply(project: &Project, id: &str, force: bool, format: Format) -> Refusable<Exit> {
     let applied = shepherd_engine::confine::apply_held(project, id, force)?;
-    let paths: Vec<_> = applied.paths.iter().map(|path| text(path)).collect();
+    let paths: Vec<_> = applied.landed.iter().map(|path| text(path)).collect();
     let [held, replaced] = [applied.held, applied.replaced].map(|set| Some(set?.id));
     format.print(&json!({ "applied": paths, "held": held, "replaced": replaced }), |out| {
         writeln!(out, "Applied {id}.");

@@ -17,11 +17,11 @@ use shepherd_project::{Guarantee, Mode, Place, Project, Seal};
 use shepherd_sandbox::{Launch, SignalGuard, run_in_place};
 
 use self::others::Watch;
-use self::snapshot::{Move, Snapshot};
+use self::snapshot::Snapshot;
 use self::undo::Trail;
 use crate::confine::backend::{Backend, Finding, Report, Unavailable};
 use crate::confine::terms::Bounds;
-use crate::record::{Author, RefMove, could_move};
+use crate::record::{Author, could_move};
 
 /// An agent reads the notice, so a long list is cut.
 const MOST_NAMED: usize = 20;
@@ -93,26 +93,14 @@ fn audit(bounds: &Bounds, launch: &Launch) -> Result<Report> {
             Author::Own(_) | Author::Nobody => charges.push((subject, refusal, trail)),
         }
     }
-    for moved in after.refs_since(&before) {
-        let trail = Trail::of(bounds.project, moved.name, moved.states());
-        let branch = moved.name.strip_prefix("refs/heads/");
-        let facts = RefMove {
-            name: moved.name,
-            is_deleted: moved.to.is_none(),
-            is_current: [before.head(), after.head()].contains(&branch),
-            is_detached: bounds.project.branch().is_none(),
-            steps: reflog(bounds.project, &moved),
-        };
+    for (moved, states) in after.refs_since(&before, bounds.project) {
+        let trail = Trail::of(bounds.project, &moved.name, states);
         if trail.is_undone() {
             trail.forget();
-        } else if !could_move(record.git_writes(), root, &facts) {
-            let refusal = Refusal::new(
-                Rule::SealedPath,
-                moved.name,
-                "no scope reaches git's refs",
-                remedy(bounds),
-            );
-            charges.push((moved.name.to_owned(), refusal, trail));
+        } else if !could_move(record.git_writes(), root, &moved) {
+            let reason = "no scope reaches git's refs";
+            let refusal = Refusal::new(Rule::SealedPath, &moved.name, reason, remedy(bounds));
+            charges.push((moved.name, refusal, trail));
         }
     }
     if !charges.is_empty() {
@@ -144,15 +132,6 @@ fn audit(bounds: &Bounds, launch: &Launch) -> Result<Report> {
     })
 }
 
-/// The reflog's messages for the steps of a branch's move.
-fn reflog(project: &Project, moved: &Move) -> Vec<String> {
-    let args = ["log", "-g", "-n1000", "--no-show-signature", "--format=%H %gs", moved.name, "--"];
-    let log = moved.name.starts_with("refs/heads/").then(|| project.git().text(args).ok());
-    let log = log.flatten().unwrap_or_default();
-    let entries = log.lines().filter_map(|line| line.split_once(' '));
-    entries.take_while(|(commit, _)| Some(*commit) != moved.from).map(|it| it.1.into()).collect()
-}
-
 /// Only a task has something for `shepherd accept` to unblock.
 fn remedy(bounds: &Bounds) -> &'static str {
     if bounds.terms.actor.task.is_some() {
@@ -178,18 +157,10 @@ fn doubt(paths: &[Finding]) -> Option<String> {
 /// The sealed files that `git status` would not show.
 fn watched(bounds: &Bounds) -> Vec<PathBuf> {
     let git = bounds.project.common_dir();
-    let hooks =
-        fs::read_dir(git.join("hooks")).into_iter().flatten().flatten().map(|entry| entry.path());
-    let hooks = hooks.filter(|hook| hook.extension().is_none());
-    let settings = bounds
-        .boundary
-        .sealed()
-        .iter()
-        .filter(|(_, seal)| matches!(seal, Seal::Config | Seal::HookSettings));
-    let all = settings
-        .map(|(path, _)| path.clone())
-        .chain(hooks)
-        .chain([git.join("config"), git.join("info/exclude")]);
+    let hooks = fs::read_dir(git.join("hooks")).into_iter().flatten().flatten();
+    let hooks = hooks.map(|entry| entry.path()).filter(|hook| hook.extension().is_none());
+    let all = bounds.settings().cloned().chain(hooks);
+    let all = all.chain([git.join("config"), git.join("info/exclude")]);
     all.map(|path| path.strip_prefix(bounds.root()).map_or_else(|_| path.clone(), PathBuf::from))
         .collect()
 }

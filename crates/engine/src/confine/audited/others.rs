@@ -52,11 +52,8 @@ impl<'a> Watch<'a> {
         for OpenTicket { id, ticket, .. } in &self.tickets {
             let has_started = unstarted.iter().all(|open| open.id != *id);
             if has_started && ticket.route == Route::Pass && ticket.actor != terms.actor {
-                record.add_call(
-                    Side::Other,
-                    &ticket.tree,
-                    Some(read(&ticket.tree, &ticket.command)),
-                );
+                let effect = read(&ticket.tree, &ticket.command);
+                record.add_call(Side::Other, &ticket.tree, Some(effect));
             }
         }
         unstarted.retain(|open| open.issued >= self.since);

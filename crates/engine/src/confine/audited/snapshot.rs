@@ -8,11 +8,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use shepherd_project::Git;
+use shepherd_project::{Git, Project};
 use shepherd_sandbox::{Kind, Stamp};
 
-use crate::confine::ignored::{as_path, index_entries, records};
-use crate::record::GitSigns;
+use crate::confine::ignored::{as_path, links, records};
+use crate::record::{GitSigns, RefMove};
 
 /// A larger file is compared by its size and time, not read before every command.
 const LARGEST_READ: u64 = 4 << 20;
@@ -45,20 +45,6 @@ pub(crate) enum State {
     File(Content),
     /// What a ref names, or the commit that a file or a submodule is as.
     At(String),
-}
-
-/// A ref that has been made, moved or deleted.
-#[derive(Debug)]
-pub(crate) struct Move<'a> {
-    pub(crate) name: &'a str,
-    pub(crate) from: Option<&'a str>,
-    pub(crate) to: Option<&'a str>,
-}
-
-impl Move<'_> {
-    pub(crate) fn states(&self) -> [State; 2] {
-        [self.from, self.to].map(|end| end.map_or(State::Unlisted, |end| State::At(end.into())))
-    }
 }
 
 /// A path whose content differs between two snapshots.
@@ -98,8 +84,18 @@ impl Snapshot {
             ["status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames"];
         let listing = ["-uall", "--ignored=matching", "--ignore-submodules=dirty"];
         let status = Git::new(root).query(&[&args[..], &listing].concat(), &[])?;
-        let links = earlier.map_or_else(|| links(root), |earlier| Ok(earlier.links.clone()))?;
-        let submodules = submodules(root, &links, protected);
+        let index = || Git::new(root).query(&["ls-files", "-z", "--stage"], &[]);
+        let links = match earlier {
+            Some(earlier) => earlier.links.clone(),
+            None => links(&index()?).map(PathBuf::from).collect(),
+        };
+        // A submodule that git cannot read counts as not checked out.
+        let take = |path: &PathBuf| {
+            let inner = Some(root.join(path)).filter(|inner| inner.join(".git").exists())?;
+            let snapshot = Self::take(&inner, None, &[], &|file| protected(&path.join(file)));
+            Some((path.clone(), snapshot.ok()?))
+        };
+        let submodules = links.iter().filter_map(take).collect();
         let mut snapshot = Self { links, submodules, ..Self::default() };
         let mut paths: Vec<&Path> = watched.iter().map(PathBuf::as_path).collect();
         for record in records(&status) {
@@ -127,15 +123,9 @@ impl Snapshot {
         snapshot.files =
             paths.into_iter().map(|path| (path.into(), Content::at(&root.join(path)))).collect();
         // Remote-tracking refs are left out: editors fetch in the background.
-        let args = [
-            "for-each-ref",
-            "--format=%(refname) %(objectname)",
-            "refs/heads",
-            "refs/tags",
-            "refs/stash",
-        ];
-        let refs = Git::new(root).query(&args, &[])?;
-        let refs = String::from_utf8_lossy(&refs);
+        let format = "--format=%(refname) %(objectname)";
+        let args = ["for-each-ref", format, "refs/heads", "refs/tags", "refs/stash"];
+        let refs = String::from_utf8_lossy(&Git::new(root).query(&args, &[])?).into_owned();
         let refs = refs.lines().filter_map(|line| line.split_once(' '));
         snapshot.refs.extend(refs.map(|(name, commit)| (name.to_owned(), commit.to_owned())));
         Ok(snapshot)
@@ -177,33 +167,21 @@ impl Snapshot {
             !self.submodules.contains_key(*path) && !before.submodules.contains_key(*path)
         });
         let mut found: Vec<_> = paths.into_iter().filter_map(difference).collect();
-        found.extend(self.submodules_since(before, root)?);
-        found.sort_by(|a, b| a.path.cmp(&b.path));
-        Ok(found)
-    }
-
-    /// The files that have changed in submodules, and each that is gone or on another commit.
-    fn submodules_since(&self, before: &Self, root: &Path) -> Result<Vec<Difference>> {
-        let mut found = Vec::new();
+        // A submodule that is gone or on another commit is a difference too.
         for (path, old) in &before.submodules {
-            let new = self.submodules.get(path);
-            let states = [old.at(), new.map_or(State::Unlisted, Self::at)];
+            let states = [old.at(), self.submodules.get(path).map_or(State::Unlisted, Self::at)];
             if states[0] != states[1] {
-                found.push(Difference {
-                    path: path.clone(),
-                    signs: GitSigns { restored: false, committed: true },
-                    states,
-                });
+                let signs = GitSigns { restored: false, committed: true };
+                found.push(Difference { path: path.clone(), signs, states });
             }
         }
+        let fresh = Self::default();
         for (path, new) in &self.submodules {
-            let fresh = Self::default();
-            let inner =
-                new.files_since(before.submodules.get(path).unwrap_or(&fresh), &root.join(path))?;
-            found.extend(
-                inner.into_iter().map(|inner| Difference { path: path.join(&inner.path), ..inner }),
-            );
+            let old = before.submodules.get(path).unwrap_or(&fresh);
+            let inner = new.files_since(old, &root.join(path))?.into_iter();
+            found.extend(inner.map(|inner| Difference { path: path.join(&inner.path), ..inner }));
         }
+        found.sort_by(|a, b| a.path.cmp(&b.path));
         Ok(found)
     }
 
@@ -211,38 +189,39 @@ impl Snapshot {
         self.commit.clone().map_or(State::Unlisted, State::At)
     }
 
-    /// The branch that is checked out, or else the commit.
-    pub(crate) fn head(&self) -> Option<&str> {
-        self.refs.get("HEAD").map(String::as_str)
-    }
-
-    /// The refs that have been made, moved or deleted since `before`.
-    pub(crate) fn refs_since<'a>(&'a self, before: &'a Self) -> Vec<Move<'a>> {
+    /// The refs that have been made, moved or deleted since `before`, with their states then and now.
+    pub(crate) fn refs_since(
+        &self,
+        before: &Self,
+        project: &Project,
+    ) -> Vec<(RefMove, [State; 2])> {
         let names: BTreeSet<_> = before.refs.keys().chain(self.refs.keys()).collect();
-        let moves = names.into_iter().map(|name| {
-            let [from, to] = [before, self].map(|it| it.refs.get(name).map(String::as_str));
-            Move { name, from, to }
-        });
-        moves.filter(|moved| moved.from != moved.to).collect()
+        let moved = |name: &String| {
+            let ends @ [from, to] = [before, self].map(|it| it.refs.get(name));
+            let branch = name.strip_prefix("refs/heads/");
+            let heads = [before, self].map(|it| it.refs.get("HEAD").map(String::as_str));
+            let facts = RefMove {
+                name: name.clone(),
+                is_deleted: to.is_none(),
+                is_current: heads.contains(&branch),
+                is_detached: project.branch().is_none(),
+                steps: branch.and_then(|_| reflog(project, name, from)).unwrap_or_default(),
+            };
+            (facts, ends.map(|end| end.cloned().map_or(State::Unlisted, State::At)))
+        };
+        names
+            .into_iter()
+            .filter(|it| before.refs.get(*it) != self.refs.get(*it))
+            .map(moved)
+            .collect()
     }
 }
 
-fn links(root: &Path) -> Result<Vec<PathBuf>> {
-    let index = Git::new(root).query(&["ls-files", "-z", "--stage"], &[])?;
-    let links = index_entries(&index).filter(|(_, is_submodule)| *is_submodule);
-    Ok(links.map(|(path, _)| as_path(path).to_owned()).collect())
-}
-
-/// A submodule that git cannot read counts as not checked out.
-fn submodules(
-    root: &Path,
-    links: &[PathBuf],
-    protected: &dyn Fn(&Path) -> bool,
-) -> BTreeMap<PathBuf, Snapshot> {
-    let take = |path: &PathBuf| {
-        let inner = Some(root.join(path)).filter(|inner| inner.join(".git").exists())?;
-        let snapshot = Snapshot::take(&inner, None, &[], &|file| protected(&path.join(file)));
-        Some((path.clone(), snapshot.ok()?))
-    };
-    links.iter().filter_map(take).collect()
+/// The reflog's messages for the steps that a branch has taken since it was at `from`.
+fn reflog(project: &Project, name: &str, from: Option<&String>) -> Option<Vec<String>> {
+    let args = ["log", "-g", "-n1000", "--no-show-signature", "--format=%H %gs", name, "--"];
+    let log = project.git().text(args).ok()?;
+    let entries = log.lines().filter_map(|line| line.split_once(' '));
+    let steps = entries.take_while(|(commit, _)| from.is_none_or(|from| from != commit));
+    Some(steps.map(|(_, message)| message.into()).collect())
 }

@@ -9,7 +9,7 @@ use shepherd_policy::{Actor, Refusal};
 use shepherd_project::Project;
 use shepherd_project::ledger::Timestamp;
 use shepherd_sandbox::{
-    Change, Entry, Kind, Stamp, Transfer, copy_entry, remove_tree, write_atomically,
+    Change, Entry, Kind, Stamp, Transfer, copy_through, remove_tree, write_atomically,
 };
 
 use super::{DAY, Held, Item, MANIFEST, Purpose, folder, real_stamp};
@@ -100,10 +100,7 @@ impl Draft {
         let shareable = (transfer == Transfer::Move && metadata.nlink() == 1)
             || Stamp::of(&metadata).kind == Kind::Special;
         if !shareable || fs::hard_link(source, &saved).is_err() {
-            let draft = self.dir.join("draft");
-            let _ = fs::remove_file(&draft);
-            copy_entry(source, &draft)
-                .and_then(|()| fs::rename(&draft, &saved))
+            copy_through(source, &self.dir.join("draft"), &saved)
                 .with_context(|| format!("cannot keep a copy of {}", source.display()))?;
         }
         Ok(saved)

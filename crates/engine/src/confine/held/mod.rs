@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use shepherd_policy::{Actor, Refusal};
 use shepherd_project::ledger::{Decision, Timestamp};
 use shepherd_project::{Project, random};
-use shepherd_sandbox::{Change, Kind, Stamp, path_format, remove_tree};
+use shepherd_sandbox::{Change, Kind, Stamp, if_present, path_format, remove_tree};
 
 pub(crate) use self::draft::{Draft, Origin};
 
@@ -87,25 +87,14 @@ impl Held {
     /// The changes to tell a person of: a folder that only comes or goes with its files is left
     /// out.
     pub fn shown(&self) -> impl Iterator<Item = &Item> {
-        let has_inner = |at: usize| {
-            self.items
-                .get(at + 1)
-                .is_some_and(|next| next.path().starts_with(self.items[at].path()))
+        let is_implied = |at: usize| {
+            let (change, next) = (&self.items[at].change, self.items.get(at + 1));
+            change.is_only_a_folder()
+                && change.was_folder() != change.is_folder()
+                && next.is_some_and(|next| next.path().starts_with(&change.path))
         };
-        let implied = move |at: usize, change: &Change| {
-            is_only_a_folder(change) && change.was_folder() != change.is_folder() && has_inner(at)
-        };
-        self.items
-            .iter()
-            .enumerate()
-            .filter(move |(at, item)| !implied(*at, &item.change))
-            .map(|(_, item)| item)
+        (0..self.items.len()).filter(move |at| !is_implied(*at)).map(|at| &self.items[at])
     }
-}
-
-pub(crate) fn is_only_a_folder(change: &Change) -> bool {
-    (change.before.is_none() || change.was_folder())
-        && (change.after.is_none() || change.is_folder())
 }
 
 fn folder(project: &Project) -> PathBuf {
@@ -119,12 +108,8 @@ pub(crate) fn new_ids() -> Result<[String; 2]> {
 
 /// Every set that has not expired, oldest first. Those that have are removed.
 pub fn list(project: &Project) -> Result<Vec<Held>> {
-    let entries = match fs::read_dir(folder(project)) {
-        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
-        entries => entries?,
-    };
     let mut all = Vec::new();
-    for entry in entries {
+    for entry in if_present(fs::read_dir(folder(project)))?.into_iter().flatten() {
         match read(project, &entry?.path())? {
             // Where the state is read-only, it is still left out.
             Some(held) if held.expires <= Timestamp::now() => drop(discard(project, &held.id)),
@@ -147,12 +132,7 @@ pub(crate) fn expire(project: &Project) -> Result<()> {
 }
 
 fn read(project: &Project, dir: &Path) -> Result<Option<Held>> {
-    let bytes = match fs::read(dir.join(MANIFEST)) {
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
-            return Ok(None);
-        }
-        bytes => bytes?,
-    };
+    let Some(bytes) = if_present(fs::read(dir.join(MANIFEST)))? else { return Ok(None) };
     let mut held: Held = serde_json::from_slice(&bytes)
         .with_context(|| format!("{} is damaged; remove that folder", dir.display()))?;
     // The repository may have been moved or copied since.

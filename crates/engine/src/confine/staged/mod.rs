@@ -9,7 +9,6 @@ mod vanished;
 
 use std::io::ErrorKind;
 use std::os::unix::process::ExitStatusExt;
-use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use shepherd_project::{Guarantee, Mode, Project};
@@ -51,16 +50,14 @@ impl Backend for Staged {
         let (project, mut caches) = (bounds.project, Caches::new(bounds)?);
         let (root, removals) = (bounds.root(), Removals::of(&bounds.terms.text));
         let mounted = caches.open(&launch.dir)?.into_iter().filter(|it| !removals.has_cache(it));
-        let top = std::fs::read_dir(root)?.flatten().map(|entry| PathBuf::from(entry.file_name()));
+        let top = std::fs::read_dir(root)?.flatten().map(|entry| entry.file_name());
+        let removable = top.filter(|name| removals.has_top_folder(name.as_ref()));
         let absent = AbsentSeals::list(bounds);
         let view = View {
             root: bounds.root().into(),
             read_only: bounds.boundary.sealed().iter().map(|(path, _)| path.clone()).collect(),
             pass_through: mounted.map(|cache| root.join(cache)).collect(),
-            removable: top
-                .filter(|it| removals.has_top_folder(it))
-                .map(|it| root.join(it))
-                .collect(),
+            removable: removable.map(|name| root.join(name)).collect(),
         };
         let stage = store(project).create().map_err(|error| no_stage(project, error))?;
         let case = Case { tree: project.tree_id(bounds.root()), terms: bounds.terms.clone() };
@@ -81,7 +78,7 @@ impl Backend for Staged {
                 };
             }
         };
-        let (id, dir) = (stage.id(), stage.dir().to_owned());
+        let (id, dir) = (stage.id(), stage.dir().display().to_string());
         // A command that handles the signal and exits in its own way has finished what it was writing.
         let killed =
             |signal| exit.status.signal().is_some() || exit.status.code() == Some(128 + signal);
@@ -91,11 +88,7 @@ impl Backend for Staged {
             watch(project, &id);
         }
         let settled = settled.with_context(|| {
-            format!(
-                "the command ran, but its changes are still in {}; the next command lands or holds \
-             them",
-                dir.display()
-            )
+            format!("the command ran, but its changes are still in {dir}; the next command lands or holds them")
         })?;
         let mut notices = settled.notices;
         notices.extend(exit.lingering.then(|| LEFT_RUNNING.to_owned()));

@@ -1,5 +1,6 @@
 //! Whether this system can stage a command, and how to make it.
 
+use std::fs;
 use std::path::Path;
 
 use anyhow::Result;
@@ -36,25 +37,18 @@ pub(super) fn probe(project: &Project) -> Result<Result<(), Unavailable>> {
 }
 
 pub(super) fn unavailable(cause: String) -> Unavailable {
-    Unavailable { fix: fix(&cause), cause }
-}
-
-fn fix(cause: &str) -> String {
-    if !cfg!(target_os = "linux") {
-        return "Work in a Linux virtual machine or container.".to_owned();
-    }
-    let setting = |name: &str| {
-        Some(std::fs::read_to_string(Path::new("/proc/sys").join(name)).ok()?.trim().to_owned())
+    let setting = |name: &str| fs::read_to_string(Path::new("/proc/sys").join(name)).ok();
+    let binary = std::env::current_exe().unwrap_or_else(|_| "/usr/local/bin/shepherd".into());
+    let fix = if cfg!(target_os = "linux") {
+        linux_fix(&cause, &setting, &binary)
+    } else {
+        "Work in a Linux virtual machine or container.".to_owned()
     };
-    linux_fix(
-        cause,
-        &setting,
-        &std::env::current_exe().unwrap_or_else(|_| "/usr/local/bin/shepherd".into()),
-    )
+    Unavailable { cause, fix }
 }
 
 fn linux_fix(cause: &str, setting: &dyn Fn(&str) -> Option<String>, binary: &Path) -> String {
-    let is = |name: &str, value: &str| setting(name).as_deref() == Some(value);
+    let is = |name: &str, value: &str| setting(name).is_some_and(|it| it.trim() == value);
     let profile =
         format!("profile shepherd \"{}\" flags=(unconfined) {{ userns, }}", binary.display())
             .replace('\'', r"'\''");

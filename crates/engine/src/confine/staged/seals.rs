@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use shepherd_policy::{Refusal, Rule};
 use shepherd_project::ledger::{Action, Outcome, Timestamp};
-use shepherd_project::{Seal, random};
+use shepherd_project::random;
 
 use crate::confine::backend::{Finding, Report};
 use crate::confine::terms::Bounds;
@@ -23,12 +23,9 @@ pub(crate) struct AbsentSeals {
 
 impl AbsentSeals {
     pub(crate) fn list(bounds: &Bounds) -> Self {
-        let sealed = bounds.boundary.sealed().iter().filter(|(path, seal)| {
-            matches!(seal, Seal::HookSettings | Seal::Config)
-                && !path.starts_with(bounds.root())
-                && path.symlink_metadata().is_err()
-        });
-        Self { paths: sealed.map(|(path, _)| path.clone()).collect(), since: Timestamp::now() }
+        let outside = bounds.settings().filter(|path| !path.starts_with(bounds.root()));
+        let absent = outside.filter(|path| path.symlink_metadata().is_err());
+        Self { paths: absent.cloned().collect(), since: Timestamp::now() }
     }
 
     /// Renames each file that has appeared, unless another agent is on record as its author, and

@@ -8,14 +8,16 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use shepherd_policy::{Refusal, Rule};
 use shepherd_project::Project;
-use shepherd_sandbox::{SignalGuard, Stage, path_format};
+use shepherd_sandbox::{Change, SignalGuard, Stage, path_format};
 
 use super::{late, vanished};
 use crate::confine::caches::Caches;
+use crate::confine::fate::PathClass::{InScope, Refused};
 use crate::confine::fate::fates;
+use crate::confine::held::Held;
 use crate::confine::journal::{JOURNAL, Journal, SEEN, Settled, store};
 use crate::confine::terms::{Bounds, Terms};
-use crate::confine::{classify, held, shared};
+use crate::confine::{classify, shared};
 
 /// The sidecar of a stage whose command has not been seen to run to its end.
 pub(crate) const STARTED: &str = "started";
@@ -54,31 +56,25 @@ pub(crate) fn settle(
     vanished::mark(project, stage.started()?, &mut changes)?;
     let mut changes = late::since(&seen.unwrap_or_default(), root, changes);
     let (mut classes, written) = classify::classify(&changes, bounds, &caches)?;
-    match doubt {
-        Some(cause) => classify::refuse_all(&changes, &mut classes, &cut_short(cause)),
-        None => classify::hold_duplicates(&changes, &mut classes, bounds),
+    if let Some(cause) = doubt {
+        let in_scope = classes.iter_mut().zip(&changes).filter(|it| matches!(it.0, InScope));
+        in_scope.for_each(|(class, change)| *class = Refused(cut_short(change, cause)));
+    } else {
+        classify::hold_duplicates(&changes, &mut classes, bounds);
     }
     shared::protect(root, &mut changes, &mut classes, is_late);
     let mut fates = fates(&changes, classes);
     classify::keep_ignored(root, &changes, &mut fates)?;
-    let journal = Journal {
-        tree: root.into(),
-        actor: bounds.terms.actor.clone(),
-        command: bounds.terms.text.clone(),
-        steps: changes.into_iter().zip(fates).collect(),
-        live,
-        applies: None,
-        ids: held::new_ids()?,
-        days: project.config()?.shell.held_days,
-    };
-    let settled = journal.commit(project, stage)?;
+    let (terms, steps) = (bounds.terms, changes.into_iter().zip(fates).collect());
+    let journal = Journal::new(project, root, terms.actor.clone(), terms.text.clone(), steps)?;
+    let settled = Journal { live, ..journal }.commit(project, stage)?;
     caches.learn(&written);
     Ok(settled)
 }
 
-fn cut_short(cause: &str) -> Refusal {
+fn cut_short(change: &Change, cause: &str) -> Refusal {
     let reason = format!("{cause}, so it may be half-written");
-    Refusal::new(Rule::CutShort, "the command", reason, "Run the command again.")
+    Refusal::new(Rule::CutShort, change.path.display(), reason, "Run the command again.")
 }
 
 /// Finishes what earlier calls left undone, and says what a person should know of that. A stage
@@ -93,10 +89,9 @@ pub fn recover(project: &Project) -> Vec<String> {
     let notice = |stage: Stage| {
         let dir = stage.dir().to_owned();
         match take_over(project, stage) {
-            Ok(settled) => settled.held.map(|held| {
+            Ok(settled) => settled.held.map(|Held { id, .. }| {
                 format!(
-                    "an earlier command left changes that were held; see `shepherd held show {}`",
-                    held.id
+                    "an earlier command left changes that were held; see `shepherd held show {id}`"
                 )
             }),
             Err(error) => Some(format!(
@@ -145,8 +140,6 @@ pub(crate) fn watch(project: &Project, id: &str) {
 
 /// Waits for the processes that a command left running, and judges what they wrote.
 pub fn settle_late(project: &Project, id: &str) -> Result<()> {
-    match store(project).wait_for(id).context("cannot wait for the stage")? {
-        Some(stage) => take_over(project, stage).map(drop),
-        None => Ok(()),
-    }
+    let stage = store(project).wait_for(id).context("cannot wait for the stage")?;
+    stage.map_or(Ok(()), |stage| take_over(project, stage).map(drop))
 }
