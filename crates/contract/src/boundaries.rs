@@ -1,12 +1,11 @@
 //! What a task's worker may decide alone, when it must stop, and what it must not do.
 
+use itertools::Itertools;
 use shepherd_policy::Rule;
 
 use crate::compile::Job;
 use crate::plan::Field;
-use crate::text::{
-    after_bullet, is_concrete, is_numbered, keyword, labelled, normalize, section, value_of,
-};
+use crate::text::{after_bullet, is_concrete, is_numbered, keyword, normalize, section, value_of};
 use crate::{Authority, Boundaries, Coupling, Mode};
 
 impl Job<'_> {
@@ -15,7 +14,7 @@ impl Job<'_> {
         let mut autonomy = self.fields.texts(Field::Autonomy);
         let authorized = self.change.config.authorized();
         if autonomy.is_empty() && !authorized.is_empty() {
-            let source = self.change.config.authorize_source();
+            let source = self.change.config.authorize_source;
             autonomy.push(format!("Standing authorization ({source}): {}", authorized.join(", ")));
         }
         if !autonomy.iter().any(|entry| value_of(entry, "Default").is_some()) {
@@ -33,7 +32,7 @@ impl Job<'_> {
                 "{id} is an open question; settle it, or add `{FALLBACK}: <what to do>` under \
                  `Autonomy boundary:`"
             );
-            self.reject(Rule::UnresolvedAuthority, self.line(Field::Covers), message);
+            self.reject_field(Rule::UnresolvedAuthority, Field::Covers, message);
         }
         let stop = [Field::StopRules, Field::StopIf].map(|field| self.fields.texts(field)).concat();
         Boundaries { autonomy, stop }
@@ -62,17 +61,13 @@ impl Job<'_> {
             } else if bounded {
                 let message = "`Candidate Boundary:` is for coupled tasks; remove it, or add \
                     `Coupling: required`";
-                self.reject(
+                self.reject_field(
                     Rule::ContradictoryCouplingAuthority,
-                    self.line(Field::CandidateBoundary),
+                    Field::CandidateBoundary,
                     message,
                 );
             }
-            return Coupling {
-                mode: "none".into(),
-                candidate_boundary: Vec::new(),
-                design_contract: String::new(),
-            };
+            return Coupling { mode: "none".into(), ..Coupling::default() };
         }
         if !bounded || !boundaries.stop.iter().any(|entry| is_concrete(entry)) {
             self.reject(
@@ -83,19 +78,15 @@ impl Job<'_> {
         }
         let file = self.change.file("design.md");
         let design = self.change.sources.read(&file).unwrap_or_default();
-        let lines = section(&design, "Coupled Iteration Contract").unwrap_or_default();
-        let lines: Vec<_> = lines.into_iter().map(|(_, line)| line.trim()).collect();
-        let labels: Vec<_> =
-            lines.iter().filter_map(|line| labelled(after_bullet(line)?)).collect();
-        let missing: Vec<_> = NEEDS
-            .into_iter()
-            .filter(|need| !labels.iter().any(|(name, _)| name.eq_ignore_ascii_case(need)))
-            .collect();
+        let lines = section(&design, "Coupled Iteration Contract");
+        let lines = lines.into_iter().map(|(_, line)| line.trim()).collect_vec();
+        let has = |need| {
+            lines.iter().any(|l| after_bullet(l).and_then(|it| value_of(it, need)).is_some())
+        };
+        let missing = NEEDS.into_iter().filter(|need| !has(need)).join(", ");
         if !missing.is_empty() {
-            let message = format!(
-                "`## Coupled Iteration Contract` in {file} needs bullets for: {}",
-                missing.join(", ")
-            );
+            let message =
+                format!("`## Coupled Iteration Contract` in {file} needs bullets for: {missing}");
             self.reject(Rule::MissingCoupledContract, line, message);
         }
         Coupling { mode, candidate_boundary, design_contract: normalize(&lines.join("\n")) }
@@ -103,18 +94,15 @@ impl Job<'_> {
 }
 
 pub(crate) fn prohibitions(mode: Mode) -> Vec<String> {
-    [
-        ("change Acceptance", true),
-        ("commit", mode != Mode::RepoAction),
-        ("continue to another task", true),
-        ("mark tasks complete", true),
-        ("push", true),
-        ("sync or archive", true),
-        ("transfer Keel ownership", true),
-        ("write product files", !mode.writes()),
-    ]
-    .into_iter()
-    .filter(|(_, applies)| *applies)
-    .map(|(act, _)| format!("must not {act}"))
-    .collect()
+    let acts = [
+        Some("change Acceptance"),
+        (mode != Mode::RepoAction).then_some("commit"),
+        Some("continue to another task"),
+        Some("mark tasks complete"),
+        Some("push"),
+        Some("sync or archive"),
+        Some("transfer Keel ownership"),
+        (!mode.writes()).then_some("write product files"),
+    ];
+    acts.iter().flatten().map(|act| format!("must not {act}")).collect()
 }

@@ -1,10 +1,9 @@
 //! A task's compiled contract, and its fingerprint.
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
-
-use crate::text::deduplicated;
 
 /// The name of the capsule format.
 pub const CAPSULE_SCHEMA: &str = "keel-task-capsule/v1";
@@ -20,7 +19,7 @@ pub struct Capsule {
     /// Which task this is.
     pub task: TaskName,
     /// Who answers for it.
-    pub owner: String,
+    pub(crate) owner: String,
     /// What sort of work it is.
     pub mode: Mode,
     /// What `Covers` resolves to.
@@ -35,9 +34,7 @@ pub struct Capsule {
     pub verification: Verification,
     /// When to stop and ask.
     pub boundaries: Boundaries,
-    /// Whether artifacts must change together.
-    pub coupling: Coupling,
-    /// What a helper may do.
+    pub(crate) coupling: Coupling,
     pub(crate) helper_authority: String,
     /// The tier for a delegate.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -104,8 +101,7 @@ pub struct Authority {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Verification {
-    /// How the checks are used.
-    pub strategy: Strategy,
+    pub(crate) strategy: Strategy,
     /// The checks, as prose.
     pub commands: Vec<Check>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -116,10 +112,16 @@ pub struct Verification {
     pub(crate) fields: Option<String>,
 }
 
+impl Verification {
+    pub(crate) fn is_red_green(&self) -> bool {
+        matches!(self.strategy, Strategy::VerticalTdd | Strategy::RegressionFirst)
+    }
+}
+
 /// How a task's checks are used.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Strategy {
+pub(crate) enum Strategy {
     /// A failing test, then the code.
     VerticalTdd,
     /// A test that shows the fault, then the fix.
@@ -137,15 +139,8 @@ pub enum Strategy {
     EvidenceFirst,
 }
 
-impl Strategy {
-    /// Whether a check must fail before it passes.
-    pub fn is_red_green(self) -> bool {
-        matches!(self, Self::VerticalTdd | Self::RegressionFirst)
-    }
-}
-
 /// One `M<n>` line of `Verify`.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Check {
     /// `M1`, `M2` and so on.
     pub label: String,
@@ -168,9 +163,9 @@ pub struct Boundaries {
 }
 
 /// Whether a task's artifacts must change together.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Coupling {
+pub(crate) struct Coupling {
     pub(crate) mode: String,
     pub(crate) candidate_boundary: Vec<String>,
     pub(crate) design_contract: String,
@@ -198,13 +193,17 @@ pub struct Run {
 /// The hash of a capsule.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Fingerprint {
-    /// Always `sha256`.
-    pub algorithm: String,
+    algorithm: String,
     /// Lowercase hex.
     pub value: String,
 }
 
 impl Fingerprint {
+    /// The fingerprint whose hash is `value`.
+    pub fn sha256(value: String) -> Self {
+        Self { algorithm: "sha256".into(), value }
+    }
+
     /// The text that follows `Contract:`.
     pub fn anchor(&self) -> String {
         format!("{CAPSULE_SCHEMA} {}:{}", self.algorithm, self.value)
@@ -219,8 +218,7 @@ impl Capsule {
             json["run"][at]["command"] = crate::script::outline(&run.command).into();
         }
         json.sort_all_objects();
-        let value = hex::encode(Sha256::digest(json.to_string()));
-        Fingerprint { algorithm: "sha256".into(), value }
+        Fingerprint::sha256(hex::encode(Sha256::digest(json.to_string())))
     }
 
     pub(crate) fn json(&self) -> Value {
@@ -233,22 +231,20 @@ impl Capsule {
     /// means nothing, so up to six such entries are tried in every order.
     pub fn is_anchored_by(&self, value: &str) -> bool {
         let portable = self.authority.iter().all(|entry| entry.reference.is_ascii());
-        let from = if portable || self.authority.len() > 6 { self.authority.len() } else { 0 };
-        self.clone().matches_reordered(from, value)
-    }
-
-    fn matches_reordered(&mut self, from: usize, value: &str) -> bool {
-        if from == self.authority.len() {
+        if portable || self.authority.len() > 6 {
             return self.fingerprint().value == value;
         }
-        (from..self.authority.len()).any(|other| {
-            let mut next = self.clone();
-            next.authority.swap(from, other);
-            if let Some(explicit) = self.acceptance.strip_prefix(&*derived(&self.authority)) {
-                next.acceptance = [&derived(&next.authority), explicit].concat();
-            }
-            next.matches_reordered(from + 1, value)
+        let explicit = self.acceptance.strip_prefix(&*derived(&self.authority));
+        self.authority.iter().cloned().permutations(self.authority.len()).any(|authority| {
+            let acceptance = explicit.map(|own| [&derived(&authority), own].concat());
+            let acceptance = acceptance.unwrap_or_else(|| self.acceptance.clone());
+            Self { authority, acceptance, ..self.clone() }.fingerprint().value == value
         })
+    }
+
+    /// Whether a check must fail before it passes.
+    pub fn is_red_green(&self) -> bool {
+        self.verification.is_red_green()
     }
 
     /// The paths and globs that `Touch` lists.
@@ -258,9 +254,11 @@ impl Capsule {
 
     /// The checks that no `Run` backs, for which Shepherd has only the worker's word.
     pub fn self_reported(&self) -> impl Iterator<Item = &Check> {
-        let backed =
-            |check: &Check| self.run.iter().any(|run| run.label.as_ref() == Some(&check.label));
-        self.verification.commands.iter().filter(move |check| !backed(check))
+        self.verification.commands.iter().filter(|check| !self.backs(check))
+    }
+
+    pub(crate) fn backs(&self, check: &Check) -> bool {
+        self.run.iter().any(|run| run.label.as_ref() == Some(&check.label))
     }
 
     /// Whether `run` may be the failure that a red-green strategy asks for.
@@ -272,5 +270,5 @@ impl Capsule {
 
 /// The acceptance that `Covers` yields.
 pub(crate) fn derived(authority: &[Authority]) -> Vec<String> {
-    deduplicated(authority.iter().flat_map(|entry| entry.acceptance.iter().cloned()))
+    authority.iter().flat_map(|entry| &entry.acceptance).unique().cloned().collect()
 }

@@ -1,13 +1,14 @@
 //! From a task's fields to its capsule.
 
+use itertools::Itertools;
 use serde::Serialize;
+use serde::de::DeserializeOwned;
 use shepherd_policy::{Rule, Scope};
 
 use crate::boundaries::prohibitions;
 use crate::capsule::derived;
 use crate::plan::{Field, Fields, keel};
-use crate::text::{deduplicated, is_blank, is_concrete, keyword, normalize, sorted_set};
-use crate::verification::variant;
+use crate::text::{is_blank, is_concrete, keyword, normalize, sorted_set};
 use crate::{
     CAPSULE_SCHEMA, Capsule, Defaults, Delegation, Evidence, Fingerprint, Mode, Plan, Problem, Run,
     Task, TaskKind, TaskName, Verification, Warning, covers, run, touch, verification,
@@ -74,19 +75,21 @@ pub fn compile(change: &ChangeView<'_>, task: &Task) -> Compilation {
     if strict.capsule.is_none() {
         return lenient;
     }
-    let ours: Vec<_> = task.fields.outline().collect();
-    let theirs: Vec<_> = fields.outline().collect();
-    for (field, line, _) in ours.iter().filter(|declared| !theirs.contains(declared)) {
-        if *field != Field::Evidence && strict.capsule != lenient.capsule {
+    for (field, line, _) in task.fields.outline().filter(|it| !fields.outline().contains(it)) {
+        if field != Field::Evidence && strict.capsule != lenient.capsule {
             let name = field.name();
             let message = format!(
                 "Keel reads this field differently, and its reading stands to keep the \
                  fingerprint; write it once, as `  - {name}:`, with only its own entries below it"
             );
-            strict.warnings.push(Warning::new(*line, message));
+            strict.warnings.push(Warning::new(line, message));
         }
     }
     strict
+}
+
+fn too_many(field: Field) -> String {
+    format!("`{}:` has more than {MAX_ENTRIES} entries; split the task", field.name())
 }
 
 /// One reading of one task on its way to a capsule.
@@ -110,7 +113,10 @@ impl<'a> Job<'a> {
         let full = task.kind() == TaskKind::Full;
         let mut job =
             Self { change, task, fields, full, diagnostics: Vec::new(), warnings: Vec::new() };
-        let capsule = job.within_limits().then(|| job.capsule(title, verbatim));
+        for (field, line, _) in fields.outline().filter(|(.., count)| *count > MAX_ENTRIES) {
+            job.reject(Rule::TooManyEntries, line, too_many(field));
+        }
+        let capsule = job.diagnostics.is_empty().then(|| job.capsule(title, verbatim));
         let Self { diagnostics, warnings, .. } = job;
         let capsule = capsule.filter(|_| diagnostics.is_empty());
         let fingerprint = capsule.as_ref().map(Capsule::fingerprint);
@@ -121,17 +127,28 @@ impl<'a> Job<'a> {
         self.diagnostics.push(self.change.problem(code, line, message));
     }
 
-    pub(crate) fn line(&self, field: Field) -> usize {
-        self.fields.line(field).unwrap_or(self.task.line)
+    /// Rejects `field` as a whole.
+    pub(crate) fn reject_field(&mut self, code: Rule, field: Field, message: impl Into<String>) {
+        self.reject(code, self.line(field), message);
     }
 
-    fn within_limits(&mut self) -> bool {
-        for (field, line, _) in self.fields.outline().filter(|(.., count)| *count > MAX_ENTRIES) {
-            let message =
-                format!("`{}:` has more than {MAX_ENTRIES} entries; split the task", field.name());
-            self.reject(Rule::TooManyEntries, line, message);
-        }
-        self.diagnostics.is_empty()
+    /// The variant of an enum that `text` names. Any other text is rejected as no `what`.
+    pub(crate) fn choice<T: DeserializeOwned>(
+        &mut self,
+        code: Rule,
+        line: usize,
+        text: &str,
+        what: &str,
+        known: &str,
+    ) -> Option<T> {
+        let found = serde_json::from_value(keyword(text).into());
+        found
+            .map_err(|_| self.reject(code, line, format!("`{text}` is no {what}; use {known}")))
+            .ok()
+    }
+
+    pub(crate) fn line(&self, field: Field) -> usize {
+        self.fields.line(field).unwrap_or(self.task.line)
     }
 
     fn capsule(&mut self, title: &str, verbatim: bool) -> Capsule {
@@ -169,17 +186,12 @@ impl<'a> Job<'a> {
             mode,
             read: sorted_set(read.into_iter().chain(fields.texts(Field::Read))),
             touch,
-            acceptance: deduplicated(inherited.into_iter().chain(explicit)),
+            acceptance: inherited.into_iter().chain(explicit).unique().collect(),
             coupling: self.coupling(&boundaries),
             boundaries,
             authority,
             helper_authority: "read-only-evidence-only".into(),
-            delegation: match said(Field::Delegation) {
-                Some(tier) if verbatim => Some((tier.to_lowercase(), "task")),
-                Some(tier) => Some((keyword(&tier), "task")),
-                None => change.config.tier().map(|tier| (tier.into(), change.config.tier_source())),
-            }
-            .map(|(tier, source)| Delegation { tier, source: source.into() }),
+            delegation: self.delegation(verbatim),
             prohibitions: prohibitions(mode),
             run: self.runs(&verification),
             verification,
@@ -189,18 +201,22 @@ impl<'a> Job<'a> {
         }
     }
 
+    fn delegation(&self, verbatim: bool) -> Option<Delegation> {
+        let (tier, source) = match self.fields.text(Field::Delegation) {
+            own if own.is_empty() => {
+                (self.change.config.tier()?.into(), self.change.config.tier_source)
+            }
+            own => (if verbatim { own.to_lowercase() } else { keyword(&own) }, "task"),
+        };
+        Some(Delegation { tier, source: source.into() })
+    }
+
     fn mode(&mut self) -> Mode {
         let text = self.fields.text(Field::Mode);
-        let mode = if text.is_empty() { Some(Mode::Implementation) } else { variant(&text) };
-        mode.unwrap_or_else(|| {
-            let known = "implementation, plan-first, diagnose-only or repo-action";
-            self.reject(
-                Rule::UnsupportedMode,
-                self.line(Field::Mode),
-                format!("`{text}` is no mode; use {known}"),
-            );
-            Mode::Implementation
-        })
+        let known = "implementation, plan-first, diagnose-only or repo-action";
+        let line = self.fields.line(Field::Mode).filter(|_| !text.is_empty());
+        let mode = line.and_then(|at| self.choice(Rule::UnsupportedMode, at, &text, "mode", known));
+        mode.unwrap_or(Mode::Implementation)
     }
 
     fn touch(&mut self, mode: Mode, verbatim: bool) -> Vec<String> {
@@ -217,18 +233,15 @@ impl<'a> Job<'a> {
             return Vec::new();
         }
         let mut paths = Vec::new();
-        for entry in self.fields.entries(Field::Touch) {
-            let text = normalize(&entry.text);
-            self.warnings.extend(touch::doubt(&text).map(|doubt| Warning::new(entry.line, doubt)));
+        for (line, text) in self.fields.numbered(Field::Touch) {
+            self.warnings.extend(touch::doubt(&text).map(|doubt| Warning::new(line, doubt)));
             let listed = touch::paths(&text);
             if let Err(error) = Scope::new(&listed) {
-                self.reject(Rule::InvalidTouch, entry.line, error.to_string());
+                self.reject(Rule::InvalidTouch, line, error.to_string());
             }
             paths.extend(listed);
             if paths.len() > MAX_ENTRIES {
-                let message =
-                    format!("`Touch:` has more than {MAX_ENTRIES} entries; split the task");
-                self.reject(Rule::TooManyEntries, entry.line, message);
+                self.reject(Rule::TooManyEntries, line, too_many(Field::Touch));
                 break;
             }
         }
@@ -255,7 +268,7 @@ impl<'a> Job<'a> {
                     "a task with `Covers:`, `Verify:` or `Evidence:` needs all three; add \
                      `{name}:` with `- {example}` under it"
                 );
-                self.reject(Rule::MissingField, self.line(field), message);
+                self.reject_field(Rule::MissingField, field, message);
             } else if let Some(entry) =
                 entries.iter().find(|e| !is_blank(&e.text) && !is_concrete(&e.text))
             {
@@ -268,22 +281,17 @@ impl<'a> Job<'a> {
         }
         if self.fields.has(Field::Evidence) && self.diagnostics.is_empty() {
             for message in Evidence::under(self.fields).mismatches(verification) {
-                self.reject(Rule::EvidenceLabelMismatch, self.line(Field::Evidence), message);
+                self.reject_field(Rule::EvidenceLabelMismatch, Field::Evidence, message);
             }
         }
     }
 
     fn runs(&mut self, verification: &Verification) -> Vec<Run> {
         let runs = run::commands(self.fields.entries(Field::Run), &mut self.warnings);
-        if runs.is_empty()
-            && self.fields.has(Field::Run)
-            && keyword(&self.fields.text(Field::Run)) != "none"
-        {
-            self.reject(
-                Rule::InvalidRun,
-                self.line(Field::Run),
-                "`Run:` names no command; give one, or remove the line",
-            );
+        let is_waived = keyword(&self.fields.text(Field::Run)) == "none";
+        if runs.is_empty() && self.fields.has(Field::Run) && !is_waived {
+            let message = "`Run:` names no command; give one, or remove the line";
+            self.reject_field(Rule::InvalidRun, Field::Run, message);
         }
         for (line, run) in &runs {
             if let Some(label) = run.label.as_ref().filter(|_| self.full)
@@ -313,9 +321,9 @@ impl<'a> Job<'a> {
     fn role(&mut self) -> Option<String> {
         let role = Some(keyword(&self.fields.text(Field::Role))).filter(|role| !role.is_empty())?;
         if !matches!(role.as_str(), "coder" | "worker") {
-            self.reject(
+            self.reject_field(
                 Rule::InvalidRole,
-                self.line(Field::Role),
+                Field::Role,
                 format!("a task cannot go to `{role}`; use coder or worker"),
             );
         }

@@ -3,6 +3,7 @@
 //! `keel/config.yaml` is read line by line, as Keel reads it. A YAML parser would see values that
 //! Keel does not, and inherited values enter fingerprints.
 
+use itertools::Itertools;
 use shepherd_policy::TIERS;
 
 /// Where Keel's config lies.
@@ -15,10 +16,10 @@ const ACTIONS: [&str; 5] = ["commit", "push", "release", "archive", "continuatio
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Defaults {
     authorize: Vec<String>,
-    own_authorize: bool,
+    pub(crate) authorize_source: &'static str,
     /// The tier, or the complaint about an unknown one.
     tier: Option<Result<String, String>>,
-    own_tier: bool,
+    pub(crate) tier_source: &'static str,
     warnings: Vec<String>,
 }
 
@@ -26,15 +27,12 @@ fn scalar(text: &str) -> &str {
     text.trim().trim_matches(['"', '\''])
 }
 
-fn source(own: bool) -> &'static str {
-    if own { OWN_CONFIG } else { KEEL_CONFIG }
-}
-
 impl Defaults {
     /// Reads `keel/config.yaml`. Whatever is not understood becomes a warning and grants nothing.
     pub fn parse(text: &str) -> Self {
-        let (mut config, mut key, mut margin) = (Self::default(), String::new(), None);
-        let mut actions = Vec::new();
+        let mut config = Self::default();
+        (config.authorize_source, config.tier_source) = (KEEL_CONFIG, KEEL_CONFIG);
+        let (mut actions, mut key, mut margin) = (Vec::new(), String::new(), None);
         for (number, line) in (1..).zip(text.trim_start_matches('\u{feff}').lines()) {
             let place = format!("{KEEL_CONFIG}:{number}");
             let mut warn = |message: &str| config.warnings.push(format!("{place}: {message}"));
@@ -78,13 +76,11 @@ impl Defaults {
         place: impl Fn(&str) -> String,
     ) -> Self {
         if let Some(actions) = authorize {
-            self.own_authorize = true;
-            self.set_actions(
-                actions.iter().map(|action| (place(action), action.as_str())).collect(),
-            );
+            self.authorize_source = OWN_CONFIG;
+            self.set_actions(actions.iter().map(|action| (place(action), &**action)).collect());
         }
         if let Some(tier) = tier {
-            self.own_tier = true;
+            self.tier_source = OWN_CONFIG;
             self.set_tier(&place(tier), tier);
         }
         self
@@ -116,7 +112,7 @@ impl Defaults {
             }
             entries.push(name + scope);
         }
-        self.authorize = if void { Vec::new() } else { crate::text::deduplicated(entries) };
+        self.authorize = if void { Vec::new() } else { entries.into_iter().unique().collect() };
     }
 
     /// The actions that need no confirmation, in the file's order.
@@ -124,17 +120,9 @@ impl Defaults {
         &self.authorize
     }
 
-    pub(crate) fn authorize_source(&self) -> &'static str {
-        source(self.own_authorize)
-    }
-
     /// The repository's tier, if it names a known one.
     pub fn tier(&self) -> Option<&str> {
         self.tier.as_ref()?.as_deref().ok()
-    }
-
-    pub(crate) fn tier_source(&self) -> &'static str {
-        source(self.own_tier)
     }
 
     /// The located complaint about a tier that is declared and unknown.
@@ -151,22 +139,20 @@ impl Defaults {
 /// What is wrong with a top-level key, if anything. Keys that Shepherd has no use for are Keel's.
 fn top_level(name: &str, value: &str) -> Option<String> {
     let inline = !matches!(value, "" | "[]" | "{}" | "~" | "null");
-    match name {
-        "authorize" => inline.then(|| {
+    let complaint = match name {
+        "authorize" | "delegation" if !inline => return None,
+        "authorize" => {
             "Keel reads no inline list, so this grants nothing; put each action on its own `  - ` \
              line"
-                .into()
-        }),
-        "delegation" => {
-            inline.then(|| "this sets no tier; put `  tier: <tier>` on the next line".into())
         }
-        "tier" => Some("this sets no tier; indent it under `delegation:`".into()),
-        _ => ["authorize", "delegation"]
-            .into_iter()
-            .find(|known| {
-                strsim::osa_distance(known, name) <= 3
-                    || name == "authorization" && *known == "authorize"
-            })
-            .map(|known| format!("`{name}:` has no effect; did you mean `{known}:`?")),
-    }
+        "delegation" => "this sets no tier; put `  tier: <tier>` on the next line",
+        "tier" => "this sets no tier; indent it under `delegation:`",
+        _ => {
+            let typed = if name == "authorization" { "authorize" } else { name };
+            let is_near = |known: &&str| strsim::osa_distance(known, typed) <= 3;
+            let known = ["authorize", "delegation"].into_iter().find(is_near)?;
+            return Some(format!("`{name}:` has no effect; did you mean `{known}:`?"));
+        }
+    };
+    Some(complaint.into())
 }

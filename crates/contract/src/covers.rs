@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use feruca::{Collator, Locale, Tailoring};
+use itertools::Itertools;
 use shepherd_policy::Rule;
 
 use crate::Authority;
@@ -15,13 +16,10 @@ type Unresolved = (Rule, String);
 
 pub(crate) fn resolve(job: &mut Job<'_>) -> Vec<Authority> {
     let (mut resolved, mut seen) = (Vec::new(), HashSet::new());
-    for entry in job.fields.entries(Field::Covers) {
-        let text = normalize(&entry.text);
+    for (line, text) in job.fields.numbered(Field::Covers) {
         let ids: Vec<_> = text.split(',').map(str::trim).collect();
         let parts: Vec<_> = text.split('/').map(str::trim).collect();
-        let results = if text.is_empty() {
-            Vec::new()
-        } else if ids.iter().all(|id| is_numbered(id, "DFAQ")) {
+        let results = if ids.iter().all(|id| is_numbered(id, "DFAQ")) {
             ids.iter().map(|id| statement(job, id)).collect()
         } else if names_a_spec(&parts) {
             vec![specified(job, &parts)]
@@ -33,9 +31,9 @@ pub(crate) fn resolve(job: &mut Job<'_>) -> Vec<Authority> {
                 Ok(found) if seen.insert(found.reference.clone()) => resolved.push(found),
                 Ok(found) => {
                     let message = format!("`{}` is covered twice; remove one", found.reference);
-                    job.reject(Rule::DuplicateCovers, entry.line, message);
+                    job.reject(Rule::DuplicateCovers, line, message);
                 }
-                Err((code, message)) => job.reject(code, entry.line, message),
+                Err((code, message)) => job.reject(code, line, message),
             }
         }
     }
@@ -80,27 +78,14 @@ fn statement(job: &Job<'_>, id: &str) -> Result<Authority, Unresolved> {
         rest.strip_prefix(['—', '-', '–', ':']).map(|text| normalize(&text.replace("**", "")))
     };
     // Keel 5.14 sees only the plain form, so a dressed mention must not make that ambiguous.
-    let mut found: Vec<_> = lines().filter_map(plain).collect();
-    if found.is_empty() {
-        found = lines().filter_map(dressed).collect();
-    }
-    match <[String; 1]>::try_from(found) {
-        Ok([text]) => Ok(Authority {
-            kind: "critical-statement".into(),
-            reference: id.into(),
-            source: format!("{file}#{id}"),
-            text,
-            acceptance: Vec::new(),
-        }),
-        Err(found) if found.is_empty() => Err((
-            Rule::UnresolvedCovers,
-            format!("{file} has no line `{id} — ...`; add it, or fix the id"),
-        )),
-        Err(_) => Err((
-            Rule::AmbiguousCovers,
-            format!("several lines of {file} open with {id}; keep one"),
-        )),
-    }
+    let has_plain = lines().any(|line| plain(line).is_some());
+    let found = lines().filter_map(|line| if has_plain { plain(line) } else { dressed(line) });
+    let twice =
+        (Rule::AmbiguousCovers, format!("several lines of {file} open with {id}; keep one"));
+    let absent = format!("{file} has no line `{id} — ...`; add it, or fix the id");
+    let text = found.at_most_one().map_err(|_| twice)?.ok_or((Rule::UnresolvedCovers, absent))?;
+    let (kind, source) = ("critical-statement".into(), format!("{file}#{id}"));
+    Ok(Authority { kind, reference: id.into(), source, text, acceptance: Vec::new() })
 }
 
 /// The sections of `lines` headed `<level> <kind>: <title>`, each up to the next of its kind.
@@ -127,24 +112,18 @@ fn specified(job: &Job<'_>, parts: &[&str]) -> Result<Authority, Unresolved> {
             (kind, title) = ("Scenario", scenario);
             found = sections(requirement, 4, kind, title);
         }
-        match found[..] {
-            [] => {}
-            [section] => {
-                let text = section.join("\n");
-                return Ok(Authority {
-                    kind: kind.to_lowercase(),
-                    reference,
-                    source: format!("{file}#{kind}:{title}"),
-                    acceptance: without_comments(&text).lines().filter_map(outcome).collect(),
-                    text: normalize(&text),
-                });
-            }
-            _ => {
-                return Err((
-                    Rule::AmbiguousCovers,
-                    format!("{file} has `{kind}: {title}` twice; rename one"),
-                ));
-            }
+        let twice = format!("{file} has `{kind}: {title}` twice; rename one");
+        if let Some(section) =
+            found.iter().at_most_one().map_err(|_| (Rule::AmbiguousCovers, twice))?
+        {
+            let text = section.join("\n");
+            return Ok(Authority {
+                kind: kind.to_lowercase(),
+                reference,
+                source: format!("{file}#{kind}:{title}"),
+                acceptance: without_comments(&text).lines().filter_map(outcome).collect(),
+                text: normalize(&text),
+            });
         }
     }
     let [delta, living] = files;

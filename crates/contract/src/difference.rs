@@ -2,11 +2,11 @@
 
 use std::fmt;
 
+use itertools::Itertools;
 use serde::Serialize;
 use serde_json::Value;
 
 use crate::Capsule;
-use crate::text::deduplicated;
 
 /// One field in which two capsules differ.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -32,23 +32,18 @@ impl fmt::Display for Difference {
 impl Capsule {
     /// How `now` differs from this capsule, field by field.
     pub fn differences(&self, now: &Self) -> Vec<Difference> {
-        let mut found = Vec::new();
-        compare("", &self.json(), &now.json(), &mut found);
-        found
+        compare("", &self.json(), &now.json())
     }
 }
 
-fn compare(field: &str, old: &Value, new: &Value, found: &mut Vec<Difference>) {
+fn compare(field: &str, old: &Value, new: &Value) -> Vec<Difference> {
     if old == new {
-        return;
+        return Vec::new();
     }
     if old.is_object() || new.is_object() {
         let keys = [old, new].into_iter().filter_map(Value::as_object).flat_map(|map| map.keys());
-        for key in deduplicated(keys.cloned()) {
-            let inner = if field.is_empty() { key.clone() } else { format!("{field}.{key}") };
-            compare(&inner, &old[&key], &new[&key], found);
-        }
-        return;
+        let name = |key| format!("{field}{}{key}", if field.is_empty() { "" } else { "." });
+        return keys.unique().flat_map(|key| compare(&name(key), &old[key], &new[key])).collect();
     }
     let items = |value: &Value| match value {
         Value::Null => Vec::new(),
@@ -59,11 +54,7 @@ fn compare(field: &str, old: &Value, new: &Value, found: &mut Vec<Difference>) {
     let only = |these: &[String], those: &[String]| -> Vec<String> {
         these.iter().filter(|item| !those.contains(item)).cloned().collect()
     };
-    found.push(Difference {
-        field: field.into(),
-        removed: only(&old, &new),
-        added: only(&new, &old),
-    });
+    vec![Difference { field: field.into(), removed: only(&old, &new), added: only(&new, &old) }]
 }
 
 fn flatten(value: &Value) -> String {
@@ -75,7 +66,7 @@ fn flatten(value: &Value) -> String {
             let part = |(key, value): (&String, &Value)| {
                 if value.is_boolean() { key.clone() } else { flatten(value) }
             };
-            shown.map(part).collect::<Vec<_>>().join(": ")
+            shown.map(part).join(": ")
         }
         other => other.to_string(),
     }

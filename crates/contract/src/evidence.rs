@@ -3,7 +3,7 @@
 use shepherd_policy::{Rule, TaskRef};
 
 use crate::plan::{Entry, Field, Fields};
-use crate::sections::has_owner;
+use crate::sections::{OWNERS, after_marker, has_owner, words};
 use crate::text::{is_blank, is_concrete, is_numbered, keyword, labelled};
 use crate::{Capsule, ChangeView, Problem, Task, Verification, flags};
 
@@ -38,9 +38,8 @@ impl<'a> Evidence<'a> {
     }
 
     fn find(self, label: &str) -> Option<(usize, &'a str)> {
-        self.labelled()
-            .find(|(_, name, _)| name.eq_ignore_ascii_case(label))
-            .map(|(line, _, value)| (line, value))
+        let found = self.labelled().find(|(_, name, _)| name.eq_ignore_ascii_case(label));
+        found.map(|(line, _, value)| (line, value))
     }
 
     fn says(self, label: &str) -> bool {
@@ -94,28 +93,20 @@ impl<'a> Evidence<'a> {
     /// The problem with the anchor, if it is missing or belongs to another contract.
     pub fn anchor_problem(self, change: &ChangeView<'_>, capsule: &Capsule) -> Option<Problem> {
         let flags = flags(&TaskRef { change: change.name.into(), id: capsule.task.id.clone() });
-        let line = self.line_of("Contract");
-        match self.anchor() {
-            Some(anchor) if capsule.is_anchored_by(&anchor) => None,
+        let (code, message) = match self.anchor() {
+            Some(anchor) if capsule.is_anchored_by(&anchor) => return None,
             Some(anchor) => {
                 let now = capsule.fingerprint().value;
                 let fix =
                     format!("undo the edit, or have the user run `shepherd task amend {flags}`");
-                Some(change.problem(
-                    Rule::ContractDrift,
-                    line,
-                    format!("the contract was {anchor} and is now {now}; {fix}"),
-                ))
+                (Rule::ContractDrift, format!("the contract was {anchor} and is now {now}; {fix}"))
             }
             None => {
                 let fix = format!("run `shepherd gate task-start {flags} --record`");
-                Some(change.problem(
-                    Rule::MissingContractAnchor,
-                    line,
-                    format!("no fingerprint is recorded; {fix}"),
-                ))
+                (Rule::MissingContractAnchor, format!("no fingerprint is recorded; {fix}"))
             }
-        }
+        };
+        Some(change.problem(code, self.line_of("Contract"), message))
     }
 
     /// What Keel's completion rules find missing. A check that a `Run` backs needs no report.
@@ -136,7 +127,7 @@ impl<'a> Evidence<'a> {
                     format!("self-reported check {label} has no evidence; {fix}"),
                 );
             }
-            let phased = capsule.verification.strategy.is_red_green() && !check.regression;
+            let phased = capsule.is_red_green() && !check.regression;
             for phase in ["red", "green"].map(|phase| format!("{label}.{phase}")) {
                 if phased && !self.says(&phase) {
                     add(
@@ -155,17 +146,19 @@ impl<'a> Evidence<'a> {
             );
         }
         let findings = self.find("Findings").map_or("", |(_, text)| text);
-        let mut open: Vec<_> = ["Acceptance check", "Scope check"]
-            .into_iter()
-            .filter(|name| !self.says(name))
-            .collect();
-        if !self.passes_review() {
-            open.insert(0, "Status");
-        }
+        let mut open = Vec::from_iter((!self.passes_review()).then_some("Status"));
+        open.extend(["Acceptance check", "Scope check"].iter().filter(|name| !self.says(name)));
         if is_blank(findings) && keyword(findings) != "none" {
             open.push("Findings");
-        } else if let Some((code, message)) = undisposed(findings, change, capsule) {
-            add(code, "Findings", message.into());
+        } else if let Some(proof) = after_marker(findings, "resolved here:") {
+            let is_check = |word| capsule.verification.commands.iter().any(|it| it.label == word);
+            if !words(proof).any(|word| is_check(word) || change.sources.exists(word)) {
+                let fix = "must name one of the task's checks or a path that exists";
+                add(Rule::FindingResolutionEvidence, "Findings", format!("`Resolved here:` {fix}"));
+            }
+        } else if !is_blank(findings) && !is_linked(findings) && !has_owner(findings, change) {
+            let message = format!("a finding needs `Resolved here: <check or path>`, {OWNERS}");
+            add(Rule::FindingOwner, "Findings", message);
         }
         if let Some(first) = open.first() {
             add(
@@ -178,22 +171,6 @@ impl<'a> Evidence<'a> {
     }
 }
 
-fn undisposed(
-    findings: &str,
-    change: &ChangeView<'_>,
-    capsule: &Capsule,
-) -> Option<(Rule, &'static str)> {
-    if let Some(proof) = crate::sections::after_marker(findings, "resolved here:") {
-        let is_check =
-            |word: &str| capsule.verification.commands.iter().any(|check| check.label == word);
-        let shown =
-            crate::sections::words(proof).any(|word| is_check(word) || change.sources.exists(word));
-        let message = "`Resolved here:` must name one of the task's checks or a path that exists";
-        return (!shown).then_some((Rule::FindingResolutionEvidence, message));
-    }
-    let linked = findings.contains("https://") || findings.contains("http://");
-    let message = "a finding needs `Resolved here: <check or path>`, \
-        `Durable owner: <URL or path>` or `Discard reason: <why>`";
-    (!is_blank(findings) && !linked && !has_owner(findings, change))
-        .then_some((Rule::FindingOwner, message))
+fn is_linked(text: &str) -> bool {
+    text.contains("https://") || text.contains("http://")
 }

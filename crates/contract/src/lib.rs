@@ -24,9 +24,10 @@ mod touch;
 mod verification;
 
 pub use capsule::{
-    Authority, Boundaries, CAPSULE_SCHEMA, Capsule, Check, Coupling, Delegation, Fingerprint, Mode,
-    Run, Strategy, TaskName, Verification,
+    Authority, Boundaries, CAPSULE_SCHEMA, Capsule, Check, Delegation, Fingerprint, Mode, Run,
+    TaskName, Verification,
 };
+use capsule::{Coupling, Strategy};
 pub use compile::{ChangeView, Compilation, Sources, compile};
 pub use config::{Defaults, KEEL_CONFIG};
 pub use difference::Difference;
@@ -34,7 +35,7 @@ pub use evidence::Evidence;
 pub use handoff::{HANDOFF, Handoff, NextStep};
 pub use plan::{MAX_BYTES, MAX_TASKS, Plan, Task, TaskKind, TooLarge};
 pub use problem::{Problem, Status, Warning, few};
-pub use projection::{DelegationView, Projection};
+pub use projection::Projection;
 pub use sections::{expectation_coverage, invalidates};
 pub use shepherd_policy::{change_flag, flags};
 pub use touch::touch_globs;

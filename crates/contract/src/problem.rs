@@ -1,7 +1,7 @@
 //! What gates and readers report.
 
 use serde::Serialize;
-use shepherd_policy::Rule;
+use shepherd_policy::{Refusal, Rule};
 
 /// A reason why a task does not compile or a gate does not pass.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -24,11 +24,18 @@ impl Problem {
     }
 }
 
+impl From<Refusal> for Problem {
+    fn from(refusal: Refusal) -> Self {
+        Self::new(refusal.rule(), format!("{}. {}", refusal.reason(), refusal.remedy()))
+    }
+}
+
 /// The outcome of a gate.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Status {
     /// Nothing is wrong.
+    #[default]
     Pass,
     /// Only a person's judgement is missing.
     NeedsReview,

@@ -1,141 +1,102 @@
 //! One-way views of a capsule, for a host and for a model.
 
-use serde::Serialize;
+use itertools::Itertools;
+use serde::{Serialize, Serializer};
+use serde_json::json;
 
 use crate::layout::tasks_file;
-use crate::{Capsule, Fingerprint, Run, Verification};
+use crate::{Capsule, Check, Delegation, NextStep, Run};
+
+const DELEGATE_NOTE: &str = "A delegate writes only within the boundary, and its report completes \
+    nothing. The tier is what was asked for, not a claim about the model that ran.";
 
 /// A capsule as a host is told it.
-#[derive(Clone, Debug, Serialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Clone, Debug)]
 pub struct Projection {
-    objective: String,
-    acceptance: Vec<String>,
-    stop_boundary: Vec<String>,
-    next_action: NextAction,
-    read: Vec<String>,
-    touch: Vec<String>,
-    verification: Verification,
-    evidence_contract: Vec<CheckView>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    run: Vec<Run>,
-    owner: String,
-    helper_authority: String,
-    fingerprint: Fingerprint,
-    prohibitions: Vec<String>,
-    /// Present when a delegate starts at a declared tier.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub delegation: Option<DelegationView>,
+    capsule: Capsule,
+    next: NextStep,
+    /// Whether it is for a delegate, which is also told its tier and its write boundary.
+    pub for_delegate: bool,
     /// Present when a subagent stops.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub return_authority: Option<&'static str>,
-    #[serde(skip)]
-    name: String,
-}
-
-#[derive(Clone, Debug, Serialize)]
-struct NextAction {
-    kind: &'static str,
-}
-
-#[derive(Clone, Debug, Serialize)]
-#[serde(rename_all = "camelCase")]
-struct CheckView {
-    label: String,
-    check: String,
-    self_reported: bool,
-}
-
-/// What a delegate may do. It is apart from `helperAuthority`, which never lets anyone write.
-#[derive(Clone, Debug, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct DelegationView {
-    tier: String,
-    source: String,
-    write_boundary: Vec<String>,
-    note: &'static str,
-}
-
-impl DelegationView {
-    /// The view of the capsule's delegation, if a tier resolves.
-    pub fn of(capsule: &Capsule) -> Option<Self> {
-        let declared = capsule.delegation.clone()?;
-        Some(Self {
-            tier: declared.tier,
-            source: declared.source,
-            write_boundary: capsule.globs(),
-            note: "A delegate writes only within the boundary, and its report completes nothing. \
-                   The tier is what was asked for, not a claim about the model that ran.",
-        })
-    }
 }
 
 impl Projection {
-    /// The view of `capsule`, whose next step is `next_action`.
-    pub fn new(capsule: &Capsule, next_action: &'static str) -> Self {
-        let checks = capsule.verification.commands.iter().map(|check| CheckView {
-            label: check.label.clone(),
-            check: check.check.clone(),
-            self_reported: capsule.self_reported().any(|other| other.label == check.label),
-        });
-        let (change, id) = (&capsule.task.change, &capsule.task.id);
-        Self {
-            objective: capsule.task.title.clone(),
-            acceptance: capsule.acceptance.clone(),
-            stop_boundary: [&capsule.boundaries.stop[..], &capsule.boundaries.autonomy].concat(),
-            next_action: NextAction { kind: next_action },
-            read: capsule.read.clone(),
-            touch: capsule.globs(),
-            verification: capsule.verification.clone(),
-            evidence_contract: checks.collect(),
-            run: capsule.run.clone(),
-            owner: format!("{}#{id}", tasks_file(change)),
-            helper_authority: capsule.helper_authority.clone(),
-            fingerprint: capsule.fingerprint(),
-            prohibitions: capsule.prohibitions.clone(),
-            delegation: None,
-            return_authority: None,
-            name: format!("{change}#{id}"),
-        }
+    /// The view of `capsule`, whose next step is `next`.
+    pub fn new(capsule: &Capsule, next: NextStep) -> Self {
+        Self { capsule: capsule.clone(), next, for_delegate: false, return_authority: None }
+    }
+
+    fn delegation(&self) -> Option<&Delegation> {
+        self.capsule.delegation.as_ref().filter(|_| self.for_delegate)
+    }
+
+    fn stop_boundary(&self) -> Vec<String> {
+        [&self.capsule.boundaries.stop[..], &self.capsule.boundaries.autonomy].concat()
     }
 
     /// The contract as text for a model or a terminal.
     pub fn text(&self) -> String {
-        let mut lines = vec![format!("Shepherd task {}: {}", self.name, self.objective)];
-        let mut list = |title: &str, items: &[String]| match items {
-            [] => {}
-            [only] => lines.push(format!("{title}: {only}")),
-            _ => lines.push(format!("{title}:\n- {}", items.join("\n- "))),
+        let (capsule, task) = (&self.capsule, &self.capsule.task);
+        let run = |Run { label, command }: &Run| label.iter().chain([command]).join(": ");
+        let check = |check: &Check| {
+            let mark = if capsule.backs(check) { "" } else { " (self-reported)" };
+            format!("{}{mark}: {}", check.label, check.check)
         };
-        let touch = if self.touch.is_empty() { "none".into() } else { self.touch.join(", ") };
-        list("Touch (the only files that may change)", &[touch]);
-        list("Acceptance", &self.acceptance);
-        let run = |run: &Run| {
-            run.label.iter().map(|label| format!("{label}: ")).collect::<String>() + &run.command
-        };
-        list("Run (Shepherd runs these itself)", &self.run.iter().map(run).collect::<Vec<_>>());
-        let check = |view: &CheckView| {
-            let mark = if view.self_reported { " (self-reported)" } else { "" };
-            format!("{}{mark}: {}", view.label, view.check)
-        };
-        list("Checks", &self.evidence_contract.iter().map(check).collect::<Vec<_>>());
-        if self.verification.strategy.is_red_green() {
-            list(
-                "Strategy",
-                &["red-green: show each new check failing before you make it pass".into()],
-            );
-        }
-        list("Read (those that exist)", &[self.read.join(", ")]);
-        list("Boundaries", &self.stop_boundary);
+        let touch = Some(capsule.globs().join(", ")).filter(|globs| !globs.is_empty());
+        let red = "red-green: show each new check failing before you make it pass".to_owned();
+        let tier = self.delegation().map(|it| format!("{} (from {})", it.tier, it.source));
         // The capsule keeps Keel's wording, for its fingerprints' sake.
-        list("The worker", &[self.prohibitions.join("; ").replace("Keel ownership", "ownership")]);
-        if let Some(delegation) = &self.delegation {
-            list("Delegation tier", &[format!("{} (from {})", delegation.tier, delegation.source)]);
-        }
-        if let Some(authority) = self.return_authority {
-            list("Return authority", &[authority.into()]);
-        }
-        list("Fingerprint", &[format!("sha256:{}", self.fingerprint.value)]);
-        lines.join("\n")
+        let prohibitions = capsule.prohibitions.join("; ").replace("Keel ownership", "ownership");
+        let lists = [
+            ("Touch (the only files that may change)", vec![touch.unwrap_or("none".into())]),
+            ("Acceptance", capsule.acceptance.clone()),
+            ("Run (Shepherd runs these itself)", capsule.run.iter().map(run).collect()),
+            ("Checks", capsule.verification.commands.iter().map(check).collect()),
+            ("Strategy", Vec::from_iter(capsule.is_red_green().then_some(red))),
+            ("Read (those that exist)", vec![capsule.read.join(", ")]),
+            ("Boundaries", self.stop_boundary()),
+            ("The worker", vec![prohibitions]),
+            ("Delegation tier", Vec::from_iter(tier)),
+            ("Return authority", Vec::from_iter(self.return_authority.map(String::from))),
+            ("Fingerprint", vec![format!("sha256:{}", capsule.fingerprint().value)]),
+        ];
+        let mut lines = lists.iter().filter_map(|(title, items)| match &items[..] {
+            [] => None,
+            [only] => Some(format!("{title}: {only}")),
+            _ => Some(format!("{title}:\n- {}", items.join("\n- "))),
+        });
+        format!("Shepherd task {}#{}: {}\n{}", task.change, task.id, task.title, lines.join("\n"))
+    }
+}
+
+/// Keel's format, which leaves out a key that has no value.
+impl Serialize for Projection {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let capsule = &self.capsule;
+        let check = |it: &Check| json!({"label": it.label, "check": it.check, "selfReported": !capsule.backs(it)});
+        let delegation = self.delegation().map(|Delegation { tier, source }| {
+            let globs = capsule.globs();
+            json!({"tier": tier, "source": source, "writeBoundary": globs, "note": DELEGATE_NOTE})
+        });
+        let view = json!({
+            "objective": capsule.task.title,
+            "acceptance": capsule.acceptance,
+            "stopBoundary": self.stop_boundary(),
+            "nextAction": {"kind": self.next},
+            "read": capsule.read,
+            "touch": capsule.globs(),
+            "verification": capsule.verification,
+            "evidenceContract": capsule.verification.commands.iter().map(check).collect_vec(),
+            "run": (!capsule.run.is_empty()).then_some(&capsule.run),
+            "owner": format!("{}#{}", tasks_file(&capsule.task.change), capsule.task.id),
+            "helperAuthority": capsule.helper_authority,
+            "fingerprint": capsule.fingerprint(),
+            "prohibitions": capsule.prohibitions,
+            "delegation": delegation,
+            "returnAuthority": self.return_authority,
+        });
+        let entries = view.as_object().into_iter().flatten();
+        serializer.collect_map(entries.filter(|(_, value)| !value.is_null()))
     }
 }

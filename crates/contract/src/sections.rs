@@ -2,12 +2,16 @@
 
 use std::collections::HashMap;
 
+use itertools::Itertools;
 use shepherd_policy::Rule;
 
 use crate::text::{
     after_bullet, is_concrete, is_numbered, keyword, labelled, section, without_comments,
 };
 use crate::{ChangeView, HANDOFF, Problem};
+
+/// The forms that [`has_owner`] accepts, for a message.
+pub(crate) const OWNERS: &str = "`Durable owner: <URL or path>` or `Discard reason: <why>`";
 
 /// The text after `marker`, which is lowercase ASCII.
 pub(crate) fn after_marker<'a>(text: &'a str, marker: &str) -> Option<&'a str> {
@@ -36,52 +40,26 @@ pub(crate) fn has_owner(text: &str, change: &ChangeView<'_>) -> bool {
             .any(|m| after_marker(text, m).is_some_and(is_concrete))
 }
 
-struct Rules {
-    title: &'static str,
-    letter: &'static str,
-    closer: &'static str,
-    /// The codes for a missing section and for an entry that is not closed.
-    codes: (Rule, Rule),
-    needs_phrase: bool,
-    needs_tick: bool,
-}
+/// A section's title, the letter of its entries, and the words that hand one to a task.
+type Section = (&'static str, &'static str, &'static str);
+
+const INVALIDATES: Section = ("Invalidates", "I", "Updated by:");
+const COVERAGE: Section = ("Expectation Coverage", "E", "Covered by:");
 
 /// What is wrong with `## Invalidates`, which `task-start` asks of a full task.
 pub fn invalidates(change: &ChangeView<'_>) -> Vec<Problem> {
-    let codes = (Rule::InvalidationDeclaration, Rule::InvalidationClosure);
-    judge(
-        change,
-        &Rules {
-            title: "Invalidates",
-            letter: "I",
-            closer: "Updated by:",
-            codes,
-            needs_phrase: true,
-            needs_tick: false,
-        },
-    )
+    judge(change, INVALIDATES, Rule::InvalidationDeclaration, Rule::InvalidationClosure)
 }
 
 /// What is wrong with `## Expectation Coverage`, which `change-close` asks of full tasks.
 pub fn expectation_coverage(change: &ChangeView<'_>) -> Vec<Problem> {
-    let codes = (Rule::ExpectationCoverage, Rule::ExpectationClosure);
-    judge(
-        change,
-        &Rules {
-            title: "Expectation Coverage",
-            letter: "E",
-            closer: "Covered by:",
-            codes,
-            needs_phrase: false,
-            needs_tick: true,
-        },
-    )
+    judge(change, COVERAGE, Rule::ExpectationCoverage, Rule::ExpectationClosure)
 }
 
-fn judge(change: &ChangeView<'_>, rules: &Rules) -> Vec<Problem> {
-    let Rules { title, letter, closer, codes, .. } = rules;
+fn judge(change: &ChangeView<'_>, which: Section, missing: Rule, unclosed: Rule) -> Vec<Problem> {
+    let (title, letter, closer) = which;
     let text = without_comments(change.plan.text());
-    let lines = section(&text, title).unwrap_or_default();
+    let lines = section(&text, title);
     let (mut entries, mut none) = (Vec::<(usize, String)>::new(), false);
     for (number, line) in &lines {
         let item = after_bullet(line.trim()).unwrap_or(line.trim());
@@ -97,43 +75,32 @@ fn judge(change: &ChangeView<'_>, rules: &Rules) -> Vec<Problem> {
         let message = format!(
             "the file needs a `## {title}` section with `- {letter}1: ...` entries, or `- None.`"
         );
-        return vec![change.problem(codes.0, line, message)];
+        return vec![change.problem(missing, line, message)];
     }
     let ticks: HashMap<_, _> =
         change.plan.tasks().iter().map(|task| (task.id.as_str(), task.checked)).collect();
     let mut found = Vec::new();
     for (line, entry) in entries {
         let mut add = |code, message: String| found.push(change.problem(code, line, message));
-        let quoted: Vec<_> = entry.split(['"', '“', '”']).collect();
-        if rules.needs_phrase
-            && !quoted[..quoted.len() - 1].iter().skip(1).step_by(2).any(|p| p.chars().count() >= 3)
-        {
-            add(
-                Rule::InvalidationPhrase,
-                "quote the wording that becomes stale, in double quotes".into(),
-            );
+        // Every second piece is in quotes, unless it is the last, whose quote is never closed.
+        let mut quoted = entry.split(['"', '“', '”']).dropping_back(1).skip(1).step_by(2);
+        if which == INVALIDATES && !quoted.any(|phrase| phrase.chars().count() >= 3) {
+            let message = "quote the wording that becomes stale, in double quotes";
+            add(Rule::InvalidationPhrase, message.into());
         }
         let listed = after_marker(&entry, &closer.to_lowercase()).into_iter().flat_map(words);
-        let ids: Vec<_> = listed
-            .filter(|word| *word != "and")
-            .take_while(|word| {
-                ticks.contains_key(word) || word.starts_with(|c: char| c.is_ascii_digit())
-            })
-            .collect();
+        let is_id = |word: &&str| {
+            ticks.contains_key(word) || word.starts_with(|c: char| c.is_ascii_digit())
+        };
+        let ids = listed.filter(|word| *word != "and").take_while(is_id).collect_vec();
         if ids.is_empty() && !has_owner(&entry, change) {
-            add(
-                codes.1,
-                format!(
-                    "end this with `{closer} <task ids>`, `Durable owner: <URL or path>` or \
-                     `Discard reason: <why>`"
-                ),
-            );
+            add(unclosed, format!("end this with `{closer} <task ids>`, {OWNERS}"));
         }
         for id in ids {
             match ticks.get(id) {
-                None => add(codes.1, format!("there is no task {id}; fix the id")),
-                Some(false) if rules.needs_tick => {
-                    add(codes.1, format!("task {id} is not complete; finish it first"))
+                None => add(unclosed, format!("there is no task {id}; fix the id")),
+                Some(false) if which == COVERAGE => {
+                    add(unclosed, format!("task {id} is not complete; finish it first"))
                 }
                 Some(_) => {}
             }

@@ -1,7 +1,8 @@
 //! Small pieces of Markdown that every field shares.
 
 use std::borrow::Cow;
-use std::collections::HashSet;
+
+use itertools::Itertools;
 
 /// Removes closed HTML comments.
 pub(crate) fn without_comments(text: &str) -> Cow<'_, str> {
@@ -22,7 +23,7 @@ pub(crate) fn without_comments(text: &str) -> Cow<'_, str> {
 
 /// Text as a capsule holds it: no comments, and single spaces.
 pub(crate) fn normalize(text: &str) -> String {
-    without_comments(text).split_whitespace().collect::<Vec<_>>().join(" ")
+    without_comments(text).split_whitespace().join(" ")
 }
 
 /// Whether the whole of `text` stands for "nothing yet".
@@ -44,7 +45,7 @@ fn is_slot_word(word: &str) -> bool {
 pub(crate) fn is_concrete(text: &str) -> bool {
     let text = without_comments(text);
     let has_slot = |line: &str| {
-        let prose = line.split('`').step_by(2).collect::<Vec<_>>().join(" ");
+        let prose = line.split('`').step_by(2).join(" ");
         prose.split_once('<').is_some_and(|(_, rest)| rest.find('>').is_some_and(|at| at > 0))
             || prose.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').any(is_slot_word)
     };
@@ -94,8 +95,11 @@ pub(crate) fn keyword(text: &str) -> String {
 
 /// Whether `text` is one of `letters` followed by digits, as `M1` is.
 pub(crate) fn is_numbered(text: &str, letters: &str) -> bool {
-    text.strip_prefix(|c| letters.contains(c))
-        .is_some_and(|digits| !digits.is_empty() && digits.bytes().all(|b| b.is_ascii_digit()))
+    text.strip_prefix(|c| letters.contains(c)).is_some_and(is_number)
+}
+
+pub(crate) fn is_number(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|b| b.is_ascii_digit())
 }
 
 /// The level and title of a heading.
@@ -107,25 +111,14 @@ pub(crate) fn heading(line: &str) -> Option<(usize, &str)> {
 }
 
 /// The numbered lines under the `##` heading called `title`.
-pub(crate) fn section<'a>(text: &'a str, title: &str) -> Option<Vec<(usize, &'a str)>> {
-    let mut lines = (1..).zip(text.lines());
-    let level_of = |line: &str| heading(line.trim_start_matches('\u{feff}').trim()).map(|h| h.0);
-    lines.find(|(_, line)| {
-        heading(line.trim_start_matches('\u{feff}').trim())
-            .is_some_and(|(level, name)| level == 2 && keyword(name) == title.to_lowercase())
-    })?;
-    Some(lines.take_while(|(_, line)| level_of(line).is_none_or(|level| level > 2)).collect())
-}
-
-/// `items` without repeats, in their first order.
-pub(crate) fn deduplicated(items: impl IntoIterator<Item = String>) -> Vec<String> {
-    let mut seen = HashSet::new();
-    items.into_iter().filter(|item| seen.insert(item.clone())).collect()
+pub(crate) fn section<'a>(text: &'a str, title: &str) -> Vec<(usize, &'a str)> {
+    let heading = |line: &'a str| heading(line.trim_start_matches('\u{feff}').trim());
+    let opens = |(level, name)| level == 2 && keyword(name) == title.to_lowercase();
+    let lines = (1..).zip(text.lines()).skip_while(|(_, line)| !heading(line).is_some_and(opens));
+    lines.skip(1).take_while(|(_, line)| heading(line).is_none_or(|(level, _)| level > 2)).collect()
 }
 
 /// `items` without repeats, in the order in which JavaScript sorts strings.
 pub(crate) fn sorted_set(items: impl IntoIterator<Item = String>) -> Vec<String> {
-    let mut items = deduplicated(items);
-    items.sort_by(|a, b| a.encode_utf16().cmp(b.encode_utf16()));
-    items
+    items.into_iter().sorted_by(|a, b| a.encode_utf16().cmp(b.encode_utf16())).dedup().collect()
 }

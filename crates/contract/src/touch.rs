@@ -1,7 +1,12 @@
 //! The paths in a `Touch` entry.
 
+use itertools::Itertools;
+
 use crate::compile::MAX_ENTRIES;
-use crate::text::{after_bullet, deduplicated, is_blank, is_slot};
+use crate::text::{after_bullet, is_blank, is_slot};
+
+/// What sets a remark off from the paths before it.
+const DASHES: [&str; 4] = [" — ", " – ", " -- ", " # "];
 
 /// Splits at commas and semicolons that lie outside backticks, braces and brackets.
 fn pieces(entry: &str) -> impl Iterator<Item = &str> {
@@ -20,7 +25,7 @@ fn pieces(entry: &str) -> impl Iterator<Item = &str> {
 /// Drops a remark after a path: `src/a.rs (new)`, `src/a.rs — the parser`.
 fn without_remark(text: &str) -> &str {
     let text = text.trim();
-    let end = [" — ", " – ", " -- ", " # "].iter().filter_map(|mark| text.find(mark)).min();
+    let end = DASHES.iter().filter_map(|mark| text.find(mark)).min();
     let text = &text[..end.unwrap_or(text.len())];
     text.rsplit_once(" (").filter(|_| text.ends_with(')')).map_or(text, |(path, _)| path).trim()
 }
@@ -166,12 +171,8 @@ pub(crate) fn paths(entry: &str) -> Vec<String> {
 /// A remark set off by a dash runs to the end of the line, commas and all.
 fn without_remark_after_list(entry: &str) -> &str {
     let outside_code = |at: &usize| entry[..*at].matches('`').count().is_multiple_of(2);
-    let marks = [" — ", " – ", " -- ", " # "].into_iter();
-    &entry[..marks
-        .filter_map(|mark| entry.find(mark))
-        .filter(outside_code)
-        .min()
-        .unwrap_or(entry.len())]
+    let end = DASHES.iter().filter_map(|mark| entry.find(mark)).filter(outside_code).min();
+    &entry[..end.unwrap_or(entry.len())]
 }
 
 /// How `entry` may be read otherwise than its author meant.
@@ -198,7 +199,6 @@ pub(crate) fn entry(path: String) -> String {
 /// The paths and globs that the entries of a capsule's `touch` list. Exclusions come last, since
 /// the order in which entries were typed is no part of a contract.
 pub fn touch_globs(entries: &[String]) -> Vec<String> {
-    let mut globs = deduplicated(entries.iter().flat_map(|entry| paths(entry)));
-    globs.sort_by_key(|glob| glob.starts_with('!'));
-    globs
+    let globs = entries.iter().flat_map(|entry| paths(entry)).unique();
+    globs.sorted_by_key(|glob| glob.starts_with('!')).collect()
 }

@@ -1,17 +1,11 @@
 //! Reading `Verify`, and its older form.
 
-use serde::de::DeserializeOwned;
 use shepherd_policy::Rule;
 
 use crate::compile::Job;
 use crate::plan::Field;
 use crate::text::{is_concrete, is_numbered, keyword, labelled, normalize};
 use crate::{Check, Strategy, Verification};
-
-/// The variant of an enum that `text` names.
-pub(crate) fn variant<T: DeserializeOwned>(text: &str) -> Option<T> {
-    serde_json::from_value(keyword(text).into()).ok()
-}
 
 pub(crate) fn read(job: &mut Job<'_>) -> Verification {
     let fields = job.fields;
@@ -39,9 +33,7 @@ pub(crate) fn read(job: &mut Job<'_>) -> Verification {
             line,
             "`Verify:` needs a check; add `- M1: <what shows that it works>` under it",
         );
-    } else if verification.strategy.is_red_green()
-        && verification.commands.iter().all(|c| c.regression)
-    {
+    } else if verification.is_red_green() && verification.commands.iter().all(|c| c.regression) {
         let message = "a red-green strategy needs one check that is not tagged `regression`";
         job.reject(Rule::RegressionOnlyStrategy, line, message);
     }
@@ -49,17 +41,9 @@ pub(crate) fn read(job: &mut Job<'_>) -> Verification {
 }
 
 fn strategy(job: &mut Job<'_>, line: usize, text: &str) -> Option<Strategy> {
-    let found = variant(text);
-    if found.is_none() {
-        let known = "vertical-tdd, regression-first, characterization, snapshot-characterization, \
-                     rendered-behavior, equivalence or evidence-first";
-        job.reject(
-            Rule::UnsupportedVerificationStrategy,
-            line,
-            format!("`{text}` is no strategy; use {known}"),
-        );
-    }
-    found
+    let known = "vertical-tdd, regression-first, characterization, snapshot-characterization, \
+                 rendered-behavior, equivalence or evidence-first";
+    job.choice(Rule::UnsupportedVerificationStrategy, line, text, "strategy", known)
 }
 
 fn entries(job: &mut Job<'_>, field: Field) -> (Option<Strategy>, Verification) {
@@ -73,19 +57,12 @@ fn entries(job: &mut Job<'_>, field: Field) -> (Option<Strategy>, Verification) 
             "fields" => read.fields = Some(value.into()),
             _ => {
                 let label = format!("M{}", read.commands.len() + 1);
-                match check(&label, name, value) {
-                    Ok(check) => read.commands.push(check),
-                    Err((code, message)) => {
-                        job.reject(code, line, message);
-                        // Holding the place keeps one slip from failing every later label.
-                        read.commands.push(Check {
-                            label,
-                            check: text,
-                            layer: None,
-                            regression: false,
-                        });
-                    }
-                }
+                let check = check(&label, name, value).unwrap_or_else(|(code, message)| {
+                    job.reject(code, line, message);
+                    // Holding the place keeps one slip from failing every later label.
+                    Check { label, check: text.clone(), ..Check::default() }
+                });
+                read.commands.push(check);
             }
         }
     }
@@ -127,8 +104,7 @@ fn check(label: &str, name: &str, text: &str) -> Result<Check, (Rule, String)> {
         );
         return Err((Rule::MissingCommandCheck, message));
     }
-    let mut check =
-        Check { label: label.into(), check: text.into(), layer: None, regression: false };
+    let mut check = Check { label: label.into(), check: text.into(), ..Check::default() };
     for tag in tags.trim_end_matches(')').split(',').map(keyword) {
         match tag.as_str() {
             "fast" => check.layer = Some(tag),

@@ -41,6 +41,17 @@ macro_rules! ensure {
     };
 }
 
+/// Returns a [`Refusal`] from a function that can refuse, as `anyhow::bail` returns a fault. The
+/// subject, the reason and the remedy are each a value, or a format string.
+#[macro_export]
+macro_rules! refuse {
+    (@text $text:literal) => { format!($text) };
+    (@text $text:expr) => { $text };
+    ($rule:ident, $($part:expr),+ $(,)?) => {
+        return Err($crate::Refusal::new($crate::Rule::$rule, $($crate::refuse!(@text $part)),+).into())
+    };
+}
+
 impl Failure {
     /// The refusal, for a caller that goes on after one, or else the fault.
     pub fn refusal(self) -> anyhow::Result<Refusal> {

@@ -126,6 +126,11 @@ impl Git {
         Ok(names.map(|name| OsStr::from_bytes(name).into()).collect())
     }
 
+    /// The commit that is checked out.
+    pub fn head(&self) -> Result<String> {
+        self.text(["rev-parse", "--verify", "HEAD"])
+    }
+
     /// The text of `path` at `revision`, if it is there.
     pub fn file_at(&self, revision: &str, path: &str) -> Option<String> {
         self.text(["cat-file", "blob", &format!("{revision}:{path}")]).ok()

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::text::is_number;
+
 pub(super) struct Checkbox<'a> {
     pub checked: bool,
     /// The bytes of the line that a tick replaces.
@@ -48,12 +50,11 @@ pub(super) fn id_and_title(description: &str) -> (Option<&str>, String) {
     let end = text.find(|c: char| !c.is_ascii_alphanumeric() && c != '.').unwrap_or(text.len());
     let id = text[..end].trim_end_matches('.');
     let rest = &text[id.len()..];
-    let number = |part: &str| !part.is_empty() && part.bytes().all(|b| b.is_ascii_digit());
     let stem = id.strip_suffix(|c: char| c.is_ascii_alphabetic()).unwrap_or(id);
-    let dotted = stem.contains('.') && stem.trim_start_matches('T').split('.').all(number);
+    let dotted = stem.contains('.') && stem.trim_start_matches('T').split('.').all(is_number);
     // A lone number is an id only when set off, since a title may begin "3 tests for".
-    let lone = number(stem) && (named.is_some() || rest.starts_with(['.', ')', ':', '*']));
-    if !(dotted || lone || stem.strip_prefix('T').is_some_and(number)) {
+    let lone = is_number(stem) && (named.is_some() || rest.starts_with(['.', ')', ':', '*']));
+    if !(dotted || lone || stem.strip_prefix('T').is_some_and(is_number)) {
         return (None, description.to_owned());
     }
     let rest = if emphasis.is_empty() { rest.to_owned() } else { rest.replacen(emphasis, "", 1) };

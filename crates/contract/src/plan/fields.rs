@@ -1,53 +1,41 @@
 //! The fields that a task may have.
 
+use strum::VariantArray;
+
 use crate::text::normalize;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// The commonest come first, since a misspelt name is taken for the first that it is near.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, strum::EnumString, strum::IntoStaticStr, VariantArray,
+)]
 pub(crate) enum Field {
+    Touch,
+    Run,
+    Covers,
+    Verify,
+    Evidence,
     Acceptance,
     After,
+    #[strum(serialize = "Autonomy boundary")]
     Autonomy,
+    #[strum(serialize = "Candidate Boundary")]
     CandidateBoundary,
     Commands,
     Coupling,
-    Covers,
     Delegation,
-    Evidence,
+    #[strum(serialize = "Justify-New")]
     JustifyNew,
     Mode,
     Owner,
     Read,
     Role,
-    Run,
+    #[strum(serialize = "Stop if")]
     StopIf,
+    #[strum(serialize = "Stop Rules")]
     StopRules,
+    #[strum(serialize = "Verification Strategy")]
     Strategy,
-    Touch,
-    Verify,
 }
-
-const NAMES: [(Field, &str); 20] = [
-    (Field::Touch, "Touch"),
-    (Field::Run, "Run"),
-    (Field::Covers, "Covers"),
-    (Field::Verify, "Verify"),
-    (Field::Evidence, "Evidence"),
-    (Field::Acceptance, "Acceptance"),
-    (Field::After, "After"),
-    (Field::Autonomy, "Autonomy boundary"),
-    (Field::CandidateBoundary, "Candidate Boundary"),
-    (Field::Commands, "Commands"),
-    (Field::Coupling, "Coupling"),
-    (Field::Delegation, "Delegation"),
-    (Field::JustifyNew, "Justify-New"),
-    (Field::Mode, "Mode"),
-    (Field::Owner, "Owner"),
-    (Field::Read, "Read"),
-    (Field::Role, "Role"),
-    (Field::StopIf, "Stop if"),
-    (Field::StopRules, "Stop Rules"),
-    (Field::Strategy, "Verification Strategy"),
-];
 
 /// Words that people reach for in place of a field's name.
 const STAND_INS: [(Field, &[&str]); 4] = [
@@ -66,11 +54,7 @@ impl Field {
     pub(crate) const NEW: [Self; 4] = [Self::Run, Self::After, Self::Role, Self::JustifyNew];
 
     pub(crate) fn name(self) -> &'static str {
-        NAMES.iter().find(|(field, _)| *field == self).map_or("", |(_, name)| name)
-    }
-
-    pub(super) fn exactly(name: &str) -> Option<Self> {
-        NAMES.iter().find(|(_, known)| *known == name).map(|(field, _)| *field)
+        self.into()
     }
 
     pub(super) fn named(name: &str) -> Option<Self> {
@@ -78,7 +62,7 @@ impl Field {
         let initial = name.bytes().next()?.to_ascii_uppercase();
         let is_it =
             |known: &str| known.as_bytes()[0] == initial && letters(known).eq(letters(name));
-        NAMES.iter().find(|(_, known)| is_it(known)).map(|(field, _)| *field)
+        Self::VARIANTS.iter().copied().find(|field| is_it(field.name()))
     }
 
     /// The field that `name` misspells.
@@ -87,7 +71,7 @@ impl Field {
         let close = |known: &str| {
             strsim::osa_distance(&known.to_lowercase(), &typed) <= 1 + usize::from(known.len() > 4)
         };
-        NAMES.iter().find(|(_, known)| close(known)).map(|(field, _)| *field)
+        Self::VARIANTS.iter().copied().find(|field| close(field.name()))
     }
 
     /// The field that `name` is another word for.
@@ -151,10 +135,14 @@ impl Fields {
         self.find(field).map_or(&[], |declared| &declared.entries)
     }
 
-    /// The entries as a capsule holds them.
+    /// The entries as a capsule holds them, each with its line.
+    pub(crate) fn numbered(&self, field: Field) -> impl Iterator<Item = (usize, String)> {
+        let texts = self.entries(field).iter().map(|entry| (entry.line, normalize(&entry.text)));
+        texts.filter(|(_, text)| !text.is_empty())
+    }
+
     pub(crate) fn texts(&self, field: Field) -> Vec<String> {
-        let texts = self.entries(field).iter().map(|entry| normalize(&entry.text));
-        texts.filter(|text| !text.is_empty()).collect()
+        self.numbered(field).map(|(_, text)| text).collect()
     }
 
     /// All the entries as one text.

@@ -1,7 +1,7 @@
 //! Keel's own reading of a task, which decides the fingerprint of every task that Keel accepts.
 
 use super::{Field, Fields, Plan, Task};
-use crate::text::{heading, without_comments};
+use crate::text::{heading, is_number, without_comments};
 
 /// The title of a line that Keel takes for a task.
 fn title(line: &str) -> Option<&str> {
@@ -11,8 +11,7 @@ fn title(line: &str) -> Option<&str> {
     let item = spaced(line.trim_start().strip_prefix('-')?)?;
     let rest = ["[ ]", "[x]", "[X]"].iter().find_map(|mark| item.strip_prefix(mark))?;
     let (id, title) = spaced(rest)?.split_once(char::is_whitespace)?;
-    let number = |part: &str| !part.is_empty() && part.bytes().all(|b| b.is_ascii_digit());
-    (id.contains('.') && id.split('.').all(number)).then(|| title.trim())
+    (id.contains('.') && id.split('.').all(is_number)).then(|| title.trim())
 }
 
 fn field_line(line: &str) -> Option<(&str, &str)> {
@@ -32,7 +31,7 @@ pub(crate) fn read<'a>(plan: &'a Plan, task: &Task) -> Option<(&'a str, Fields)>
     for (number, line) in (task.line + 1..).zip(without_comments(&body).lines()) {
         let mut text = line.trim();
         if let Some((name, value)) = field_line(line) {
-            open = Field::exactly(name);
+            open = name.parse::<Field>().ok();
             open.inspect(|field| fields.declare(*field, number));
             text = value.trim();
         }

@@ -119,6 +119,11 @@ impl Plan {
         self.tasks.iter().find(|task| task.id == id)
     }
 
+    /// Whether the task called `id` is there, and ticked.
+    pub fn is_ticked(&self, id: &str) -> bool {
+        self.task(id).is_some_and(|task| task.checked)
+    }
+
     /// Lines that were not understood, in file order.
     pub fn warnings(&self) -> &[Warning] {
         &self.warnings

@@ -3,7 +3,9 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use super::{Field, Fields, MAX_TASKS, Task, TooLarge, checkbox};
+use itertools::Itertools;
+
+use super::{Field, Fields, MAX_TASKS, Task, TaskKind, TooLarge, checkbox};
 use crate::Warning;
 use crate::text::{after_bullet, heading, labelled, normalize};
 
@@ -37,10 +39,9 @@ struct Reader {
     fence: Option<Fence>,
     /// The line on which a comment that is still open began.
     comment: Option<usize>,
-    /// Labels that stand in for a field, which matter only in a task that has a contract.
-    hints: Vec<(usize, Field, Warning)>,
-    /// Labels that hold a field's name, which matter there even beside that field.
-    near_misses: Vec<(usize, Warning)>,
+    /// Slips that matter only in a task that has a contract: a label that stands in for a field that
+    /// the task lacks, or, with no field given, a label that holds a field's name.
+    hints: Vec<(usize, Option<Field>, Warning)>,
     line: usize,
 }
 
@@ -68,7 +69,11 @@ fn widened(width: usize, space: char) -> usize {
 }
 
 impl Reader {
-    fn warn(&mut self, line: usize, message: impl Into<String>) {
+    fn warn(&mut self, message: impl Into<String>) {
+        self.warn_at(self.line, message);
+    }
+
+    fn warn_at(&mut self, line: usize, message: impl Into<String>) {
         if self.warnings.len() < MAX_WARNINGS {
             self.warnings.push(Warning::new(line, message));
         }
@@ -76,10 +81,7 @@ impl Reader {
 
     fn take(&mut self, line: &str, offset: usize) {
         if line.contains('\r') {
-            self.warn(
-                self.line,
-                "a bare carriage return ends no line; save the file with LF or CRLF",
-            );
+            self.warn("a bare carriage return ends no line; save the file with LF or CRLF");
         }
         let indent = indent_of(line);
         if let Some(found) = checkbox::parse(line) {
@@ -196,16 +198,12 @@ impl Reader {
                 {
                     let (name, outer) = (field.name(), open.field.name());
                     let fix = "line it up with the other fields";
-                    self.warn(self.line, format!("`{name}:` is read as part of `{outer}:`; {fix}"));
+                    self.warn(format!("`{name}:` is read as part of `{outer}:`; {fix}"));
                 }
                 open.flat &= indent == open.indent;
                 self.open = Some(open);
-                return self.tasks[open.task].fields.push(
-                    open.field,
-                    self.line,
-                    text,
-                    item.is_some(),
-                );
+                let fields = &mut self.tasks[open.task].fields;
+                return fields.push(open.field, self.line, text, item.is_some());
             }
         }
         // A field that is one column out of line still belongs with the one above it.
@@ -214,10 +212,7 @@ impl Reader {
             (Some((field, value)), Some(task)) => self.field(task, field, value, indent),
             (Some((field @ (Field::Touch | Field::Run), _)), None) => {
                 let name = field.name();
-                self.warn(
-                    self.line,
-                    format!("`{name}:` belongs to no task; put it under a `- [ ]` line"),
-                );
+                self.warn(format!("`{name}:` belongs to no task; put it under a `- [ ]` line"));
             }
             (None, Some(task)) => self.stray(task, text),
             (None, None) if looks_like_task(text) => self.not_a_task(),
@@ -231,14 +226,11 @@ impl Reader {
             self.tasks[task].fields.declare(field, self.line);
             if let Some(line) = earlier {
                 let name = field.name();
-                self.warn(
-                    self.line,
-                    format!("this `{name}:` replaces the one on line {line}; keep one"),
-                );
+                self.warn(format!("this `{name}:` replaces the one on line {line}; keep one"));
             }
         }
         if field == Field::Commands {
-            self.hint(task, Field::Run, "Commands");
+            self.hint(task, Some(Field::Run), not_a_field("Commands", Field::Run));
         }
         self.tasks[task].fields.push(field, self.line, value, true);
         self.open = Some(Open { task, field, indent, flat: value.is_empty() });
@@ -251,12 +243,12 @@ impl Reader {
         } else if let Some((name, _)) = labelled(text)
             && let Some(field) = Field::within(name)
         {
-            self.near_misses.push((task, Warning::new(self.line, not_a_field(name, field))));
+            self.hint(task, None, not_a_field(name, field));
         } else if let Some((name, _)) = labelled(text).filter(|(name, _)| name.len() < 24) {
             if let Some(field) = Field::meant_by(name) {
-                self.hint(task, field, name);
+                self.hint(task, Some(field), not_a_field(name, field));
             } else if let Some(field) = Field::misspelt(name) {
-                self.warn(self.line, not_a_field(name, field));
+                self.warn(not_a_field(name, field));
             }
         } else if let Some((word, rest)) = text.split_once([' ', '=', ';']).or(Some((text, "")))
             && let Some(field @ (Field::Touch | Field::Run)) = Field::named(word.trim_matches('*'))
@@ -265,44 +257,41 @@ impl Reader {
             let warning =
                 format!("this line is read as a note; to make it a field, write `{name}:`");
             if field == Field::Touch && (rest.is_empty() || rest.contains(['/', '.'])) {
-                self.warn(self.line, warning);
+                self.warn(warning);
             } else {
-                self.hints.push((task, field, Warning::new(self.line, warning)));
+                self.hint(task, Some(field), warning);
             }
         }
     }
 
-    fn hint(&mut self, task: usize, field: Field, name: &str) {
-        self.hints.push((task, field, Warning::new(self.line, not_a_field(name, field))));
+    fn hint(&mut self, task: usize, lacking: Option<Field>, message: String) {
+        self.hints.push((task, lacking, Warning::new(self.line, message)));
     }
 
     fn not_a_task(&mut self) {
         // Its fields must not fall to the task above.
         self.enclosing.clear();
-        self.warn(self.line, "this line is not counted as a task; begin it with `- [ ] `");
+        self.warn("this line is not counted as a task; begin it with `- [ ] `");
     }
 
     fn finish(mut self) -> (Vec<Task>, Vec<Warning>) {
         if let Some(fence) = self.fence.take() {
-            self.warn(fence.line, "this code fence is never closed, so no field below it is read");
+            self.warn_at(
+                fence.line,
+                "this code fence is never closed, so no field below it is read",
+            );
         }
         if let Some(line) = self.comment {
-            self.warn(
+            self.warn_at(
                 line,
                 "this comment is never closed with `-->`, so no field below it is read",
             );
         }
-        for (task, field, hint) in std::mem::take(&mut self.hints) {
-            let fields = &self.tasks[task].fields;
-            let light = fields.has(Field::Touch) || fields.has(Field::Run);
-            if light && !fields.has(field) && self.tasks[task].kind() != super::TaskKind::Full {
-                self.warn(hint.line, hint.message);
-            }
-        }
-        for (task, miss) in std::mem::take(&mut self.near_misses) {
-            let task = &self.tasks[task];
-            if task.kind() != super::TaskKind::Plain || task.fields.has(Field::Run) {
-                self.warn(miss.line, miss.message);
+        for (task, lacking, hint) in std::mem::take(&mut self.hints) {
+            let (kind, fields) = (self.tasks[task].kind(), &self.tasks[task].fields);
+            let has_contract = kind != TaskKind::Plain || fields.has(Field::Run);
+            if has_contract && lacking.is_none_or(|it| kind != TaskKind::Full && !fields.has(it)) {
+                self.warn_at(hint.line, hint.message);
             }
         }
         let mut first = HashMap::new();
@@ -315,7 +304,7 @@ impl Reader {
             self.tasks[earlier].twin = Some(second);
             self.tasks[later].twin = Some(first);
             let id = &self.tasks[later].id;
-            self.warn(second, format!("line {first} already has the id {id}; renumber one"));
+            self.warn_at(second, format!("line {first} already has the id {id}; renumber one"));
         }
         self.warnings.sort_by_key(|warning| warning.line);
         (self.tasks, self.warnings)
@@ -353,7 +342,7 @@ fn comment_start(line: &str, is_command: bool) -> Option<usize> {
 /// A fenced block's lines, less the indent of the first.
 fn dedented(lines: &[String]) -> String {
     let margin = lines.iter().find(|line| !line.is_empty()).map_or(0, |line| indent_of(line));
-    let inner = lines.iter().map(|line| {
+    let mut inner = lines.iter().map(|line| {
         let mut width = 0;
         line.trim_start_matches(|c: char| {
             let is_margin = c.is_whitespace() && width < margin;
@@ -361,7 +350,7 @@ fn dedented(lines: &[String]) -> String {
             is_margin
         })
     });
-    inner.collect::<Vec<_>>().join("\n").trim().to_owned()
+    inner.join("\n").trim().to_owned()
 }
 
 fn known_field(text: &str) -> Option<(Field, &str)> {

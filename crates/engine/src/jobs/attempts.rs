@@ -39,12 +39,8 @@ pub fn active_attempt(project: &Project, task: &TaskRef) -> Result<Option<Attemp
 pub fn invalid_manifest(project: &Project) -> Option<Refusal> {
     let fault = Manifest::read(project).err()?;
     let remedy = "Have the user run `shepherd guard clear`, then start the task again.";
-    Some(Refusal::new(
-        Rule::InvalidManifest,
-        MANIFEST,
-        format!("{MANIFEST} is invalid: {fault:#}"),
-        remedy,
-    ))
+    let reason = format!("{MANIFEST} is invalid: {fault:#}");
+    Some(Refusal::new(Rule::InvalidManifest, MANIFEST, reason, remedy))
 }
 
 /// The contract that a stored attempt works under.
@@ -92,10 +88,6 @@ pub(crate) fn needs_ledger(task: &Task, capsule: &Capsule) -> bool {
 
 pub(crate) fn not_started(task: &TaskRef) -> Refusal {
     let remedy = format!("Run `shepherd gate task-start {}` first.", flags(task));
-    Refusal::new(
-        Rule::TaskNotStarted,
-        task,
-        format!("{task} is not started in this work tree"),
-        remedy,
-    )
+    let reason = format!("{task} is not started in this work tree");
+    Refusal::new(Rule::TaskNotStarted, task, reason, remedy)
 }

@@ -7,12 +7,13 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use itertools::Itertools;
 pub(crate) use shepherd_contract::flags;
 pub(crate) use shepherd_contract::layout::folder;
 use shepherd_contract::layout::{CHANGES, tasks_file};
 use shepherd_contract::{
-    Capsule, Compilation, Defaults, KEEL_CONFIG, MAX_BYTES, Plan, Sources, Task, change_flag,
-    compile,
+    Capsule, ChangeView, Compilation, Defaults, KEEL_CONFIG, MAX_BYTES, Plan, Sources, Task,
+    change_flag, compile,
 };
 use shepherd_policy::{RepoPath, Scope, TaskRef};
 use shepherd_project::layout::CONFIG;
@@ -27,13 +28,13 @@ pub(crate) fn scope_of(capsule: &Capsule) -> Result<Scope> {
 /// The names of the changes that are not archived, sorted.
 pub(crate) fn active_changes(project: &Project) -> Vec<String> {
     let entries = fs::read_dir(project.root().join(CHANGES)).into_iter().flatten().flatten();
-    let folders = entries
-        .filter(|entry| entry.path().is_dir())
-        .filter_map(|entry| entry.file_name().into_string().ok());
-    let mut names: Vec<_> =
-        folders.filter(|name| name != "archive" && !name.starts_with('.')).collect();
-    names.sort();
-    names
+    let folders = entries.filter(|entry| entry.path().is_dir());
+    let names = folders.flat_map(|entry| entry.file_name().into_string());
+    names.filter(|name| may_name_a_change(name)).sorted().collect()
+}
+
+fn may_name_a_change(name: &str) -> bool {
+    !name.is_empty() && !name.contains('/') && name != "archive" && !name.starts_with('.')
 }
 
 /// The text of a file of bounded size, or `None` if there is no such file.
@@ -52,15 +53,14 @@ pub(crate) fn read_text(root: &Path, path: &str) -> Result<Option<String>> {
         MAX_BYTES >> 20
     );
     String::from_utf8(bytes).map(Some).or_else(|error| {
-        let line = error.as_bytes()[..error.utf8_error().valid_up_to()]
-            .split(|byte| *byte == b'\n')
-            .count();
+        let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+        let line = valid.split(|byte| *byte == b'\n').count();
         bail!("{path}:{line}: this is not UTF-8 text; save the file as UTF-8")
     })
 }
 
 /// The files of a work tree, with a record of each one that was read.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 struct Files {
     root: PathBuf,
     stamps: RefCell<BTreeMap<PathBuf, FileStamp>>,
@@ -96,16 +96,14 @@ impl Sources for Files {
 pub struct Change {
     name: String,
     plan: Plan,
-    defaults: Defaults,
+    pub(crate) defaults: Defaults,
     files: Files,
 }
 
 impl Change {
     /// Reads the change called `name`. One with no `tasks.md` yet has no tasks.
     pub fn load(project: &Project, name: &str) -> Result<Self> {
-        let known =
-            !name.contains('/') && name != "archive" && !name.starts_with('.') && !name.is_empty();
-        if !known || !project.root().join(folder(name)).is_dir() {
+        if !may_name_a_change(name) || !project.root().join(folder(name)).is_dir() {
             let names = active_changes(project);
             let choice = if names.is_empty() {
                 "there are none".into()
@@ -119,11 +117,7 @@ impl Change {
 
     /// Reads the folder `name` under `openspec/changes`, which may be an archived change.
     pub(crate) fn read(project: &Project, name: &str) -> Result<Self> {
-        let files = Files {
-            root: project.root().into(),
-            stamps: RefCell::default(),
-            faults: RefCell::default(),
-        };
+        let files = Files { root: project.root().into(), ..Files::default() };
         let path = tasks_file(name);
         let plan = Plan::parse(files.text(&path)?.unwrap_or_default()).context(path)?;
         project.config_files().into_iter().for_each(|file| files.watch(file));
@@ -141,8 +135,9 @@ impl Change {
         &self.plan
     }
 
-    pub(crate) fn defaults(&self) -> &Defaults {
-        &self.defaults
+    /// The file and line of `task`, for a message.
+    pub(crate) fn place(&self, task: &Task) -> String {
+        format!("{}:{}", self.tasks_file(), task.line)
     }
 
     /// The path of its `tasks.md` from the work tree's root.
@@ -164,8 +159,8 @@ impl Change {
         holds_spec(&self.files.root.join(folder(&self.name)).join("specs"), 4)
     }
 
-    pub(crate) fn contract(&self) -> shepherd_contract::ChangeView<'_> {
-        shepherd_contract::ChangeView {
+    pub(crate) fn contract(&self) -> ChangeView<'_> {
+        ChangeView {
             name: &self.name,
             plan: &self.plan,
             config: &self.defaults,
@@ -197,11 +192,11 @@ impl Change {
         let file = self.tasks_file();
         let own =
             self.plan.warnings().iter().chain(compilation.into_iter().flat_map(|c| &c.warnings));
-        let mut all: Vec<_> = own.map(|warning| warning.located(&file)).collect();
-        all.extend(self.defaults.warnings());
-        all.extend(self.files.faults.borrow().iter().cloned());
-        all.dedup();
-        all
+        let own = own.map(|warning| warning.located(&file));
+        own.chain(self.defaults.warnings())
+            .chain(self.files.faults.borrow().clone())
+            .dedup()
+            .collect()
     }
 
     /// Every file read so far, as it was just before.

@@ -11,7 +11,7 @@ use shepherd_project::{FileStamp, Project};
 
 use crate::jobs::attempts::stored_capsule;
 use crate::jobs::change::{Change, flags, folder};
-use crate::jobs::keel::{MANIFEST, Manifest};
+use crate::jobs::keel::Manifest;
 
 /// How the contract of a started task has changed, if it has.
 pub(crate) fn drift(
@@ -37,9 +37,8 @@ pub(crate) fn drift(
     } else if matches {
         return Ok(None);
     } else if let Some(now) = now {
-        details.extend(
-            stored_capsule(project, attempt)?.differences(now).iter().map(ToString::to_string),
-        );
+        let differences = stored_capsule(project, attempt)?.differences(now);
+        details.extend(differences.iter().map(ToString::to_string));
     }
     match &compilation {
         Some(compilation) => {
@@ -95,12 +94,8 @@ pub(crate) fn obstacle(project: &Project, attempt: &Attempt) -> Result<Option<Re
     if attempt.is_keels()
         && let Some((manifest, _)) = Manifest::read(project)?
     {
-        let paths = manifest.sources().map(|path| path.as_str()).chain([MANIFEST]);
-        files.extend(
-            paths
-                .map(|path| project.root().join(path))
-                .map(|file| (file.clone(), FileStamp::of(&file))),
-        );
+        let paths = manifest.files(project.root()).into_iter();
+        files.extend(paths.map(|file| (file.clone(), FileStamp::of(&file))));
     }
     let change = match Change::load(project, &task.change) {
         Ok(change) => change,
@@ -109,17 +104,13 @@ pub(crate) fn obstacle(project: &Project, attempt: &Attempt) -> Result<Option<Re
     if let Some(refusal) = drift(project, attempt, &change)? {
         return Ok(Some(refusal));
     }
-    if change.plan().task(&task.id).is_some_and(|task| task.checked) {
+    if change.plan().is_ticked(&task.id) {
         let remedy = format!(
             "Run `shepherd verify {0}` and `shepherd gate task-complete {0}` to finish it, or untick it to go on working.",
             flags(task)
         );
-        return Ok(Some(Refusal::new(
-            Rule::TaskTicked,
-            task,
-            format!("the box of {task} is ticked"),
-            remedy,
-        )));
+        let reason = format!("the box of {task} is ticked");
+        return Ok(Some(Refusal::new(Rule::TaskTicked, task, reason, remedy)));
     }
     files.extend(change.stamps());
     if let Some(ledger) =

@@ -1,6 +1,7 @@
 //! `keel/guard.json`: a task that Keel started.
 
 use std::fs;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
@@ -56,12 +57,13 @@ impl Manifest {
         Ok(Some((manifest, attempt)))
     }
 
-    /// The files that the contract was drawn from.
-    pub(crate) fn sources(&self) -> impl Iterator<Item = &RepoPath> {
-        self.authority.iter().map(|source| &source.path)
+    /// The files that the contract was drawn from, and the manifest itself.
+    pub(crate) fn files(&self, root: &Path) -> Vec<PathBuf> {
+        let sources = self.authority.iter().map(|source| source.path.as_str());
+        sources.chain([MANIFEST]).map(|path| root.join(path)).collect()
     }
 
-    /// Those of them that have changed since.
+    /// The files that the contract was drawn from, and that have changed since.
     pub(crate) fn changed_sources(&self, project: &Project) -> Vec<&RepoPath> {
         let same = |source: &Source| {
             fs::read(project.root().join(&source.path))

@@ -6,7 +6,7 @@ use anyhow::Result;
 use shepherd_policy::{Role, Scope, Session};
 use shepherd_project::Project;
 use shepherd_project::layout::LANES;
-use shepherd_project::ledger::runs::{RunHead, RunState};
+use shepherd_project::ledger::runs::RunHead;
 
 use crate::jobs::run_layout::Layout;
 use crate::jobs::seed;
@@ -14,7 +14,6 @@ use crate::jobs::seed;
 /// What an open run makes of a main agent.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct RootJob {
-    /// The run's name.
     pub(crate) run: String,
     /// The planter until there is a seed or a plan, and then the shepherd.
     pub(crate) role: Role,
@@ -31,12 +30,10 @@ pub(crate) fn root_job(project: &Project, session: &Session) -> Result<Option<Ro
         return Ok(None);
     };
     let layout = Layout(&head.name);
-    let (role, scope) =
-        if head.state == RunState::Planted && !seed::missing(&head.tree, layout).is_empty() {
-            (Role::Planter, Scope::new([layout.mesh(), layout.seed()])?)
-        } else {
-            (Role::Shepherd, Scope::everything().markdown_only())
-        };
+    let (role, scope) = match &seed::missing(&head)[..] {
+        [] => (Role::Shepherd, Scope::everything().markdown_only()),
+        _ => (Role::Planter, Scope::new([layout.mesh(), layout.seed()])?),
+    };
     Ok(Some(RootJob { run: head.name, role, scope, tree: head.tree }))
 }
 

@@ -1,8 +1,6 @@
-//! The names of a run's files, work trees and branches.
+//! The names of a run's files and branches.
 
-use std::path::{Path, PathBuf};
-
-use shepherd_project::layout::{LANES, RUNS};
+use shepherd_project::layout::RUNS;
 
 /// A run's places, which all follow from its name. Text paths are relative to a work tree.
 #[derive(Debug, Clone, Copy)]
@@ -35,9 +33,5 @@ impl Layout<'_> {
 
     pub(crate) fn branch(self, lane: &str) -> String {
         format!("shepherd/{}/{lane}", self.0)
-    }
-
-    pub(crate) fn tree(self, root: &Path, lane: &str) -> PathBuf {
-        root.join(LANES).join(self.0).join(lane)
     }
 }

@@ -1,15 +1,17 @@
 //! What the planter must have written before a plan is made.
 
 use std::fs;
-use std::path::Path;
+
+use shepherd_project::ledger::runs::{RunHead, RunState};
 
 use crate::jobs::run_layout::Layout;
 
 const SECTIONS: [&str; 4] = ["Goal", "Scope", "Non-goals", "Acceptance"];
 
-/// What the seed still lacks. A change that has its plan needs none.
-pub(crate) fn missing(root: &Path, layout: Layout<'_>) -> Vec<String> {
-    if root.join(layout.plan()).exists() {
+/// What the seed still lacks. A run that is past planting, or has its plan, needs none.
+pub(crate) fn missing(run: &RunHead) -> Vec<String> {
+    let (root, layout) = (&run.tree, Layout(&run.name));
+    if run.state != RunState::Planted || root.join(layout.plan()).exists() {
         return Vec::new();
     }
     let read = |path: &str| {

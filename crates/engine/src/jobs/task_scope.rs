@@ -36,11 +36,8 @@ pub fn main_scope(project: &Project, session: &Session) -> Result<Option<TaskSco
     let project = other.as_ref().unwrap_or(project);
     active = active_among(project, active);
     active.retain(|attempt| is_own(attempt) || attempt.holder == Holder::Terminal);
-    let mut blocked = active
-        .iter()
-        .all(|attempt| !attempt.is_keels())
-        .then(|| invalid_manifest(project))
-        .flatten();
+    let has_keels = active.iter().any(Attempt::is_keels);
+    let mut blocked = if has_keels { None } else { invalid_manifest(project) };
     if active.is_empty() && blocked.is_none() {
         return Ok(None);
     }

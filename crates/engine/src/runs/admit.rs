@@ -1,11 +1,12 @@
 //! What a dispatch inside a run gets. The rules between roles, and claims, are the hook's.
 
+use std::fmt;
 use std::path::Path;
 
 use anyhow::Result;
 use shepherd_contract::few;
 use shepherd_policy::judge::{self, Giver};
-use shepherd_policy::{Job, Refusable, Refusal, Role, Rule, Scope};
+use shepherd_policy::{Job, Refusable, Refusal, Role, Rule, Scope, refuse};
 use shepherd_project::ledger::runs::RunState;
 use shepherd_project::ledger::{Dispatch, Grant, Subject};
 use shepherd_project::{Project, is_file_in, scope_in};
@@ -13,7 +14,7 @@ use shepherd_project::{Project, is_file_in, scope_in};
 use crate::runs::merge::{conflicts, merge_began};
 use crate::runs::plan::Plan;
 use crate::runs::progress::{TaskProgress, View};
-use crate::runs::run::{FOLLOW_NEXT, Run};
+use crate::runs::run::{FOLLOW_NEXT, Run, WAIT};
 use crate::runs::schedule::Item;
 
 const USE_A_BRIEF: &str = "Dispatch it with the label and brief that `shepherd run next` gives.";
@@ -47,13 +48,10 @@ pub(crate) fn readmit(project: &Project, dispatch: &Dispatch) -> Refusable<()> {
     if dispatch.grant.is_writer() && !dispatch.holds() {
         run.require_a_place()?;
     }
-    match &dispatch.grant.lane {
-        Some(lane) if run.lane_tree(lane).is_none() => {
-            let reason = format!("lane {lane} is no longer open");
-            Err(Refusal::new(Rule::LaneNotOpen, "resuming this agent", reason, FOLLOW_NEXT).into())
-        }
-        _ => Ok(()),
+    if let Some(lane) = dispatch.grant.lane.as_ref().filter(|it| run.lane_tree(it).is_none()) {
+        refuse!(LaneNotOpen, "resuming this agent", "lane {lane} is no longer open", FOLLOW_NEXT);
     }
+    Ok(())
 }
 
 struct Request<'a> {
@@ -64,21 +62,18 @@ struct Request<'a> {
     job: &'a Job,
 }
 
-impl Request<'_> {
-    fn refuse<T>(&self, rule: Rule, reason: impl Into<String>, remedy: &str) -> Refusable<T> {
-        let subject =
-            format_args!("dispatching the {} in the run `{}`", self.role, self.run.name());
-        Err(Refusal::new(rule, subject, reason, remedy).into())
+/// The request as the subject of a refusal.
+impl fmt::Display for Request<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "dispatching the {} in the run `{}`", self.role, self.run.name())
     }
+}
 
+impl Request<'_> {
     fn grant(&self) -> Refusable<Grant> {
-        let (run, layout) = (self.run, self.run.layout());
-        if !run.state().is_open() {
-            return self.refuse(
-                Rule::RunState,
-                format!("the run is {}", run.state()),
-                "Say so in your reply.",
-            );
+        let (run, layout, state) = (self.run, self.run.layout(), self.run.state());
+        if !state.is_open() {
+            refuse!(RunState, self, "the run is {state}", "Say so in your reply.");
         }
         let subject = self.subject()?;
         let view =
@@ -103,12 +98,8 @@ impl Request<'_> {
             }
             (Role::Conductor, Some(view)) => {
                 let name = &view.lane.name;
-                if view.live.iter().any(|live| live.grant.role == Some(Role::Conductor)) {
-                    return self.refuse(
-                        Rule::OneConductorALane,
-                        format!("lane {name} has one at work"),
-                        "Wait until it has returned.",
-                    );
+                if view.has_conductor() {
+                    refuse!(OneConductorALane, self, "lane {name} has one at work", WAIT);
                 }
                 grant.branch = Some(layout.branch(name));
             }
@@ -117,16 +108,12 @@ impl Request<'_> {
                 grant.scope = self.writer(view)?;
                 grant.task.clone_from(&self.job.task);
             }
-            (Role::Conductor, None) => {
-                return self.refuse(Rule::RunJob, "it names no `Lane:`", USE_A_BRIEF);
-            }
+            (Role::Conductor, None) => refuse!(RunJob, self, "it names no `Lane:`", USE_A_BRIEF),
             (Role::Coder | Role::Worker, None) => {
                 let remedy = "Add a task for it to the plan, then follow `shepherd run next`.";
-                return self.refuse(
-                    Rule::RunJob,
-                    "in a run, a writer works on one of the plan's tasks, named by `Task:`",
-                    remedy,
-                );
+                let reason =
+                    "in a run, a writer works on one of the plan's tasks, named by `Task:`";
+                refuse!(RunJob, self, reason, remedy);
             }
             (Role::Critic | Role::Shepherd | Role::Planter, _) => {}
         }
@@ -142,23 +129,15 @@ impl Request<'_> {
             _ => return Ok(None),
         };
         let in_a_lane = matches!(subject, Subject::Task(_) | Subject::Lane(_));
-        if subject.reviewer() != self.role {
-            let reason =
-                format!("{} is for the {} to review", subject.in_words(), subject.reviewer());
-            self.refuse(Rule::ReviewSubject, reason, USE_A_BRIEF)
-        } else if self
-            .parent
-            .is_some_and(|parent| parent.role != Some(Role::Conductor) || !in_a_lane)
-        {
-            let reason = format!("you may not call for a verdict on {}", subject.in_words());
-            self.refuse(
-                Rule::ReviewSubject,
-                reason,
-                "Leave that to the root, and ask only your question.",
-            )
-        } else {
-            Ok(Some(subject))
+        let (what, reviewer) = (subject.in_words(), subject.reviewer());
+        if reviewer != self.role {
+            refuse!(ReviewSubject, self, "{what} is for the {reviewer} to review", USE_A_BRIEF);
         }
+        if self.parent.is_some_and(|parent| parent.role != Some(Role::Conductor) || !in_a_lane) {
+            let remedy = "Leave that to the root, and ask only your question.";
+            refuse!(ReviewSubject, self, "you may not call for a verdict on {what}", remedy);
+        }
+        Ok(Some(subject))
     }
 
     /// The lane that it works in, which must be the parent's to hand out.
@@ -166,11 +145,7 @@ impl Request<'_> {
         let own = self.parent.and_then(|parent| parent.lane.as_deref());
         let id = match (subject, &self.job.task) {
             (_, Some(task)) if task.change != self.run.name() => {
-                return self.refuse(
-                    Rule::RunJob,
-                    format!("{task} is not one of its tasks"),
-                    USE_A_BRIEF,
-                );
+                refuse!(RunJob, self, "{task} is not one of its tasks", USE_A_BRIEF)
             }
             (Some(Subject::Plan | Subject::Whole), _) => return Ok(None),
             _ if self.role == Role::Engineer => return Ok(None),
@@ -180,35 +155,21 @@ impl Request<'_> {
         let lane = match (id, subject) {
             (Some(id), _) => match self.plan.lane_of(id) {
                 Some(lane) => Some(lane.name.as_str()),
-                None => {
-                    return self.refuse(
-                        Rule::RunJob,
-                        format!("the plan has no task {id}"),
-                        USE_A_BRIEF,
-                    );
-                }
+                None => refuse!(RunJob, self, "the plan has no task {id}", USE_A_BRIEF),
             },
             (None, Some(Subject::Lane(lane))) => Some(lane.as_str()),
             (None, _) => self.job.lane.as_deref().or(own),
         };
         let leads = |parent: &Grant| own == lane && parent.role == Some(Role::Conductor);
-        match lane {
-            Some(lane) if !self.parent.is_none_or(leads) => {
-                let reason = format!("work in lane {lane} is not yours to hand out");
-                self.refuse(
-                    Rule::ParentMayHandOut,
-                    reason,
-                    "Say in your reply what is needed there.",
-                )
-            }
-            Some(_) if !matches!(self.run.state(), RunState::Executing | RunState::Closing) => self
-                .refuse(
-                    Rule::RunState,
-                    format!("the run is {}, not executing", self.run.state()),
-                    FOLLOW_NEXT,
-                ),
-            lane => Ok(lane),
+        let (Some(name), state) = (lane, self.run.state()) else { return Ok(None) };
+        if !self.parent.is_none_or(leads) {
+            let remedy = "Say in your reply what is needed there.";
+            refuse!(ParentMayHandOut, self, "work in lane {name} is not yours to hand out", remedy);
         }
+        if !matches!(state, RunState::Executing | RunState::Closing) {
+            refuse!(RunState, self, "the run is {state}, not executing", FOLLOW_NEXT);
+        }
+        Ok(lane)
     }
 
     /// The scope of a writer, unless its task gives it.
@@ -217,14 +178,12 @@ impl Request<'_> {
         let subject = item
             .map_or(Subject::Lane(view.lane.name.clone()), |item| Subject::Task(item.id.clone()));
         if self.parent.is_some() && self.run.is_revoked(&subject)? {
-            let reason = format!(
-                "{} was rejected a fourth time, and its writer revoked",
-                subject.in_words()
-            );
-            return self.refuse(
-                Rule::RedoLimit,
+            let reason = subject.in_words() + " was rejected a fourth time, and its writer revoked";
+            refuse!(
+                RedoLimit,
+                self,
                 reason,
-                "Return to the root, which decides what happens next.",
+                "Return to the root, which decides what happens next."
             );
         }
         if let Some(item) = item {
@@ -243,11 +202,12 @@ impl Request<'_> {
             let touches = ticked.map(|item| item.scope.clone());
             Scope::union(touches.chain([literally(view.unreviewed().iter().cloned())?]))
         } else {
-            return self.refuse(
-                Rule::RunJob,
+            refuse!(
+                RunJob,
+                self,
                 "the lane has open tasks, and it names none by `Task:`",
-                USE_A_BRIEF,
-            );
+                USE_A_BRIEF
+            )
         };
         let scope = self.named_within(view.tree.root(), &most)?.unwrap_or(most);
         Ok(Some(if self.role == Role::Worker { scope.markdown_only() } else { scope }))
@@ -266,43 +226,36 @@ impl Request<'_> {
                 format!("the plan has changed since the lane took its copy of task {id}"),
             ),
             (_, Some(_)) => {
-                let open = item.after.iter().filter(|earlier| !view.is_ticked(earlier));
+                let open = few(item.after.iter().filter(|earlier| !view.is_ticked(earlier)));
                 (
                     Rule::TaskOrder,
-                    format!("task {id} comes after {}, which must be complete first", few(open)),
+                    format!("task {id} comes after {open}, which must be complete first"),
                 )
             }
             (None, None) => return Ok(()),
         };
-        self.refuse(rule, reason, FOLLOW_NEXT)
+        Err(Refusal::new(rule, self, reason, FOLLOW_NEXT).into())
     }
 
     fn report(&self, tree: &Path, subject: Option<&Subject>) -> Refusable<Scope> {
         let folder = self.run.layout().reports();
-        match self.named_within(tree, &Scope::new([format!("{folder}/**")])?)? {
-            Some(scope) if scope.single_path().is_some() => Ok(scope),
-            Some(_) => self.refuse(
-                Rule::RunJob,
-                "its `Scope:` is not one report",
-                "Leave the line out, and Shepherd picks the path.",
-            ),
-            None => {
-                let topic = subject.map_or(self.role.to_string(), Subject::in_words);
-                Ok(literally([self.run.fresh_report(tree, &topic)?])?)
-            }
+        let Some(scope) = self.named_within(tree, &Scope::new([format!("{folder}/**")])?)? else {
+            let topic = subject.map_or(self.role.to_string(), Subject::in_words);
+            return Ok(literally([self.run.fresh_report(tree, &topic)?])?);
+        };
+        if scope.single_path().is_none() {
+            let remedy = "Leave the line out, and Shepherd picks the path.";
+            refuse!(RunJob, self, "its `Scope:` is not one report", remedy);
         }
+        Ok(scope)
     }
 
     /// The job's own `Scope:`, if it has one, which must be a part of `most`.
     fn named_within(&self, tree: &Path, most: &Scope) -> Refusable<Option<Scope>> {
-        let named = match self.job.scope.as_deref().map(|entries| scope_in(tree, entries)) {
-            None => return Ok(None),
-            Some(Ok(named)) => named,
-            Some(Err(error)) => {
-                let remedy = "Correct the `Scope:` line, or leave it out.";
-                return self.refuse(Rule::RunJob, error.to_string(), remedy);
-            }
-        };
+        let Some(entries) = &self.job.scope else { return Ok(None) };
+        let remedy = "Correct the `Scope:` line, or leave it out.";
+        let named = scope_in(tree, entries)
+            .map_err(|error| Refusal::new(Rule::RunJob, self, error.to_string(), remedy))?;
         let beyond = named.beyond_given(most, &|path| is_file_in(tree, path));
         judge::within(beyond, most, Giver::Run)?;
         Ok(Some(named))
@@ -314,23 +267,22 @@ impl Run<'_> {
         if self.free_places()? > 0 {
             return Ok(());
         }
-        let reason = format!(
-            "`[spawn] max_parallel` allows {} at once",
-            self.root.config()?.spawn.max_parallel
-        );
+        let most = self.root.config()?.spawn.max_parallel;
         let remedy = "Wait until a writer has returned, then run `shepherd run next`.";
-        Err(Refusal::new(Rule::MaxParallel, "another writer", reason, remedy).into())
+        refuse!(
+            MaxParallel,
+            "another writer",
+            "`[spawn] max_parallel` allows {most} at once",
+            remedy
+        )
     }
 
     /// A report path in `tree` that no file and no live agent has.
     pub(crate) fn fresh_report(&self, tree: &Path, topic: &str) -> Result<String> {
         let live = self.live()?;
         let taken: Vec<_> = live.iter().filter_map(|live| live.claim()?.single_path()).collect();
-        let stem = format!(
-            "{}/{}",
-            self.layout().reports(),
-            topic.trim_start_matches("the ").replace(' ', "-")
-        );
+        let topic = topic.trim_start_matches("the ").replace(' ', "-");
+        let stem = format!("{}/{topic}", self.layout().reports());
         let is_free = |path: &String| {
             !tree.join(path).exists() && taken.iter().all(|own| own.as_str() != path)
         };

@@ -8,16 +8,15 @@ use shepherd_contract::{Problem, few};
 use shepherd_policy::{Refusable, Rule};
 use shepherd_project::layout::HOME;
 use shepherd_project::ledger::Subject;
-use shepherd_project::ledger::runs::{Checked, RunState};
+use shepherd_project::ledger::runs::{CheckResult, RunState};
 
 use crate::jobs::seed;
-use crate::runs::checks::{self, Watcher};
 use crate::runs::content::within;
-use crate::runs::contracts;
 use crate::runs::plan::Plan;
 use crate::runs::progress::LaneProgress;
+use crate::runs::review::ReviewStatus;
 use crate::runs::run::{FOLLOW_NEXT, Run};
-use crate::runs::verdict::ReviewStatus;
+use crate::runs::{checks, contracts};
 
 /// What came of `run advance`.
 #[derive(Debug, Serialize)]
@@ -36,13 +35,8 @@ impl Run<'_> {
     /// tells `watcher` each command as it starts.
     pub fn advance(&mut self, watcher: &dyn Fn(&str)) -> Refusable<Advance> {
         let plan = self.plan()?;
-        let mut missing: Vec<_> = match self.state() {
-            RunState::Planted => seed::missing(self.root.root(), self.layout()),
-            _ => Vec::new(),
-        }
-        .into_iter()
-        .map(|message| Problem::new(Rule::Seed, message))
-        .collect();
+        let gaps = seed::missing(&self.head);
+        let mut missing = Vec::from_iter(gaps.iter().map(|gap| Problem::new(Rule::Seed, gap)));
         missing.extend(self.plan_obstacles(&plan)?);
         missing.extend(self.ignored_plan()?);
         let to = match self.state() {
@@ -79,21 +73,15 @@ impl Run<'_> {
         &mut self,
         plan: &Plan,
         missing: &mut Vec<Problem>,
-        watcher: Watcher<'_>,
+        watcher: &dyn Fn(&str),
     ) -> Refusable<()> {
+        let mut lack = |rule, message: &str| missing.push(Problem::new(rule, message));
         if self.review_status(plan, &Subject::Whole)? != ReviewStatus::Passed {
-            missing.push(Problem::new(
-                Rule::RunReview,
-                "no auditor has passed the merged result as it is now",
-            ));
+            lack(Rule::RunReview, "no auditor has passed the merged result as it is now");
         }
-        let live = self.live()?;
-        if !live.is_empty() {
-            let message = format!(
-                "agents are still at work: {}",
-                few(live.iter().map(|live| &live.agent_type))
-            );
-            missing.push(Problem::new(Rule::AgentsAtWork, message));
+        if let live @ [_, ..] = &self.live()?[..] {
+            let agents = few(live.iter().map(|live| &live.agent_type));
+            lack(Rule::AgentsAtWork, &format!("agents are still at work: {agents}"));
         }
         missing.extend(self.uncommitted_work(plan)?);
         if let Some(item) = contracts::unsettled(&self.root, self.name(), &plan.items)? {
@@ -108,13 +96,11 @@ impl Run<'_> {
         // A pass in a lane is not enough, since the two trees differ in what git does not carry.
         if missing.is_empty() {
             let checked = checks::run_all(&self.root, &plan.items, watcher)?;
-            missing.extend(checked.failures().map(|failure| {
-                let message = format!(
-                    "`{}`, of task {}, fails on the merged tree:\n{}",
-                    failure.command, failure.task, failure.output
-                );
-                Problem::new(Rule::CheckFailed, message)
-            }));
+            for CheckResult { command, task, output, .. } in checked.failures() {
+                let message =
+                    format!("`{command}`, of task {task}, fails on the merged tree:\n{output}");
+                missing.push(Problem::new(Rule::CheckFailed, message));
+            }
             self.update(|_, body| body.checked = Some(checked))?;
         }
         Ok(())
@@ -123,10 +109,8 @@ impl Run<'_> {
     /// Uncommitted changes that would make the closing review and checks differ from the commit.
     /// Those outside every `Touch` are ignored, if the checks have passed on that commit in a lane.
     pub(crate) fn uncommitted_work(&self, plan: &Plan) -> Result<Option<Problem>> {
-        let mut dirty = self.root.git().changed_since("HEAD", &[])?;
-        dirty.retain(|path| {
-            !self.layout().is_record(path, &plan.items) && !Path::new(path).starts_with(HOME)
-        });
+        let mut dirty = self.work_since(&self.root, "HEAD", &plan.items)?;
+        dirty.retain(|path| !Path::new(path).starts_with(HOME));
         let last = self.body.lanes.values().max_by_key(|lane| lane.landed);
         let checked = last.and_then(|lane| lane.checked.as_ref());
         let checked = self.still_true(&self.root, &plan.items, checked)?;
@@ -141,10 +125,5 @@ impl Run<'_> {
             );
             Problem::new(Rule::UncommittedWork, message)
         }))
-    }
-
-    /// The results of the last attempt to close, unless the target branch has changed since.
-    pub(crate) fn final_checks(&self, plan: &Plan) -> Result<Option<&Checked>> {
-        self.still_true(&self.root, &plan.items, self.body.checked.as_ref())
     }
 }

@@ -1,32 +1,30 @@
 //! Running the checks of every completed task on one tree, so that lanes cannot break each other.
 
-use std::collections::BTreeSet;
-
 use anyhow::Result;
+use itertools::Itertools;
 use shepherd_contract::few;
 use shepherd_policy::{Refusable, Rule};
 use shepherd_project::Project;
 use shepherd_project::ledger::runs::{CheckResult, Checked};
 
 use crate::runs::contracts;
-use crate::runs::lane::refuse;
+use crate::runs::lane::refuse_to;
 use crate::runs::run::{FOLLOW_NEXT, Run};
 use crate::runs::schedule::Item;
 
-/// Told each command as it starts.
-pub(crate) type Watcher<'a> = &'a dyn Fn(&str);
-
 /// Each distinct command of the ticked tasks, with the first task that lists it.
 fn commands(items: &[Item]) -> impl Iterator<Item = (&Item, &String)> {
-    let mut seen = BTreeSet::new();
     let ticked = items.iter().filter(|item| item.ticked);
-    ticked
-        .flat_map(|item| item.commands.iter().map(move |command| (item, command)))
-        .filter(move |(_, command)| seen.insert(*command))
+    let all = ticked.flat_map(|item| item.commands.iter().map(move |command| (item, command)));
+    all.unique_by(|(_, command)| *command)
 }
 
-pub(crate) fn run_all(tree: &Project, items: &[Item], watcher: Watcher<'_>) -> Refusable<Checked> {
-    let commit = tree.git().text(["rev-parse", "HEAD"])?;
+pub(crate) fn run_all(
+    tree: &Project,
+    items: &[Item],
+    watcher: &dyn Fn(&str),
+) -> Refusable<Checked> {
+    let commit = tree.git().head()?;
     let mut results = Vec::new();
     for (item, command) in commands(items) {
         watcher(command);
@@ -43,21 +41,18 @@ impl Run<'_> {
         let plan = self.plan()?;
         let view = self.view(&plan, name)?;
         let require_clean = || -> Refusable<()> {
-            let mut dirty = view.dirty()?;
-            dirty.retain(|path| !self.layout().is_record(path, &view.items));
+            let dirty = self.work_since(&view.tree, "HEAD", &view.items)?;
             if dirty.is_empty() {
                 return Ok(());
             }
             let reason =
                 format!("checks vouch for a commit, and these differ from it: {}", few(dirty));
-            refuse(Rule::LaneCheck, name, reason, FOLLOW_NEXT)
+            refuse_to(Rule::LaneCheck, name, reason, FOLLOW_NEXT)
         };
         require_clean()?;
         let checked = run_all(&view.tree, &view.items, watcher)?;
         require_clean()?;
-        self.update(|_, body| {
-            body.lanes.entry(name.to_owned()).or_default().checked = Some(checked.clone())
-        })?;
+        self.update_lane(name, |lane| lane.checked = Some(checked.clone()))?;
         self.log(&format!("lane check {name}: {} failed", checked.failures().count()))?;
         Ok(checked)
     }
@@ -69,12 +64,9 @@ impl Run<'_> {
         items: &[Item],
         checked: Option<&'c Checked>,
     ) -> Result<Option<&'c Checked>> {
-        let ran = |checked: &&Checked| {
-            commands(items)
-                .map(|(_, command)| command)
-                .eq(checked.results.iter().map(|result| &result.command))
-        };
-        let Some(checked) = checked.filter(ran) else { return Ok(None) };
+        let wanted = commands(items).map(|(_, command)| command);
+        let checked = checked.filter(|it| wanted.eq(it.results.iter().map(|ran| &ran.command)));
+        let Some(checked) = checked else { return Ok(None) };
         // The commit may have been rewritten and pruned, and then the checks must run again.
         let Ok(paths) = tree.git().changed_between(&checked.commit, "HEAD") else {
             return Ok(None);

@@ -23,12 +23,6 @@ pub(crate) fn hashed(root: &Path, paths: impl IntoIterator<Item = String>) -> Re
     paths.into_iter().map(entry).collect()
 }
 
-/// One hash of `files`, and of the terms that they are judged on.
-pub(crate) fn digest(terms: &str, files: &Files) -> String {
-    let entries = files.iter().flat_map(|(path, hash)| ["\0", path, "\0", hash]);
-    digest::of_texts([terms].into_iter().chain(entries))
-}
-
 pub(crate) fn within(scope: &Scope, path: &str) -> bool {
     RepoPath::new(path).is_ok_and(|path| scope.contains(&path))
 }
@@ -38,4 +32,13 @@ pub(crate) struct Content {
     pub(crate) digest: String,
     /// The lane that holds it, and the files there that a pass approves.
     pub(crate) in_lane: Option<(String, Files)>,
+}
+
+impl Content {
+    /// The digest covers `files`, and the `terms` that they are judged on.
+    pub(crate) fn new(terms: &str, lane: Option<&str>, files: Files) -> Self {
+        let entries = files.iter().flat_map(|(path, hash)| ["\0", path, "\0", hash]);
+        let digest = digest::of_texts([terms].into_iter().chain(entries));
+        Self { digest, in_lane: lane.map(|lane| (lane.to_owned(), files)) }
+    }
 }

@@ -4,6 +4,7 @@ use std::fs;
 use std::time::UNIX_EPOCH;
 
 use anyhow::Result;
+use itertools::Itertools;
 use shepherd_project::Project;
 use shepherd_project::ledger::Timestamp;
 
@@ -16,22 +17,14 @@ pub(crate) fn merge_began(tree: &Project) -> Option<Timestamp> {
 /// The files that git could not merge. They stay listed until the merge is committed.
 pub(crate) fn conflicts(tree: &Project) -> Result<Vec<String>> {
     let entries = tree.git().items(["ls-files", "--unmerged", "-z"])?;
-    let mut paths: Vec<_> =
-        entries.iter().filter_map(|entry| Some(entry.split_once('\t')?.1.to_owned())).collect();
-    paths.dedup();
-    Ok(paths)
+    Ok(entries.iter().filter_map(|it| Some(it.split_once('\t')?.1.to_owned())).dedup().collect())
 }
 
 /// Those of `paths` that still hold a conflict marker.
 pub(crate) fn marked<'a>(tree: &Project, paths: &'a [String]) -> Vec<&'a String> {
     let has_marker = |path: &&String| {
-        let bytes = tree
-            .git()
-            .files_called(path)
-            .iter()
-            .flat_map(fs::read)
-            .collect::<Vec<_>>()
-            .join(&b'\n');
+        let bytes =
+            tree.git().files_called(path).iter().flat_map(fs::read).collect_vec().join(&b'\n');
         let mut lines = bytes.split(|byte| *byte == b'\n');
         lines.any(|line| line.starts_with(b"<<<<<<< ") || line.starts_with(b">>>>>>> "))
     };

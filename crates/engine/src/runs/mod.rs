@@ -21,7 +21,6 @@ mod review;
 mod run;
 mod schedule;
 mod text;
-mod verdict;
 
 pub(crate) use admit::{admit, readmit};
 pub use advance::Advance;

@@ -12,7 +12,7 @@ impl Run<'_> {
     pub(crate) fn moved_lanes(&self) -> Vec<PathBuf> {
         let known = self.root.work_trees();
         let open = self.body.lanes.iter().filter(|(_, lane)| lane.landed.is_none());
-        let trees = open.map(|(name, _)| self.layout().tree(self.root.root(), name));
+        let trees = open.map(|(name, _)| self.lane_root(name));
         trees.filter(|tree| tree.join(".git").is_file() && !known.contains(tree)).collect()
     }
 

@@ -7,9 +7,7 @@ use anyhow::Result;
 use serde::Serialize;
 use shepherd_policy::Session;
 use shepherd_project::Project;
-use shepherd_project::ledger::runs::{
-    Checked, Lead, Review, ReviewVerdict, RunBody, RunHead, RunState,
-};
+use shepherd_project::ledger::runs::{Checked, Lead, Review, RunBody, RunHead, RunState};
 use shepherd_project::ledger::{Dispatch, Subject, Timestamp};
 
 use crate::runs::contracts;
@@ -128,23 +126,9 @@ impl Run<'_> {
         let (plan, live) = (self.plan()?, self.live()?);
         let RunHead { name, state, tree, session } = self.head.clone();
         let RunBody { target, opened, ended, reviews, .. } = self.body.clone();
-        let lanes = plan
-            .lanes
-            .iter()
-            .map(|lane| self.lane_overview(&plan, lane, &live))
-            .collect::<Result<_>>()?;
-        Ok(Overview {
-            name,
-            state,
-            target,
-            tree,
-            session,
-            lead: self.lead(&plan),
-            opened,
-            ended,
-            lanes,
-            reviews,
-        })
+        let lanes = plan.lanes.iter().map(|lane| self.lane_overview(&plan, lane, &live));
+        let (lanes, lead) = (lanes.collect::<Result<_>>()?, self.lead(&plan));
+        Ok(Overview { name, state, target, tree, session, lead, opened, ended, lanes, reviews })
     }
 
     /// Who leads the lanes. Unless the user chose, conductors do if there are several lanes and the
@@ -159,25 +143,18 @@ impl Run<'_> {
 
     fn lane_overview(&self, plan: &Plan, lane: &Lane, live: &[Dispatch]) -> Result<LaneOverview> {
         let (tree, kept) = (self.lane_tree(&lane.name), self.body.lanes.get(&lane.name));
-        let copy = tree
-            .as_ref()
-            .map(|tree| contracts::items(tree, self.name()))
-            .transpose()?
-            .unwrap_or_default();
+        let copy = tree.as_ref().map(|tree| contracts::items(tree, self.name())).transpose()?;
         let tasks = lane.tasks.iter().filter_map(|id| plan.item(id)).map(|item| {
             let subject = Subject::Task(item.id.clone());
             let state = if plan.done.contains(&item.id) {
                 TaskState::Landed
-            } else if copy.iter().any(|own| own.id == item.id && own.ticked) {
+            } else if copy.iter().flatten().any(|own| own.id == item.id && own.ticked) {
                 TaskState::Complete
             } else if live.iter().any(|live| live.grant.writes(&subject)) {
                 TaskState::Writing
             } else if live.iter().any(|live| live.grant.reviews(&subject)) {
                 TaskState::Reviewing
-            } else if self
-                .last_review(&subject)
-                .is_some_and(|review| review.verdict == ReviewVerdict::Redo)
-            {
+            } else if self.rejection(&subject).is_some() {
                 TaskState::Redo
             } else {
                 TaskState::Open

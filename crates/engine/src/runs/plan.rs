@@ -12,11 +12,12 @@ use shepherd_project::{Project, is_file_in};
 
 use crate::jobs::run_layout::Layout;
 use crate::runs::content::within;
-use crate::runs::contracts::{self, Contracts};
+use crate::runs::contracts::{self};
 use crate::runs::merge::merge_began;
+use crate::runs::review::ReviewStatus;
 use crate::runs::run::Run;
 use crate::runs::schedule::{Item, Lane, schedule};
-use crate::runs::verdict::ReviewStatus;
+use crate::tasks::Change;
 
 #[derive(Debug, Default)]
 pub(crate) struct Plan {
@@ -26,8 +27,9 @@ pub(crate) struct Plan {
     pub(crate) done: BTreeSet<String>,
     pub(crate) lanes: Vec<Lane>,
     pub(crate) problems: Vec<Problem>,
-    waves: Vec<Vec<String>>,
-    warnings: Vec<String>,
+    /// The open tasks that can be worked on together, earliest first.
+    pub(crate) waves: Vec<Vec<String>>,
+    pub(crate) warnings: Vec<String>,
 }
 
 /// What `run verify` finds.
@@ -51,17 +53,10 @@ pub struct Verification {
 /// Verifies the plan of `change`, which needs no run, or else that of the open run.
 pub fn verify(project: &Project, change: Option<&str>) -> Result<Verification> {
     let run = if project.is_initialised() { Run::here(project)? } else { None };
-    let (change, plan) = match (change, run) {
-        (_, Some(run)) if change.is_none_or(|name| name == run.name()) => {
-            (run.name().to_owned(), run.plan()?)
-        }
-        (name, _) => {
-            let name = name.context(
-                "no run is open; name the change, as in `shepherd run verify csv-export`",
-            )?;
-            (name.to_owned(), Plan::read(project, name, |_| true)?)
-        }
-    };
+    let run = run.filter(|run| change.is_none_or(|name| name == run.name()));
+    let unnamed = "no run is open; name the change, as in `shepherd run verify csv-export`";
+    let change = run.as_ref().map(Run::name).or(change).context(unnamed)?.to_owned();
+    let plan = run.map_or_else(|| Plan::read(project, &change, |_| true), |run| run.plan())?;
     let Plan { lanes, waves, problems, warnings, .. } = plan;
     Ok(Verification { change, ok: problems.is_empty(), lanes, waves, problems, warnings })
 }
@@ -70,23 +65,35 @@ impl Plan {
     /// A ticked task counts as done if `believed` says so.
     fn read(tree: &Project, change: &str, believed: impl Fn(&str) -> bool) -> Result<Self> {
         let file = Layout(change).plan();
-        let Some(Contracts { items, faults, warnings }) = contracts::read(tree, change)? else {
-            let problems =
-                vec![Problem::new(Rule::MissingPlan, format!("{file} is not written yet"))];
-            return Ok(Self { problems, ..Self::default() });
-        };
-        let done = items.iter().filter(|item| item.ticked && believed(&item.id));
-        let done: BTreeSet<_> = done.map(|item| item.id.clone()).collect();
-        let schedule = schedule(&file, &items, &done, &|path| is_file_in(tree.root(), path));
-        let faults = faults.into_iter().filter(|(id, _)| !done.contains(id));
-        let mut problems: Vec<_> =
-            faults.map(|(_, fault)| fault).chain(schedule.problems).collect();
-        if items.is_empty() {
-            let message = format!("{file} has no task; write each as `- [ ] 1.1 Title`");
-            problems.push(Problem::new(Rule::NoTasks, message));
+        let mut plan = Self { exists: tree.root().join(&file).is_file(), ..Self::default() };
+        if !plan.exists {
+            plan.reject(Rule::MissingPlan, format!("{file} is not written yet"));
+            return Ok(plan);
         }
-        let (lanes, waves) = (schedule.lanes, schedule.waves);
-        Ok(Self { exists: true, items, done, lanes, problems, waves, warnings })
+        let change = Change::load(tree, change)?;
+        plan.warnings = change.warnings(None);
+        for task in change.plan().tasks() {
+            let compiled = change.compile(task);
+            plan.items.push(contracts::item(task, compiled.capsule.as_ref())?);
+            plan.warnings.extend(compiled.warnings.iter().map(|warning| warning.located(&file)));
+            if task.checked && believed(&task.id) {
+                plan.done.insert(task.id.clone());
+            } else {
+                plan.problems.extend(compiled.diagnostics);
+            }
+        }
+        schedule(&file, &mut plan, &|path| is_file_in(tree.root(), path));
+        if plan.items.is_empty() {
+            plan.reject(
+                Rule::NoTasks,
+                format!("{file} has no task; write each as `- [ ] 1.1 Title`"),
+            );
+        }
+        Ok(plan)
+    }
+
+    fn reject(&mut self, rule: Rule, message: String) {
+        self.problems.push(Problem::new(rule, message));
     }
 
     pub(crate) fn item(&self, id: &str) -> Option<&Item> {
@@ -116,31 +123,31 @@ impl Run<'_> {
         let mut plan =
             Plan::read(&self.root, self.name(), |id| planted || self.body.done.contains(id))?;
         let file = self.layout().plan();
-        let mut problems = Vec::new();
-        for item in plan.items.iter().filter(|item| item.ticked && !plan.done.contains(&item.id)) {
+        for item in plan.items.clone().iter().filter(|item| item.ticked) {
+            let (line, id) = (item.line, &item.id);
             // A landing that was cut short leaves the lane's own ticks here.
-            let tree = plan.lane_of(&item.id).and_then(|lane| self.lane_tree(&lane.name));
-            let copy = tree.map(|tree| contracts::items(&tree, self.name())).transpose()?;
-            if !copy.iter().flatten().any(|own| own.id == item.id && own.ticked) {
-                let (line, id) = (item.line, &item.id);
-                let message = format!(
-                    "{file}:{line}: task {id} is ticked, but has not landed; clear its box"
-                );
-                problems.push(Problem::new(Rule::TickedByHand, message));
+            if !plan.done.contains(id) && !self.is_ticked_in_lane(&plan, id)? {
+                let fault = format!("task {id} is ticked, but has not landed; clear its box");
+                plan.reject(Rule::TickedByHand, format!("{file}:{line}: {fault}"));
             }
         }
-        for name in self.body.lanes.keys().filter(|name| plan.lane(name).is_err()) {
-            if let Some(tree) = self.lane_tree(name) {
+        for name in self.body.lanes.keys() {
+            if let (Err(_), Some(tree)) = (plan.lane(name), self.lane_tree(name)) {
                 let message = format!(
                     "{file}: lane {name} is open, and no `##` group has its name any more; restore \
                      the heading, or drop the lane with `git worktree remove {}`",
                     tree.root().display()
                 );
-                problems.push(Problem::new(Rule::LaneWithoutGroup, message));
+                plan.reject(Rule::LaneWithoutGroup, message);
             }
         }
-        plan.problems.extend(problems);
         Ok(plan)
+    }
+
+    fn is_ticked_in_lane(&self, plan: &Plan, id: &str) -> Result<bool> {
+        let tree = plan.lane_of(id).and_then(|lane| self.lane_tree(&lane.name));
+        let copy = tree.map(|tree| contracts::items(&tree, self.name())).transpose()?;
+        Ok(copy.iter().flatten().any(|own| own.id == id && own.ticked))
     }
 
     /// Why no lane may open or land now, the first thing to mend first.
@@ -169,22 +176,18 @@ impl Run<'_> {
     }
 
     pub(crate) fn off_target(&self) -> Option<Problem> {
-        let target = &self.body.target;
-        if merge_began(&self.root).is_some() {
-            let message = format!(
-                "a merge is under way in {}; commit it, or run `git merge --abort` there",
-                self.root.root().display()
-            );
-            return Some(Problem::new(Rule::OffTarget, message));
-        }
-        (self.root.branch().as_ref() != Some(target)).then(|| {
-            let message = format!(
-                "the run lands on `{target}`, which is not checked out in {}; run \
-                 `git switch {target}` there",
-                self.root.root().display()
-            );
-            Problem::new(Rule::OffTarget, message)
-        })
+        let (target, root) = (&self.body.target, self.root.root().display());
+        let message = if merge_began(&self.root).is_some() {
+            format!("a merge is under way in {root}; commit it, or run `git merge --abort` there")
+        } else if self.root.branch().as_ref() != Some(target) {
+            format!(
+                "the run lands on `{target}`, which is not checked out in {root}; run \
+                 `git switch {target}` there"
+            )
+        } else {
+            return None;
+        };
+        Some(Problem::new(Rule::OffTarget, message))
     }
 
     pub(crate) fn needs_plan_commit(&self) -> Result<bool> {
@@ -196,15 +199,23 @@ impl Run<'_> {
         Ok(self.root.git().changed_since("HEAD", &folders)?.into_iter().collect())
     }
 
+    /// What has changed in `tree` since `commit`, but for records.
+    pub(crate) fn work_since(
+        &self,
+        tree: &Project,
+        commit: &str,
+        items: &[Item],
+    ) -> Result<Vec<String>> {
+        let changed = tree.git().changed_since(commit, &[])?.into_iter();
+        Ok(changed.filter(|path| !self.layout().is_record(path, items)).collect())
+    }
+
     /// A plan that git ignores would reach no lane.
     pub(crate) fn ignored_plan(&self) -> Result<Option<Problem>> {
         let file = self.layout().plan();
-        Ok(self.root.git().ignores(&file)?.then(|| {
-            let message = format!(
-                "git ignores {file}, so no lane would have it; run `git add --force {file}`"
-            );
-            Problem::new(Rule::PlanIgnored, message)
-        }))
+        let fix = format!("run `git add --force {file}`");
+        let message = format!("git ignores {file}, so no lane would have it; {fix}");
+        Ok(self.root.git().ignores(&file)?.then(|| Problem::new(Rule::PlanIgnored, message)))
     }
 }
 

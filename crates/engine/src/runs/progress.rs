@@ -5,18 +5,19 @@ use std::fs;
 
 use anyhow::Result;
 use shepherd_contract::{Problem, few};
-use shepherd_policy::{Refusable, Refusal, Rule};
+use shepherd_policy::{Refusable, Role, refuse};
 use shepherd_project::Project;
 use shepherd_project::ledger::runs::{CheckResult, LaneRecord};
+use shepherd_project::ledger::tasks::AttemptState;
 use shepherd_project::ledger::{Dispatch, Subject};
 
 use crate::runs::content::{self, Content, Files, within};
-use crate::runs::contracts::{self, Readiness};
+use crate::runs::contracts::{self};
 use crate::runs::merge::{conflicts, marked, merge_began};
 use crate::runs::plan::Plan;
+use crate::runs::review::ReviewStatus;
 use crate::runs::run::{FOLLOW_NEXT, Run};
 use crate::runs::schedule::{Item, Lane};
-use crate::runs::verdict::ReviewStatus;
 
 /// The first thing that a lane lacks, in the order in which they are mended.
 #[derive(Debug)]
@@ -109,23 +110,15 @@ pub(crate) struct View<'a> {
     kept: &'a LaneRecord,
 }
 
-impl<'p> Run<'p> {
+impl Run<'_> {
     pub(crate) fn view<'a>(&'a self, plan: &'a Plan, name: &str) -> Refusable<View<'a>> {
         let lane = plan.lane(name)?;
         let (Some(tree), Some(kept)) = (self.lane_tree(name), self.body.lanes.get(name)) else {
             let reason = if plan.has_landed(lane) { "it has landed" } else { "it is not open" };
-            return Err(Refusal::new(
-                Rule::LaneNotOpen,
-                format_args!("work in lane {name}"),
-                reason,
-                FOLLOW_NEXT,
-            )
-            .into());
+            refuse!(LaneNotOpen, "work in lane {name}", reason, FOLLOW_NEXT);
         };
         let base = tree.git().text(["merge-base", "HEAD", &self.target_ref()])?;
-        let mut paths = tree.git().changed_since(&base, &[])?;
-        paths.retain(|path| !self.layout().is_record(path, &plan.items));
-        let files = content::hashed(tree.root(), paths)?;
+        let files = content::hashed(tree.root(), self.work_since(&tree, &base, &plan.items)?)?;
         let mut live = self.live()?;
         live.retain(|dispatch| dispatch.grant.lane.as_deref() == Some(name));
         let items = contracts::items(&tree, self.name())?;
@@ -158,16 +151,12 @@ impl View<'_> {
             let files = conflicts(&self.tree)?;
             // A deleted or binary file has no conflict markers. So a merge counts as resolved only
             // once a coder has also worked in the lane since it began.
-            let dispatches = self.run.dispatches()?;
-            let visited = dispatches
-                .iter()
-                .any(|coder| coder.grant.writes(&subject) && coder.ended > Some(began));
-            let resolved = marked(&self.tree, &files).is_empty() && (visited || files.is_empty());
-            return Ok(if resolved {
-                LaneProgress::Uncommitted
-            } else {
-                LaneProgress::Conflict(files)
-            });
+            let worked = |it: &Dispatch| it.grant.writes(&subject) && it.ended > Some(began);
+            let visited = files.is_empty() || self.run.dispatches()?.iter().any(worked);
+            if visited && marked(&self.tree, &files).is_empty() {
+                return Ok(LaneProgress::Uncommitted);
+            }
+            return Ok(LaneProgress::Conflict(files));
         }
         let altered = self.altered()?;
         if !altered.is_empty() {
@@ -194,22 +183,15 @@ impl View<'_> {
         if !self.is_synced()? {
             return Ok(LaneProgress::Behind);
         }
-        let Some(checked) =
-            self.run.still_true(&self.tree, &self.items, self.kept.checked.as_ref())?
-        else {
-            return Ok(LaneProgress::Unchecked);
-        };
-        let (failures, unreviewed): (Vec<_>, _) =
-            (checked.failures().cloned().collect(), self.unreviewed());
-        Ok(if !failures.is_empty() {
-            LaneProgress::Failing(failures)
-        } else if !unreviewed.is_empty() {
-            LaneProgress::Unreviewed(
-                unreviewed,
-                self.run.status_of(&subject, &self.lane_content())?,
-            )
-        } else {
-            LaneProgress::Ready(self.tree.git().text(["rev-parse", "HEAD"])?)
+        let checked = self.run.still_true(&self.tree, &self.items, self.kept.checked.as_ref())?;
+        let failures = checked.map(|checked| Vec::from_iter(checked.failures().cloned()));
+        Ok(match (failures, self.unreviewed()) {
+            (None, _) => LaneProgress::Unchecked,
+            (Some(failures), _) if !failures.is_empty() => LaneProgress::Failing(failures),
+            (_, files) if files.is_empty() => LaneProgress::Ready(self.tree.git().head()?),
+            (_, files) => {
+                LaneProgress::Unreviewed(files, self.run.status_of(&subject, &self.lane_content())?)
+            }
         })
     }
 
@@ -219,9 +201,11 @@ impl View<'_> {
         let (mut ticked, mut differing) = (Vec::new(), BTreeSet::new());
         for own in &self.items {
             let planned = self.plan.item(&own.id);
-            let is_ticked_by_hand = own.ticked
-                && !planned.is_some_and(|item| item.ticked)
-                && !contracts::was_completed(&self.tree, &self.run.task_ref(&own.id))?;
+            let is_ticked_by_hand = own.ticked && !planned.is_some_and(|item| item.ticked) && {
+                let task = self.run.task_ref(&own.id);
+                let last = self.tree.ledger()?.latest_attempt(self.tree.root(), &task)?;
+                last.is_none_or(|attempt| attempt.state != AttemptState::Completed)
+            };
             if is_ticked_by_hand && self.lane.tasks.contains(&own.id) {
                 ticked.push(own.id.clone());
             } else if is_ticked_by_hand
@@ -249,19 +233,15 @@ impl View<'_> {
             return Ok(progress);
         }
         let status = self.run.status_of(&subject, &self.task_content(&item.id))?;
+        let has_work = self.files.keys().any(|path| within(&item.scope, path));
         Ok(match contracts::readiness(&self.tree, &self.run.task_ref(&item.id))? {
-            Readiness::Drifted => TaskProgress::Drifted,
+            Some(TaskProgress::Drifted) => TaskProgress::Drifted,
             _ if matches!(status, ReviewStatus::Rejected | ReviewStatus::Revoked) => {
                 TaskProgress::Judged(status)
             }
-            Readiness::Unstarted => TaskProgress::Unwritten(Vec::new()),
-            Readiness::Unverified if self.files.keys().any(|path| within(&item.scope, path)) => {
-                TaskProgress::Unverified
-            }
-            Readiness::Unverified => TaskProgress::Unwritten(Vec::new()),
-            Readiness::Unfinished(problems) => TaskProgress::Unwritten(problems),
-            Readiness::Stuck(problems) => TaskProgress::Stuck(problems),
-            Readiness::Ready => TaskProgress::Judged(status),
+            Some(TaskProgress::Judged(_)) => TaskProgress::Judged(status),
+            Some(TaskProgress::Unverified) if !has_work => TaskProgress::Unwritten(Vec::new()),
+            progress => progress.unwrap_or(TaskProgress::Unwritten(Vec::new())),
         })
     }
 
@@ -285,6 +265,10 @@ impl View<'_> {
         self.live.iter().any(|live| live.grant.is_writer() || live.grant.review.is_some())
     }
 
+    pub(crate) fn has_conductor(&self) -> bool {
+        self.live.iter().any(|live| live.grant.role == Some(Role::Conductor))
+    }
+
     fn own(&self, id: &str) -> Option<&Item> {
         self.items.iter().find(|item| item.id == id)
     }
@@ -302,10 +286,7 @@ impl View<'_> {
     pub(crate) fn newly_ticked(&self) -> Result<Vec<&Item>> {
         let text = self.tree.git().file_at("HEAD", &self.run.layout().plan()).unwrap_or_default();
         let committed = shepherd_contract::Plan::parse(text)?;
-        let is_new = |item: &&Item| {
-            item.ticked && !committed.task(&item.id).is_some_and(|task| task.checked)
-        };
-        Ok(self.own_items().filter(is_new).collect())
+        Ok(self.own_items().filter(|item| item.ticked && !committed.is_ticked(&item.id)).collect())
     }
 
     pub(crate) fn dirty(&self) -> Result<BTreeSet<String>> {
@@ -341,14 +322,10 @@ impl View<'_> {
             files.is_empty() && item.is_some_and(|item| within(&item.scope, &plan));
         let plan = has_only_the_plan.then(|| fs::read_to_string(self.tree.root().join(plan)).ok());
         let terms = [contract, &plan.flatten().unwrap_or_default()].concat();
-        Content {
-            digest: content::digest(&terms, &files),
-            in_lane: Some((self.lane.name.clone(), files)),
-        }
+        Content::new(&terms, Some(&self.lane.name), files)
     }
 
     pub(crate) fn lane_content(&self) -> Content {
-        let in_lane = Some((self.lane.name.clone(), self.files.clone()));
-        Content { digest: content::digest("", &self.files), in_lane }
+        Content::new("", Some(&self.lane.name), self.files.clone())
     }
 }

@@ -8,6 +8,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use shepherd_project::ledger::Subject;
+use shepherd_project::ledger::runs::Review;
 use shepherd_sandbox::write_atomically;
 
 use crate::runs::contracts;
@@ -18,60 +19,46 @@ use crate::runs::text::quoted;
 /// A file, and what it should hold.
 pub(crate) struct Record {
     path: PathBuf,
-    title: String,
-    sections: Vec<String>,
+    /// None if there is nothing to record.
+    text: Option<String>,
 }
 
 impl Record {
-    fn text(&self) -> String {
-        format!("# {}\n\nWritten by Shepherd.\n\n{}\n", self.title, self.sections.join("\n\n"))
+    fn new(path: PathBuf, title: &str, sections: &[String]) -> Self {
+        let text = format!("# {title}\n\nWritten by Shepherd.\n\n{}\n", sections.join("\n\n"));
+        Self { path, text: (!sections.is_empty()).then_some(text) }
     }
 
     pub(crate) fn is_stale(&self) -> bool {
         // Git may have checked it out with other line endings.
         let held = fs::read_to_string(&self.path).unwrap_or_default();
-        !self.sections.is_empty() && !held.lines().eq(self.text().lines())
+        self.text.as_ref().is_some_and(|text| !held.lines().eq(text.lines()))
     }
 
     pub(crate) fn write(&self) -> Result<()> {
-        if !self.is_stale() {
-            return Ok(());
-        }
+        let Some(text) = self.text.as_ref().filter(|_| self.is_stale()) else { return Ok(()) };
         let folder = self.path.parent().map_or(Ok(()), fs::create_dir_all);
         folder
-            .and_then(|()| write_atomically(&self.path, self.text().as_bytes()))
+            .and_then(|()| write_atomically(&self.path, text.as_bytes()))
             .with_context(|| format!("{} cannot be written", self.path.display()))
     }
 }
 
 impl Run<'_> {
     pub(crate) fn run_record(&self) -> Record {
-        Record {
-            path: self.root.root().join(self.layout().folder()).join("reviews.md"),
-            title: format!("Reviews of {}", self.name()),
-            sections: [Subject::Plan, Subject::Whole]
-                .iter()
-                .flat_map(|subject| self.verdicts(subject))
-                .collect(),
-        }
+        let path = self.root.root().join(self.layout().folder()).join("reviews.md");
+        let sections = [self.verdicts(&Subject::Plan), self.verdicts(&Subject::Whole)].concat();
+        Record::new(path, &format!("Reviews of {}", self.name()), &sections)
     }
 
     fn verdicts(&self, subject: &Subject) -> Vec<String> {
         let reviews = self.body.reviews.iter().filter(|review| review.subject == *subject);
-        let section = |review: &shepherd_project::ledger::runs::Review| {
-            let who = review.by.role.map_or("the user".to_owned(), |role| format!("the {role}"));
-            let report =
-                review.report.as_ref().map(|path| format!(" See `{path}`.")).unwrap_or_default();
-            let findings = review
-                .findings
-                .as_ref()
-                .map(|text| format!("\n\n{}", quoted(text)))
-                .unwrap_or_default();
-            format!(
-                "Review of {} by {who}: **{}**.{report}{findings}",
-                subject.in_words(),
-                review.verdict
-            )
+        let section = |Review { by, report, findings, verdict, .. }: &Review| {
+            let who = by.role.map_or("the user".to_owned(), |role| format!("the {role}"));
+            let report = report.as_ref().map_or(String::new(), |path| format!(" See `{path}`."));
+            let findings =
+                findings.as_deref().map_or(String::new(), |it| format!("\n\n{}", quoted(it)));
+            format!("Review of {} by {who}: **{verdict}**.{report}{findings}", subject.in_words())
         };
         reviews.map(section).collect()
     }
@@ -90,6 +77,6 @@ impl View<'_> {
         sections.extend((!whole.is_empty()).then(|| "## The lane as a whole".to_owned()));
         sections.extend(whole);
         let path = self.tree.root().join(run.layout().folder()).join(format!("lane-{name}.md"));
-        Ok(Record { path, title: format!("Lane {name} of {}", run.name()), sections })
+        Ok(Record::new(path, &format!("Lane {name} of {}", run.name()), &sections))
     }
 }

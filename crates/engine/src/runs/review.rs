@@ -1,55 +1,70 @@
 //! Verdicts: who may record one, what it holds for, and when a writer has had too many.
 
 use anyhow::{Result, ensure};
-use shepherd_policy::{Actor, Refusable, Refusal, Rule, TaskRef};
+use shepherd_policy::{Actor, Refusable, TaskRef, refuse};
 use shepherd_project::Project;
+use shepherd_project::ledger::runs::ReviewVerdict::{Pass, Redo, Waived};
 use shepherd_project::ledger::runs::{Review, ReviewVerdict, RunState};
 use shepherd_project::ledger::{Subject, Timestamp};
 
 use crate::runs::content::{self, Content, within};
 use crate::runs::plan::Plan;
 use crate::runs::run::{FOLLOW_NEXT, Run};
-use crate::runs::verdict::{ReviewStatus, verdict_on};
-
 const REDOS_ALLOWED: usize = 3;
 const MAX_FINDINGS_BYTES: usize = 16 << 10;
+
+/// What the verdicts so far say of a subject's present content.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum ReviewStatus {
+    Unreviewed,
+    Passed,
+    Rejected,
+    /// It was rejected once too often, and no fresh writer has been sent.
+    Revoked,
+}
+
+/// A rejection stands until the content changes or the user waives it: asking a second reviewer
+/// does not clear it.
+fn verdict_on(reviews: &[Review], subject: &Subject, digest: &str) -> ReviewStatus {
+    let given = reviews.iter().filter(|it| it.subject == *subject && it.content == digest);
+    match Vec::from_iter(given.map(|review| review.verdict)) {
+        given if given.is_empty() => ReviewStatus::Unreviewed,
+        given if given.contains(&Redo) && !given.contains(&Waived) => ReviewStatus::Rejected,
+        _ => ReviewStatus::Passed,
+    }
+}
 
 impl Run<'_> {
     /// Records the verdict of the critic or auditor that runs this command.
     pub fn record_review(&mut self, passes: bool, findings: Option<String>) -> Refusable<Review> {
-        let refuse = |reason: &str, remedy: &str| {
-            Err(Refusal::new(Rule::ReviewerOnly, "a verdict", reason, remedy).into())
-        };
         let Some(child) = self.calling_child()? else {
-            return refuse(
-                "only a critic or auditor that was dispatched for a subject records one",
-                "Dispatch the one that `shepherd run next` gives. The user can do without it: \
-                 `shepherd review waive SUBJECT`, in a terminal.",
-            );
+            let reason = "only a critic or auditor that was dispatched for a subject records one";
+            let remedy = "Dispatch the one that `shepherd run next` gives. The user can do without \
+                it: `shepherd review waive SUBJECT`, in a terminal.";
+            refuse!(ReviewerOnly, "a verdict", reason, remedy);
         };
         let grant = &child.grant;
         let subject = grant.review.clone().filter(|subject| {
             child.holds() && grant.run.as_deref() == Some(self.name()) && grant.reviews(subject)
         });
         let Some(subject) = subject else {
-            return refuse(
-                "you were not dispatched to review anything in this run",
-                "Give your findings in your reply.",
-            );
+            let reason = "you were not dispatched to review anything in this run";
+            refuse!(ReviewerOnly, "a verdict", reason, "Give your findings in your reply.");
         };
         let content = self.settled_content(&self.plan()?, &subject)?;
         if self.show(&subject, &content)? {
-            return Err(Refusal::new(
-                Rule::ReviewIsTiedToContent,
-                format_args!("a verdict on {}", subject.in_words()),
+            let what = format!("a verdict on {}", subject.in_words());
+            let remedy = "Read it as it is now, then record your verdict again.";
+            refuse!(
+                ReviewIsTiedToContent,
+                what,
                 "it has changed since you were dispatched",
-                "Read it as it is now, then record your verdict again.",
-            )
-            .into());
+                remedy
+            );
         }
         let report = grant.scope.as_ref().and_then(|scope| scope.single_path());
         let report = report.filter(|path| grant.tree.join(path).exists()).map(String::from);
-        let verdict = if passes { ReviewVerdict::Pass } else { ReviewVerdict::Redo };
+        let verdict = if passes { Pass } else { Redo };
         Ok(self.add_review(&subject, content, (verdict, findings, report), child.actor())?)
     }
 
@@ -58,7 +73,7 @@ impl Run<'_> {
         let subject = Subject::parse(subject);
         let content = self.settled_content(&self.plan()?, &subject)?;
         let by = self.project.caller()?;
-        Ok(self.add_review(&subject, content, (ReviewVerdict::Waived, reason, None), by)?)
+        Ok(self.add_review(&subject, content, (Waived, reason, None), by)?)
     }
 
     fn add_review(
@@ -90,9 +105,8 @@ impl Run<'_> {
                         != (&review.subject, &review.content, &review.by)
                 });
                 let earlier = body.reviews.iter().rev().filter(|old| old.subject == review.subject);
-                let redos =
-                    earlier.take_while(|old| old.verdict == ReviewVerdict::Redo && !old.revokes);
-                review.revokes = verdict == ReviewVerdict::Redo && redos.count() >= REDOS_ALLOWED;
+                let redos = earlier.take_while(|old| old.verdict == Redo && !old.revokes);
+                review.revokes = verdict == Redo && redos.count() >= REDOS_ALLOWED;
                 body.reviews.push(review.clone());
                 if let Some((lane, files)) = content.in_lane {
                     let approved = &mut body.lanes.entry(lane).or_default().approved;
@@ -118,26 +132,23 @@ impl Run<'_> {
     /// The content of a subject that nobody is writing.
     pub(crate) fn settled_content(&self, plan: &Plan, subject: &Subject) -> Refusable<Content> {
         if self.live()?.iter().any(|live| live.grant.writes(subject)) {
-            return Err(Refusal::new(
-                Rule::ReviewIsTiedToContent,
-                format_args!("a review of {}", subject.in_words()),
-                "its writer is still at work",
-                "Wait until the writer has returned.",
-            )
-            .into());
+            let what = format!("a review of {}", subject.in_words());
+            let remedy = "Wait until the writer has returned.";
+            refuse!(ReviewIsTiedToContent, what, "its writer is still at work", remedy);
         }
         self.content(plan, subject)
     }
 
     fn content(&self, plan: &Plan, subject: &Subject) -> Refusable<Content> {
         let layout = self.layout();
-        let in_root = |paths: Vec<String>| {
-            let files = content::hashed(self.root.root(), paths)?;
-            Ok(Content { digest: content::digest("", &files), in_lane: None })
-        };
+        let in_root = |paths| Ok(Content::new("", None, content::hashed(self.root.root(), paths)?));
         let not_now = |reason: String| {
-            let what = format!("a review of {}", subject.in_words());
-            Err(Refusal::new(Rule::ReviewSubject, what, reason, FOLLOW_NEXT).into())
+            refuse!(
+                ReviewSubject,
+                format!("a review of {}", subject.in_words()),
+                reason,
+                FOLLOW_NEXT
+            )
         };
         match subject {
             Subject::Plan if !plan.exists => not_now(format!("{} is not written", layout.plan())),
@@ -161,12 +172,9 @@ impl Run<'_> {
                 not_now(format!("the run is {}, not closing", self.state()))
             }
             Subject::Whole => {
-                let mut paths = self.root.git().changed_since(&self.body.base, &[])?;
-                paths.retain(|path| {
-                    !layout.is_record(path, &plan.items)
-                        && plan.items.iter().any(|item| within(&item.scope, path))
-                });
-                in_root(paths.into_iter().collect())
+                let mut paths = self.work_since(&self.root, &self.body.base, &plan.items)?;
+                paths.retain(|path| plan.items.iter().any(|item| within(&item.scope, path)));
+                in_root(paths)
             }
         }
     }
@@ -196,6 +204,11 @@ impl Run<'_> {
     pub(crate) fn last_review(&self, subject: &Subject) -> Option<&Review> {
         self.body.reviews.iter().rfind(|review| review.subject == *subject)
     }
+
+    /// The last review of `subject`, if it was a rejection.
+    pub(crate) fn rejection(&self, subject: &Subject) -> Option<&Review> {
+        self.last_review(subject).filter(|review| review.verdict == Redo)
+    }
 }
 
 /// Refuses to complete a task of an open run until a review has passed its present content.
@@ -208,11 +221,6 @@ pub fn require_review(project: &Project, task: &TaskRef) -> Refusable<()> {
     if plan.done.contains(&task.id) || run.review_status(&plan, &subject)? == ReviewStatus::Passed {
         return Ok(());
     }
-    Err(Refusal::new(
-        Rule::ReviewBeforeCompletion,
-        format_args!("completing {task}"),
-        "no auditor has passed the work as it is now",
-        FOLLOW_NEXT,
-    )
-    .into())
+    let reason = "no auditor has passed the work as it is now";
+    refuse!(ReviewBeforeCompletion, "completing {task}", reason, FOLLOW_NEXT)
 }

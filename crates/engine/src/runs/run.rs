@@ -1,9 +1,9 @@
 //! Opening a run, finding the open one, and ending it.
 
 use anyhow::{Context, Result, anyhow};
-use shepherd_policy::{Actor, Refusable, Refusal, Rule, TaskRef, ensure};
+use shepherd_policy::{Refusable, TaskRef, ensure, refuse};
 use shepherd_project::Project;
-use shepherd_project::ledger::runs::{Lead, RunBody, RunHead, RunState};
+use shepherd_project::ledger::runs::{LaneRecord, Lead, RunBody, RunHead, RunState};
 use shepherd_project::ledger::{Decision, Dispatch, State, Timestamp};
 
 use crate::jobs::root::{binds, reaches};
@@ -12,6 +12,7 @@ use crate::jobs::run_layout::Layout;
 const MAX_NAME_BYTES: usize = 100;
 
 pub(crate) const FOLLOW_NEXT: &str = "`shepherd run next` says what to do now.";
+pub(crate) const WAIT: &str = "Wait until it has returned.";
 
 /// One run, as the ledger last told of it.
 #[derive(Debug)]
@@ -40,24 +41,20 @@ impl<'p> Run<'p> {
         let (ledger, session) = (project.ledger()?, project.caller()?.session);
         let (head, body) = ledger.transaction(|| -> Refusable<_> {
             refuse_a_second(project, name)?;
-            let (head, mut body) = match ledger.run(name)? {
+            let earlier = ledger.run(name)?;
+            let (head, mut body) = match earlier.clone().filter(|(head, _)| head.state.is_open()) {
                 // A run that a person opened binds every session, and still does after this.
-                Some((head, body)) if head.state.is_open() => {
+                Some((head, body)) => {
                     (RunHead { session: head.session.and(session), ..head }, body)
                 }
-                earlier => {
-                    let tree = project.root().to_owned();
-                    let head =
-                        RunHead { name: name.to_owned(), state: RunState::Planted, tree, session };
-                    let mut body = beginning(project)?;
-                    if let Some((_, kept)) =
-                        earlier.filter(|(old, _)| old.state == RunState::Abandoned)
-                    {
-                        (body.lanes, body.reviews) = (kept.lanes, kept.reviews);
-                    }
-                    (head, body)
+                None => {
+                    let (name, tree) = (name.to_owned(), project.root().to_owned());
+                    (RunHead { name, state: RunState::Planted, tree, session }, beginning(project)?)
                 }
             };
+            if let Some((RunHead { state: RunState::Abandoned, .. }, kept)) = earlier {
+                (body.lanes, body.reviews) = (kept.lanes, kept.reviews);
+            }
             body.lead = lead.or(body.lead);
             ledger.save_run(&head, &body)?;
             Ok((head, body))
@@ -90,7 +87,7 @@ impl<'p> Run<'p> {
     }
 
     pub(crate) fn named(project: &'p Project, name: &str) -> Result<Self> {
-        let (head, body) = project.ledger()?.run(name)?.with_context(|| unknown(name))?;
+        let (head, body) = stored(project, name)?;
         Self::new(project, head, body)
     }
 
@@ -113,10 +110,8 @@ impl<'p> Run<'p> {
 
     /// Ends the run and takes back its agents' jobs. Every file, branch and work tree stays.
     pub fn abandon(&mut self) -> Refusable<()> {
-        for name in self.body.lanes.keys() {
-            if let Some(tree) = self.lane_tree(name) {
-                crate::runs::contracts::abandon_all(&tree)?;
-            }
+        for tree in self.body.lanes.keys().filter_map(|name| self.lane_tree(name)) {
+            crate::runs::contracts::abandon_all(&tree)?;
         }
         Ok(self.enter(RunState::Abandoned)?)
     }
@@ -144,6 +139,15 @@ impl<'p> Run<'p> {
         Ok(())
     }
 
+    /// [`Run::update`], of one lane's record.
+    pub(crate) fn update_lane(
+        &mut self,
+        name: &str,
+        change: impl FnOnce(&mut LaneRecord),
+    ) -> Result<()> {
+        self.update(|_, body| change(body.lanes.entry(name.to_owned()).or_default()))
+    }
+
     /// Changes the stored run as it is now, since others may have changed it meanwhile.
     pub(crate) fn update<T>(
         &mut self,
@@ -151,8 +155,7 @@ impl<'p> Run<'p> {
     ) -> Result<T> {
         let ledger = self.project.ledger()?;
         ledger.transaction(|| {
-            (self.head, self.body) =
-                ledger.run(self.name())?.with_context(|| unknown(self.name()))?;
+            (self.head, self.body) = stored(self.project, self.name())?;
             let value = change(&mut self.head, &mut self.body);
             ledger.save_run(&self.head, &self.body)?;
             Ok(value)
@@ -214,17 +217,15 @@ impl<'p> Run<'p> {
     }
 
     pub(crate) fn log(&self, what: &str) -> Result<()> {
-        let actor: Actor = match self.calling_child()? {
-            Some(child) => child.actor(),
-            None => self.project.caller()?,
-        };
+        let actor =
+            self.calling_child()?.map_or_else(|| self.project.caller(), |it| Ok(it.actor()))?;
         let entry = Decision::command(actor, &self.head.tree, what);
         Ok(self.project.ledger()?.log(&[entry])?)
     }
 }
 
-fn unknown(name: &str) -> anyhow::Error {
-    anyhow!("there is no run called `{name}`")
+fn stored(project: &Project, name: &str) -> Result<(RunHead, RunBody)> {
+    project.ledger()?.run(name)?.with_context(|| format!("there is no run called `{name}`"))
 }
 
 /// Allows one open run for each work tree and each session, so that no command has to name its run.
@@ -235,13 +236,12 @@ fn refuse_a_second(project: &Project, name: &str) -> Refusable<()> {
         let is_mine = session.is_some() && other.session == session;
         let clashes = if other.name == name { !is_here } else { is_here || is_mine };
         if clashes && other.tree.exists() {
-            return Err(Refusal::new(
-                Rule::OneOpenRun,
-                format_args!("opening the run `{name}`"),
+            refuse!(
+                OneOpenRun,
+                "opening the run `{name}`",
                 format!("the run `{}` is {} in {}", other.name, other.state, other.tree.display()),
                 "Finish it there with `shepherd run next`, or end it with `shepherd run abandon`.",
-            )
-            .into());
+            );
         } else if clashes && let Some((head, body)) = project.ledger()?.run(&other.name)? {
             project.ledger()?.save_run(&RunHead { state: RunState::Abandoned, ..head }, &body)?;
         }
@@ -253,7 +253,7 @@ fn beginning(project: &Project) -> Result<RunBody> {
     let target = project.branch().context(
         "lanes need a branch to land on, and none is checked out; run `git switch -c NAME` first",
     )?;
-    let base = project.git().text(["rev-parse", "--verify", "HEAD"]).map_err(|_| {
+    let base = project.git().head().map_err(|_| {
         anyhow!("lanes start from a commit, and `{target}` has none; commit something first")
     })?;
     Ok(RunBody { target, base, opened: Timestamp::now(), ..RunBody::default() })

@@ -2,9 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use itertools::Itertools;
 use serde::Serialize;
 use shepherd_contract::Problem;
 use shepherd_policy::{Role, Rule, Scope};
+
+use crate::runs::plan::Plan;
 
 /// Every pair of open tasks is compared, which is quick up to here.
 const MAX_OPEN_TASKS: usize = 500;
@@ -40,23 +43,10 @@ pub struct Lane {
     pub after: Vec<String>,
 }
 
-#[derive(Debug, Clone, Default)]
-pub(crate) struct Schedule {
-    pub(crate) lanes: Vec<Lane>,
-    /// The open tasks that can be worked on together, earliest first.
-    pub(crate) waves: Vec<Vec<String>>,
-    pub(crate) problems: Vec<Problem>,
-}
-
-/// Orders the items that are not `done`. `file` is the plan's path, for messages.
-pub(crate) fn schedule(
-    file: &str,
-    items: &[Item],
-    done: &BTreeSet<String>,
-    is_file: &dyn Fn(&str) -> bool,
-) -> Schedule {
-    let (mut lanes, lane_of) = group(items);
-    let mut problems = Vec::new();
+/// Gives `plan` its lanes and waves, and says why it cannot be run. `file` is its path, for messages.
+pub(crate) fn schedule(file: &str, plan: &mut Plan, is_file: &dyn Fn(&str) -> bool) {
+    let Plan { items, done, lanes, waves, problems, .. } = plan;
+    let lane_of = group(items, lanes);
     let mut fault = |code, item: &Item, message: String| {
         problems.push(Problem::new(code, format!("{file}:{}: {message}", item.line)));
     };
@@ -64,8 +54,7 @@ pub(crate) fn schedule(
         items.iter().zip(lane_of).filter(|(item, _)| !done.contains(&item.id)).unzip();
     if let Some(item) = open.get(MAX_OPEN_TASKS) {
         let message = format!("a run takes {MAX_OPEN_TASKS} open tasks at most; split the change");
-        fault(Rule::TooManyTasks, item, message);
-        return Schedule { lanes, waves: Vec::new(), problems };
+        return fault(Rule::TooManyTasks, item, message);
     }
 
     let mut before = vec![BTreeSet::new(); open.len()];
@@ -95,25 +84,19 @@ pub(crate) fn schedule(
         lanes[at].after = earlier.iter().map(|other| lanes[*other].name.clone()).collect();
     }
 
-    let cycle = match (order(&before), order(&lanes_before)) {
-        (Err(ring), _) => {
-            let ids = spell(&ring, |at| &open[at].id);
-            let message = format!("the tasks wait for each other ({ids}); remove one `After:`");
-            Some((Rule::Cycle, ring[0], message))
-        }
-        (_, Err(ring)) => lane_of.iter().position(|lane| *lane == ring[0]).map(|first| {
-            let names = spell(&ring, |at| &lanes[at].name);
-            let message = format!(
-                "the lanes wait for each other ({names}), and a lane lands whole; move a task to \
-                 another `##` group"
-            );
-            (Rule::LaneCycle, first, message)
-        }),
-        _ => None,
-    };
-    if let Some((code, at, message)) = cycle {
-        fault(code, open[at], message);
-        return Schedule { lanes, waves: Vec::new(), problems };
+    if let Err(ring) = closure(&before) {
+        let ids = spell(&ring, |at| &open[at].id);
+        let message = format!("the tasks wait for each other ({ids}); remove one `After:`");
+        return fault(Rule::Cycle, open[ring[0]], message);
+    }
+    if let Err(ring) = closure(&lanes_before) {
+        let names = spell(&ring, |at| &lanes[at].name);
+        let message = format!(
+            "the lanes wait for each other ({names}), and a lane lands whole; move a task to \
+             another `##` group"
+        );
+        let first = lane_of.iter().position(|lane| *lane == ring[0]).unwrap_or_default();
+        return fault(Rule::LaneCycle, open[first], message);
     }
 
     // A lane opens only once the lanes before it have landed, with all their tasks.
@@ -121,12 +104,11 @@ pub(crate) fn schedule(
         let waits_for = &lanes_before[lane_of[at]];
         earlier.extend((0..open.len()).filter(|other| waits_for.contains(&lane_of[*other])));
     }
-    let (wave_of, precedes) = closure(&before);
+    let reach = closure(&before).unwrap_or_default();
     let pairs = (0..open.len()).flat_map(|second| (0..second).map(move |first| (first, second)));
-    let overlaps =
-        pairs.filter(|&(a, b)| !precedes[a][b] && !precedes[b][a]).filter_map(|(a, b)| {
-            Some((open[a], open[b], open[a].scope.overlap_given(&open[b].scope, is_file)?))
-        });
+    let overlaps = pairs.filter(|&(a, b)| !reach[a].earlier[b] && !reach[b].earlier[a]).filter_map(
+        |(a, b)| Some((open[a], open[b], open[a].scope.overlap_given(&open[b].scope, is_file)?)),
+    );
     for (first, second, (one, other)) in overlaps.take(MAX_OVERLAPS_SHOWN) {
         let (a, b) = (&first.id, &second.id);
         let message = format!(
@@ -135,16 +117,15 @@ pub(crate) fn schedule(
         );
         fault(Rule::Overlap, second, message);
     }
-    let mut waves: BTreeMap<usize, Vec<String>> = BTreeMap::new();
-    for (item, wave) in open.iter().zip(wave_of) {
-        waves.entry(wave).or_default().push(item.id.clone());
+    waves.resize(reach.iter().map(|node| node.depth + 1).max().unwrap_or(0), Vec::new());
+    for (item, node) in open.iter().zip(reach) {
+        waves[node.depth].push(item.id.clone());
     }
-    Schedule { lanes, waves: waves.into_values().collect(), problems }
 }
 
-/// The lanes, and the index of each item's.
-fn group(items: &[Item]) -> (Vec<Lane>, Vec<usize>) {
-    let (mut lanes, mut lane_of) = (Vec::<Lane>::new(), Vec::new());
+/// Fills `lanes`, and gives the index of each item's.
+fn group(items: &[Item], lanes: &mut Vec<Lane>) -> Vec<usize> {
+    let mut lane_of = Vec::new();
     let (mut by_heading, mut taken) = (BTreeMap::new(), BTreeMap::<String, usize>::new());
     for item in items {
         let at = *by_heading.entry(&item.group).or_insert_with(|| {
@@ -158,7 +139,7 @@ fn group(items: &[Item]) -> (Vec<Lane>, Vec<usize>) {
         lanes[at].tasks.push(item.id.clone());
         lane_of.push(at);
     }
-    (lanes, lane_of)
+    lane_of
 }
 
 /// `2. CSV export` gives `csv-export`. A heading with no ASCII word gives its number.
@@ -174,51 +155,38 @@ fn slug(heading: &str) -> String {
     if name.is_empty() { "tasks".to_owned() } else { name }
 }
 
-/// The nodes, each after those that come before it, or else a ring of nodes that wait for each
-/// other.
-fn order(before: &[BTreeSet<usize>]) -> Result<Vec<usize>, Vec<usize>> {
-    let mut waiting: Vec<_> = before.iter().map(BTreeSet::len).collect();
-    let mut ready: Vec<_> = (0..before.len()).filter(|at| waiting[*at] == 0).collect();
-    let blocked: Vec<_> = (0..before.len()).filter(|at| waiting[*at] > 0).collect();
-    let mut ordered = Vec::new();
-    while let Some(at) = ready.pop() {
-        ordered.push(at);
-        for &later in blocked.iter().filter(|later| before[**later].contains(&at)) {
-            waiting[later] -= 1;
-            ready.extend((waiting[later] == 0).then_some(later));
-        }
-    }
+/// What comes before a node of a graph, directly or not.
+#[derive(Clone)]
+struct Reach {
+    /// The length of the longest chain that ends at it.
+    depth: usize,
+    earlier: Vec<bool>,
+}
+
+/// Each node's reach, or else a ring of nodes that wait for each other.
+fn closure(before: &[BTreeSet<usize>]) -> Result<Vec<Reach>, Vec<usize>> {
+    let mut found: Vec<Option<Reach>> = vec![None; before.len()];
     let mut path = Vec::new();
-    let mut next = waiting.iter().position(|count| *count > 0);
-    while let Some(at) = next {
+    while let Some(at) = path.pop().or_else(|| found.iter().position(Option::is_none)) {
         if let Some(start) = path.iter().position(|seen| *seen == at) {
             return Err(path.split_off(start));
+        } else if let Some(&unknown) = before[at].iter().find(|it| found[**it].is_none()) {
+            path.extend([at, unknown]);
+            continue;
         }
-        path.push(at);
-        next = before[at].iter().copied().find(|earlier| waiting[*earlier] > 0);
+        let mut own = Reach { depth: 0, earlier: vec![false; before.len()] };
+        for (&other, theirs) in before[at].iter().filter_map(|it| Some(it).zip(found[*it].as_ref()))
+        {
+            (own.depth, own.earlier[other]) = (own.depth.max(theirs.depth + 1), true);
+            own.earlier.iter_mut().zip(&theirs.earlier).for_each(|(own, theirs)| *own |= theirs);
+        }
+        found[at] = Some(own);
     }
-    Ok(ordered)
+    Ok(found.into_iter().flatten().collect())
 }
 
 fn spell<'a>(ring: &[usize], name: impl Fn(usize) -> &'a String) -> String {
-    let names: Vec<_> = ring.iter().chain(ring.first()).map(|at| name(*at).as_str()).collect();
-    names.join(" after ")
-}
-
-/// For a graph with no ring: each node's depth, and for each node, which others precede it.
-fn closure(before: &[BTreeSet<usize>]) -> (Vec<usize>, Vec<Vec<bool>>) {
-    let mut depth = vec![0; before.len()];
-    let mut precedes = vec![Vec::new(); before.len()];
-    for at in order(before).unwrap_or_default() {
-        let mut row = vec![false; before.len()];
-        for &earlier in &before[at] {
-            depth[at] = depth[at].max(depth[earlier] + 1);
-            row[earlier] = true;
-            row.iter_mut().zip(&precedes[earlier]).for_each(|(own, theirs)| *own |= theirs);
-        }
-        precedes[at] = row;
-    }
-    (depth, precedes)
+    ring.iter().chain(ring.first()).map(|at| name(*at)).join(" after ")
 }
 
 #[cfg(test)]
@@ -228,7 +196,7 @@ mod tests {
     use super::*;
 
     /// Each row is a group, an id, a `Touch` and an `After`.
-    fn plan(rows: &[(&str, &str, &str, &str)], done: &[&str]) -> Schedule {
+    fn plan(rows: &[(&str, &str, &str, &str)], done: &[&str]) -> Plan {
         let item = |(at, (group, id, touch, after)): (usize, &(&str, &str, &str, &str))| Item {
             id: (*id).to_owned(),
             title: String::new(),
@@ -242,12 +210,14 @@ mod tests {
             red_first: false,
             fingerprint: Some(String::new()),
         };
-        let items: Vec<_> = rows.iter().enumerate().map(item).collect();
+        let items = rows.iter().enumerate().map(item).collect();
         let done = done.iter().map(|id| (*id).to_owned()).collect();
-        schedule("tasks.md", &items, &done, &|path| path.contains('.'))
+        let mut plan = Plan { items, done, ..Plan::default() };
+        schedule("tasks.md", &mut plan, &|path| path.contains('.'));
+        plan
     }
 
-    fn codes(schedule: &Schedule) -> Vec<Rule> {
+    fn codes(schedule: &Plan) -> Vec<Rule> {
         schedule.problems.iter().map(|problem| problem.code).collect()
     }
 

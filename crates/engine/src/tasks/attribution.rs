@@ -119,11 +119,8 @@ fn record(attempt: &Attempt, log: &[Decision]) -> Record {
     let is_own = |entry: &Decision| entry.actor.task.as_ref() == Some(&attempt.task);
     let mut record = Record::new(&attempt.tree);
     for entry in log {
-        let (side, found) = if is_own(entry) {
-            (Side::Own, Evidence::Found)
-        } else {
-            (Side::Other, Evidence::Logged)
-        };
+        let side = if is_own(entry) { Side::Own } else { Side::Other };
+        let found = if is_own(entry) { Evidence::Found } else { Evidence::Logged };
         if let Some(path) = written_path(entry) {
             record.add_path(side, path, Evidence::Logged);
         } else if entry.outcome == Outcome::Found {

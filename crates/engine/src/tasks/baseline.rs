@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use shepherd_policy::RepoPath;
 use shepherd_project::Project;
 
-use crate::tasks::tree::{Digests, changed_since, digest, head, paths};
+use crate::tasks::tree::{Digests, changed_since, digest, digests, head, paths};
 
 /// A work tree at the start of a task.
 #[derive(Debug, Serialize, Deserialize)]
@@ -21,10 +22,7 @@ pub(crate) struct Baseline {
 impl Baseline {
     pub(crate) fn take(project: &Project) -> Result<Self> {
         let commit = head(project)?;
-        let dirty = changed_since(project, &commit)?
-            .into_iter()
-            .map(|path| (path.clone(), digest(project, &path)))
-            .collect();
+        let dirty = digests(project, changed_since(project, &commit)?);
         Ok(Self { commit, last_move: moves(project, "1").pop(), dirty })
     }
 
@@ -50,21 +48,14 @@ impl Baseline {
         changes: &BTreeSet<RepoPath>,
     ) -> Result<BTreeSet<RepoPath>> {
         let now = head(project)?;
-        let mut recent = moves(project, "1000");
-        recent.truncate(
-            recent
-                .iter()
-                .position(|entry| Some(entry) == self.last_move.as_ref())
-                .unwrap_or(recent.len()),
-        );
+        let is_new = |entry: &String| Some(entry) != self.last_move.as_ref();
+        let recent = moves(project, "1000").into_iter().take_while(is_new).collect_vec();
         // With no reflog, a pull cannot be told from a commit.
         if now == self.commit || recent.is_empty() {
             return Ok(BTreeSet::new());
         }
         let made_here = recent.iter().filter_map(|entry| {
-            let [commit, _, cause] = entry.splitn(3, ' ').collect::<Vec<_>>()[..] else {
-                return None;
-            };
+            let (commit, _, cause) = entry.splitn(3, ' ').collect_tuple()?;
             let brought = ["pull", "merge", "rebase", "checkout", "reset"];
             // A rebase that has stopped goes on with whatever was edited meanwhile.
             let resumed = cause.split(": ").next().is_some_and(|verb| verb.ends_with("(continue)"));
@@ -103,15 +94,7 @@ fn edited_in(project: &Project, commits: &[&str]) -> Result<Vec<String>> {
 
 /// The latest moves of `HEAD`, newest first, as commit, time and cause.
 fn moves(project: &Project, count: &str) -> Vec<String> {
-    let args = [
-        "log",
-        "--walk-reflogs",
-        "--no-show-signature",
-        "-z",
-        "--date=unix",
-        "--format=%H %gd %gs",
-        "-n",
-        count,
-    ];
-    project.git().items(args).unwrap_or_default()
+    let log = ["log", "--walk-reflogs", "--no-show-signature", "-z", "-n", count];
+    let format = ["--date=unix", "--format=%H %gd %gs"];
+    project.git().items(log.iter().chain(&format)).unwrap_or_default()
 }

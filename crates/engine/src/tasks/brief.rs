@@ -1,6 +1,7 @@
 //! `shepherd brief`: a job in the forms that a dispatch can carry.
 
 use anyhow::Result;
+use itertools::Itertools;
 use serde::Serialize;
 use shepherd_policy::{Job, Label, Refusable, Role, ensure};
 use shepherd_project::{Project, random, scope_in};
@@ -22,8 +23,10 @@ pub fn brief(project: &Project, role: Role, mut job: Job) -> Refusable<Brief> {
         !role.is_root_profile(),
         "{role} is a profile of the main agent, and is never dispatched"
     );
-    job.scope = job.scope.map(|arguments| entries(project, arguments)).transpose()?;
-    job.scope.as_deref().map(|entries| scope_in(project.root(), entries)).transpose()?;
+    if let Some(typed) = &mut job.scope {
+        *typed = typed.drain(..).map(|it| entries(project, it)).flatten_ok().try_collect()?;
+        scope_in(project.root(), typed)?;
+    }
     let mut lines = job.lines();
     // A lane's task is judged in the lane's own tree, and a reader's task is only its subject.
     if let Some(task) = job.task.as_ref().filter(|_| job.lane.is_none() && role.is_writer()) {
@@ -37,16 +40,10 @@ pub fn brief(project: &Project, role: Role, mut job: Job) -> Refusable<Brief> {
 }
 
 /// An argument may be typed as a `Scope:` line is: a list, or `none`.
-fn entries(project: &Project, arguments: Vec<String>) -> Result<Vec<String>> {
-    let mut entries = Vec::new();
-    for argument in arguments {
-        let is_list = argument.contains([',', ';']) || argument == "none";
-        let listed = if is_list && !project.root().join(&argument).exists() {
-            Job::from_prompt(&format!("Scope: {argument}"))?.scope
-        } else {
-            None
-        };
-        entries.extend(listed.unwrap_or_else(|| vec![argument]));
+fn entries(project: &Project, argument: String) -> Result<Vec<String>> {
+    let is_list = argument.contains([',', ';']) || argument == "none";
+    if !is_list || project.root().join(&argument).exists() {
+        return Ok(vec![argument]);
     }
-    Ok(entries)
+    Ok(Job::from_prompt(&format!("Scope: {argument}"))?.scope.unwrap_or(vec![argument]))
 }

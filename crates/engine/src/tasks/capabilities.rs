@@ -6,6 +6,11 @@ use anyhow::Result;
 use serde::Serialize;
 use shepherd_project::Project;
 
+const ENFORCED: (&str, &str) =
+    ("enforced", "`shepherd doctor` saw the installed hook refuse a write");
+const ADVISORY: (&str, &str) =
+    ("advisory", "the hook is installed; whether the model is shown its text is not proved");
+
 /// One thing that Shepherd does for a host.
 #[derive(Debug, Serialize)]
 pub struct Capability {
@@ -45,23 +50,13 @@ pub fn capabilities(project: &Project, target: &str) -> Result<Capabilities> {
         evidence: evidence.into(),
         command: format!("shepherd {command}"),
     };
-    let hooked = |level, evidence: &str, command: &str| match proved {
+    let unproved = format!("`shepherd doctor` has not proved the hooks on {target}");
+    let hooked = |(level, evidence), command: &str| match proved {
         true => Capability { level, surface: "hook", ..manual(evidence, command) },
-        false => {
-            manual(&format!("`shepherd doctor` has not proved the hooks on {target}"), command)
-        }
-    };
-    let refuses = |command: &str| {
-        hooked("enforced", "`shepherd doctor` saw the installed hook refuse a write", command)
+        false => manual(&unproved, command),
     };
     let event = |event: &str| format!("project --target {target} --event {event}");
-    let injects = |name: &str| {
-        hooked(
-            "advisory",
-            "the hook is installed; whether the model is shown its text is not proved",
-            &event(name),
-        )
-    };
+    let injects = |name: &str| hooked(ADVISORY, &event(name));
     let gate = |name: &str| manual("a gate judges when it is run", &format!("gate {name}"));
     let view = |name: &str| manual("a one-way view, made on request", &event(name));
     let capabilities = BTreeMap::from([
@@ -80,8 +75,8 @@ pub fn capabilities(project: &Project, target: &str) -> Result<Capabilities> {
         schema_version: 1,
         target: target.into(),
         capabilities,
-        helper: refuses("doctor"),
-        guard: refuses("guard status"),
+        helper: hooked(ENFORCED, "doctor"),
+        guard: hooked(ENFORCED, "guard status"),
         compaction: injects("compaction"),
     })
 }

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, VecDeque};
 
 use anyhow::Result;
+use itertools::Itertools;
 use shepherd_contract::layout::{CHANGES, SPECS, folder, tasks_file};
 use shepherd_contract::{Evidence, Plan, Task, TaskKind, few};
 use shepherd_policy::{Actor, RepoPath, Rule, Scope};
@@ -23,11 +24,8 @@ pub fn check(project: &Project, base: &str, progress: &dyn Fn(&str)) -> Result<G
     let commit = tree::fork_point(project, base)?;
     let changed = tree::changed_since(project, &commit)?;
     let (mut report, mut scopes) = (GateReport::new("check", None), vec![Scope::new(RECORDS)?]);
-    for name in changed
-        .iter()
-        .filter_map(change_of)
-        .filter(|name| project.root().join(folder(name)).is_dir())
-    {
+    let names = changed.iter().filter_map(change_of);
+    for name in names.filter(|name| project.root().join(folder(name)).is_dir()) {
         let change = Change::read(project, name)?;
         // Archiving moves a change to `archive/<date>-<name>`, and merges its specs into the living
         // ones.
@@ -44,16 +42,12 @@ pub fn check(project: &Project, base: &str, progress: &dyn Fn(&str)) -> Result<G
             scopes.extend(judge(project, &change, task, former.is_some(), progress, &mut report)?);
         }
     }
-    let uncovered: Vec<_> = changed
-        .into_iter()
-        .filter(|path| !scopes.iter().any(|scope| scope.contains(path)))
-        .collect();
+    let uncovered = few(changed.iter().filter(|path| !scopes.iter().any(|it| it.contains(path))));
     if !uncovered.is_empty() {
         let fix = "undo that, or complete a task whose Touch names those paths";
-        report.fail(
-            Rule::OutsideTouch,
-            format!("no task ticked since {base} covers the change to {}; {fix}", few(&uncovered)),
-        );
+        let message =
+            format!("no task ticked since {base} covers the change to {uncovered}; {fix}");
+        report.fail(Rule::OutsideTouch, message);
     }
     Ok(report)
 }
@@ -83,13 +77,9 @@ fn newly_ticked<'a>(before: &[Task], now: &'a [Task]) -> Vec<&'a Task> {
             found.extend(pair.is_some_and(|pair| !pair.checked).then_some(*task));
             pair.is_none()
         });
-        before = earlier.into_values().flatten().collect();
-        before.sort_by_key(|task| task.line);
+        before = earlier.into_values().flatten().sorted_by_key(|task| task.line).collect();
     }
-    found.extend(unpaired);
-    found.retain(|task| task.checked);
-    found.sort_by_key(|task| task.line);
-    found
+    found.into_iter().chain(unpaired).filter(|it| it.checked).sorted_by_key(|it| it.line).collect()
 }
 
 /// Judges one ticked task, and gives the scope that it covers.
@@ -103,7 +93,7 @@ fn judge(
 ) -> Result<Option<Scope>> {
     let name = change.reference(task);
     if task.kind() == TaskKind::Plain {
-        report.warnings.push(format!(
+        report.warn(format!(
             "{name} has no `Touch:`, so its tick is self-reported and covers no file"
         ));
         return Ok(None);

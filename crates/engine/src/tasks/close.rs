@@ -28,9 +28,8 @@ pub enum CloseAction {
 pub fn change_close(project: &Project, change: &Change, action: CloseAction) -> Result<GateReport> {
     let (mut report, tasks) =
         (GateReport::new("change-close", Some(change.name())), change.plan().tasks());
-    let file = change.tasks_file();
     if tasks.is_empty() {
-        report.fail(Rule::MissingTasks, format!("{file} has no task; add a `- [ ] 1.1 ...` line"));
+        report.fail(Rule::MissingTasks, no_task(change));
     }
     let attempts = attempts(project)?;
     let newest: HashMap<_, _> = attempts.iter().map(|attempt| (&attempt.task, attempt)).collect();
@@ -39,10 +38,8 @@ pub fn change_close(project: &Project, change: &Change, action: CloseAction) -> 
         let name = change.reference(task);
         report.selection.tasks.push(task.id.clone());
         if !task.checked {
-            report.fail(
-                Rule::IncompleteTask,
-                format!("{file}:{}: task {} is not complete; finish it first", task.line, task.id),
-            );
+            let message = format!("task {} is not complete; finish it first", task.id);
+            report.fail(Rule::IncompleteTask, format!("{}: {message}", change.place(task)));
         } else if task.kind() == TaskKind::Plain
             && newest.get(&name).is_none_or(|last| last.state == AttemptState::Abandoned)
         {
@@ -62,7 +59,7 @@ pub fn change_close(project: &Project, change: &Change, action: CloseAction) -> 
     }
     report.warnings.extend(change.warnings(None));
     if plain > 0 {
-        report.warnings.push(format!(
+        report.warn(format!(
             "{plain} of the ticks are self-reported: those tasks have no `Touch:` or `Run:`"
         ));
     }
@@ -70,13 +67,10 @@ pub fn change_close(project: &Project, change: &Change, action: CloseAction) -> 
     if !change.has_specs() {
         missing.push((Rule::MissingDeltaSpec, "specs/<capability>/spec.md"));
     }
-    if action == CloseAction::Archive {
-        missing.extend(
-            ["proposal.md", "design.md"]
-                .into_iter()
-                .filter(|name| !change.has(name))
-                .map(|name| (Rule::MissingArtifact, name)),
-        );
+    for name in ["proposal.md", "design.md"] {
+        if action == CloseAction::Archive && !change.has(name) {
+            missing.push((Rule::MissingArtifact, name));
+        }
     }
     let missing = missing.into_iter().map(|(code, name)| {
         Problem::new(code, format!("{} has no {name}; add it", folder(change.name())))
@@ -88,6 +82,10 @@ pub fn change_close(project: &Project, change: &Change, action: CloseAction) -> 
         report.warnings.extend(missing.map(|problem| problem.message));
     }
     Ok(report)
+}
+
+pub(crate) fn no_task(change: &Change) -> String {
+    format!("{} has no task; add a `- [ ] 1.1 ...` line", change.tasks_file())
 }
 
 /// Why a ticked box does not show that the task passed its gate.

@@ -15,7 +15,6 @@ use crate::jobs::change::flags;
 use crate::jobs::drift::drift;
 use crate::jobs::keel;
 use crate::tasks::attribution::{baseline, in_folder, strays};
-use crate::tasks::report::as_problem;
 use crate::tasks::verify::{missing_reds, unproven};
 use crate::tasks::{Change, GateReport, Selection, scope_of, tree};
 
@@ -29,24 +28,17 @@ pub fn task_complete(
 ) -> Result<GateReport> {
     let task = selection.current(project, actor)?;
     let judged = stored_attempt(project, &task)?;
-    let report = judge(project, &task, selection.task.is_none(), base)?;
-    if let Some(capsule) = report
-        .contract
-        .as_ref()
-        .and_then(|contract| contract.capsule.as_ref())
-        .filter(|_| report.passed())
-    {
+    let report = judge_completion(project, &task, selection.task.is_none(), base)?;
+    let capsule = report.contract.as_ref().and_then(|contract| contract.capsule.as_ref());
+    if let Some(capsule) = capsule.filter(|_| report.passed()) {
         finish(project, actor, &task, capsule, judged)?;
     }
     Ok(report)
 }
 
-/// What `task-complete` would answer, with nothing ticked or freed.
-pub(crate) fn judge_completion(project: &Project, task: &TaskRef) -> Result<GateReport> {
-    judge(project, task, false, None)
-}
-
-fn judge(
+/// What `task-complete` would answer, with nothing ticked or freed. `inferred` says that the caller
+/// named no task.
+pub(crate) fn judge_completion(
     project: &Project,
     task: &TaskRef,
     inferred: bool,
@@ -55,19 +47,14 @@ fn judge(
     let change = Change::load(project, &task.change)?;
     let (mut report, attempt) =
         (GateReport::about("task-complete", task), active_attempt(project, task)?);
-    if let Some(refusal) =
-        attempt.as_ref().map(|attempt| drift(project, attempt, &change)).transpose()?.flatten()
+    if let Some(attempt) = &attempt
+        && let Some(refusal) = drift(project, attempt, &change)?
     {
-        report.add([as_problem(refusal)]);
+        report.add([refusal]);
         return Ok(report);
     }
     let entry = change.task(&task.id)?;
-    let compilation = change.compile(entry);
-    report.add(compilation.diagnostics.clone());
-    report.warnings = change.warnings(Some(&compilation));
-    let capsule = report.contract.insert(compilation).capsule.clone();
-    let Some(capsule) = capsule else { return Ok(report) };
-    report.label_self_reported(&capsule);
+    let Some(capsule) = report.compile(&change, entry) else { return Ok(report) };
     if entry.kind() == TaskKind::Full {
         if inferred && attempt.is_none() && Evidence::of(entry).anchor().is_none() {
             let message = format!(
@@ -91,7 +78,7 @@ fn judge(
         None if entry.checked && was_completed(project, task, &capsule)? => {
             return Ok(report);
         }
-        None if needs_ledger(entry, &capsule) => report.add([as_problem(not_started(task))]),
+        None if needs_ledger(entry, &capsule) => report.add([not_started(task)]),
         None => {}
     }
     if base.is_some() || (attempt.is_none() && report.passed()) {
@@ -103,11 +90,8 @@ fn judge(
 /// Keel's rules for what a full task reports about itself.
 pub(crate) fn reported(change: &Change, task: &Task, capsule: &Capsule) -> Vec<Problem> {
     let (evidence, change) = (Evidence::of(task), change.contract());
-    evidence
-        .anchor_problem(&change, capsule)
-        .into_iter()
-        .chain(evidence.problems(&change, capsule))
-        .collect()
+    let anchor = evidence.anchor_problem(&change, capsule);
+    anchor.into_iter().chain(evidence.problems(&change, capsule)).collect()
 }
 
 /// Judges the stored commands, as `verify` runs them. A script may since have been laid out anew.
@@ -132,9 +116,8 @@ pub(crate) fn judge_runs(
     }
     let missing = missing_reds(&attempt.task, &capsule, &runs);
     if !missing.is_empty() && was_committed_ticked(project, change, attempt)? {
-        report.warnings.push(
-            "the task was committed as done before this start, so its red is self-reported".into(),
-        );
+        report
+            .warn("the task was committed as done before this start, so its red is self-reported");
     } else {
         report.lacks_red = !missing.is_empty();
         report.add(missing);
@@ -145,46 +128,39 @@ pub(crate) fn judge_runs(
 /// Work that was done in another clone can be checked again, but can no longer be seen to fail.
 fn was_committed_ticked(project: &Project, change: &Change, attempt: &Attempt) -> Result<bool> {
     let text = project.git().file_at(&baseline(project, attempt)?.commit, &change.tasks_file());
-    let plan = text.and_then(|text| Plan::parse(text).ok());
-    Ok(plan.is_some_and(|plan| plan.task(&attempt.task.id).is_some_and(|task| task.checked)))
+    Ok(text.is_some_and(|text| Plan::parse(text).is_ok_and(|it| it.is_ticked(&attempt.task.id))))
 }
 
 fn judge_scope(project: &Project, attempt: &Attempt, report: &mut GateReport) -> Result<()> {
     let (strays, flags) = (strays(project, attempt)?, flags(&attempt.task));
-    if !strays.own.is_empty() {
-        let fix = format!(
-            "undo that, or have the user add the paths to Touch and run \
-             `shepherd task amend {flags}`"
+    let [own, foreign, unattributed] = [strays.own, strays.foreign, strays.unattributed].map(few);
+    let (unseen, accept) = (few(strays.unseen), format!("run `shepherd accept {flags}`"));
+    if !own.is_empty() {
+        let message = format!(
+            "this task changed {own} outside its Touch; undo that, or have the user add the paths \
+             to Touch and run `shepherd task amend {flags}`"
         );
-        report.fail(
-            Rule::OutsideTouch,
-            format!("this task changed {} outside its Touch; {fix}", few(&strays.own)),
-        );
+        report.fail(Rule::OutsideTouch, message);
     }
-    if !strays.unseen.is_empty() {
-        let subjects = few(&strays.unseen);
-        let fix = format!("have the user look at that, then run `shepherd accept {flags}`");
-        report.fail(
-            Rule::UnreviewedFinding,
-            format!("an audit saw this task change {subjects}, which git does not track; {fix}"),
+    if !unseen.is_empty() {
+        let message = format!(
+            "an audit saw this task change {unseen}, which git does not track; have the user look \
+             at that, then {accept}"
         );
+        report.fail(Rule::UnreviewedFinding, message);
     }
-    let changed = |paths| format!("{} changed outside Touch since the start", few(paths));
-    if !strays.foreign.is_empty() {
-        let changed = changed(&strays.foreign);
-        report
-            .warnings
-            .push(format!("{changed}, but not by this task, all of whose work was staged"));
+    if !foreign.is_empty() {
+        report.warn(format!(
+            "{foreign} changed outside Touch since the start, but not by this task, all of whose \
+             work was staged"
+        ));
     }
-    if !strays.unattributed.is_empty() {
-        let changed = changed(&strays.unattributed);
-        let fix = format!(
-            "undo it if it is this task's, or else have the user run `shepherd accept {flags}`"
+    if !unattributed.is_empty() {
+        let message = format!(
+            "{unattributed} changed outside Touch since the start, and Shepherd did not see by \
+             whom; undo it if it is this task's, or else have the user {accept}"
         );
-        report.fail(
-            Rule::UnattributedChange,
-            format!("{changed}, and Shepherd did not see by whom; {fix}"),
-        );
+        report.fail(Rule::UnattributedChange, message);
     }
     Ok(())
 }
@@ -208,25 +184,17 @@ fn judge_as_keel(
     let siblings: Vec<_> = ticked.filter_map(|task| Scope::new(task.touch()).ok()).collect();
     let (theirs, stray): (Vec<RepoPath>, Vec<_>) =
         outside.partition(|path| siblings.iter().any(|scope| scope.contains(path)));
+    let changed = |paths| format!("{} changed outside Touch", few(paths));
     if !theirs.is_empty() {
-        report.warnings.push(format!(
-            "{} changed outside Touch, within that of a completed task",
-            few(&theirs)
-        ));
+        report.warn(format!("{}, within that of a completed task", changed(theirs)));
     }
     match base {
         _ if stray.is_empty() => {}
         Some(base) => {
             let fix = "undo that, or add the paths to Touch and have the task amended";
-            report.fail(
-                Rule::OutsideTouch,
-                format!("{} changed outside Touch since {base}; {fix}", few(&stray)),
-            );
+            report.fail(Rule::OutsideTouch, format!("{} since {base}; {fix}", changed(stray)));
         }
-        None => report.warnings.push(format!(
-            "{} changed outside Touch; pass --base to have that judged",
-            few(&stray)
-        )),
+        None => report.warn(format!("{}; pass --base to have that judged", changed(stray))),
     }
     Ok(())
 }

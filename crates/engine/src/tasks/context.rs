@@ -1,6 +1,7 @@
 //! Where the work stands, worked out afresh from the repository.
 
-use anyhow::{Context as _, Result};
+use anyhow::{Context as _, Result, anyhow, ensure};
+use itertools::Itertools;
 use serde::Serialize;
 use shepherd_contract::layout::CHANGES;
 use shepherd_contract::{
@@ -12,11 +13,12 @@ use shepherd_project::ledger::tasks::Attempt;
 use crate::jobs::attempts::{active_attempts, stored_attempt};
 use crate::jobs::change::{active_changes, flags, folder, read_text};
 use crate::jobs::drift::drift;
+use crate::tasks::close::no_task;
 use crate::tasks::complete::judge_runs;
 use crate::tasks::{Change, GateReport, Selection};
 
 /// The change, task and next action that a session should take up.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Context {
@@ -39,7 +41,7 @@ pub struct Context {
 }
 
 /// Whether a session has a step to take.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, strum::Display)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, strum::Display)]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
 pub enum ContextStatus {
@@ -50,6 +52,7 @@ pub enum ContextStatus {
     /// Several changes are, and none was named.
     Ambiguous,
     /// Something must be mended first.
+    #[default]
     Blocked,
 }
 
@@ -65,7 +68,7 @@ pub struct Selected {
 }
 
 /// The next step.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Default, Serialize)]
 pub struct NextAction {
     /// Which step.
     pub kind: NextStep,
@@ -76,23 +79,13 @@ pub struct NextAction {
 
 impl Context {
     fn new(status: ContextStatus, reasons: impl IntoIterator<Item = String>) -> Self {
-        Self {
-            schema_version: 1,
-            status,
-            selection: None,
-            next_action: NextAction { kind: NextStep::None, command: None },
-            read: Vec::new(),
-            reasons: reasons.into_iter().collect(),
-            warnings: Vec::new(),
-            contract: None,
-        }
+        Self { schema_version: 1, status, reasons: Vec::from_iter(reasons), ..Self::default() }
     }
 
     fn block(&mut self, reasons: impl IntoIterator<Item = String>) {
         self.reasons.extend(reasons);
         if !self.reasons.is_empty() {
-            (self.status, self.next_action) =
-                (ContextStatus::Blocked, NextAction { kind: NextStep::None, command: None });
+            (self.status, self.next_action) = (ContextStatus::Blocked, NextAction::default());
         }
     }
 }
@@ -121,9 +114,8 @@ pub fn context(project: &Project, selection: &Selection) -> Result<Context> {
 
 /// The `verify` that must come first, if `task-complete` is next and would find evidence missing.
 fn unverified(project: &Project, context: &Context) -> Result<Option<String>> {
-    let contract = context.contract.as_ref();
-    let Some((change, capsule)) =
-        contract.filter(|_| context.next_action.kind == NextStep::TaskComplete)
+    let (Some((change, capsule)), NextStep::TaskComplete) =
+        (&context.contract, context.next_action.kind)
     else {
         return Ok(None);
     };
@@ -160,16 +152,12 @@ pub(crate) fn resolve(project: &Project, selection: &Selection) -> Result<Contex
 
 fn handed_off(project: &Project, text: &str, started: &[Attempt]) -> Result<Context> {
     let follow = || {
-        let handoff =
-            Handoff::parse(text).map_err(|warning| anyhow::anyhow!(warning.located(HANDOFF)))?;
-        anyhow::ensure!(
-            project.root().join(&handoff.file).exists(),
-            "{HANDOFF} is stale: {} is gone",
-            handoff.file
-        );
+        let handoff = Handoff::parse(text).map_err(|warning| anyhow!(warning.located(HANDOFF)))?;
+        let file = &handoff.file;
+        ensure!(project.root().join(file).exists(), "{HANDOFF} is stale: {file} is gone");
         let change = Change::load(project, &handoff.change)?;
         if let Some(id) = &handoff.task {
-            anyhow::ensure!(!change.task(id)?.checked, "{HANDOFF} is stale: task {id} is complete");
+            ensure!(!change.task(id)?.checked, "{HANDOFF} is stale: task {id} is complete");
         }
         let mut context = within(project, change, handoff.task.as_deref(), "handoff", started)?;
         if context.status == ContextStatus::Ready && context.next_action.kind != handoff.action {
@@ -178,45 +166,39 @@ fn handed_off(project: &Project, text: &str, started: &[Attempt]) -> Result<Cont
         Ok(context)
     };
     follow().map_err(|fault| {
-        anyhow::anyhow!("{fault:#}; fix the handoff, or run `shepherd context --clear-handoff`")
+        anyhow!("{fault:#}; fix the handoff, or run `shepherd context --clear-handoff`")
     })
 }
 
 fn inferred(project: &Project, started: &[Attempt]) -> Result<Context> {
     let mut names = active_changes(project);
-    if names.iter().any(|name| started.iter().any(|attempt| attempt.task.change == *name)) {
-        names.retain(|name| started.iter().any(|attempt| attempt.task.change == *name));
+    let is_started = |name: &String| started.iter().any(|attempt| attempt.task.change == *name);
+    if names.iter().any(is_started) {
+        names.retain(is_started);
     }
     let mut changes =
         names.iter().map(|name| Change::load(project, name)).collect::<Result<Vec<_>>>()?;
     changes.retain(|change| {
         !change.plan().tasks().is_empty() || !change.has("tasks.md") || artifacts(change) > 0
     });
-    match <[Change; 1]>::try_from(changes) {
-        Ok([change]) => within(project, change, None, "inferred", started),
-        Err(changes) if changes.is_empty() => Ok(Context::new(
-            ContextStatus::Idle,
-            [format!("there is no active change under {CHANGES}")],
-        )),
-        Err(changes) => {
-            let names: Vec<_> = changes.iter().map(Change::name).collect();
-            Ok(Context::new(
-                ContextStatus::Ambiguous,
-                [format!(
-                    "several changes are active; pass --change with one of: {}",
-                    names.join(", ")
-                )],
-            ))
+    let (status, reason) = match changes.into_iter().at_most_one() {
+        Ok(Some(change)) => return within(project, change, None, "inferred", started),
+        Ok(None) => (ContextStatus::Idle, format!("there is no active change under {CHANGES}")),
+        Err(several) => {
+            let names = several.map(|change| change.name().to_owned()).join(", ");
+            let fix = format!("pass --change with one of: {names}");
+            (ContextStatus::Ambiguous, format!("several changes are active; {fix}"))
         }
-    }
+    };
+    Ok(Context::new(status, [reason]))
 }
 
 /// How many of proposal, design and specs the change has.
 fn artifacts(change: &Change) -> usize {
     [change.has("proposal.md"), change.has("design.md"), change.has_specs()]
-        .into_iter()
-        .filter(|has| *has)
-        .count()
+        .map(usize::from)
+        .iter()
+        .sum()
 }
 
 fn within(
@@ -227,19 +209,12 @@ fn within(
     started: &[Attempt],
 ) -> Result<Context> {
     let (mut context, tasks) = (Context::new(ContextStatus::Ready, []), change.plan().tasks());
-    let active_attempt = |task: &Task| {
-        started
-            .iter()
-            .find(|attempt| attempt.task.id == task.id && attempt.task.change == change.name())
-    };
-    let in_hand = || {
-        tasks.iter().find(|task| {
-            active_attempt(task).is_some_and(|attempt| !attempt.is_keels() || !task.checked)
-        })
-    };
+    let attempt = |task: &Task| started.iter().find(|it| it.task == change.reference(task));
+    // Keel leaves its manifest behind when a task is ticked.
+    let is_in_hand = |task: &&Task| attempt(task).is_some_and(|it| !it.is_keels() || !task.checked);
     let task = match id {
         Some(id) => Some(change.task(id)?),
-        None => in_hand().or_else(|| tasks.iter().find(|task| !task.checked)),
+        None => tasks.iter().find(is_in_hand).or_else(|| tasks.iter().find(|task| !task.checked)),
     };
     context.selection = Some(Selected {
         source,
@@ -252,17 +227,11 @@ fn within(
     context.read = present.map(|name| format!("{}/{name}", folder(change.name()))).collect();
     let mut capsule = None;
     match task {
-        Some(task)
-            if task.checked && active_attempt(task).is_none_or(|attempt| attempt.is_keels()) =>
-        {
-            context.block([format!(
-                "task {} is already complete; leave out --task to get the next step",
-                task.id
-            )]);
+        Some(task) if task.checked && !is_in_hand(&task) => {
+            let fix = "leave out --task to get the next step";
+            context.block([format!("task {} is already complete; {fix}", task.id)]);
         }
-        Some(task) => {
-            capsule = open_task(project, &change, task, active_attempt(task), &mut context)?
-        }
+        Some(task) => capsule = open_task(project, &change, task, attempt(task), &mut context)?,
         None if !tasks.is_empty() => {
             let command = format!("shepherd gate change-close {}", change_flag(change.name()));
             context.next_action =
@@ -270,10 +239,7 @@ fn within(
         }
         None => match artifacts(&change) {
             0 => context.next_action.kind = NextStep::Discuss,
-            3 => context.block([format!(
-                "{} has no task; add a `- [ ] 1.1 ...` line",
-                change.tasks_file()
-            )]),
+            3 => context.block([no_task(&change)]),
             _ => context.next_action.kind = NextStep::Author,
         },
     }
@@ -297,26 +263,16 @@ fn open_task(
         Some(capsule) if task.kind() == TaskKind::Full => evidence.is_reported(capsule),
         _ => attempt.is_some(),
     };
-    let (kind, record) = match (done, task.kind()) {
-        (true, _) => (NextStep::TaskComplete, ""),
-        (false, TaskKind::Full) => (NextStep::TaskStart, " --record"),
-        (false, _) => (NextStep::TaskStart, ""),
-    };
-    let flags = flags(&change.reference(task));
-    let command = format!("shepherd gate {} {flags}{record}", <&str>::from(kind));
+    let kind = if done { NextStep::TaskComplete } else { NextStep::TaskStart };
+    let record = if !done && task.kind() == TaskKind::Full { " --record" } else { "" };
+    let command = format!("shepherd gate {kind} {}{record}", flags(&change.reference(task)));
     context.next_action = NextAction { kind, command: Some(command) };
-    if let Some(refusal) =
-        attempt.map(|attempt| drift(project, attempt, change)).transpose()?.flatten()
-    {
-        context.block([format!("{}. {}", refusal.reason(), refusal.remedy())]);
-    } else if let Some(capsule) =
-        compilation.capsule.as_ref().filter(|_| evidence.anchor().is_some())
-    {
-        context.block(
-            evidence.anchor_problem(&change.contract(), capsule).map(|problem| problem.message),
-        );
-    } else {
-        context.block(compilation.diagnostics.into_iter().map(|problem| problem.message));
-    }
+    let drifted = attempt.map(|attempt| drift(project, attempt, change)).transpose()?.flatten();
+    let problems = match (drifted, &compilation.capsule, evidence.anchor()) {
+        (Some(refusal), ..) => vec![refusal.into()],
+        (_, Some(it), Some(_)) => Vec::from_iter(evidence.anchor_problem(&change.contract(), it)),
+        _ => compilation.diagnostics,
+    };
+    context.block(problems.into_iter().map(|problem| problem.message));
     Ok(compilation.capsule)
 }

@@ -1,9 +1,9 @@
 //! Handing a task to another agent.
 
 use anyhow::{Context, Result};
-use shepherd_contract::{Capsule, DelegationView, Evidence, Problem, Projection, Task, TaskKind};
+use shepherd_contract::{Capsule, Evidence, NextStep, Problem, Projection, Task, TaskKind};
 use shepherd_policy::{
-    Actor, DelegationTier, Refusable, Refusal, Role, Rule, Scope, TIERS, TaskRef,
+    Actor, DelegationTier, Refusable, Refusal, Role, Rule, Scope, TIERS, TaskRef, refuse,
 };
 use shepherd_project::Project;
 use shepherd_project::ledger::tasks::Holder;
@@ -17,8 +17,7 @@ use crate::tasks::{Change, scope_of};
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Delegation {
-    /// The task.
-    pub task: TaskRef,
+    task: TaskRef,
     /// Its `Touch`.
     pub scope: Scope,
     /// The role that it asks for.
@@ -36,37 +35,30 @@ const AGAIN: &str = "Then dispatch it again.";
 
 /// A tier, of the repository or of the task, that names nothing. No other is put in its place.
 pub(crate) fn unknown_tier(change: &Change, task: &Task, capsule: &Capsule) -> Option<Problem> {
-    let own = capsule
-        .delegation
-        .as_ref()
-        .filter(|declared| !TIERS.contains(&declared.tier.as_str()))
-        .map(|declared| {
-            let (file, known) = (change.tasks_file(), TIERS.join(", "));
-            format!("{file}:{}: `{}` is no delegation tier; use {known}", task.line, declared.tier)
-        });
-    own.or_else(|| change.defaults().unknown_tier().map(Into::into))
-        .map(|message| Problem::new(Rule::UnknownTier, message))
+    let message = match capsule.delegation.as_ref().map(|declared| declared.tier.as_str()) {
+        Some(tier) if !TIERS.contains(&tier) => {
+            format!(
+                "{}: `{tier}` is no delegation tier; use {}",
+                change.place(task),
+                TIERS.join(", ")
+            )
+        }
+        _ => change.defaults.unknown_tier()?.into(),
+    };
+    Some(Problem::new(Rule::UnknownTier, message))
 }
 
 impl Delegation {
     /// Judges a `Task:` dispatch, and changes nothing. The error is a [`Refusal`] if the task is
     /// unfit.
     pub fn prepare(project: &Project, task: &TaskRef) -> Refusable<Self> {
-        let unknown = |fault: anyhow::Error| {
-            Refusal::new(
-                Rule::UnknownTask,
-                task,
-                format!("{fault:#}"),
-                "Correct that, then dispatch it again.",
-            )
-        };
+        let remedy = "Correct that, then dispatch it again.";
+        let unknown = |fault| Refusal::new(Rule::UnknownTask, task, format!("{fault:#}"), remedy);
         let change = Change::load(project, &task.change).map_err(unknown)?;
         let entry = change.task(&task.id).map_err(unknown)?;
         if entry.checked {
             let remedy = "Untick it to have it done again, or dispatch another task.";
-            return Err(
-                Refusal::new(Rule::TaskTicked, task, "its box is already ticked", remedy).into()
-            );
+            refuse!(TaskTicked, task, "its box is already ticked", remedy);
         }
         let (mut report, capsule) = judge(project, &change, task, true)?;
         report.add(capsule.as_ref().and_then(|capsule| unknown_tier(&change, entry, capsule)));
@@ -106,8 +98,8 @@ impl Delegation {
 }
 
 fn brief_text(task: &TaskRef, capsule: &Capsule) -> String {
-    let mut projection = Projection::new(capsule, "task-complete");
-    projection.delegation = DelegationView::of(capsule);
+    let mut projection = Projection::new(capsule, NextStep::TaskComplete);
+    projection.for_delegate = true;
     format!(
         "{}\n{}. Then report what you did and saw; whoever dispatched you completes the task. \
          If it needs a file outside Touch, stop and say which.",

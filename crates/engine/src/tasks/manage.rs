@@ -1,9 +1,10 @@
 //! What the user, or a task's dispatcher, does to a started task: amend, abandon, accept.
 
 use anyhow::{Context, Result};
+use itertools::Itertools;
 use serde::Serialize;
-use shepherd_contract::{Difference, Evidence, Fingerprint, Problem, few};
-use shepherd_policy::{Actor, Refusable, Refusal, Rule, TaskRef};
+use shepherd_contract::{Difference, Evidence, Fingerprint, few};
+use shepherd_policy::{Actor, Refusable, Refusal, Rule, TaskRef, refuse};
 use shepherd_project::Project;
 use shepherd_project::ledger::Timestamp;
 use shepherd_project::ledger::tasks::{Attempt, AttemptState, CheckRun, Holder, Part};
@@ -12,26 +13,23 @@ use crate::authority::Claims;
 use crate::jobs::attempts::{active_attempt, log, not_started, stored_attempt, stored_capsule};
 use crate::jobs::keel;
 use crate::tasks::attribution::{Accepted, strays};
-use crate::tasks::report::{as_problem, refuse_any};
+use crate::tasks::report::refuse_any;
 use crate::tasks::start::{StartOptions, judge, open, record, rival_dispatch};
-use crate::tasks::tree::digest;
+use crate::tasks::tree::digests;
 use crate::tasks::{Change, scope_of};
 
 /// Refuses an agent of another session than the holder. The hook refuses the bound agents itself.
 fn check_custody(actor: &Actor, attempt: &Attempt) -> Result<(), Refusal> {
-    match (&actor.session, &attempt.holder) {
-        (Some(session), Holder::Agent(holder)) if session != holder => {
-            let remedy = "Ask the user to run this command in a terminal.";
-            Err(Refusal::new(
-                Rule::TaskCustody,
-                &attempt.task,
-                "another session is working on it",
-                remedy,
-            ))
-        }
-        _ => Ok(()),
+    if let (Some(session), Holder::Agent(holder)) = (&actor.session, &attempt.holder)
+        && session != holder
+    {
+        let remedy = "Ask the user to run this command in a terminal.";
+        refuse!(TaskCustody, &attempt.task, "another session is working on it", remedy);
     }
+    Ok(())
 }
+
+const AGAIN: &str = "Then amend it again.";
 
 /// What an amendment did.
 #[derive(Debug, Serialize)]
@@ -53,11 +51,10 @@ pub struct Amended {
 pub fn amend(project: &Project, actor: &Actor, task: &TaskRef) -> Refusable<Amended> {
     let ledger = project.ledger()?;
     ledger.transaction(|| -> Refusable<_> {
-        let refuse = |problem: Option<Problem>| refuse_any(task, problem, "Then amend it again.");
         let change = Change::load(project, &task.change)?;
         let entry = change.task(&task.id)?;
         let compilation = change.compile(entry);
-        refuse(compilation.diagnostics.first().cloned())?;
+        refuse_any(task, compilation.diagnostics.first().cloned(), AGAIN)?;
         let capsule = compilation.capsule.with_context(|| format!("{task} does not compile"))?;
         let (attempt, anchor) = (active_attempt(project, task)?, Evidence::of(entry).anchor());
         let (fingerprint, scope) = (capsule.fingerprint(), scope_of(&capsule)?);
@@ -71,7 +68,7 @@ pub fn amend(project: &Project, actor: &Actor, task: &TaskRef) -> Refusable<Amen
         if let Some(attempt) = &attempt {
             check_custody(actor, attempt)?;
             let (claims, except) = (Claims::of(project), std::slice::from_ref(task));
-            refuse(claims.rival_task(project.root(), &scope, except)?.map(as_problem))?;
+            refuse_any(task, claims.rival_task(project.root(), &scope, except)?, AGAIN)?;
         }
         match attempt {
             None if anchor.is_none() => return Err(not_started(task).into()),
@@ -79,12 +76,12 @@ pub fn amend(project: &Project, actor: &Actor, task: &TaskRef) -> Refusable<Amen
             Some(attempt) if attempt.is_keels() => {
                 // The checks come before the manifest is removed, since a rollback would not
                 // restore that file.
-                refuse(rival_dispatch(project, actor, task, &capsule)?)?;
+                refuse_any(task, rival_dispatch(project, actor, task, &capsule)?, AGAIN)?;
                 let mut problems = judge(project, &change, task, true)?.0.problems.into_iter();
-                refuse(problems.find(|problem| problem.code != Rule::ContractDrift))?;
+                refuse_any(task, problems.find(|it| it.code != Rule::ContractDrift), AGAIN)?;
                 keel::release(project, task)?;
                 let opened = open(project, actor, task, Holder::Terminal, StartOptions::default())?;
-                refuse(opened.problems.into_iter().next())?;
+                refuse_any(task, opened.problems.into_iter().next(), AGAIN)?;
             }
             // A script's layout is no part of the fingerprint, and may matter to what it runs.
             Some(attempt)
@@ -96,7 +93,7 @@ pub fn amend(project: &Project, actor: &Actor, task: &TaskRef) -> Refusable<Amen
             }
             Some(mut attempt) => {
                 if scope.beyond(&attempt.scope).is_some() {
-                    refuse(rival_dispatch(project, actor, task, &capsule)?)?;
+                    refuse_any(task, rival_dispatch(project, actor, task, &capsule)?, AGAIN)?;
                 }
                 amended.differences = stored_capsule(project, &attempt)
                     .map(|old| old.differences(&capsule))
@@ -113,8 +110,7 @@ pub fn amend(project: &Project, actor: &Actor, task: &TaskRef) -> Refusable<Amen
         if anchor.is_some() {
             record(&change, entry, &capsule)?;
         }
-        let differences: Vec<_> = amended.differences.iter().map(ToString::to_string).collect();
-        log(project, actor, "task amend", task, &differences.join("; "))?;
+        log(project, actor, "task amend", task, &amended.differences.iter().join("; "))?;
         Ok(amended)
     })
 }
@@ -140,9 +136,7 @@ pub fn accept(project: &Project, actor: &Actor, task: &TaskRef) -> Refusable<Vec
     let attempt = stored_attempt(project, task)?.ok_or_else(|| not_started(task))?;
     let (ledger, until, strays) = (project.ledger()?, Timestamp::now(), strays(project, &attempt)?);
     let mut accepted: Accepted = ledger.attempt_part(&attempt, Part::Accepted)?.unwrap_or_default();
-    accepted
-        .files
-        .extend(strays.unattributed.iter().map(|path| (path.clone(), digest(project, path))));
+    accepted.files.extend(digests(project, strays.unattributed.clone()));
     ledger.set_attempt_part(&attempt, Part::Accepted, &Accepted { until, ..accepted })?;
     let subjects: Vec<_> =
         strays.unattributed.into_iter().map(String::from).chain(strays.unseen).collect();

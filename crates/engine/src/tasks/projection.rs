@@ -2,7 +2,8 @@
 
 use anyhow::Result;
 use serde::Serialize;
-use shepherd_contract::{Capsule, DelegationView, Fingerprint, Projection};
+use serde_json::{Value, json};
+use shepherd_contract::{CAPSULE_SCHEMA, Capsule, Projection};
 use shepherd_policy::TaskRef;
 use shepherd_project::Project;
 
@@ -73,9 +74,9 @@ pub struct Projected {
     pub status: ContextStatus,
     target: String,
     event: Event,
-    source: Option<Source>,
+    source: Value,
     capability: Option<Capability>,
-    contract: Option<Contract>,
+    contract: Value,
     /// Why it is blocked.
     pub reasons: Vec<String>,
     /// What deserves a look.
@@ -84,21 +85,6 @@ pub struct Projected {
     pub projection: Option<Projection>,
     #[serde(skip_serializing_if = "Option::is_none")]
     return_authority: Option<&'static str>,
-}
-
-#[derive(Debug, Serialize)]
-struct Source {
-    authority: &'static str,
-    owner: String,
-    change: String,
-    task: String,
-}
-
-#[derive(Debug, Serialize)]
-struct Contract {
-    schema: &'static str,
-    capsule: Capsule,
-    fingerprint: Fingerprint,
 }
 
 /// Projects the current task for one event of a host.
@@ -112,8 +98,8 @@ pub fn project(project: &Project, request: ProjectRequest) -> Result<Projected> 
         capability: capabilities(project, &target)?.capabilities.remove(capability),
         target,
         event,
-        source: None,
-        contract: None,
+        source: Value::Null,
+        contract: Value::Null,
         reasons: context.reasons,
         warnings: context.warnings,
         projection: None,
@@ -149,10 +135,10 @@ pub fn project(project: &Project, request: ProjectRequest) -> Result<Projected> 
              mean"
         ));
     }
-    let mut projection = Projection::new(&capsule, context.next_action.kind.into());
+    let mut projection = Projection::new(&capsule, context.next_action.kind);
     if event == Event::SubagentStart {
         out.reasons.extend(delegate_refusal(project, &change, &task, &capsule)?);
-        projection.delegation = DelegationView::of(&capsule);
+        projection.for_delegate = true;
     }
     projection.return_authority =
         (event == Event::SubagentStop).then_some("report-and-evidence-only");
@@ -160,12 +146,11 @@ pub fn project(project: &Project, request: ProjectRequest) -> Result<Projected> 
         (out.status, out.return_authority) = (ContextStatus::Ready, projection.return_authority);
         out.projection = Some(projection);
     }
-    out.source = Some(Source { authority: "OpenSpec", owner, change: task.change, task: task.id });
-    out.contract = Some(Contract {
-        schema: shepherd_contract::CAPSULE_SCHEMA,
-        fingerprint: capsule.fingerprint(),
-        capsule,
-    });
+    out.source =
+        json!({"authority": "OpenSpec", "owner": owner, "change": task.change, "task": task.id});
+    let fingerprint = capsule.fingerprint();
+    out.contract =
+        json!({"schema": CAPSULE_SCHEMA, "capsule": capsule, "fingerprint": fingerprint});
     Ok(out)
 }
 

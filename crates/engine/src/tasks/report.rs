@@ -1,12 +1,15 @@
 //! What a gate answers.
 
+use itertools::Itertools;
 use serde::Serialize;
-use shepherd_contract::{Capsule, Compilation, Fingerprint, Problem, Status};
+use shepherd_contract::{Capsule, Compilation, Fingerprint, Problem, Status, Task};
 use shepherd_policy::{Refusal, Rule, TaskRef};
 use shepherd_project::ledger::tasks::{Attempt, CheckRun, Holder};
 
+use crate::tasks::Change;
+
 /// The answer of a gate, of `verify` or of `check`.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct GateReport {
@@ -49,7 +52,7 @@ pub struct GateReport {
 }
 
 /// The change and tasks that a gate judged.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Default, Serialize)]
 pub struct Judged {
     /// The change; none if the tasks may belong to several.
     pub change: Option<String>,
@@ -85,22 +88,8 @@ pub struct SelfReported {
 
 impl GateReport {
     pub(crate) fn new(gate: &'static str, change: Option<&str>) -> Self {
-        Self {
-            schema_version: 1,
-            gate,
-            status: Status::Pass,
-            selection: Judged { change: change.map(Into::into), tasks: Vec::new() },
-            problems: Vec::new(),
-            warnings: Vec::new(),
-            contract: None,
-            contracts: Vec::new(),
-            guard: None,
-            record: None,
-            runs: Vec::new(),
-            self_reported: Vec::new(),
-            next: None,
-            lacks_red: false,
-        }
+        let selection = Judged { change: change.map(Into::into), tasks: Vec::new() };
+        Self { schema_version: 1, gate, selection, ..Self::default() }
     }
 
     pub(crate) fn about(gate: &'static str, task: &TaskRef) -> Self {
@@ -109,8 +98,8 @@ impl GateReport {
         report
     }
 
-    pub(crate) fn add(&mut self, problems: impl IntoIterator<Item = Problem>) {
-        self.problems.extend(problems);
+    pub(crate) fn add(&mut self, problems: impl IntoIterator<Item = impl Into<Problem>>) {
+        self.problems.extend(problems.into_iter().map(Into::into));
         self.status = Status::of(&self.problems);
     }
 
@@ -121,6 +110,19 @@ impl GateReport {
     /// Whether nothing is wrong.
     pub fn passed(&self) -> bool {
         self.status == Status::Pass
+    }
+
+    /// Compiles `task` as the contract that is judged, and reports what is wrong with it.
+    pub(crate) fn compile(&mut self, change: &Change, task: &Task) -> Option<Capsule> {
+        let compilation = change.compile(task);
+        self.add(compilation.diagnostics.clone());
+        self.warnings = change.warnings(Some(&compilation));
+        let capsule = self.contract.insert(compilation).capsule.clone();
+        capsule.inspect(|capsule| self.label_self_reported(capsule))
+    }
+
+    pub(crate) fn warn(&mut self, warning: impl Into<String>) {
+        self.warnings.push(warning.into());
     }
 
     pub(crate) fn label_self_reported(&mut self, capsule: &Capsule) {
@@ -168,34 +170,22 @@ impl GuardReport {
         let view = |attempt: &Attempt| GuardView {
             change: attempt.task.change.clone(),
             task: attempt.task.id.clone(),
-            fingerprint: Fingerprint {
-                algorithm: "sha256".into(),
-                value: attempt.fingerprint.clone(),
-            },
+            fingerprint: Fingerprint::sha256(attempt.fingerprint.clone()),
             touch: attempt.scope.globs().map(Into::into).collect(),
             holder: attempt.holder.clone(),
         };
         Self { schema_version: 1, status, guards: guards.iter().map(view).collect(), problems }
     }
-
-    pub(crate) fn started(attempt: &Attempt) -> Self {
-        Self::new("started", std::slice::from_ref(attempt), Vec::new())
-    }
-}
-
-/// A refusal, as a gate reports it.
-pub(crate) fn as_problem(refusal: Refusal) -> Problem {
-    Problem::new(refusal.rule(), format!("{}. {}", refusal.reason(), refusal.remedy()))
 }
 
 /// Refuses with `problems`, if there are any.
 pub(crate) fn refuse_any(
     task: &TaskRef,
-    problems: impl IntoIterator<Item = Problem>,
+    problems: impl IntoIterator<Item = impl Into<Problem>>,
     remedy: &str,
 ) -> Result<(), Refusal> {
-    let problems = Vec::from_iter(problems);
+    let problems: Vec<Problem> = problems.into_iter().map_into().collect();
     let Some(first) = problems.first() else { return Ok(()) };
-    let reasons = Vec::from_iter(problems.iter().map(|it| it.message.trim_end_matches('.')));
-    Err(Refusal::new(first.code, task, reasons.join(". "), remedy))
+    let reason = problems.iter().map(|it| it.message.trim_end_matches('.')).join(". ");
+    Err(Refusal::new(first.code, task, reason, remedy))
 }

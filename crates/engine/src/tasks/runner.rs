@@ -1,16 +1,16 @@
 //! Runs one of a task's commands.
 
-use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use itertools::Itertools;
 use shepherd_contract::Run;
-use shepherd_policy::{Actor, Refusable, RepoPath, Scope};
+use shepherd_policy::{Actor, Refusable, Scope};
 use shepherd_project::Project;
 use shepherd_project::ledger::Timestamp;
 use shepherd_project::ledger::tasks::CheckRun;
 
-use crate::confine::{Exit, Terms, check_launch, run_check, run_in_place};
+use crate::confine::{Exit, Report, Terms, check_launch, run_check, run_in_place};
 
 /// How much of the end of a command's output is kept.
 const TAIL_BYTES: usize = 4096;
@@ -24,41 +24,13 @@ pub(crate) struct Runner<'a> {
     pub progress: &'a dyn Fn(&str),
 }
 
-pub(crate) struct Ran {
-    /// The evidence, but for its content hash.
-    pub record: CheckRun,
-    /// What the command changed, or tried to, outside the scope.
-    pub note: Option<String>,
-    landed: Vec<PathBuf>,
-}
-
-impl Ran {
-    /// Whether the command itself changed `path`.
-    pub(crate) fn wrote(&self, path: &RepoPath) -> bool {
-        self.landed.iter().any(|landed| Path::new(path.as_str()).starts_with(landed))
-    }
-}
-
 impl Runner<'_> {
-    /// Runs the command under the scope.
-    pub(crate) fn run(&self, run: &Run) -> Refusable<Ran> {
+    /// Runs the command under the scope. The evidence still lacks its content hash.
+    pub(crate) fn run(&self, run: &Run) -> Refusable<(CheckRun, Report)> {
         let terms = Terms::check(self.actor.clone(), self.scope.clone(), &run.command);
         let (limit, started) = self.begin(run)?;
         let report = run_check(self.project, &terms, limit, TAIL_BYTES)?;
-        let command = &run.command;
-        let note = if report.held.is_some() {
-            Some(format!(
-                "what `{command}` wrote outside Touch, or left unfinished, was held back; see \
-                 `shepherd held list`"
-            ))
-        } else {
-            let found: Vec<_> =
-                report.findings.iter().map(|finding| finding.subject.as_str()).collect();
-            (!found.is_empty()).then(|| {
-                format!("`{command}` changed {} outside Touch; undo that", found.join(", "))
-            })
-        };
-        Ok(Ran { record: self.record(run, &report.exit, started), note, landed: report.landed })
+        Ok((self.record(run, &report.exit, started), report))
     }
 
     /// Runs the command on the real tree, with no ledger, as CI does in a throwaway clone.
@@ -87,4 +59,16 @@ impl Runner<'_> {
             content: String::new(),
         }
     }
+}
+
+/// What `command` changed, or tried to, outside the scope.
+pub(crate) fn stray_writes(command: &str, report: &Report) -> Option<String> {
+    if report.held.is_some() {
+        return Some(format!(
+            "what `{command}` wrote outside Touch, or left unfinished, was held back; see \
+             `shepherd held list`"
+        ));
+    }
+    let found = report.findings.iter().map(|finding| &finding.subject).join(", ");
+    (!found.is_empty()).then(|| format!("`{command}` changed {found} outside Touch; undo that"))
 }

@@ -1,6 +1,7 @@
 //! Which task a command means.
 
 use anyhow::{Result, bail};
+use itertools::Itertools;
 use shepherd_contract::layout::CHANGES;
 use shepherd_policy::{Actor, TaskRef};
 use shepherd_project::Project;
@@ -16,12 +17,6 @@ pub struct Selection {
     pub change: Option<String>,
     /// The task's id, or `change#id`.
     pub task: Option<String>,
-}
-
-impl From<&TaskRef> for Selection {
-    fn from(task: &TaskRef) -> Self {
-        Self { change: Some(task.change.clone()), task: Some(task.id.clone()) }
-    }
 }
 
 impl Selection {
@@ -48,9 +43,7 @@ impl Selection {
             return Ok(None);
         }
         let active = active_anywhere(project)?.into_iter().filter(|attempt| meant(&attempt.task));
-        let mut trees: Vec<_> =
-            active.filter_map(|attempt| project.work_tree(&attempt.tree).ok()).collect();
-        Ok(trees.pop().filter(|_| trees.is_empty()))
+        Ok(active.flat_map(|attempt| project.work_tree(&attempt.tree)).exactly_one().ok())
     }
 
     /// The change that is named, or else the only one.
@@ -70,20 +63,18 @@ impl Selection {
     /// The task that is named, or else the first that is not ticked.
     pub fn next(&self, project: &Project) -> Result<TaskRef> {
         let change = self.change(project)?;
-        if let (_, Some(id)) = self.parts() {
-            return Ok(change.reference(change.task(id)?));
-        }
-        match change.plan().tasks().iter().find(|task| !task.checked) {
-            Some(task) => Ok(change.reference(task)),
-            None => bail!("{} has no open task; name one with --task", change.tasks_file()),
-        }
+        let open = change.plan().tasks().iter().find(|task| !task.checked);
+        Ok(change.reference(match (self.parts().1, open) {
+            (Some(id), _) => change.task(id)?,
+            (None, Some(task)) => task,
+            (None, None) => bail!("{} has no open task; name one with --task", change.tasks_file()),
+        }))
     }
 
     /// The task that is named, or else the caller's own, the only started one, or the next.
     pub fn current(&self, project: &Project, actor: &Actor) -> Result<TaskRef> {
-        let mut started: Vec<_> =
-            active_attempts(project)?.into_iter().map(|attempt| attempt.task).collect();
-        started.retain(|task| self.admits(task));
+        let started = active_attempts(project)?.into_iter().map(|attempt| attempt.task);
+        let started = started.filter(|task| self.admits(task)).collect_vec();
         let own = actor.task.as_ref().filter(|own| self.admits(own));
         match (own, &started[..]) {
             (Some(task), _) if actor.dispatch.is_some() => Ok(task.clone()),
@@ -93,8 +84,10 @@ impl Selection {
                 Ok(task.clone())
             }
             (_, several) => {
-                let names: Vec<_> = several.iter().map(ToString::to_string).collect();
-                bail!("several tasks are started; pass --task with one of: {}", names.join(", "))
+                bail!(
+                    "several tasks are started; pass --task with one of: {}",
+                    several.iter().join(", ")
+                )
             }
         }
     }

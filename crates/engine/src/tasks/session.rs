@@ -1,10 +1,10 @@
 //! What a session's main agent is told of the started tasks.
 
 use anyhow::Result;
-use shepherd_contract::{Capsule, Projection};
+use shepherd_contract::{NextStep, Projection};
 use shepherd_policy::Session;
 use shepherd_project::Project;
-use shepherd_project::ledger::tasks::{Attempt, Holder};
+use shepherd_project::ledger::tasks::Holder;
 
 use crate::jobs::attempts::{active_attempts, stored_capsule};
 use crate::jobs::change::flags;
@@ -16,10 +16,8 @@ use crate::tasks::{Change, main_scope};
 /// started, that is nothing.
 pub(crate) fn session_context(project: &Project, session: &Session) -> Result<Option<String>> {
     let allowed = main_scope(project, session)?;
-    let elsewhere = allowed
-        .as_ref()
-        .filter(|allowed| allowed.tree != project.root())
-        .and_then(|allowed| Project::at(&allowed.tree));
+    let elsewhere = allowed.as_ref().filter(|allowed| allowed.tree != project.root());
+    let elsewhere = elsewhere.and_then(|allowed| Project::at(&allowed.tree));
     let project = elsewhere.as_ref().unwrap_or(project);
     let mut parts = Vec::new();
     for attempt in active_attempts(project)? {
@@ -34,7 +32,13 @@ pub(crate) fn session_context(project: &Project, session: &Session) -> Result<Op
             ));
             continue;
         }
-        if let Some(capsule) = capsule_of(project, &attempt)? {
+        let capsule = if attempt.is_keels() {
+            let change = Change::load(project, &task.change).ok();
+            change.and_then(|change| change.compile(change.plan().task(&task.id)?).capsule)
+        } else {
+            Some(stored_capsule(project, &attempt)?)
+        };
+        if let Some(capsule) = capsule {
             let next = if binds {
                 steps(task, &capsule)
             } else {
@@ -43,19 +47,14 @@ pub(crate) fn session_context(project: &Project, session: &Session) -> Result<Op
                      `shepherd gate task-complete {flags}`."
                 )
             };
-            parts.push(format!("{}\n{next}", Projection::new(&capsule, "task-complete").text()));
+            parts.push(format!(
+                "{}\n{next}",
+                Projection::new(&capsule, NextStep::TaskComplete).text()
+            ));
         }
         parts.extend(obstacle(project, &attempt)?.map(|refusal| {
             format!("Writes are blocked: {}. {}", refusal.reason(), refusal.remedy())
         }));
     }
     Ok((!parts.is_empty()).then(|| parts.join("\n\n")))
-}
-
-fn capsule_of(project: &Project, attempt: &Attempt) -> Result<Option<Capsule>> {
-    if !attempt.is_keels() {
-        return stored_capsule(project, attempt).map(Some);
-    }
-    let change = Change::load(project, &attempt.task.change).ok();
-    Ok(change.and_then(|change| change.compile(change.plan().task(&attempt.task.id)?).capsule))
 }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use shepherd_contract::{Capsule, Evidence, Problem, Task, TaskKind, invalidates};
-use shepherd_policy::{Actor, Rule, TaskRef};
+use shepherd_policy::{Actor, Refusal, Rule, TaskRef};
 use shepherd_project::Project;
 use shepherd_project::ledger::Timestamp;
 use shepherd_project::ledger::tasks::{Attempt, AttemptId, AttemptState, Holder, Part};
@@ -13,7 +13,7 @@ use crate::jobs::change::flags;
 use crate::jobs::drift::drift;
 use crate::jobs::keel;
 use crate::tasks::baseline::Baseline;
-use crate::tasks::report::{Recorded, as_problem};
+use crate::tasks::report::Recorded;
 use crate::tasks::{Change, GateReport, GuardReport, main_scope, scope_of};
 
 /// How `task-start` runs.
@@ -71,12 +71,8 @@ pub(crate) fn open(
         if options.record && report.passed() {
             report.record = record(&change, entry, &capsule)?;
             if report.record.is_none() && entry.kind() == TaskKind::Full {
-                let message = format!(
-                    "{}:{}: add `- Contract: pending` under `Evidence:`",
-                    change.tasks_file(),
-                    entry.line
-                );
-                report.fail(Rule::RecordRefused, message);
+                let fix = "add `- Contract: pending` under `Evidence:`";
+                report.fail(Rule::RecordRefused, format!("{}: {fix}", change.place(entry)));
             }
         }
         if options.no_guard || !report.passed() {
@@ -97,23 +93,18 @@ pub(crate) fn open(
             started,
             ended: None,
         };
-        let resumed = existing.filter(|old| !old.is_keels());
-        if let Some(old) = &resumed {
+        let verb = if let Some(old) = existing.filter(|old| !old.is_keels()) {
             (attempt.id, attempt.started) = (old.id, old.started);
-        }
-        ledger.save_attempt(&mut attempt)?;
-        if resumed.is_none() {
+            ledger.save_attempt(&mut attempt)?;
+            "task resume"
+        } else {
+            ledger.save_attempt(&mut attempt)?;
             ledger.set_attempt_part(&attempt, Part::Capsule, &capsule)?;
             ledger.set_attempt_part(&attempt, Part::Baseline, &baseline)?;
-        }
-        log(
-            project,
-            actor,
-            if resumed.is_some() { "task resume" } else { "task start" },
-            task,
-            &attempt.title,
-        )?;
-        report.guard = Some(GuardReport::started(&attempt));
+            "task start"
+        };
+        log(project, actor, verb, task, &attempt.title)?;
+        report.guard = Some(GuardReport::new("started", &[attempt], Vec::new()));
         report.next = Some(steps(task, &capsule));
         Ok(report)
     })
@@ -138,7 +129,7 @@ pub(crate) fn work(task: &TaskRef, capsule: &Capsule) -> String {
     let flags = flags(task);
     if capsule.run.is_empty() {
         "Do the work".into()
-    } else if capsule.verification.strategy.is_red_green() {
+    } else if capsule.is_red_green() {
         format!(
             "Write the check and run `shepherd verify --red {flags}`; do the work until \
              `shepherd verify {flags}` passes"
@@ -157,33 +148,41 @@ pub(crate) fn judge(
     guarded: bool,
 ) -> Result<(GateReport, Option<Capsule>)> {
     let (mut report, entry) = (GateReport::about("task-start", task), change.task(&task.id)?);
-    let compilation = change.compile(entry);
-    report.add(compilation.diagnostics.clone());
-    report.warnings = change.warnings(Some(&compilation));
+    let capsule = report.compile(change, entry);
     if entry.kind() == TaskKind::Full {
         report.add(invalidates(&change.contract()));
     }
-    let capsule = compilation.capsule.clone();
-    report.contract = Some(compilation);
     let Some(capsule) = capsule else { return Ok((report, None)) };
-    report.label_self_reported(&capsule);
-    report.add(unmet_order(change, entry, &capsule));
+    for id in &capsule.after {
+        let place = change.place(entry);
+        if *id == task.id || change.plan().task(id).is_none() {
+            let message =
+                format!("{place}: `After:` names {id}, which is no other task; fix the id");
+            report.fail(Rule::UnknownAfter, message);
+        } else if !change.plan().is_ticked(id) {
+            let message =
+                format!("{place}: task {} comes after {id}; complete that first", task.id);
+            report.fail(Rule::AfterIncomplete, message);
+        }
+    }
     report.warnings.extend(shared_touch(change, entry, &capsule));
     if entry.checked {
-        report.warnings.push(format!(
+        report.warn(format!(
             "task {} is already ticked; untick it before changing its files",
             task.id
         ));
     }
     if let Some(attempt) = active_attempt(project, task)? {
-        report.add(drift(project, &attempt, change)?.map(as_problem));
+        report.add(drift(project, &attempt, change)?);
     }
     if guarded {
         let mut except = spent_manifests(project)?;
         except.push(task.clone());
-        let rival =
-            Claims::of(project).rival_task(project.root(), &scope_of(&capsule)?, &except)?;
-        report.add(rival.map(as_problem));
+        report.add(Claims::of(project).rival_task(
+            project.root(),
+            &scope_of(&capsule)?,
+            &except,
+        )?);
     }
     Ok((report, Some(capsule)))
 }
@@ -191,30 +190,21 @@ pub(crate) fn judge(
 /// Keel leaves its manifest behind when a task is ticked, and the next start replaces it.
 fn spent_manifests(project: &Project) -> Result<Vec<TaskRef>> {
     let ticked = |task: &TaskRef| {
-        Change::load(project, &task.change)
-            .map_or(true, |change| change.plan().task(&task.id).is_some_and(|task| task.checked))
+        Change::load(project, &task.change).map_or(true, |it| it.plan().is_ticked(&task.id))
     };
-    Ok(active_attempts(project)?
-        .into_iter()
-        .filter(|attempt| attempt.is_keels() && ticked(&attempt.task))
-        .map(|attempt| attempt.task)
-        .collect())
+    let keels = active_attempts(project)?.into_iter().filter(Attempt::is_keels);
+    Ok(keels.map(|attempt| attempt.task).filter(ticked).collect())
 }
 
 /// A main agent that a task binds would widen its own scope by starting another.
 fn widening(project: &Project, task: &TaskRef, holder: &Holder) -> Result<Option<Problem>> {
     let Holder::Agent(session) = holder else { return Ok(None) };
-    let (bound, spent) = (
-        main_scope(project, session)?.map(|allowed| allowed.tasks).unwrap_or_default(),
-        spent_manifests(project)?,
-    );
+    let bound = main_scope(project, session)?.map(|allowed| allowed.tasks).unwrap_or_default();
+    let spent = spent_manifests(project)?;
     let other = bound.iter().find(|other| !spent.contains(other)).filter(|_| !bound.contains(task));
     Ok(other.map(|other| {
-        let message = format!(
-            "you are on task {other}; finish it first with `shepherd gate task-complete {}`",
-            flags(other)
-        );
-        Problem::new(Rule::TaskInProgress, message)
+        let fix = format!("finish it first with `shepherd gate task-complete {}`", flags(other));
+        Problem::new(Rule::TaskInProgress, format!("you are on task {other}; {fix}"))
     }))
 }
 
@@ -225,41 +215,18 @@ pub(crate) fn rival_dispatch(
     actor: &Actor,
     task: &TaskRef,
     capsule: &Capsule,
-) -> Result<Option<Problem>> {
+) -> Result<Option<Refusal>> {
     let kin = Agent::present(project, actor)?.lineage;
-    let rival = Claims::of(project).rival_agent(project.root(), &scope_of(capsule)?, |other| {
+    Claims::of(project).rival_agent(project.root(), &scope_of(capsule)?, |other| {
         Ok(other.grant.task.as_ref() == Some(task) || kin.contains(&other.id))
-    })?;
-    Ok(rival.map(as_problem))
-}
-
-fn unmet_order(change: &Change, task: &Task, capsule: &Capsule) -> Vec<Problem> {
-    let place = format!("{}:{}", change.tasks_file(), task.line);
-    let unmet = |id: &String| match change.plan().task(id).filter(|_| *id != task.id) {
-        None => Some(Problem::new(
-            Rule::UnknownAfter,
-            format!("{place}: `After:` names {id}, which is no other task; fix the id"),
-        )),
-        Some(earlier) if earlier.checked => None,
-        Some(_) => Some(Problem::new(
-            Rule::AfterIncomplete,
-            format!("{place}: task {} comes after {id}; complete that first", task.id),
-        )),
-    };
-    capsule.after.iter().filter_map(unmet).collect()
+    })
 }
 
 /// Two red-green tasks with the same files are often one behaviour, split into test and code.
 fn shared_touch(change: &Change, task: &Task, capsule: &Capsule) -> Option<String> {
-    if !capsule.verification.strategy.is_red_green() {
-        return None;
-    }
-    let globs = task.touch();
-    let twin = change
-        .plan()
-        .tasks()
-        .iter()
-        .find(|other| other.line != task.line && other.touch() == globs)?;
+    let globs = capsule.is_red_green().then(|| task.touch())?;
+    let twin =
+        change.plan().tasks().iter().find(|it| it.line != task.line && it.touch() == globs)?;
     Some(format!(
         "red-green task {} has the same Touch as {}; check that each can go from red to green \
          alone",

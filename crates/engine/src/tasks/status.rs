@@ -3,21 +3,19 @@
 use anyhow::Result;
 use shepherd_contract::Problem;
 use shepherd_policy::{Actor, Refusable, Rule, TaskRef};
-use shepherd_project::Project;
 use shepherd_project::ledger::tasks::Attempt;
+use shepherd_project::{Project, overlap_in};
 
 use crate::jobs::attempts::{active_attempts, invalid_manifest};
 use crate::jobs::drift::obstacle;
 use crate::jobs::keel;
-use crate::tasks::report::as_problem;
 use crate::tasks::start::judge;
 use crate::tasks::{Change, GuardReport, Selection, StartOptions, abandon, scope_of, task_start};
 
 fn selected(project: &Project, selection: &Selection) -> Result<Vec<Attempt>> {
-    Ok(active_attempts(project)?
-        .into_iter()
-        .filter(|attempt| selection.admits(&attempt.task))
-        .collect())
+    let mut started = active_attempts(project)?;
+    started.retain(|attempt| selection.admits(&attempt.task));
+    Ok(started)
 }
 
 /// Starts a task. `force` first abandons the started tasks that overlap it.
@@ -29,11 +27,8 @@ pub fn guard_start(
 ) -> Refusable<GuardReport> {
     let change = Change::load(project, &task.change)?;
     if change.task(&task.id)?.checked {
-        let problem = Problem::new(
-            Rule::TaskTicked,
-            format!("the box of {task} is ticked; untick it, or start another task"),
-        );
-        return Ok(GuardReport::new("refused", &[], vec![problem]));
+        let message = format!("the box of {task} is ticked; untick it, or start another task");
+        return Ok(GuardReport::new("refused", &[], vec![Problem::new(Rule::TaskTicked, message)]));
     }
     if force
         && let (report, Some(capsule)) = judge(project, &change, task, false)?
@@ -41,9 +36,7 @@ pub fn guard_start(
     {
         let scope = scope_of(&capsule)?;
         for other in active_attempts(project)? {
-            if other.task != *task
-                && shepherd_project::overlap_in(project.root(), &scope, &other.scope).is_some()
-            {
+            if other.task != *task && overlap_in(project.root(), &scope, &other.scope).is_some() {
                 abandon(project, actor, &other.task)?;
             }
         }
@@ -55,9 +48,9 @@ pub fn guard_start(
 /// The started tasks, and whether each still allows writes.
 pub fn guard_status(project: &Project, selection: &Selection) -> Result<GuardReport> {
     let started = selected(project, selection)?;
-    let mut problems = Vec::from_iter(invalid_manifest(project).map(as_problem));
+    let mut problems = Vec::from_iter(invalid_manifest(project).map(Problem::from));
     for attempt in &started {
-        problems.extend(obstacle(project, attempt)?.map(as_problem));
+        problems.extend(obstacle(project, attempt)?.map(Problem::from));
     }
     let status = match problems.first().map(|problem| problem.code) {
         Some(Rule::InvalidManifest) => "invalid",
@@ -82,9 +75,6 @@ pub fn guard_clear(
     for attempt in &started {
         abandon(project, actor, &attempt.task)?;
     }
-    Ok(GuardReport::new(
-        if invalid || !started.is_empty() { "cleared" } else { "absent" },
-        &started,
-        Vec::new(),
-    ))
+    let status = if invalid || !started.is_empty() { "cleared" } else { "absent" };
+    Ok(GuardReport::new(status, &started, Vec::new()))
 }

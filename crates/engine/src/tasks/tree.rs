@@ -4,11 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use itertools::Itertools;
 use shepherd_contract::layout::CHANGES;
 use shepherd_policy::{RepoPath, Scope};
 use shepherd_project::Project;
 use shepherd_project::layout::{LANES, RUNS, STATE};
 
+use crate::digest::for_task;
 use crate::jobs::keel::MANIFEST;
 
 /// Each file's digest.
@@ -16,13 +18,12 @@ pub(crate) type Digests = BTreeMap<RepoPath, String>;
 
 /// A summary of what is at `path`: its content and whether it is executable.
 pub(crate) fn digest(project: &Project, path: &RepoPath) -> String {
-    let each: Vec<_> = project
-        .git()
-        .files_called(path.as_str())
-        .iter()
-        .map(|file| crate::digest::for_task(file))
-        .collect();
-    if each.is_empty() { "absent".into() } else { each.join(" ") }
+    let files = project.git().files_called(path.as_str());
+    if files.is_empty() { "absent".into() } else { files.iter().map(|it| for_task(it)).join(" ") }
+}
+
+pub(crate) fn digests(project: &Project, paths: impl IntoIterator<Item = RepoPath>) -> Digests {
+    paths.into_iter().map(|path| (path.clone(), digest(project, &path))).collect()
 }
 
 /// Whether Shepherd or Keel keeps its own records at `path`.
@@ -36,12 +37,8 @@ pub(crate) fn paths(names: impl IntoIterator<Item = String>) -> Result<BTreeSet<
 }
 
 /// The files that git tracks or would track, those of submodules included.
-fn listed(
-    project: &Project,
-    scope: &Scope,
-    prefix: &Path,
-    found: &mut Vec<RepoPath>,
-) -> Result<()> {
+fn listed(project: &Project, scope: &Scope, prefix: &Path) -> Result<Vec<RepoPath>> {
+    let mut found = Vec::new();
     let staged = project.git().items(["ls-files", "-z", "--stage"])?;
     let staged = staged
         .iter()
@@ -58,11 +55,11 @@ fn listed(
             && !is_bookkeeping(&path)
         {
             for inner in project.git().files_called(name).iter().filter_map(|at| Project::at(at)) {
-                listed(&inner, scope, path.as_ref(), found)?;
+                found.extend(listed(&inner, scope, path.as_ref())?);
             }
         }
     }
-    Ok(())
+    Ok(found)
 }
 
 /// The files in `scope`. Ignored files count only if the scope spells them out, and no `tasks.md`
@@ -71,16 +68,12 @@ pub(crate) fn content(project: &Project, scope: &Scope) -> Result<Digests> {
     let spelled = scope.globs().chain(scope.spelled_paths());
     let mut files: Vec<_> = spelled.filter_map(|glob| RepoPath::new(glob).ok()).collect();
     files.retain(|path| scope.contains(path) && project.root().join(path).is_file());
-    listed(project, scope, Path::new(""), &mut files)?;
+    files.extend(listed(project, scope, Path::new(""))?);
     let is_plan = |path: &RepoPath| {
         path.as_str().starts_with(CHANGES) && path.as_str().ends_with("/tasks.md")
     };
     let files = files.into_iter().filter(|path| !is_bookkeeping(path) && !is_plan(path));
-    Ok(files
-        .map(|path| (digest(project, &path), path))
-        .filter(|(digest, _)| digest != "absent")
-        .map(|(d, p)| (p, d))
-        .collect())
+    Ok(digests(project, files).into_iter().filter(|(_, digest)| digest != "absent").collect())
 }
 
 /// One hash for a set of files.
@@ -127,7 +120,5 @@ fn changed_files(project: &Project, commit: &str) -> Result<BTreeSet<String>> {
 
 /// The present commit or, before the first, the empty tree.
 pub(crate) fn head(project: &Project) -> Result<String> {
-    let git = project.git();
-    git.text(["rev-parse", "--verify", "HEAD"])
-        .or_else(|_| git.text(["hash-object", "-t", "tree", "--stdin"]))
+    project.git().head().or_else(|_| project.git().text(["hash-object", "-t", "tree", "--stdin"]))
 }

@@ -3,16 +3,15 @@
 use std::collections::BTreeSet;
 
 use shepherd_contract::{Capsule, Problem, Run};
-use shepherd_policy::{Actor, Refusable, Refusal, RepoPath, Role, Rule, TaskRef};
+use shepherd_policy::{Actor, Refusable, Role, Rule, TaskRef, refuse};
 use shepherd_project::Project;
 use shepherd_project::layout::CONFIG;
-use shepherd_project::ledger::tasks::{Attempt, CheckRun, Holder};
+use shepherd_project::ledger::tasks::{CheckRun, Holder};
 
 use crate::jobs::attempts::{active_attempt, log, not_started, stored_attempt, stored_capsule};
 use crate::jobs::change::flags;
 use crate::jobs::drift::drift;
-use crate::tasks::report::as_problem;
-use crate::tasks::runner::Runner;
+use crate::tasks::runner::{Runner, stray_writes};
 use crate::tasks::start::{StartOptions, open};
 use crate::tasks::{Change, GateReport, tree};
 
@@ -29,7 +28,7 @@ pub fn verify(
     if actor.role.is_some_and(Role::is_writer) && actor.task.as_ref() != Some(task) {
         let remedy =
             "Run the commands that you need directly, or ask whoever dispatched you to verify it.";
-        return Err(Refusal::new(Rule::TaskCustody, task, "it is not your task", remedy).into());
+        refuse!(TaskCustody, task, "it is not your task", remedy);
     }
     let mut report = GateReport::about("verify", task);
     if active_attempt(project, task)?.is_some_and(|attempt| attempt.is_keels()) {
@@ -37,11 +36,11 @@ pub fn verify(
         report.add(open(project, actor, task, Holder::Terminal, StartOptions::default())?.problems);
     }
     let Some(attempt) = stored_attempt(project, task)? else {
-        report.add(report.passed().then(|| as_problem(not_started(task))));
+        report.add(report.passed().then(|| not_started(task)));
         return Ok(report);
     };
     if let Some(refusal) = drift(project, &attempt, &Change::load(project, &task.change)?)? {
-        report.add([as_problem(refusal)]);
+        report.add([refusal]);
         return Ok(report);
     }
     let capsule = stored_capsule(project, &attempt)?;
@@ -60,17 +59,25 @@ pub fn verify(
     if pass.is_outdated_by_itself() && !red {
         // A later command rewrote files that an earlier one had passed on, as a formatter does.
         pass = Pass::run(&runner, &wanted)?;
-        pass.settle();
+        // What the commands still change on a second pass, such as a log, every pass would.
+        if pass.is_outdated_by_itself() {
+            pass.runs.iter_mut().for_each(|run| run.content.clone_from(&pass.content));
+        }
     }
     project.ledger()?.add_check_runs(&attempt, &pass.runs)?;
     report.warnings.extend(pass.notes);
+    if !red {
+        for (wanted, run) in wanted.iter().zip(&pass.runs) {
+            report.add(unproven(task, wanted, Some(run), &pass.content));
+        }
+    } else if !pass.runs.iter().any(CheckRun::is_red) {
+        let message = "no `Run` command failed within its time limit; write a check that fails \
+            without the change, and run `shepherd verify --red` before making it";
+        report.fail(Rule::RedNotObserved, message);
+    }
     report.runs = pass.runs;
-    judge(&attempt, &wanted, red, &pass.content, &mut report);
-    let outcome = format!(
-        "{} of {} passed",
-        report.runs.iter().filter(|run| run.passed()).count(),
-        report.runs.len()
-    );
+    let passed = report.runs.iter().filter(|run| run.passed()).count();
+    let outcome = format!("{passed} of {} passed", report.runs.len());
     log(project, &actor, if red { "verify --red" } else { "verify" }, task, &outcome)?;
     if report.passed() {
         let flags = flags(task);
@@ -85,24 +92,8 @@ pub fn verify(
     Ok(report)
 }
 
-fn judge(attempt: &Attempt, wanted: &[&Run], red: bool, content: &str, report: &mut GateReport) {
-    if !red {
-        let runs = wanted.iter().zip(&report.runs);
-        report.add(
-            runs.filter_map(|(wanted, run)| unproven(&attempt.task, wanted, Some(run), content))
-                .collect::<Vec<_>>(),
-        );
-    } else if !report.runs.iter().any(CheckRun::is_red) {
-        let fix = "write a check that fails without the change, and run `shepherd verify --red` \
-            before making it";
-        report.fail(
-            Rule::RedNotObserved,
-            format!("no `Run` command failed within its time limit; {fix}"),
-        );
-    }
-}
-
 /// One run of each command, in order.
+#[derive(Default)]
 struct Pass {
     runs: Vec<CheckRun>,
     notes: Vec<String>,
@@ -115,27 +106,20 @@ struct Pass {
 impl Pass {
     fn run(runner: &Runner<'_>, wanted: &[&Run]) -> Refusable<Self> {
         let mut before = tree::content(runner.project, runner.scope)?;
-        let mut pass = Self {
-            runs: Vec::new(),
-            notes: Vec::new(),
-            content: tree::hash(&before),
-            disturbed: false,
-        };
+        let mut pass = Self { content: tree::hash(&before), ..Self::default() };
         for wanted in wanted {
-            let mut ran = runner.run(wanted)?;
+            let (mut run, did) = runner.run(wanted)?;
             let after = tree::content(runner.project, runner.scope)?;
-            let changed: BTreeSet<&RepoPath> = before
-                .keys()
-                .chain(after.keys())
-                .filter(|path| before.get(path) != after.get(path))
-                .collect();
-            let own_work = changed.into_iter().all(|path| ran.wrote(path));
+            let paths = before.keys().chain(after.keys());
+            let mut changed = paths.filter(|path| before.get(path) != after.get(path));
+            let own_work =
+                changed.all(|path| did.landed.iter().any(|it| path.as_ref().starts_with(it)));
             pass.disturbed |= !own_work;
             pass.content = tree::hash(&after);
             // What a command wrote itself is part of what it passed on; anyone else's edit is not.
-            ran.record.content = tree::hash(if own_work { &after } else { &before });
-            pass.runs.push(ran.record);
-            pass.notes.extend(ran.note);
+            run.content = tree::hash(if own_work { &after } else { &before });
+            pass.runs.push(run);
+            pass.notes.extend(stray_writes(&wanted.command, &did));
             before = after;
         }
         Ok(pass)
@@ -145,13 +129,6 @@ impl Pass {
         !self.disturbed
             && self.runs.iter().all(CheckRun::passed)
             && self.runs.iter().any(|run| run.content != self.content)
-    }
-
-    /// Accepts what the commands still change on a second pass, such as a log: every pass would.
-    fn settle(&mut self) {
-        if self.is_outdated_by_itself() {
-            self.runs.iter_mut().for_each(|run| run.content.clone_from(&self.content));
-        }
     }
 }
 
@@ -173,30 +150,27 @@ pub(crate) fn unproven(
     content: &str,
 ) -> Option<Problem> {
     let (command, verify) = (&wanted.command, format!("run `shepherd verify {}`", flags(task)));
-    match last {
-        None => Some(Problem::new(
+    let (code, message) = match last {
+        None => (
             Rule::MissingRun,
             format!("`{command}` has not been run under this contract; {verify}"),
-        )),
-        Some(run) if !run.passed() => Some(Problem::new(
-            Rule::RunFailed,
-            format!("{}; fix that, then {verify}", failure(run)),
-        )),
-        Some(run) if run.content != content => Some(Problem::new(
+        ),
+        Some(run) if !run.passed() => {
+            (Rule::RunFailed, format!("{}; fix that, then {verify}", failure(run)))
+        }
+        Some(run) if run.content == content => return None,
+        _ => (
             Rule::StaleEvidence,
             format!("files in Touch changed after `{command}` passed; {verify} again"),
-        )),
-        Some(_) => None,
-    }
+        ),
+    };
+    Some(Problem::new(code, message))
 }
 
 /// The reds that a red-green task lacks: one for each new check that a `Run` backs, or else any
 /// one.
 pub(crate) fn missing_reds(task: &TaskRef, capsule: &Capsule, runs: &[CheckRun]) -> Vec<Problem> {
-    let eligible = capsule
-        .run
-        .iter()
-        .filter(|run| capsule.verification.strategy.is_red_green() && capsule.may_be_red(run));
+    let eligible = capsule.run.iter().filter(|it| capsule.is_red_green() && capsule.may_be_red(it));
     let mut labels: BTreeSet<_> = eligible.map(|run| &run.label).collect();
     if labels.iter().any(|label| label.is_some()) {
         labels.remove(&None);

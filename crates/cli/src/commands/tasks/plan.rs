@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use serde_json::json;
-use shepherd_contract::{Compilation, Projection, TaskKind};
+use shepherd_contract::{Compilation, NextStep, Projection, TaskKind};
 use shepherd_engine::tasks::{self, Change, Selection};
 use shepherd_policy::Refusable;
 use shepherd_project::Project;
@@ -115,7 +115,7 @@ fn show(project: &Project, One { which, format }: &One) -> Refusable<Exit> {
     let shown = Shown { compilation: &compilation, kind, self_reported, warnings: &warnings };
     format.print(&shown, |out| {
         if let Some(capsule) = capsule {
-            out.block("", &Projection::new(capsule, "task-start").text());
+            out.block("", &Projection::new(capsule, NextStep::TaskStart).text());
         }
         print::problems(out, &compilation.diagnostics);
         out.warnings(&warnings);

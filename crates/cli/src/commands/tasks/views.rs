@@ -51,7 +51,7 @@ pub(crate) fn context(
         }
         if context.status == ContextStatus::Ready {
             let next = &context.next_action;
-            out.each("Next: ", [next.command.as_deref().unwrap_or(<&str>::from(next.kind))]);
+            out.each("Next: ", [next.command.as_deref().unwrap_or(&next.kind.to_string())]);
         }
         out.warnings(&context.warnings)
     })

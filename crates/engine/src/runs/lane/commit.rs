@@ -4,14 +4,14 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use shepherd_contract::few;
-use shepherd_policy::{Refusable, Refusal, Rule};
+use shepherd_policy::{Refusable, Rule, refuse};
 use shepherd_project::Project;
 
-use super::{git, not_yours, refuse};
+use super::{git, not_yours, refuse_to};
 use crate::runs::content::within;
 use crate::runs::merge::{conflicts, marked, merge_began};
 use crate::runs::progress::View;
-use crate::runs::run::{FOLLOW_NEXT, Run};
+use crate::runs::run::{FOLLOW_NEXT, Run, WAIT};
 
 /// Keeps a command line well under any system's limit.
 const PATHS_AT_ONCE: usize = 200;
@@ -21,16 +21,10 @@ impl Run<'_> {
     /// the commit, if there was anything to commit.
     pub fn commit_plan(&self, message: Option<&str>) -> Refusable<Option<String>> {
         if self.calling_child()?.is_some() {
-            return Err(not_yours("the plan"));
+            return not_yours("the plan");
         }
         if let Some(problem) = self.off_target().or(self.plan()?.problems.into_iter().next()) {
-            return Err(Refusal::new(
-                Rule::LaneCommit,
-                "to commit the plan",
-                problem.message,
-                FOLLOW_NEXT,
-            )
-            .into());
+            refuse!(LaneCommit, "to commit the plan", problem.message, FOLLOW_NEXT);
         }
         self.run_record().write()?;
         let paths = self.uncommitted_records()?;
@@ -43,7 +37,7 @@ impl Run<'_> {
             ["commit", "--quiet", "--only", "--message", message.unwrap_or(&subject), "--"];
         git(&self.root, commit.into_iter().map(PathBuf::from).chain(paths))?;
         self.log("lane commit --plan")?;
-        Ok(self.root.git().text(["rev-parse", "HEAD"]).map(Some)?)
+        Ok(self.root.git().head().map(Some)?)
     }
 
     /// Commits a lane's completed tasks, or the merge whose conflicts are resolved. With `all`, or
@@ -56,13 +50,11 @@ impl Run<'_> {
     ) -> Refusable<Option<String>> {
         let plan = self.plan()?;
         let view = self.view_to(Rule::LaneCommit, &plan, name)?;
-        let made = if merge_began(&view.tree).is_some() {
-            view.commit_merge()?
-        } else {
-            view.commit_finished(message, all)?
-        };
+        let is_merging = merge_began(&view.tree).is_some();
+        let made =
+            if is_merging { view.commit_merge()? } else { view.commit_finished(message, all)? };
         self.log(&format!("lane commit {name}"))?;
-        Ok(made.then(|| view.tree.git().text(["rev-parse", "HEAD"])).transpose()?)
+        Ok(made.then(|| view.tree.git().head()).transpose()?)
     }
 }
 
@@ -73,14 +65,14 @@ impl View<'_> {
         let unresolved = marked(&self.tree, &paths);
         if !unresolved.is_empty() {
             let reason = format!("conflict markers remain in {}", few(unresolved));
-            return refuse(Rule::LaneCommit, name, reason, FOLLOW_NEXT);
+            return refuse_to(Rule::LaneCommit, name, reason, FOLLOW_NEXT);
         }
         if self.live.iter().any(|live| live.grant.is_writer()) {
-            return refuse(
+            return refuse_to(
                 Rule::LaneCommit,
                 name,
                 "a writer is still at work on the merge",
-                "Wait until it has returned.",
+                WAIT,
             );
         }
         add_to_index(&self.tree, &paths)?;
@@ -100,11 +92,8 @@ impl View<'_> {
                 || self.run.layout().is_record(path, &self.items)
                 || ticked.iter().any(|item| within(&item.scope, path))
         };
-        let paths: Vec<_> = self
-            .dirty()?
-            .into_iter()
-            .filter(|path| all || (finished(path) && !at_work(path)))
-            .collect();
+        let mut paths = Vec::from_iter(self.dirty()?);
+        paths.retain(|path| all || (finished(path) && !at_work(path)));
         add_to_index(&self.tree, &paths)?;
         if self.tree.git().text(["diff", "--cached", "--name-only"])?.is_empty() {
             return Ok(false);

@@ -13,7 +13,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use serde::Serialize;
-use shepherd_policy::{Failure, Refusable, Refusal, Rule};
+use shepherd_policy::{Refusable, Refusal, Rule, refuse};
 use shepherd_project::Project;
 use shepherd_project::layout::LANES;
 use shepherd_project::ledger::Timestamp;
@@ -58,7 +58,7 @@ pub(crate) fn git(
     })
 }
 
-pub(crate) fn refuse<T>(
+pub(crate) fn refuse_to<T>(
     rule: Rule,
     lane: &str,
     reason: impl Into<String>,
@@ -69,10 +69,14 @@ pub(crate) fn refuse<T>(
 }
 
 impl Run<'_> {
+    pub(crate) fn lane_root(&self, name: &str) -> PathBuf {
+        self.root.root().join(LANES).join(self.name()).join(name)
+    }
+
     /// The work tree of a lane that is open.
     pub fn lane_tree(&self, name: &str) -> Option<Project> {
         self.body.lanes.get(name).filter(|lane| lane.landed.is_none())?;
-        self.root.work_tree(&self.layout().tree(self.root.root(), name)).ok()
+        self.root.work_tree(&self.lane_root(name)).ok()
     }
 
     /// The lane that a command means: the one named, else the caller's own, else the only open one.
@@ -82,12 +86,10 @@ impl Run<'_> {
         let own = child.as_ref().and_then(|child| child.grant.lane.as_deref());
         let open: Vec<_> =
             self.body.lanes.keys().filter(|name| self.lane_tree(name).is_some()).collect();
-        let stood_in = open
-            .iter()
-            .find(|name| self.project.root() == self.layout().tree(self.root.root(), name));
+        let stood_in = open.iter().find(|name| self.project.root() == self.lane_root(name));
         match (named.or(own), stood_in, &open[..]) {
             (Some(name), ..) if child.is_some() && own != Some(name) => {
-                Err(not_yours(&format!("lane {name}")))
+                not_yours(&format!("lane {name}"))
             }
             (Some(name), ..) => Ok(name.to_owned()),
             (None, Some(name), _) | (None, None, [name]) => Ok((*name).clone()),
@@ -100,17 +102,17 @@ impl Run<'_> {
     pub fn open_lane(&mut self, name: &str) -> Refusable<PathBuf> {
         let plan = self.plan()?;
         let lane = plan.lane(name)?;
-        let tree = self.layout().tree(self.root.root(), name);
+        let tree = self.lane_root(name);
         if self.state() == RunState::Planted {
-            return refuse(Rule::LaneOpen, name, "the run is still planted", FOLLOW_NEXT);
+            return refuse_to(Rule::LaneOpen, name, "the run is still planted", FOLLOW_NEXT);
         }
         if let Some(obstacle) = self.plan_obstacles(&plan)?.first() {
-            return refuse(Rule::LaneOpen, name, &obstacle.message, FOLLOW_NEXT);
+            return refuse_to(Rule::LaneOpen, name, &obstacle.message, FOLLOW_NEXT);
         }
         match self.lane_progress(&plan, lane)? {
             LaneProgress::Unopened => {}
             progress @ (LaneProgress::Landed | LaneProgress::Waiting) => {
-                return refuse(Rule::LaneOpen, name, progress.in_words(lane), FOLLOW_NEXT);
+                return refuse_to(Rule::LaneOpen, name, progress.in_words(lane), FOLLOW_NEXT);
             }
             _ => return Ok(tree),
         }
@@ -120,12 +122,8 @@ impl Run<'_> {
             .with_context(|| format!("{} cannot be written", lanes.display()))?;
         if Project::at(&tree).is_none() {
             let branch = self.layout().branch(name);
-            if self
-                .root
-                .git()
-                .bytes(["show-ref", "--verify", &format!("refs/heads/{branch}")])
-                .is_err()
-            {
+            let full_name = format!("refs/heads/{branch}");
+            if self.root.git().bytes(["show-ref", "--verify", &full_name]).is_err() {
                 git(&self.root, ["branch", "--no-track", &branch, &self.target_ref()])?;
             }
             // Git still lists a tree that somebody deleted.
@@ -148,17 +146,19 @@ impl Run<'_> {
         let plan = self.plan()?;
         let lane = plan.lane(name)?;
         if let Some(obstacle) = self.plan_obstacles(&plan)?.first() {
-            return refuse(Rule::LaneLand, name, &obstacle.message, FOLLOW_NEXT);
+            return refuse_to(Rule::LaneLand, name, &obstacle.message, FOLLOW_NEXT);
         }
         let commit = match self.lane_progress(&plan, lane)? {
             LaneProgress::Ready(commit) => commit,
-            progress => return refuse(Rule::LaneLand, name, progress.in_words(lane), FOLLOW_NEXT),
+            progress => {
+                return refuse_to(Rule::LaneLand, name, progress.in_words(lane), FOLLOW_NEXT);
+            }
         };
         let merge = ["merge", "--ff-only", "--quiet", "--no-autostash", "--no-overwrite-ignore"];
         if let Err(error) = git(&self.root, merge.into_iter().chain([&*commit])) {
             let remedy = "Nothing was changed. Have the user commit or move what is in the way, \
                           then follow `shepherd run next`.";
-            return refuse(Rule::LaneLand, name, format!("{error:#}"), remedy);
+            return refuse_to(Rule::LaneLand, name, format!("{error:#}"), remedy);
         }
         let view = self.view(&plan, name)?;
         let kept = view.rescue_ignored()?;
@@ -170,7 +170,7 @@ impl Run<'_> {
         self.release(|dispatch| dispatch.grant.lane.as_deref() == Some(name))?;
         self.log(&format!("lane land {name}"))?;
         // Without force, git keeps a tree with uncommitted work and a branch with unmerged commits.
-        let tree = self.layout().tree(self.root.root(), name);
+        let tree = self.lane_root(name);
         if git(&self.root, ["worktree".as_ref(), "remove".as_ref(), tree.as_os_str()]).is_ok() {
             git(&self.root, ["branch", "--delete", &self.layout().branch(name)]).ok();
             tree.parent().map(fs::remove_dir);
@@ -182,23 +182,15 @@ impl Run<'_> {
     fn view_to<'a>(&'a self, rule: Rule, plan: &'a Plan, name: &str) -> Refusable<View<'a>> {
         let view = self.view(plan, name)?;
         if let Some(command) = view.way_back_to_branch() {
-            return refuse(
-                rule,
-                name,
-                "its work tree is not on its branch",
-                &format!("Run `{command}`."),
-            );
+            let reason = "its work tree is not on its branch";
+            return refuse_to(rule, name, reason, &format!("Run `{command}`."));
         }
         Ok(view)
     }
 }
 
-fn not_yours(what: &str) -> Failure {
-    Refusal::new(
-        Rule::LaneLeadOwnsItsOwnBranchOnly,
-        format_args!("a command on {what}"),
-        "a conductor has custody of its own lane and nothing else",
-        "Leave it to the root; `shepherd run next` gives your own lane's steps.",
-    )
-    .into()
+fn not_yours<T>(what: &str) -> Refusable<T> {
+    let reason = "a conductor has custody of its own lane and nothing else";
+    let remedy = "Leave it to the root; `shepherd run next` gives your own lane's steps.";
+    refuse!(LaneLeadOwnsItsOwnBranchOnly, "a command on {what}", reason, remedy)
 }

@@ -4,10 +4,10 @@ use serde::Serialize;
 use shepherd_policy::{Refusable, Rule};
 
 use super::commit::add_to_index;
-use super::{git, refuse, ticks};
+use super::{git, refuse_to, ticks};
 use crate::runs::content;
 use crate::runs::merge::{conflicts, merge_began};
-use crate::runs::run::{FOLLOW_NEXT, Run};
+use crate::runs::run::{FOLLOW_NEXT, Run, WAIT};
 
 /// What came of merging the target branch into a lane.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -30,15 +30,10 @@ impl Run<'_> {
         let plan = self.plan()?;
         let view = self.view_to(Rule::LaneSync, &plan, name)?;
         if merge_began(&view.tree).is_some() {
-            return refuse(Rule::LaneSync, name, "its last merge is not finished", FOLLOW_NEXT);
+            return refuse_to(Rule::LaneSync, name, "its last merge is not finished", FOLLOW_NEXT);
         }
         if view.is_in_use() {
-            return refuse(
-                Rule::LaneSync,
-                name,
-                "an agent is at work in it",
-                "Wait until it has returned.",
-            );
+            return refuse_to(Rule::LaneSync, name, "an agent is at work in it", WAIT);
         }
         view.commit_finished(None, false)?;
         if view.is_synced()? {
@@ -53,7 +48,7 @@ impl Run<'_> {
                 "Nothing was lost. If unfinished work is in the way, run \
                  `shepherd lane commit {name} --all` and sync again."
             );
-            return refuse(Rule::LaneSync, name, format!("{error:#}"), &remedy);
+            return refuse_to(Rule::LaneSync, name, format!("{error:#}"), &remedy);
         }
         let (mut files, tasks) = (conflicts(&view.tree)?, self.layout().plan());
         if files.contains(&tasks) && ticks::merge(&view.tree, &tasks)? {
@@ -69,9 +64,7 @@ impl Run<'_> {
         let reviewed =
             view.files.keys().filter(|path| !unreviewed.contains(path) && !files.contains(path));
         let carried = content::hashed(view.tree.root(), reviewed.cloned())?;
-        self.update(|_, body| {
-            body.lanes.entry(name.to_owned()).or_default().approved.extend(carried)
-        })?;
+        self.update_lane(name, |lane| lane.approved.extend(carried))?;
         self.log(&format!("lane sync {name}"))?;
         Ok(if files.is_empty() { Synced::Merged } else { Synced::Conflict { files } })
     }

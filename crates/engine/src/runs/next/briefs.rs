@@ -4,10 +4,11 @@
 use std::path::Path;
 
 use anyhow::Result;
+use itertools::Itertools;
 use shepherd_contract::{Problem, few, flags};
 use shepherd_policy::{Job, Label, Role};
 use shepherd_project::ledger::Subject;
-use shepherd_project::ledger::runs::{CheckResult, ReviewVerdict};
+use shepherd_project::ledger::runs::CheckResult;
 use shepherd_project::random;
 
 use super::{Step, listed};
@@ -20,15 +21,18 @@ use crate::runs::text::quoted;
 const VERDICT: &str = "End with one verdict: `shepherd review record --verdict pass`, or \
     `shepherd review record --verdict redo --findings 'what must change, and why'`.";
 
-fn failed(failures: &[CheckResult]) -> Option<String> {
-    let told = failures.iter().map(|CheckResult { task, command, output, .. }| {
+fn failed(failures: &[CheckResult]) -> String {
+    let told = |CheckResult { task, command, output, .. }: &CheckResult| {
         format!("This check of task {task} fails:\n{}", quoted(&format!("$ {command}\n{output}")))
-    });
-    Some(told.collect::<Vec<_>>().join("\n\n")).filter(|text| !text.is_empty())
+    };
+    failures.iter().map(told).join("\n\n")
 }
 
-fn still_wrong(problems: &[Problem]) -> Option<String> {
-    (!problems.is_empty()).then(|| format!("What is wrong now:\n{}", quoted(&listed(problems))))
+fn still_wrong(problems: &[Problem]) -> String {
+    match problems {
+        [] => String::new(),
+        _ => format!("What is wrong now:\n{}", quoted(&listed(problems))),
+    }
 }
 
 /// The reason for a dispatch, which after a fourth rejection is the root's to weigh.
@@ -45,78 +49,55 @@ fn reason(subject: &Subject, revoked: bool, otherwise: &str) -> String {
 }
 
 impl Run<'_> {
-    fn dispatch(
-        &self,
-        why: String,
-        role: Role,
-        job: Job,
-        paragraphs: impl IntoIterator<Item = Option<String>>,
-    ) -> Result<Step> {
+    /// Empty `paragraphs` are left out of the brief.
+    fn dispatch(&self, why: String, role: Role, job: Job, paragraphs: &[String]) -> Result<Step> {
         let label = Label::new(random()?);
         self.project.ledger()?.add_label(&label, role, job.clone())?;
         let head = [vec![format!("Label: {}", label.as_str())], job.lines()].concat().join("\n");
-        let brief = std::iter::once(head)
-            .chain(paragraphs.into_iter().flatten())
-            .collect::<Vec<_>>()
-            .join("\n\n");
+        let brief = [&head].into_iter().chain(paragraphs).filter(|it| !it.is_empty()).join("\n\n");
         Ok(Step::Dispatch { why, role, label, job, brief })
     }
 
     /// What the last review of `subject` asked for, if it was a rejection.
-    fn findings(&self, subject: &Subject) -> Option<String> {
-        let review =
-            self.last_review(subject).filter(|review| review.verdict == ReviewVerdict::Redo)?;
-        let report = review
-            .report
-            .as_ref()
-            .map(|path| format!(" Its report is {path}."))
-            .unwrap_or_default();
-        let findings =
-            review.findings.as_ref().map(|text| format!("\n{}", quoted(text))).unwrap_or_default();
-        Some(format!("The last review asked for a redo.{report}{findings}"))
+    fn findings(&self, subject: &Subject) -> String {
+        let Some(review) = self.rejection(subject) else { return String::new() };
+        let report = review.report.iter().map(|path| format!(" Its report is {path}.")).join("");
+        let findings = review.findings.iter().map(|text| format!("\n{}", quoted(text))).join("");
+        format!("The last review asked for a redo.{report}{findings}")
     }
 
     fn sources(&self) -> String {
-        let layout = self.layout();
-        if self.root.root().join(layout.seed()).exists() {
-            format!(
-                "The goal is in {}, and what is known of the project in {}.",
-                layout.seed(),
-                layout.mesh()
-            )
+        let (seed, mesh) = (self.layout().seed(), self.layout().mesh());
+        if self.root.root().join(&seed).exists() {
+            format!("The goal is in {seed}, and what is known of the project in {mesh}.")
         } else {
-            format!("The goal is in {}/.", layout.change())
+            format!("The goal is in {}/.", self.layout().change())
         }
     }
 
+    /// Sends an engineer to do `task` to the plan, and to mend what is `wrong` with `subject`.
+    fn planner(&self, subject: &Subject, why: String, task: &str, wrong: String) -> Result<Step> {
+        let task =
+            format!("{task} {} You are done when `shepherd run verify` passes.", self.sources());
+        self.dispatch(why, Role::Engineer, Job::default(), &[task, wrong, self.findings(subject)])
+    }
+
     pub(super) fn engineer(&self, plan: &Plan, revoked: bool) -> Result<Step> {
-        let (verb, why) = match (plan.exists, plan.problems.is_empty()) {
-            (false, _) => ("Write", "The seed is written, and needs a plan."),
-            (true, false) => ("Correct", "The plan does not verify."),
-            (true, true) => ("Revise", "The critic asked for a redo."),
+        let (verb, why, problems) = match (plan.exists, &plan.problems[..]) {
+            (false, _) => ("Write", "The seed is written, and needs a plan.", &[][..]),
+            (true, none @ []) => ("Revise", "The critic asked for a redo.", none),
+            (true, problems) => ("Correct", "The plan does not verify.", problems),
         };
-        let task = format!(
-            "{verb} the plan, {}. {} You are done when `shepherd run verify` passes.",
-            self.layout().plan(),
-            self.sources()
-        );
-        let problems = still_wrong(&plan.problems).filter(|_| plan.exists);
+        let task = format!("{verb} the plan, {}.", self.layout().plan());
         let why = reason(&Subject::Plan, revoked, why);
-        self.dispatch(
-            why,
-            Role::Engineer,
-            Job::default(),
-            [Some(task), problems, self.findings(&Subject::Plan)],
-        )
+        self.planner(&Subject::Plan, why, &task, still_wrong(problems))
     }
 
     pub(super) fn replanner(&self, failures: &[CheckResult], revoked: bool) -> Result<Step> {
         let task = format!(
             "Every lane has landed, but the result is not good enough to close. Add a new `##` \
-             group to {} with tasks that mend what follows, and leave the ticked tasks as they \
-             are. {} You are done when `shepherd run verify` passes.",
-            self.layout().plan(),
-            self.sources()
+             group to {} with tasks that mend what follows, and leave the ticked tasks as they are.",
+            self.layout().plan()
         );
         let why = if failures.is_empty() {
             "The closing review asked for a redo, which needs new tasks."
@@ -125,12 +106,7 @@ impl Run<'_> {
              project, `shepherd run advance` runs the checks again."
         };
         let why = reason(&Subject::Whole, revoked, why);
-        self.dispatch(
-            why,
-            Role::Engineer,
-            Job::default(),
-            [Some(task), failed(failures), self.findings(&Subject::Whole)],
-        )
+        self.planner(&Subject::Whole, why, &task, failed(failures))
     }
 
     pub(super) fn critic(&self) -> Result<Step> {
@@ -141,7 +117,7 @@ impl Run<'_> {
             why,
             Role::Critic,
             job,
-            [Some(task), self.findings(&Subject::Plan), Some(VERDICT.to_owned())],
+            &[task, self.findings(&Subject::Plan), VERDICT.into()],
         )
     }
 
@@ -151,67 +127,58 @@ impl Run<'_> {
             self.body.base,
             self.sources()
         );
-        self.auditor(&Subject::Whole, self.root.root(), [task])
+        self.auditor(&Subject::Whole, self.root.root(), task)
     }
 
-    fn auditor(
-        &self,
-        subject: &Subject,
-        tree: &Path,
-        task: impl IntoIterator<Item = String>,
-    ) -> Result<Step> {
+    fn auditor(&self, subject: &Subject, tree: &Path, task: String) -> Result<Step> {
         let report = self.fresh_report(tree, &subject.in_words())?;
         let ending = format!("Write your report to {}. {VERDICT}", tree.join(&report).display());
         let job =
             Job { review: Some(subject.to_string()), scope: Some(vec![report]), ..Job::default() };
         let why = format!("No auditor has passed {} as it is.", subject.in_words());
-        self.dispatch(
-            why,
-            Role::Auditor,
-            job,
-            task.into_iter().map(Some).chain([self.findings(subject), Some(ending)]),
-        )
+        self.dispatch(why, Role::Auditor, job, &[task, self.findings(subject), ending])
     }
 }
 
 impl View<'_> {
-    fn place(&self) -> String {
+    /// `task`, and then where to do it.
+    fn here(&self, task: &str) -> String {
         format!(
-            "Your work tree is {}. Your shell starts there; give file tools full paths beneath it, \
-             since the main tree is not yours.",
+            "{task}\n\nYour work tree is {}. Your shell starts there; give file tools full paths \
+             beneath it, since the main tree is not yours.",
             self.tree.root().display()
         )
     }
 
-    fn job(&self) -> Job {
-        Job { lane: Some(self.lane.name.clone()), ..Job::default() }
+    /// Sends an agent to work on the lane as a whole. A worker gets only the lane's copy of the plan.
+    fn dispatch(&self, why: String, role: Role, task: &str, details: &[String]) -> Result<Step> {
+        let scope = (role == Role::Worker).then(|| vec![self.run.layout().plan()]);
+        let job = Job { lane: Some(self.lane.name.clone()), scope, ..Job::default() };
+        self.run.dispatch(why, role, job, &[&[self.here(task)], details].concat())
     }
 
-    fn contract(item: &Item) -> String {
-        let runs: String =
-            item.commands.iter().map(|command| format!("\nRun: {command}")).collect();
-        quoted(&format!("{} {}\nTouch: {}{runs}", item.id, item.title, item.scope))
+    fn contract(&self, item: &Item) -> String {
+        let runs = item.commands.iter().map(|command| format!("\nRun: {command}")).join("");
+        let text = format!("{} {}\nTouch: {}{runs}", item.id, item.title, item.scope);
+        format!("this task of {}:\n{}", self.run.layout().plan(), quoted(&text))
     }
 
     pub(super) fn conductor(&self) -> Result<Step> {
-        let name = &self.lane.name;
+        let (name, run, tasks) = (&self.lane.name, self.run.name(), few(&self.lane.tasks));
         let task = format!(
-            "Lead lane {name} of the run {}, with the tasks {}. Run `shepherd run next`, do what \
-             it says, and repeat until it tells you to return.",
-            self.run.name(),
-            few(&self.lane.tasks)
+            "Lead lane {name} of the run {run}, with the tasks {tasks}. Run `shepherd run next`, \
+             do what it says, and repeat until it tells you to return."
         );
         let why = format!(
             "Lane {name} has open tasks. If this host's agents cannot dispatch, lead the lanes \
-             yourself: `shepherd run open {} --lead root`.",
-            self.run.name()
+             yourself: `shepherd run open {run} --lead root`."
         );
-        self.run.dispatch(why, Role::Conductor, self.job(), [Some(task), Some(self.place())])
+        self.dispatch(why, Role::Conductor, &task, &[])
     }
 
     pub(super) fn writer(&self, item: &Item, problems: &[Problem], revoked: bool) -> Result<Step> {
         let (run, subject) = (self.run, Subject::Task(item.id.clone()));
-        let task = format!("Do this task of {}:\n{}", run.layout().plan(), Self::contract(item));
+        let task = self.here(&format!("Do {}", self.contract(item)));
         let flags = flags(&run.task_ref(&item.id));
         let red =
             format!(" Write the check, and see it fail with `shepherd verify --red {flags}`.");
@@ -221,107 +188,77 @@ impl View<'_> {
             if item.red_first { &red } else { "" }
         );
         let findings = run.findings(&subject);
-        let why = format!(
-            "Task {} {}.",
-            item.id,
-            if findings.is_some() { "needs a redo" } else { "is ready for a writer" }
-        );
+        let state = if findings.is_empty() { "is ready for a writer" } else { "needs a redo" };
+        let why = reason(&subject, revoked, &format!("Task {} {state}.", item.id));
         let job = Job { task: Some(run.task_ref(&item.id)), ..Job::default() };
-        let paragraphs =
-            [Some(task), Some(self.place()), findings, still_wrong(problems), Some(ending)];
-        run.dispatch(reason(&subject, revoked, &why), item.role, job, paragraphs)
+        run.dispatch(why, item.role, job, &[task, findings, still_wrong(problems), ending])
     }
 
     /// A change that nobody accounts for is the user's to accept. What else is left once the checks
     /// pass is prose that a task in Keel's form wants in the plan.
     pub(super) fn unsticker(&self, item: &Item, problems: &[Problem]) -> Result<Step> {
-        let id = &item.id;
+        let (id, plan, base) = (&item.id, self.run.layout().plan(), &self.base);
         if problems.iter().any(Problem::awaits_acceptance) {
-            return Ok(Step::Ask {
-                why: format!("Task {id} needs the user:\n{}", listed(problems)),
-            });
+            let why = format!("Task {id} needs the user:\n{}", listed(problems));
+            return Ok(Step::Ask { why });
         }
-        let plan = self.run.layout().plan();
         let task = format!(
             "The checks of task {id} pass. Fill in its Evidence in {plan}, truthfully, from the \
-             work that `git diff {:.12}` shows. Change no other line.",
-            self.base
+             work that `git diff {base:.12}` shows. Change no other line."
         );
-        let job = Job { scope: Some(vec![plan]), ..self.job() };
         let why = format!("Task {id} lacks its written evidence.");
-        self.run.dispatch(
-            why,
-            Role::Worker,
-            job,
-            [Some(task), Some(self.place()), still_wrong(problems)],
-        )
+        self.dispatch(why, Role::Worker, &task, &[still_wrong(problems)])
     }
 
     pub(super) fn restorer(&self, ids: &[String]) -> Result<Step> {
-        let plan = self.run.layout().plan();
+        let (plan, ids, base) = (self.run.layout().plan(), few(ids), &self.base);
         let task = format!(
-            "The lane's copy of {plan} was edited by hand at these tasks: {}. Make their boxes and \
-             contracts what `git show {:.12}:{plan}` shows. Change no other task.",
-            few(ids),
-            self.base
+            "The lane's copy of {plan} was edited by hand at these tasks: {ids}. Make their boxes \
+             and contracts what `git show {base:.12}:{plan}` shows. Change no other task."
         );
         let why = format!(
             "Lane {} has a tick or a contract that did not come from the gate or the plan.",
             self.lane.name
         );
-        let job = Job { scope: Some(vec![plan]), ..self.job() };
-        self.run.dispatch(why, Role::Worker, job, [Some(task), Some(self.place())])
+        self.dispatch(why, Role::Worker, &task, &[])
     }
 
     pub(super) fn task_auditor(&self, item: &Item) -> Result<Step> {
+        let (contract, base) = (self.contract(item), &self.base);
         let task = format!(
-            "Review the work on this task of {}:\n{}\n\n`git diff {:.12}` and `git status` show \
-             the lane's changes; judge those within the task's Touch. Shepherd has run its \
-             checks, and they pass.",
-            self.run.layout().plan(),
-            Self::contract(item),
-            self.base
+            "Review the work on {contract}\n\n`git diff {base:.12}` and `git status` show the \
+             lane's changes; judge those within the task's Touch. Shepherd has run its checks, and \
+             they pass."
         );
-        self.run.auditor(&Subject::Task(item.id.clone()), self.tree.root(), [task, self.place()])
+        self.run.auditor(&Subject::Task(item.id.clone()), self.tree.root(), self.here(&task))
     }
 
     pub(super) fn lane_auditor(&self, files: &[String]) -> Result<Step> {
+        let (name, files, base) = (&self.lane.name, few(files), &self.base);
         let task = format!(
-            "Since the reviews of its tasks, lane {} has had a conflict resolved or other changes \
-             made in: {}. Review those files; `git diff {:.12}` shows what would land. Make sure \
-             that nothing of the target branch's was lost.",
-            self.lane.name,
-            few(files),
-            self.base
+            "Since the reviews of its tasks, lane {name} has had a conflict resolved or other \
+             changes made in: {files}. Review those files; `git diff {base:.12}` shows what would \
+             land. Make sure that nothing of the target branch's was lost."
         );
-        self.run.auditor(
-            &Subject::Lane(self.lane.name.clone()),
-            self.tree.root(),
-            [task, self.place()],
-        )
+        self.run.auditor(&Subject::Lane(name.clone()), self.tree.root(), self.here(&task))
     }
 
     pub(super) fn resolver(&self, files: &[String]) -> Result<Step> {
-        let name = &self.lane.name;
+        let (name, target, files) = (&self.lane.name, &self.run.body.target, few(files));
         let task = format!(
-            "Merging {} into lane {name} conflicts in: {}. Resolve each so that the intent of \
-             both sides survives, and leave no conflict marker; `git diff` and \
-             `git log --merge -p` show the sides. Only edit the files: the root commits the \
-             merge.",
-            self.run.body.target,
-            few(files)
+            "Merging {target} into lane {name} conflicts in: {files}. Resolve each so that the \
+             intent of both sides survives, and leave no conflict marker; `git diff` and \
+             `git log --merge -p` show the sides. Only edit the files: the root commits the merge."
         );
-        let why = format!("The merge into lane {name} conflicts.");
-        self.run.dispatch(why, Role::Coder, self.job(), [Some(task), Some(self.place())])
+        self.dispatch(format!("The merge into lane {name} conflicts."), Role::Coder, &task, &[])
     }
 
     pub(super) fn repairer(&self, failures: &[CheckResult], revoked: bool) -> Result<Step> {
-        let name = &self.lane.name;
+        let (name, target) = (&self.lane.name, &self.run.body.target);
         let subject = Subject::Lane(name.clone());
         let task = format!(
-            "The tasks of lane {name} are complete and it is merged with {}, but it cannot land \
-             yet. Mend the cause of what follows, and weaken no check. Do not commit.",
-            self.run.body.target
+            "The tasks of lane {name} are complete and it is merged with {target}, but it cannot \
+             land yet. Mend the cause of what follows, and weaken no check. Do not commit."
         );
         let why = if failures.is_empty() {
             format!("The review of lane {name} asked for a redo.")
@@ -331,8 +268,7 @@ impl View<'_> {
                  outside the project, `shepherd lane check {name}` runs the checks again."
             )
         };
-        let paragraphs =
-            [Some(task), Some(self.place()), failed(failures), self.run.findings(&subject)];
-        self.run.dispatch(reason(&subject, revoked, &why), Role::Coder, self.job(), paragraphs)
+        let details = [failed(failures), self.run.findings(&subject)];
+        self.dispatch(reason(&subject, revoked, &why), Role::Coder, &task, &details)
     }
 }

@@ -1,78 +1,49 @@
 //! The steps that move lanes on, for the root and for a conductor.
 
 use anyhow::Result;
-use shepherd_policy::{Refusable, Role};
+use shepherd_policy::Refusable;
 use shepherd_project::ledger::runs::{Lead, RunState};
 
-use super::{Step, listed, shepherd, wait};
+use super::{Step, listed, on_task, shepherd, wait};
 use crate::runs::plan::Plan;
 use crate::runs::progress::{LaneProgress, TaskProgress, View};
+use crate::runs::review::ReviewStatus::{Passed, Rejected, Revoked, Unreviewed};
 use crate::runs::run::Run;
 use crate::runs::schedule::Item;
-use crate::runs::verdict::ReviewStatus;
 
 impl Run<'_> {
     /// The root's steps. There are none once every lane has landed.
     pub(super) fn lane_steps(&self, plan: &Plan) -> Refusable<Vec<Step>> {
         let (mut steps, mut landings) = (Vec::new(), Vec::new());
-        let mut places = self.free_places()?;
+        let places = &mut self.free_places()?;
         for lane in &plan.lanes {
             let name = lane.name.as_str();
+            let act = |verb, why| shepherd(format!("Lane {name} {why}."), &["lane", verb, name]);
             if self.lane_tree(name).is_none() {
-                if matches!(self.lane_progress(plan, lane)?, LaneProgress::Unopened) {
-                    steps
-                        .push(shepherd(format!("Lane {name} can start."), &["lane", "open", name]));
-                }
+                let is_ready = matches!(self.lane_progress(plan, lane)?, LaneProgress::Unopened);
+                steps.extend(is_ready.then(|| act("open", "can start")));
                 continue;
             }
             if self.state() == RunState::Planned {
                 continue;
             }
             let view = self.view(plan, name)?;
-            if view.live.iter().any(|live| live.grant.role == Some(Role::Conductor)) {
+            if view.has_conductor() {
                 steps.push(wait(&format!("The conductor of lane {name}")));
                 continue;
             }
-            let act =
-                |verb, why: &str| shepherd(format!("Lane {name} {why}."), &["lane", verb, name]);
+            let mut land = |steps_left, verb, why| landings.push((steps_left, act(verb, why)));
             match view.progress()? {
-                LaneProgress::Landed | LaneProgress::Waiting | LaneProgress::Unopened => {}
-                LaneProgress::OffBranch(command) => {
-                    steps.push(Step::Run {
-                        why: format!("Lane {name} is not on its branch."),
-                        command,
-                    });
+                LaneProgress::Behind => {
+                    land(2, "sync", "is complete, and lacks commits of the target branch")
                 }
-                LaneProgress::Busy => steps.push(wait(&format!("An agent in lane {name}"))),
+                LaneProgress::Unchecked => {
+                    land(1, "check", "is synced, and its checks must pass on that tree")
+                }
+                LaneProgress::Ready(_) => land(0, "land", "is reviewed, synced and checked"),
                 LaneProgress::Uncommitted => steps.push(act("commit", "has work to commit")),
-                LaneProgress::Tasks(open) => {
-                    steps.extend(view.root_task_steps(&open, &mut places)?)
-                }
-                LaneProgress::Conflict(files) => {
-                    steps.push(in_a_place(&mut places, || view.resolver(&files))?)
-                }
-                LaneProgress::Altered(ids) => {
-                    steps.push(in_a_place(&mut places, || view.restorer(&ids))?)
-                }
-                LaneProgress::Failing(failures) => {
-                    steps.push(in_a_place(&mut places, || view.repairer(&failures, false))?)
-                }
-                LaneProgress::Unreviewed(
-                    files,
-                    ReviewStatus::Unreviewed | ReviewStatus::Passed,
-                ) => steps.push(view.lane_auditor(&files)?),
-                LaneProgress::Unreviewed(_, status) => {
-                    steps.push(in_a_place(&mut places, || {
-                        view.repairer(&[], status == ReviewStatus::Revoked)
-                    })?);
-                }
-                LaneProgress::Behind => landings
-                    .push((2, act("sync", "is complete, and lacks commits of the target branch"))),
-                LaneProgress::Unchecked => landings
-                    .push((1, act("check", "is synced, and its checks must pass on that tree"))),
-                LaneProgress::Ready(_) => {
-                    landings.push((0, act("land", "is reviewed, synced and checked")))
-                }
+                LaneProgress::Tasks(open) => steps.extend(view.root_task_steps(&open, places)?),
+                progress => steps.extend(view.remedy(progress, places)?),
             }
         }
         // Each landing puts every other lane behind, so only the one that is nearest moves.
@@ -113,6 +84,27 @@ impl Run<'_> {
 }
 
 impl View<'_> {
+    /// The step that mends the lane as a whole.
+    fn remedy(&self, progress: LaneProgress, places: &mut usize) -> Result<Option<Step>> {
+        let name = &self.lane.name;
+        Ok(Some(match progress {
+            LaneProgress::OffBranch(command) => {
+                Step::Run { why: format!("Lane {name} is not on its branch."), command }
+            }
+            LaneProgress::Busy => wait(&format!("An agent in lane {name}")),
+            LaneProgress::Conflict(files) => in_a_place(places, || self.resolver(&files))?,
+            LaneProgress::Altered(ids) => in_a_place(places, || self.restorer(&ids))?,
+            LaneProgress::Failing(failures) => {
+                in_a_place(places, || self.repairer(&failures, false))?
+            }
+            LaneProgress::Unreviewed(files, Unreviewed | Passed) => self.lane_auditor(&files)?,
+            LaneProgress::Unreviewed(_, status) => {
+                in_a_place(places, || self.repairer(&[], status == Revoked))?
+            }
+            _ => return Ok(None),
+        }))
+    }
+
     /// What only the root can mend comes first; the rest goes to the lane's lead.
     fn root_task_steps(
         &self,
@@ -130,7 +122,7 @@ impl View<'_> {
                     let why = format!("The target branch has changes that task {} needs.", item.id);
                     return Ok(vec![shepherd(why, &["lane", "sync", name])]);
                 }
-                TaskProgress::Judged(ReviewStatus::Revoked) => {
+                TaskProgress::Judged(Revoked) => {
                     steps.push(in_a_place(places, || self.writer(item, &[], true))?)
                 }
                 TaskProgress::Stuck(problems) => steps.push(self.unsticker(item, problems)?),
@@ -140,18 +132,11 @@ impl View<'_> {
         if !steps.is_empty() {
             return Ok(steps);
         }
-        let is_idle = |progress: &TaskProgress| {
-            matches!(progress, TaskProgress::Blocked | TaskProgress::Busy)
-        };
-        if self.run.lead(self.plan) == Lead::Root
-            || open.iter().all(|(_, progress)| is_idle(progress))
-        {
+        let is_idle = |(_, it): &(_, _)| matches!(it, TaskProgress::Blocked | TaskProgress::Busy);
+        if self.run.lead(self.plan) == Lead::Root || open.iter().all(is_idle) {
             let steps = self.lead_steps(open, places)?;
-            return Ok(if steps.is_empty() {
-                vec![Step::Wait { why: format!("Lane {name} waits for another lane to land.") }]
-            } else {
-                steps
-            });
+            let why = format!("Lane {name} waits for another lane to land.");
+            return Ok(if steps.is_empty() { vec![Step::Wait { why }] } else { steps });
         }
         // A conductor cannot wait for agents that are not its own, so it is sent once it can start.
         if self.is_in_use() || *places == 0 {
@@ -165,35 +150,29 @@ impl View<'_> {
         let mut steps = Vec::new();
         for (item, progress) in open {
             let id = item.id.as_str();
-            let on_task = |why: &str, words: &[&str]| {
-                shepherd(
-                    format!("Task {id} {why}."),
-                    &[words, &["--change", self.run.name(), "--task", id]].concat(),
-                )
-            };
+            let act = |words: &[&str], why| on_task(self.run, id, why, words);
             steps.push(match progress {
                 TaskProgress::Blocked
                 | TaskProgress::Outdated
                 | TaskProgress::Stuck(_)
-                | TaskProgress::Judged(ReviewStatus::Revoked) => continue,
+                | TaskProgress::Judged(Revoked) => continue,
                 TaskProgress::Busy => wait(&format!("The agent on task {id}")),
-                TaskProgress::Drifted => on_task(
-                    "has a new contract, which its writer must be held to",
-                    &["task", "amend"],
-                ),
-                TaskProgress::Unverified => on_task(
-                    "has work that its checks have not seen. If they fail, ask again",
+                TaskProgress::Drifted => {
+                    act(&["task", "amend"], "has a new contract, which its writer must be held to")
+                }
+                TaskProgress::Unverified => act(
                     &["verify"],
+                    "has work that its checks have not seen. If they fail, ask again",
                 ),
                 TaskProgress::Unwritten(problems) => {
                     in_a_place(places, || self.writer(item, problems, false))?
                 }
-                TaskProgress::Judged(ReviewStatus::Rejected) => {
+                TaskProgress::Judged(Rejected) => {
                     in_a_place(places, || self.writer(item, &[], false))?
                 }
-                TaskProgress::Judged(ReviewStatus::Unreviewed) => self.task_auditor(item)?,
-                TaskProgress::Judged(ReviewStatus::Passed) => {
-                    on_task("has passed its checks and its review", &["gate", "task-complete"])
+                TaskProgress::Judged(Unreviewed) => self.task_auditor(item)?,
+                TaskProgress::Judged(Passed) => {
+                    act(&["gate", "task-complete"], "has passed its checks and its review")
                 }
             });
         }

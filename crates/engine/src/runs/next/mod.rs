@@ -4,21 +4,22 @@ mod briefs;
 mod lanes;
 
 use anyhow::Result;
+use itertools::Itertools;
 use serde::Serialize;
 use shepherd_contract::Problem;
 use shepherd_policy::{Job, Label, Refusable, Role};
 use shepherd_project::Project;
 use shepherd_project::ledger::Subject;
-use shepherd_project::ledger::runs::RunState;
+use shepherd_project::ledger::runs::{RunHead, RunState};
 
 use crate::jobs::root::reaches;
 use crate::jobs::seed;
 use crate::runs::contracts;
-use crate::runs::contracts::Readiness;
 use crate::runs::plan::Plan;
+use crate::runs::progress::TaskProgress;
+use crate::runs::review::ReviewStatus;
 use crate::runs::run::Run;
 use crate::runs::text::command;
-use crate::runs::verdict::ReviewStatus;
 
 /// The answer of `run next`.
 #[derive(Debug, Serialize)]
@@ -58,35 +59,46 @@ fn shepherd(why: impl Into<String>, args: &[&str]) -> Step {
     Step::Run { why: why.into(), command: command(["shepherd"].iter().chain(args).copied()) }
 }
 
+/// Runs `shepherd` with `words` on a task of `run`. `why` is said of the task.
+fn on_task(run: &Run<'_>, id: &str, why: &str, words: &[&str]) -> Step {
+    shepherd(
+        format!("Task {id} {why}."),
+        &[words, &["--change", run.name(), "--task", id]].concat(),
+    )
+}
+
 fn wait(whom: &str) -> Step {
     let why =
         format!("{whom} is at work. If it is gone, `shepherd status` shows how to release it.");
     Step::Wait { why }
 }
 
+fn advance(why: &str) -> Step {
+    shepherd(why, &["run", "advance"])
+}
+
 fn listed(problems: &[Problem]) -> String {
-    problems.iter().map(|problem| format!("- {}", problem.message)).collect::<Vec<_>>().join("\n")
+    problems.iter().map(|problem| format!("- {}", problem.message)).join("\n")
 }
 
 /// What the caller should do now in the run that is open here, or that ended here last. It stores a
 /// label for each dispatch, and changes nothing else.
 pub fn next(project: &Project) -> Refusable<Next> {
-    let mut here = Run::here(project)?;
-    if let Some(Run { head, .. }) = here.take_if(|run| !run.moved_lanes().is_empty()) {
-        let why = "The run has moved. This carries it on here.";
-        let steps = vec![shepherd(why, &["run", "open", &head.name])];
-        return Ok(Next { run: head.name, state: head.state, role: Role::Shepherd, steps });
-    }
+    let only = |head: RunHead, step| {
+        Ok(Next { run: head.name, state: head.state, role: Role::Shepherd, steps: vec![step] })
+    };
     let mut runs = project.ledger()?.all_runs()?.into_iter().map(|(head, _)| head);
-    match (here, runs.find(|head| reaches(head, project.root()))) {
-        (Some(run), _) => run.next(),
-        (None, None) => Run::current(project)?.next(),
+    match (Run::here(project)?, runs.find(|head| reaches(head, project.root()))) {
+        (Some(run), _) if !run.moved_lanes().is_empty() => {
+            let why = "The run has moved. This carries it on here.";
+            only(run.head.clone(), shepherd(why, &["run", "open", run.name()]))
+        }
         (None, Some(head)) => {
             let why = "No run is open. Tell the user what landed and what is left; \
                 `shepherd run show` has the record.";
-            let steps = vec![Step::Finish { why: why.to_owned() }];
-            Ok(Next { run: head.name, state: head.state, role: Role::Shepherd, steps })
+            only(head, Step::Finish { why: why.to_owned() })
         }
+        _ => Run::current(project)?.next(),
     }
 }
 
@@ -94,7 +106,7 @@ impl Run<'_> {
     fn next(&self) -> Refusable<Next> {
         let child = self.calling_child()?.map(|child| child.grant);
         let mut role = child.as_ref().and_then(|grant| grant.role).unwrap_or(Role::Shepherd);
-        let seed = seed::missing(self.root.root(), self.layout());
+        let seed = seed::missing(&self.head);
         let steps = match child {
             Some(grant) => match grant.lane.filter(|_| role == Role::Conductor) {
                 Some(lane) => self.conductor_steps(&self.plan()?, &lane)?,
@@ -108,7 +120,7 @@ impl Run<'_> {
                 let why = "Another session has this run. To carry it on here, take it over.";
                 vec![shepherd(why, &["run", "open", self.name()])]
             }
-            None if self.state() == RunState::Planted && !seed.is_empty() => {
+            None if !seed.is_empty() => {
                 role = Role::Planter;
                 let why = format!(
                     "Turn the wish into a seed, as the `plant` skill says: {}.",
@@ -126,13 +138,12 @@ impl Run<'_> {
             return Ok(vec![step]);
         }
         let steps = self.lane_steps(plan)?;
-        let advance = |why| vec![shepherd(why, &["run", "advance"])];
-        match self.state() {
-            _ if !steps.is_empty() => Ok(steps),
-            RunState::Planned => Ok(advance("The first lanes are open.")),
-            RunState::Executing => Ok(advance("Every lane has landed.")),
-            _ => self.closing_steps(plan),
-        }
+        Ok(vec![match self.state() {
+            _ if !steps.is_empty() => return Ok(steps),
+            RunState::Planned => advance("The first lanes are open."),
+            RunState::Executing => advance("Every lane has landed."),
+            _ => self.closing_step(plan)?,
+        }])
     }
 
     /// What the plan needs before any lane can move.
@@ -150,27 +161,22 @@ impl Run<'_> {
                 why: format!("The repository is not as the run needs it: {message}."),
             }));
         }
-        if !plan.problems.is_empty() {
-            return Ok(Some(if planted {
-                self.engineer(plan, false)?
-            } else {
-                let why = format!("The plan does not verify:\n{}", listed(&plan.problems));
-                Step::Write { why, paths: vec![self.layout().plan()] }
-            }));
+        if !plan.problems.is_empty() && !planted {
+            let why = format!("The plan does not verify:\n{}", listed(&plan.problems));
+            return Ok(Some(Step::Write { why, paths: vec![self.layout().plan()] }));
+        } else if !plan.problems.is_empty() {
+            return Ok(Some(self.engineer(plan, false)?));
         }
-        Ok(match self.awaits_critic(plan)? {
-            Some(ReviewStatus::Unreviewed) => Some(self.critic()?),
-            Some(status) => Some(self.engineer(plan, status == ReviewStatus::Revoked)?),
-            None if planted => {
-                Some(shepherd("The plan verifies, and has passed its review.", &["run", "advance"]))
+        let uncommitted = "The plan or the run's records are not committed.";
+        Ok(Some(match self.awaits_critic(plan)? {
+            Some(ReviewStatus::Unreviewed) => self.critic()?,
+            Some(status) => self.engineer(plan, status == ReviewStatus::Revoked)?,
+            None if planted => advance("The plan verifies, and has passed its review."),
+            None if self.needs_plan_commit()? => {
+                shepherd(uncommitted, &["lane", "commit", "--plan"])
             }
-            None => self.needs_plan_commit()?.then(|| {
-                shepherd(
-                    "The plan or the run's records are not committed.",
-                    &["lane", "commit", "--plan"],
-                )
-            }),
-        })
+            None => return Ok(None),
+        }))
     }
 
     /// A task that was edited after its completion earns its tick again: in a lane, unless the
@@ -179,56 +185,46 @@ impl Run<'_> {
         let Some(item) = contracts::unsettled(&self.root, self.name(), &plan.items)? else {
             return Ok(None);
         };
-        let (why, words): (_, &[_]) =
-            match contracts::readiness(&self.root, &self.task_ref(&item.id))? {
-                Readiness::Unstarted => {
-                    let why = format!(
-                        "Task {} was edited after it was completed. Undo the edit, or clear its \
-                         box so that a lane does it again.",
-                        item.id
-                    );
-                    return Ok(Some(Step::Write { why, paths: vec![self.layout().plan()] }));
-                }
-                Readiness::Drifted => ("has a new contract", &["task", "amend"]),
-                Readiness::Unverified => ("needs its checks. If they fail, ask again", &["verify"]),
-                Readiness::Ready => ("has passed its checks again", &["gate", "task-complete"]),
-                Readiness::Unfinished(_) | Readiness::Stuck(_) => (
-                    "cannot be completed again as it is, so it is left to the closing checks",
-                    &["task", "abandon"],
-                ),
-            };
-        let args = [words, &["--change", self.name(), "--task", &item.id]].concat();
-        Ok(Some(shepherd(format!("Task {} {why}.", item.id), &args)))
+        let id = &item.id;
+        let Some(progress) = contracts::readiness(&self.root, &self.task_ref(id))? else {
+            let why = format!(
+                "Task {id} was edited after it was completed. Undo the edit, or clear its box so \
+                 that a lane does it again."
+            );
+            return Ok(Some(Step::Write { why, paths: vec![self.layout().plan()] }));
+        };
+        let left = "cannot be completed again as it is, so it is left to the closing checks";
+        let (why, words): (_, &[_]) = match progress {
+            TaskProgress::Drifted => ("has a new contract", &["task", "amend"]),
+            TaskProgress::Unverified => ("needs its checks. If they fail, ask again", &["verify"]),
+            TaskProgress::Judged(_) => ("has passed its checks again", &["gate", "task-complete"]),
+            _ => (left, &["task", "abandon"]),
+        };
+        Ok(Some(on_task(self, &item.id, why, words)))
     }
 
-    fn closing_steps(&self, plan: &Plan) -> Refusable<Vec<Step>> {
+    fn closing_step(&self, plan: &Plan) -> Refusable<Step> {
         if let Some(Problem { message, .. }) = self.uncommitted_work(plan)? {
-            return Ok(vec![Step::Ask { why: format!("The run cannot close: {message}.") }]);
+            return Ok(Step::Ask { why: format!("The run cannot close: {message}.") });
         }
         if let Some(step) = self.recompletion(plan)? {
-            return Ok(vec![step]);
+            return Ok(step);
         }
         let problems = contracts::change_close(&self.root, self.name())?;
         if !problems.is_empty() {
             let why = format!("`change-close` does not pass:\n{}", listed(&problems));
-            return Ok(vec![Step::Write { why, paths: vec![self.layout().change()] }]);
+            return Ok(Step::Write { why, paths: vec![self.layout().change()] });
         }
-        let failures: Vec<_> = self
-            .final_checks(plan)?
-            .iter()
-            .flat_map(|checked| checked.failures())
-            .cloned()
-            .collect();
-        let step = match self.review_status(plan, &Subject::Whole)? {
+        let last_try = self.still_true(&self.root, &plan.items, self.body.checked.as_ref())?;
+        let failures = last_try.iter().flat_map(|it| it.failures()).cloned().collect_vec();
+        Ok(match self.review_status(plan, &Subject::Whole)? {
             _ if !failures.is_empty() => self.replanner(&failures, false)?,
             ReviewStatus::Unreviewed => self.closing_auditor()?,
             ReviewStatus::Passed if !self.live()?.is_empty() => wait("An agent"),
-            ReviewStatus::Passed => shepherd(
-                "The merged result has passed its review. This closes the run.",
-                &["run", "advance"],
-            ),
+            ReviewStatus::Passed => {
+                advance("The merged result has passed its review. This closes the run.")
+            }
             status => self.replanner(&[], status == ReviewStatus::Revoked)?,
-        };
-        Ok(vec![step])
+        })
     }
 }
