@@ -76,12 +76,12 @@ impl<'a> Claims<'a> {
             let Some(claim) = claim_of(&other).filter(|_| other.grant.tree == tree) else {
                 continue;
             };
-            let Some((entry, _)) = overlap_in(tree, scope, &claim.scope) else { continue };
+            let Some((ours, theirs)) = overlap_in(tree, scope, &claim.scope) else { continue };
             if has_ended_its_turn(&other) {
                 // No hook reported this stop. Once it is recorded, a resumed child claims again.
                 self.stop(&other, "ended with its turn")?;
             } else if self.project.ledger()?.is_at_work(&other) && !excused(&other)? {
-                return Ok(Some(claim.refusal(entry)));
+                return Ok(Some(claim.refusal(ours, Some(theirs))));
             }
         }
         Ok(None)
@@ -95,7 +95,7 @@ impl<'a> Claims<'a> {
         own: &[TaskRef],
     ) -> Result<Option<Refusal>> {
         let mut others = self.tasks(tree)?.into_iter().filter(|claim| !is_for(claim, own));
-        Ok(others.find_map(|it| Some(it.refusal(overlap_in(tree, scope, &it.scope)?.0))))
+        Ok(others.find_map(|it| Some(it.refusal(overlap_in(tree, scope, &it.scope)?.0, None))))
     }
 
     /// The claims of the tasks that are started in `tree`.

@@ -24,12 +24,18 @@ pub enum Claimant {
 }
 
 impl Claim {
-    /// The refusal of `part`, a path or a scope's entry that falls within this claim.
-    pub fn refusal(&self, part: impl Display) -> Refusal {
+    /// The refusal of `part`, a path in this claim, or a scope's entry that overlaps its `entry`.
+    pub fn refusal(&self, part: impl Display, entry: Option<&str>) -> Refusal {
         match &self.by {
             Claimant::Agent(agent) => {
-                let reason = format!("`{part}` overlaps `{}`, which {agent} holds", self.scope);
-                let remedy = format!("Keep to other files. {}", agent.wait_or_release());
+                let (reason, first) = match entry {
+                    Some(entry) => (
+                        format!("its scope overlaps `{entry}`, which {agent} holds"),
+                        "Narrow the scope",
+                    ),
+                    None => (format!("{agent} is working on it"), "Keep to other files"),
+                };
+                let remedy = format!("{first}. {}", agent.wait_or_release());
                 Refusal::new(Rule::ClaimOverlap, part, reason, remedy)
             }
             Claimant::Task(task, _) => {

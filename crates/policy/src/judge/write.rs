@@ -65,8 +65,9 @@ pub fn write(policy: &Policy, authority: &Authority, facts: &WriteFacts<'_>) -> 
         Limit::Scope(_) => within_scope(policy, authority, facts),
         Limit::Blocked(refusal) => refusal.clone().into(),
     };
-    own_limit
-        .and_then(|| facts.claim.map_or(Verdict::Allow, |claim| claim.refusal(facts.path).into()))
+    own_limit.and_then(|| {
+        facts.claim.map_or(Verdict::Allow, |claim| claim.refusal(facts.path, None).into())
+    })
 }
 
 /// [`write`], with the verdict worded for the agent.
