@@ -11,7 +11,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let mut lines = text.split('\n');
     let mut scope = || Scope::new(lines.next()?.split('\t')).ok();
     let (Some(inner), Some(outer)) = (scope(), scope()) else { return };
-    let _ = inner.overlap(&outer);
+    let _ = inner.overlap_given(&outer, &has_extension);
 
     let Some(path) = lines.next().and_then(|line| RepoPath::new(line).ok()) else { return };
     let clean = Scope::new(inner.globs()).expect("a clean form is a scope");
@@ -24,3 +24,8 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         assert!(inner.beyond_given(&outer, &is_file).is_some());
     }
 });
+
+/// Stands in for a work tree in which no path exists yet.
+fn has_extension(path: &str) -> bool {
+    std::path::Path::new(path).extension().is_some()
+}

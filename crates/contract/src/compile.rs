@@ -14,7 +14,6 @@ use crate::{
     Task, TaskKind, TaskName, Verification, Warning, covers, run, touch, verification,
 };
 
-/// The most entries under one field.
 pub(crate) const MAX_ENTRIES: usize = 1000;
 
 /// The repository's other files, by their paths from its root.

@@ -20,7 +20,6 @@ pub(crate) const EXTENSION: &str = "trail";
 /// How much of the file's end is read: about 500 writes.
 const RECENT_BYTES: u64 = 64 << 10;
 
-/// A symbol's name and kind.
 pub(crate) type Key = (String, Kind);
 
 /// What one write did to one file's symbols.

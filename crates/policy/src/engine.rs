@@ -41,7 +41,7 @@ pub struct Policy {
     roles: Cow<'static, Roles>,
     predicates: Predicates,
     /// `[guard] open_flock`, for the raw requests of `guard eval`.
-    pub(crate) open_flock: bool,
+    pub open_flock: bool,
     /// Collects each rule that is tried, while a request is being explained.
     pub(crate) trace: RefCell<Option<Vec<Step>>>,
 }
@@ -56,13 +56,9 @@ enum Predicates {
 impl Policy {
     /// The built-in policy, read as it is needed and without running its examples.
     pub fn builtin() -> Self {
-        let predicates = Predicates::OnDemand(Box::default());
-        Self {
-            roles: Cow::Borrowed(Roles::builtin()),
-            predicates,
-            open_flock: false,
-            trace: RefCell::default(),
-        }
+        let (roles, predicates) =
+            (Cow::Borrowed(Roles::builtin()), Predicates::OnDemand(Box::default()));
+        Self { roles, predicates, open_flock: false, trace: RefCell::default() }
     }
 
     /// Loads a policy and runs its examples. `predicates` pairs file names with their text; a part
@@ -71,34 +67,21 @@ impl Policy {
         roles: Option<&str>,
         predicates: Option<&[(&str, &str)]>,
     ) -> Result<Self, LoadError> {
-        let roles = roles
-            .map(Roles::parse)
-            .transpose()?
-            .map_or(Cow::Borrowed(Roles::builtin()), Cow::Owned);
+        let mut policy = Self::builtin();
+        if let Some(text) = roles {
+            policy.roles = Cow::Owned(Roles::parse(text)?);
+        }
         let mut loaded: Vec<Predicate> = Vec::new();
         for (file, text) in predicates.unwrap_or(&BUILTIN.map(|it| (it.id, it.toml))) {
             let predicate = Predicate::parse(file, text)?;
             if loaded.iter().any(|earlier| earlier.id == predicate.id) {
-                return Err(LoadError::new(
-                    file,
-                    format!("another predicate has the id `{}`", predicate.id),
-                ));
+                let problem = format!("another predicate has the id `{}`", predicate.id);
+                return Err(LoadError::new(file, problem));
             }
-            predicate.check_examples(file, &roles)?;
+            predicate.check_examples(file, &policy.roles)?;
             loaded.push(predicate);
         }
-        Ok(Self {
-            roles,
-            predicates: Predicates::Checked(loaded),
-            open_flock: false,
-            trace: RefCell::default(),
-        })
-    }
-
-    /// Judges raw requests as the hook would under this `[guard] open_flock`.
-    #[must_use]
-    pub fn with_open_flock(self, open_flock: bool) -> Self {
-        Self { open_flock, ..self }
+        Ok(Self { predicates: Predicates::Checked(loaded), ..policy })
     }
 
     /// The row of `role` in the roles table.
@@ -140,23 +123,11 @@ impl Policy {
         self.spec(role).can(Capability::Write) || self.spec(role).can(Capability::ReportWrite)
     }
 
-    /// May `role` run this shell text?
     pub(crate) fn shell(&self, role: Role, reading: &Reading, facts: CommandFacts) -> Verdict {
-        let custody = |action| {
-            self.ask(
-                GIT_CUSTODY.id,
-                action,
-                role,
-                &Facts::default().with(Flag::IsOwnLaneBranch, facts.own_lane_branch),
-            )
-        };
+        let branch = Facts::default().with(Flag::IsOwnLaneBranch, facts.own_lane_branch);
+        let custody = |action| self.ask(GIT_CUSTODY.id, action, role, &branch);
         let beside_git = || {
-            let read_only = match reading.git {
-                GitEffect::Write | GitEffect::Integrate => reading.commands.iter().all(|command| {
-                    command.read_only || (command.git >= GitEffect::Write && command.plain)
-                }),
-                _ => reading.read_only,
-            };
+            let read_only = reading.runs_only(|command| command.git >= GitEffect::Write);
             let known = Facts::default()
                 .with(Flag::ReadOnly, read_only)
                 .with(Flag::Confined, facts.confined);
@@ -171,7 +142,6 @@ impl Policy {
         }
     }
 
-    /// May `role` dispatch `target`?
     pub(crate) fn dispatch(&self, role: Role, target: Target, open_flock: bool) -> Verdict {
         let mut facts = Facts::default().with(Flag::OpenFlock, open_flock);
         facts.target = Some(target);
@@ -187,12 +157,8 @@ impl Policy {
 
     /// May an agent that says it is `role` do more than read?
     pub fn identity(&self, role: Role, dispatch_known: bool) -> Verdict {
-        self.ask(
-            IDENTITY.id,
-            "act",
-            role,
-            &Facts::default().with(Flag::DispatchKnown, dispatch_known),
-        )
+        let facts = Facts::default().with(Flag::DispatchKnown, dispatch_known);
+        self.ask(IDENTITY.id, "act", role, &facts)
     }
 
     pub(crate) fn ask(&self, id: &str, action: &str, role: Role, facts: &Facts) -> Verdict {

@@ -1,36 +1,20 @@
 //! Who is acting.
 
 use serde::{Deserialize, Serialize};
-use strum::{Display, EnumString, IntoStaticStr, VariantArray};
+use strum::VariantArray;
 
 use crate::{Role, TaskRef};
 
-/// A host: a program that runs agents. Flags and JSON call it a harness.
-#[derive(
-    Debug,
-    Clone,
-    Copy,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Hash,
-    Serialize,
-    Deserialize,
-    Display,
-    EnumString,
-    IntoStaticStr,
-    VariantArray,
-)]
-#[serde(rename_all = "lowercase")]
-#[strum(serialize_all = "lowercase")]
-pub enum Harness {
-    /// Claude Code.
-    Claude,
-    /// Codex.
-    Codex,
-    /// Pi.
-    Pi,
+words! {
+    /// A host: a program that runs agents. Flags and JSON call it a harness.
+    pub enum Harness {
+        /// Claude Code.
+        Claude,
+        /// Codex.
+        Codex,
+        /// Pi.
+        Pi,
+    }
 }
 
 impl Harness {
@@ -52,8 +36,10 @@ pub struct Session {
     pub id: String,
 }
 
-/// A dispatch's number in the ledger.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+/// A dispatch's number in the ledger. The default is that of one not yet stored.
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 #[serde(transparent)]
 pub struct DispatchId(pub i64);
 

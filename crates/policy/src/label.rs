@@ -13,9 +13,8 @@ impl Label {
 
     /// Makes a label from random bytes. It is a valid agent name on every host.
     pub fn new(random: [u8; Self::DIGITS / 2]) -> Self {
-        Self(
-            random.iter().fold(Self::PREFIX.to_owned(), |label, byte| format!("{label}{byte:02x}")),
-        )
+        let digits = random.map(|byte| format!("{byte:02x}")).concat();
+        Self(Self::PREFIX.to_owned() + &digits)
     }
 
     /// The first label in `text`.

@@ -4,6 +4,9 @@
 //! whose rules are `condition`s over `facts` and the `role` table. `scope` is the algebra of globs, `job` reads a prompt's job lines, `commands` says
 //! who may run which `shepherd` command, and `wire` is the JSON of `shepherd guard`.
 
+#[macro_use]
+mod text;
+
 mod commands;
 mod condition;
 mod engine;

@@ -2,26 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
-/// The name of a back end, as the config, `--mode` and the log spell it.
-#[derive(
-    Debug,
-    Clone,
-    Copy,
-    PartialEq,
-    Eq,
-    Serialize,
-    Deserialize,
-    strum::Display,
-    strum::EnumString,
-    strum::IntoStaticStr,
-)]
-#[serde(rename_all = "lowercase")]
-#[strum(serialize_all = "lowercase")]
-pub enum Mode {
-    /// The command runs on a copy-on-write view, and only what is allowed lands.
-    Staged,
-    /// The command runs in place, and what was not allowed is reported.
-    Audited,
+words! {
+    /// The name of a back end, as the config, `--mode` and the log spell it.
+    pub enum Mode {
+        /// The command runs on a copy-on-write view, and only what is allowed lands.
+        Staged,
+        /// The command runs in place, and what was not allowed is reported.
+        Audited,
+    }
 }
 
 impl Mode {

@@ -115,10 +115,8 @@ impl Predicate {
                 }
                 Verdict::Allow => "it is allowed".to_owned(),
                 Verdict::Deny(Denial { rule, halt_code, .. }) => {
-                    format!(
-                        "it is refused by [{rule}] with halt code {}",
-                        halt_code.as_deref().unwrap_or("none")
-                    )
+                    let code = halt_code.as_deref().unwrap_or("none");
+                    format!("it is refused by [{rule}] with halt code {code}")
                 }
                 Verdict::Unresolved { reason, .. } => reason.clone(),
             };
@@ -141,10 +139,8 @@ impl Predicate {
     /// A rule that fires refuses whatever else is unknown; one that cannot be told never allows.
     pub(crate) fn judge(&self, action: &str, situation: Situation<'_>) -> Verdict {
         if self.rules_for(action).next().is_none() {
-            return Verdict::unresolved(
-                format!("`{}` has no rule for the action `{action}`", self.id),
-                &["action"],
-            );
+            let reason = format!("`{}` has no rule for the action `{action}`", self.id);
+            return Verdict::unresolved(reason, &["action"]);
         }
         let (mut fired, mut missing) = (Vec::new(), Vec::new());
         for rule in self.rules_for(action) {

@@ -3,49 +3,33 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use serde::{Deserialize, Serialize};
-use strum::{Display, EnumString, IntoStaticStr, VariantArray};
+use serde::Deserialize;
+use strum::VariantArray;
 
 use crate::LoadError;
 
-/// A member of the flock.
-#[derive(
-    Debug,
-    Clone,
-    Copy,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Hash,
-    Serialize,
-    Deserialize,
-    Display,
-    EnumString,
-    IntoStaticStr,
-    VariantArray,
-)]
-#[serde(rename_all = "kebab-case")]
-#[strum(serialize_all = "kebab-case")]
-pub enum Role {
-    /// The main agent, and the root of a run.
-    Shepherd,
-    /// The main agent while it turns a wish into a seed.
-    Planter,
-    /// Writes the plan.
-    Engineer,
-    /// Leads one lane.
-    Conductor,
-    /// Writes code.
-    Coder,
-    /// Writes Markdown.
-    Worker,
-    /// Reviews work.
-    Auditor,
-    /// Attacks a plan.
-    Critic,
-    /// Researches for the engineer.
-    Discovery,
+words! {
+    /// A member of the flock.
+    pub enum Role {
+        /// The main agent, and the root of a run.
+        Shepherd,
+        /// The main agent while it turns a wish into a seed.
+        Planter,
+        /// Writes the plan.
+        Engineer,
+        /// Leads one lane.
+        Conductor,
+        /// Writes code.
+        Coder,
+        /// Writes Markdown.
+        Worker,
+        /// Reviews work.
+        Auditor,
+        /// Attacks a plan.
+        Critic,
+        /// Researches for the engineer.
+        Discovery,
+    }
 }
 
 impl Role {
@@ -75,76 +59,58 @@ impl Role {
     }
 }
 
-/// A role's rank in the flock.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Display, EnumString)]
-#[serde(rename_all = "kebab-case")]
-#[strum(serialize_all = "kebab-case")]
-#[allow(missing_docs, reason = "the names are those of the roles table")]
-pub enum Tier {
-    Root,
-    Meta,
-    PlanAuthor,
-    LaneLead,
-    Implementer,
+words! {
+    /// A role's rank in the flock.
+    #[allow(missing_docs, reason = "the names are those of the roles table")]
+    pub enum Tier {
+        Root,
+        Meta,
+        PlanAuthor,
+        LaneLead,
+        Implementer,
+    }
 }
 
-/// Something that a role can do, which each host maps to its own tools.
-#[derive(
-    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Display, EnumString,
-)]
-#[serde(rename_all = "kebab-case")]
-#[strum(serialize_all = "kebab-case")]
-#[allow(missing_docs, reason = "the names are those of the roles table")]
-pub enum Capability {
-    Read,
-    Search,
-    Shell,
-    SkillLoad,
-    ToolDiscovery,
-    Write,
-    ReportWrite,
-    Dispatch,
-    MessagePeer,
-    TaskTracking,
-    WebResearch,
-    AskOperator,
-    ScheduleWakeup,
-    CodeIntelligence,
+words! {
+    /// Something that a role can do, which each host maps to its own tools.
+    #[allow(missing_docs, reason = "the names are those of the roles table")]
+    pub enum Capability {
+        Read,
+        Search,
+        Shell,
+        SkillLoad,
+        ToolDiscovery,
+        Write,
+        ReportWrite,
+        Dispatch,
+        MessagePeer,
+        TaskTracking,
+        WebResearch,
+        AskOperator,
+        ScheduleWakeup,
+        CodeIntelligence,
+    }
 }
 
-/// The kind of model that a role needs.
-#[derive(
-    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Display, EnumString,
-)]
-#[serde(rename_all = "kebab-case")]
-#[strum(serialize_all = "kebab-case")]
-#[allow(missing_docs, reason = "the names are those of the roles table")]
-pub enum ModelHint {
-    InheritCaller,
-    Economy,
-    Standard,
-    ReasoningHigh,
+words! {
+    /// The kind of model that a role needs.
+    #[allow(missing_docs, reason = "the names are those of the roles table")]
+    pub enum ModelHint {
+        InheritCaller,
+        Economy,
+        Standard,
+        ReasoningHigh,
+    }
 }
 
-/// How demanding a task says that its delegate's work is.
-#[derive(
-    Debug,
-    Clone,
-    Copy,
-    PartialEq,
-    Eq,
-    Serialize,
-    Deserialize,
-    strum::EnumString,
-    strum::VariantNames,
-)]
-#[serde(rename_all = "kebab-case")]
-#[strum(serialize_all = "kebab-case")]
-#[allow(missing_docs, reason = "the names are Keel's, the least demanding first")]
-pub enum DelegationTier {
-    Routine,
-    Standard,
-    Deep,
+words! {
+    /// How demanding a task says that its delegate's work is.
+    #[allow(missing_docs, reason = "the names are Keel's, the least demanding first")]
+    pub enum DelegationTier {
+        Routine,
+        Standard,
+        Deep,
+    }
 }
 
 /// The names of the delegation tiers.

@@ -21,16 +21,11 @@ impl FromStr for TaskRef {
     type Err = JobError;
 
     fn from_str(text: &str) -> Result<Self, JobError> {
-        match text.split_once('#') {
-            Some((change, id))
-                if !matches!(change, "" | "." | "..")
-                    && !change.contains('/')
-                    && !id.is_empty() =>
-            {
-                Ok(Self { change: change.to_owned(), id: id.to_owned() })
-            }
-            _ => Err(JobError::NotATask(text.to_owned())),
+        let (change, id) = text.split_once('#').unwrap_or_default();
+        if matches!(change, "" | "." | "..") || change.contains('/') || id.is_empty() {
+            return Err(JobError::NotATask(text.to_owned()));
         }
+        Ok(Self { change: change.to_owned(), id: id.to_owned() })
     }
 }
 

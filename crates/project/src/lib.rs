@@ -30,9 +30,9 @@ pub use config::{
 pub use file_stamp::FileStamp;
 pub use git::Git;
 pub use live::has_ended_its_turn;
-pub use paths::{host_home, is_file_in, is_program, overlap_in, resolve, resolve_entry};
+pub use paths::{host_home, is_file_in, is_program, is_within, overlap_in, resolve, resolve_entry};
 pub use process::host_process;
-pub use project::Project;
+pub use project::{Project, cached};
 pub use random::random;
 pub use shepherd_policy::judge::{Place, Seal};
 pub use shepherd_policy::{Guarantee, Mode};

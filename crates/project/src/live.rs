@@ -9,8 +9,7 @@ use shepherd_hosts::adapter;
 use shepherd_policy::Session;
 
 use crate::Project;
-use crate::ledger::{Dispatch, Ledger, Process, State};
-use crate::process::seen_running;
+use crate::ledger::{Dispatch, Ledger, State};
 
 /// How much of the end of a child's file of turns is read.
 const TAIL_BYTES: u64 = 32 << 10;
@@ -40,8 +39,9 @@ impl Project {
     pub fn bury_orphans(&self) -> Result<()> {
         let ledger = self.ledger()?;
         ledger.transaction(|| {
-            let doubted = ledger.holders_by_host(unseen_hosts())?;
-            for mut orphan in doubted.into_iter().filter(|it| !ledger.is_hosted(it)) {
+            for mut orphan in
+                ledger.holding_dispatches()?.into_iter().filter(|it| !ledger.is_hosted(it))
+            {
                 orphan.enter(State::Stopped);
                 ledger.save_dispatch(&mut orphan)?;
             }
@@ -68,13 +68,4 @@ fn tail(path: &Path) -> io::Result<Vec<u8>> {
     file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(TAIL_BYTES)))?;
     file.take(TAIL_BYTES).read_to_end(&mut bytes)?;
     Ok(bytes)
-}
-
-/// Says whether a host is not seen to run, and asks the system once for each.
-fn unseen_hosts() -> impl FnMut(Process) -> bool {
-    let mut seen: Vec<(Process, bool)> = Vec::new();
-    move |host| match seen.iter().find(|(known, _)| *known == host) {
-        Some((_, is_unseen)) => *is_unseen,
-        None => seen.push_mut((host, seen_running(host) != Some(true))).1,
-    }
 }

@@ -101,3 +101,8 @@ pub fn host_home(harness: Harness) -> Option<PathBuf> {
 pub fn overlap_in<'a>(tree: &Path, a: &'a Scope, b: &'a Scope) -> Option<(&'a str, &'a str)> {
     a.overlap_given(b, &|path| is_file_in(tree, path))
 }
+
+/// Whether `inner` is provably a part of `outer` in `tree`.
+pub fn is_within(tree: &Path, inner: &Scope, outer: &Scope) -> bool {
+    inner.beyond_given(outer, &|path| is_file_in(tree, path)).is_none()
+}

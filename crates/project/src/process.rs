@@ -66,7 +66,7 @@ pub fn host_process() -> Process {
 }
 
 /// Whether it still runs, or `None` if it is on another machine or in another process namespace.
-pub(crate) fn seen_running(process: Process) -> Option<bool> {
+fn seen_running(process: Process) -> Option<bool> {
     if process.boot.is_some_and(|boot| BOOT.is_some_and(|now| now != boot)) {
         let has_rebooted = process.machine.is_some() && process.machine == *MACHINE;
         return has_rebooted.then_some(false);

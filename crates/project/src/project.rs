@@ -218,7 +218,8 @@ pub(crate) fn unwritable(dir: &Path) -> String {
     format!("{} cannot be written; make that folder writable, in any sandbox too", dir.display())
 }
 
-fn cached<T>(cell: &OnceCell<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
+/// The value in `cell`, made now if need be. A failure is not kept.
+pub fn cached<T>(cell: &OnceCell<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
     match cell.get() {
         Some(value) => Ok(value),
         None => make().map(|value| cell.get_or_init(|| value)),

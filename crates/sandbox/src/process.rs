@@ -73,7 +73,6 @@ pub enum RunError {
     Io(#[from] io::Error),
 }
 
-/// A command that has started.
 pub(crate) trait Running {
     fn pid(&self) -> i32;
     fn has_ended(&mut self) -> io::Result<bool>;

@@ -19,6 +19,15 @@ pub struct Reading {
     pub past_limit: bool,
 }
 
+impl Reading {
+    /// Whether every command in the text is read-only, or is plain and `accepted`.
+    pub fn runs_only(&self, accepted: impl Fn(&Command) -> bool) -> bool {
+        let mut writers = self.commands.iter().filter(|command| !command.read_only).peekable();
+        let are_known = self.problem.is_none() && writers.peek().is_some();
+        self.read_only || (are_known && writers.all(|command| command.plain && accepted(command)))
+    }
+}
+
 /// An effect on a repository, from the weakest to the strongest.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]

@@ -22,7 +22,6 @@ Every command works from any subfolder and takes `--help`. Those that report tak
 `exec` gives [its command's own status](shell.md#shepherd-exec).
 ";
 
-/// Writes the page for `root`.
 pub(super) fn write(out: &mut Text, root: Command) {
     let mut root = root.disable_help_subcommand(true).disable_help_flag(true);
     root.build();

@@ -19,7 +19,6 @@ use crate::install::{doctor, files, generated};
 pub(crate) const CONFIG: &str = include_str!("../../data/shepherd.toml");
 pub(crate) const IGNORED: &str = "state/\nlanes/\nshepherd.local.toml\n";
 
-/// What `init` did.
 #[derive(Debug, Serialize)]
 pub(crate) struct Setup {
     /// The work tree that was wired.
@@ -31,7 +30,6 @@ pub(crate) struct Setup {
     pub errors: Vec<String>,
 }
 
-/// What `init` did for one host.
 #[derive(Debug, Serialize)]
 pub(crate) struct HostSetup {
     pub harness: Harness,

@@ -86,7 +86,6 @@ impl Settings {
         self.top.properties().is_empty()
     }
 
-    /// A top-level value.
     pub(crate) fn get(&self, name: &str) -> Option<Value> {
         self.top.get(name)?.value()?.to_serde_value()
     }

@@ -18,7 +18,6 @@ use crate::install::record::Record;
 use crate::install::site::Site;
 use crate::install::{doctor, files, generated};
 
-/// What `uninstall` did.
 #[derive(Debug, Default, Serialize)]
 pub(crate) struct Removal {
     /// The hosts that were unwired.

@@ -36,7 +36,6 @@ impl Wiring<'_> {
         }
     }
 
-    /// Whether `init` would change the file.
     pub(crate) fn is_outdated(&self) -> Result<bool> {
         let current = files::read(&self.path())?;
         Ok(Some(self.add(current.as_deref())?) != current)

@@ -10,8 +10,9 @@ use shepherd_engine::confine::held::{self, Held, Purpose};
 use shepherd_engine::runs::Overview;
 use shepherd_policy::DispatchId;
 use shepherd_project::Project;
-use shepherd_project::ledger::tasks::{Attempt, CheckRun, Part};
-use shepherd_project::ledger::{Decision, Dispatch, Outcome, State, Timestamp};
+use shepherd_project::ledger::{
+    Attempt, CheckRun, Decision, Dispatch, Outcome, Part, State, Timestamp,
+};
 
 use crate::report::clock::SECOND;
 
@@ -34,7 +35,6 @@ pub(crate) struct Report {
 pub(crate) struct Totals {
     runs: usize,
     pub(super) agents: usize,
-    /// Tasks that were started.
     pub(super) tasks: usize,
     pub(super) refusals: usize,
     /// Changes that were held back, or that an audit found outside a scope.
@@ -49,7 +49,6 @@ pub(crate) struct Agent {
     pub(crate) until: Timestamp,
 }
 
-/// One attempt at a task.
 #[derive(Debug)]
 pub(crate) struct Evidence {
     pub(crate) attempt: Attempt,

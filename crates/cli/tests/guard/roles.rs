@@ -68,7 +68,7 @@ fn the_root_of_a_run_has_markdown_at_any_depth() {
     repo.cmd("run open csv").ok();
     let ledger = shepherd_project::ledger::Ledger::open(&repo.path(".shepherd/state")).unwrap();
     let (mut head, body) = ledger.run("csv").unwrap().unwrap();
-    head.state = shepherd_project::ledger::runs::RunState::Closing;
+    head.state = shepherd_project::ledger::RunState::Closing;
     ledger.save_run(&head, &body).unwrap();
     repo.main()
         .may_write("README.md a/deep/notes.md")

@@ -37,11 +37,11 @@ impl Agent {
     pub(crate) fn main(project: &Project, session: &Session) -> Result<Self> {
         let actor = Actor { session: Some(session.clone()), ..Actor::default() };
         let mut agent = Self::free(project, actor);
-        if let Some(run) = crate::jobs::root::root_job(project, session)? {
+        if let Some(run) = crate::jobs::root_job(project, session)? {
             agent.authority = Authority::of_role(run.role, Limit::Scope(run.scope));
             (agent.grant.tree, agent.grant.run) = (run.tree, Some(run.run));
             agent.actor.role = Some(run.role);
-        } else if let Some(bound) = crate::jobs::task_scope::main_scope(project, session)? {
+        } else if let Some(bound) = crate::jobs::main_scope(project, session)? {
             let (limit, obstacle) = (Limit::Scope(bound.scope), bound.blocked);
             agent.authority = Authority { rank: Rank::OnTask, limit, obstacle, ..agent.authority };
             agent.actor.task = bound.tasks.first().cloned();
@@ -50,7 +50,6 @@ impl Agent {
         Ok(agent)
     }
 
-    /// The child of a dispatch.
     pub(crate) fn child(project: &Project, dispatch: &Dispatch) -> Result<Self> {
         let mut grant = dispatch.grant.clone();
         let own = own_limit(project, dispatch, &mut grant)?;
@@ -71,7 +70,6 @@ impl Agent {
         Ok(Self { actor, authority, tasks, grant, lineage: lineage(project, dispatch)?, lapsed })
     }
 
-    /// The agent that made a dispatch.
     pub(super) fn parent(project: &Project, dispatch: &Dispatch) -> Result<Self> {
         match dispatch.parent {
             Some(id) => Self::child(project, &stored(project, id)?),

@@ -6,8 +6,7 @@ use anyhow::Result;
 use shepherd_policy::judge::{Claim, Claimant};
 use shepherd_policy::{DispatchId, Refusable, Refusal, Scope, TaskRef};
 use shepherd_project::layout::REPORTS;
-use shepherd_project::ledger::tasks::Holder;
-use shepherd_project::ledger::{Action, Decision, Dispatch, Ledger, Outcome, State};
+use shepherd_project::ledger::{Decision, Dispatch, Holder, Ledger, State};
 use shepherd_project::{Project, has_ended_its_turn, overlap_in};
 
 use super::Agent;
@@ -72,7 +71,7 @@ impl<'a> Claims<'a> {
         scope: &Scope,
         mut excused: impl FnMut(&Dispatch) -> Result<bool>,
     ) -> Result<Option<Refusal>> {
-        for other in self.project.ledger()?.holders_near(scope)? {
+        for other in self.project.ledger()?.holding_dispatches()? {
             let Some(claim) = claim_of(&other).filter(|_| other.grant.tree == tree) else {
                 continue;
             };
@@ -100,7 +99,7 @@ impl<'a> Claims<'a> {
 
     /// The claims of the tasks that are started in `tree`.
     pub fn tasks(&self, tree: &Path) -> Result<Vec<Claim>> {
-        let started = self.project.in_tree(tree, crate::jobs::attempts::active_attempts)?;
+        let started = self.project.in_tree(tree, crate::jobs::active_attempts)?;
         let claims = started.into_iter().map(|attempt| {
             let session = match attempt.holder {
                 Holder::Agent(session) | Holder::Dispatcher(session) => Some(session),
@@ -129,14 +128,7 @@ impl<'a> Claims<'a> {
             if is_due(&dispatch) {
                 dispatch.enter(State::Stopped);
                 ledger.save_dispatch(&mut dispatch)?;
-                let (actor, tree) = (dispatch.actor(), &dispatch.grant.tree);
-                ledger.log(&[Decision::new(
-                    actor,
-                    tree,
-                    Action::Lifecycle,
-                    how,
-                    Outcome::Allowed,
-                )])?;
+                ledger.log(&[Decision::lifecycle(dispatch.actor(), &dispatch.grant.tree, how)])?;
             }
             Ok(())
         })

@@ -4,11 +4,10 @@ use anyhow::Result;
 use shepherd_contract::Capsule;
 use shepherd_policy::judge::Limit;
 use shepherd_policy::{Refusal, Rule, Scope};
-use shepherd_project::Project;
-use shepherd_project::ledger::tasks::{Attempt, Part};
-use shepherd_project::ledger::{Dispatch, Grant, State};
+use shepherd_project::ledger::{Attempt, Dispatch, Grant, Part, State};
+use shepherd_project::{Project, is_within};
 
-use crate::jobs::task_scope::delegate_scope;
+use crate::jobs::delegate_scope;
 
 /// `current` is a copy of the dispatch's grant, which gets the `Justify-New` that its task now has.
 pub(super) fn own_limit(
@@ -59,7 +58,7 @@ fn justification(tree: &Project, grant: &Grant) -> Result<Option<String>> {
 fn within(grant: &Grant, touch: Scope) -> Option<Scope> {
     let given = grant.scope.as_ref()?;
     if grant.narrowed {
-        given.beyond(&touch).is_none().then(|| given.clone())
+        is_within(&grant.tree, given, &touch).then(|| given.clone())
     } else {
         Some(if given.is_markdown_only() { touch.markdown_only() } else { touch })
     }

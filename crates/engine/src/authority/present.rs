@@ -8,7 +8,7 @@ use shepherd_project::ledger::State;
 
 use super::agent::stored;
 use super::{Agent, Claims, released};
-use crate::jobs::task_scope;
+use crate::jobs;
 
 impl Agent {
     /// The agent behind a running command, or behind a `shepherd` command's ticket. A person is
@@ -34,7 +34,7 @@ impl Agent {
         let mut ended = job_ended(project, asker)?;
         if let Some(task) = &asker.task {
             agent.tasks.push(task.clone());
-            ended = ended.or(task_scope::ended(project, task)?);
+            ended = ended.or(jobs::ended(project, task)?);
             let mut dispatches = project.ledger()?.all_dispatches()?;
             dispatches.retain(|it| it.grant.task == asker.task && it.grant.tree == project.root());
             let own = dispatches.iter().find(|it| Some(it.id) == asker.dispatch);

@@ -7,7 +7,7 @@ use anyhow::Result;
 use shepherd_dups::Writer;
 use shepherd_policy::judge::{self, Claim, WriteFacts};
 use shepherd_policy::{Policy, Refusable, Role, Scope};
-use shepherd_project::{Boundary, Project};
+use shepherd_project::{Boundary, Project, cached};
 
 use super::claims::Holders;
 use super::{Agent, Claims};
@@ -56,14 +56,8 @@ impl Writes {
         if own_claim.is_some_and(|own| !may_be_claimed_twice(own, &self.agent.shown(path))) {
             return Ok(None);
         }
-        let holders = match self.holders.get() {
-            Some(holders) => holders,
-            None => {
-                let read = Claims::of(project).against(&self.agent, own_claim.is_some())?;
-                self.holders.get_or_init(|| read)
-            }
-        };
-        Ok(holders.holder(project.ledger()?, path))
+        let read = || Claims::of(project).against(&self.agent, own_claim.is_some());
+        Ok(cached(&self.holders, read)?.holder(project.ledger()?, path))
     }
 }
 

@@ -16,7 +16,6 @@ const HELD_STATUS: u8 = 77;
 /// One way to hold a command to its bounds. It logs each path that it lands, holds or finds; its
 /// caller logs the command.
 pub(crate) trait Backend {
-    /// Its name.
     fn mode(&self) -> Mode;
 
     /// What it promises about a write that the actor may not make.

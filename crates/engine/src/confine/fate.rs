@@ -11,15 +11,12 @@ use shepherd_sandbox::Change;
 pub(crate) enum PathClass {
     /// It is in an ignored build cache.
     Cache,
-    /// The actor may write it.
     InScope,
     /// It is untracked, ignored and not protected.
     Ignored,
-    /// The actor may not write it.
     Refused(Refusal),
 }
 
-/// What becomes of a change.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Fate {

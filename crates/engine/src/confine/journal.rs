@@ -42,7 +42,6 @@ pub(crate) struct Journal {
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Seen {
     pub(crate) change: Change,
-    /// Whether it landed.
     pub(crate) landed: bool,
     /// What the real tree had there afterwards.
     pub(crate) real: Option<Stamp>,

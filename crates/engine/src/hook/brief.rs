@@ -36,7 +36,7 @@ impl Hook<'_> {
     pub(crate) fn session_context(&self) -> Result<Option<String>> {
         let (project, session) = (self.project, &self.event.session);
         let parts = [
-            crate::jobs::root::context(project, session)?,
+            crate::jobs::context(project, session)?,
             crate::tasks::session_context(project, session)?,
         ];
         Ok(parts.into_iter().flatten().reduce(|run, tasks| format!("{run}\n\n{tasks}")))

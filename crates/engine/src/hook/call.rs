@@ -44,7 +44,8 @@ impl Hook<'_> {
     }
 
     pub(super) fn require_tool_allowed(&self, role: Role, name: &str) -> Refusable<()> {
-        Ok(judge::tool(role, name, self.project.config()?.guard.denies_tool(role, name))?)
+        let is_denied = self.project.config()?.guard.denies_tool(role, name);
+        if is_denied { Err(judge::denied_tool(role, name).into()) } else { Ok(()) }
     }
 
     fn describe(&self, agent: &Agent, call: &Call, refusal: &Refusal) -> (Action, String) {

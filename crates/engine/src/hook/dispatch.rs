@@ -26,13 +26,8 @@ impl Hook<'_> {
         let log = agent
             .did(Action::Dispatch, &launch.agent_type, Outcome::Allowed)
             .because(&format!("#{}: {job}", dispatch.id));
-        Ok(Ruling {
-            reply: Reply::Dispatch {
-                brief: self.brief(grant, launch.prompt.as_deref())?,
-                model: grant.model.clone(),
-            },
-            log: vec![log],
-        })
+        let brief = self.brief(grant, launch.prompt.as_deref())?;
+        Ok(Ruling { reply: Reply::Dispatch { brief, model: grant.model.clone() }, log: vec![log] })
     }
 
     fn admit(&self, agent: &Agent, call: &Call, launch: &Launch) -> Refusable<Dispatch> {
@@ -46,18 +41,14 @@ impl Hook<'_> {
         let (dispatch, delegation) = ledger.transaction(|| {
             // A host that runs the hook twice for one call, as with a plugin beside `init`, gets
             // one dispatch.
-            let mut awaited = ledger.awaited_dispatches(&self.event.session)?.into_iter();
-            if let Some(earlier) = awaited.find(|it| !call.id.is_empty() && it.call == call.id) {
+            let mut same = ledger.holders_in(&self.event.session, Some(&call.id))?.into_iter();
+            if let Some(earlier) = same.find(|it| !call.id.is_empty() && it.agent.is_none()) {
                 return Ok((earlier, None));
             }
             let (mut grant, delegation) = self.grant(agent, launch, &job)?;
             grant.model = self.model(&grant)?;
-            let mut dispatch = Dispatch::new(
-                self.event.session.clone(),
-                call.id.clone(),
-                launch.agent_type.clone(),
-                grant,
-            );
+            let (session, agent_type) = (self.event.session.clone(), launch.agent_type.clone());
+            let mut dispatch = Dispatch::new(session, call.id.clone(), agent_type, grant);
             (dispatch.name, dispatch.parent, dispatch.host) =
                 (launch.name.clone(), parent, Some(host_process()));
             self.require_traceable(launch, &dispatch)?;
@@ -139,10 +130,8 @@ impl Hook<'_> {
         }
         let field = self.host().children.asking_for(role);
         let or_else = if is_mention { ", or do not mention that label" } else { "" };
-        Err(bad_label(
-            format!("the label {} is for the {role} role", label.as_str()),
-            format!("Dispatch it again with {field}{or_else}."),
-        ))
+        let reason = format!("the label {} is for the {role} role", label.as_str());
+        Err(bad_label(reason, format!("Dispatch it again with {field}{or_else}.")))
     }
 
     /// A writer that cannot be tied to its dispatch could write nothing, and would never free its

@@ -4,7 +4,6 @@ use std::panic::{self, AssertUnwindSafe};
 
 use anyhow::{Error, Result, anyhow};
 use shepherd_hosts::{Call, Kind, Reply, Tool};
-use shepherd_policy::judge::runs_only;
 use shepherd_policy::{
     Actor, Clearance, REPAIR_COMMAND, Rank, Refusal, Role, Rule, Target, clearance,
 };
@@ -18,10 +17,8 @@ use crate::hook::shell::own::shepherd_args;
 /// Turns a panic into an error. A host would take the crash for leave to run the tool.
 pub(crate) fn shield<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
-        let text = panic
-            .downcast_ref::<String>()
-            .map(String::as_str)
-            .or_else(|| panic.downcast_ref::<&str>().copied());
+        let owned = panic.downcast_ref::<String>().map(String::as_str);
+        let text = owned.or_else(|| panic.downcast_ref().copied());
         Err(anyhow!("it panicked: {}", text.unwrap_or("no reason given")))
     })
 }
@@ -114,7 +111,7 @@ impl Hook<'_> {
                 let config = self.project.config_files().map(|file| resolve(&file));
                 is_main && edits.iter().all(|edit| config.contains(&self.target(edit)))
             }
-            Tool::Shell(text) => runs_only(&shepherd_shell::read(text), |command| {
+            Tool::Shell(text) => shepherd_shell::read(text).runs_only(|command| {
                 let Some((args, true)) = shepherd_args(command) else { return false };
                 match clearance(args, Rank::Role(Role::Discovery)) {
                     Clearance::Withheld(entry) => is_main && entry == REPAIR_COMMAND,

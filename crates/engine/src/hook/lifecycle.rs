@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::Result;
 use shepherd_hosts::Reply;
 use shepherd_policy::{Actor, DispatchId};
-use shepherd_project::ledger::{Action, Decision, Dispatch, Outcome, State, Timestamp};
+use shepherd_project::ledger::{Decision, Dispatch, State, Timestamp};
 
 use crate::hook::Hook;
 use crate::hook::tie::Origin;
@@ -20,7 +20,8 @@ impl Hook<'_> {
         }
         self.project.bury_orphans()?;
         self.prune()?;
-        self.note(self.session_actor(), "session started")?;
+        let (actor, tree) = (self.session_actor(), self.project.root());
+        self.ledger()?.log(&[Decision::lifecycle(actor, tree, "session started")])?;
         Ok(self.session_context()?.map_or(Reply::Silent, Reply::Context))
     }
 
@@ -62,20 +63,23 @@ impl Hook<'_> {
     pub(crate) fn launched(&self, call: &str, agent: Option<&str>, running: bool) -> Result<()> {
         let holding = self.ledger()?.holders_in(&self.event.session, Some(call))?;
         let Some(seen) = holding.last() else { return Ok(()) };
-        let dispatch = self.amend(seen, |dispatch| {
-            dispatch.agent = dispatch.agent.take().or(agent.map(str::to_owned));
-            if dispatch.state == State::Pending {
-                dispatch.enter(State::Live);
-            }
-        })?;
-        if running { Ok(()) } else { self.claims().stop(&dispatch, "ended with its call") }
+        // One transaction, so that the disk is waited for once.
+        self.ledger()?.transaction(|| {
+            let dispatch = self.amend(seen, |dispatch| {
+                dispatch.agent = dispatch.agent.take().or(agent.map(str::to_owned));
+                if dispatch.state == State::Pending {
+                    dispatch.enter(State::Live);
+                }
+            })?;
+            if running { Ok(()) } else { self.claims().stop(&dispatch, "ended with its call") }
+        })
     }
 
     /// Frees the claims of the children of `parent` that never started.
     pub(crate) fn abandon_pending(&self, parent: Option<DispatchId>) -> Result<()> {
-        for dispatch in self.ledger()?.awaited_dispatches(&self.event.session)? {
+        for dispatch in self.ledger()?.holders_in(&self.event.session, None)? {
             let is_pending = |dispatch: &Dispatch| dispatch.state == State::Pending;
-            if is_pending(&dispatch) && dispatch.parent == parent {
+            if is_pending(&dispatch) && dispatch.agent.is_none() && dispatch.parent == parent {
                 self.claims().stop_if(&dispatch, is_pending, "never started")?;
             }
         }
@@ -103,15 +107,5 @@ impl Hook<'_> {
     pub(crate) fn session_actor(&self) -> Actor {
         let agent = self.event.child.as_ref().map(|child| child.id.clone());
         Actor { session: Some(self.event.session.clone()), agent, ..Actor::default() }
-    }
-
-    fn note(&self, actor: Actor, what: &str) -> Result<()> {
-        Ok(self.ledger()?.log(&[Decision::new(
-            actor,
-            self.project.root(),
-            Action::Lifecycle,
-            what,
-            Outcome::Allowed,
-        )])?)
     }
 }

@@ -40,12 +40,8 @@ impl Hook<'_> {
             }
             let untied = ledger.untied_dispatches(session)?;
             let link = child.link.clone().or_else(|| self.read_link(child)).unwrap_or_default();
-            let parent = link
-                .parent
-                .as_deref()
-                .map(|parent| ledger.dispatch_of_agent(session, parent))
-                .transpose()?
-                .flatten();
+            let parent = link.parent.as_deref().map(|it| ledger.dispatch_of_agent(session, it));
+            let parent = parent.transpose()?.flatten();
             let is_other_role = |dispatch: &Dispatch| match child.target {
                 Target::Role(role) => dispatch.grant.role != Some(role),
                 _ => false,
@@ -71,21 +67,13 @@ impl Hook<'_> {
                 return Ok(Origin::Tied(dispatch.into()));
             }
             let is_unlinked = link.call.is_none() && link.name.is_none();
-            let awaited: Vec<_> = untied
-                .iter()
-                .filter(|dispatch| {
-                    is_unlinked && dispatch.holds() && dispatch.agent_type == child.agent_type
-                })
-                .collect();
+            let mut awaited = untied;
+            awaited.retain(|it| is_unlinked && it.holds() && it.agent_type == child.agent_type);
             if awaited.is_empty() || Instant::now() >= deadline {
-                let has_bounded_parent = parent
-                    .map(|parent| Agent::child(self.project, &parent))
-                    .transpose()?
-                    .is_some_and(|parent| !parent.authority.is_free());
-                let is_expected = awaited
-                    .iter()
-                    .any(|dispatch| dispatch.is_bounded() || dispatch.parent.is_some());
-                return Ok(Origin::Untied { may_be_bounded: has_bounded_parent || is_expected });
+                let parent = parent.map(|it| Agent::child(self.project, &it)).transpose()?;
+                let may_be_bounded = parent.is_some_and(|parent| !parent.authority.is_free())
+                    || awaited.iter().any(|it| it.is_bounded() || it.parent.is_some());
+                return Ok(Origin::Untied { may_be_bounded });
             }
             std::thread::sleep(Duration::from_millis(15));
         }

@@ -4,8 +4,7 @@ use anyhow::{Context, Result};
 use shepherd_contract::{Capsule, Task, TaskKind};
 use shepherd_policy::{Actor, Refusal, Rule, TaskRef};
 use shepherd_project::Project;
-use shepherd_project::ledger::tasks::{Attempt, AttemptState, Part};
-use shepherd_project::ledger::{Decision, Ledger};
+use shepherd_project::ledger::{Attempt, AttemptState, Decision, Ledger, Part};
 
 use crate::jobs::change::flags;
 use crate::jobs::keel::{MANIFEST, Manifest};

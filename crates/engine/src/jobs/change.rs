@@ -20,7 +20,6 @@ use shepherd_project::layout::CONFIG;
 use shepherd_project::{FileStamp, Project, resolve};
 use shepherd_sandbox::AtomicWrite;
 
-/// What a capsule's `Touch` allows.
 pub(crate) fn scope_of(capsule: &Capsule) -> Result<Scope> {
     Ok(Scope::new(capsule.globs())?)
 }

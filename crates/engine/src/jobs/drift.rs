@@ -6,7 +6,7 @@ use std::time::SystemTime;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use shepherd_policy::{Refusal, Rule, TaskRef};
-use shepherd_project::ledger::tasks::Attempt;
+use shepherd_project::ledger::Attempt;
 use shepherd_project::{FileStamp, Project};
 
 use crate::jobs::attempts::stored_capsule;

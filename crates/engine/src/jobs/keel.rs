@@ -9,8 +9,7 @@ use sha2::{Digest, Sha256};
 use shepherd_contract::{Fingerprint, touch_globs};
 use shepherd_policy::{RepoPath, Scope, TaskRef};
 use shepherd_project::Project;
-use shepherd_project::ledger::Timestamp;
-use shepherd_project::ledger::tasks::{Attempt, AttemptId, AttemptState, Holder};
+use shepherd_project::ledger::{Attempt, AttemptId, AttemptState, Holder, Timestamp};
 
 use crate::jobs::change::read_text;
 

@@ -5,11 +5,18 @@
 //! `drift` says whether one still matches its contract, and `task_scope` what it lets an agent
 //! write. `root` says the same of a run's main agent, from `run_layout` and `seed`.
 
-pub(crate) mod attempts;
-pub(crate) mod change;
-pub(crate) mod drift;
+mod attempts;
+mod change;
+mod drift;
 pub(crate) mod keel;
-pub(crate) mod root;
-pub(crate) mod run_layout;
+mod root;
+mod run_layout;
 pub(crate) mod seed;
-pub(crate) mod task_scope;
+mod task_scope;
+
+pub use self::attempts::*;
+pub use self::change::*;
+pub(crate) use self::drift::*;
+pub(crate) use self::root::*;
+pub(crate) use self::run_layout::*;
+pub use self::task_scope::*;

@@ -6,7 +6,7 @@ use anyhow::Result;
 use shepherd_policy::{Role, Scope, Session};
 use shepherd_project::Project;
 use shepherd_project::layout::LANES;
-use shepherd_project::ledger::runs::RunHead;
+use shepherd_project::ledger::RunHead;
 
 use crate::jobs::run_layout::Layout;
 use crate::jobs::seed;
@@ -17,7 +17,6 @@ pub(crate) struct RootJob {
     pub(crate) run: String,
     /// The planter until there is a seed or a plan, and then the shepherd.
     pub(crate) role: Role,
-    /// What it may write.
     pub(crate) scope: Scope,
     /// The work tree that the scope is set in.
     pub(crate) tree: PathBuf,

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use shepherd_project::ledger::runs::{RunHead, RunState};
+use shepherd_project::ledger::{RunHead, RunState};
 
 use crate::jobs::run_layout::Layout;
 

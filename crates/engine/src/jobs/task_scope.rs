@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use shepherd_policy::{Refusal, Rule, Scope, Session, TaskRef};
 use shepherd_project::Project;
-use shepherd_project::ledger::tasks::{Attempt, AttemptState, Holder};
+use shepherd_project::ledger::{Attempt, AttemptState, Holder};
 
 use crate::jobs::attempts::{active_among, active_anywhere, active_attempt, invalid_manifest};
 use crate::jobs::change::folder;

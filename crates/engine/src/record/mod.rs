@@ -107,7 +107,6 @@ impl Record {
         self.side(side).effects.push((tree.into(), effect.unwrap_or_else(Effect::unknown)));
     }
 
-    /// Others' git writes.
     pub(crate) fn git_writes(&self) -> impl Iterator<Item = &GitWrite> + Clone {
         self.other.effects.iter().flat_map(|(_, effect)| &effect.git)
     }

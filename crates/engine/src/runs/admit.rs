@@ -7,8 +7,7 @@ use anyhow::Result;
 use shepherd_contract::few;
 use shepherd_policy::judge::{self, Giver};
 use shepherd_policy::{Job, Refusable, Refusal, Role, Rule, Scope, refuse};
-use shepherd_project::ledger::runs::RunState;
-use shepherd_project::ledger::{Dispatch, Grant, Subject};
+use shepherd_project::ledger::{Dispatch, Grant, RunState, Subject};
 use shepherd_project::{Project, is_file_in, scope_in};
 
 use crate::runs::merge::{conflicts, merge_began};

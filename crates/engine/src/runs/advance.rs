@@ -7,8 +7,7 @@ use serde::Serialize;
 use shepherd_contract::{Problem, few};
 use shepherd_policy::{Refusable, Rule};
 use shepherd_project::layout::HOME;
-use shepherd_project::ledger::Subject;
-use shepherd_project::ledger::runs::{CheckResult, RunState};
+use shepherd_project::ledger::{CheckResult, RunState, Subject};
 
 use crate::jobs::seed;
 use crate::runs::content::within;

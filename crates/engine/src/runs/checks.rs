@@ -5,7 +5,7 @@ use itertools::Itertools;
 use shepherd_contract::few;
 use shepherd_policy::{Refusable, Rule};
 use shepherd_project::Project;
-use shepherd_project::ledger::runs::{CheckResult, Checked};
+use shepherd_project::ledger::{CheckResult, Checked};
 
 use crate::runs::contracts;
 use crate::runs::lane::refuse_to;

@@ -7,11 +7,10 @@ use itertools::Itertools;
 use shepherd_contract::{Capsule, Problem, Task};
 use shepherd_policy::{Actor, Refusable, Role, Rule, Scope, TaskRef};
 use shepherd_project::Project;
-use shepherd_project::ledger::tasks::AttemptState;
+use shepherd_project::ledger::AttemptState;
 
 use crate::confine::Terms;
-use crate::jobs::attempts::active_attempts;
-use crate::jobs::run_layout::Layout;
+use crate::jobs::{Layout, active_attempts};
 use crate::runs::progress::TaskProgress;
 use crate::runs::review::ReviewStatus;
 use crate::runs::schedule::Item;

@@ -7,8 +7,9 @@ use anyhow::Result;
 use serde::Serialize;
 use shepherd_policy::Session;
 use shepherd_project::Project;
-use shepherd_project::ledger::runs::{Checked, Lead, Review, RunBody, RunHead, RunState};
-use shepherd_project::ledger::{Dispatch, Subject, Timestamp};
+use shepherd_project::ledger::{
+    Checked, Dispatch, Lead, Review, RunBody, RunHead, RunState, Subject, Timestamp,
+};
 
 use crate::runs::contracts;
 use crate::runs::merge::merge_began;

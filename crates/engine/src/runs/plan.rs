@@ -6,11 +6,10 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 use shepherd_contract::{Problem, few};
 use shepherd_policy::{Refusable, Rule};
-use shepherd_project::ledger::Subject;
-use shepherd_project::ledger::runs::RunState;
+use shepherd_project::ledger::{RunState, Subject};
 use shepherd_project::{Project, is_file_in};
 
-use crate::jobs::run_layout::Layout;
+use crate::jobs::Layout;
 use crate::runs::content::within;
 use crate::runs::contracts::{self};
 use crate::runs::merge::merge_began;

@@ -7,9 +7,7 @@ use anyhow::Result;
 use shepherd_contract::{Problem, few};
 use shepherd_policy::{Refusable, Role, refuse};
 use shepherd_project::Project;
-use shepherd_project::ledger::runs::{CheckResult, LaneRecord};
-use shepherd_project::ledger::tasks::AttemptState;
-use shepherd_project::ledger::{Dispatch, Subject};
+use shepherd_project::ledger::{AttemptState, CheckResult, Dispatch, LaneRecord, Subject};
 
 use crate::runs::content::{self, Content, Files, within};
 use crate::runs::contracts::{self};

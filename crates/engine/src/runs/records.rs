@@ -7,8 +7,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use shepherd_project::ledger::Subject;
-use shepherd_project::ledger::runs::Review;
+use shepherd_project::ledger::{Review, Subject};
 use shepherd_sandbox::write_atomically;
 
 use crate::runs::contracts;

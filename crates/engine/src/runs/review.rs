@@ -3,9 +3,8 @@
 use anyhow::{Result, ensure};
 use shepherd_policy::{Actor, Refusable, TaskRef, refuse};
 use shepherd_project::Project;
-use shepherd_project::ledger::runs::ReviewVerdict::{Pass, Redo, Waived};
-use shepherd_project::ledger::runs::{Review, ReviewVerdict, RunState};
-use shepherd_project::ledger::{Subject, Timestamp};
+use shepherd_project::ledger::ReviewVerdict::{Pass, Redo, Waived};
+use shepherd_project::ledger::{Review, ReviewVerdict, RunState, Subject, Timestamp};
 
 use crate::runs::content::{self, Content, within};
 use crate::runs::plan::Plan;

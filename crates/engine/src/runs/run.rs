@@ -3,11 +3,11 @@
 use anyhow::{Context, Result, anyhow};
 use shepherd_policy::{Refusable, TaskRef, ensure, refuse};
 use shepherd_project::Project;
-use shepherd_project::ledger::runs::{LaneRecord, Lead, RunBody, RunHead, RunState};
-use shepherd_project::ledger::{Decision, Dispatch, State, Timestamp};
+use shepherd_project::ledger::{
+    Decision, Dispatch, LaneRecord, Lead, RunBody, RunHead, RunState, State, Timestamp,
+};
 
-use crate::jobs::root::{binds, reaches};
-use crate::jobs::run_layout::Layout;
+use crate::jobs::{Layout, binds, reaches};
 
 const MAX_NAME_BYTES: usize = 100;
 
@@ -19,7 +19,6 @@ pub(crate) const WAIT: &str = "Wait until it has returned.";
 pub struct Run<'p> {
     /// The caller's work tree.
     pub(crate) project: &'p Project,
-    /// The root's work tree.
     pub(crate) root: Project,
     pub(crate) head: RunHead,
     pub(crate) body: RunBody,

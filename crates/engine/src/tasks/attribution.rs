@@ -7,10 +7,9 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use shepherd_policy::RepoPath;
 use shepherd_project::Project;
-use shepherd_project::ledger::tasks::{Attempt, Part};
-use shepherd_project::ledger::{Decision, Outcome, Timestamp};
+use shepherd_project::ledger::{Attempt, Decision, Outcome, Part, Timestamp};
 
-use crate::jobs::change::folder;
+use crate::jobs::folder;
 use crate::record::{Author, Evidence, GitSigns, Record, Side, unconfined, written_path};
 use crate::tasks::baseline::Baseline;
 use crate::tasks::tree::{Digests, digest};
@@ -29,7 +28,6 @@ pub(crate) struct Strays {
     pub(crate) unseen: BTreeSet<String>,
 }
 
-/// What the user has accepted.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Accepted {
     /// Files, each as it then was.

@@ -6,10 +6,9 @@ use anyhow::Result;
 use shepherd_contract::{Capsule, Problem, Task, TaskKind, expectation_coverage};
 use shepherd_policy::{Rule, TaskRef};
 use shepherd_project::Project;
-use shepherd_project::ledger::tasks::{Attempt, AttemptState};
+use shepherd_project::ledger::{Attempt, AttemptState};
 
-use crate::jobs::attempts::{attempts, needs_ledger};
-use crate::jobs::change::{flags, folder};
+use crate::jobs::{attempts, flags, folder, needs_ledger};
 use crate::tasks::complete::reported;
 use crate::tasks::report::TaskContract;
 use crate::tasks::{Change, GateReport};

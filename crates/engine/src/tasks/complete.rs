@@ -5,15 +5,13 @@ use shepherd_contract::{Capsule, Evidence, Plan, Problem, Task, TaskKind, few};
 use shepherd_policy::{Actor, RepoPath, Rule, Scope, TaskRef};
 use shepherd_project::Project;
 use shepherd_project::layout::REPORTS;
-use shepherd_project::ledger::tasks::{Attempt, AttemptState};
+use shepherd_project::ledger::{Attempt, AttemptState};
 
 use crate::confine::recover;
-use crate::jobs::attempts::{
-    active_attempt, log, needs_ledger, not_started, stored_attempt, stored_capsule, was_completed,
+use crate::jobs::{
+    active_attempt, drift, flags, keel, log, needs_ledger, not_started, stored_attempt,
+    stored_capsule, was_completed,
 };
-use crate::jobs::change::flags;
-use crate::jobs::drift::drift;
-use crate::jobs::keel;
 use crate::tasks::attribution::{baseline, in_folder, strays};
 use crate::tasks::verify::{missing_reds, unproven};
 use crate::tasks::{Change, GateReport, Selection, scope_of, tree};

@@ -8,11 +8,11 @@ use shepherd_contract::{
     Capsule, Evidence, HANDOFF, Handoff, NextStep, Task, TaskKind, change_flag,
 };
 use shepherd_project::Project;
-use shepherd_project::ledger::tasks::Attempt;
+use shepherd_project::ledger::Attempt;
 
-use crate::jobs::attempts::{active_attempts, stored_attempt};
-use crate::jobs::change::{active_changes, flags, folder, read_text};
-use crate::jobs::drift::drift;
+use crate::jobs::{
+    active_attempts, active_changes, drift, flags, folder, read_text, stored_attempt,
+};
 use crate::tasks::close::no_task;
 use crate::tasks::complete::judge_runs;
 use crate::tasks::{Change, GateReport, Selection};

@@ -6,9 +6,9 @@ use shepherd_policy::{
     Actor, DelegationTier, Refusable, Refusal, Role, Rule, Scope, TIERS, TaskRef, refuse,
 };
 use shepherd_project::Project;
-use shepherd_project::ledger::tasks::Holder;
+use shepherd_project::ledger::Holder;
 
-use crate::jobs::attempts::{stored_attempt, stored_capsule};
+use crate::jobs::{stored_attempt, stored_capsule};
 use crate::tasks::report::refuse_any;
 use crate::tasks::start::{StartOptions, judge, open, work};
 use crate::tasks::{Change, scope_of};

@@ -6,12 +6,10 @@ use serde::Serialize;
 use shepherd_contract::{Difference, Evidence, Fingerprint, few};
 use shepherd_policy::{Actor, Refusable, Refusal, Rule, TaskRef, refuse};
 use shepherd_project::Project;
-use shepherd_project::ledger::Timestamp;
-use shepherd_project::ledger::tasks::{Attempt, AttemptState, CheckRun, Holder, Part};
+use shepherd_project::ledger::{Attempt, AttemptState, CheckRun, Holder, Part, Timestamp};
 
 use crate::authority::Claims;
-use crate::jobs::attempts::{active_attempt, log, not_started, stored_attempt, stored_capsule};
-use crate::jobs::keel;
+use crate::jobs::{active_attempt, keel, log, not_started, stored_attempt, stored_capsule};
 use crate::tasks::attribution::{Accepted, strays};
 use crate::tasks::report::refuse_any;
 use crate::tasks::start::{StartOptions, judge, open, record, rival_dispatch};
@@ -92,7 +90,7 @@ pub fn amend(project: &Project, actor: &Actor, task: &TaskRef) -> Refusable<Amen
                 amended.status = "unchanged"
             }
             Some(mut attempt) => {
-                if scope.beyond(&attempt.scope).is_some() {
+                if !shepherd_project::is_within(project.root(), &scope, &attempt.scope) {
                     refuse_any(task, rival_dispatch(project, actor, task, &capsule)?, AGAIN)?;
                 }
                 amended.differences = stored_capsule(project, &attempt)

@@ -45,7 +45,8 @@ pub use start::{StartOptions, task_start};
 pub use status::{guard_clear, guard_start, guard_status};
 pub use verify::verify;
 
-pub use crate::jobs::attempts::{active_attempt, invalid_manifest};
-pub(crate) use crate::jobs::change::scope_of;
-pub use crate::jobs::change::{Change, default_warnings};
-pub use crate::jobs::task_scope::{TaskScope, delegate_scope, main_scope};
+pub(crate) use crate::jobs::scope_of;
+pub use crate::jobs::{
+    Change, TaskScope, active_attempt, default_warnings, delegate_scope, invalid_manifest,
+    main_scope,
+};

@@ -7,8 +7,7 @@ use shepherd_contract::{CAPSULE_SCHEMA, Capsule, Projection};
 use shepherd_policy::TaskRef;
 use shepherd_project::Project;
 
-use crate::jobs::attempts::active_attempt;
-use crate::jobs::change::flags;
+use crate::jobs::{active_attempt, flags};
 use crate::tasks::capabilities::{Capability, capabilities};
 use crate::tasks::context::{ContextStatus, resolve};
 use crate::tasks::delegate::unknown_tier;

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use serde::Serialize;
 use shepherd_contract::{Capsule, Compilation, Fingerprint, Problem, Status, Task};
 use shepherd_policy::{Refusal, Rule, TaskRef};
-use shepherd_project::ledger::tasks::{Attempt, CheckRun, Holder};
+use shepherd_project::ledger::{Attempt, CheckRun, Holder};
 
 use crate::tasks::Change;
 

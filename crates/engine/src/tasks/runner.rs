@@ -7,8 +7,7 @@ use itertools::Itertools;
 use shepherd_contract::Run;
 use shepherd_policy::{Actor, Refusable, Scope};
 use shepherd_project::Project;
-use shepherd_project::ledger::Timestamp;
-use shepherd_project::ledger::tasks::CheckRun;
+use shepherd_project::ledger::{CheckRun, Timestamp};
 
 use crate::confine::{Exit, Report, Terms, check_launch, run_check, run_in_place};
 

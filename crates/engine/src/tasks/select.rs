@@ -6,8 +6,7 @@ use shepherd_contract::layout::CHANGES;
 use shepherd_policy::{Actor, TaskRef};
 use shepherd_project::Project;
 
-use crate::jobs::attempts::{active_anywhere, active_attempts};
-use crate::jobs::change::active_changes;
+use crate::jobs::{active_anywhere, active_attempts, active_changes};
 use crate::tasks::Change;
 
 /// The `--change` and `--task` of a command, either of which may be left out.

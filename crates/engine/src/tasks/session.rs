@@ -4,11 +4,9 @@ use anyhow::Result;
 use shepherd_contract::{NextStep, Projection};
 use shepherd_policy::Session;
 use shepherd_project::Project;
-use shepherd_project::ledger::tasks::Holder;
+use shepherd_project::ledger::Holder;
 
-use crate::jobs::attempts::{active_attempts, stored_capsule};
-use crate::jobs::change::flags;
-use crate::jobs::drift::obstacle;
+use crate::jobs::{active_attempts, flags, obstacle, stored_capsule};
 use crate::tasks::start::steps;
 use crate::tasks::{Change, main_scope};
 

@@ -4,14 +4,10 @@ use anyhow::Result;
 use shepherd_contract::{Capsule, Evidence, Problem, Task, TaskKind, invalidates};
 use shepherd_policy::{Actor, Refusal, Rule, TaskRef};
 use shepherd_project::Project;
-use shepherd_project::ledger::Timestamp;
-use shepherd_project::ledger::tasks::{Attempt, AttemptId, AttemptState, Holder, Part};
+use shepherd_project::ledger::{Attempt, AttemptId, AttemptState, Holder, Part, Timestamp};
 
 use crate::authority::{Agent, Claims};
-use crate::jobs::attempts::{active_attempt, active_attempts, log};
-use crate::jobs::change::flags;
-use crate::jobs::drift::drift;
-use crate::jobs::keel;
+use crate::jobs::{active_attempt, active_attempts, drift, flags, keel, log};
 use crate::tasks::baseline::Baseline;
 use crate::tasks::report::Recorded;
 use crate::tasks::{Change, GateReport, GuardReport, main_scope, scope_of};

@@ -3,12 +3,10 @@
 use anyhow::Result;
 use shepherd_contract::Problem;
 use shepherd_policy::{Actor, Refusable, Rule, TaskRef};
-use shepherd_project::ledger::tasks::Attempt;
+use shepherd_project::ledger::Attempt;
 use shepherd_project::{Project, overlap_in};
 
-use crate::jobs::attempts::{active_attempts, invalid_manifest};
-use crate::jobs::drift::obstacle;
-use crate::jobs::keel;
+use crate::jobs::{active_attempts, invalid_manifest, keel, obstacle};
 use crate::tasks::start::judge;
 use crate::tasks::{Change, GuardReport, Selection, StartOptions, abandon, scope_of, task_start};
 

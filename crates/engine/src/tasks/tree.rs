@@ -13,7 +13,6 @@ use shepherd_project::layout::{LANES, RUNS, STATE};
 use crate::digest::for_task;
 use crate::jobs::keel::MANIFEST;
 
-/// Each file's digest.
 pub(crate) type Digests = BTreeMap<RepoPath, String>;
 
 /// A summary of what is at `path`: its content and whether it is executable.
@@ -51,7 +50,7 @@ fn listed(project: &Project, scope: &Scope, prefix: &Path) -> Result<Vec<RepoPat
         if !nested {
             found.extend(scope.contains(&path).then_some(path));
         } else if Scope::new([format!("{path}/")])
-            .is_ok_and(|inside| inside.overlap(scope).is_some())
+            .is_ok_and(|inside| inside.overlap_given(scope, &|_| false).is_some())
             && !is_bookkeeping(&path)
         {
             for inner in project.git().files_called(name).iter().filter_map(|at| Project::at(at)) {

@@ -6,11 +6,9 @@ use shepherd_contract::{Capsule, Problem, Run};
 use shepherd_policy::{Actor, Refusable, Role, Rule, TaskRef, refuse};
 use shepherd_project::Project;
 use shepherd_project::layout::CONFIG;
-use shepherd_project::ledger::tasks::{CheckRun, Holder};
+use shepherd_project::ledger::{CheckRun, Holder};
 
-use crate::jobs::attempts::{active_attempt, log, not_started, stored_attempt, stored_capsule};
-use crate::jobs::change::flags;
-use crate::jobs::drift::drift;
+use crate::jobs::{active_attempt, drift, flags, log, not_started, stored_attempt, stored_capsule};
 use crate::tasks::runner::{Runner, stray_writes};
 use crate::tasks::start::{StartOptions, open};
 use crate::tasks::{Change, GateReport, tree};

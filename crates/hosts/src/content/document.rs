@@ -12,7 +12,6 @@ const DESCRIPTION_CHARS: RangeInclusive<usize> = 1..=1024;
 
 /// The most words in a role's prompt.
 pub(crate) const ROLE_WORDS: usize = 600;
-/// The most words in a skill.
 pub(crate) const SKILL_WORDS: usize = 500;
 
 /// The size of a text.

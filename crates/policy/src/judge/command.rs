@@ -40,7 +40,7 @@ pub enum GitReach {
 
 /// What is known of one git write that the agent's custody allows.
 #[derive(Debug, Clone)]
-pub struct GitWrite {
+pub struct GitFacts {
     /// What it does to the work tree.
     pub reach: GitReach,
     /// Another agent that is writing where it would discard files.
@@ -58,14 +58,11 @@ pub enum Passage {
     Confined,
 }
 
-/// Judges a call of any tool, given whether `[guard.deny_tools]` lists it for `role`.
-pub fn tool(role: Role, name: &str, is_denied: bool) -> Result<(), Refusal> {
-    let reason = || format!("`[guard.deny_tools]` denies it to the {role} role");
+/// The refusal of a tool that `[guard.deny_tools]` lists for `role`.
+pub fn denied_tool(role: Role, name: &str) -> Refusal {
     let remedy = "Do without it, or say in your reply that the job needs it.";
-    if is_denied {
-        return Err(Refusal::new(Rule::ToolDenied, format!("the tool {name}"), reason(), remedy));
-    }
-    Ok(())
+    let reason = format!("`[guard.deny_tools]` denies it to the {role} role");
+    Refusal::new(Rule::ToolDenied, format!("the tool {name}"), reason, remedy)
 }
 
 /// Judges shell text by the agent's custody of git, and by whether anything confines it.
@@ -100,7 +97,7 @@ pub fn own_call(authority: &Authority, call: &OwnCall<'_>) -> Result<Option<Stri
 }
 
 /// Judges what a git write does to the work tree. The answer may be a reason to ask the user.
-pub fn git_write(authority: &Authority, facts: &GitWrite) -> Result<Option<String>, Refusal> {
+pub fn git_write(authority: &Authority, facts: &GitFacts) -> Result<Option<String>, Refusal> {
     let is_bounded = authority.scope()?.is_some();
     if let Some(other) = &facts.sweeps {
         let reason = format!("it rewrites the work tree while {other} is writing there");
@@ -136,7 +133,7 @@ pub fn passage(
     let own_call =
         |command: &Command| own_calls.iter().find(|call| std::ptr::eq(call.command, command));
     let reports = |call: &OwnCall<'_>| call.is_ours && call.clearance == Clearance::Open;
-    if runs_only(reading, |command| own_call(command).is_some_and(reports)) {
+    if reading.runs_only(|command| own_call(command).is_some_and(reports)) {
         return Ok(Passage::ReadOnly);
     }
     if authority.is_free() {
@@ -148,7 +145,7 @@ pub fn passage(
     {
         return authority.scope().map(|_| Passage::Confined);
     }
-    if runs_only(reading, |it| writes_git(it) || own_call(it).is_some_and(|call| call.is_ours)) {
+    if reading.runs_only(|it| writes_git(it) || own_call(it).is_some_and(|call| call.is_ours)) {
         return Ok(Passage::Cleared);
     }
     Err(Refusal::new(
@@ -159,13 +156,4 @@ pub fn passage(
         "Run it as a command of its own, with no redirection to a file, and run the rest in \
          another.",
     ))
-}
-
-/// Whether every command in the text is read-only, or is plain and `accepted`.
-pub fn runs_only(reading: &Reading, accepted: impl Fn(&Command) -> bool) -> bool {
-    let mut writers = reading.commands.iter().filter(|command| !command.read_only).peekable();
-    reading.read_only
-        || (reading.problem.is_none()
-            && writers.peek().is_some()
-            && writers.all(|command| command.plain && accepted(command)))
 }

@@ -13,8 +13,8 @@ mod write;
 pub use self::authority::{Authority, Limit};
 pub use self::claim::{Claim, Claimant};
 pub use self::command::{
-    CommandFacts, GitReach, GitWrite, OwnCall, Passage, command, git_write, own_call, passage,
-    runs_only, tool,
+    CommandFacts, GitFacts, GitReach, OwnCall, Passage, command, denied_tool, git_write, own_call,
+    passage,
 };
 pub use self::dispatch::{
     ChildScope, Giver, ScopeRequest, child_scope, dispatch, within, workflow,

@@ -24,23 +24,18 @@ pub enum Place {
 
 /// Why a path is beyond any scope.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display)]
+#[allow(missing_docs, reason = "each is described by its text")]
 pub enum Seal {
-    /// It is git's own.
     #[strum(to_string = "git's own files")]
     Git,
-    /// It is in another work tree of the repository.
     #[strum(to_string = "another work tree")]
     OtherTree,
-    /// It is Shepherd's state.
     #[strum(to_string = "Shepherd's state")]
     State,
-    /// It is Shepherd's config.
     #[strum(to_string = "Shepherd's config")]
     Config,
-    /// It says which hooks a host runs.
     #[strum(to_string = "a host's hook settings")]
     HookSettings,
-    /// It is the `shepherd` program.
     #[strum(to_string = "the `shepherd` program")]
     Binary,
 }

@@ -116,15 +116,6 @@ impl Alternative {
     }
 }
 
-/// The names with which every path that an entry matches must begin.
-pub(super) fn fixed_names(text: &str) -> impl Iterator<Item = &[u8]> {
-    let names =
-        text.as_bytes().split(|byte| *byte == b'/').filter(|name| !matches!(name, [] | [b'.']));
-    names.take_while(|name| {
-        !name.iter().any(|byte| matches!(byte, b'*' | b'?' | b'[' | b'{' | b'\\'))
-    })
-}
-
 /// Drops `./` and repeated or leading slashes. The root itself becomes `**`.
 fn clean(body: &str) -> String {
     let names: Vec<_> = body.split('/').filter(|name| !matches!(*name, "" | ".")).collect();

@@ -11,7 +11,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use self::glob::{Glob, fixed_names};
+use self::glob::Glob;
 use self::name::Name;
 use crate::RepoPath;
 
@@ -168,13 +168,8 @@ impl Scope {
         RepoPath::new(only.single_path()?).ok()
     }
 
-    /// An entry of each scope such that some path is in both. A path with an extension is taken for
-    /// a file.
-    pub fn overlap<'a>(&'a self, other: &'a Self) -> Option<(&'a str, &'a str)> {
-        self.overlap_given(other, &looks_like_a_file)
-    }
-
-    /// [`Scope::overlap`], for a caller that can tell which spelled-out paths are files.
+    /// An entry of each scope such that some path is in both. `is_file` tells which spelled-out paths
+    /// are files.
     pub fn overlap_given<'a>(
         &'a self,
         other: &'a Self,
@@ -198,20 +193,8 @@ impl Scope {
         })
     }
 
-    /// False only if another scope's `entry`, in its clean form, adds no path that is in this one.
-    /// It does not parse the entry, so it is far quicker than [`Scope::overlap`].
-    pub fn may_meet(&self, entry: &str) -> bool {
-        let agree = |own: &str| fixed_names(own).zip(fixed_names(entry)).all(|(a, b)| a == b);
-        !entry.starts_with('!') && self.includes().any(|(own, _)| agree(&own.text))
-    }
-
     /// An entry of this scope that is not provably a part of `outer`. Limits to Markdown are left
-    /// to the caller, who passes them on. A path with an extension is taken for a file.
-    pub fn beyond(&self, outer: &Self) -> Option<&str> {
-        self.beyond_given(outer, &looks_like_a_file)
-    }
-
-    /// [`Scope::beyond`], for a caller that can tell which spelled-out paths are files.
+    /// to the caller, who passes them on. `is_file` is as for [`Scope::overlap_given`].
     pub fn beyond_given(&self, outer: &Self, is_file: &dyn Fn(&str) -> bool) -> Option<&str> {
         let within = |(inner, own_later): &(&Glob, &[Glob])| {
             let cuts_into = |cut: &Glob| {
@@ -234,10 +217,6 @@ impl Scope {
             .flat_map(|part| (0..part.len()).map(|at| (&part[at], &part[at + 1..])));
         each.filter(|(glob, _)| !glob.excludes)
     }
-}
-
-fn looks_like_a_file(path: &str) -> bool {
-    std::path::Path::new(path).extension().is_some()
 }
 
 impl fmt::Display for Scope {

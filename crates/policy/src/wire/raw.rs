@@ -135,17 +135,10 @@ fn shell(policy: &Policy, request: &Value<'_>, input: &Value<'_>) -> Result<Verd
     }
     require_own_record(record, role)?;
     require_place(record, role)?;
-    let confined =
-        match field(record, "confinement").filter(|value| !value.is_null()).map(Value::as_str) {
-            None => false,
-            Some(Some(name)) if name.parse::<crate::Mode>().is_ok() => true,
-            Some(_) => {
-                return Err(Verdict::unresolved(
-                    "confinement is staged or audited",
-                    &["dispatch.confinement"],
-                ));
-            }
-        };
+    let mode = field(record, "confinement").filter(|value| !value.is_null());
+    let confined = mode.and_then(Value::as_str).is_some_and(|it| it.parse::<crate::Mode>().is_ok());
+    let reason = "confinement is staged or audited";
+    require(confined || mode.is_none(), reason, &["dispatch.confinement"])?;
     let reading = shepherd_shell::read(command);
     let stays = reading.commands.iter().all(|command| {
         command.git < shepherd_shell::GitEffect::Write

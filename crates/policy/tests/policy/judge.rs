@@ -1,7 +1,7 @@
 //! The judge's edge cases, from plain facts.
 
 use shepherd_policy::judge::{
-    self, Authority, ChildScope, Claim, Claimant, GitReach, GitWrite, Limit, OwnCall, Passage,
+    self, Authority, ChildScope, Claim, Claimant, GitFacts, GitReach, Limit, OwnCall, Passage,
     Place, ScopeRequest, Seal, WriteFacts,
 };
 use shepherd_policy::{
@@ -115,7 +115,7 @@ fn a_git_write_is_allowed_asked_about_or_refused_by_its_reach() {
     ];
     for (authority, expected) in rows {
         let answer = |reach, sweeps| {
-            let judged = judge::git_write(authority, &GitWrite { reach, sweeps });
+            let judged = judge::git_write(authority, &GitFacts { reach, sweeps });
             judged.map(|question| question.is_some()).map_err(|refusal| refusal.rule())
         };
         assert_eq!([Named, FollowsHead, Everything, Untold].map(|it| answer(it, None)), expected);

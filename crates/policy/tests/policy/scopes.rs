@@ -52,28 +52,23 @@ fn neighbours_do_not_overlap_and_real_rivals_do() {
         ("src/a*", "src/*b", true),
         ("{a,b}/**", "b/x", true),
     ] {
-        assert_eq!(scope(left).overlap(&scope(right)).is_some(), overlaps, "{left} / {right}");
-        assert_eq!(scope(right).overlap(&scope(left)).is_some(), overlaps, "{right} / {left}");
+        assert_eq!(
+            scope(left).overlap_given(&scope(right), &has_extension).is_some(),
+            overlaps,
+            "{left} / {right}"
+        );
+        assert_eq!(
+            scope(right).overlap_given(&scope(left), &has_extension).is_some(),
+            overlaps,
+            "{right} / {left}"
+        );
     }
     let prose = scope("src").markdown_only();
-    assert_eq!(prose.overlap(&scope("src/**/*.rs")), None);
-    assert_eq!(prose.overlap(&scope("src/README.MD")), Some(("src", "src/README.MD")));
-}
-
-#[test]
-fn the_quick_comparison_goes_by_the_names_before_any_wildcard() {
-    for (own, entry, may_meet) in [
-        ("src/a/**", "src/b/**", false),
-        ("src/a", "src/ab", false),
-        ("src/a", "!src/a", false),
-        ("src/a", "src/", true),
-        ("src/a", "*/b", true),
-        ("a/b", "a/.{,x}/b", true),
-        ("./!a/b", "./!a", true),
-        ("ab", "a\\b", true),
-    ] {
-        assert_eq!(scope(own).may_meet(entry), may_meet, "{own} and {entry}");
-    }
+    assert_eq!(prose.overlap_given(&scope("src/**/*.rs"), &has_extension), None);
+    assert_eq!(
+        prose.overlap_given(&scope("src/README.MD"), &has_extension),
+        Some(("src", "src/README.MD"))
+    );
 }
 
 #[test]
@@ -86,7 +81,11 @@ fn a_part_is_within_and_anything_more_is_named() {
         ("src/x", "src/**/*.rs", Some("src/x")),
         ("src/**", "src, !src/gen", Some("src/**")),
     ] {
-        assert_eq!(scope(inner).beyond(&scope(outer)), beyond, "{inner} in {outer}");
+        assert_eq!(
+            scope(inner).beyond_given(&scope(outer), &has_extension),
+            beyond,
+            "{inner} in {outer}"
+        );
     }
     let is_file = |_: &str| false;
     assert_eq!(scope("next.js").beyond_given(&scope("*.js"), &is_file), Some("next.js"));
@@ -144,8 +143,6 @@ proptest! {
         let left = if prose { left.markdown_only() } else { left };
         let overlaps = left.overlap_given(&right, &|_| false).is_some();
         prop_assert_eq!(overlaps, right.overlap_given(&left, &|_| false).is_some());
-        let may_meet = right.globs().any(|entry| left.may_meet(entry));
-        prop_assert!(may_meet || !overlaps, "{} overlaps {}", left, right);
         let shared = PATHS.iter().find(|path| left.contains(path) && right.contains(path));
         prop_assert!(overlaps || shared.is_none(), "{:?} is in {} and {}", shared, left, right);
     }
@@ -159,8 +156,8 @@ proptest! {
 
     #[test]
     fn a_scope_can_be_handed_on_whole_and_stored(scope in any_scope()) {
-        prop_assert_eq!(scope.beyond(&scope), None, "{}", scope);
-        prop_assert_eq!(scope.beyond(&Scope::everything()), None);
+        prop_assert_eq!(scope.beyond_given(&scope, &has_extension), None, "{}", scope);
+        prop_assert_eq!(scope.beyond_given(&Scope::everything(), &has_extension), None);
         let stored: Scope = serde_json::from_value(serde_json::json!(scope)).unwrap();
         prop_assert_eq!(stored, scope);
     }
@@ -169,4 +166,9 @@ proptest! {
     fn a_path_always_matches_itself(text in r"[aé\[\]{}*?\\-]{1,6}(/[a!\[\]{},]{1,4})?") {
         prop_assert!(Scope::new([&text]).unwrap().contains(&path(&text)));
     }
+}
+
+/// Stands in for a work tree in which no path exists yet.
+fn has_extension(path: &str) -> bool {
+    std::path::Path::new(path).extension().is_some()
 }

@@ -131,6 +131,11 @@ impl Decision {
         Self::new(actor, tree, Action::Command, what, Outcome::Allowed)
     }
 
+    /// An entry for a session's or a child's start or stop.
+    pub fn lifecycle(actor: Actor, tree: impl Into<PathBuf>, what: &str) -> Self {
+        Self::new(actor, tree, Action::Lifecycle, what, Outcome::Allowed)
+    }
+
     /// Adds what the call can change.
     #[must_use]
     pub fn with_effect(self, effect: Effect) -> Self {

@@ -12,7 +12,7 @@ use crate::ledger::subject::Subject;
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Dispatch {
     /// Its number, which the ledger gives it.
-    #[serde(skip, default = "unnumbered")]
+    #[serde(skip)]
     pub id: DispatchId,
     /// The session that it belongs to.
     pub session: Session,
@@ -44,10 +44,6 @@ pub struct Dispatch {
     /// When it last stopped holding its job.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub ended: Option<Timestamp>,
-}
-
-pub(crate) fn unnumbered() -> DispatchId {
-    DispatchId(0)
 }
 
 /// The job that a dispatch was given.
@@ -162,7 +158,7 @@ impl Dispatch {
     /// A pending dispatch by the main agent, not yet stored.
     pub fn new(session: Session, call: String, agent_type: String, grant: Grant) -> Self {
         Self {
-            id: unnumbered(),
+            id: DispatchId::default(),
             session,
             call,
             name: None,

@@ -1,12 +1,10 @@
 //! Storing dispatches and looking them up.
 
 use rusqlite::{Params, Row, params};
-use serde::de::DeserializeOwned;
-use shepherd_policy::{DispatchId, Scope, Session};
+use shepherd_policy::{DispatchId, Session};
 
-use crate::ledger::dispatch::unnumbered;
 use crate::ledger::json::Json;
-use crate::ledger::{Dispatch, Ledger, Process, Result};
+use crate::ledger::{Dispatch, Ledger, Result};
 
 impl Ledger {
     /// Stores a new dispatch, which gets its number, or the changes to a stored one.
@@ -20,13 +18,13 @@ impl Ledger {
 
     /// Writes a dispatch whose tree is in its stored form.
     pub(super) fn write_dispatch(&self, dispatch: &Dispatch) -> Result<()> {
-        let Dispatch { id, session, call, agent, grant, host, .. } = dispatch;
-        let id = (*id != unnumbered()).then_some(id.0);
-        let claim = grant.scope.as_ref().map(|scope| Json(Vec::from_iter(scope.globs())));
+        let Dispatch { id, session, call, agent, .. } = dispatch;
+        let id = (*id != DispatchId::default()).then_some(id.0);
         let (harness, holds, body) = (session.harness.as_str(), dispatch.holds(), Json(dispatch));
         self.db.execute(
-            "REPLACE INTO dispatches VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            params![id, harness, session.id, call, agent, holds, body, claim, host.map(Json)],
+            "REPLACE INTO dispatches(id, harness, session, call, agent, holds, body)
+             VALUES (?, ?, ?, ?, ?, ?, ?)",
+            params![id, harness, session.id, call, agent, holds, body],
         )?;
         Ok(())
     }
@@ -46,11 +44,6 @@ impl Ledger {
         self.of_session(session, "session = ?1 AND agent IS ?2", None)
     }
 
-    /// Those of the [untied dispatches](Self::untied_dispatches) that hold their jobs.
-    pub fn awaited_dispatches(&self, session: &Session) -> Result<Vec<Dispatch>> {
-        self.of_session(session, "session = ?1 AND agent IS ?2 AND holds = 1", None)
-    }
-
     /// Every dispatch that holds its job, oldest first. Its host may have died since.
     pub fn holding_dispatches(&self) -> Result<Vec<Dispatch>> {
         self.select_dispatches("holds", [])
@@ -65,37 +58,6 @@ impl Ledger {
     /// Every dispatch that the ledger still has, oldest first.
     pub fn all_dispatches(&self) -> Result<Vec<Dispatch>> {
         self.select_dispatches("1", [])
-    }
-
-    /// The holding dispatches, less most of those whose scopes have no path in common with `scope`.
-    pub fn holders_near(&self, scope: &Scope) -> Result<Vec<Dispatch>> {
-        self.sift_holders("claim", |entries: Vec<String>| {
-            entries.iter().any(|it| scope.may_meet(it))
-        })
-    }
-
-    /// The holding dispatches whose hosts are `wanted`.
-    pub fn holders_by_host(&self, wanted: impl FnMut(Process) -> bool) -> Result<Vec<Dispatch>> {
-        self.sift_holders("host", wanted)
-    }
-
-    /// The holding dispatches whose `column` is `wanted`, oldest first. It decodes no other.
-    fn sift_holders<T: DeserializeOwned>(
-        &self,
-        column: &str,
-        mut wanted: impl FnMut(T) -> bool,
-    ) -> Result<Vec<Dispatch>> {
-        let mut select =
-            self.db.prepare(&format!("SELECT id, {column} FROM dispatches WHERE holds"))?;
-        let mut found = Vec::new();
-        for row in select.query_map([], |row| Ok((DispatchId(row.get(0)?), row.get(1)?)))? {
-            let (id, value): (_, Option<Json<T>>) = row?;
-            if value.is_some_and(|value| wanted(value.0)) {
-                found.extend(self.dispatch(id)?);
-            }
-        }
-        found.sort_by_key(|dispatch| dispatch.id);
-        Ok(found)
     }
 
     /// A dispatch that holds its job, is not of the session `except`, and is `wanted`. It decodes no

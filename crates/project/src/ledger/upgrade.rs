@@ -21,7 +21,7 @@ const MIGRATIONS: [&str; 3] = [
         include_str!("schema/runs.sql")
     ),
     include_str!("schema/version-2.sql"),
-    "DELETE FROM notes WHERE key = 'generation'",
+    include_str!("schema/version-3.sql"),
 ];
 /// Lets a connection to a read-only ledger take `ledger.recent` in, for itself alone.
 const SHADOW_DISPATCHES: &str = "PRAGMA temp_store = MEMORY;

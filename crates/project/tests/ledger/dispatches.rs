@@ -46,14 +46,10 @@ fn require_same(ledger: &Ledger, all: &[Dispatch]) {
     assert_eq!(ledger.all_dispatches().unwrap(), all);
     assert_eq!(ledger.holding_dispatches().unwrap(), those(&Dispatch::holds));
     for one in all {
-        let (session, scope) = (&one.session, one.grant.scope.as_ref().unwrap());
+        let session = &one.session;
         let untied = |it: &Dispatch| it.session == *session && it.agent.is_none();
         assert_eq!(ledger.dispatch(one.id).unwrap().as_ref(), Some(one));
         assert_eq!(ledger.untied_dispatches(session).unwrap(), those(&untied));
-        assert_eq!(
-            ledger.awaited_dispatches(session).unwrap(),
-            those(&|it| untied(it) && it.holds())
-        );
         assert_eq!(
             ledger.dispatch_of_agent(session, "1").unwrap(),
             those(&|it| it.session == *session && it.agent.as_deref() == Some("1")).pop()
@@ -64,11 +60,6 @@ fn require_same(ledger: &Ledger, all: &[Dispatch]) {
             ledger.holders_in(session, Some("1")).unwrap(),
             those(&|it| own(it) && it.call == "1")
         );
-        let hosted = ledger.holders_by_host(|host| Some(host) == one.host).unwrap();
-        assert_eq!(hosted, those(&|it| it.holds() && it.host == one.host));
-        let mut near = ledger.holders_near(scope).unwrap();
-        near.retain(|it| it.grant == one.grant);
-        assert_eq!(near, those(&|it| it.holds() && it.grant == one.grant));
         let found = |except| ledger.find_holder(except, |it| it.id == one.id).unwrap();
         assert_eq!([found(None), found(Some(session))], [one.holds().then(|| one.clone()), None]);
     }

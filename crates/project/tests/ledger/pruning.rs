@@ -1,8 +1,9 @@
 //! What pruning forgets, and what it must not.
 
 use shepherd_policy::{DispatchId, Job, Label, Role, Scope};
-use shepherd_project::ledger::runs::{RunBody, RunHead, RunState};
-use shepherd_project::ledger::{Decision, Dispatch, Ledger, State, Timestamp};
+use shepherd_project::ledger::{
+    Decision, Dispatch, Ledger, RunBody, RunHead, RunState, State, Timestamp,
+};
 
 use crate::{calls, decision, dispatch, new_ledger, subjects};
 

@@ -2,7 +2,7 @@
 
 use rusqlite::Connection;
 use serde_json::{Value, json};
-use shepherd_policy::{DispatchId, Label, Scope};
+use shepherd_policy::{DispatchId, Label};
 use shepherd_project::ledger::{Error, Ledger, Timestamp};
 
 use crate::{dispatch, new_ledger};
@@ -64,11 +64,9 @@ fn one_of_version_1_opens_whole_and_takes_more() {
     assert_eq!(ledger.holding_dispatches().unwrap().len(), 2);
     assert_eq!(ledger.active_attempts().unwrap(), attempts[2..]);
     assert_eq!(ledger.open_runs().unwrap(), [head]);
-    let near = |entry| ledger.holders_near(&Scope::new([entry]).unwrap()).unwrap().len();
-    assert_eq!([near("src/export/a.md"), near("lib")], [1, 0]);
     let mut hosted = ledger.holding_dispatches().unwrap();
     hosted.retain(|dispatch| dispatch.host.is_some());
-    assert_eq!((hosted.len(), ledger.holders_by_host(|_| true).unwrap()), (1, hosted));
+    assert_eq!(hosted.len(), 1);
     let mut next = dispatch("next");
     ledger.save_dispatch(&mut next).unwrap();
     assert_eq!(next.id, DispatchId(5));

@@ -35,12 +35,18 @@ pub(super) enum Mount {
     /// The skeleton, built in memory.
     Skeleton,
     /// `from`, with writes going to a layer.
-    Overlay { from: CString, options: CString, work: CString },
+    Overlay {
+        from: CString,
+        options: CString,
+        work: CString,
+    },
     /// `from`, with the mounts beneath it.
-    Bind { from: CString, read_only: bool },
+    Bind {
+        from: CString,
+        read_only: bool,
+    },
     /// A folder that contains the root, made read-only. The view stays as it is.
     Surround,
-    /// An empty folder.
     Hide,
 }
 

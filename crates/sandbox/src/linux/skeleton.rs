@@ -17,15 +17,12 @@ pub(super) struct Piece(pub(super) CString, pub(super) Shape);
 
 #[derive(Debug)]
 pub(super) enum Shape {
-    /// An empty folder.
     Folder,
     /// The folder is complete, and takes the real one's attributes.
     Filled,
     /// An empty file to mount on.
     Placeholder,
-    /// A copy of the real file.
     Copy,
-    /// A symlink to this target.
     Link(CString),
 }
 

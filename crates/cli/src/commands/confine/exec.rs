@@ -67,7 +67,6 @@ pub(crate) fn run(args: Args) -> Refusable<Exit> {
     Ok(confined(&project, &terms, &launch)?.leave())
 }
 
-/// How this process is to end.
 pub(super) struct Ending {
     pub(super) status: Option<ExitStatus>,
     pub(super) code: u8,

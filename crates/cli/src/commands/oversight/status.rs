@@ -35,7 +35,6 @@ struct Status {
     agents: Vec<AgentRow>,
     /// The tasks that are started in this work tree.
     tasks: Vec<TaskRow>,
-    /// The open runs.
     runs: Vec<Overview>,
     /// How many sets of changes wait in `shepherd held`.
     held: usize,

@@ -52,11 +52,13 @@ enum Command {
 
 pub(crate) fn run(Args { content_dir, command }: Args) -> Refusable<Exit> {
     let policy = || {
-        let policy = content_dir.as_deref().map_or_else(|| Ok(Policy::load(None, None)?), load)?;
+        let mut policy =
+            content_dir.as_deref().map_or_else(|| Ok(Policy::load(None, None)?), load)?;
         // Where a hook runs, a raw request gets the answer that the hook would give.
         let project = shepherd_project::Project::initialised_around(Path::new("."));
-        let is_open = project.is_some_and(|it| it.config().is_ok_and(|it| it.guard.open_flock));
-        anyhow::Ok(policy.with_open_flock(is_open))
+        policy.open_flock =
+            project.is_some_and(|it| it.config().is_ok_and(|it| it.guard.open_flock));
+        anyhow::Ok(policy)
     };
     match command {
         Command::Eval(_) => {

@@ -5,7 +5,7 @@ use serde_json::json;
 use shepherd_engine::runs::{Next, Overview, Run, Step, Verification};
 use shepherd_policy::{Refusable, Role};
 use shepherd_project::Project;
-use shepherd_project::ledger::runs::{Lead, RunState};
+use shepherd_project::ledger::{Lead, RunState};
 
 use super::lane::write_lanes;
 use super::{index_symbols, write_problems};

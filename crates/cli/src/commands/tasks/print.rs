@@ -3,7 +3,7 @@
 use shepherd_contract::{Problem, Status};
 use shepherd_engine::tasks::{GateReport, SelfReported};
 use shepherd_policy::Refusable;
-use shepherd_project::ledger::tasks::CheckRun;
+use shepherd_project::ledger::CheckRun;
 
 use crate::output::{BAD, Exit, FAINT, Format, GOOD, NOTICE, STRONG, Text, one_line};
 

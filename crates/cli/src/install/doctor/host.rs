@@ -21,7 +21,6 @@ use crate::install::settings::{Handler, Settings};
 use crate::install::site::Site;
 use crate::install::wiring::{Wiring, command_line};
 
-/// Checks, each with its name.
 pub(crate) type Checks = Vec<(&'static str, Check)>;
 
 pub(super) fn checks(site: &Site, record: &Record, harness: Harness) -> Checks {

@@ -23,7 +23,6 @@ use crate::install::hosts::installer;
 use crate::install::record::Record;
 use crate::install::site::{Site, on_path};
 
-/// How a check came out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Status {
@@ -34,7 +33,6 @@ pub(crate) enum Status {
     Fail,
 }
 
-/// The result of one check.
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Check {
     pub status: Status,
@@ -52,7 +50,6 @@ pub(crate) struct Finding {
     pub check: Check,
 }
 
-/// Everything that `doctor` found.
 #[derive(Debug, Serialize)]
 pub(crate) struct Diagnosis {
     /// Whether no check failed.

@@ -50,7 +50,6 @@ fn tile(count: usize, [one, many]: [&str; 2], target: &str) -> Markup {
 }
 
 impl Report {
-    /// The whole page.
     pub(crate) fn to_html(&self) -> String {
         let page = html! {
             (DOCTYPE)

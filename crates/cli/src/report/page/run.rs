@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 use shepherd_engine::runs::{LaneState, Overview};
-use shepherd_project::ledger::runs::{Review, ReviewVerdict, RunState};
+use shepherd_project::ledger::{Review, ReviewVerdict, RunState};
 
 use super::{Tone, tasks, time, timeline};
 use crate::report::{Report, clock};

@@ -3,8 +3,7 @@
 use maud::{Markup, html};
 use shepherd_contract::Run;
 use shepherd_engine::runs::{Overview, TaskState};
-use shepherd_project::ledger::runs::Checked;
-use shepherd_project::ledger::tasks::{AttemptState, CheckRun};
+use shepherd_project::ledger::{AttemptState, CheckRun, Checked};
 
 use super::run::lane_badge;
 use super::{Tone, output, time};

@@ -16,7 +16,6 @@ const LEAD_TIME: Duration = Duration::from_secs(2);
 /// An older command is taken for a server, which must not cast doubt on every finding beside it.
 const LONGEST_COMMAND: Duration = Duration::from_secs(10 * 60);
 
-/// The start of an audit.
 pub(crate) struct Watch<'a> {
     bounds: &'a Bounds<'a>,
     presence: Presence,

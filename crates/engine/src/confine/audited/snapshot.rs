@@ -57,7 +57,6 @@ pub(crate) struct Difference {
     pub(crate) states: [State; 2],
 }
 
-/// A tree at one moment.
 #[derive(Debug, Default)]
 pub(crate) struct Snapshot {
     /// Every path that git lists as modified or untracked, and the watched ones.

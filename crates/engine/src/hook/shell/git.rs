@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use shepherd_policy::judge::{self, GitReach, GitWrite};
+use shepherd_policy::judge::{self, GitFacts, GitReach};
 use shepherd_policy::{Actor, Refusable, Scope, Tier};
 use shepherd_project::ledger::Dispatch;
-use shepherd_project::{Place, Project, overlap_in, resolve};
+use shepherd_project::{Place, Project, is_within, overlap_in, resolve};
 use shepherd_shell::{Command, GitCall, GitEffect, Reading, Word, Worktree};
 
 use super::pathspec::{Pathspec, patched_part, patched_paths};
@@ -32,11 +32,8 @@ impl Hook<'_> {
                 continue;
             };
             let is_scratch = |path: &str| {
-                let start = if path.starts_with('/') {
-                    Some("/".into())
-                } else {
-                    self.folder_of(agent, command)
-                };
+                let root = path.starts_with('/').then(|| "/".into());
+                let start = root.or_else(|| self.folder_of(agent, command));
                 start.map_or(command.in_temp, |start| {
                     boundary.place(&resolve(&start.join(path))) == Place::Scratch
                 })
@@ -63,11 +60,8 @@ impl Hook<'_> {
             let tree = Project::around(&self.folder_of(agent, command)?)?;
             let is_own_tree =
                 tree.root() == agent.grant.tree && tree.branch().as_ref() == Some(branch);
-            Some(
-                is_own_tree
-                    && call.stays_on_branch
-                    && call.pushes.iter().all(|pushed| pushed == branch),
-            )
+            let pushes_own = call.pushes.iter().all(|pushed| pushed == branch);
+            Some(is_own_tree && call.stays_on_branch && pushes_own)
         };
         let mut writes = reading.commands.iter().filter(|command| command.git >= GitEffect::Write);
         (self.policy.spec(agent.authority.custody).tier == Tier::LaneLead)
@@ -84,11 +78,8 @@ impl Hook<'_> {
         let scope = agent.authority.scope()?;
         let Some(call) = &command.git_call else { return Ok(None) };
         let folder = self.folder_of(agent, command);
-        let path_word = call
-            .ref_or_path
-            .clone()
-            .filter(|word| folder.as_ref().is_none_or(|folder| folder.join(word).exists()));
-        let effect = match (call.worktree.clone(), path_word) {
+        let is_path = |word: &String| folder.as_ref().is_none_or(|it| it.join(word).exists());
+        let effect = match (call.worktree.clone(), call.ref_or_path.clone().filter(is_path)) {
             (Worktree::Follows, Some(word)) => Worktree::Paths(vec![word]),
             (Worktree::Paths(specs), Some(word)) => Worktree::Paths([vec![word], specs].concat()),
             (effect, _) => effect,
@@ -116,7 +107,7 @@ impl Hook<'_> {
             Worktree::Follows => GitReach::FollowsHead,
             _ => GitReach::Untold,
         };
-        let question = judge::git_write(&agent.authority, &GitWrite { reach, sweeps })?;
+        let question = judge::git_write(&agent.authority, &GitFacts { reach, sweeps })?;
         if let Some(paths) = named.filter(|paths| !paths.is_empty()) {
             let writes = Writes::new(self.project, agent.clone())?;
             paths.iter().try_for_each(|path| writes.check(self.project, &self.policy, path))?;
@@ -186,8 +177,9 @@ fn named_paths(
     specs: &[String],
 ) -> Option<Vec<PathBuf>> {
     let is_told = |spec: &Pathspec, scope: &Scope| {
-        let reach = spec.reach(&agent.grant.tree).filter(|_| !scope.is_markdown_only());
-        !spec.is_magic && (spec.is_file() || reach.is_some_and(|it| it.beyond(scope).is_none()))
+        let tree = &agent.grant.tree;
+        let reach = spec.reach(tree).filter(|_| !scope.is_markdown_only());
+        !spec.is_magic && (spec.is_file() || reach.is_some_and(|it| is_within(tree, &it, scope)))
     };
     let specs = specs.iter().map(|spec| Pathspec::new(folder, spec));
     specs.map(|spec| scope.is_none_or(|scope| is_told(&spec, scope)).then_some(spec.path)).collect()

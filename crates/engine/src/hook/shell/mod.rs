@@ -93,16 +93,11 @@ impl Hook<'_> {
             && own_calls.iter().any(own::writes_git);
         // The prefix cannot tell who calls it, so while anyone is bounded it wants a ticket from
         // all.
-        let is_anyone_bounded = || {
-            anyhow::Ok(
-                !agent.authority.is_free()
-                    || self.project.find_live(None, Dispatch::is_bounded)?.is_some(),
-            )
-        };
+        let bounded = || self.project.find_live(None, Dispatch::is_bounded);
         let is_needed = ticket.route != Route::Pass
             || ticket.start_in.is_some()
             || !own_calls.is_empty()
-            || (self.has_prefix() && is_anyone_bounded()?);
+            || (self.has_prefix() && (!agent.authority.is_free() || bounded()?.is_some()));
         if must_stay_bare || !is_needed {
             return Ok(None);
         }
@@ -136,21 +131,14 @@ fn ask(subject: &str, why: &str, routing: Option<Routing>) -> Reply {
 /// line.
 fn headline(reading: &Reading, text: &str) -> String {
     const LENGTH: usize = 160;
-    let git = reading
-        .commands
-        .iter()
-        .find(|command| command.git >= GitEffect::Write && command.git == reading.git);
-    let words = |command: &Command| {
-        command
-            .words
-            .iter()
-            .map(|word| word.as_deref().unwrap_or("…"))
-            .collect::<Vec<_>>()
-            .join(" ")
+    let is_weightiest = |it: &&Command| it.git >= GitEffect::Write && it.git == reading.git;
+    let is_long = text.len() > LENGTH || text.trim().contains('\n');
+    let quoted = match reading.commands.iter().find(is_weightiest).filter(|_| is_long) {
+        Some(git) => {
+            Vec::from_iter(git.words.iter().map(|it| it.as_deref().unwrap_or("…"))).join(" ")
+        }
+        None => text.trim().to_owned(),
     };
-    let quoted = git
-        .filter(|_| text.len() > LENGTH || text.trim().contains('\n'))
-        .map_or_else(|| text.trim().to_owned(), words);
     if quoted.len() > LENGTH {
         format!("{}…", &quoted[..quoted.floor_char_boundary(LENGTH)])
     } else {

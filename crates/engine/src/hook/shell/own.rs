@@ -20,9 +20,8 @@ pub(crate) fn shepherd_args(command: &Command) -> Option<(&[Word], bool)> {
         program.is_absolute()
             && std::env::current_exe().is_ok_and(|own| resolve(&own) == resolve(program))
     };
-    program
-        .ends_with("shepherd")
-        .then(|| (args, program == Path::new("shepherd") || is_this_file()))
+    let is_bare = program == Path::new("shepherd");
+    program.ends_with("shepherd").then(|| (args, is_bare || is_this_file()))
 }
 
 /// The command, if it is one of `shepherd`'s that the table of commands knows.

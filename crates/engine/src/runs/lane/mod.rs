@@ -16,8 +16,7 @@ use serde::Serialize;
 use shepherd_policy::{Refusable, Refusal, Rule, refuse};
 use shepherd_project::Project;
 use shepherd_project::layout::LANES;
-use shepherd_project::ledger::Timestamp;
-use shepherd_project::ledger::runs::{LaneRecord, RunState};
+use shepherd_project::ledger::{LaneRecord, RunState, Timestamp};
 
 pub use self::sync::Synced;
 use crate::runs::contracts;

@@ -7,8 +7,7 @@ use anyhow::Result;
 use itertools::Itertools;
 use shepherd_contract::{Problem, few, flags};
 use shepherd_policy::{Job, Label, Role};
-use shepherd_project::ledger::Subject;
-use shepherd_project::ledger::runs::CheckResult;
+use shepherd_project::ledger::{CheckResult, Subject};
 use shepherd_project::random;
 
 use super::{Step, listed};

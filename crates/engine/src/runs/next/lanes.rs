@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use shepherd_policy::Refusable;
-use shepherd_project::ledger::runs::{Lead, RunState};
+use shepherd_project::ledger::{Lead, RunState};
 
 use super::{Step, listed, on_task, shepherd, wait};
 use crate::runs::plan::Plan;

@@ -9,11 +9,9 @@ use serde::Serialize;
 use shepherd_contract::Problem;
 use shepherd_policy::{Job, Label, Refusable, Role};
 use shepherd_project::Project;
-use shepherd_project::ledger::Subject;
-use shepherd_project::ledger::runs::{RunHead, RunState};
+use shepherd_project::ledger::{RunHead, RunState, Subject};
 
-use crate::jobs::root::reaches;
-use crate::jobs::seed;
+use crate::jobs::{reaches, seed};
 use crate::runs::contracts;
 use crate::runs::plan::Plan;
 use crate::runs::progress::TaskProgress;
