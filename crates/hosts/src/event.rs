@@ -18,6 +18,10 @@ pub struct Event {
     pub kind: Kind,
 }
 
+/// The [`Child::id`] of a main agent that the user started in a role. Shepherd treats it as its
+/// session's child, whose dispatch is the user's prompt.
+pub const MAIN_IN_ROLE: &str = "main-in-role";
+
 /// A child agent, as its host describes it.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Child {
@@ -42,6 +46,10 @@ pub struct Link {
     pub name: Option<String>,
     /// The id of the child that started it; none for the main agent.
     pub parent: Option<String>,
+    /// Whether it has no dispatch call at all, as when a skill runs in an agent of its own.
+    pub has_no_call: bool,
+    /// The work tree that the host made for it.
+    pub tree: Option<PathBuf>,
 }
 
 /// The kinds of event.
@@ -51,6 +59,18 @@ pub enum Kind {
     SessionStart,
     /// The session ends.
     SessionEnd,
+    /// The user leaves the conversation for another. The host and its children go on, under a new id.
+    SessionLeft,
+    /// The user sends this prompt.
+    Prompted(String),
+    /// The user has cut the agent's turn short, which ends the children that it was waiting for.
+    Interrupted,
+    /// The agent has finished its turn.
+    TurnEnded {
+        /// The ids or [names](Launch::name) of all that still runs in the background, if the host
+        /// lists that.
+        background: Option<Vec<String>>,
+    },
     /// The child starts or is resumed.
     ChildStart,
     /// The child stops.
@@ -83,6 +103,13 @@ pub struct Call {
     pub input: Map<String, Value>,
 }
 
+impl Call {
+    /// Whether it is a shell command that its host runs as it stands, whatever the reply.
+    pub fn is_fixed_command(&self) -> bool {
+        matches!(self.tool, Tool::Shell(_)) && self.input.is_empty()
+    }
+}
+
 /// What a tool does.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Tool {
@@ -96,6 +123,10 @@ pub enum Tool {
     Workflow,
     /// It ends the child with this id, or with this path of [names](crate::Adapter::names_children).
     Stop(String),
+    /// It moves the agent to another work tree.
+    ChangeTree,
+    /// It could write in ways that Shepherd cannot judge, and this is its refusal.
+    Unguarded(Refusal),
     /// Shepherd cannot see into it.
     Opaque,
 }

@@ -7,6 +7,27 @@ use crate::Host;
 /// How long a host waits for the hook.
 pub(crate) const TIMEOUT_SECONDS: u32 = 30;
 
+/// The variable that tells the hook that a repository's shared settings have started it.
+pub const SHARED_VARIABLE: &str = "SHEPHERD_SHARED";
+
+/// Shell text that runs `shepherd` from `PATH` with `arguments`, and succeeds where there is none.
+/// If it `tells`, it then says how to get one, once for each clone.
+pub fn shared_command(arguments: &[&str], tells: bool) -> String {
+    let notice = json!({
+        "systemMessage": "This repository uses Shepherd, which is not on your PATH, so agents are \
+            not guarded. Install it with: cargo install --locked --git URL shepherd-guard, where \
+            URL is its repository. Then run: shepherd doctor"
+    });
+    let marker = "\"$(git rev-parse --git-common-dir)/shepherd-notice\"";
+    let tell =
+        if tells { format!("mkdir {marker} 2>/dev/null && echo '{notice}'; ") } else { "".into() };
+    format!(
+        "command -v shepherd >/dev/null || {{ {tell}exit 0; }}; export {SHARED_VARIABLE}=1; \
+         exec shepherd {}",
+        arguments.join(" ")
+    )
+}
+
 /// One entry of a host's `hooks` table.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Hook {
@@ -16,7 +37,7 @@ pub struct Hook {
     pub matcher: Option<&'static str>,
     /// The command, in the host's format.
     pub handler: Value,
-    /// Whether a host is guarded without it, and only frees some claims later.
+    /// Whether tool calls are guarded without it.
     pub is_optional: bool,
 }
 
@@ -46,6 +67,17 @@ impl Host {
     /// The arguments with which it starts Shepherd.
     pub fn hook_arguments(&self) -> [&'static str; 3] {
         ["hook", "--harness", self.harness.as_str()]
+    }
+
+    /// Its hooks in a form that holds no path of one machine, and so can be committed.
+    pub fn shared_hooks(&self) -> Vec<Hook> {
+        let mut hooks = (self.hooks)("shepherd");
+        for hook in &mut hooks {
+            let command = shared_command(&self.hook_arguments(), hook.event == "SessionStart");
+            hook.handler["command"] = command.into();
+            hook.handler.as_object_mut().map(|handler| handler.remove("args"));
+        }
+        hooks
     }
 
     /// A whole hooks file that finds `shepherd` on `PATH`.

@@ -6,7 +6,7 @@ use shepherd_policy::{Harness, ModelHint, Role};
 
 use crate::content::{Compiled, ContentError, Library, Tree};
 use crate::exchange::Vocabulary;
-use crate::{Event, Hook, Link, PayloadError, Reply, ShellPrefix};
+use crate::{Call, Child, Event, Hook, Link, PayloadError, Reply, ShellPrefix, Variables};
 
 /// Stands for the model of whoever dispatches.
 pub const INHERIT: &str = "inherit";
@@ -149,6 +149,34 @@ pub trait Adapter: Sync {
     /// share.
     fn names_children(&self) -> bool {
         false
+    }
+
+    /// What a dispatch call says that its child may be addressed by, besides its id.
+    fn address(&self, _dispatch: &Call) -> Option<String> {
+        None
+    }
+
+    /// The model that a dispatch call asks for, if that should stand in place of the role's.
+    fn chosen_model(&self, _dispatch: &Call) -> Option<String> {
+        None
+    }
+
+    /// If a host that was started with these arguments is the child of an agent in another process:
+    /// the id of that agent's conversation, and this child.
+    fn detached_child(&self, _arguments: &[String]) -> Option<(String, Child)> {
+        None
+    }
+
+    /// The name of the shell that the host picked for a rerouted command, if that can differ from one
+    /// call to the next. `is_this_program` says whether a path leads to Shepherd.
+    fn calling_shell(&self, _: Variables, _is_this_program: fn(&str) -> bool) -> Option<&str> {
+        None
+    }
+
+    /// The root of the repository whose personal hooks this process's host has loaded, if it runs
+    /// those beside the shared ones.
+    fn personal_setup(&self, _: Variables) -> Option<String> {
+        None
     }
 
     /// Whether a child's record goes on to tell of its turns.

@@ -19,8 +19,10 @@ mod prefix;
 mod reply;
 
 pub use diff::diff_paths;
-pub use event::{Call, Change, Child, Edit, Event, Kind, Launch, Link, Replacement, Tool};
-pub use hooks::Hook;
+pub use event::{
+    Call, Change, Child, Edit, Event, Kind, Launch, Link, MAIN_IN_ROLE, Replacement, Tool,
+};
+pub use hooks::{Hook, SHARED_VARIABLE, shared_command};
 pub use host::{Adapter, Children, Files, Host, INHERIT, Shell};
 pub use known::{DEFAULT_HOST, UNGUARDED_TARGETS, adapter, host, vocabulary};
 pub use patch::{PatchError, parse_patch};

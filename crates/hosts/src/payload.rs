@@ -133,7 +133,7 @@ impl<'a> Fields<'a> {
                     input,
                 })
             }
-            "Stop" => Kind::Settled,
+            "Stop" => Kind::TurnEnded { background: None },
             "SessionStart" => Kind::SessionStart,
             "SessionEnd" => Kind::SessionEnd,
             "SubagentStart" => Kind::ChildStart,

@@ -13,6 +13,9 @@ pub trait ShellPrefix: Sync {
     /// Whether the host that started this process runs its commands through Shepherd.
     fn is_on(&self, variable: Variables) -> bool;
 
+    /// What tells this run of the host from any other, and is the same in its hooks and its commands.
+    fn instance(&self, variable: Variables) -> Option<String>;
+
     /// If `args`, the program first, are a call of the prefix: what it is handed, and the arguments
     /// with which a shell runs that as the host would have.
     fn read(&self, args: &[OsString], variable: Variables) -> Option<(Script, Vec<OsString>)>;
@@ -23,8 +26,8 @@ pub trait ShellPrefix: Sync {
 pub enum Script {
     /// A hook, an MCP server or anything else that is no tool call.
     Other,
-    /// A tool call with no command ticket.
-    Unticketed,
+    /// A command with no command ticket: the user's own, a skill's, or one that another hook rewrote.
+    Unticketed(String),
     /// A tool call with a command ticket.
     Ticketed {
         /// The ticket's id, as written.

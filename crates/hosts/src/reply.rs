@@ -91,11 +91,12 @@ pub(crate) fn decision(verdict: &str, reason: &str) -> [(&'static str, Value); 2
 }
 
 pub(crate) fn context(event: Option<&Event>, text: &str) -> String {
-    let is_child = event.is_some_and(|event| event.kind == Kind::ChildStart);
-    envelope(
-        if is_child { "SubagentStart" } else { "SessionStart" },
-        [("additionalContext", text.into())],
-    )
+    let name = match event.map(|event| &event.kind) {
+        Some(Kind::ChildStart) => "SubagentStart",
+        Some(Kind::Prompted(_)) => "UserPromptSubmit",
+        _ => "SessionStart",
+    };
+    envelope(name, [("additionalContext", text.into())])
 }
 
 /// The call's input with the reply's changes, if it makes any. `prompt` names the field that takes

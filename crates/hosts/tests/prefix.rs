@@ -51,11 +51,11 @@ fn any_command_comes_back_as_it_was_written() {
 
 #[test]
 fn a_ticket_counts_only_on_the_first_line() {
-    assert_eq!(read(&tool_script(&format!("rm x\n{TICKET_MARK}ab\nls"), "")), Script::Unticketed);
-    assert_eq!(
-        read(&tool_script(&format!("rm x; eval '{TICKET_MARK}ab\nls'"), "")),
-        Script::Unticketed
-    );
+    for command in
+        [format!("rm x\n{TICKET_MARK}ab\nls"), format!("rm x; eval '{TICKET_MARK}ab\nls'")]
+    {
+        assert_eq!(read(&tool_script(&command, "")), Script::Unticketed(command));
+    }
 }
 
 #[test]

@@ -65,8 +65,20 @@ pub fn host_process() -> Process {
     }
 }
 
+/// The arguments that a process was started with, or none if they cannot be read.
+pub fn arguments_of(process: Process) -> Vec<String> {
+    if cfg!(target_os = "linux") {
+        let line = fs::read(format!("/proc/{}/cmdline", process.pid)).unwrap_or_default();
+        return String::from_utf8_lossy(&line).split('\0').map(str::to_owned).collect();
+    }
+    let mut ps = std::process::Command::new("/bin/ps");
+    let output = ps.args(["-ww", "-o", "args=", "-p", &process.pid.to_string()]).output();
+    let line = output.map(|output| output.stdout).unwrap_or_default();
+    String::from_utf8_lossy(&line).split_whitespace().map(str::to_owned).collect()
+}
+
 /// Whether it still runs, or `None` if it is on another machine or in another process namespace.
-fn seen_running(process: Process) -> Option<bool> {
+pub fn seen_running(process: Process) -> Option<bool> {
     if process.boot.is_some_and(|boot| BOOT.is_some_and(|now| now != boot)) {
         let has_rebooted = process.machine.is_some() && process.machine == *MACHINE;
         return has_rebooted.then_some(false);

@@ -1,5 +1,6 @@
 //! Tickets: how the hook tells the shell wrapper, and `shepherd` commands, who is running what.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -19,6 +20,9 @@ pub const TICKET_VARIABLE: &str = "SHEPHERD_TICKET";
 
 /// Long enough for a permission prompt that waits overnight.
 const LIFETIME: Duration = Duration::from_secs(2 * 24 * 60 * 60);
+
+/// Ends the name of the empty file that marks a ticket's call as over.
+const LAPSED: &str = ".lapsed";
 
 /// A ticket's unguessable name.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -42,6 +46,16 @@ pub struct Ticket {
     pub asked: bool,
 }
 
+/// A ticket's file.
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    #[serde(flatten)]
+    ticket: Ticket,
+    /// The run of the host whose shell prefix is to run the command.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    instance: Option<String>,
+}
+
 /// A ticket that has not been spent.
 #[derive(Debug)]
 pub struct OpenTicket {
@@ -53,6 +67,8 @@ pub struct OpenTicket {
     pub issued: Timestamp,
     /// If not, its command waits for the user's consent, or was turned down.
     pub is_running: bool,
+    /// The run of the host that it was issued to, where a shell prefix can tell.
+    pub instance: Option<String>,
 }
 
 /// How a ticket's command runs.
@@ -95,8 +111,8 @@ impl Project {
     }
 
     /// Stores a ticket under a new id.
-    pub fn issue_ticket(&self, ticket: &Ticket) -> Result<TicketId> {
-        let ticket = ticket.clone().map_paths(|path| self.tree_id(path));
+    pub fn issue_ticket(&self, ticket: &Ticket, instance: Option<String>) -> Result<TicketId> {
+        let ticket = Stored { ticket: ticket.clone().map_paths(|it| self.tree_id(it)), instance };
         let (id, dir, bytes) =
             (hex::encode(random::<16>()?), self.tickets_dir(), serde_json::to_vec(&ticket)?);
         let write = || fs::write(dir.join(&id), &bytes);
@@ -108,12 +124,16 @@ impl Project {
 
     /// The ticket with this id, unless it is unknown or spent.
     pub fn ticket(&self, id: &TicketId) -> Result<Option<Ticket>> {
+        Ok(self.stored_ticket(id)?.map(|stored| stored.ticket))
+    }
+
+    fn stored_ticket(&self, id: &TicketId) -> Result<Option<Stored>> {
         match fs::read(self.tickets_dir().join(&id.0)) {
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
             bytes => {
-                let ticket: Ticket =
+                let Stored { ticket, instance } =
                     serde_json::from_slice(&bytes?).context("the ticket is damaged")?;
-                Ok(Some(ticket.map_paths(|id| self.locate_tree(id))))
+                Ok(Some(Stored { ticket: ticket.map_paths(|id| self.locate_tree(id)), instance }))
             }
         }
     }
@@ -142,18 +162,35 @@ impl Project {
 
     /// The unspent tickets that are younger than `age`.
     pub fn open_tickets(&self, age: Duration) -> Vec<OpenTicket> {
-        let read = |entry: fs::DirEntry| {
-            let elapsed = entry.metadata().ok()?.modified().ok()?.elapsed().unwrap_or_default();
-            let file = (elapsed < age).then(|| fs::File::open(entry.path()))?.ok()?;
-            let id = entry.file_name().to_str()?.parse().ok()?;
-            Some(OpenTicket {
-                ticket: self.ticket(&id).ok()??,
-                id,
-                issued: Timestamp::ago(elapsed),
-                is_running: matches!(file.try_lock_shared(), Err(fs::TryLockError::WouldBlock)),
-            })
-        };
-        fs::read_dir(self.tickets_dir()).into_iter().flatten().flatten().filter_map(read).collect()
+        self.ticket_files().iter().filter_map(|name| self.open_ticket(name, age)).collect()
+    }
+
+    /// The tickets whose commands have not started, and whose calls are not over.
+    pub fn awaited_tickets(&self) -> Vec<OpenTicket> {
+        let names = self.ticket_files();
+        let current = names.iter().filter(|name| !names.contains(&format!("{name}{LAPSED}")));
+        let open = current.filter_map(|name| self.open_ticket(name, LIFETIME));
+        open.filter(|open| !open.is_running).collect()
+    }
+
+    /// Notes that a ticket's call is over, as when the user turned it down. The ticket stays valid,
+    /// since a command that was sent to the background may be just about to start.
+    pub fn lapse_ticket(&self, id: &TicketId) -> std::io::Result<()> {
+        fs::write(self.tickets_dir().join(format!("{id}{LAPSED}")), "")
+    }
+
+    fn ticket_files(&self) -> BTreeSet<String> {
+        let entries = fs::read_dir(self.tickets_dir()).into_iter().flatten().flatten();
+        entries.filter_map(|entry| entry.file_name().into_string().ok()).collect()
+    }
+
+    fn open_ticket(&self, name: &str, age: Duration) -> Option<OpenTicket> {
+        let (id, path) = (name.parse().ok()?, self.tickets_dir().join(name));
+        let elapsed = path.metadata().ok()?.modified().ok()?.elapsed().unwrap_or_default();
+        let file = (elapsed < age).then(|| fs::File::open(path))?.ok()?;
+        let Stored { ticket, instance } = self.stored_ticket(&id).ok()??;
+        let is_running = matches!(file.try_lock_shared(), Err(fs::TryLockError::WouldBlock));
+        Some(OpenTicket { id, ticket, issued: Timestamp::ago(elapsed), is_running, instance })
     }
 
     /// The ticket that this process runs under. One from another repository, as when an agent runs

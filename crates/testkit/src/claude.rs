@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::host::{Dispatch, Driver, Launch, Progress, Role, Rule, ToolResult};
 use crate::model::{Call, Output, Reply};
-use crate::{Cmd, Sandbox, npm};
+use crate::{Cmd, Sandbox, npm, toolchain};
 
 const PACKAGE: &str = "@anthropic-ai/claude-code@2.1.358";
 
@@ -29,6 +29,17 @@ impl Claude {
     /// Replaces one list (`allow`, `ask` or `deny`) among the user's permissions.
     pub fn set_permissions(sandbox: &Sandbox, list: &str, rules: &[&str]) {
         change_permissions(sandbox, list, |old| *old = json!(rules));
+    }
+
+    /// Turns on its own sandbox, as the user's setting.
+    pub fn enable_sandbox(sandbox: &Sandbox) {
+        for tool in toolchain::sandbox_tools().expect("the sandbox's tools are installed") {
+            sandbox.symlink(&tool, sandbox.bin().join(tool.file_name().expect("it is a file")));
+        }
+        let path = sandbox.home().join(".claude/settings.json");
+        let mut settings = sandbox.read_json(&path);
+        settings["sandbox"] = json!({"enabled": true, "failIfUnavailable": true});
+        sandbox.write(path, settings.to_string());
     }
 
     /// The call that loads a tool which Claude Code defers.
@@ -61,7 +72,7 @@ impl Driver for Claude {
     }
 
     fn install(&self) -> Result<(), String> {
-        program().map(drop)
+        program().and_then(|_| toolchain::sandbox_tools()).map(drop)
     }
 
     fn configure(&self, sandbox: &mut Sandbox, _url: &str) {
@@ -87,6 +98,19 @@ impl Driver for Claude {
             .args(["--permission-mode", "manual"])
             .args(launch.resume.then_some("--continue"))
             .args(launch.args)
+    }
+
+    fn interactive(&self, sandbox: &Sandbox, url: &str) -> Option<(Cmd, &'static str)> {
+        // As it is once the user has been through the first start and has trusted the folder.
+        let state = json!({
+            "hasCompletedOnboarding": true,
+            "theme": "dark",
+            "customApiKeyResponses": {"approved": ["made-up-key"], "rejected": []},
+            "projects": {sandbox.repo().to_str()?: {"hasTrustDialogAccepted": true}},
+        });
+        sandbox.write(sandbox.home().join(".claude.json"), state.to_string());
+        let command = Self::command(sandbox).env("ANTHROPIC_BASE_URL", url);
+        Some((command.args(["--permission-mode", "manual"]), "for shortcuts"))
     }
 
     fn write(&self, dir: &Path, path: &str, content: &str) -> Vec<Call> {

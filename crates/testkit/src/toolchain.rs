@@ -1,4 +1,4 @@
-//! Toolchains that only the component and Pi need: the machine's own, or else conda-forge's.
+//! Programs that only some tests need: the machine's own, or else conda-forge's.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -30,6 +30,26 @@ pub fn node_for_pi() -> Result<PathBuf, String> {
     let advice = format!("put Node.js {NODE_MAJOR} or later on PATH");
     let packages = [format!("nodejs={NODE_MAJOR}")];
     Ok(conda(&format!("nodejs-{NODE_MAJOR}"), &packages, &advice)?.join("bin/node"))
+}
+
+/// The programs that Claude Code's own sandbox needs.
+pub fn sandbox_tools() -> Result<Vec<PathBuf>, String> {
+    if !cfg!(target_os = "linux") {
+        return Ok(Vec::new());
+    }
+    let programs = ["bwrap", "socat"];
+    if let Some(present) = programs.iter().map(|name| which(name)).collect() {
+        return Ok(present);
+    }
+    let packages = ["bubblewrap", "socat"].map(String::from);
+    let folder = conda("sandbox-tools", &packages, "install bubblewrap and socat")?;
+    Ok(programs.map(|name| folder.join("bin").join(name)).into())
+}
+
+/// The Z shell.
+pub fn zsh() -> Result<PathBuf, String> {
+    let installed = || Ok(conda("zsh", &["zsh".into()], "install zsh")?.join("bin/zsh"));
+    which("zsh").map_or_else(installed, Ok)
 }
 
 /// The Node.js on `PATH`, whatever its version.

@@ -39,6 +39,9 @@ pub(crate) struct HostSetup {
     pub wired: bool,
     /// The file that holds that part.
     pub settings: Option<PathBuf>,
+    /// The file that `--shared` wrote, to be committed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shared: Option<PathBuf>,
     /// What is left for the user to do.
     pub next: Vec<String>,
     /// A rule that the user may add to the host, so that the `lane` commands need no approval.
@@ -50,8 +53,8 @@ pub(crate) struct HostSetup {
 }
 
 /// Sets up the repository, and wires `chosen` or else the hosts in use. One host's fault does not
-/// stop the others.
-pub(crate) fn init(project: Project, chosen: &[Harness]) -> Result<Setup> {
+/// stop the others. With `share`, it also writes the wiring that is committed.
+pub(crate) fn init(project: Project, chosen: &[Harness], share: bool) -> Result<Setup> {
     let site = Site::new(project)?;
     let config = create_folder(&site)?;
     let mut init = Init { record: Record::load(&site), site: &site, warnings: Vec::new() };
@@ -71,11 +74,13 @@ pub(crate) fn init(project: Project, chosen: &[Harness]) -> Result<Setup> {
             title: host(harness).title,
             wired: false,
             settings: None,
+            shared: None,
             next: Vec::new(),
             allow_rule: None,
             tip: None,
         };
-        match init.host(&library, &mut host) {
+        let shared = if share { init.share(&mut host) } else { Ok(()) };
+        match shared.and_then(|()| init.host(&library, &mut host)) {
             Ok(()) => host.wired = true,
             Err(error) => errors.push(format!(
                 "{} is not wired: {error:#}. Fix that and run `shepherd init` again.",
@@ -89,6 +94,11 @@ pub(crate) fn init(project: Project, chosen: &[Harness]) -> Result<Setup> {
         init.warnings.push(format!("{error:#}; take care not to commit the hosts' settings"));
     }
     init.record.save(&site)?;
+    for path in hosts.iter().filter_map(|host| host.shared.as_deref()) {
+        if site.is_ignored(path) {
+            init.warnings.push(format!("git ignores {}; add it with `git add -f`", path.display()));
+        }
+    }
     let path = doctor::path(&site);
     init.warnings.extend(path.fix.map(|fix| format!("{}. {fix}", path.summary)));
     Ok(Setup { root: site.main.clone(), config, hosts, warnings: init.warnings, errors })
@@ -135,6 +145,19 @@ impl Init<'_> {
             return BTreeSet::from([DEFAULT_HOST]);
         }
         found
+    }
+
+    fn share(&mut self, setup: &mut HostSetup) -> Result<()> {
+        let Some(shared) = installer(setup.harness).shared(self.site) else { return Ok(()) };
+        if shared.is_outdated()? {
+            doctor::withdraw_proof(self.site, setup.harness);
+        }
+        self.record.add(self.site, &shared.path, &*shared.addition)?;
+        self.record.shared.insert(setup.harness);
+        let name = shared.name;
+        setup.next.push(format!("Commit {name}, .shepherd/ and the new roles and skills."));
+        setup.shared = Some(shared.path);
+        Ok(())
     }
 
     fn host(&mut self, library: &Library, setup: &mut HostSetup) -> Result<()> {

@@ -1,7 +1,7 @@
 //! Wires hosts to Shepherd, undoes that, and checks it.
 //!
 //! The user's files come first: nothing here overwrites text that Shepherd did not write.
-//! `wiring` and `block` add to a user's file, `generated` keeps whole files in line, and `record`
+//! `wiring`, `shared` and `block` add to a user's file, `generated` keeps whole files in line, and `record`
 //! remembers both for `uninstall`. `hosts` holds what differs from one host to the next.
 
 mod block;
@@ -13,6 +13,7 @@ mod hosts;
 mod init;
 mod record;
 mod settings;
+mod shared;
 mod site;
 mod uninstall;
 mod wiring;

@@ -16,6 +16,9 @@ use crate::install::{files, generated};
 #[serde(default)]
 pub(crate) struct Record {
     pub(crate) hosts: BTreeSet<Harness>,
+    /// The hosts for which `init --shared` was run here.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub(crate) shared: BTreeSet<Harness>,
     /// The agents and skills that are ours, by work tree and host.
     trees: BTreeMap<PathBuf, BTreeMap<Harness, Manifest>>,
     /// The user's files that we added to.
@@ -151,10 +154,11 @@ impl Record {
             .collect()
     }
 
-    /// Every generated file's path within its work tree.
+    /// The path within its work tree of every generated file that is not meant to be committed.
     pub(crate) fn generated_paths(&self) -> impl Iterator<Item = &str> {
         let manifests = self.trees.values().flat_map(BTreeMap::values);
-        manifests.flat_map(|manifest| &manifest.files).map(|entry| entry.path.as_str())
+        let personal = manifests.filter(|manifest| !self.shared.contains(&manifest.target));
+        personal.flat_map(|manifest| &manifest.files).map(|entry| entry.path.as_str())
     }
 
     /// Notes the empty folders above a file that is about to be written.

@@ -8,11 +8,12 @@ use anyhow::{Context, Result, anyhow};
 use shepherd_hosts::host;
 use shepherd_policy::Harness;
 use shepherd_project::layout::CONFIG;
-use shepherd_project::{Project, host_home, is_program, resolve};
+use shepherd_project::{Git, Project, host_home, is_program, resolve};
 
 use crate::install::block::Block;
 use crate::install::hosts::installer;
 use crate::install::record::Record;
+use crate::install::shared::Shared;
 
 pub(crate) struct Site {
     pub(crate) project: Project,
@@ -89,8 +90,14 @@ impl Site {
         let wired = |harness: &Harness| {
             record.hosts.contains(harness)
                 || installer(*harness).wiring(self).is_some_and(|wiring| wiring.is_present())
+                || self.shared(*harness).is_some()
         };
         Harness::ALL.iter().copied().filter(wired).collect()
+    }
+
+    /// A host's shared wiring, if the repository has it.
+    pub(crate) fn shared(&self, harness: Harness) -> Option<Shared<'_>> {
+        installer(harness).shared(self).filter(Shared::is_present)
     }
 
     /// The files at or beneath `path` that git tracks in the work tree at `root`.
@@ -99,6 +106,13 @@ impl Site {
             project.git().items(["ls-files".as_ref(), "-z".as_ref(), "--".as_ref(), path]).ok()
         };
         Project::at(root).and_then(list).unwrap_or_default()
+    }
+
+    /// Whether git ignores a file of the main work tree.
+    pub(crate) fn is_ignored(&self, path: &Path) -> bool {
+        let flags = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--"];
+        let listed = Git::new(&self.main).items(flags.iter().map(Path::new).chain([path]));
+        listed.is_ok_and(|files| !files.is_empty())
     }
 
     /// Keeps this machine's files out of git, without changing a file that others share.

@@ -15,6 +15,7 @@ use shepherd_project::ledger::{Ledger, Timestamp};
 use crate::install::hosts::installer;
 use crate::install::init::{CONFIG, IGNORED};
 use crate::install::record::Record;
+use crate::install::shared::Shared;
 use crate::install::site::Site;
 use crate::install::{doctor, files, generated};
 
@@ -29,8 +30,9 @@ pub(crate) struct Removal {
     pub errors: Vec<String>,
 }
 
-/// Undoes `init` for `chosen`, or else for every host.
-pub(crate) fn uninstall(project: Project, chosen: &[Harness]) -> Result<Removal> {
+/// Undoes `init` for `chosen`, or else for every host. Shared wiring that was not written in this
+/// clone is the team's, and goes only with `shared`.
+pub(crate) fn uninstall(project: Project, chosen: &[Harness], shared: bool) -> Result<Removal> {
     let site = Site::new(project)?;
     let mut record = Record::load(&site);
     let mut removal = Removal::default();
@@ -38,7 +40,15 @@ pub(crate) fn uninstall(project: Project, chosen: &[Harness]) -> Result<Removal>
     for harness in
         wired.clone().into_iter().filter(|harness| chosen.is_empty() || chosen.contains(harness))
     {
+        record.shared.extend(shared.then_some(harness));
         match unwire(&site, &mut record, harness) {
+            Ok(edited) if let Some(Shared { name, .. }) = site.shared(harness) => {
+                removal.kept.extend(edited);
+                removal.warnings.push(format!(
+                    "{name} still wires {} for everyone; `shepherd uninstall --shared` removes that",
+                    host(harness).title
+                ));
+            }
             Ok(edited) => {
                 wired.remove(&harness);
                 removal.hosts.push(harness);
@@ -82,6 +92,10 @@ fn unwire(site: &Site, record: &mut Record, harness: Harness) -> Result<Vec<Path
         let paths: BTreeSet<_> = record.edited(site, wiring.name).chain([wiring.path()]).collect();
         paths.iter().try_for_each(|path| record.subtract(site, path, &wiring))?;
     }
+    if let Some(shared) = site.shared(harness).filter(|_| record.shared.contains(&harness)) {
+        record.subtract(site, &shared.path, &*shared.addition)?;
+    }
+    record.shared.remove(&harness);
     installer(harness).undo(site, record)?;
     let mut manifests = record.take_manifests(site, harness);
     // With no record, a file is known by being what this binary would write.

@@ -65,22 +65,8 @@ impl Wiring<'_> {
 impl Addition for Wiring<'_> {
     fn add(&self, text: Option<&str>) -> Result<String> {
         let settings = Settings::parse(&self.path(), text)?;
-        let mut missing = (host(self.harness).hooks)(&self.site.binary);
-        // A hook is updated where it stands, because a host may tie the user's trust to its position.
-        for handler in self.installed(&settings) {
-            match missing
-                .iter()
-                .position(|hook| handler.serves(hook))
-                .map(|index| missing.remove(index))
-            {
-                Some(hook) if hook.handler == handler.value => {}
-                Some(hook) => handler.replace(&hook.handler),
-                None => handler.remove(),
-            }
-        }
-        for hook in missing {
-            settings.append_group(hook.event, &hook.group())?;
-        }
+        let wanted = (host(self.harness).hooks)(&self.site.binary);
+        put_hooks(&settings, self.installed(&settings), wanted)?;
         installer(self.harness).add_settings(self, &settings);
         Ok(settings.text())
     }
@@ -97,6 +83,30 @@ impl Addition for Wiring<'_> {
         settings.drop_empty_tables(&before);
         Ok((original.is_some() || !settings.is_empty()).then(|| settings.text()))
     }
+}
+
+/// Makes the `installed` handlers into the hooks that are `missing`, and adds the rest of those.
+pub(crate) fn put_hooks(
+    settings: &Settings,
+    installed: Vec<Handler>,
+    mut missing: Vec<Hook>,
+) -> Result<()> {
+    // A hook is updated where it stands, because a host may tie the user's trust to its position.
+    for handler in installed {
+        match missing
+            .iter()
+            .position(|hook| handler.serves(hook))
+            .map(|index| missing.remove(index))
+        {
+            Some(hook) if hook.handler == handler.value => {}
+            Some(hook) => handler.replace(&hook.handler),
+            None => handler.remove(),
+        }
+    }
+    for hook in missing {
+        settings.append_group(hook.event, &hook.group())?;
+    }
+    Ok(())
 }
 
 impl Handler {

@@ -82,19 +82,6 @@ fn a_ticket_in_a_wrapper_that_is_not_understood_runs_nothing() {
 }
 
 #[test]
-fn a_script_with_no_ticket_is_refused_only_while_this_host_has_a_bounded_agent() {
-    let m = machine();
-    main_agent(&m).coder("mine");
-    // Python is another host, with no agent of its own.
-    let other_host = "import subprocess, sys; sys.exit(subprocess.call(sys.argv[1:]))";
-    let call = ["-c", other_host, "shepherd", "--shell", &script("touch first", "/dev/null")];
-    m.command("python3").args(call).ok().silent();
-    tool_call(&m, "touch second").code(3).stderr_has("ticket-missing");
-    prefix(&m, "touch by-a-hook").ok().silent();
-    assert_eq!(m.status(), ["?? by-a-hook", "?? first"]);
-}
-
-#[test]
 fn hooks_servers_and_the_repair_pass_when_config_and_ledger_are_broken() {
     let m = machine();
     m.write(".shepherd/shepherd.toml", "[[[")

@@ -4,5 +4,7 @@
 mod both;
 mod claude;
 mod codex;
+mod places;
+mod terminal;
 
 const BINARY: &str = env!("CARGO_BIN_EXE_shepherd");

@@ -357,5 +357,18 @@ fn a_set_up_without_the_hook_for_failed_children_only_warns() {
     let diagnosis = Diagnosis::of(&sandbox);
     assert_eq!(diagnosis.has("hooks", "warn", "StopFailure").failed(), [""; 0]);
     shepherd(&sandbox, "init --harness claude").ok();
-    Diagnosis::of(&sandbox).has("hooks", "ok", "10 events");
+    Diagnosis::of(&sandbox).has("hooks", "ok", "events run");
+}
+
+#[test]
+fn a_newer_host_is_reported_once_its_calls_make_no_sense() {
+    let sandbox = wired("claude");
+    let warns = |version: &str| {
+        sandbox
+            .script(sandbox.bin().join("claude"), &format!("#!/bin/sh\necho {version} '(Code)'"));
+        Diagnosis::of(&sandbox).checks().any(|it| it["id"] == "version" && it["status"] == "warn")
+    };
+    assert!(!warns("2.10.0"));
+    Agent::main(&sandbox, "one").call("Write", json!({"target": "x"})).refused("shepherd-fault");
+    assert!(warns("2.10.0") && !warns("2.1.99"));
 }

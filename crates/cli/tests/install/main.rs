@@ -12,6 +12,7 @@ mod models;
 mod packaging;
 mod quoted_commands;
 mod reference;
+mod shared;
 mod uninstall;
 
 use std::collections::BTreeMap;

@@ -25,7 +25,7 @@ pub(crate) use apply::require_appliable;
 pub use backend::{Finding, Report};
 pub use journal::Settled;
 pub use run::{Probe, check_launch, probe, run, run_check};
-pub use shells::{bash_or_sh, has_prefix, users_shell, variable};
+pub use shells::{bash_or_sh, has_prefix, shell_of, users_shell, variable};
 pub use shepherd_project::{Guarantee, Mode};
 pub use shepherd_sandbox::{Exit, Launch, RunError, SignalGuard, die_by, run_in_place};
 pub use staged::{recover, settle_late};

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use shepherd_hosts::host;
 use shepherd_policy::Harness;
-use shepherd_project::is_program;
+use shepherd_project::{is_program, resolve};
 
 /// The value of one of this process's environment variables.
 pub fn variable(name: &str) -> Option<String> {
@@ -31,12 +31,25 @@ pub fn users_shell(variables: &[&str]) -> PathBuf {
         .unwrap_or_else(bash_or_sh)
 }
 
+/// The shell for a command that `harness` has rerouted to this process.
+pub fn shell_of(harness: Harness) -> PathBuf {
+    let is_this = |path: &str| env::current_exe().is_ok_and(|own| own == resolve(path.as_ref()));
+    let usual = users_shell(host(harness).shell.variables);
+    let is_other = |name: &&str| !usual.file_name().is_some_and(|usual| usual == *name);
+    let picked = host(harness).adapter.calling_shell(variable, is_this).filter(is_other);
+    picked.and_then(shell_named).unwrap_or(usual)
+}
+
 /// Bash, where the system has it.
 pub fn bash_or_sh() -> PathBuf {
+    shell_named("bash").unwrap_or_else(|| "/bin/sh".into())
+}
+
+fn shell_named(name: &str) -> Option<PathBuf> {
     let path = env::var_os("PATH").unwrap_or_default();
     let mut found = env::split_paths(&path)
         .filter(|dir| dir.is_absolute())
         .chain(["/bin".into()])
-        .map(|dir| dir.join("bash"));
-    found.find(|bash| is_program(bash)).unwrap_or_else(|| "/bin/sh".into())
+        .map(|dir| dir.join(name));
+    found.find(|shell| is_program(shell))
 }

@@ -1,9 +1,9 @@
 //! Who is making a call.
 
 use anyhow::Result;
-use shepherd_hosts::Child;
+use shepherd_hosts::{Call, Child};
 use shepherd_policy::judge::{Authority, Limit};
-use shepherd_policy::{Role, Scope, Target};
+use shepherd_policy::{Refusal, Role, Rule, Scope, Target};
 
 use crate::authority::Agent;
 use crate::hook::Hook;
@@ -22,6 +22,34 @@ impl Hook<'_> {
             },
             Origin::Untied { may_be_bounded } => self.untied(child, may_be_bounded),
         }
+    }
+
+    /// A job belongs to one work tree, so an agent that has a job may move only to get back there.
+    pub(super) fn require_free_to_move(&self, agent: &Agent) -> Result<(), Refusal> {
+        if agent.authority.is_free() || agent.grant.tree != self.project.root() {
+            return Ok(());
+        }
+        let reason = format!("your job is tied to {}", agent.grant.tree.display());
+        let remedy = "Do the job here. To do it in another work tree, end it first, and start it \
+            again there.";
+        Err(Refusal::new(Rule::JobHasATree, "the change of work tree", reason, remedy))
+    }
+
+    /// Only a shell prefix can confine a command that the reply cannot rewrite.
+    pub(super) fn require_confinable(
+        &self,
+        agent: &Agent,
+        call: &Call,
+        text: &str,
+    ) -> Result<(), Refusal> {
+        let is_out_of_reach =
+            call.is_fixed_command() && !self.has_prefix() && !agent.authority.is_free();
+        if !is_out_of_reach || shepherd_shell::read(text).read_only {
+            return Ok(());
+        }
+        let reason = "it may write, and without the shell prefix it cannot be held to your scope";
+        let remedy = "Run the command with the shell tool, or ask the user to run `shepherd init`.";
+        Err(Refusal::new(Rule::UnguardedTool, "the skill's command", reason, remedy))
     }
 
     /// A child that no dispatch is known for is free only if nothing could have bounded it.

@@ -17,7 +17,9 @@ impl Hook<'_> {
             }
             _ => format!("Shepherd lets you change, with any tool: {scope}"),
         }];
-        if !grant.awaits_tree {
+        // The definition of one of the user's own agents may ask the host for a new work tree.
+        let may_move = grant.role.is_none() && prompt.is_some() && grant.tree == self.cwd();
+        if !grant.awaits_tree && !may_move {
             lines
                 .push(format!("Your work tree, where those paths start: {}", grant.tree.display()));
         }

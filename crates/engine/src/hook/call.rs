@@ -26,13 +26,18 @@ impl Hook<'_> {
         self.require_tool_allowed(agent.authority.role, &call.name)?;
         match &call.tool {
             Tool::Edit(edits) => return self.edit(agent, edits),
-            Tool::Shell(command) => return self.shell(agent, command),
+            Tool::Shell(command) => {
+                self.require_confinable(agent, call, command)?;
+                return self.shell(agent, command);
+            }
+            Tool::ChangeTree => self.require_free_to_move(agent)?,
+            Tool::Unguarded(refusal) => return Err(refusal.clone().into()),
             Tool::Dispatch(launch) => return self.dispatch(agent, call, launch),
             Tool::Workflow => self.workflow(agent)?,
             // Should the child outlive this, its next call takes the claim again.
             Tool::Stop(address) => {
                 if let Some(child) = self.addressed(agent, address)? {
-                    self.claims().stop(&child, "stopped by another agent")?;
+                    self.end_children("stopped by another agent", |it| it.id == child.id)?;
                 }
             }
             Tool::Opaque => {}
@@ -56,7 +61,7 @@ impl Hook<'_> {
             }
             Tool::Shell(command) => (Action::Shell, command.clone()),
             Tool::Dispatch(launch) => (Action::Dispatch, launch.agent_type.clone()),
-            Tool::Workflow | Tool::Stop(_) | Tool::Opaque => (Action::Tool, call.name.clone()),
+            _ => (Action::Tool, call.name.clone()),
         }
     }
 }

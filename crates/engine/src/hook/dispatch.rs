@@ -30,7 +30,7 @@ impl Hook<'_> {
         Ok(Ruling { reply: Reply::Dispatch { brief, model: grant.model.clone() }, log: vec![log] })
     }
 
-    fn admit(&self, agent: &Agent, call: &Call, launch: &Launch) -> Refusable<Dispatch> {
+    pub(super) fn admit(&self, agent: &Agent, call: &Call, launch: &Launch) -> Refusable<Dispatch> {
         let (ledger, parent) = (self.ledger()?, agent.actor.dispatch);
         let open_flock = self.project.config()?.guard.open_flock;
         judge::dispatch(&self.policy, &agent.authority, launch.target, open_flock).about("")?;
@@ -46,11 +46,15 @@ impl Hook<'_> {
                 return Ok((earlier, None));
             }
             let (mut grant, delegation) = self.grant(agent, launch, &job)?;
-            grant.model = self.model(&grant)?;
+            grant.model = match self.host().adapter.chosen_model(call) {
+                None => self.model(&grant)?,
+                chosen => chosen,
+            };
             let (session, agent_type) = (self.event.session.clone(), launch.agent_type.clone());
             let mut dispatch = Dispatch::new(session, call.id.clone(), agent_type, grant);
             (dispatch.name, dispatch.parent, dispatch.host) =
                 (launch.name.clone(), parent, Some(host_process()));
+            dispatch.address = self.host().adapter.address(call);
             self.require_traceable(launch, &dispatch)?;
             // Naming a task opens its files only to its writer, and to a report that Shepherd places.
             let opens_task = dispatch.grant.task.is_some() || job.scope.is_none();

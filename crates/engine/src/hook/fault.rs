@@ -5,7 +5,8 @@ use std::panic::{self, AssertUnwindSafe};
 use anyhow::{Error, Result, anyhow};
 use shepherd_hosts::{Call, Kind, Reply, Tool};
 use shepherd_policy::{
-    Actor, Clearance, REPAIR_COMMAND, Rank, Refusal, Role, Rule, Target, clearance,
+    Actor, Clearance, Harness, REPAIR_COMMAND, Rank, Refusal, Role, Rule, Session, Target,
+    clearance,
 };
 use shepherd_project::ledger::{Action, Decision, Outcome};
 use shepherd_project::{ConfigError, Project, Route, Ticket, resolve};
@@ -23,9 +24,18 @@ pub(crate) fn shield<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     })
 }
 
+/// Stands in the log for the id of the session, where a host's call could not be read.
+pub const UNREADABLE_SESSION: &str = "unreadable";
+
+/// Logs that a host's call could not be read, which `doctor` weighs against the host's version.
+pub fn note_unreadable(project: &Project, harness: Harness, error: &Error) {
+    let session = Some(Session { harness, id: UNREADABLE_SESSION.to_owned() });
+    record(project, Actor { session, ..Actor::default() }, error);
+}
+
 /// The answer to a payload that could not be read.
-pub(crate) fn unreadable(project: &Project, error: &Error) -> Reply {
-    record(project, Actor::default(), error);
+pub(crate) fn unreadable(project: &Project, harness: Harness, error: &Error) -> Reply {
+    note_unreadable(project, harness, error);
     refuse(
         error,
         "Try the call again, in a smaller or simpler form. If that fails, run `shepherd doctor`.",
@@ -106,7 +116,7 @@ impl Hook<'_> {
         let is_main = self.event.child.is_none();
         match &call.tool {
             Tool::Opaque | Tool::Stop(_) => true,
-            Tool::Dispatch(_) | Tool::Workflow => false,
+            Tool::Dispatch(_) | Tool::Workflow | Tool::ChangeTree | Tool::Unguarded(_) => false,
             Tool::Edit(edits) => {
                 let config = self.project.config_files().map(|file| resolve(&file));
                 is_main && edits.iter().all(|edit| config.contains(&self.target(edit)))

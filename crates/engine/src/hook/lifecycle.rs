@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Error, Result};
 use shepherd_hosts::Reply;
 use shepherd_policy::{Actor, DispatchId};
 use shepherd_project::ledger::{Decision, Dispatch, State, Timestamp};
+use shepherd_project::{OpenTicket, Ticket};
 
 use crate::hook::Hook;
 use crate::hook::tie::Origin;
@@ -47,16 +48,79 @@ impl Hook<'_> {
     pub(crate) fn child_stop(&self) -> Result<()> {
         let Some(dispatch) = self.tied()? else { return Ok(()) };
         self.claims().stop(&dispatch, "stopped")?;
-        self.abandon_pending(Some(dispatch.id))
+        self.abandon_pending(Some(dispatch.id))?;
+        self.lapse_tickets()
     }
 
     pub(crate) fn settled(&self) -> Result<()> {
-        match &self.event.child {
-            None => self.abandon_pending(None),
-            Some(_) => {
-                self.tied()?.map_or(Ok(()), |dispatch| self.abandon_pending(Some(dispatch.id)))
+        self.as_parent()?.map_or(Ok(()), |parent| self.abandon_pending(parent))?;
+        self.lapse_tickets()
+    }
+
+    /// The host reports no stop of the children that end with an interrupted turn.
+    pub(super) fn interrupted(&self) -> Result<()> {
+        let Some(parent) = self.as_parent()? else { return Ok(()) };
+        self.end_children("interrupted", |child| child.parent == parent && !child.in_background)?;
+        self.turn_ended(None)
+    }
+
+    /// Nor does it report a background child that the user has killed. It only lists it no more.
+    pub(super) fn turn_ended(&self, background: Option<&[String]>) -> Result<()> {
+        if let (Some(running), Some(parent)) = (background, self.as_parent()?) {
+            // A list holds all that runs in the process, but is out of date for an agent at work.
+            let holders = self.ledger()?.holders_in(&self.event.session, None)?;
+            let has_idle_parent = |child: &Dispatch| {
+                child.parent == parent
+                    || (parent.is_none() && holders.iter().all(|it| Some(it.id) != child.parent))
+            };
+            self.end_children("stopped by the user", |child| {
+                let mut names = [&child.agent, &child.name].into_iter().flatten();
+                child.in_background
+                    && has_idle_parent(child)
+                    && !names.any(|it| running.contains(it))
+            })?;
+        }
+        // A child with a process of its own has turns as a main agent does, and rests between them.
+        if self.event.child.is_some() { self.child_stop() } else { self.settled() }
+    }
+
+    /// Stops the children that have `ended`, and with each the children that it was waiting for.
+    pub(super) fn end_children(&self, how: &str, ended: impl Fn(&Dispatch) -> bool) -> Result<()> {
+        let mut gone = Vec::new();
+        // A child is always numbered after its parent.
+        for child in self.ledger()?.holders_in(&self.event.session, None)? {
+            if ended(&child) || (!child.in_background && gone.contains(&child.parent)) {
+                self.claims().stop(&child, how)?;
+                gone.push(Some(child.id));
             }
         }
+        Ok(())
+    }
+
+    /// What the `parent` of this agent's children is, unless it is an untied child.
+    fn as_parent(&self) -> Result<Option<Option<DispatchId>>> {
+        match &self.event.child {
+            None => Ok(Some(None)),
+            Some(_) => Ok(self.tied()?.map(|dispatch| Some(dispatch.id))),
+        }
+    }
+
+    /// Tells the shell prefix to expect no more commands from this agent's calls so far, nor from
+    /// those of a child that has stopped.
+    fn lapse_tickets(&self) -> Result<()> {
+        if !self.has_prefix() {
+            return Ok(());
+        }
+        let own = self.session_actor();
+        for OpenTicket { id, ticket: Ticket { actor, .. }, .. } in self.project.awaited_tickets() {
+            let dispatch =
+                actor.dispatch.map(|id| self.ledger()?.dispatch(id).map_err(Error::from));
+            let has_stopped = dispatch.transpose()?.flatten().is_some_and(|it| !it.holds());
+            if has_stopped || (&actor.session, &actor.agent) == (&own.session, &own.agent) {
+                self.project.lapse_ticket(&id)?;
+            }
+        }
+        Ok(())
     }
 
     /// This may come after the child has already acted, or even stopped.
@@ -67,6 +131,7 @@ impl Hook<'_> {
         self.ledger()?.transaction(|| {
             let dispatch = self.amend(seen, |dispatch| {
                 dispatch.agent = dispatch.agent.take().or(agent.map(str::to_owned));
+                dispatch.in_background = running;
                 if dispatch.state == State::Pending {
                     dispatch.enter(State::Live);
                 }

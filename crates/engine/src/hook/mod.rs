@@ -1,35 +1,42 @@
 //! Decides one host event: who is acting, what the facts are, and what the policy says of them.
 //!
-//! `tie` and `actor` say who acts. `call` hands a tool call to `edit`, `shell` or `dispatch`, which
+//! `conversation`, `tie` and `actor` say who acts. `call` hands a tool call to `edit`, `shell` or `dispatch`, which
 //! gather facts for the judge; `grant` works out what a child gets, and `brief` tells it.
-//! `lifecycle` takes starts and stops, `exchange` answers adapters, and `fault` answers when the
+//! `lifecycle` takes starts and stops, `prompt` the user's prompts, `exchange` answers adapters, and `fault` answers when the
 //! rest cannot.
 
 mod actor;
 mod brief;
 mod call;
+mod conversation;
 mod dispatch;
 mod edit;
 pub mod exchange;
 mod fault;
 mod grant;
 mod lifecycle;
+mod prompt;
 mod shell;
 mod tie;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use shepherd_hosts::{Event, Kind, Reply, adapter};
+use shepherd_hosts::{Event, Kind, Reply, SHARED_VARIABLE, adapter};
 use shepherd_policy::{Harness, Policy};
 use shepherd_project::Project;
 use shepherd_project::ledger::{Decision, Ledger};
 
+pub use self::fault::{UNREADABLE_SESSION, note_unreadable};
 use crate::authority::Claims;
+use crate::confine::variable;
 
 /// Answers one payload with what to print. It cannot fail: a fault becomes a refusal that says so.
 pub fn respond(harness: Harness, payload: &[u8]) -> Option<String> {
     let adapter = adapter(harness);
+    if is_second_hook(harness) {
+        return None;
+    }
     match fault::shield(|| Ok(adapter.event(payload)?)) {
         Ok(None) => None,
         Ok(Some(event)) => {
@@ -37,9 +44,22 @@ pub fn respond(harness: Harness, payload: &[u8]) -> Option<String> {
             adapter.reply(Some(&event), &Hook::new(&project, &event).decide())
         }
         Err(error) => {
-            adapter.reply(None, &fault::unreadable(&locate(harness, Path::new("."))?, &error))
+            let project = locate(harness, Path::new("."))?;
+            adapter.reply(None, &fault::unreadable(&project, harness, &error))
         }
     }
+}
+
+/// Whether the repository's shared settings started this hook, and the user's own start it too.
+fn is_second_hook(harness: Harness) -> bool {
+    let personal =
+        variable(SHARED_VARIABLE).and_then(|_| adapter(harness).personal_setup(variable));
+    // A host inherits the variables of an agent that starts it, perhaps from another repository.
+    personal.is_some_and(|root| {
+        locate(harness, Path::new(".")).is_some_and(|here| {
+            Project::at(Path::new(&root)).is_some_and(|it| it.common_dir() == here.common_dir())
+        })
+    })
 }
 
 /// The work tree that an agent stands in. The session's own repository comes first, so that no
@@ -80,11 +100,24 @@ impl<'a> Hook<'a> {
         // Tests need a real panic in the real binary.
         #[cfg(debug_assertions)]
         assert!(std::env::var_os("SHEPHERD_DEBUG_PANIC").is_none(), "SHEPHERD_DEBUG_PANIC is set");
+        match self.in_its_session()? {
+            Some(event) => Hook::new(self.project, &event).by_kind(),
+            None => self.by_kind(),
+        }
+    }
+
+    fn by_kind(&self) -> Result<Reply> {
         match &self.event.kind {
             Kind::Call(call) => self.call(call),
             Kind::SessionStart => self.session_start(),
             Kind::ChildStart => self.child_start(),
             Kind::SessionEnd => self.session_end().map(|()| Reply::Silent),
+            Kind::SessionLeft => self.session_left().map(|()| Reply::Silent),
+            Kind::Prompted(prompt) => self.prompted(prompt),
+            Kind::Interrupted => self.interrupted().map(|()| Reply::Silent),
+            Kind::TurnEnded { background } => {
+                self.turn_ended(background.as_deref()).map(|()| Reply::Silent)
+            }
             Kind::ChildStop => self.child_stop().map(|()| Reply::Silent),
             Kind::Settled => self.settled().map(|()| Reply::Silent),
             Kind::Launched { call, agent, running } => {

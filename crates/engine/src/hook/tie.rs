@@ -7,9 +7,9 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use shepherd_hosts::{Child, Kind, Link, adapter};
-use shepherd_policy::{Refusable, Refusal, Target};
-use shepherd_project::host_process;
-use shepherd_project::ledger::{Dispatch, State};
+use shepherd_policy::{Refusable, Refusal, Rule, Target};
+use shepherd_project::ledger::{Dispatch, Grant, State};
+use shepherd_project::{has_ended_its_turn, host_process, resolve};
 
 use crate::authority::{Agent, give_up, released};
 use crate::hook::Hook;
@@ -66,6 +66,11 @@ impl Hook<'_> {
             if let Some(dispatch) = ledger.dispatch_of_agent(session, &child.id)? {
                 return Ok(Origin::Tied(dispatch.into()));
             }
+            // If its parent is untied, nothing says what it would inherit.
+            let has_known_parent = link.parent.is_none() || parent.is_some();
+            if link.has_no_call && has_known_parent && child.target == Target::Foreign {
+                return Ok(Origin::Tied(self.adopt(child, parent.as_ref())?.into()));
+            }
             let is_unlinked = link.call.is_none() && link.name.is_none();
             let mut awaited = untied;
             awaited.retain(|it| is_unlinked && it.holds() && it.agent_type == child.agent_type);
@@ -79,13 +84,38 @@ impl Hook<'_> {
         }
     }
 
-    /// The child that `caller` means by an id or, where children have names, by a path of those:
-    /// `a/b` from itself, or `/root/a/b` from the main agent.
+    /// Records a child that no call dispatched as a helper of its parent's.
+    fn adopt(&self, child: &Child, parent: Option<&Dispatch>) -> Result<Dispatch> {
+        let (ledger, session) = (self.ledger()?, &self.event.session);
+        let Grant { tree, run, lane, .. } = match parent {
+            Some(parent) => parent.grant.clone(),
+            None => Agent::main(self.project, session)?.grant,
+        };
+        let grant = Grant { tree, run, lane, ..Grant::default() };
+        let mut dispatch =
+            Dispatch::new(session.clone(), child.id.clone(), child.agent_type.clone(), grant);
+        (dispatch.agent, dispatch.parent) = (Some(child.id.clone()), parent.map(|it| it.id));
+        dispatch.host = Some(host_process());
+        ledger.transaction(|| {
+            if let Some(adopted) = ledger.dispatch_of_agent(session, &child.id)? {
+                return Ok(adopted);
+            }
+            ledger.save_dispatch(&mut dispatch)?;
+            Ok(dispatch)
+        })
+    }
+
+    /// The child that `caller` means by an id, by the address that its dispatch gave it or, where
+    /// children have names, by a path of those: `a/b` from itself, or `/root/a/b` from the main agent.
     pub(crate) fn addressed(&self, caller: &Agent, address: &str) -> Result<Option<Dispatch>> {
         let (ledger, session) = (self.ledger()?, &self.event.session);
         let by_id = ledger.dispatch_of_agent(session, address)?;
-        if by_id.is_some() || !adapter(session.harness).names_children() {
+        if by_id.is_some() {
             return Ok(by_id);
+        }
+        if !adapter(session.harness).names_children() {
+            let mut holders = ledger.holders_in(session, None)?.into_iter();
+            return Ok(holders.rfind(|holder| holder.address.as_deref() == Some(address)));
         }
         let (start, path) = match address.strip_prefix("/root/") {
             Some(path) => (None, path),
@@ -143,22 +173,39 @@ impl Hook<'_> {
         })
     }
 
+    /// Whether the host has made the child a work tree of its own, though its dispatch asked for none.
+    fn was_moved(&self, dispatch: &Dispatch) -> bool {
+        let is_away = |_: &&Child| dispatch.grant.tree != self.project.root();
+        let link = self.event.child.as_ref().filter(is_away).and_then(|it| self.read_link(it));
+        link.and_then(|link| link.tree).is_some_and(|tree| resolve(&tree) == self.project.root())
+    }
+
     /// Marks a child as at work. One that had stopped takes its claim again, unless that is now
     /// another's.
     pub(crate) fn take_job(&self, dispatch: &mut Dispatch) -> Result<Option<Refusal>> {
-        let lacks_turns = dispatch.turns.is_none() && self.turns().is_some();
+        // A record moves when its conversation is cleared, and a start may be in a new process.
+        let has_news = self.turns().is_some_and(|turns| dispatch.turns.as_ref() != Some(turns))
+            || self.event.kind == Kind::SessionStart;
+        let moves = dispatch.grant.awaits_tree || self.was_moved(dispatch);
+        let Grant { task, run, role, .. } = &dispatch.grant;
         match dispatch.state {
             State::Released => return Ok(Some(released())),
-            State::Live if !dispatch.grant.awaits_tree && !lacks_turns => return Ok(None),
+            _ if moves && (task.is_some() || (run.is_some() && role.is_some())) => {
+                return Ok(Some(moved_from_its_job()));
+            }
+            State::Live if !moves && !has_news => return Ok(None),
             _ => {}
         }
         let taken = self.ledger()?.transaction(|| {
             let mut wanted = self.amend(dispatch, |_| {})?;
-            let lost_claim = wanted.state == State::Stopped || wanted.grant.awaits_tree;
+            let lost_claim = wanted.state == State::Stopped || moves;
             if wanted.state == State::Released {
                 return Err(released().into());
             }
-            if std::mem::take(&mut wanted.grant.awaits_tree) {
+            // No call waits for a child that has been resumed.
+            wanted.in_background |= wanted.state == State::Stopped;
+            if moves {
+                wanted.grant.awaits_tree = false;
                 self.project.root().clone_into(&mut wanted.grant.tree);
             }
             if lost_claim {
@@ -168,6 +215,10 @@ impl Hook<'_> {
             }
             wanted.host = Some(host_process());
             wanted.turns = self.turns().cloned();
+            // A record cannot be believed if it says that a child that makes a call has stopped.
+            if matches!(self.event.kind, Kind::Call(_)) && has_ended_its_turn(&wanted) {
+                wanted.turns = None;
+            }
             wanted.enter(State::Live);
             self.ledger()?.save_dispatch(&mut wanted)?;
             Refusable::Ok(wanted)
@@ -178,4 +229,10 @@ impl Hook<'_> {
         }
         Ok(None)
     }
+}
+
+fn moved_from_its_job() -> Refusal {
+    let reason = "the host has given you a new work tree, but your job is tied to an existing one";
+    let remedy = "Stop, and ask that the job goes to an agent whose definition has no `isolation`.";
+    Refusal::new(Rule::JobHasATree, "this call", reason, remedy)
 }

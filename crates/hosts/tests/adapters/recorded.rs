@@ -69,7 +69,9 @@ fn a_childs_record_is_found_and_read() {
         (Codex, "file-child-rollout-line1-v2", None, Some("a")),
     ] {
         let text = fixture(harness, name).to_string();
-        let link = Link { call: call.map(Into::into), name: label.map(Into::into), parent: None };
+        let (call, name_given) = (call.map(Into::into), label.map(Into::into));
+        let has_no_call = name == "file-agent-meta-workflow";
+        let link = Link { call, name: name_given, has_no_call, ..Link::default() };
         assert_eq!(adapter(harness).link(text.as_bytes()), Some(link), "{name}");
         assert_eq!(adapter(harness).link(&text.as_bytes()[..text.len() - 1]), None, "{name}");
     }

@@ -48,7 +48,7 @@ rules! {
             => "Run the host with transcripts";
         OneReportPath: "An auditor's or discovery agent's scope is not one file"
             => "Name one, or drop the line";
-        JobHasATree: "It asks the host for a new work tree, but the job is tied to one"
+        JobHasATree: "It would be in another work tree than the one that its job is tied to"
             => "Dispatch it without `isolation`";
         ClaimOverlap: "A live agent has claimed those paths"
             => "Narrow the scope, wait, or `shepherd release ID`";
@@ -84,8 +84,8 @@ rules! {
         CannotLand: "The file could not be moved into place"
             => "Clear the cause, and make the change again";
         StagingRequired: "Staging is demanded and unavailable" => "Follow `shepherd doctor`";
-        TicketMissing: "The command did not pass the hook"
-            => "Run it again, then `shepherd doctor`";
+        TicketMissing: "The command has lost its ticket, and could be that of several agents"
+            => "Run it again";
         TicketMismatch: "The command is not the one that the hook saw"
             => "Run it again, then `shepherd doctor`";
         TicketUnreadable: "The host wraps commands in a way that Shepherd does not know"

@@ -21,6 +21,9 @@ pub struct Dispatch {
     /// The name that the host will know the child by, where it has such names.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
+    /// What else the child may be addressed by.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub address: Option<String>,
     /// The host's id of the child, once the two are tied.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub agent: Option<String>,
@@ -33,6 +36,9 @@ pub struct Dispatch {
     pub grant: Grant,
     /// Where it is in its life.
     pub state: State,
+    /// Whether the child works on while no call of its parent's waits for it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub in_background: bool,
     /// The process whose end is the child's end.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub host: Option<Process>,
@@ -162,11 +168,13 @@ impl Dispatch {
             session,
             call,
             name: None,
+            address: None,
             agent: None,
             parent: None,
             agent_type,
             grant,
             state: State::Pending,
+            in_background: false,
             host: None,
             turns: None,
             created: Timestamp::now(),

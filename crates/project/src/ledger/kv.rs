@@ -44,10 +44,11 @@ impl Ledger {
         self.kv(&label_key(label))
     }
 
-    /// Removes old labels, and the resume counts of dispatches that were pruned.
+    /// Removes old labels and conversations, and the resume counts of dispatches that were pruned.
     pub(crate) fn prune_kv(&self, cutoff: Timestamp) -> Result<()> {
         self.db.execute(
-            "DELETE FROM notes WHERE key GLOB 'label/*' AND body ->> 'at' < ?",
+            "DELETE FROM notes WHERE (key GLOB 'label/*' OR key GLOB 'conversation/*')
+             AND body ->> 'at' < ?",
             [cutoff.0],
         )?;
         self.db.execute(

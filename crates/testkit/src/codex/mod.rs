@@ -187,6 +187,12 @@ trust_level = "trusted"
             .arg(launch.prompt)
     }
 
+    fn interactive(&self, sandbox: &Sandbox, _url: &str) -> Option<(Cmd, &'static str)> {
+        // Its shared server would outlive the test, and copy the whole package into the sandbox.
+        let flags = ["--no-daemon", "--sandbox", "workspace-write", "-a", "on-request"];
+        Some((Self::command(sandbox).args(flags), "default ·"))
+    }
+
     fn write(&self, _dir: &Path, path: &str, content: &str) -> Vec<Call> {
         let lines: String = content.lines().map(|line| format!("+{line}\n")).collect();
         vec![self.patch(&format!("*** Add File: {path}\n{lines}"))]

@@ -9,8 +9,8 @@ use super::{Dispatch, Job, Progress, Rig, ToolResult};
 use crate::model::{Call, Pending, Reply, Request, marker};
 
 /// How long any one step may take, on a loaded machine.
-const PATIENCE: Duration = Duration::from_secs(180);
-const TICK: Duration = Duration::from_millis(50);
+pub(super) const PATIENCE: Duration = Duration::from_secs(180);
+pub(super) const TICK: Duration = Duration::from_millis(50);
 
 /// A live agent. Each method answers its pending request and waits for the next.
 pub struct Agent<'r> {
@@ -44,8 +44,7 @@ pub struct Stopped {
 
 impl<'r> Agent<'r> {
     #[track_caller]
-    pub(super) fn main(rig: &'r Rig, process: Process, id: usize, dir: PathBuf) -> Self {
-        let process = Rc::new(process);
+    pub(super) fn main(rig: &'r Rig, process: Rc<Process>, id: usize, dir: PathBuf) -> Self {
         let mut agent = Self { rig, process, id, dir, pending: None, calls: vec![], origin: None };
         agent.settle();
         agent
@@ -85,7 +84,13 @@ impl<'r> Agent<'r> {
     /// Starts a shell command, so that other agents can act before [`Agent::result`].
     #[track_caller]
     pub fn begin_shell(&mut self, command: &str) {
-        self.answer(Reply::calls([self.rig.driver.shell(command)]));
+        self.begin(self.rig.driver.shell(command));
+    }
+
+    /// Starts any call of this host's.
+    #[track_caller]
+    pub fn begin(&mut self, call: Call) {
+        self.answer(Reply::calls([call]));
     }
 
     /// Makes any call of this host's.
@@ -258,7 +263,7 @@ impl<'r> Agent<'r> {
 
     /// Gives the agent's last words, by which its parent learns that it has ended.
     #[track_caller]
-    fn retire(&mut self) -> String {
+    pub(super) fn retire(&mut self) -> String {
         let words = format!("Agent {} has finished.", self.id);
         self.answer(Reply::text(&words));
         self.rig.server.retire(self.id, &words);

@@ -75,6 +75,11 @@ pub trait Driver {
     /// The command for one headless session.
     fn launch(&self, sandbox: &Sandbox, launch: &Launch) -> Cmd;
 
+    /// The command for the interactive interface, if tests drive that, and words that show it is ready.
+    fn interactive(&self, _sandbox: &Sandbox, _url: &str) -> Option<(Cmd, &'static str)> {
+        None
+    }
+
     /// Calls, made one after another, that write `path`, which may be relative to `dir`.
     fn write(&self, dir: &Path, path: &str, content: &str) -> Vec<Call>;
 

@@ -20,6 +20,7 @@ mod job;
 mod process;
 mod result;
 mod rig;
+mod terminal;
 
 pub use agent::{Agent, Stopped};
 pub use driver::{Dispatch, Driver, Launch, Progress, Rule};
@@ -27,3 +28,4 @@ pub use isolation::Account;
 pub use job::{Job, Role};
 pub use result::ToolResult;
 pub use rig::{Rig, run, run_as};
+pub use terminal::Terminal;

@@ -17,9 +17,18 @@ pub(super) struct Process {
 }
 
 impl Process {
-    pub(super) fn spawn(mut command: Command, log: PathBuf, detaches: bool) -> Self {
+    pub(super) fn spawn(command: Command, log: PathBuf, detaches: bool) -> Self {
+        Self::reading(Stdio::null(), command, log, detaches)
+    }
+
+    pub(super) fn reading(
+        input: Stdio,
+        mut command: Command,
+        log: PathBuf,
+        detaches: bool,
+    ) -> Self {
         let file = File::create(&log).expect("the sandbox is writable");
-        command.stdin(Stdio::null()).stdout(file.try_clone().expect("a free descriptor"));
+        command.stdin(input).stdout(file.try_clone().expect("a free descriptor"));
         let child = command.stderr(file).process_group(0).spawn().expect("the host starts");
         Self { child: RefCell::new(child), log, detaches }
     }

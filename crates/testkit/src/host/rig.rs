@@ -126,7 +126,7 @@ impl Rig {
         let command = self.driver.launch(self, &launch).cwd(&dir).env("PWD", &dir).into_command();
         let log = self.root().join(format!("host-{id}.log"));
         let process = Process::spawn(command, log, self.driver.detaches_children());
-        Agent::main(self, process, id, dir)
+        Agent::main(self, process.into(), id, dir)
     }
 }
 

@@ -109,6 +109,16 @@ impl<'a> Agent<'a> {
         self.send(&self.event(event))
     }
 
+    /// Sends the hook an event with further fields.
+    #[track_caller]
+    pub fn notify_with(&self, event: &str, fields: Value) -> Reply {
+        let mut payload = self.event(event);
+        for (name, value) in fields.as_object().expect("the fields are an object") {
+            payload[name] = value.clone();
+        }
+        self.send(&payload)
+    }
+
     /// Asks about a call of any tool.
     #[track_caller]
     pub fn call(&self, tool: &str, input: Value) -> Reply {

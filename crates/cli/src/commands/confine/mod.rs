@@ -2,6 +2,7 @@
 
 pub(super) mod exec;
 pub(super) mod held;
+mod lost_ticket;
 mod routed;
 
 use std::ffi::OsString;

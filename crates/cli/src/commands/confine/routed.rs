@@ -8,12 +8,14 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::Context;
-use shepherd_engine::confine::{Launch, Terms, run_in_place, users_shell, variable};
+use shepherd_engine::confine::{Launch, Terms, run_in_place, shell_of, users_shell, variable};
+use shepherd_engine::hook::note_unreadable;
 use shepherd_hosts::{PROJECT_VARIABLE, Script, host};
 use shepherd_policy::{Harness, Refusable, Refusal, Rule};
-use shepherd_project::{Project, Route, TICKET_VARIABLE, Ticket, TicketId, host_process};
+use shepherd_project::{Project, Route, TICKET_VARIABLE, Ticket, TicketId};
 
 use super::exec::{Ending, confined};
+use super::lost_ticket;
 use crate::output::Exit;
 
 /// Runs the script in `args`, if they are a call of some host's shell prefix.
@@ -43,22 +45,31 @@ fn prefix(harness: Harness, script: Script, args: Vec<OsString>) -> Refusable<Ex
             }
             return redeem(&project, &id, ticket, program, args);
         }
-        Script::Unticketed if projects().any(|project| has_bounded_agent(&project, harness)) => {
-            let reason =
-                "it has no ticket from Shepherd's hook, and an agent with a scope is at work";
-            let remedy = "Run it again. If this repeats, the hook is off or another hook is \
-                rewriting commands: the user can run `shepherd doctor` in a terminal.";
-            return refuse(Rule::TicketMissing, reason, remedy);
+        Script::Unticketed(command) => {
+            for project in projects() {
+                if let Some(open) = lost_ticket::find(&project, harness, &command)? {
+                    return redeem(
+                        &project,
+                        &open.id,
+                        Ticket { command, ..open.ticket },
+                        program,
+                        args,
+                    );
+                }
+            }
         }
         Script::Unreadable => {
             let reason = format!(
                 "{} has wrapped it in a way that Shepherd does not know, so it cannot be confined",
                 host(harness).title
             );
+            if let Some(project) = projects().next() {
+                note_unreadable(&project, harness, &anyhow::anyhow!("{reason}"));
+            }
             let remedy = "Tell the user, who needs a Shepherd that knows this version of the host.";
             return refuse(Rule::TicketUnreadable, reason, remedy);
         }
-        Script::Unticketed | Script::Other => {}
+        Script::Other => {}
     }
     Ok(Err(Command::new(&program).args(args).exec())
         .with_context(|| format!("cannot run {}", program.display()))?)
@@ -72,7 +83,7 @@ fn refuse<T>(rule: Rule, reason: impl Into<String>, remedy: &str) -> Refusable<T
 pub(super) fn stored_command(id: &str) -> Refusable<Exit> {
     let (project, id, ticket) = find_ticket(id)?;
     let session = ticket.actor.session.as_ref();
-    let shell = users_shell(session.map_or(&["SHELL"], |it| host(it.harness).shell.variables));
+    let shell = session.map_or_else(|| users_shell(&["SHELL"]), |it| shell_of(it.harness));
     let args = vec!["-c".into(), ticket.command.clone().into()];
     redeem(&project, &id, ticket, shell.into(), args)
 }
@@ -97,17 +108,6 @@ fn find_ticket(id: &str) -> Refusable<(Project, TicketId, Ticket)> {
     let remedy = "Run the command itself again, from inside the project and with no ticket; the \
         hook adds a new one.";
     refuse(Rule::TicketUnknown, "its ticket is unknown or has been used", remedy)
-}
-
-/// Whether an agent with a scope is live in this host. A damaged ledger counts as no: the hook then
-/// refuses such agents itself, and the main agent needs the shell for the repair.
-fn has_bounded_agent(project: &Project, harness: Harness) -> bool {
-    let found = project.find_live(None, |dispatch| {
-        dispatch.session.harness == harness
-            && dispatch.is_bounded()
-            && dispatch.host.is_none_or(|host| host.is(host_process()))
-    });
-    found.is_ok_and(|found| found.is_some())
 }
 
 fn redeem(

@@ -12,12 +12,15 @@ pub(crate) struct Args {
     /// A host to wire; repeat it for several [default: those in use]
     #[arg(long, value_parser = harness(), value_delimiter = ',')]
     harness: Vec<Harness>,
+    /// Also write wiring with no path of this machine, to commit for every checkout
+    #[arg(long)]
+    shared: bool,
     #[command(flatten)]
     format: Format,
 }
 
 pub(crate) fn run(args: &Args) -> Refusable<Exit> {
-    let setup = crate::install::init(nearest_project()?, &args.harness)?;
+    let setup = crate::install::init(nearest_project()?, &args.harness, args.shared)?;
     args.format.print(&setup, |out| write(out, &setup))?;
     Ok(finish(&setup.errors))
 }
@@ -25,8 +28,8 @@ pub(crate) fn run(args: &Args) -> Refusable<Exit> {
 fn write(out: &mut Text, setup: &Setup) {
     writeln!(out, "Shepherd's settings are in {}.", short(&setup.config));
     for host in setup.hosts.iter().filter(|host| host.wired) {
-        let place =
-            host.settings.as_ref().map(|path| format!(" in {}", short(path))).unwrap_or_default();
+        let file = host.settings.as_ref().or(host.shared.as_ref());
+        let place = file.map(|path| format!(" in {}", short(path))).unwrap_or_default();
         writeln!(out, "\n{STRONG}{}{STRONG:#}: {GOOD}wired{GOOD:#}{place}", host.title);
         for step in &host.next {
             writeln!(out, "  {STRONG}To do:{STRONG:#} {}", step.replace('\n', "\n    "));

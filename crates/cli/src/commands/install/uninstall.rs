@@ -11,12 +11,15 @@ pub(crate) struct Args {
     /// A host to unwire; repeat it for several [default: all]
     #[arg(long, value_parser = harness(), value_delimiter = ',')]
     harness: Vec<Harness>,
+    /// Also remove shared wiring that somebody else committed
+    #[arg(long)]
+    shared: bool,
     #[command(flatten)]
     format: Format,
 }
 
 pub(crate) fn run(args: &Args) -> Refusable<Exit> {
-    let removal = crate::install::uninstall(nearest_project()?, &args.harness)?;
+    let removal = crate::install::uninstall(nearest_project()?, &args.harness, args.shared)?;
     args.format.print(&removal, |out| {
         let hosts: Vec<_> = removal.hosts.iter().map(|harness| harness.as_str()).collect();
         if !hosts.is_empty() {

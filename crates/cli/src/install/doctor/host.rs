@@ -12,22 +12,28 @@ use shepherd_policy::{Harness, Role};
 use shepherd_project::is_program;
 use shepherd_project::ledger::{Decision, Timestamp};
 
-use super::{Check, Status, ledger, probe};
+use super::{Check, Status, ledger, probe, version};
 use crate::install::files;
 use crate::install::generated::{self, Drift};
 use crate::install::hosts::installer;
 use crate::install::record::Record;
 use crate::install::settings::{Handler, Settings};
+use crate::install::shared::{Shared, all_handlers};
 use crate::install::site::Site;
 use crate::install::wiring::{Wiring, command_line};
 
+const RUN_SHARED_INIT: &str = "Run `shepherd init --shared`, and commit the change.";
+
+/// Checks, each with its name.
 pub(crate) type Checks = Vec<(&'static str, Check)>;
 
 pub(super) fn checks(site: &Site, record: &Record, harness: Harness) -> Checks {
     let mut checks = installer(harness).checks(site);
+    checks.extend(site.shared(harness).map(|it| ("shared", Check::or_unreadable(shared(&it)))));
     let agents = agents(site, record, harness).transpose();
     checks.extend(agents.map(|check| ("agents", Check::or_unreadable(check))));
     checks.extend(models(site, harness).map(|check| ("models", check)));
+    checks.extend(version::check(site, harness).map(|check| ("version", check)));
     checks.push(("activity", activity(site, harness)));
     checks
 }
@@ -54,6 +60,9 @@ pub(crate) fn hook_checks(
     let guard = installed.iter().find(|handler| handler.event == Hook::GUARD);
     let program = guard.and_then(|guard| command_line(&guard.value).into_iter().next());
     let (Some(guard), Some(program)) = (guard, program) else {
+        if let Some(Shared { name, .. }) = site.shared(harness) {
+            return shared_hook_checks(&Wiring { name, ..*wiring }, write, read, own);
+        }
         let found = format!("{name} does not run Shepherd before each tool");
         return vec![("hooks", Check::fail(found, run_init(harness)))];
     };
@@ -65,6 +74,44 @@ pub(crate) fn hook_checks(
     let probe = |_| ("probe", probe::installed(site, harness, &guard.value, write, read));
     checks.extend(runnable.map(probe));
     checks
+}
+
+/// [`hook_checks`] for a host that has only the repository's shared hooks.
+fn shared_hook_checks(
+    table: &Wiring,
+    write: (&str, Value),
+    read: (&str, Value),
+    own: impl FnOnce(&Settings, Option<&str>) -> Checks,
+) -> Checks {
+    let Wiring { site, harness, name } = *table;
+    let settings = match Settings::read(&table.path()) {
+        Ok(settings) => settings,
+        Err(error) => return vec![("hooks", Check::or_unreadable(Err(error)))],
+    };
+    // Whoever committed the file chose its text, so only this binary's own is run.
+    let guard = host(harness).shared_hooks().into_iter().find(|hook| hook.event == Hook::GUARD);
+    let handlers = all_handlers(table, &settings);
+    let guard = guard.filter(|it| handlers.iter().any(|h| h.serves(it) && h.value == it.handler));
+    let Some(guard) = guard else {
+        let found = format!("{name} does not run this version's hook before each tool");
+        return vec![("hooks", Check::fail(found, RUN_SHARED_INIT))];
+    };
+    let mut checks = vec![("hooks", Check::ok(format_args!("{name} runs `shepherd` from PATH")))];
+    checks.extend(own(&settings, None));
+    let path = super::path(site);
+    checks.push(match path.fix {
+        Some(fix) => ("probe", Check::fail("the shared hooks do not find this binary", fix)),
+        None => ("probe", probe::installed(site, harness, &guard.handler, write, read)),
+    });
+    checks
+}
+
+fn shared(shared: &Shared) -> Result<Check> {
+    Ok(if shared.is_outdated()? {
+        Check::warn(format_args!("{} is from another version", shared.name), RUN_SHARED_INIT)
+    } else {
+        Check::ok(format_args!("{} guards every checkout that has it", shared.name))
+    })
 }
 
 /// Passes only for a program that `doctor` may go on to run.
@@ -106,7 +153,7 @@ fn hook_entries(site: &Site, harness: Harness, installed: &[Handler], program: &
         Check::warn(format_args!("the hooks run {program}, not this binary"), fix)
     } else if let Some(Hook { event, .. }) = absent.first() {
         Check::warn(
-            format_args!("{event} is not wired, so a child that fails keeps its claim"),
+            format_args!("{event} is not wired, so Shepherd misses what that event reports"),
             fix,
         )
     } else {

@@ -7,6 +7,7 @@ mod host;
 mod ledger;
 pub(super) mod probe;
 mod shell;
+mod version;
 
 use std::fmt::Display;
 use std::path::{Path, PathBuf};

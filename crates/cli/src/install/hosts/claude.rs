@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::Result;
-use serde_json::json;
+use serde_json::{Value, json};
 use shepherd_hosts::PROJECT_VARIABLE as PROJECT;
 use shepherd_hosts::known::claude::prefix::{NEXT, PREFIX, program_in, setting_for};
 use shepherd_policy::Harness;
@@ -14,16 +14,18 @@ use crate::install::doctor::{Check, Checks, hook_checks, probe, run_init};
 use crate::install::init::HostSetup;
 use crate::install::record::Record;
 use crate::install::settings::Settings;
+use crate::install::shared::Shared;
 use crate::install::site::Site;
 use crate::install::wiring::Wiring;
 
 /// Repeats [`NEXT`] when that came from another settings file, so that `init` knows to look there
 /// again.
 const INHERITED: &str = "SHEPHERD_SHELL_INHERITED";
+/// The folder of the settings that an organisation imposes.
 const MANAGED: &str = if cfg!(target_os = "macos") {
-    "/Library/Application Support/ClaudeCode/managed-settings.json"
+    "/Library/Application Support/ClaudeCode"
 } else {
-    "/etc/claude-code/managed-settings.json"
+    "/etc/claude-code"
 };
 
 pub(super) struct Claude;
@@ -42,6 +44,14 @@ impl Installer for Claude {
         Some(wiring(site))
     }
 
+    fn shared<'a>(&self, site: &'a Site) -> Option<Shared<'a>> {
+        Some(Shared::hooks(Wiring { name: ".claude/settings.json", ..wiring(site) }))
+    }
+
+    fn tested_version(&self) -> Option<&'static str> {
+        Some("2.1.358")
+    }
+
     fn finish(&self, _: &Site, _: &mut Record, setup: &mut HostSetup) -> Result<()> {
         setup.tip =
             Some("Try this prompt:\nHave shepherd-coder add a test.\nScope: tests/**".into());
@@ -52,7 +62,14 @@ impl Installer for Claude {
         let (wiring, file) = (wiring(site), site.tree.join(probe::FILE).display().to_string());
         let write = ("Write", json!({ "file_path": file, "content": "probe\n" }));
         hook_checks(&wiring, write, ("Read", json!({ "file_path": file })), |settings, program| {
-            let prefix = program.map(|program| ("prefix", prefix(&wiring, settings, program)));
+            let unset = || {
+                let found = "shared wiring sets no shell prefix, so your allow rules do not match \
+                    the commands of agents that have a scope";
+                Check::warn(found, run_init(Harness::Claude))
+            };
+            let prefix = program.map(|program| prefix(&wiring, settings, program));
+            let prefix = prefix.or_else(|| (!wiring.is_present()).then(unset));
+            let prefix = prefix.map(|check| ("prefix", check));
             prefix.into_iter().chain([("switches", Check::or_unreadable(switches(site)))]).collect()
         })
     }
@@ -156,15 +173,12 @@ fn prefix(wiring: &Wiring, settings: &Settings, program: &str) -> Check {
 /// Fails if a setting turns the hooks off. The strongest file that has a setting decides it.
 fn switches(site: &Site) -> Result<Check> {
     let wiring = wiring(site);
-    let managed = Settings::read(Path::new(MANAGED))?;
-    if managed.get("allowManagedHooksOnly").is_some_and(|value| value == true) {
-        return Ok(Check::fail(
-            format_args!("{MANAGED} allows only managed hooks"),
-            "Ask whoever manages this machine.",
-        ));
+    let managed = managed_files(Path::new(MANAGED));
+    if let Some(found) = managed_lock(&managed)? {
+        return Ok(Check::fail(found, "Ask whoever manages this machine."));
     }
-    let own = [PathBuf::from(MANAGED), wiring.path(), site.tree.join(wiring.name)];
-    for path in own.into_iter().chain(shared_settings(site)) {
+    let own = managed.into_iter().chain([wiring.path(), site.tree.join(wiring.name)]);
+    for path in own.chain(shared_settings(site)) {
         match Settings::read(&path)?.get("disableAllHooks").and_then(|value| value.as_bool()) {
             Some(true) => {
                 let found = format!("{} turns every hook off", path.display());
@@ -181,6 +195,37 @@ fn switches(site: &Site) -> Result<Check> {
     Ok(Check::ok("no setting turns hooks off"))
 }
 
+/// The managed settings in `folder`, the strongest first: the drop-in files, last name first, and
+/// then the main file.
+fn managed_files(folder: &Path) -> Vec<PathBuf> {
+    let entries = folder.join("managed-settings.d").read_dir().into_iter().flatten().flatten();
+    let is_read = |name: &str| name.ends_with(".json") && !name.starts_with('.');
+    let read = entries.filter(|entry| is_read(&entry.file_name().to_string_lossy()));
+    let mut files: Vec<_> = read.map(|entry| entry.path()).collect();
+    files.sort_by(|a, b| b.cmp(a));
+    files.push(folder.join("managed-settings.json"));
+    files
+}
+
+/// Names the managed setting that keeps a project's hooks from running, if there is one.
+fn managed_lock(files: &[PathBuf]) -> Result<Option<String>> {
+    for key in ["allowManagedHooksOnly", "strictPluginOnlyCustomization"] {
+        for path in files {
+            // Lists from several files are joined, and a stronger file's flag replaces them.
+            match Settings::read(path)?.get(key) {
+                Some(Value::Bool(false)) => break,
+                Some(Value::Array(locked)) if !locked.contains(&json!("hooks")) => {}
+                Some(Value::Bool(true) | Value::Array(_)) => {
+                    let file = path.display();
+                    return Ok(Some(format!("\"{key}\" in {file} turns a project's hooks off")));
+                }
+                _ => {}
+            }
+        }
+    }
+    Ok(None)
+}
+
 /// Whether Claude's settings enable Shepherd's plugin, from any marketplace.
 fn has_plugin(site: &Site) -> bool {
     let enabled = [wiring(site).path()].into_iter().chain(shared_settings(site)).find_map(|path| {
@@ -188,4 +233,32 @@ fn has_plugin(site: &Site) -> bool {
         plugins.as_object()?.iter().find(|(name, _)| name.starts_with("shepherd@"))?.1.as_bool()
     });
     enabled == Some(true)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_lock_on_hooks_is_found_in_any_managed_file() {
+        let (only, strict) = ("allowManagedHooksOnly", "strictPluginOnlyCustomization");
+        for (main, drop_in, is_locked) in [
+            (json!({}), json!({}), false),
+            (json!({ strict: true }), json!({}), true),
+            (json!({ strict: ["hooks"] }), json!({ strict: ["mcp"] }), true),
+            (json!({}), json!({ strict: ["skills"] }), false),
+            (json!({ only: false }), json!({ only: true }), true),
+            (json!({ only: true }), json!({ only: false }), false),
+        ] {
+            let folder = tempfile::tempdir().unwrap();
+            let write = |name, settings: &Value| {
+                crate::install::files::write(&folder.path().join(name), &settings.to_string())
+            };
+            write("managed-settings.json", &main).unwrap();
+            write("managed-settings.d/10-team.json", &drop_in).unwrap();
+            write("managed-settings.d/20-old.json.bak", &json!({ only: true })).unwrap();
+            let found = managed_lock(&managed_files(folder.path())).unwrap();
+            assert_eq!(found.is_some(), is_locked, "{main} and {drop_in}");
+        }
+    }
 }

@@ -16,6 +16,7 @@ use crate::install::files;
 use crate::install::init::HostSetup;
 use crate::install::record::Record;
 use crate::install::settings::{Handler, Settings};
+use crate::install::shared::{Shared, all_handlers};
 use crate::install::site::Site;
 use crate::install::wiring::Wiring;
 
@@ -32,8 +33,17 @@ fn wiring(site: &Site) -> Wiring<'_> {
 }
 
 impl Installer for Codex {
+    /// A project has one hooks file, so where that is shared there is no personal wiring.
     fn wiring<'a>(&self, site: &'a Site) -> Option<Wiring<'a>> {
-        Some(wiring(site))
+        site.shared(Harness::Codex).is_none().then(|| wiring(site))
+    }
+
+    fn shared<'a>(&self, site: &'a Site) -> Option<Shared<'a>> {
+        Some(Shared::hooks(wiring(site)))
+    }
+
+    fn tested_version(&self) -> Option<&'static str> {
+        Some("0.177.3")
     }
 
     fn finish(&self, site: &Site, _: &mut Record, setup: &mut HostSetup) -> Result<()> {
@@ -44,11 +54,16 @@ impl Installer for Codex {
                 .push(format!("{TRUST_STEP} Until then Codex skips them, and nothing is guarded."));
         }
         setup.next.extend(state_step(site));
+        if site.shared(Harness::Codex).is_none() {
+            let step = "If you use `codex --worktree`, run `shepherd init --shared`: a new work \
+                tree is guarded only by wiring that is committed.";
+            setup.tip = Some(format!("{step}\n"));
+        }
         let verbs = GIT_WRITING_LANE_COMMANDS;
         let rule = format!(
             r#"prefix_rule(pattern = ["shepherd", "lane", {verbs:?}], decision = "allow")"#
         );
-        setup.tip = Some(format!(
+        setup.tip.get_or_insert_default().push_str(&format!(
             "Optional: so that a run's lane commands need no approval, add to \
              ~/.codex/rules/default.rules:\n{rule}"
         ));
@@ -126,7 +141,7 @@ fn switches(site: &Site) -> Result<Check> {
 /// Fails until the user has trusted the project and each hook as it now stands.
 fn trust(site: &Site, hooks: &Settings) -> Result<Check> {
     let (config, hooks_file) = (user_config()?, &wiring(site).path());
-    let handlers = wiring(site).installed(hooks);
+    let handlers = all_handlers(&wiring(site), hooks);
     let projects = config.get("projects").and_then(Value::as_table);
     let level = |root: &PathBuf| {
         let (_, project) = projects?.iter().find(|(path, _)| same_file(path, root))?;

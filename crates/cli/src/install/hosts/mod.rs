@@ -11,6 +11,7 @@ use crate::install::doctor::{Check, Checks};
 use crate::install::init::HostSetup;
 use crate::install::record::Record;
 use crate::install::settings::Settings;
+use crate::install::shared::Shared;
 use crate::install::site::Site;
 use crate::install::wiring::Wiring;
 
@@ -27,6 +28,16 @@ pub(crate) fn installer(harness: Harness) -> &'static dyn Installer {
 pub(crate) trait Installer {
     /// The settings file that holds its hooks, if it has one.
     fn wiring<'a>(&self, site: &'a Site) -> Option<Wiring<'a>>;
+
+    /// The wiring that `init --shared` writes, if a repository can hold any for this host.
+    fn shared<'a>(&self, _site: &'a Site) -> Option<Shared<'a>> {
+        None
+    }
+
+    /// The version that the tests run, as the host's `--version` gives it.
+    fn tested_version(&self) -> Option<&'static str> {
+        None
+    }
 
     /// Does the rest of `init`, and notes in `setup` what is left for the user.
     fn finish(&self, site: &Site, record: &mut Record, setup: &mut HostSetup) -> Result<()>;

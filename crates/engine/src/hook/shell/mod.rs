@@ -114,7 +114,9 @@ impl Hook<'_> {
             .then(std::env::current_exe)
             .transpose()?
             .map(|program| program.display().to_string());
-        Ok(Routing { ticket: self.project.issue_ticket(ticket)?.to_string(), program })
+        let instance =
+            self.host().shell.prefix.and_then(|it| it.instance(crate::confine::variable));
+        Ok(Routing { ticket: self.project.issue_ticket(ticket, instance)?.to_string(), program })
     }
 }
 

@@ -73,6 +73,7 @@ fn hooks(program: &str) -> Vec<Hook> {
     let handler =
         json!({ "type": "command", "command": program, "args": args, "timeout": TIMEOUT_SECONDS });
     let on = |event, matcher| Hook::new(event, matcher, handler.clone());
+    let optional = |event| Hook { is_optional: true, ..on(event, None) };
     vec![
         on("PreToolUse", None),
         on("PostToolUse", Some("Agent|Task")),
@@ -85,6 +86,12 @@ fn hooks(program: &str) -> Vec<Hook> {
         on("SubagentStop", None),
         on("Stop", None),
         // The only sign of a background child that an error of the API has ended.
-        Hook { is_optional: true, ..on("StopFailure", None) },
+        optional("StopFailure"),
+        // The only sign of a foreground child that Esc has ended.
+        optional("Interrupt"),
+        // The only sign of whose command a skill's `!` line is.
+        optional("PreSkillShellCommand"),
+        // Gives a main agent that was started in a role its job.
+        optional("UserPromptSubmit"),
     ]
 }

@@ -40,6 +40,10 @@ impl ShellPrefix for Prefix {
         variable(PREFIX).is_some_and(|setting| program_in(&setting).is_some())
     }
 
+    fn instance(&self, variable: Variables) -> Option<String> {
+        variable("CLAUDE_PID")
+    }
+
     fn read(&self, args: &[OsString], variable: Variables) -> Option<(Script, Vec<OsString>)> {
         let script = match args {
             [program, script] if program.to_str().and_then(program_in).is_some() => script,
@@ -75,7 +79,7 @@ fn read(script: &str) -> Script {
     match command.strip_prefix(TICKET_MARK).and_then(|rest| rest.split_once('\n')) {
         _ if holds_ticket(set_up) || holds_ticket(end) => Script::Unreadable,
         Some((id, command)) => Script::Ticketed { id: id.to_owned(), command: command.to_owned() },
-        None if body.contains("eval ") => Script::Unticketed,
+        None if body.contains("eval ") => Script::Unticketed(command),
         None => Script::Other,
     }
 }

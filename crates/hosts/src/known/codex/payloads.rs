@@ -5,7 +5,7 @@ use shepherd_policy::{Harness, Refusal, Rule, Target};
 use crate::patch::{parse_patch, patch_in_shell};
 use crate::payload::Fields;
 use crate::reply::{context, decision, envelope, rewritten};
-use crate::{Adapter, Event, Kind, Launch, Link, PayloadError, Reply, Tool};
+use crate::{Adapter, Event, Kind, Launch, Link, PayloadError, Reply, Tool, Variables};
 
 fn ephemeral() -> Refusal {
     let reason = "this session keeps no transcripts, as under `codex exec --ephemeral`, so the child \
@@ -51,7 +51,14 @@ impl Adapter for Codex {
         let parent = meta
             .text("parent_thread_id")
             .filter(|parent| Some(parent) != meta.text("session_id").as_ref());
-        Some(Link { call: None, name, parent })
+        Some(Link { name, parent, ..Link::default() })
+    }
+
+    /// A call's `shell` is in no payload. But on `exec`, zsh sets `_` to the program that replaces
+    /// it, while bash and sh do not.
+    fn calling_shell(&self, variable: Variables, is_this: fn(&str) -> bool) -> Option<&str> {
+        variable("CODEX_TOOL_CALL_ID")?;
+        Some(if variable("_").is_some_and(|program| is_this(&program)) { "zsh" } else { "bash" })
     }
 
     fn names_children(&self) -> bool {
