@@ -41,6 +41,11 @@ pub(crate) fn append(from: &Path, offset: u64, to: &Path) -> io::Result<()> {
     io::copy(&mut from, &mut File::options().append(true).open(to)?).map(drop)
 }
 
+/// The user that this process's files belong to.
+pub fn user_id() -> u32 {
+    rustix::process::geteuid().as_raw()
+}
+
 /// Only root can give a file away. For anyone else the copy is theirs, as with `cp -p`.
 pub(crate) fn copy_owner(from: &Metadata, to: &Path) {
     let own = (rustix::process::geteuid().as_raw(), rustix::process::getegid().as_raw());

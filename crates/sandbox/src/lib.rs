@@ -1,10 +1,13 @@
-//! Runs a command on a copy-on-write view of a work tree, and moves what it changed into the tree.
+//! The two mechanisms that confine a command. This crate decides nothing about who may write where.
 //!
-//! This crate decides nothing about who may write where. A caller makes a [`Stage`], runs a command
-//! on it, reads the [`Change`]s, and lands the ones that it allows. Only the `linux` module needs
-//! Linux; elsewhere [`Stage::run`] reports [`RunError::Unavailable`] and all the rest works.
+//! The [`fence`] runs a command on the real tree, and asks the caller's judge before each write.
+//!
+//! A [`Stage`] runs it on a copy-on-write view; the caller then reads the [`Change`]s, and lands the
+//! ones that it allows. Only the `linux` modules need Linux. Elsewhere running a command reports
+//! [`RunError::Unavailable`], and all the rest works.
 
 mod change;
+pub mod fence;
 mod files;
 #[cfg(target_os = "linux")]
 mod fork;
@@ -22,7 +25,7 @@ mod view;
 mod writers;
 
 pub use change::{Change, Entry, Kind, Stamp, Time, if_present, path_format};
-pub use files::{AtomicWrite, copy_entry, remove_tree, write_atomically};
+pub use files::{AtomicWrite, copy_entry, remove_tree, user_id, write_atomically};
 pub use land::{Landing, Transfer, copy_through};
 pub use marks::is_copy;
 pub use process::{Exit, Launch, RunError, run_in_place};

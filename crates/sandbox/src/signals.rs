@@ -84,6 +84,20 @@ fn catch(signal: c_int) -> Option<(c_int, libc::sigaction)> {
     }
 }
 
+/// Takes the handlers off in a fork that is about to become the command, so that a signal which
+/// comes before its `exec` ends it.
+#[cfg(target_os = "linux")]
+pub(crate) fn restore_defaults() {
+    for signal in FORWARDED {
+        // SAFETY: neither action runs any code.
+        unsafe {
+            if libc::signal(signal, libc::SIG_DFL) == libc::SIG_IGN {
+                libc::signal(signal, libc::SIG_IGN);
+            }
+        }
+    }
+}
+
 extern "C" fn forward(signal: c_int, info: *mut libc::siginfo_t, _: *mut libc::c_void) {
     RECEIVED.store(signal, SeqCst);
     // SAFETY: with `SA_SIGINFO` the kernel passes a valid `siginfo_t`.
