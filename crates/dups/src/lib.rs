@@ -18,7 +18,7 @@ mod trail;
 mod tree;
 mod update;
 
-pub use gate::{Writer, check_edits, check_staged};
+pub use gate::{Writer, check_command, check_edits};
 pub use index::Index;
 pub use listing::{Duplicate, Found};
 pub use update::Progress;

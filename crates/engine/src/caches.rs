@@ -22,6 +22,12 @@ pub(crate) fn is_small(folder: &Path) -> bool {
     SMALL.split(' ').any(|name| folder.ends_with(name))
 }
 
+/// Whether the folder has one of the names that tools give their caches.
+pub(crate) fn has_cache_name(folder: &Path) -> bool {
+    let mut names = LARGE.into_iter().chain(SMALL.split(' '));
+    folder.file_name().is_some_and(|own| names.any(|name| own == name))
+}
+
 /// The built-in names and marks, and `[shell] caches`.
 pub(crate) struct CacheRules(Scope);
 
@@ -34,8 +40,7 @@ impl CacheRules {
     /// Whether `folder`, which is relative to a work tree, is a cache, provided that git ignores
     /// it. `stored` is where its files are.
     pub(crate) fn matches(&self, folder: &Path, stored: &Path) -> bool {
-        LARGE.iter().any(|name| folder.ends_with(name))
-            || is_small(folder)
+        has_cache_name(folder)
             || RepoPath::new(folder).is_ok_and(|folder| self.0.contains(&folder))
             || MARKS.iter().any(|mark| stored.join(mark).exists())
     }

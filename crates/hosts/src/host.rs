@@ -69,6 +69,9 @@ pub struct Shell {
     /// Set if the `shepherd` commands that write to git must not be rewritten, and so get no
     /// command ticket. It is the variable in which such a command finds its agent's id instead.
     pub bare_agent_variable: Option<&'static str>,
+    /// Set if its sandbox gives commands a temp folder of their own, inside the usual one. That
+    /// folder's name is this, followed by the user's id.
+    pub temp_prefix: Option<&'static str>,
 }
 
 /// How a host starts children.

@@ -5,6 +5,8 @@ use serde::{Deserialize, Serialize};
 words! {
     /// The name of a back end, as the config, `--mode` and the log spell it.
     pub enum Mode {
+        /// The command runs in place, and a write that is not allowed fails.
+        Fenced,
         /// The command runs on a copy-on-write view, and only what is allowed lands.
         Staged,
         /// The command runs in place, and what was not allowed is reported.
@@ -14,11 +16,12 @@ words! {
 
 impl Mode {
     /// Every mode.
-    pub const ALL: [Self; 2] = [Self::Staged, Self::Audited];
+    pub const ALL: [Self; 3] = [Self::Fenced, Self::Staged, Self::Audited];
 
     /// What insisting on it means, for `--help`.
     pub fn summary(self) -> &'static str {
         match self {
+            Self::Fenced => "In place, refusing each write that is not allowed, or not at all",
             Self::Staged => "On a copy-on-write view, or not at all",
             Self::Audited => "In place, comparing the tree before and after",
         }

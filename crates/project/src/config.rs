@@ -63,6 +63,8 @@ pub struct ShellConfig {
     pub audit_only: Vec<String>,
     /// Further ignored folders that are build caches.
     pub caches: Vec<String>,
+    /// Paths outside the repository that a fenced command may change, although it otherwise may not.
+    pub writable: Vec<String>,
     /// How long held changes are kept.
     pub held_days: u32,
 }
@@ -114,6 +116,8 @@ pub struct SpawnConfig {
 pub struct LogConfig {
     /// How long decisions and ended dispatches are kept.
     pub keep_days: u32,
+    /// How many MiB the copies of replaced files may take.
+    pub keep_mb: u32,
 }
 
 impl GuardConfig {
@@ -150,7 +154,13 @@ impl Default for GuardConfig {
 
 impl Default for ShellConfig {
     fn default() -> Self {
-        Self { mode: None, audit_only: Vec::new(), caches: Vec::new(), held_days: 7 }
+        Self {
+            mode: None,
+            audit_only: Vec::new(),
+            caches: Vec::new(),
+            writable: Vec::new(),
+            held_days: 7,
+        }
     }
 }
 
@@ -168,7 +178,7 @@ impl Default for SpawnConfig {
 
 impl Default for LogConfig {
     fn default() -> Self {
-        Self { keep_days: 30 }
+        Self { keep_days: 30, keep_mb: 1024 }
     }
 }
 

@@ -45,6 +45,27 @@ fn stat(pid: u32) -> Option<Stat> {
     })
 }
 
+/// A process, as a person would look for it.
+#[derive(Debug, Clone, serde::Serialize)]
+pub struct NamedProcess {
+    /// Its id.
+    pub pid: u32,
+    /// Its program's name.
+    pub name: String,
+}
+
+/// The children of the process `parent`, provided that it has this name.
+pub fn children_of(parent: u32, name: &str) -> Vec<NamedProcess> {
+    let listing =
+        stat(parent).filter(|it| it.name == name).and_then(|_| fs::read_dir("/proc").ok());
+    let child = |entry: fs::DirEntry| {
+        let pid = entry.file_name().to_str()?.parse().ok()?;
+        let found = stat(pid).filter(|it| it.parent == parent && !it.is_dead)?;
+        Some(NamedProcess { pid, name: found.name })
+    };
+    listing.into_iter().flatten().flatten().filter_map(child).collect()
+}
+
 fn namespace() -> u64 {
     fs::metadata("/proc/self/ns/pid").map_or(0, |metadata| metadata.ino())
 }

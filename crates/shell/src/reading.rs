@@ -70,6 +70,9 @@ pub struct Command {
     /// True if `dir` is computed, but lies in the temp folder, as one from `mktemp -d` does.
     #[serde(skip)]
     pub in_temp: bool,
+    /// True if it is, or is started by, a program that gains privileges, such as `sudo`.
+    #[serde(skip)]
+    pub privileged: bool,
     /// The files that it, or a compound command that it ends, redirects output to. A computed path
     /// in the temp folder is left out.
     #[serde(skip)]

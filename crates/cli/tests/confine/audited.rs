@@ -1,5 +1,6 @@
 //! The audited mode.
 
+use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
 use shepherd_testkit::Cmd;
 
 use crate::machine::{Layout, Machine, Who};
@@ -8,6 +9,19 @@ use crate::machine::{Layout, Machine, Who};
 fn without_namespaces(m: &Machine, args: &[&str]) -> Cmd {
     let script = "echo 0 > /proc/sys/user/max_user_namespaces; exec shepherd \"$@\"";
     m.run(&["unshare", "--map-root-user", "sh", "-ec", script, "sh"]).args(args)
+}
+
+/// Runs `test` on a thread, and so in processes, in which no fence can be set up.
+fn without_seccomp(test: impl FnOnce() + Send) {
+    let (rules, denied) = ([(libc::SYS_seccomp, Vec::new())].into(), SeccompAction::Errno(1));
+    let arch = std::env::consts::ARCH.try_into().unwrap();
+    let filter = SeccompFilter::new(rules, SeccompAction::Allow, denied, arch).unwrap();
+    std::thread::scope(|scope| {
+        scope.spawn(|| {
+            seccompiler::apply_filter(&BpfProgram::try_from(filter).unwrap()).unwrap();
+            test();
+        });
+    });
 }
 
 fn audited(m: &Machine, scope: &str, script: &str) -> Cmd {
@@ -27,7 +41,7 @@ fn named(stderr: &str) -> Vec<&str> {
 fn it_takes_over_says_so_and_reports_what_staging_would_have_held() {
     let script = "echo x | tee mine/a dirty run.log .env 'new café'; rm theirs/a; chmod +x top; ln -s top link
         touch mine/b untouched; sed -i s/absent// untouched; mkdir -p target; : > target/out";
-    for who in [Who::Root, Who::User] {
+    let test = |who| {
         let m = Machine::new(who, Layout::Plain).with_files();
         m.write("dirty", "before").write("untouched", "before");
         let staged = m.exec("mine/a", script).code(77);
@@ -38,7 +52,15 @@ fn it_takes_over_says_so_and_reports_what_staging_would_have_held() {
         assert_eq!(named(&run.stderr), [".env", "dirty", "link", "new café", "theirs/a", "top"]);
         assert_eq!(named(&run.stderr), named(&staged.stderr));
         assert_eq!(m.read("dirty"), "x\n");
-    }
+    };
+    without_seccomp(|| [Who::Root, Who::User].into_iter().for_each(test));
+}
+
+#[test]
+fn with_no_namespaces_exec_is_fenced_and_says_so() {
+    let m = Machine::plain();
+    without_namespaces(&m, &["exec", "--", "rm", "top"]).code(1).stderr_has("fenced, not staged");
+    assert!(m.exists("top"));
 }
 
 #[test]
@@ -56,12 +78,12 @@ fn insisting_on_staging_refuses_instead() {
 fn doctor_prints_the_fix() {
     let m = Machine::plain();
     m.run(&["shepherd", "init", "--harness", "claude"]).ok();
-    m.run(&["shepherd", "doctor"]).run().has("staged").lacks("apparmor_parser");
-    without_namespaces(&m, &["doctor"])
-        .run()
-        .has("audited")
-        .has("max_user_namespaces")
-        .has("apparmor_parser");
+    without_namespaces(&m, &["doctor"]).run().has("fenced").lacks("apparmor_parser");
+    without_seccomp(|| {
+        m.run(&["shepherd", "doctor"]).run().has("staged").lacks("apparmor_parser");
+        let run = without_namespaces(&m, &["doctor"]).run();
+        run.has("audited").has("seccomp").has("max_user_namespaces").has("apparmor_parser");
+    });
 }
 
 #[test]

@@ -15,17 +15,18 @@ fn terms(text: &str, mode: Mode) -> Terms {
         text: text.into(),
         mode: Some(mode),
         is_check: true,
+        is_exec: false,
     }
 }
 
 #[test]
 fn a_check_gives_the_end_of_its_output_and_is_stopped_at_its_limit() {
-    for mode in [Mode::Staged, Mode::Audited] {
+    for mode in Mode::ALL {
         let m = Machine::new(Who::Root, Layout::Plain).with_files();
         let project = Project::at(&m.repo()).unwrap();
         let check = |text, limit| run_check(&project, &terms(text, mode), limit, 8).unwrap();
         let report =
-            check("seq 100000; echo end >&2; : > mine/a; : > top", Duration::from_secs(100));
+            check("seq 100000; echo end >&2; : > mine/a; : > stray", Duration::from_secs(100));
         assert_eq!((report.code(), &report.exit.tail[..]), (77, &b"000\nend\n"[..]));
         let log = project.ledger().unwrap().decisions_since(Default::default()).unwrap();
         assert_eq!(log.last().unwrap().outcome.to_string(), mode.to_string());

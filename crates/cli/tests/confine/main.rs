@@ -3,7 +3,10 @@
 #![cfg(target_os = "linux")]
 
 mod audited;
+mod everyday;
 mod faults;
+mod fenced;
+mod fenced_jobs;
 mod held;
 mod library;
 mod losses;

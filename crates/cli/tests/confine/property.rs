@@ -1,4 +1,4 @@
-//! Random file operations, run directly and staged.
+//! Random file operations, run directly and on every back end.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
+use shepherd_project::Mode;
 
 use crate::machine::{Layout, Machine, Who};
 
@@ -78,15 +79,21 @@ fn contents(tree: &Tree) -> BTreeSet<&str> {
         .collect()
 }
 
+/// The first files whose lines are still in a tree, edited or not.
+fn origins(tree: &Tree) -> Vec<&str> {
+    let lines = contents(tree).into_iter().flat_map(str::lines);
+    lines.filter_map(|line| line.strip_prefix("start ").or(line.strip_prefix("edited "))).collect()
+}
+
 /// One case: the same operations in `direct`, in `wide` with all in scope, and in `narrow`.
-fn check(m: &Machine, operations: &[String]) {
+fn check(m: &Machine, mode: Mode, operations: &[String]) {
     let script = format!("{}\ntrue", operations.join("\n"));
     m.write(m.tmp().join("operations"), &script);
-    m.bash(&format!(
+    let ran = m.bash(&format!(
         "rm -rf work .shepherd/state/held; for copy in start direct wide narrow; do (mkdir -p work/$copy; cd work/$copy; {START}); done
         cd work/direct; bash $TMPDIR/operations
-        cd ../wide; shepherd exec --mode staged --scope '**' -- bash $TMPDIR/operations
-        cd ../narrow; shepherd exec --mode staged --scope work/narrow/in -- bash $TMPDIR/operations || [ $? = 77 ]"
+        cd ../wide; shepherd exec --mode {mode} --scope '**' -- bash $TMPDIR/operations
+        cd ../narrow; shepherd exec --mode {mode} --scope work/narrow/in -- bash $TMPDIR/operations || {{ [ $? = 77 ] && echo overstepped; }}"
     ))
     .ok();
     let [start, direct, wide, narrow] =
@@ -99,7 +106,29 @@ fn check(m: &Machine, operations: &[String]) {
             .map(|(path, node)| (path.clone(), node.clone()))
             .collect::<Tree>()
     };
+    let has_overstepped = ran.stdout.contains("overstepped");
+    if mode == Mode::Audited {
+        // Git knows no folders, and so the audit does not.
+        let files = |tree| {
+            let mut files = outside(tree);
+            files.retain(|_, node| !matches!(node, Node::Folder { .. }));
+            files
+        };
+        assert_eq!(narrow, direct);
+        return assert_eq!(has_overstepped, files(&narrow) != files(&start));
+    }
     assert_eq!(outside(&narrow), outside(&start));
+    if mode == Mode::Fenced {
+        // A refused operation makes nothing, so only what was there at the start can be lost.
+        let held =
+            m.exists(".shepherd/state/held").then(|| read_tree(&m.path(".shepherd/state/held")));
+        let kept = [origins(&narrow), held.as_ref().map(origins).unwrap_or_default()].concat();
+        let lost: Vec<_> = origins(&direct).into_iter().filter(|it| !kept.contains(it)).collect();
+        assert!(lost.is_empty(), "lost {lost:?}");
+        // A link to another's file fails as across file systems, which is no refusal.
+        let has_links = operations.iter().any(|operation| operation.starts_with("ln -T"));
+        return assert!(has_overstepped || has_links || narrow == direct, "{narrow:?}");
+    }
     if !m.exists(".shepherd/state/held") {
         return assert_eq!(narrow, direct);
     }
@@ -120,7 +149,7 @@ fn check(m: &Machine, operations: &[String]) {
 }
 
 /// `PROPERTY_CASES` runs more.
-fn run(who: Who, layout: Layout, seed: u64) {
+fn run(who: Who, layout: Layout, modes: &[Mode], seed: u64) {
     let m = Machine::new(who, layout);
     let cases = std::env::var("PROPERTY_CASES").map_or(12, |cases| cases.parse().unwrap());
     let config = Config {
@@ -132,7 +161,7 @@ fn run(who: Who, layout: Layout, seed: u64) {
     };
     let result =
         TestRunner::new(config).run(&prop::collection::vec(operation(), 1..30), |operations| {
-            check(&m, &operations);
+            modes.iter().for_each(|mode| check(&m, *mode, &operations));
             Ok(())
         });
     result.unwrap();
@@ -140,15 +169,15 @@ fn run(who: Who, layout: Layout, seed: u64) {
 
 #[test]
 fn as_root() {
-    run(Who::Root, Layout::Plain, 1);
+    run(Who::Root, Layout::Plain, &Mode::ALL, 1);
 }
 
 #[test]
 fn as_an_ordinary_user() {
-    run(Who::User, Layout::Plain, 2);
+    run(Who::User, Layout::Plain, &Mode::ALL, 2);
 }
 
 #[test]
 fn with_a_mount_beneath_the_root() {
-    run(Who::User, Layout::Mounted, 3);
+    run(Who::User, Layout::Mounted, &[Mode::Fenced, Mode::Staged], 3);
 }

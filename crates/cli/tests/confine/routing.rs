@@ -10,7 +10,7 @@ use crate::machine::{Layout, Machine, Who};
 const BINARY: &str = env!("CARGO_BIN_EXE_shepherd");
 
 /// A repository after `shepherd init`. Its binary is a plain link, so the hook needs no mounts.
-fn machine() -> Machine {
+pub(crate) fn machine() -> Machine {
     let mut m = Machine::new(Who::Root, Layout::Plain).with_files();
     m.mounts.clear();
     m.remove(m.binary()).symlink(BINARY, m.binary());
@@ -46,7 +46,7 @@ fn a_ticketed_script_is_confined_and_logged_against_its_dispatch() {
         let is_it = |entry: &Value| entry["outcome"] == outcome && entry["subject"] == subject;
         log["decisions"].as_array().unwrap().iter().any(is_it)
     };
-    assert!(has("held", "top") && has("landed", "mine/a") && has("staged", command), "{log:#}");
+    assert!(has("refused", "top") && has("landed", "mine/a") && has("fenced", command), "{log:#}");
 }
 
 #[test]
@@ -126,7 +126,7 @@ fn exec_runs_a_stored_command_in_its_lane_beside_read_only_mounts() {
     let ticket = routed.split(['=', '\n']).nth(1).unwrap();
 
     m.mounts = format!("mount --bind -o ro {0} {0}\n", m.path(".git").display());
-    m.run(&["shepherd", "exec", "--ticket", ticket]).code(77);
+    m.run(&["shepherd", "exec", "--ticket", ticket]).code(1);
     let lane = m.path(".shepherd/lanes/c/one");
     assert_eq!(
         [m.read(lane.join("mine/a")), m.read(lane.join("top")), m.read("mine/a")],
@@ -139,13 +139,14 @@ fn a_role_that_writes_nothing_can_still_build() {
     let m = machine();
     let critic = main_agent(&m).spawn("shepherd-critic", "Find fault.");
     let build = critic.sh("mkdir target; echo x | tee target/out run.log mine/a");
-    build.code(77).stderr_has("role-write-eligibility");
+    build.code(1).stderr_has("role-write-eligibility");
     assert!(m.exists("target/out") && m.exists("run.log") && m.status().is_empty());
 }
 
 #[test]
-fn a_command_whose_agent_is_released_meanwhile_is_held() {
+fn a_staged_command_whose_agent_is_released_meanwhile_is_held() {
     let m = machine();
+    m.write(".shepherd/shepherd.local.toml", "[shell]\nmode = \"staged\"\n");
     let coder = main_agent(&m).coder("mine");
     let mut command =
         coder.sh(&format!("echo late > mine/a; {}", m.pause("written"))).into_command();

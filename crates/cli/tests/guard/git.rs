@@ -83,7 +83,7 @@ fn a_refused_edit_fares_no_better_in_the_shell_and_the_advised_undo_works() {
     let repo = Repo::new();
     let coder = repo.main().coder("a/**");
     for command in ["sed -i s/two/2/ b/two.txt", "python3 -c \"open('b/two.txt', 'w')\""] {
-        coder.sh(command).code(77).stderr_has("b/two.txt");
+        coder.sh(&format!("{command}; true")).code(77).stderr_has("b/two.txt");
     }
     coder.sh("sed -i s/one/1/ a/one.txt").ok();
     assert_eq!(repo.git(&["status", "--short"]), " M a/one.txt");

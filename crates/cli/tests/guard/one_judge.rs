@@ -124,7 +124,7 @@ fn a_root_applies_its_own_or_a_helpers_stray_change_only_if_the_user_agrees() {
     repo.cmd("run open csv").ok();
     let root = repo.main();
     for writer in [root.clone(), root.spawn("general-purpose", "Write it for me.")] {
-        writer.sh("echo stray >> b/two.txt").code(77);
+        writer.sh("shepherd exec -- sh -c 'echo stray >> b/two.txt'").code(77);
         let asked = apply(&root, &only_set(&repo));
         asked.says(OUTSIDE).asks();
         let agreed = asked.0["updatedInput"]["command"].as_str().unwrap();
@@ -140,15 +140,19 @@ fn a_free_agent_gives_a_coder_one_more_file_but_no_guarded_one_unasked() {
     let rows = [("b/two.txt", ALLOWED), ("docs/x.md", "claim-overlap")];
     for (path, rule) in [&rows[..], &GUARDED].concat() {
         repo.cmd("held drop --all").ok();
-        coder.sh(&format!("echo more > {path}")).code(77);
+        coder.sh(&format!("shepherd exec -- sh -c 'echo more > {path}'")).code(77);
         assert_eq!(rule_in(apply(&main, &only_set(&repo)).reason()), rule, "{path}");
     }
 }
 
 #[test]
-fn what_a_stopped_agents_process_writes_is_held() {
-    for (job, rule) in [("Task: csv#1.1", "task-completed"), ("Scope: a/**", "job-ended")] {
+fn what_a_stopped_agents_process_writes_does_not_reach_the_tree() {
+    let jobs = [("Task: csv#1.1", "task-completed"), ("Scope: a/**", "job-ended")];
+    for (mode, (job, rule)) in
+        ["fenced", "staged"].into_iter().flat_map(|it| jobs.map(|job| (it, job)))
+    {
         let repo = Repo::new();
+        repo.write(".shepherd/shepherd.local.toml", format!("[shell]\nmode = \"{mode}\"\n"));
         let (main, go) = (repo.main(), repo.tmp().join("go"));
         let coder = main.spawn("shepherd-coder", job);
         repo.command("mkfifo").arg(&go).ok();
@@ -164,11 +168,13 @@ fn what_a_stopped_agents_process_writes_is_held() {
         main.coder("a/**");
         repo.write(&go, "");
         let deadline = std::time::Instant::now() + std::time::Duration::from_secs(120);
-        while repo.cmd("held list --json").json() == json!([]) {
+        let last =
+            || repo.cmd("log --json").json()["decisions"].as_array().unwrap().last().cloned();
+        while last().unwrap()["action"] != "change" {
             assert_eq!(repo.read("a/one.txt"), "one\n");
-            assert!(std::time::Instant::now() < deadline, "nothing was held");
+            assert!(std::time::Instant::now() < deadline, "the write was not logged");
         }
-        assert_eq!(repo.cmd("held list --json").json()[0]["changes"][0]["rule"], rule);
+        assert_eq!(last().unwrap()["rule"], rule);
         assert_eq!(repo.read("a/one.txt"), "one\n");
     }
 }

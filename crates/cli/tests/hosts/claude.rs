@@ -16,7 +16,7 @@ fn run(scenario: impl FnOnce(&mut Rig)) {
 }
 
 #[test]
-fn the_shell_is_staged_for_root_too() {
+fn the_shell_is_fenced_for_root_too() {
     host::run_as(Account::Root, BINARY, Claude, scenarios::shell::shell_tricks_land_in_scope_only);
 }
 

@@ -111,7 +111,7 @@ fn a_linked_work_tree_is_its_own_ground() {
 }
 
 #[test]
-fn staging_keeps_the_sandbox_and_covers_every_way_into_a_shell() {
+fn the_fence_keeps_the_sandbox_and_covers_every_way_into_a_shell() {
     run(|rig| {
         if !can_stage() {
             return;

@@ -274,8 +274,8 @@ fn it_names_the_shell_mode_that_exec_uses() {
             );
             sandbox.remove("stray");
         } else {
-            assert_eq!((config, &diagnosis.0["shell"]), ("", &json!("staged")));
-            diagnosis.has("shell", "ok", "staged");
+            assert_eq!((config, &diagnosis.0["shell"]), ("", &json!("fenced")));
+            diagnosis.has("shell", "ok", "fenced");
         }
     }
 }

@@ -234,7 +234,7 @@ fn a_repair_or_an_undo_adds_nothing() {
 }
 
 #[test]
-fn a_staged_command_can_search_with_or_without_an_index() {
+fn a_confined_command_can_search_with_or_without_an_index() {
     let sandbox = project_of(&[("x.rs", RUN)]);
     let main = Agent::main(&sandbox);
     let mut coder = main.dispatch("coder", "Scope: y.rs");

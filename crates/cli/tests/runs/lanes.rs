@@ -16,7 +16,9 @@ fn a_conflict_between_lanes_is_resolved_by_a_coder_and_lands() {
     // through.
     for (job, word) in next(&mut root).assignments.iter().zip(["left", "right"]) {
         let mut coder = root.send(job);
-        coder.shell(&format!("echo {word} >> list.txt")).failed("list.txt");
+        coder
+            .shell(&format!("shepherd exec -- sh -c 'echo {word} >> list.txt'"))
+            .failed("list.txt");
         put(&mut coder, job, "done\n");
         coder.stop();
         let set = root.shell("shepherd held list --json").json();

@@ -80,6 +80,8 @@ fn the_demo() {
 #[test]
 fn overseeing() {
     let sandbox = project(PLAN);
+    // Only a staged command has its change to an existing file held.
+    sandbox.write(".shepherd/shepherd.local.toml", "[shell]\nmode = \"staged\"\n");
     let (scene, main) = (Scene::new(&sandbox), Agent::main(&sandbox, "one"));
     run_all(&scene, &["status", "log", "held list"]);
     let coder = main.coder("a/**");

@@ -6,6 +6,7 @@ use shepherd_policy::{Actor, Policy, Refusal, RepoPath, Role, Scope};
 use shepherd_project::Project;
 
 use super::removals::Removals;
+use super::rewrite::Rewrite;
 use crate::Index;
 use crate::likeness::{Declarations, Wording};
 use crate::outline::{self, mentions, words};
@@ -26,12 +27,6 @@ pub struct Writer<'a> {
     pub scope: &'a Scope,
     /// Whether its task or dispatch has `Justify-New:`.
     pub justified: bool,
-}
-
-/// A source file's text on both sides of a call. A file that is not there is empty.
-pub(super) struct Rewrite {
-    pub(super) before: String,
-    pub(super) after: String,
 }
 
 /// A rewrite that changes a file's symbols.
@@ -209,7 +204,7 @@ impl<'a> Search<'a> {
                 })
             });
             let mut was_removed = || {
-                let read = || Removals::new(&self.tree, steps.iter().filter(is_kin));
+                let read = || Removals::new(&self.tree, self.rewrites, steps.iter().filter(is_kin));
                 let by = self.writer.actor.dispatch;
                 removals.get_or_insert_with(read).make_room(by, delta.path, &key(symbol))
             };

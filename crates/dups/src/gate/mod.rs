@@ -1,17 +1,19 @@
-//! The gate's two ways in: a call of an editing tool, and a staged command.
+//! The gate's two ways in: a call of an editing tool, and a shell command.
 
 mod judge;
 mod removals;
+mod rewrite;
 
 use std::collections::{BTreeMap, HashMap};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use shepherd_hosts::Change;
 use shepherd_policy::{Policy, Refusal, RepoPath};
 use shepherd_project::{Project, resolve};
 
 pub use self::judge::Writer;
-use self::judge::{Rewrite, judge};
+use self::judge::judge;
+use self::rewrite::Rewrite;
 use crate::edits::replaced;
 use crate::sweep::Reach;
 use crate::symbols::may_have_symbols;
@@ -54,22 +56,22 @@ pub fn check_edits<'a>(
     first.map_or(Ok(()), |(path, refusal)| Err(refusal.of_write(path.as_str())))
 }
 
-/// Checks the files that a staged command is about to land, and names those to hold. Each comes
-/// with where its new text is, or with nothing if it is deleted.
-pub fn check_staged<'a>(
+/// Checks the files that a command has changed, and names those to hold. Each comes with where its
+/// old and its new text are, if it has them.
+pub fn check_command<'a>(
     tree: &Project,
     policy: &Policy,
     writer: Writer,
-    files: impl IntoIterator<Item = (&'a RepoPath, Option<&'a Path>)>,
+    files: impl IntoIterator<Item = (&'a RepoPath, [Option<PathBuf>; 2])>,
 ) -> Vec<(RepoPath, Refusal)> {
     let (mut rewrites, mut others) = (BTreeMap::new(), HashMap::new());
-    for (path, content) in files {
+    for (path, versions) in files {
         if may_have_symbols(path.as_str()) {
-            let before = read(&tree.root().join(path)).unwrap_or_default();
-            let after = content.and_then(read).unwrap_or_default();
+            let [before, after] =
+                versions.map(|file| file.and_then(|it| read(&it)).unwrap_or_default());
             rewrites.insert(path.as_str().to_owned(), Rewrite { before, after });
         } else {
-            others.insert(path.as_str().to_owned(), content.is_some());
+            others.insert(path.as_str().to_owned(), versions[1].is_some());
         }
     }
     judge(tree, policy, writer, &rewrites, others, Reach::COMMAND)

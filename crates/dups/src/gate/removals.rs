@@ -1,29 +1,36 @@
 //! Whether an earlier write removed the symbol that is now added.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use shepherd_policy::DispatchId;
 
+use super::rewrite::Rewrite;
 use crate::trail::{Key, Step};
 use crate::tree::{self, Tree};
 
 pub(super) struct Removals<'a> {
     tree: &'a Tree<'a>,
+    /// The call's own files, which a fenced command has already changed in the tree.
+    rewrites: &'a BTreeMap<String, Rewrite>,
     /// The steps that concern each symbol, oldest first, and whether they removed it.
     steps: HashMap<&'a Key, Vec<(&'a Step, bool)>>,
-    /// What the files that have been parsed declare now.
+    /// What the files that have been parsed declared before the call.
     declared: HashMap<&'a str, HashSet<Key>>,
 }
 
 impl<'a> Removals<'a> {
-    pub(super) fn new(tree: &'a Tree<'a>, trail: impl Iterator<Item = &'a Step>) -> Self {
+    pub(super) fn new(
+        tree: &'a Tree<'a>,
+        rewrites: &'a BTreeMap<String, Rewrite>,
+        trail: impl Iterator<Item = &'a Step>,
+    ) -> Self {
         let mut steps = HashMap::<_, Vec<_>>::new();
         for step in trail {
             for (keys, is_removal) in [(&step.added, false), (&step.removed, true)] {
                 keys.iter().for_each(|key| steps.entry(key).or_default().push((step, is_removal)));
             }
         }
-        Self { tree, steps, declared: HashMap::new() }
+        Self { tree, rewrites, steps, declared: HashMap::new() }
     }
 
     /// Whether adding `key` to `path` is the second half of the writer's move, or puts back what
@@ -47,7 +54,9 @@ impl<'a> Removals<'a> {
 
     fn has(&mut self, path: &'a str, key: &Key) -> bool {
         let read = || {
-            let symbols = tree::symbols(path, &self.tree.read(path).unwrap_or_default());
+            let before = self.rewrites.get(path).map(|text| text.before.clone());
+            let text = before.or_else(|| self.tree.read(path)).unwrap_or_default();
+            let symbols = tree::symbols(path, &text);
             symbols.into_iter().map(|symbol| (symbol.name, symbol.kind)).collect()
         };
         self.declared.entry(path).or_insert_with(read).contains(key)

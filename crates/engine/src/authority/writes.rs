@@ -50,13 +50,26 @@ impl Writes {
     }
 
     fn claim_on(&self, project: &Project, path: &Path) -> Result<Option<Claim>> {
-        let grant = &self.agent.grant;
-        let own_claim = grant.scope.as_ref().filter(|_| !grant.explores);
+        let own_claim = self.own_claim();
         // An agent's own claim was compared with all the others when it got it.
         if own_claim.is_some_and(|own| !may_be_claimed_twice(own, &self.agent.shown(path))) {
             return Ok(None);
         }
-        let read = || Claims::of(project).against(&self.agent, own_claim.is_some());
+        self.holder(project, path)
+    }
+
+    fn own_claim(&self) -> Option<&Scope> {
+        self.agent.grant.scope.as_ref().filter(|_| !self.agent.grant.explores)
+    }
+
+    /// Whether the agent has a job at all.
+    pub(crate) fn has_job(&self) -> bool {
+        self.agent.authority.scope().is_ok()
+    }
+
+    /// Another's claim that holds an absolute path, which may lie outside the agent's own scope.
+    pub(crate) fn holder(&self, project: &Project, path: &Path) -> Result<Option<Claim>> {
+        let read = || Claims::of(project).against(&self.agent, self.own_claim().is_some());
         Ok(cached(&self.holders, read)?.holder(project.ledger()?, path))
     }
 }

@@ -3,14 +3,15 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use shepherd_policy::Refusal;
+use serde::{Deserialize, Serialize};
+use shepherd_policy::{Refusal, Rule};
 use shepherd_project::{Guarantee, Mode, Project};
 use shepherd_sandbox::{Exit, Launch, SignalGuard};
 
 use crate::confine::held::Held;
 use crate::confine::terms::Bounds;
 
-/// The exit status of a command that succeeded, but had a change held or found.
+/// The exit status of a command that succeeded, but had a change refused, held or found.
 const HELD_STATUS: u8 = 77;
 
 /// One way to hold a command to its bounds. It logs each path that it lands, holds or finds; its
@@ -20,6 +21,11 @@ pub(crate) trait Backend {
 
     /// What it promises about a write that the actor may not make.
     fn guarantee(&self) -> Guarantee;
+
+    /// The rule that refuses a command which must have this back end, where it is unavailable.
+    fn rule_if_missing(&self) -> Rule {
+        Rule::StagingRequired
+    }
 
     /// Tries a command that does nothing. It must not create the state folder.
     fn probe(&self, project: &Project) -> Result<Result<(), Unavailable>>;
@@ -53,14 +59,18 @@ pub struct Report {
     pub landed: Vec<PathBuf>,
     /// What was kept back.
     pub held: Option<Held>,
+    /// The paths that it was kept from changing.
+    pub refused: Vec<Finding>,
     /// The files and refs that it changed and should not have.
     pub findings: Vec<Finding>,
     /// What else a person should know, such as why it was not staged.
     pub notices: Vec<String>,
+    /// What was promised of this command, if that is less than its back end usually promises.
+    pub guarantee: Option<Guarantee>,
 }
 
-/// A change outside the scope that was found after it had been made.
-#[derive(Debug, Clone)]
+/// A change outside the scope: one that was refused, or was found after it had been made.
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Finding {
     /// The path, or the ref's full name.
     pub subject: String,
@@ -69,9 +79,15 @@ pub struct Finding {
 }
 
 impl Report {
-    /// Whether anything was held or found.
+    /// The report of a command that did nothing but end.
+    pub(crate) fn of(mode: Mode, exit: Exit) -> Self {
+        let (landed, refused, findings, notices) = Default::default();
+        Self { mode, exit, landed, held: None, refused, findings, notices, guarantee: None }
+    }
+
+    /// Whether anything was refused, held or found.
     fn overstepped(&self) -> bool {
-        self.held.is_some() || !self.findings.is_empty()
+        self.held.is_some() || !self.refused.is_empty() || !self.findings.is_empty()
     }
 
     /// The status as a shell gives it, or 77 in place of a success that overstepped.

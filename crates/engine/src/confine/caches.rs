@@ -10,7 +10,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use shepherd_policy::{Policy, RepoPath};
+use shepherd_policy::{Policy, Refusal, RepoPath, Rule};
+use shepherd_sandbox::fence::while_receiving;
 use shepherd_sandbox::{Stamp, Time, write_atomically};
 
 use crate::caches::{CacheRules, LARGE, MARKS, PYTHON_MARK, is_small};
@@ -70,12 +71,35 @@ impl<'a> Caches<'a> {
             && self.bounds.boundary.is_protected_by_its_folder(&real.join(PYTHON_MARK))
     }
 
-    /// Whether a new file at `path` would turn a folder that already has files into a cache.
-    pub(crate) fn would_declare(&self, path: &Path) -> bool {
-        MARKS.iter().any(|mark| path.ends_with(mark))
-            && path.parent().is_some_and(|folder| {
-                !is_empty(&self.bounds.root().join(folder)) && !self.looks_like_one(folder, None)
-            })
+    /// The refusal of a new file at `path`, if it would turn a folder that already has files into a
+    /// cache.
+    pub(crate) fn declaring(&self, path: &Path) -> Option<Refusal> {
+        let folder = path.parent().filter(|_| MARKS.iter().any(|mark| path.ends_with(mark)))?;
+        if self.looks_like_one(folder, None) {
+            return None;
+        }
+        let real = self.bounds.root().join(folder);
+        let entries = ignore::WalkBuilder::new(real).standard_filters(false).build();
+        entries.flatten().find(|entry| entry.file_type().is_some_and(|kind| kind.is_file()))?;
+        let reason = "it would make a cache of a folder that already has files, and a cache's files \
+            are deleted with no copy";
+        let remedy = "If it is one, the user can list it in `[shell] caches`.";
+        Some(Refusal::new(Rule::ProtectedPath, path.display(), reason, remedy))
+    }
+
+    /// Whether the folder, and whatever may be put in it, is untracked and ignored. Git is asked only
+    /// if the index or an ignore file has changed since it last was.
+    pub(crate) fn is_wholly_ignored(&mut self, path: &Path) -> Result<bool> {
+        let (key, rules) = (self.key(path), self.ignore_files(path));
+        if let Some(known) = self.memo.get(&key).filter(|known| known.rules == rules) {
+            return Ok(known.is_ignored);
+        }
+        let ask = || untracked_and_ignored(self.bounds.root(), &[(path, Ask::Whole)]);
+        let is_ignored = !while_receiving(ask)?.is_empty();
+        // Until it has been walked, it must not count as open.
+        self.memo.insert(key, Known { rules, is_ignored, has_protected: true, ..Known::default() });
+        self.save();
+        Ok(is_ignored)
     }
 
     /// If the folder is a kind of cache that may be open, when its top last changed.
@@ -183,12 +207,16 @@ fn is_empty(folder: &Path) -> bool {
     fs::read_dir(folder).map_or_else(|_| !folder.is_dir(), |mut entries| entries.next().is_none())
 }
 
+/// Whether a protected file in a cache is only a package's sample.
+pub(crate) fn is_sample(path: &Path) -> bool {
+    SAMPLES.iter().any(|sample| path.extension() == Some(sample.as_ref()))
+}
+
 fn has_protected(bounds: &Bounds, cache: &Path) -> bool {
     let entries =
         ignore::WalkBuilder::new(bounds.root().join(cache)).standard_filters(false).build();
     entries.flatten().any(|entry| {
         let path = entry.path().strip_prefix(bounds.root()).unwrap_or(cache);
-        !SAMPLES.iter().any(|sample| path.extension() == Some(sample.as_ref()))
-            && RepoPath::new(path).is_ok_and(|path| bounds.boundary.protects(&path))
+        !is_sample(path) && RepoPath::new(path).is_ok_and(|path| bounds.boundary.protects(&path))
     })
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use shepherd_policy::{Refusal, RepoPath, Rule};
+use shepherd_policy::RepoPath;
 use shepherd_project::{Place, Seal};
 use shepherd_sandbox::{Change, Kind, Stage};
 
@@ -115,13 +115,9 @@ pub(crate) fn classify(
         classes.push(match verdict {
             _ if change.before.is_none()
                 && cache.is_none()
-                && caches.would_declare(&change.path) =>
+                && let Some(refusal) = caches.declaring(&change.path) =>
             {
-                let reason = "it would make a cache of a folder that already has files, and a \
-                    cache's files are deleted with no copy";
-                let remedy = "If it is one, the user can list it in `[shell] caches`.";
-                let path = change.path.display();
-                PathClass::Refused(Refusal::new(Rule::ProtectedPath, path, reason, remedy))
+                PathClass::Refused(refusal)
             }
             Err(_) if !ignored && is_awaited() => PathClass::InScope,
             Err(refusal) if !ignored => PathClass::Refused(refusal),
@@ -213,7 +209,10 @@ pub(crate) fn hold_duplicates(changes: &[Change], classes: &mut [PathClass], bou
     if files.is_empty() {
         return;
     }
-    let content = |at: usize| changes[at].after.as_ref().map(|entry| entry.source.as_path());
+    let content = |at: usize| {
+        let Change { path, after, .. } = &changes[at];
+        [Some(bounds.root().join(path)), after.as_ref().map(|entry| entry.source.clone())]
+    };
     let duplicates = bounds.duplicates(files.iter().map(|(at, path)| (path, content(*at))));
     let Some((first, _)) = duplicates.first() else { return };
     let reason = format!("it may be half of a move or a rename, and {first} was held");

@@ -7,7 +7,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use ignore::gitignore::Gitignore;
+use shepherd_contract::layout::{CHANGES, SPECS};
+use shepherd_policy::Harness;
 use shepherd_project::Git;
+use shepherd_project::layout::HOME;
+
+/// Where skills go that any host may read.
+const SHARED_SKILLS: &str = ".agents";
 
 /// A path relative to the root, which need not exist, and what is asked of it.
 pub(crate) type Query<'a> = (&'a Path, Ask);
@@ -20,6 +26,13 @@ pub(crate) enum Ask {
     Whole,
     /// Only whether it is untracked: a staged rule, which git cannot see, ignores it.
     Untracked,
+}
+
+/// Whether a path, relative to the root, is judged like a tracked one even if git ignores it:
+/// Shepherd's own files, the plans, and the hosts' folders, where the roles' prompts are.
+pub(crate) fn is_never_excused(path: &Path) -> bool {
+    let hosts = Harness::ALL.iter().map(|harness| shepherd_hosts::host(*harness).files.folder);
+    hosts.chain([HOME, SHARED_SKILLS, CHANGES, SPECS]).any(|folder| path.starts_with(folder))
 }
 
 /// The records of git's `-z` output.

@@ -1,5 +1,6 @@
 //! `[shell] audit_only`: which commands run on the live tree. A listed command does so only if the
-//! rest of its text writes nothing that staging would hold back.
+//! rest of its text writes nothing that staging would hold back. Also what else in a text bears on
+//! its mode.
 
 use std::path::Path;
 
@@ -20,6 +21,26 @@ pub(crate) enum Need {
     Yes,
     /// A part of it does, but that must not unstage the rest.
     InPart,
+}
+
+/// What a text calls that bears on its mode.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Calls {
+    /// `sudo`, or the like.
+    pub(crate) sudo: bool,
+    /// `shepherd exec`.
+    pub(crate) exec: bool,
+}
+
+pub(crate) fn calls(text: &str) -> Calls {
+    let commands = shepherd_shell::read(text).commands;
+    let is_exec = |command: &Command| match &command.words[..] {
+        [Some(program), Some(verb), ..] => {
+            Path::new(program).ends_with("shepherd") && verb == "exec"
+        }
+        _ => false,
+    };
+    Calls { sudo: commands.iter().any(|it| it.privileged), exec: commands.iter().any(is_exec) }
 }
 
 /// `dir` is where the command starts.

@@ -1,6 +1,6 @@
 //! Holds a shell command to a scope.
 //!
-//! [`run`] picks a back end (`staged` or `audited`) and logs what it guaranteed. A back end that
+//! [`run`] picks a back end (`fenced`, `staged` or `audited`) and logs what it guaranteed. A back end that
 //! keeps changes apart has `classify` sort them, `fate` decide what becomes of each, and `journal`
 //! carry that out.
 
@@ -9,7 +9,9 @@ mod audited;
 mod backend;
 mod caches;
 mod classify;
+mod desk;
 mod fate;
+mod fenced;
 pub mod held;
 mod ignored;
 mod journal;
@@ -23,10 +25,13 @@ mod terms;
 pub use apply::apply as apply_held;
 pub(crate) use apply::require_appliable;
 pub use backend::{Finding, Report};
+pub(crate) use fenced::take_in;
+pub use fenced::{LeftRunning, left_running};
 pub use journal::Settled;
-pub use run::{Probe, check_launch, probe, run, run_check};
+pub use run::{Probe, check_launch, probe, recover, run, run_check};
 pub use shells::{bash_or_sh, has_prefix, shell_of, users_shell, variable};
 pub use shepherd_project::{Guarantee, Mode};
+pub use shepherd_sandbox::fence::MOST_TOLD;
 pub use shepherd_sandbox::{Exit, Launch, RunError, SignalGuard, die_by, run_in_place};
-pub use staged::{recover, settle_late};
+pub use staged::settle_late;
 pub use terms::Terms;

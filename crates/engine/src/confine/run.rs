@@ -2,27 +2,43 @@
 
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use serde::Serialize;
-use shepherd_policy::{Refusable, Refusal, Rule};
+use shepherd_policy::{Refusable, Refusal};
 use shepherd_project::ledger::{Action, Decision, Outcome};
 use shepherd_project::{Guarantee, Mode, Project};
 use shepherd_sandbox::{Launch, SignalGuard, die_by};
 
 use crate::confine::audited::Audited;
 use crate::confine::backend::{Backend, Report, Unavailable};
+use crate::confine::desk::Desk;
+use crate::confine::fenced::{self, Fenced};
 use crate::confine::held;
-use crate::confine::live::{self, Need};
+use crate::confine::live::{self, Calls, Need};
 use crate::confine::shells::bash_or_sh;
-use crate::confine::staged::{Staged, recover};
+use crate::confine::staged::{self, Staged};
 use crate::confine::terms::{Bounds, Terms};
 
-/// Every back end, in the order in which they are tried.
-const BACKENDS: [&dyn Backend; 2] = [&Staged, &Audited];
+/// Every back end, in the order in which an agent's command tries them.
+const FOR_AGENTS: &[&dyn Backend] = &[&Fenced, &Staged, &Audited];
+/// A check always sees the real tree, so that no build keeps what it saw in a view.
+const FOR_CHECKS: &[&dyn Backend] = &[&Fenced, &Audited];
+const FOR_EXEC: &[&dyn Backend] = &[&Staged, &Fenced, &Audited];
+/// The fence keeps a process from gaining privileges, and for an agent so does a view.
+const FOR_SUDO: &[&dyn Backend] = &[&Audited];
+const FOR_EXEC_OF_SUDO: &[&dyn Backend] = &[&Staged, &Audited];
 
 /// The back ends that a command may have, best first.
-fn candidates(mode: Option<Mode>) -> Vec<&'static dyn Backend> {
-    BACKENDS.into_iter().filter(|it| mode.is_none_or(|mode| it.mode() == mode)).collect()
+fn candidates(mode: Option<Mode>, order: &[&'static dyn Backend]) -> Vec<&'static dyn Backend> {
+    match mode {
+        Some(mode) => FOR_AGENTS.iter().copied().filter(|it| it.mode() == mode).collect(),
+        None => order.to_vec(),
+    }
+}
+
+/// Finishes what earlier calls left undone, and says what a person should know of that.
+pub fn recover(project: &Project) -> Vec<String> {
+    [staged::recover(project), fenced::recover(project)].concat()
 }
 
 /// Runs a command in `project`'s work tree. A program that cannot be started is a
@@ -31,10 +47,18 @@ fn candidates(mode: Option<Mode>) -> Vec<&'static dyn Backend> {
 pub fn run(project: &Project, terms: &Terms, launch: &Launch) -> Refusable<Report> {
     let bounds = Bounds::new(project, terms)?;
     let need = if terms.mode.is_some() { Need::No } else { live::need(&bounds, &launch.dir)? };
+    let (wanted, calls) = (terms.mode.or(project.config()?.shell.mode), live::calls(&terms.text));
+    let order = match calls {
+        Calls { sudo: true, .. } if terms.is_exec => FOR_EXEC_OF_SUDO,
+        Calls { sudo: true, .. } => FOR_SUDO,
+        _ if terms.is_check => FOR_CHECKS,
+        _ if terms.is_exec || calls.exec => FOR_EXEC,
+        _ => FOR_AGENTS,
+    };
     let backends = if need == Need::Yes {
-        BACKENDS.into_iter().filter(|it| it.guarantee() == Guarantee::Reported).collect()
+        FOR_AGENTS.iter().copied().filter(|it| it.guarantee() == Guarantee::Reported).collect()
     } else {
-        candidates(terms.mode.or(project.config()?.shell.mode))
+        candidates(wanted, order)
     };
     project.ensure_state_dir()?;
     // A ledger that cannot take the record stops the command before it has changed anything.
@@ -48,34 +72,40 @@ pub fn run(project: &Project, terms: &Terms, launch: &Launch) -> Refusable<Repor
         let mut report = match backend.run(&bounds, launch, &guard)? {
             Ok(report) => report,
             Err(Unavailable { cause, .. }) => {
-                missed.get_or_insert((mode, cause));
+                missed.get_or_insert((backend, cause));
                 continue;
             }
         };
         if need == Need::InPart && guarantee == Guarantee::Prevented {
             notices.push(format!("{mode} {}", live::CONFINED_ANYWAY));
         }
+        if calls.sudo && wanted.is_none() && guarantee == Guarantee::Reported {
+            notices.push(format!("{mode}, since `sudo` and the like work in no other mode"));
+        }
         notices.extend(missed.as_ref().map(|(best, cause)| {
+            let best = best.mode();
             format!("{mode}, not {best} ({cause}); `shepherd doctor` says how to get that")
         }));
         let entry = Decision {
             reason: missed.map(|(_, cause)| cause),
-            guarantee: Some(guarantee),
+            guarantee: report.guarantee.or(Some(guarantee)),
             ..bounds.decision(Action::Shell, &terms.text, Outcome::Ran(mode))
         };
-        let unlogged = ledger.log(&[entry]).err();
+        let unlogged = match ledger.log(std::slice::from_ref(&entry)) {
+            Err(error) if error.is_read_only() => Desk::post(project, entry, launch).err(),
+            logged => logged.err().map(Into::into),
+        };
         notices.extend(unlogged.map(|error| format!("the command was not logged: {error}")));
         report.notices.splice(..0, notices);
         return Ok(report);
     }
-    let reason =
-        missed.map(|(mode, cause)| format!("it has to be {mode}, and this system {cause}"));
+    let (backend, cause) = missed.context("no back end fits the command")?;
+    let reason = format!("it has to be {}, and this system {cause}", backend.mode());
     let remedy = "`shepherd doctor` says how to get that.";
-    Err(Refusal::new(Rule::StagingRequired, "the command", reason.unwrap_or_default(), remedy)
-        .into())
+    Err(Refusal::new(backend.rule_if_missing(), "the command", reason, remedy).into())
 }
 
-/// What commands get here.
+/// What agents' commands get here.
 #[derive(Debug, Clone, Default, Serialize)]
 pub struct Probe {
     /// The mode in force. None if `[shell] mode` insists on one that is unavailable, so that
@@ -92,9 +122,10 @@ pub struct Probe {
 /// Finds the mode in force by trying each back end in turn.
 pub fn probe(project: &Project) -> Result<Probe> {
     let (wanted, mut probe) = (project.config()?.shell.mode, Probe::default());
-    for backend in candidates(wanted) {
+    for backend in candidates(wanted, FOR_AGENTS) {
         if let Err(Unavailable { cause, fix }) = backend.probe(project)? {
-            (probe.cause, probe.fix) = (Some(cause), Some(fix));
+            add_once(&mut probe.cause, ", and ", cause);
+            add_once(&mut probe.fix, "\n", fix);
             continue;
         }
         if wanted.is_some() && backend.guarantee() != Guarantee::Prevented {
@@ -105,6 +136,13 @@ pub fn probe(project: &Project) -> Result<Probe> {
         break;
     }
     Ok(probe)
+}
+
+fn add_once(text: &mut Option<String>, joint: &str, more: String) {
+    *text = Some(match text.take() {
+        Some(first) if first != more => format!("{first}{joint}{more}"),
+        _ => more,
+    });
 }
 
 /// How a check runs: with bash at the root of the work tree, with no input, for at most `limit`,

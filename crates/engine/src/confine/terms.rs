@@ -26,12 +26,16 @@ pub struct Terms {
     /// Whether it is a check, which writes as its task's writer whoever asks for it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_check: bool,
+    /// Whether it comes from `shepherd exec`, whose callers expect it to run to its end whatever it
+    /// writes.
+    #[serde(skip)]
+    pub is_exec: bool,
 }
 
 impl Terms {
     /// The terms of a command that `actor` runs, which may change `scope` at most.
     pub fn new(actor: Actor, scope: Scope, text: &str) -> Self {
-        Self { actor, scope, text: text.to_owned(), mode: None, is_check: false }
+        Self { actor, scope, text: text.to_owned(), mode: None, is_check: false, is_exec: false }
     }
 
     /// The terms of a check that `actor` asks for.
@@ -46,7 +50,7 @@ pub(crate) struct Bounds<'a> {
     pub(crate) terms: &'a Terms,
     pub(crate) boundary: Boundary,
     policy: Policy,
-    /// Read when the first path is judged, which is after the command has run.
+    /// Read when the first path is judged. To judge by a later moment, make new bounds.
     writes: OnceCell<Result<Writes>>,
 }
 
@@ -90,6 +94,17 @@ impl<'a> Bounds<'a> {
             })
     }
 
+    /// Whether the actor still has the job under which it ran the command.
+    pub(crate) fn has_job(&self) -> bool {
+        self.writes().is_ok_and(Writes::has_job)
+    }
+
+    /// Whether another's claim holds `path`, which is relative to the root, or that cannot be told.
+    pub(crate) fn is_claimed(&self, path: &Path) -> bool {
+        let holder = |writes: &Writes| writes.holder(self.project, &self.root().join(path));
+        !matches!(self.writes().map(holder), Ok(Ok(None)))
+    }
+
     fn check_own_scope(&self, path: &Path, shown: &str) -> Result<(), Refusal> {
         let given = Authority::of_role(Role::Coder, Limit::Scope(self.terms.scope.clone()));
         let (place, own_copy) = (Some(self.boundary.place(path)), self.boundary.own_copy(path));
@@ -97,13 +112,13 @@ impl<'a> Bounds<'a> {
         judge::require_write(&self.policy, &given, &facts)
     }
 
-    /// The files that the duplicate gate refuses. Each comes with where its new text is, if it stays.
+    /// The files that the duplicate gate refuses. Each comes with where its old and new text are.
     pub(crate) fn duplicates<'f>(
         &self,
-        files: impl IntoIterator<Item = (&'f RepoPath, Option<&'f Path>)>,
+        files: impl IntoIterator<Item = (&'f RepoPath, [Option<PathBuf>; 2])>,
     ) -> Vec<(RepoPath, Refusal)> {
         let Some(coder) = self.writes().ok().and_then(Writes::coder) else { return Vec::new() };
-        shepherd_dups::check_staged(self.project, &self.policy, coder, files)
+        shepherd_dups::check_command(self.project, &self.policy, coder, files)
     }
 
     fn writes(&self) -> Result<&Writes, &anyhow::Error> {

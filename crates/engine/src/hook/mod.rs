@@ -100,6 +100,7 @@ impl<'a> Hook<'a> {
         // Tests need a real panic in the real binary.
         #[cfg(debug_assertions)]
         assert!(std::env::var_os("SHEPHERD_DEBUG_PANIC").is_none(), "SHEPHERD_DEBUG_PANIC is set");
+        crate::confine::take_in(self.project);
         match self.in_its_session()? {
             Some(event) => Hook::new(self.project, &event).by_kind(),
             None => self.by_kind(),

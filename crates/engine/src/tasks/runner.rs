@@ -68,6 +68,9 @@ pub(crate) fn stray_writes(command: &str, report: &Report) -> Option<String> {
              `shepherd held list`"
         ));
     }
+    if let Some(first) = report.refused.first() {
+        return Some(format!("`{command}` was kept from writing {}, outside Touch", first.subject));
+    }
     let found = report.findings.iter().map(|finding| &finding.subject).join(", ");
     (!found.is_empty()).then(|| format!("`{command}` changed {found} outside Touch; undo that"))
 }

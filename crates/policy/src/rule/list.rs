@@ -14,6 +14,8 @@ rules! {
         RoleWriteEligibility;
         ProtectedPath: "`[guard] protect` covers it" => "Spell the path out in the scope";
         SealedPath: "No scope reaches it" => "Write in your own work tree, or leave it to the user";
+        OutsideProject: "A command writes to another project, or to the user's own settings"
+            => "Use the temp folder, or the user lists the path in `[shell] writable`";
         HitRequiresJustification;
         OpaqueShellEffect;
         RunItAlone: "A git write or a state-changing `shepherd` command is beside other writes, or in a script"
@@ -83,6 +85,7 @@ rules! {
         CutShort: "The command was killed, or the disk filled" => "Run it again";
         CannotLand: "The file could not be moved into place"
             => "Clear the cause, and make the change again";
+        FenceRequired: "The fence is demanded and unavailable" => "Follow `shepherd doctor`";
         StagingRequired: "Staging is demanded and unavailable" => "Follow `shepherd doctor`";
         TicketMissing: "The command has lost its ticket, and could be that of several agents"
             => "Run it again";

@@ -74,6 +74,16 @@ impl Walk<'_> {
 
     /// Records what running these arguments as a command comes to.
     fn run(&mut self, args: &[Arg], streams: &Streams) -> Result<()> {
+        let recorded = self.commands.len();
+        let outcome = self.run_program(args, streams);
+        let program = args.first().and_then(Program::named);
+        if program.is_some_and(|it| matches!(it.name, "sudo" | "doas" | "pkexec")) {
+            self.commands.iter_mut().skip(recorded).for_each(|command| command.privileged = true);
+        }
+        outcome
+    }
+
+    fn run_program(&mut self, args: &[Arg], streams: &Streams) -> Result<()> {
         let _level = self.budget.descend()?;
         self.budget.scan(size(args))?;
         self.budget.use_words(args.len())?;

@@ -76,7 +76,7 @@ pub fn shell_tricks_land_in_scope_only(rig: &mut Rig) {
     let [mut a, mut b] = main.dispatch_all([Job::coder("a/**"), Job::coder("b/**")]);
 
     for trick in tricks("b/file.txt") {
-        a.shell(&trick).failed("b/file.txt").has("shepherd held");
+        a.shell(&trick).failed("a write to b/file.txt");
     }
     assert_eq!(rig.read("b/file.txt"), ORIGINAL);
     for (mine, theirs) in tricks("a/file.txt").iter().zip(tricks("b/file.txt")) {
@@ -95,7 +95,7 @@ pub fn shell_tricks_land_in_scope_only(rig: &mut Rig) {
         assert_eq!(rig.read(file), "sed\nit's $here\npython\n");
     }
     assert_eq!(rig.git(&["rev-parse", "HEAD"]), head);
-    rig.shepherd(&["held", "list"]).ok().has("b/file.txt");
+    rig.shepherd(&["held", "list"]).ok().has("top");
 }
 
 /// In the audited mode a stray change stays in place, and the agent hears of it at once.

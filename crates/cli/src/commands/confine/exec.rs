@@ -2,15 +2,15 @@
 
 use std::ffi::OsString;
 use std::io::ErrorKind;
-use std::os::unix::process::ExitStatusExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::Path;
-use std::process::ExitStatus;
+use std::process::{Command, ExitStatus};
 
 use anyhow::Context;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use shepherd_engine::confine::{Launch, Mode, Report, RunError, Terms, die_by};
+use shepherd_engine::confine::{Launch, MOST_TOLD, Mode, Report, RunError, Terms, die_by};
 use shepherd_policy::{Failure, Refusable, Refusal};
-use shepherd_project::{Project, scope_in};
+use shepherd_project::{Project, Route, scope_in};
 
 use super::{held, routed};
 use crate::output::{Exit, NOTICE, note, one_line};
@@ -60,10 +60,21 @@ pub(crate) fn run(args: Args) -> Refusable<Exit> {
     let words: Vec<_> = args.command.iter().map(|word| word.to_string_lossy()).collect();
     let text = shlex::try_join(words.iter().map(AsRef::as_ref))?;
     let mut command = args.command.into_iter();
-    let (program, dir) =
-        (command.next().context("no command was given")?, std::env::current_dir()?);
-    let launch = Launch { program, args: command.collect(), dir, ..Launch::default() };
-    let terms = Terms { mode: args.mode, ..Terms::new(project.caller()?, scope, &text) };
+    let program = command.next().context("no command was given")?;
+    let launch = Launch {
+        program,
+        args: command.collect(),
+        dir: std::env::current_dir()?,
+        ..Launch::default()
+    };
+    // An agent's call is confined already, to its own scope, and in the mode that `exec` prefers.
+    let is_confined = project.own_ticket()?.is_some_and(|it| matches!(it.route, Route::Confine(_)));
+    if is_confined && args.scope.is_empty() && args.mode.is_none() {
+        let error = Command::new(&launch.program).args(&launch.args).exec();
+        return Ok(cannot_start(&launch, &error).leave());
+    }
+    let terms =
+        Terms { mode: args.mode, is_exec: true, ..Terms::new(project.caller()?, scope, &text) };
     Ok(confined(&project, &terms, &launch)?.leave())
 }
 
@@ -89,29 +100,31 @@ pub(super) fn confined(project: &Project, terms: &Terms, launch: &Launch) -> Ref
             Ok(Ending { status: Some(report.exit.status), code: report.code() })
         }
         Err(Failure::Fault(error)) => match error.downcast_ref() {
-            Some(RunError::Start(cause)) => {
-                note(format_args!("shepherd: cannot run {}: {cause}", launch.program.display()));
-                // As a shell has it.
-                Ok(Ending {
-                    status: None,
-                    code: if cause.kind() == ErrorKind::NotFound { 127 } else { 126 },
-                })
-            }
+            Some(RunError::Start(cause)) => Ok(cannot_start(launch, cause)),
             _ => Err(error.into()),
         },
         Err(refused) => Err(refused),
     }
 }
 
+/// Says so, and gives the status that a shell would.
+fn cannot_start(launch: &Launch, cause: &std::io::Error) -> Ending {
+    note(format_args!("shepherd: cannot run {}: {cause}", launch.program.display()));
+    Ending { status: None, code: if cause.kind() == ErrorKind::NotFound { 127 } else { 126 } }
+}
+
 fn tell(report: &Report, terms: &Terms) {
     for notice in &report.notices {
         note(format_args!("shepherd: {notice}"));
+    }
+    if let Some(more) = report.refused.len().checked_sub(MOST_TOLD).filter(|more| *more > 0) {
+        note(format_args!("shepherd: {more} more writes were refused, which `shepherd log` lists"));
     }
     if let Some(set) = &report.held {
         let items: Vec<_> =
             set.shown().filter_map(|item| Some((item.path(), item.refusal.as_ref()?))).collect();
         note(format_args!(
-            "{NOTICE}Shepherd held {}{NOTICE:#}, which did not reach the work tree:",
+            "{NOTICE}Shepherd held {}{NOTICE:#}, which the work tree does not have:",
             count(items.len())
         ));
         name(&items);

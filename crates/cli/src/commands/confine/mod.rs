@@ -1,4 +1,4 @@
-//! The staged shell and the changes that it holds.
+//! The confined shell and the changes that it holds.
 
 pub(super) mod exec;
 pub(super) mod held;

@@ -104,7 +104,7 @@ impl Play {
 
         self.scene = "So does the shell";
         self.shell(exporter, "echo url >> src/export/csv.txt", Pass)?;
-        self.shell(exporter, "echo 'by the exporter' >> README.md", Stop)?;
+        self.shell(exporter, "rm README.md", Stop)?;
         self.shell(exporter, "git diff --stat", Pass)?;
 
         self.scene = "Git and dispatch stay with the lead";

@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::Result;
 use serde::Serialize;
 use shepherd_engine::authority::Claims;
-use shepherd_engine::confine::{Probe, held, probe};
+use shepherd_engine::confine::{LeftRunning, Probe, held, left_running, probe};
 use shepherd_engine::runs::Overview;
 use shepherd_policy::judge::{Claim, Claimant};
 use shepherd_policy::{DispatchId, Refusable, Role, Scope, Session, TaskRef};
@@ -38,6 +38,8 @@ struct Status {
     runs: Vec<Overview>,
     /// How many sets of changes wait in `shepherd held`.
     held: usize,
+    /// What commands have left running.
+    left_running: Vec<LeftRunning>,
 }
 
 #[derive(Serialize)]
@@ -123,13 +125,28 @@ fn gather(project: &Project, shell: Probe, all: bool) -> Result<Status> {
     let tasks = Claims::of(project).tasks(project.root())?.into_iter().filter_map(task).collect();
     let mut runs = shepherd_engine::runs::overviews(project)?;
     runs.retain(|run| run.state.is_open());
-    Ok(Status { root: project.root().to_owned(), shell, agents, tasks, runs, held })
+    Ok(Status {
+        root: project.root().to_owned(),
+        shell,
+        agents,
+        tasks,
+        runs,
+        held,
+        left_running: left_running(project)?,
+    })
+}
+
+fn describe(LeftRunning { actor, command, has_job, processes }: &LeftRunning) -> String {
+    let processes: String =
+        processes.iter().map(|it| format!("{} ({}) ", it.name, it.pid)).collect();
+    let limit = "; its job has ended, so it writes only caches and ignored files";
+    format!("{processes}by `{command}` of {actor}{}", if *has_job { "" } else { limit })
 }
 
 fn render(status: &Status, out: &mut Text) {
     let Probe { mode, cause, fix, .. } = &status.shell;
     let mode =
-        mode.map_or("refused, since it cannot be staged".to_owned(), |mode| mode.to_string());
+        mode.map_or("refused, since its mode is unavailable".to_owned(), |mode| mode.to_string());
     let cause = cause.as_ref().map(|cause| format!(" ({cause})"));
     writeln!(out, "Shell: {mode}{}", cause.unwrap_or_default());
     out.each("  ", fix.iter().flat_map(|fix| fix.lines()));
@@ -137,6 +154,7 @@ fn render(status: &Status, out: &mut Text) {
         let see = "see `shepherd held list`";
         writeln!(out, "{NOTICE}Held:{NOTICE:#} the changes of {held} command(s); {see}");
     }
+    out.each("Left running: ", status.left_running.iter().map(describe));
     out.each("Started: ", status.tasks.iter().map(|it| format!("{}  {}", it.task, it.scope)));
     for run in &status.runs {
         writeln!(out, "Run {STRONG}{}{STRONG:#}: {}", one_line(&run.name), run.state);

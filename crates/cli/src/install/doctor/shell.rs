@@ -26,7 +26,7 @@ pub(super) fn check(site: &Site) -> (Option<Mode>, Check) {
     let (cause, fix) = (cause.unwrap_or_default(), fix.unwrap_or_default());
     let check = match mode.zip(guarantee) {
         Some((mode, Guarantee::Prevented)) => {
-            Check::ok(format_args!("{mode}: a change out of scope is held back"))
+            Check::ok(format_args!("{mode}: a change out of scope is prevented"))
         }
         Some((mode, _)) => Check::warn(
             format_args!("{mode}: a change out of scope is reported once made ({cause})"),

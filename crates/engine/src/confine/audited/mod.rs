@@ -11,6 +11,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use serde::{Deserialize, Serialize};
 use shepherd_policy::{Refusal, Rule};
 use shepherd_project::ledger::{Action, Outcome, Reach};
 use shepherd_project::{Guarantee, Mode, Place, Project, Seal};
@@ -47,39 +48,72 @@ impl Backend for Audited {
         launch: &Launch,
         _: &SignalGuard,
     ) -> Result<Result<Report, Unavailable>> {
-        audit(bounds, launch).map(Ok)
+        let audit = Audit::start(bounds)?;
+        let exit = run_in_place(launch)?;
+        let Found { landed, findings, notices } = audit.finish(&|_| false)?;
+        Ok(Ok(Report { landed, findings, notices, ..Report::of(self.mode(), exit) }))
     }
 }
 
-fn audit(bounds: &Bounds, launch: &Launch) -> Result<Report> {
+/// An audit that is under way.
+pub(crate) struct Audit<'a> {
+    bounds: &'a Bounds<'a>,
+    watch: Watch<'a>,
+    before: Snapshot,
+}
+
+/// What an audit found, as in a [`Report`].
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Found {
+    pub(crate) landed: Vec<PathBuf>,
+    pub(crate) findings: Vec<Finding>,
+    pub(crate) notices: Vec<String>,
+}
+
+impl<'a> Audit<'a> {
+    pub(crate) fn start(bounds: &'a Bounds<'a>) -> Result<Self> {
+        Ok(Self { bounds, watch: Watch::start(bounds)?, before: snapshot(bounds, None)? })
+    }
+
+    /// Logs what has changed since the start, but for the paths that are `known` some other way.
+    pub(crate) fn finish(self, known: &dyn Fn(&Path) -> bool) -> Result<Found> {
+        // The actor's authority is read anew, since time has passed.
+        let bounds = Bounds::new(self.bounds.project, self.bounds.terms)?;
+        compare(&bounds, &self.watch, &self.before, known)
+    }
+}
+
+/// Shepherd's state and the other work trees change all the time, by others' doing.
+fn is_others(bounds: &Bounds, path: &Path) -> bool {
+    let place = bounds.boundary.place(&bounds.root().join(path));
+    matches!(place, Place::Sealed(Seal::State | Seal::OtherTree))
+}
+
+fn snapshot(bounds: &Bounds, earlier: Option<&Snapshot>) -> Result<Snapshot> {
+    Snapshot::take(bounds.root(), earlier, &watched(bounds), &|path| {
+        bounds.is_protected(path) && !is_others(bounds, path)
+    })
+}
+
+fn compare(
+    bounds: &Bounds,
+    watch: &Watch,
+    before: &Snapshot,
+    known: &dyn Fn(&Path) -> bool,
+) -> Result<Found> {
     let (root, ledger) = (bounds.root(), bounds.project.ledger()?);
-    let watch = Watch::start(bounds)?;
-    // Shepherd's state and the other work trees change all the time, by others' doing.
-    let is_others = |path: &Path| {
-        matches!(
-            bounds.boundary.place(&root.join(path)),
-            Place::Sealed(Seal::State | Seal::OtherTree)
-        )
-    };
-    let snapshot = |earlier: Option<&Snapshot>| {
-        Snapshot::take(root, earlier, &watched(bounds), &|path| {
-            bounds.is_protected(path) && !is_others(path)
-        })
-    };
-    let before = snapshot(None)?;
-    let exit = run_in_place(launch)?;
-    let after = snapshot(Some(&before))?;
+    let after = snapshot(bounds, Some(before))?;
     let record = watch.record()?;
     let config = bounds.project.common_dir().join("config");
 
     let (mut landed, mut doubtful, mut charges) = (Vec::new(), Vec::new(), Vec::new());
-    for difference in after.files_since(&before, root)? {
+    for difference in after.files_since(before, root)?.into_iter().filter(|it| !known(&it.path)) {
         let subject = difference.path.to_string_lossy().into_owned();
         let Err(refusal) = bounds.check(&difference.path) else {
             landed.push(difference.path);
             continue;
         };
-        if is_others(&difference.path) {
+        if is_others(bounds, &difference.path) {
             continue;
         }
         let is_configured = root.join(&difference.path) == config
@@ -93,7 +127,7 @@ fn audit(bounds: &Bounds, launch: &Launch) -> Result<Report> {
             Author::Own(_) | Author::Nobody => charges.push((subject, refusal, trail)),
         }
     }
-    for (moved, states) in after.refs_since(&before, bounds.project) {
+    for (moved, states) in after.refs_since(before, bounds.project) {
         let trail = Trail::of(bounds.project, &moved.name, states);
         if trail.is_undone() {
             trail.forget();
@@ -122,14 +156,7 @@ fn audit(bounds: &Bounds, launch: &Launch) -> Result<Report> {
         }));
     }
     ledger.log(&entries)?;
-    Ok(Report {
-        mode: Mode::Audited,
-        exit,
-        landed,
-        held: None,
-        findings,
-        notices: Vec::from_iter(doubt(&doubtful)),
-    })
+    Ok(Found { landed, findings, notices: Vec::from_iter(doubt(&doubtful)) })
 }
 
 /// Only a task has something for `shepherd accept` to unblock.

@@ -7,6 +7,7 @@ use shepherd_project::ledger::{Action, Effect, Outcome, Timestamp};
 use shepherd_project::{OpenTicket, Route};
 
 use super::presence::Presence;
+use crate::confine::desk::Desk;
 use crate::confine::terms::Bounds;
 use crate::record::{Evidence, Record, Side, effect_of, written_path};
 
@@ -41,6 +42,12 @@ impl<'a> Watch<'a> {
         record.add_call(Side::Own, project.root(), Some(own));
         // A command logs its changes before it ends its presence, so in this order none is missed.
         self.presence.others(project.root()).into_iter().for_each(|scope| record.add_claim(scope));
+        // An unreadable journal only means that its command's changes are not excused.
+        for path in Desk::in_state(project).journals().paths_under_way().unwrap_or_default() {
+            if !path.is_dir() {
+                record.add_path(Side::Other, path, Evidence::Logged);
+            }
+        }
         let mut log = project.ledger()?.decisions_since(self.since)?;
         // Commands from a terminal all have the same actor, so there each counts as another's.
         log.retain(|entry| entry.actor != terms.actor || terms.actor.session.is_none());

@@ -12,7 +12,7 @@ use shepherd_sandbox::{
     Change, Entry, Kind, Stamp, Transfer, copy_through, remove_tree, write_atomically,
 };
 
-use super::{DAY, Held, Item, MANIFEST, Purpose, folder, real_stamp};
+use super::{DAY, FOLDER, Held, Item, MANIFEST, Purpose, folder, real_stamp, room};
 
 /// The command that a set comes from, and for how many days the set is kept.
 pub(crate) struct Origin<'a> {
@@ -32,6 +32,14 @@ pub(crate) struct Draft {
 impl Draft {
     pub(crate) fn new(project: &Project, id: &str) -> Self {
         Self { id: id.to_owned(), dir: folder(project).join(id), items: Vec::new() }
+    }
+
+    /// A set in `desk`, which is the state folder or an outbox, in place of any that an earlier try
+    /// left there.
+    pub(crate) fn anew(desk: &Path, id: &str) -> Result<Self> {
+        let dir = desk.join(FOLDER).join(id);
+        remove_tree(&dir)?;
+        Ok(Self { id: id.to_owned(), dir, items: Vec::new() })
     }
 
     pub(crate) fn hold(
@@ -89,6 +97,18 @@ impl Draft {
         Ok(())
     }
 
+    /// Adds the change that puts `copy` back at `path`, where a command has replaced or deleted it.
+    pub(crate) fn offer_copy(
+        &mut self,
+        number: usize,
+        tree: &Path,
+        path: &Path,
+        copy: &Path,
+    ) -> Result<()> {
+        self.save(number, copy, Transfer::Move)?;
+        self.offer_back(number, tree, &Change::new(path.to_owned(), None, None))
+    }
+
     /// Keeps a file, by a hard link if nothing can write to it afterwards, and otherwise by a copy.
     fn save(&self, number: usize, source: &Path, transfer: Transfer) -> Result<PathBuf> {
         let saved = self.dir.join(number.to_string());
@@ -129,6 +149,9 @@ impl Draft {
         };
         fs::create_dir_all(&self.dir)?;
         write_atomically(&self.dir.join(MANIFEST), &serde_json::to_vec(&held)?)?;
+        if purpose == Purpose::Replaced {
+            room::make(&self.dir, &held, project.config()?.log.keep_mb)?;
+        }
         Ok(Some(Held { tree: origin.tree.into(), ..held }))
     }
 }

@@ -3,9 +3,11 @@
 //! Each set is a folder of numbered files and a manifest, which is written last.
 
 mod draft;
+mod room;
 
 use std::fs;
 use std::io::ErrorKind;
+use std::os::unix::fs::FileTypeExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -14,10 +16,13 @@ use serde::{Deserialize, Serialize};
 use shepherd_policy::{Actor, Refusal};
 use shepherd_project::ledger::{Decision, Timestamp};
 use shepherd_project::{Project, random};
-use shepherd_sandbox::{Change, Kind, Stamp, if_present, path_format, remove_tree};
+use shepherd_sandbox::{
+    Change, Kind, Stamp, copy_entry, if_present, path_format, remove_tree, write_atomically,
+};
 
 pub(crate) use self::draft::{Draft, Origin};
 
+const FOLDER: &str = "held";
 const MANIFEST: &str = "manifest.json";
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 
@@ -62,7 +67,7 @@ pub struct Item {
 }
 
 impl Item {
-    /// The path, relative to the work tree.
+    /// The path, relative to the work tree if it is inside.
     pub fn path(&self) -> &Path {
         &self.change.path
     }
@@ -98,7 +103,7 @@ impl Held {
 }
 
 fn folder(project: &Project) -> PathBuf {
-    project.state_dir().join("held")
+    project.state_dir().join(FOLDER)
 }
 
 pub(crate) fn new_ids() -> Result<[String; 2]> {
@@ -125,7 +130,10 @@ pub(crate) fn expire(project: &Project) -> Result<()> {
     let marker = project.state_dir().join("held.swept");
     let age = marker.metadata().and_then(|found| found.modified()).map(|time| time.elapsed());
     if folder(project).exists() && !matches!(age, Ok(Ok(age)) if age < DAY / 24) {
-        fs::write(marker, "")?;
+        match fs::write(marker, "") {
+            Err(error) if error.kind() == ErrorKind::ReadOnlyFilesystem => return Ok(()),
+            written => written?,
+        }
         list(project)?;
     }
     Ok(())
@@ -171,10 +179,32 @@ pub fn drop_sets(project: &Project, sets: &[Held]) -> Result<()> {
 }
 
 pub(crate) fn discard(project: &Project, id: &str) -> Result<()> {
-    let dir = folder(project).join(id);
+    remove_set(&folder(project).join(id))
+}
+
+/// Moves the finished sets in an outbox, which may be on another file system, to the state folder.
+pub(crate) fn take_in(project: &Project, outbox: &Path) -> Result<()> {
+    let sets = fs::read_dir(outbox.join(FOLDER)).into_iter().flatten().flatten();
+    for set in sets.filter(|set| set.path().join(MANIFEST).exists()) {
+        let (from, to) = (set.path(), folder(project).join(set.file_name()));
+        remove_set(&to)?;
+        fs::create_dir_all(&to)?;
+        for file in fs::read_dir(&from)? {
+            let file = file?;
+            if file.file_name() != MANIFEST && !file.file_type()?.is_socket() {
+                copy_entry(&file.path(), &to.join(file.file_name()))?;
+            }
+        }
+        write_atomically(&to.join(MANIFEST), &fs::read(from.join(MANIFEST))?)?;
+        remove_set(&from)?;
+    }
+    Ok(())
+}
+
+fn remove_set(dir: &Path) -> Result<()> {
     match fs::remove_file(dir.join(MANIFEST)) {
         Err(error) if error.kind() != ErrorKind::NotFound => Err(error.into()),
-        _ => Ok(remove_tree(&dir)?),
+        _ => Ok(remove_tree(dir)?),
     }
 }
 

@@ -16,8 +16,9 @@ use shepherd_sandbox::{Launch, RunError, SignalGuard, Stage, View};
 
 use self::removals::Removals;
 use self::seals::AbsentSeals;
+pub(crate) use self::settle::recover;
+pub use self::settle::settle_late;
 use self::settle::{Case, DISK_FULL, ENDED, STARTED, settle, watch};
-pub use self::settle::{recover, settle_late};
 use crate::confine::backend::{Backend, Report, Unavailable};
 use crate::confine::caches::Caches;
 use crate::confine::journal::{Settled, store};
@@ -93,12 +94,10 @@ impl Backend for Staged {
         let mut notices = settled.notices;
         notices.extend(exit.lingering.then(|| LEFT_RUNNING.to_owned()));
         let mut report = Report {
-            mode: self.mode(),
-            exit,
             landed: settled.landed,
             held: settled.held,
-            findings: Vec::new(),
             notices,
+            ..Report::of(self.mode(), exit)
         };
         absent.undo(bounds, &mut report)?;
         Ok(Ok(report))

@@ -79,7 +79,7 @@ fn cut_short(change: &Change, cause: &str) -> Refusal {
 
 /// Finishes what earlier calls left undone, and says what a person should know of that. A stage
 /// that cannot be finished stays for the next call, and stands in nobody's way.
-pub fn recover(project: &Project) -> Vec<String> {
+pub(crate) fn recover(project: &Project) -> Vec<String> {
     let stages = match store(project).unattended() {
         Ok(stages) => stages,
         Err(error) => {

@@ -45,6 +45,7 @@ pub(super) static HOST: Host = Host {
         variables: &["CLAUDE_CODE_SHELL", "SHELL"],
         prefix: Some(&prefix::Prefix),
         bare_agent_variable: None,
+        temp_prefix: Some("claude-"),
     },
     children: Children {
         role_field: "subagent_type",

@@ -35,6 +35,7 @@ pub(super) static HOST: Host = Host {
         // Writing to git needs the user's allow rule to lift the sandbox, and that rule does not
         // match a rewritten command.
         bare_agent_variable: Some("CODEX_THREAD_ID"),
+        temp_prefix: None,
     },
     children: Children {
         role_field: "agent_type",

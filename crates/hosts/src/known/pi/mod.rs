@@ -28,7 +28,7 @@ pub(super) static HOST: Host = Host {
         sealed_in_home: &["settings.json", "trust.json"],
         memory: &["plans", "memories"],
     },
-    shell: Shell { variables: &[], prefix: None, bare_agent_variable: None },
+    shell: Shell { variables: &[], prefix: None, bare_agent_variable: None, temp_prefix: None },
     children: Children {
         role_field: "agent",
         role_prefix: "shepherd:",

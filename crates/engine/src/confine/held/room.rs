@@ -1,0 +1,34 @@
+//! Holds the copies of replaced files within `[log] keep_mb`. Held changes never make room for them.
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::{Held, remove_set};
+
+/// A file in each set of replaced files, which says when it was made and how many bytes it keeps.
+/// It spares reading every manifest.
+const EXTENT: &str = "extent.json";
+
+/// Removes the oldest sets of replaced files until those that are left fit. `new`, which is in `dir`,
+/// stays in any case: its command has just been told of it.
+pub(super) fn make(dir: &Path, new: &Held, keep_mb: u32) -> Result<()> {
+    let entries = new.items.iter().filter_map(|item| item.change.after.as_ref());
+    let mut total: u64 = entries.map(|entry| entry.stamp.size).sum();
+    fs::write(dir.join(EXTENT), serde_json::to_vec(&(new.created.0, total))?)?;
+    let extent = |entry: fs::DirEntry| {
+        let bytes = fs::read(entry.path().join(EXTENT)).ok()?;
+        Some((serde_json::from_slice::<(i64, u64)>(&bytes).ok()?, entry.path()))
+    };
+    let sets = fs::read_dir(dir.parent().unwrap_or(dir))?.flatten().filter_map(extent);
+    let mut others: Vec<_> = sets.filter(|(_, other)| other != dir).collect();
+    others.sort();
+    for ((_, size), other) in others.into_iter().rev() {
+        total += size;
+        if total > u64::from(keep_mb) << 20 {
+            remove_set(&other)?;
+        }
+    }
+    Ok(())
+}
