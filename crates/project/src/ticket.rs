@@ -77,8 +77,10 @@ pub struct OpenTicket {
 pub enum Route {
     /// On the live tree: it is read-only, or the hook has cleared all that it does.
     Pass,
-    /// Staged or audited, held to this scope.
+    /// Through a back end, held to this scope.
     Confine(Scope),
+    /// The same, but it may write git's own files too.
+    ConfineWithGit(Scope),
 }
 
 impl Ticket {

@@ -74,6 +74,23 @@ fn a_tool_that_stops_at_anothers_file_has_a_way_on() {
 }
 
 #[test]
+fn an_agent_with_custody_commits_beside_commands_that_stay_fenced() {
+    let m = machine();
+    m.write("openspec/changes/c/tasks.md", "- [ ] 1.1 Work\n  - Touch: mine/**\n  - Run: true\n");
+    m.sh("git init -q --bare ../remote; git remote add origin ../remote").ok();
+    let main = Agent::main(&m, "one");
+    main.sh("shepherd gate task-start --task 1.1").ok();
+    let ship = "echo new > mine/a && git commit -am Ship > $TMPDIR/log && git push -qu origin HEAD";
+    main.sh(&format!("{ship}; rm -f top .git/hooks/*")).code(1).stderr_has("a write to top");
+    assert_eq!(m.git(&["log", "-1", "--format=%s", "@{upstream}"]), "Ship");
+    assert!(m.exists("top"));
+
+    m.write(".shepherd/shepherd.toml", "[shell]\nmode = \"staged\"\n");
+    main.sh("touch mine/ran && git commit -am More").code(3).stderr_has("run-it-alone");
+    assert!(!m.exists("mine/ran"));
+}
+
+#[test]
 fn nothing_is_made_in_anothers_claim_but_what_git_ignores() {
     let m = machine();
     let main = Agent::main(&m, "one");

@@ -16,6 +16,7 @@ fn terms(text: &str, mode: Mode) -> Terms {
         mode: Some(mode),
         is_check: true,
         is_exec: false,
+        opens_git: false,
     }
 }
 

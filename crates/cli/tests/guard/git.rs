@@ -151,7 +151,7 @@ fn a_bounded_main_agent_commits_as_agents_do() {
     let main = repo.main().within(repo.linked_tree());
     main.sh("shepherd gate task-start --task 1.1").ok();
     main.sh("echo 1 > a/one.txt").ok();
-    main.bash("make && git commit -am x").refused("run-it-alone");
+    main.bash("make && git restore a/one.txt").refused("run-it-alone");
     let message = "Fix it :) and don't `git push`";
     main.sh(&format!(
         "git add -A && git commit -q -m \"$(cat <<'EOF'\n{message}\nEOF\n)\" && git status"

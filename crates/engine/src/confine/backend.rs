@@ -27,6 +27,11 @@ pub(crate) trait Backend {
         Rule::StagingRequired
     }
 
+    /// Whether it can confine a command that may write git's own files.
+    fn can_open_git(&self) -> bool {
+        false
+    }
+
     /// Tries a command that does nothing. It must not create the state folder.
     fn probe(&self, project: &Project) -> Result<Result<(), Unavailable>>;
 

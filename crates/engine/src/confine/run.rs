@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use serde::Serialize;
-use shepherd_policy::{Refusable, Refusal};
+use shepherd_policy::{Refusable, Refusal, judge};
 use shepherd_project::ledger::{Action, Decision, Outcome};
 use shepherd_project::{Guarantee, Mode, Project};
 use shepherd_sandbox::{Launch, SignalGuard, die_by};
@@ -55,11 +55,12 @@ pub fn run(project: &Project, terms: &Terms, launch: &Launch) -> Refusable<Repor
         _ if terms.is_exec || calls.exec => FOR_EXEC,
         _ => FOR_AGENTS,
     };
-    let backends = if need == Need::Yes {
+    let mut backends = if need == Need::Yes {
         FOR_AGENTS.iter().copied().filter(|it| it.guarantee() == Guarantee::Reported).collect()
     } else {
         candidates(wanted, order)
     };
+    backends.retain(|backend| !terms.opens_git || backend.can_open_git());
     project.ensure_state_dir()?;
     // A ledger that cannot take the record stops the command before it has changed anything.
     let ledger = project.ledger()?;
@@ -98,6 +99,9 @@ pub fn run(project: &Project, terms: &Terms, launch: &Launch) -> Refusable<Repor
         notices.extend(unlogged.map(|error| format!("the command was not logged: {error}")));
         report.notices.splice(..0, notices);
         return Ok(report);
+    }
+    if terms.opens_git {
+        return Err(judge::run_it_alone().into());
     }
     let (backend, cause) = missed.context("no back end fits the command")?;
     let reason = format!("it has to be {}, and this system {cause}", backend.mode());

@@ -30,12 +30,23 @@ pub struct Terms {
     /// writes.
     #[serde(skip)]
     pub is_exec: bool,
+    /// Whether it may write git's own files, because the hook has allowed its git commands.
+    #[serde(skip)]
+    pub opens_git: bool,
 }
 
 impl Terms {
     /// The terms of a command that `actor` runs, which may change `scope` at most.
     pub fn new(actor: Actor, scope: Scope, text: &str) -> Self {
-        Self { actor, scope, text: text.to_owned(), mode: None, is_check: false, is_exec: false }
+        Self {
+            actor,
+            scope,
+            text: text.to_owned(),
+            mode: None,
+            is_check: false,
+            is_exec: false,
+            opens_git: false,
+        }
     }
 
     /// The terms of a check that `actor` asks for.

@@ -56,6 +56,8 @@ pub enum Passage {
     Cleared,
     /// Through a back end, which puts each of its writes to the judge.
     Confined,
+    /// The same, but with git's own files open, since its git writes have been judged.
+    ConfinedWithGit,
 }
 
 /// The refusal of a tool that `[guard.deny_tools]` lists for `role`.
@@ -123,8 +125,8 @@ pub fn git_write(authority: &Authority, facts: &GitFacts) -> Result<Option<Strin
     }
 }
 
-/// Says how a command runs. A git write or a state-changing `shepherd` command cannot be confined,
-/// so only read-only commands may stand beside it.
+/// Says how a command runs. A state-changing `shepherd` command cannot be confined, nor can a git
+/// write that may reach the work tree, so only read-only commands may stand beside those.
 pub fn passage(
     authority: &Authority,
     reading: &Reading,
@@ -148,12 +150,28 @@ pub fn passage(
     if reading.runs_only(|it| writes_git(it) || own_call(it).is_some_and(|call| call.is_ours)) {
         return Ok(Passage::Cleared);
     }
-    Err(Refusal::new(
+    let spares_the_tree = |command: &Command| {
+        let verb = command.git_call.as_ref().map(|call| call.verb.as_str());
+        command.git == GitEffect::Write
+            && matches!(verb, Some("add" | "commit" | "push" | "fetch" | "tag"))
+    };
+    if reading.problem.is_none()
+        && !own_calls.iter().any(changes_state)
+        && reading.commands.iter().all(|it| it.git < GitEffect::Unknown || spares_the_tree(it))
+    {
+        return authority.scope().map(|_| Passage::ConfinedWithGit);
+    }
+    Err(run_it_alone())
+}
+
+/// The refusal of a text in which something that cannot be confined stands beside other writes.
+pub fn run_it_alone() -> Refusal {
+    Refusal::new(
         Rule::RunItAlone,
         "the command",
         "a git write or a state-changing `shepherd` command runs unconfined, so all beside it \
          must be read-only",
         "Run it as a command of its own, with no redirection to a file, and run the rest in \
          another.",
-    ))
+    )
 }

@@ -14,7 +14,7 @@ pub use self::authority::{Authority, Limit};
 pub use self::claim::{Claim, Claimant};
 pub use self::command::{
     CommandFacts, GitFacts, GitReach, OwnCall, Passage, command, denied_tool, git_write, own_call,
-    passage,
+    passage, run_it_alone,
 };
 pub use self::dispatch::{
     ChildScope, Giver, ScopeRequest, child_scope, dispatch, within, workflow,

@@ -68,7 +68,7 @@ pub(crate) fn run(args: Args) -> Refusable<Exit> {
         ..Launch::default()
     };
     // An agent's call is confined already, to its own scope, and in the mode that `exec` prefers.
-    let is_confined = project.own_ticket()?.is_some_and(|it| matches!(it.route, Route::Confine(_)));
+    let is_confined = project.own_ticket()?.is_some_and(|it| it.route != Route::Pass);
     if is_confined && args.scope.is_empty() && args.mode.is_none() {
         let error = Command::new(&launch.program).args(&launch.args).exec();
         return Ok(cannot_start(&launch, &error).leave());

@@ -132,16 +132,18 @@ fn redeem(
 }
 
 fn follow(ticket: Ticket, launch: &Launch) -> Refusable<Ending> {
+    let opens_git = matches!(ticket.route, Route::ConfineWithGit(_));
     match ticket.route {
         Route::Pass => {
             let exit = run_in_place(launch)
                 .with_context(|| format!("cannot run {}", Path::new(&launch.program).display()))?;
             Ok(Ending { status: Some(exit.status), code: exit.code() })
         }
-        Route::Confine(scope) => {
+        Route::Confine(scope) | Route::ConfineWithGit(scope) => {
             let tree = Project::at(&ticket.tree)
                 .with_context(|| format!("the work tree {} is gone", ticket.tree.display()))?;
-            confined(&tree, &Terms::new(ticket.actor, scope, &ticket.command), launch)
+            let terms = Terms { opens_git, ..Terms::new(ticket.actor, scope, &ticket.command) };
+            confined(&tree, &terms, launch)
         }
     }
 }

@@ -63,6 +63,10 @@ impl Backend for Fenced {
         Rule::FenceRequired
     }
 
+    fn can_open_git(&self) -> bool {
+        true
+    }
+
     fn probe(&self, _: &Project) -> Result<Result<(), Unavailable>> {
         match fence::probe() {
             Err(RunError::Unavailable(cause)) => Ok(Err(unavailable(cause))),

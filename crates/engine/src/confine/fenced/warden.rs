@@ -196,7 +196,9 @@ impl<'a> Warden<'a> {
                 return Ok((Standing::Unclaimed, self.sealed(path)?.1));
             }
         }
+        let is_open = self.bounds.terms.opens_git && own.is_some() && self.present()?.has_job();
         match path.strip_prefix(folder) {
+            Ok(inner) if is_open && !inner.starts_with("hooks") => Ok(FREE),
             Ok(inner) if !self.is_final && git_folder::is_needed(inner, question) => Ok(FREE),
             _ => self.sealed(path),
         }

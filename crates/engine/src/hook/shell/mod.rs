@@ -44,12 +44,13 @@ impl Hook<'_> {
             judged.map_err(|failure| failure.reword(|refusal| refusal.with_subject(&subject)))?;
         let outcome = match passage {
             _ if !questions.is_empty() => Outcome::Asked,
-            Passage::Confined => Outcome::Routed,
+            Passage::Confined | Passage::ConfinedWithGit => Outcome::Routed,
             Passage::ReadOnly => Outcome::ReadOnly,
             Passage::Cleared => Outcome::Allowed,
         };
-        let route = match agent.authority.scope() {
-            Ok(Some(scope)) if passage == Passage::Confined => Route::Confine(scope.clone()),
+        let route = match (agent.authority.scope(), passage) {
+            (Ok(Some(scope)), Passage::Confined) => Route::Confine(scope.clone()),
+            (Ok(Some(scope)), Passage::ConfinedWithGit) => Route::ConfineWithGit(scope.clone()),
             _ => Route::Pass,
         };
         let ticket = Ticket {
