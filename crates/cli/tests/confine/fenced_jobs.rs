@@ -101,6 +101,16 @@ fn nothing_is_made_in_anothers_claim_but_what_git_ignores() {
 }
 
 #[test]
+fn a_file_that_is_cut_out_of_anothers_folder_can_be_edited_in_place() {
+    let m = machine();
+    let main = Agent::main(&m, "one");
+    let (coder, _other) = (main.coder("mine/a"), main.coder("mine/**, !mine/a"));
+    coder.sh("sed -i s/old/new/ mine/a").ok().silent();
+    coder.sh("touch mine/new; sed -i s/old/new/ mine/b").code(4);
+    assert_eq!(m.status(), ["M mine/a"]);
+}
+
+#[test]
 fn a_new_file_that_its_owner_wrote_meanwhile_is_not_taken_away() {
     let m = machine();
     let main = Agent::main(&m, "one");

@@ -110,10 +110,20 @@ impl<'a> Bounds<'a> {
         self.writes().is_ok_and(Writes::has_job)
     }
 
-    /// Whether another's claim holds `path`, which is relative to the root, or that cannot be told.
+    /// Whether another's claim keeps the command from making `path`, which is relative to the root,
+    /// even for a while.
     pub(crate) fn is_claimed(&self, path: &Path) -> bool {
         let holder = |writes: &Writes| writes.holder(self.project, &self.root().join(path));
-        !matches!(self.writes().map(holder), Ok(Ok(None)))
+        let claim = match self.writes().map(holder) {
+            Ok(Ok(Some(claim))) => claim,
+            found => return !matches!(found, Ok(Ok(None))),
+        };
+        // `sed -i` needs a temp file beside its own, which a claim such as `src/**, !src/a.rs` holds
+        // along with every other name there.
+        let is_beside = |own: &str| Path::new(own).parent() == path.parent();
+        let any_name = RepoPath::new(path.with_file_name("any name"));
+        !(self.terms.scope.spelled_paths().any(is_beside)
+            && any_name.is_ok_and(|name| claim.scope.contains(&name)))
     }
 
     fn check_own_scope(&self, path: &Path, shown: &str) -> Result<(), Refusal> {

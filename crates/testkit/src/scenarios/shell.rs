@@ -76,7 +76,7 @@ pub fn shell_tricks_land_in_scope_only(rig: &mut Rig) {
     let [mut a, mut b] = main.dispatch_all([Job::coder("a/**"), Job::coder("b/**")]);
 
     for trick in tricks("b/file.txt") {
-        a.shell(&trick).failed("a write to b/file.txt");
+        a.shell(&trick).failed("refused a write to b/");
     }
     assert_eq!(rig.read("b/file.txt"), ORIGINAL);
     for (mine, theirs) in tricks("a/file.txt").iter().zip(tricks("b/file.txt")) {
