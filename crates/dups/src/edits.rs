@@ -6,7 +6,7 @@ use shepherd_hosts::Replacement;
 
 /// `text` with the replacements made. One whose text is not there is left out, as the host will
 /// fail on it. So is one that would grow the file past what is ever parsed.
-pub(crate) fn replaced(text: &str, replacements: &[Replacement]) -> String {
+pub fn replaced(text: &str, replacements: &[Replacement]) -> String {
     let mut text = text.replace("\r\n", "\n");
     for Replacement { old, new, all } in replacements {
         let (old, new) = (old.replace("\r\n", "\n"), new.replace("\r\n", "\n"));

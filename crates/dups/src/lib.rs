@@ -18,6 +18,7 @@ mod trail;
 mod tree;
 mod update;
 
+pub use edits::replaced;
 pub use gate::{Writer, check_command, check_edits};
 pub use index::Index;
 pub use listing::{Duplicate, Found};

@@ -1,7 +1,7 @@
 //! Gathers the facts, asks the judge in `shepherd_policy`, and acts on its answer.
 //!
 //! Each module uses only those before it. `jobs` reads what tasks and runs give an agent, and
-//! `authority` works out what it may do now. `record` says who changed a path. `confine` holds a
+//! `authority` works out what it may do now. `record` keeps who changed what. `confine` holds a
 //! shell command to a job, `tasks` takes a task through its gates, `runs` takes a change through its
 //! lanes, and `hook` decides one host event.
 
@@ -11,6 +11,6 @@ pub mod confine;
 mod digest;
 pub mod hook;
 mod jobs;
-mod record;
+pub mod record;
 pub mod runs;
 pub mod tasks;

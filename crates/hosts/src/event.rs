@@ -86,6 +86,13 @@ pub enum Kind {
         /// Whether the child works on; otherwise it has ended or failed to start.
         running: bool,
     },
+    /// An editing tool or a shell command has run, whether or not it failed.
+    Returned {
+        /// The call's id.
+        call: String,
+        /// How long it ran, if the host tells that.
+        took: Option<std::time::Duration>,
+    },
     /// A tool is about to run.
     Call(Call),
 }

@@ -82,8 +82,10 @@ impl Host {
 
     /// A whole hooks file that finds `shepherd` on `PATH`.
     pub(crate) fn hooks_file(&self) -> Value {
-        let entry = |hook: &Hook| (hook.event.to_owned(), json!([hook.group()]));
-        let table: Map<String, Value> = (self.hooks)("shepherd").iter().map(entry).collect();
+        let hooks = (self.hooks)("shepherd");
+        let groups = |event| hooks.iter().filter(|it| it.event == event).map(Hook::group).collect();
+        let table: Map<_, _> =
+            hooks.iter().map(|it| (it.event.to_owned(), groups(it.event))).collect();
         json!({ "hooks": table })
     }
 }

@@ -134,6 +134,10 @@ impl<'a> Fields<'a> {
                 })
             }
             "Stop" => Kind::TurnEnded { background: None },
+            "PostToolUse" | "PostToolUseFailure" => Kind::Returned {
+                call: self.text("tool_use_id").unwrap_or_default(),
+                took: self.get("duration_ms").map(std::time::Duration::from_millis),
+            },
             "SessionStart" => Kind::SessionStart,
             "SessionEnd" => Kind::SessionEnd,
             "SubagentStart" => Kind::ChildStart,

@@ -116,8 +116,10 @@ pub struct SpawnConfig {
 pub struct LogConfig {
     /// How long decisions and ended dispatches are kept.
     pub keep_days: u32,
-    /// How many MiB the copies of replaced files may take.
+    /// The most room, in MiB, that recorded content and copies of replaced files may take.
     pub keep_mb: u32,
+    /// Whether each agent's changes are recorded, and its uncommitted lines protected.
+    pub changes: bool,
 }
 
 impl GuardConfig {
@@ -178,7 +180,7 @@ impl Default for SpawnConfig {
 
 impl Default for LogConfig {
     fn default() -> Self {
-        Self { keep_days: 30, keep_mb: 1024 }
+        Self { keep_days: 30, keep_mb: 1024, changes: true }
     }
 }
 

@@ -9,6 +9,7 @@ mod config;
 mod file_stamp;
 mod git;
 mod git_files;
+mod head;
 pub mod layout;
 pub mod ledger;
 mod live;

@@ -7,8 +7,9 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use rustix::process::{Pid, test_kill_process};
+use shepherd_policy::Session;
 
-use crate::ledger::{Dispatch, Ledger, Process, Timestamp};
+use crate::ledger::{Activity, Dispatch, Ledger, Process, SessionRecord, Timestamp};
 
 /// A host that cannot be seen from here is taken to have ended once its session is silent this long.
 const SILENCE: Duration = Duration::from_secs(60 * 60);
@@ -117,10 +118,22 @@ impl Ledger {
     /// Whether a dispatch's host still runs. One that cannot be seen, as in another container, is
     /// taken to run for as long as its session keeps adding to the log.
     pub fn is_hosted(&self, dispatch: &Dispatch) -> bool {
-        dispatch.host.map_or(Some(true), seen_running).unwrap_or_else(|| {
-            let (since, session) = (Timestamp::ago(SILENCE), Some(&dispatch.session));
+        self.host_runs(dispatch.host, &dispatch.session, dispatch.created)
+    }
+
+    /// Whether a session has not ended, and its host [still runs](Self::is_hosted).
+    pub fn is_running(&self, record: &SessionRecord) -> bool {
+        let host = record.host.map_or(record.heard > Timestamp::ago(SILENCE), |_| true);
+        record.activity != Activity::Ended
+            && host
+            && self.host_runs(record.host, &record.session, record.heard)
+    }
+
+    fn host_runs(&self, host: Option<Process>, session: &Session, heard: Timestamp) -> bool {
+        host.map_or(Some(true), seen_running).unwrap_or_else(|| {
+            let (since, session) = (Timestamp::ago(SILENCE), Some(session));
             let last = || self.last_decisions(since, 1, |it| it.actor.session.as_ref() == session);
-            dispatch.created > since || !last().is_ok_and(|found| found.is_empty())
+            heard > since || !last().is_ok_and(|found| found.is_empty())
         })
     }
 }

@@ -60,6 +60,7 @@ export default function shepherd(pi) {
   });
 
   pi.on("tool_result", async ({ toolCallId, details }) => {
+    await session?.guard?.returned(toolCallId);
     await session?.guard?.children.returned(toolCallId, readResult(details));
   });
 

@@ -7,8 +7,11 @@
 import { homedir } from "node:os";
 
 import { Children } from "./children.mjs";
-import { ask, fault } from "./native.mjs";
+import { ask, fault, tell } from "./native.mjs";
 import { TOOL, applyLaunch } from "./provider.mjs";
+
+/** The tools whose changes are recorded. */
+const WRITING_TOOLS = ["write", "edit", "bash"];
 
 /**
  * What a host says of a session.
@@ -26,6 +29,8 @@ export class Guard {
   #actor;
   /** @type {number | undefined} Which of its lives this is, once a child has started. */
   #revision;
+  /** @type {Set<string>} The allowed calls that may write, until they return. */
+  #writing = new Set();
   children = new Children({
     plan: (signal) => this.#plan(signal),
     send: (operation) => this.#send(operation),
@@ -71,6 +76,7 @@ export class Guard {
     if (result.outcome !== "answered" || result.answer.tag !== "resolve") return result;
     const { ask, command, prompt, launch } = result.answer.val;
     if (ask && !(await confirm(ask.question))) return { outcome: "refused", reason: ask.refusal };
+    if (WRITING_TOOLS.includes(name)) this.#writing.add(call);
     if (command) input.command = command;
     if (prompt) input.task = prompt;
     if (launch) {
@@ -78,6 +84,16 @@ export class Guard {
       this.children.launched(call, launch);
     }
     return name === TOOL && input.action === "resume" ? this.#resume(call, input, result) : result;
+  }
+
+  /**
+   * Has the changes of a call that has run recorded.
+   * @param {string} call
+   */
+  async returned(call) {
+    if (!this.#writing.delete(call)) return;
+    const { cwd, launch } = this.#self;
+    await tell({ returned: call, actor: this.#actor, cwd }, launch?.project ?? cwd);
   }
 
   /** Records what is outstanding and, for a child, its own end. */

@@ -34,7 +34,7 @@ export function fault(cause) {
  */
 export async function ask(component, request, folder) {
   try {
-    const printed = JSON.parse(await run(request.operation.tag, encode(request), folder));
+    const printed = JSON.parse(await run(["dispatch", request.operation.tag], encode(request), folder));
     const { outcome, reason } = printed;
     if (outcome === "outside") return { outcome };
     if (outcome === "refused" || outcome === "failed") return { outcome, reason: String(reason) };
@@ -48,6 +48,15 @@ export async function ask(component, request, folder) {
   }
 }
 
+/**
+ * Tells the binary that a call has run. If that fails, its changes are recorded as nobody's.
+ * @param {{ returned: string, actor: exchange.Request["actor"], cwd: string }} event
+ * @param {string} folder
+ */
+export async function tell(event, folder) {
+  await run(["hook", "--harness", "pi"], JSON.stringify(event), folder).catch(() => {});
+}
+
 /** @param {exchange.Request} request */
 function encode({ operation: { tag, val }, ...rest }) {
   const fields = tag === "resolve" ? { ...val, input: JSON.parse(val.input) } : val;
@@ -55,16 +64,16 @@ function encode({ operation: { tag, val }, ...rest }) {
 }
 
 /**
- * @param {string} operation
+ * @param {string[]} args
  * @param {string} input
  * @param {string} cwd
  * @returns {Promise<string>}
  */
-function run(operation, input, cwd) {
+function run(args, input, cwd) {
   const binary = process.env.SHEPHERD_NATIVE_BIN || "shepherd";
   const options = { cwd, timeout: TIMEOUT_MS, maxBuffer: MAX_OUTPUT_BYTES };
   return new Promise((resolve, reject) => {
-    const child = execFile(binary, ["dispatch", operation], options, (error, stdout) => {
+    const child = execFile(binary, args, options, (error, stdout) => {
       if (error && !existsSync(cwd)) {
         reject(new Error(`${cwd} is gone`));
       } else if (error?.code === "ENOENT") {

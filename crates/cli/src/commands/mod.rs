@@ -1,5 +1,6 @@
 //! The command line.
 
+mod changes;
 pub(crate) mod confine;
 mod demo;
 mod dispatch;
@@ -41,6 +42,8 @@ enum Cli {
     Status(oversight::status::Args),
     /// Show Shepherd's decisions, and why
     Log(oversight::log::Args),
+    #[command(flatten)]
+    Changes(changes::Command),
     /// Write one HTML page with the agents' timeline, the evidence and every refusal
     Report(oversight::report::Args),
     /// List the public symbols that a package declares twice, or search for one
@@ -140,6 +143,7 @@ pub(crate) fn run(args: &[OsString]) -> Refusable<Exit> {
         Cli::Review(command) => runs::review::run(&Project::current()?, command),
         Cli::Guard(args) => policy::guard::run(args),
         Cli::Shell(command) => policy::shell::run(command),
+        Cli::Changes(command) => changes::run(command),
         Cli::Demo(args) => demo::run(args),
         Cli::Dispatch { operation, .. } => dispatch::run(operation),
         Cli::Hook { harness } => Ok(hook::run(harness)),

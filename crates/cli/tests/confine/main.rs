@@ -18,3 +18,4 @@ mod projects;
 mod property;
 mod routing;
 mod sources;
+mod undo;

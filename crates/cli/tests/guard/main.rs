@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod audits;
+mod changes;
 mod claims;
 mod codex;
 mod delegates;
@@ -14,6 +15,7 @@ mod limits;
 mod load;
 mod lost_tickets;
 mod one_judge;
+mod others_work;
 mod oversight;
 mod paths;
 mod pruning;

@@ -41,6 +41,7 @@ fn further_reading(topic: Topic) -> &'static str {
             "See [who may write where](scopes.md#who-may-write-where), [duplicates](duplicates.md) \
              and the [limits on input](threat-model.md#limits-on-input)."
         }
+        Topic::Work => "See [several agents in one checkout](team.md).",
         Topic::Git => "See [the roles](content.md#roles).",
         Topic::Dispatch => {
             "See [naming a job](scopes.md#naming-a-job), [models](content.md#models) and \

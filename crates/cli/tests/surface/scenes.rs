@@ -100,6 +100,20 @@ fn overseeing() {
 }
 
 #[test]
+fn reviewing_changes() {
+    let sandbox = project(PLAN);
+    let scene = Scene::new(&sandbox).loosely(&["commit"]);
+    Agent::main(&sandbox, "one").edit("a/one.txt", "one\n", "one\nby one\n");
+    Agent::main(&sandbox, "two").edit("a/one.txt", "one\n", "by two\none\n");
+    run_all(
+        &scene,
+        &["diff", "diff s1", "diff s2 --stat", "blame a/one.txt", "undo s1", "undo u1"],
+    );
+    run_all(&scene, &["commit s2 -m Two", "release s1"]);
+    scene.check("changes");
+}
+
+#[test]
 fn finding_duplicates() {
     let sandbox = project(PLAN);
     sandbox.write("a/one.py", "def parse_line(text):\n    return text\n");

@@ -100,7 +100,7 @@ pub(super) fn stored(project: &Project, id: DispatchId) -> Result<Dispatch> {
 }
 
 /// A dispatch's own id, then its ancestors'.
-pub(super) fn lineage(project: &Project, dispatch: &Dispatch) -> Result<Vec<DispatchId>> {
+pub(crate) fn lineage(project: &Project, dispatch: &Dispatch) -> Result<Vec<DispatchId>> {
     let (mut lineage, mut next) = (vec![dispatch.id], dispatch.parent);
     while let Some(id) = next {
         lineage.push(id);

@@ -11,6 +11,7 @@ mod present;
 mod writes;
 
 pub use self::agent::Agent;
+pub(crate) use self::agent::lineage;
 pub use self::claims::Claims;
 pub(crate) use self::claims::give_up;
 pub(crate) use self::limit::released;

@@ -3,13 +3,16 @@
 use shepherd_policy::judge::Limit;
 use shepherd_policy::{Policy, Refusable, Refusal, Rule, Scope, ensure};
 use shepherd_project::Project;
+use shepherd_project::ledger::Timestamp;
 use shepherd_sandbox::{Kind, SignalGuard};
 
 use crate::authority::{Agent, Writes};
 use crate::confine::fate::Fate;
 use crate::confine::held::{Held, Item, find, real_stamp};
 use crate::confine::journal::{Journal, Settled, store};
+use crate::confine::recording::waiting;
 use crate::confine::shared::{in_use, is_in_use};
+use crate::record::Strangers;
 
 /// Lands a set. Without `force`, it is refused whole if any of its paths has changed since.
 pub fn apply(project: &Project, id: &str, force: bool) -> Refusable<Settled> {
@@ -72,6 +75,17 @@ pub(crate) fn require_appliable(project: &Project, mut agent: Agent, held: &Held
         agent.authority.limit = Limit::Scope(Scope::everything());
         agent.grant.tree.clone_from(&held.tree);
     }
+    project.in_tree(&held.tree, |tree| {
+        let strangers = Strangers::of(project, &agent);
+        held.shown().try_for_each(|item| {
+            let question = strangers.check_change(
+                tree,
+                Timestamp::now(),
+                &waiting(&held.tree, &item.change),
+            )?;
+            question.map_or(Refusable::Ok(()), |refusal| Err(refusal.into()))
+        })
+    })?;
     let (writes, policy) = (Writes::new(project, agent)?, Policy::builtin());
     held.shown().try_for_each(|item| writes.check(project, &policy, &held.tree.join(item.path())))
 }

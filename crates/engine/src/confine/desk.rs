@@ -11,13 +11,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
-use shepherd_policy::Harness;
-use shepherd_project::ledger::Decision;
+use shepherd_policy::{Actor, Harness};
+use shepherd_project::ledger::{Decision, Timestamp};
 use shepherd_project::{Project, TICKET_VARIABLE, resolve};
 use shepherd_sandbox::fence::Journals;
 use shepherd_sandbox::{Launch, user_id, write_atomically};
 
-use crate::confine::held;
+use crate::confine::{held, recording};
+use crate::record::Versions;
 
 const LOG: &str = "log";
 
@@ -75,6 +76,20 @@ impl Desk {
         }
     }
 
+    /// Records a command's changes, and gives a notice if that fails.
+    pub(crate) fn record(
+        &self,
+        tree: &Project,
+        actor: &Actor,
+        since: Timestamp,
+        files: Vec<Versions>,
+    ) -> Option<String> {
+        match self {
+            Self::State(_) => recording::record(tree, actor, since, &files),
+            Self::Outbox(dir) => recording::post(dir, tree, actor, since, files),
+        }
+    }
+
     /// Leaves the last entry about a command in the outbox, with its ticket to be spent.
     pub(crate) fn post(project: &Project, entry: Decision, launch: &Launch) -> Result<()> {
         let ticket = launch.env.iter().find(|(name, _)| name == TICKET_VARIABLE);
@@ -90,6 +105,7 @@ impl Desk {
             return Ok(());
         }
         held::take_in(project, dir)?;
+        recording::take_in(project, dir);
         let letters = fs::read_dir(dir.join(LOG)).into_iter().flatten().flatten();
         let letters =
             letters.map(|it| it.path()).filter(|it| it.extension() == Some("json".as_ref()));

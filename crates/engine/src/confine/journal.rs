@@ -8,11 +8,12 @@ use serde::{Deserialize, Serialize};
 use shepherd_policy::Actor;
 use shepherd_project::Project;
 use shepherd_project::layout::STATE;
-use shepherd_project::ledger::{Action, Decision, Outcome};
+use shepherd_project::ledger::{Action, Decision, Outcome, Timestamp};
 use shepherd_sandbox::{Change, Landing, Stage, Stamp, Store, Transfer, path_format};
 
 use crate::confine::fate::{Fate, cannot_land};
 use crate::confine::held::{self, Draft, Held, Origin, Purpose, new_ids};
+use crate::confine::recording;
 
 pub(crate) const JOURNAL: &str = "journal";
 pub(crate) const SEEN: &str = "seen";
@@ -75,7 +76,17 @@ impl Journal {
     /// Stores the journal and carries it out. The caller holds the store's lock.
     pub(crate) fn commit(self, project: &Project, stage: Stage) -> Result<Settled> {
         stage.write_sidecar(JOURNAL, &self)?;
-        Self { tree: project.locate_tree(&self.tree), ..self }.carry_out(project, stage)
+        let journal = Self { tree: project.locate_tree(&self.tree), ..self };
+        let own = journal.steps.iter().filter(|(change, fate)| journal.is_own_work(change, fate));
+        let files: Vec<_> =
+            own.map(|(change, _)| recording::waiting(&journal.tree, change)).collect();
+        let record = |tree: &Project| {
+            anyhow::Ok(recording::record(tree, &journal.actor, Timestamp::now(), &files))
+        };
+        let notice = project.in_tree(&journal.tree, record)?;
+        let mut settled = journal.carry_out(project, stage)?;
+        settled.notices.extend(notice);
+        Ok(settled)
     }
 
     /// Carries out a stored journal, in the repository as it is now: moved, perhaps, or a copy.

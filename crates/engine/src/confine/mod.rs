@@ -16,6 +16,7 @@ pub mod held;
 mod ignored;
 mod journal;
 mod live;
+mod recording;
 mod run;
 mod shared;
 mod shells;

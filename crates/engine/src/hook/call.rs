@@ -25,10 +25,10 @@ impl Hook<'_> {
     fn rule(&self, agent: &Agent, call: &Call) -> Refusable<Ruling> {
         self.require_tool_allowed(agent.authority.role, &call.name)?;
         match &call.tool {
-            Tool::Edit(edits) => return self.edit(agent, edits),
+            Tool::Edit(edits) => return self.edit(agent, call, edits),
             Tool::Shell(command) => {
                 self.require_confinable(agent, call, command)?;
-                return self.shell(agent, command);
+                return self.shell(agent, call, command);
             }
             Tool::ChangeTree => self.require_free_to_move(agent)?,
             Tool::Unguarded(refusal) => return Err(refusal.clone().into()),

@@ -3,7 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use shepherd_dups::check_edits;
-use shepherd_hosts::{Change, Edit, Reply};
+use shepherd_hosts::{Call, Change, Edit, Reply};
 use shepherd_policy::{Refusable, without_dots};
 use shepherd_project::ledger::{Action, Outcome};
 use shepherd_project::{resolve, resolve_entry};
@@ -12,7 +12,7 @@ use crate::authority::{Agent, Writes};
 use crate::hook::{Hook, Ruling};
 
 impl Hook<'_> {
-    pub(super) fn edit(&self, agent: &Agent, edits: &[Edit]) -> Refusable<Ruling> {
+    pub(super) fn edit(&self, agent: &Agent, call: &Call, edits: &[Edit]) -> Refusable<Ruling> {
         let targets: Vec<_> = edits.iter().map(|edit| self.target(edit)).collect();
         let other_readings = edits.iter().filter_map(|edit| self.tidied_target(edit));
         let writes = Writes::new(self.project, agent.clone())?;
@@ -26,11 +26,24 @@ impl Hook<'_> {
                 Refusable::Ok(check_edits(tree, &self.policy, coder, &self.event.cwd, changes)?)
             })?;
         }
-        let log = targets
-            .iter()
-            .map(|path| agent.did(Action::Edit, &agent.shown(path), Outcome::Allowed))
-            .collect();
-        Ok(Ruling { reply: Reply::Silent, log })
+        let question = self.admit_edits(agent, call, edits, &targets)?;
+        let log = |path: &PathBuf| match &question {
+            Some(why) => {
+                agent.did(Action::Edit, &agent.shown(path), Outcome::Asked).refused_by(why)
+            }
+            None => agent.did(Action::Edit, &agent.shown(path), Outcome::Allowed),
+        };
+        let reply = question.as_ref().map_or(Reply::Silent, |why| Reply::Ask {
+            question: format!(
+                "Shepherd: {} needs your consent, because {} [{}].",
+                why.subject(),
+                why.reason(),
+                why.ids()
+            ),
+            refusal: why.to_string(),
+            routing: None,
+        });
+        Ok(Ruling { reply, log: targets.iter().map(log).collect() })
     }
 
     /// The file that an edit really changes.

@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::{Error, Result};
 use shepherd_hosts::Reply;
 use shepherd_policy::{Actor, DispatchId};
-use shepherd_project::ledger::{Decision, Dispatch, State, Timestamp};
+use shepherd_project::ledger::{Activity, Decision, Dispatch, State, Timestamp};
 use shepherd_project::{OpenTicket, Ticket};
 
 use crate::hook::Hook;
@@ -20,6 +20,7 @@ impl Hook<'_> {
             return self.child_start();
         }
         self.project.bury_orphans()?;
+        self.note_session_start()?;
         self.prune()?;
         let (actor, tree) = (self.session_actor(), self.project.root());
         self.ledger()?.log(&[Decision::lifecycle(actor, tree, "session started")])?;
@@ -27,6 +28,7 @@ impl Hook<'_> {
     }
 
     pub(crate) fn session_end(&self) -> Result<()> {
+        self.note_session_end()?;
         for dispatch in self.ledger()?.holders_in(&self.event.session, None)? {
             self.claims().stop(&dispatch, "ended with its session")?;
         }
@@ -46,6 +48,7 @@ impl Hook<'_> {
     }
 
     pub(crate) fn child_stop(&self) -> Result<()> {
+        self.forget_calls();
         let Some(dispatch) = self.tied()? else { return Ok(()) };
         self.claims().stop(&dispatch, "stopped")?;
         self.abandon_pending(Some(dispatch.id))?;
@@ -53,6 +56,7 @@ impl Hook<'_> {
     }
 
     pub(crate) fn settled(&self) -> Result<()> {
+        self.forget_calls();
         self.as_parent()?.map_or(Ok(()), |parent| self.abandon_pending(parent))?;
         self.lapse_tickets()
     }
@@ -81,7 +85,11 @@ impl Hook<'_> {
             })?;
         }
         // A child with a process of its own has turns as a main agent does, and rests between them.
-        if self.event.child.is_some() { self.child_stop() } else { self.settled() }
+        if self.event.child.is_some() {
+            return self.child_stop();
+        }
+        self.settled()?;
+        self.note_session(Some(Activity::Idle), None)
     }
 
     /// Stops the children that have `ended`, and with each the children that it was waiting for.
@@ -165,6 +173,7 @@ impl Hook<'_> {
             ledger.set_kv(LAST_PRUNED, &Timestamp::now())?;
             ledger.prune(Timestamp::ago(DAY * days))?;
             self.project.prune_tickets();
+            self.log_failure(crate::record::trim(self.project));
         }
         Ok(())
     }

@@ -15,7 +15,9 @@ pub mod exchange;
 mod fault;
 mod grant;
 mod lifecycle;
+mod overwrite;
 mod prompt;
+mod recording;
 mod shell;
 mod tie;
 
@@ -110,6 +112,10 @@ impl<'a> Hook<'a> {
     fn by_kind(&self) -> Result<Reply> {
         match &self.event.kind {
             Kind::Call(call) => self.call(call),
+            Kind::Returned { call, took } => {
+                self.returned(call, *took);
+                Ok(Reply::Silent)
+            }
             Kind::SessionStart => self.session_start(),
             Kind::ChildStart => self.child_start(),
             Kind::SessionEnd => self.session_end().map(|()| Reply::Silent),

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use shepherd_hosts::{Call, Launch, MAIN_IN_ROLE, Reply, Tool};
 use shepherd_policy::Job;
-use shepherd_project::ledger::State;
+use shepherd_project::ledger::{Activity, State};
 
 use crate::authority::Agent;
 use crate::hook::Hook;
@@ -12,6 +12,9 @@ impl Hook<'_> {
     /// The first prompt gives such an agent its job, and a later one that names a job replaces that.
     pub(super) fn prompted(&self, prompt: &str) -> Result<Reply> {
         let session = &self.event.session;
+        if self.event.child.as_ref().is_none_or(|child| child.id == MAIN_IN_ROLE) {
+            self.note_session(Some(Activity::AtWork), Some(prompt))?;
+        }
         let Some(child) = self.event.child.as_ref().filter(|child| child.id == MAIN_IN_ROLE) else {
             return Ok(Reply::Silent);
         };

@@ -87,6 +87,9 @@ fn git_write(project: &Project, tree: &Path, command: &Command) -> Option<GitWri
         is_shepherd(word(0)) && word(1) == "lane" && GIT_WRITING_LANE_COMMANDS.contains(&word(2));
     let (verb, args, worktree, either) = match &command.git_call {
         _ if is_lane => ("lane", &[][..], &Worktree::Follows, None),
+        _ if is_shepherd(word(0)) && word(1) == "commit" => {
+            ("commit", &command.words[2..], &Worktree::Follows, None)
+        }
         Some(call) if command.git >= GitEffect::Write => {
             (&*call.verb, &*call.args, &call.worktree, call.ref_or_path.as_ref())
         }

@@ -1,13 +1,38 @@
-//! Who changed a path, going by typed facts: the log's entries, and the claims in force.
+//! Who changed what.
 //!
-//! [`Record::author_of`] is the one place that answers. It does no I/O and reads no command's text.
-//! The audit, the landing of a staged command and the task gate differ only in which facts they
-//! put into the record, and on whose side.
+//! Each agent's changes are kept with their content. `calls` observes tools that run in place, and
+//! `changes` takes what a back end saw; both add to a file's `history` in the `archive`. `replay`
+//! turns a history into a `weave`, from which `strangers` tells whose lines a write would take, and
+//! `work`, `undo` and `commit` answer for one agent. `upkeep` keeps it all small.
+//!
+//! For a path whose change was not observed, [`Record::author_of`] weighs typed facts: the log's
+//! entries, and the claims in force. It does no I/O and reads no command's text. The audit, the
+//! landing of a staged command and the task gate differ only in which facts they put in, and on
+//! whose side.
 
+mod archive;
+mod calls;
+mod changes;
+mod commit;
+mod committed;
 mod effect;
+mod history;
+mod lines;
+mod listing;
+mod patch;
+#[cfg(test)]
+mod property;
 mod refs;
+mod replay;
+mod roster;
+mod strangers;
 #[cfg(test)]
 mod tests;
+mod undo;
+mod upkeep;
+mod version;
+mod weave;
+mod work;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -16,8 +41,20 @@ use shepherd_policy::{RepoPath, Scope};
 use shepherd_project::Guarantee;
 use shepherd_project::ledger::{Action, Decision, Effect, GitWrite, Outcome, Reach};
 
+pub(crate) use self::calls::{
+    CallId, Overwrite, Target, begin_command, begin_edit, finish, forget_calls,
+};
+pub(crate) use self::changes::{Versions, copy_latest, record};
+pub use self::commit::{Commit, Committed, commit};
 pub(crate) use self::effect::effect_of;
+pub use self::listing::is_too_large_to_compare;
 pub(crate) use self::refs::{RefMove, could_move};
+pub use self::roster::{Roster, Who, release_work};
+pub(crate) use self::strangers::Strangers;
+pub use self::undo::{Undo, Undone, undo};
+pub(crate) use self::upkeep::{stored_bytes, trim};
+pub(crate) use self::version::Version;
+pub use self::work::{AgentWork, Blamed, FileChange, Work, blame};
 
 /// Whose fact it is: the command's or task's that is being judged, or anyone else's.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -168,7 +205,11 @@ fn git_wrote(write: &GitWrite, root: &Path, path: &Path, signs: GitSigns) -> boo
 
 /// The absolute path that an entry says was written, by an editing tool or by a confined command.
 pub(crate) fn written_path(entry: &Decision) -> Option<PathBuf> {
-    let writes = [(Action::Edit, Outcome::Allowed), (Action::Change, Outcome::Landed)];
+    let writes = [
+        (Action::Edit, Outcome::Allowed),
+        (Action::Edit, Outcome::Asked),
+        (Action::Change, Outcome::Landed),
+    ];
     writes.contains(&(entry.action, entry.outcome)).then(|| entry.tree.join(&entry.subject))
 }
 

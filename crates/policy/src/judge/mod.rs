@@ -8,6 +8,7 @@ mod authority;
 mod claim;
 mod command;
 mod dispatch;
+mod work;
 mod write;
 
 pub use self::authority::{Authority, Limit};
@@ -19,4 +20,5 @@ pub use self::command::{
 pub use self::dispatch::{
     ChildScope, Giver, ScopeRequest, child_scope, dispatch, within, workflow,
 };
+pub use self::work::{OverwriteFacts, Owner, line_numbers, overwrite};
 pub use self::write::{Place, Seal, WriteFacts, require_write, write};

@@ -30,6 +30,17 @@ rules! {
             => "Use the shell tool, or a plain launch";
         UnclearPath: "The path cannot be read one way only" => "Give the plain path";
     }
+    Work {
+        OthersWork: "It would destroy, move or commit another agent's uncommitted lines"
+            => "Leave them, wait for that agent, or have the user run `shepherd release ID`";
+        NotOwnWork: "An agent may undo, commit or release only its own work and its children's"
+            => "The user runs it";
+        ChangesEntangled: "Two agents' changes rest on the same lines"
+            => "Undo the later first, or commit the earlier first";
+        ChangesUncertain: "Another agent's command overlapped the one that made the change"
+            => "Look at `shepherd diff`, then add `--force`";
+        ContentNotKept: "The file is over 20 MiB" => "Name the other paths";
+    }
     Git {
         ImplementerNeverWritesGit;
         PlanterNeverWritesGit;

@@ -42,6 +42,8 @@ type Texts = (&'static str, &'static str);
 pub enum Topic {
     #[strum(to_string = "Writes and commands")]
     Writes,
+    #[strum(to_string = "Uncommitted work")]
+    Work,
     Git,
     #[strum(to_string = "Dispatch and identity")]
     Dispatch,

@@ -10,10 +10,10 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::UNIX_EPOCH;
 
 use serde_json::{Value, json};
-use shepherd_stand_in::{HARNESS, SETTINGS, script};
+use shepherd_stand_in::{HARNESS, SETTINGS, returned, script};
 
 pub use self::reply::Reply;
-use crate::{Cmd, Sandbox};
+use crate::{Cmd, Outcome, Sandbox};
 
 /// Runs `shepherd init`, commits everything, and gives later commands the host's variables.
 #[track_caller]
@@ -137,6 +137,51 @@ impl<'a> Agent<'a> {
         self.send(&self.played.writing(&fresh_id(), &path, content)).passes();
         self.sandbox.write(self.played.cwd.join(path), content);
         self
+    }
+
+    /// The payload of an edit that replaces `old` by `new`.
+    pub fn editing(&self, path: impl AsRef<Path>, old: &str, new: &str) -> Value {
+        let file = self.played.cwd.join(path);
+        self.payload("Edit", json!({"file_path": file, "old_string": old, "new_string": new}))
+    }
+
+    /// Makes a write or an edit that the hook has been asked about, and tells it so.
+    #[track_caller]
+    pub fn carry_out(&self, call: &Value) -> &Self {
+        let text = |key| call["tool_input"][key].as_str();
+        let file = text("file_path").expect("the call names a file");
+        let content = match (text("old_string"), text("new_string")) {
+            (Some(old), Some(new)) => self.sandbox.read(file).replacen(old, new, 1),
+            _ => text("content").unwrap_or_default().to_owned(),
+        };
+        self.sandbox.write(file, content);
+        self.send(&returned(call, json!({}))).silent();
+        self
+    }
+
+    /// Requires that the hook lets an edit go, makes it, and tells the hook so.
+    #[track_caller]
+    pub fn edit(&self, path: impl AsRef<Path>, old: &str, new: &str) -> &Self {
+        let call = self.editing(path, old, new);
+        self.send(&call).passes();
+        self.carry_out(&call)
+    }
+
+    /// Requires that the hook lets a command go, runs it as the host would, and tells the hook so.
+    #[track_caller]
+    pub fn run(&self, command: &str) -> Outcome {
+        let call = self.running(command);
+        self.run_after(&call, self.send(&call).passes())
+    }
+
+    /// Runs a command to which the hook gave `reply`, with the user's consent if it asked for that.
+    #[track_caller]
+    pub fn run_after(&self, call: &Value, reply: &Reply) -> Outcome {
+        let input = reply.0.get("updatedInput").unwrap_or(&call["tool_input"]);
+        let script = script(input["command"].as_str().unwrap_or_default(), "/dev/null");
+        let outcome = self.sandbox.shepherd(&["--shell", &script]).cwd(&self.played.cwd).run();
+        self.send(&returned(call, json!({})));
+        outcome
     }
 
     /// Asks about a command, without running it.

@@ -8,11 +8,12 @@ use anyhow::Result;
 use serde::Serialize;
 use shepherd_engine::authority::Claims;
 use shepherd_engine::confine::{LeftRunning, Probe, held, left_running, probe};
+use shepherd_engine::record::{Roster, Work, is_too_large_to_compare};
 use shepherd_engine::runs::Overview;
 use shepherd_policy::judge::{Claim, Claimant};
 use shepherd_policy::{DispatchId, Refusable, Role, Scope, Session, TaskRef};
 use shepherd_project::Project;
-use shepherd_project::ledger::{Dispatch, State, Timestamp};
+use shepherd_project::ledger::{Activity, Dispatch, SessionRecord, State, Timestamp};
 
 use crate::output::{Exit, FAINT, Format, GOOD, NOTICE, STRONG, Text, one_line};
 
@@ -32,7 +33,10 @@ pub(crate) struct Args {
 struct Status {
     root: PathBuf,
     shell: Probe,
+    sessions: Vec<SessionRow>,
     agents: Vec<AgentRow>,
+    /// Whether the commands that run unconfined are compared before and after, for the record.
+    compares_commands: bool,
     /// The tasks that are started in this work tree.
     tasks: Vec<TaskRow>,
     runs: Vec<Overview>,
@@ -50,6 +54,17 @@ struct TaskRow {
 }
 
 #[derive(Serialize)]
+struct SessionRow {
+    id: String,
+    session: Session,
+    /// The start of its first prompt.
+    title: Option<String>,
+    state: Activity,
+    /// The files in which its main agent has uncommitted changes.
+    files: Vec<String>,
+}
+
+#[derive(Serialize)]
 struct AgentRow {
     id: DispatchId,
     parent: Option<DispatchId>,
@@ -64,6 +79,10 @@ struct AgentRow {
     lane: Option<String>,
     tree: PathBuf,
     created: Timestamp,
+    /// The name or description that it was dispatched with.
+    description: Option<String>,
+    /// The files of this work tree in which it has uncommitted changes.
+    files: Vec<String>,
 }
 
 pub(crate) fn run(Args { watch, all, format }: Args) -> Refusable<Exit> {
@@ -97,7 +116,16 @@ fn is_output_closed_within(wait: Duration) -> bool {
 fn gather(project: &Project, shell: Probe, all: bool) -> Result<Status> {
     let live = project.live_dispatches()?;
     let live_ids: Vec<_> = live.iter().map(|dispatch| dispatch.id).collect();
+    let (roster, is_recorded) = (Roster::read(project)?, project.config()?.log.changes);
+    let work =
+        if is_recorded { Work::read(project, &roster, None, &[])?.by_agent()? } else { Vec::new() };
+    let files = |id: &str| {
+        let own = work.iter().filter(|work| work.agent == id).flat_map(|work| &work.files);
+        own.map(|file| file.path.to_string_lossy().into_owned()).collect::<Vec<_>>()
+    };
     let row = |dispatch: Dispatch| AgentRow {
+        files: files(&dispatch.id.to_string()),
+        description: dispatch.name.clone(),
         state: if dispatch.holds() && !live_ids.contains(&dispatch.id) {
             State::Stopped
         } else {
@@ -115,7 +143,7 @@ fn gather(project: &Project, shell: Probe, all: bool) -> Result<Status> {
         tree: dispatch.grant.tree,
         created: dispatch.created,
     };
-    let agents =
+    let agents: Vec<AgentRow> =
         if all { project.ledger()?.all_dispatches()? } else { live }.into_iter().map(row).collect();
     let held = held::list(project)?.iter().filter(|set| set.purpose == held::Purpose::Held).count();
     let task = |Claim { scope, by }| match by {
@@ -125,9 +153,26 @@ fn gather(project: &Project, shell: Probe, all: bool) -> Result<Status> {
     let tasks = Claims::of(project).tasks(project.root())?.into_iter().filter_map(task).collect();
     let mut runs = shepherd_engine::runs::overviews(project)?;
     runs.retain(|run| run.state.is_open());
+    let ledger = project.ledger()?;
+    let session = |record: &SessionRecord| SessionRow {
+        id: record.id(),
+        session: record.session.clone(),
+        title: record.title.clone(),
+        state: if ledger.is_running(record) { record.activity } else { Activity::Ended },
+        files: files(&record.id()),
+    };
+    let mut sessions: Vec<_> = roster.sessions().iter().map(session).collect();
+    sessions.retain(|it| {
+        all || it.state != Activity::Ended
+            || !it.files.is_empty()
+            || agents.iter().any(|agent| agent.session == it.session)
+    });
+    let compares_commands = is_recorded && !is_too_large_to_compare(project);
     Ok(Status {
         root: project.root().to_owned(),
         shell,
+        sessions,
+        compares_commands,
         agents,
         tasks,
         runs,
@@ -164,19 +209,45 @@ fn render(status: &Status, out: &mut Text) {
             out.each("  lane ", [format!("{}: {} ({})", lane.name, lane.state, tasks.join(", "))]);
         }
     }
+    if !status.compares_commands {
+        let why = "this repository is too large to compare, or `[log] changes` is false";
+        writeln!(out, "{NOTICE}Not recorded:{NOTICE:#} a lone main agent's commands, since {why}");
+    }
+    let known = status.sessions.iter().map(|row| &row.session);
     let mut sessions: Vec<&Session> = Vec::new();
-    for session in status.agents.iter().map(|agent| &agent.session) {
+    for session in known.chain(status.agents.iter().map(|agent| &agent.session)) {
         if !sessions.contains(&session) {
             sessions.push(session);
-            let (host, id) = (session.harness, one_line(&session.id));
-            writeln!(out, "\n{STRONG}main{STRONG:#} {FAINT}{host} session {id}{FAINT:#}");
+            session_line(status.sessions.iter().find(|row| row.session == *session), session, out);
             let is_shown = |id| status.agents.iter().any(|other| other.id == id);
             let is_top = |it: &AgentRow| it.session == *session && !it.parent.is_some_and(is_shown);
             branch(status, &is_top, "", out);
         }
     }
-    if sessions.is_empty() {
-        writeln!(out, "No subagent is at work.");
+    if status.agents.is_empty() {
+        writeln!(out, "{}No subagent is at work.", if sessions.is_empty() { "" } else { "\n" });
+    }
+}
+
+fn session_line(row: Option<&SessionRow>, session: &Session, out: &mut Text) {
+    let (name, host, id) =
+        (row.map_or("main", |row| &row.id), session.harness, one_line(&session.id));
+    write!(out, "\n{STRONG}{name}{STRONG:#} {FAINT}{host} session {id}{FAINT:#}");
+    if let Some(SessionRow { title, state, files, .. }) = row {
+        let title = title.as_ref().map(|title| format!("  \"{}\"", one_line(title)));
+        write!(out, "  {state}{}{}", title.unwrap_or_default(), changed(files));
+    }
+    writeln!(out);
+}
+
+/// The first few of the files that an agent has changed.
+fn changed(files: &[String]) -> String {
+    const MOST_NAMED: usize = 3;
+    let named = one_line(&files[..files.len().min(MOST_NAMED)].join(", "));
+    match files.len() {
+        0 => String::new(),
+        1..=MOST_NAMED => format!("  changed {named}"),
+        count => format!("  changed {named} and {} more", count - MOST_NAMED),
     }
 }
 
@@ -201,8 +272,15 @@ fn branch(status: &Status, belongs: &dyn Fn(&AgentRow) -> bool, indent: &str, ou
         let job = one_line(&job.into_iter().flatten().collect::<Vec<_>>().join("  "));
         writeln!(
             out,
-            "{indent}{fork} {name} #{}  {style}{}{style:#}  {job}",
-            agent.id, agent.state
+            "{indent}{fork} {name} #{}  {style}{}{style:#}  {job}{}{}",
+            agent.id,
+            agent.state,
+            agent
+                .description
+                .as_ref()
+                .map(|it| format!("  \"{}\"", one_line(it)))
+                .unwrap_or_default(),
+            changed(&agent.files)
         );
         branch(status, &|child| child.parent == Some(agent.id), &format!("{indent}{stem}"), out);
     }

@@ -21,6 +21,7 @@ use self::others::Watch;
 use self::snapshot::Snapshot;
 use self::undo::Trail;
 use crate::confine::backend::{Backend, Finding, Report, Unavailable};
+use crate::confine::recording::Comparison;
 use crate::confine::terms::Bounds;
 use crate::record::{Author, could_move};
 
@@ -49,8 +50,12 @@ impl Backend for Audited {
         _: &SignalGuard,
     ) -> Result<Result<Report, Unavailable>> {
         let audit = Audit::start(bounds)?;
-        let exit = run_in_place(launch)?;
-        let Found { landed, findings, notices } = audit.finish(&|_| false)?;
+        let comparison = Comparison::begin(bounds);
+        let exit = run_in_place(launch);
+        let (overwritten, exit) = (comparison.finish(bounds), exit?);
+        let Found { landed, mut findings, mut notices } = audit.finish(&|_| false)?;
+        findings.extend(overwritten.findings);
+        notices.extend(overwritten.notices);
         Ok(Ok(Report { landed, findings, notices, ..Report::of(self.mode(), exit) }))
     }
 }

@@ -18,7 +18,7 @@ use shepherd_sandbox::{Change, Kind, Stamp, Transfer};
 
 use super::supervision::FINDINGS;
 use super::warden::{IGNORE_FILE, Warden};
-use super::{Case, git_folder, kept};
+use super::{Case, git_folder, kept, others};
 use crate::confine::audited::Found;
 use crate::confine::backend::Finding;
 use crate::confine::desk::Desk;
@@ -56,6 +56,7 @@ pub(super) fn conclude(
     let mut swept = clearing.take_out_strays(&record, &case)?;
     clearing.undo_a_readers_deletions(&mut swept);
     clearing.undo_duplicates(&mut swept);
+    clearing.reasons.extend(others::undo_others_work(bounds, &journal, &mut swept, case.started)?);
     let was_refused = record.refused.iter().any(|refused| refused.counts);
     if was_refused || !swept.withheld.is_empty() {
         swept.undo_deletions(&journal);
@@ -74,6 +75,8 @@ pub(super) fn conclude(
     let mut concluded = Concluded { held, notices, ..Concluded::default() };
     let work = swept.changed.iter().filter(|changed| is_work(changed));
     concluded.landed = work.map(|changed| clearing.shown(&changed.path).to_owned()).collect();
+    let versions = others::versions(bounds.root(), &swept.changed);
+    concluded.notices.extend(desk.record(project, &terms.actor, case.started, versions));
     clearing.tell_of_refusals(&record, has_failed, &mut concluded)?;
 
     let entry =
@@ -94,7 +97,7 @@ pub(super) fn conclude(
 }
 
 /// Git knows only files, and so does the log.
-fn is_work(changed: &Changed) -> bool {
+pub(super) fn is_work(changed: &Changed) -> bool {
     let is_file = |stamp: Option<Stamp>| stamp.is_some_and(|it| it.kind != Kind::Folder);
     changed.basis == Basis::InScope
         && !changed.is_only_touched

@@ -8,6 +8,7 @@ mod conclusion;
 mod git_folder;
 mod kept;
 mod leftovers;
+mod others;
 mod outside;
 mod supervision;
 mod survey;

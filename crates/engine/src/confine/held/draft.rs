@@ -150,7 +150,7 @@ impl Draft {
         fs::create_dir_all(&self.dir)?;
         write_atomically(&self.dir.join(MANIFEST), &serde_json::to_vec(&held)?)?;
         if purpose == Purpose::Replaced {
-            room::make(&self.dir, &held, project.config()?.log.keep_mb)?;
+            room::make(&self.dir, &held, project)?;
         }
         Ok(Some(Held { tree: origin.tree.into(), ..held }))
     }

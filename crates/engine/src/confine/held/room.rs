@@ -4,6 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::Result;
+use shepherd_project::Project;
 
 use super::{Held, remove_set};
 
@@ -13,7 +14,7 @@ const EXTENT: &str = "extent.json";
 
 /// Removes the oldest sets of replaced files until those that are left fit. `new`, which is in `dir`,
 /// stays in any case: its command has just been told of it.
-pub(super) fn make(dir: &Path, new: &Held, keep_mb: u32) -> Result<()> {
+pub(super) fn make(dir: &Path, new: &Held, project: &Project) -> Result<()> {
     let entries = new.items.iter().filter_map(|item| item.change.after.as_ref());
     let mut total: u64 = entries.map(|entry| entry.stamp.size).sum();
     fs::write(dir.join(EXTENT), serde_json::to_vec(&(new.created.0, total))?)?;
@@ -24,9 +25,14 @@ pub(super) fn make(dir: &Path, new: &Held, keep_mb: u32) -> Result<()> {
     let sets = fs::read_dir(dir.parent().unwrap_or(dir))?.flatten().filter_map(extent);
     let mut others: Vec<_> = sets.filter(|(_, other)| other != dir).collect();
     others.sort();
+    // The record of changes has a right to half of the room. Measuring it takes a while.
+    let mut room = u64::from(project.config()?.log.keep_mb) << 20;
+    if total + others.iter().map(|((_, size), _)| size).sum::<u64>() > room / 2 {
+        room -= crate::record::stored_bytes(project).min(room / 2);
+    }
     for ((_, size), other) in others.into_iter().rev() {
         total += size;
-        if total > u64::from(keep_mb) << 20 {
+        if total > room {
             remove_set(&other)?;
         }
     }

@@ -61,6 +61,7 @@ pub(crate) fn settle(
         in_scope.for_each(|(class, change)| *class = Refused(cut_short(change, cause)));
     } else {
         classify::hold_duplicates(&changes, &mut classes, bounds);
+        crate::confine::recording::hold_others_work(&changes, &mut classes, bounds);
     }
     shared::protect(root, &mut changes, &mut classes, is_late);
     let mut fates = fates(&changes, classes);

@@ -7,7 +7,7 @@ mod pathspec;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use shepherd_hosts::{Reply, Routing};
+use shepherd_hosts::{Call, Reply, Routing};
 use shepherd_policy::judge::{self, CommandFacts, OwnCall, Passage};
 use shepherd_policy::{Refusable, Refusal, Rule};
 use shepherd_project::ledger::{Action, Dispatch, Effect, Outcome};
@@ -18,7 +18,7 @@ use crate::authority::Agent;
 use crate::hook::{Hook, Ruling};
 
 impl Hook<'_> {
-    pub(super) fn shell(&self, agent: &Agent, text: &str) -> Refusable<Ruling> {
+    pub(super) fn shell(&self, agent: &Agent, call: &Call, text: &str) -> Refusable<Ruling> {
         let mut reading = shepherd_shell::read(text);
         self.exempt_scratch_git(agent, &mut reading)?;
         let own_calls: Vec<_> =
@@ -62,6 +62,7 @@ impl Hook<'_> {
             asked: !questions.is_empty(),
         };
         let routing = self.routing(agent, &ticket, &own_calls)?;
+        self.before_command(agent, call, passage);
         let mut entry = agent.did(Action::Shell, text, outcome);
         if matches!(outcome, Outcome::Allowed | Outcome::Asked) {
             let effect = crate::record::effect_of(self.project, &agent.grant.tree, &reading);

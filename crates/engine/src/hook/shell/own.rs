@@ -10,6 +10,7 @@ use shepherd_shell::{Command, Word};
 use crate::authority::Agent;
 use crate::confine::held;
 use crate::hook::Hook;
+use crate::record::{Roster, Who};
 
 /// The arguments of a command whose program is called `shepherd`, and whether it is surely this
 /// one.
@@ -38,13 +39,41 @@ fn operands<'a>(call: &OwnCall<'a>) -> Vec<&'a str> {
 }
 
 pub(super) fn writes_git(call: &OwnCall<'_>) -> bool {
-    matches!(operands(call)[..], ["lane", verb, ..] if GIT_WRITING_LANE_COMMANDS.contains(&verb))
+    match operands(call)[..] {
+        ["lane", verb, ..] => GIT_WRITING_LANE_COMMANDS.contains(&verb),
+        [verb, ..] => verb == "commit",
+        [] => false,
+    }
 }
 
 impl Hook<'_> {
+    /// The user is asked before a main agent undoes, commits or releases another session's work. The
+    /// command itself refuses that if they were not.
+    fn check_named_agents(
+        &self,
+        agent: &Agent,
+        verb: &str,
+        names: &[&str],
+    ) -> Refusable<Option<String>> {
+        let roster = Roster::read(self.project)?;
+        // Releasing a child takes its job away, and leaves its lines to its session.
+        let named = names.iter().filter_map(|name| roster.find(name).ok());
+        let named = named.filter(|who| verb != "release" || matches!(who, Who::Session(_)));
+        let mut others = named.filter_map(|who| roster.actor(&who));
+        match others.find_map(|other| roster.require_own(&agent.actor, &other, verb).err()) {
+            Some(refusal) if !agent.authority.is_main => Err(refusal.into()),
+            refusal => Ok(refusal.map(|it| format!("{} [{}]", it.reason(), it.ids()))),
+        }
+    }
+
     /// Refuses a `shepherd` command, or gives the reason to ask the user, or neither.
     pub(super) fn check_own(&self, agent: &Agent, call: &OwnCall<'_>) -> Refusable<Option<String>> {
         let question = judge::own_call(&agent.authority, call)?;
+        if let (None, [verb @ ("undo" | "commit" | "release"), names @ ..]) =
+            (&question, &operands(call)[..])
+        {
+            return self.check_named_agents(agent, verb, names);
+        }
         let (Clearance::Granted, ["held", "apply", id]) = (&call.clearance, &operands(call)[..])
         else {
             return Ok(question);

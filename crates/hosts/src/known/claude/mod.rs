@@ -10,6 +10,9 @@ use shepherd_policy::{Harness, ModelHint};
 use crate::hooks::{Hook, TIMEOUT_SECONDS};
 use crate::host::{Children, Files, Host, INHERIT, ModelRules, Shell};
 
+/// The tools whose changes are recorded once they have run.
+const WRITING_TOOLS: &str = "Write|Edit|MultiEdit|NotebookEdit|Bash|Monitor";
+
 pub(super) static HOST: Host = Host {
     harness: Harness::Claude,
     title: "Claude Code",
@@ -79,6 +82,8 @@ fn hooks(program: &str) -> Vec<Hook> {
         on("PreToolUse", None),
         on("PostToolUse", Some("Agent|Task")),
         on("PostToolUseFailure", Some("Agent|Task")),
+        Hook { is_optional: true, ..on("PostToolUse", Some(WRITING_TOOLS)) },
+        Hook { is_optional: true, ..on("PostToolUseFailure", Some(WRITING_TOOLS)) },
         // The only sign of a dispatch that the user's own rules denied.
         on("PostToolBatch", None),
         on("SessionStart", None),

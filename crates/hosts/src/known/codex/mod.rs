@@ -60,6 +60,8 @@ fn hooks(program: &str) -> Vec<Hook> {
         on("PreToolUse", None),
         // The second generation of the tool is named `collaborationspawn_agent`.
         on("PostToolUse", Some(".*spawn_agent")),
+        // The tools whose changes are recorded once they have run.
+        Hook { is_optional: true, ..on("PostToolUse", Some("apply_patch|Bash")) },
         on("Stop", None),
         on("SessionStart", None),
         // Codex allows no more seconds at the end of a session.

@@ -3,18 +3,28 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
-use shepherd_policy::{Target, without_dots};
+use shepherd_policy::{Session, Target, without_dots};
 
 use super::{HOST, path, subagent};
 use crate::exchange::{self, PathError, Request, Vocabulary};
 use crate::payload::Fields;
 use crate::reply::rewritten;
 use crate::{
-    Adapter, Change, Edit, Event, Launch, MAX_PAYLOAD_BYTES, PayloadError, Replacement, Reply, Tool,
+    Adapter, Change, Child, Edit, Event, Kind, Launch, MAX_PAYLOAD_BYTES, PayloadError,
+    Replacement, Reply, Tool,
 };
 
 /// The agents of pi-subagents that are meant only to look around.
 const EXPLORERS: [&str; 5] = ["scout", "researcher", "reviewer", "oracle", "evidence-auditor"];
+
+/// What the extension sends the hook once a tool that writes has run. It expects no answer.
+#[derive(serde::Deserialize)]
+struct Returned {
+    /// The call's id.
+    returned: String,
+    actor: exchange::Identity,
+    cwd: PathBuf,
+}
 
 pub(crate) struct Pi;
 
@@ -22,6 +32,22 @@ impl Adapter for Pi {
     fn event(&self, payload: &[u8]) -> Result<Option<Event>, PayloadError> {
         if payload.len() > MAX_PAYLOAD_BYTES {
             return Err(PayloadError::TooLarge);
+        }
+        if let Ok(Returned { returned: call, actor, cwd }) = serde_json::from_slice(payload) {
+            let child = actor.agent.map(|id| Child {
+                id,
+                agent_type: String::new(),
+                target: Target::OffFlock,
+                link: None,
+                record: None,
+            });
+            let session = Session { harness: actor.harness, id: actor.session };
+            return Ok(Some(Event {
+                session,
+                child,
+                cwd,
+                kind: Kind::Returned { call, took: None },
+            }));
         }
         serde_json::from_slice::<Request>(payload).map_err(PayloadError::NotJson)?.event()
     }

@@ -1,0 +1,183 @@
+//! Adding an agent's changes to the record, apart from what others recorded in the meantime.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use shepherd_policy::{Actor, Refusable, Refusal};
+use shepherd_project::Project;
+use shepherd_project::layout::STATE;
+use shepherd_project::ledger::Timestamp;
+
+use super::archive::{Archive, Content};
+use super::committed::head_of;
+use super::history::{Entry, History, Step, author_of};
+use super::patch::Patch;
+use super::replay::{Depth, replay_to_now};
+use super::strangers::Strangers;
+use super::undo::write_draft;
+use super::upkeep;
+use super::version::Version;
+
+/// A history that has grown past this many bytes is woven into a checkpoint, since every edit of
+/// its file reads it.
+const LONGEST_HISTORY: u64 = 32 << 10;
+
+/// A file that a command changed, with where each version can be read. None means that it is absent.
+#[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
+pub(crate) struct Versions {
+    /// Relative to the work tree.
+    #[serde(with = "shepherd_sandbox::path_format")]
+    pub(crate) path: PathBuf,
+    pub(crate) before: Option<PathBuf>,
+    pub(crate) after: Option<PathBuf>,
+}
+
+/// A file at the start and at the end of a tool call.
+pub(super) struct Observed {
+    pub(super) path: PathBuf,
+    pub(super) head: Option<String>,
+    pub(super) before: Content,
+    pub(super) after: Content,
+    pub(super) uncertain: bool,
+}
+
+/// Whether the record covers `path`, which is relative to a work tree.
+pub(super) fn is_recordable(path: &Path) -> bool {
+    path.is_relative() && !path.starts_with(STATE) && !path.iter().any(|name| name == ".git")
+}
+
+/// Where the file stood at the start and the end of each change that was recorded after `since`.
+/// A checkpoint no longer has the start.
+fn recorded_since(history: &History, since: Timestamp) -> Vec<(Option<Content>, Content)> {
+    let later = history.entries().rev().take_while(|entry| entry.at > since);
+    let mut found: Vec<_> = later
+        .filter_map(|entry| match entry.step {
+            Step::Left(after) => Some((None, after)),
+            step => step.contents().map(|[before, after]| (Some(before.clone()), after.clone())),
+        })
+        .collect();
+    found.reverse();
+    found
+}
+
+/// How many lines differ between two versions.
+fn distance(archive: &Archive, one: &Content, other: &Content) -> usize {
+    let sides = [one, other].map(|content| archive.load(content).unwrap_or(Version::Absent));
+    let (added, removed) = Patch::new(sides, 0).counts();
+    added + removed
+}
+
+/// Writes to `copy` what the last change to `path` since `since` left there, and says whether there
+/// is such a file.
+pub(crate) fn copy_latest(
+    tree: &Project,
+    path: &Path,
+    since: Timestamp,
+    copy: &Path,
+) -> Result<bool> {
+    let archive = Archive::read(tree);
+    let latest = recorded_since(&History::of(&archive, tree, path)?, since).pop();
+    match latest.and_then(|(_, after)| archive.load(&after)) {
+        Some(version @ (Version::File { .. } | Version::Link(_))) => {
+            Ok(write_draft(copy, &version, &tree.root().join(path)).map(|()| true)?)
+        }
+        _ => Ok(false),
+    }
+}
+
+impl Observed {
+    /// The part of this change that no entry since `since` accounts for, if there is one.
+    pub(super) fn unaccounted(
+        self,
+        archive: &Archive,
+        history: &History,
+        since: Timestamp,
+    ) -> Option<Self> {
+        let (mut gaps, mut from) = (Vec::new(), self.before);
+        for (before, after) in recorded_since(history, since) {
+            if let Some(before) = before.filter(|before| *before != from) {
+                // A command that began earlier and saw this change made has recorded both as its own.
+                let is_within =
+                    distance(archive, &from, &after) < distance(archive, &before, &after);
+                gaps.push((from, if is_within { after.clone() } else { before }));
+            }
+            from = after;
+        }
+        gaps.push((from, self.after));
+        gaps.retain(|(before, after)| before != after);
+        let (before, after) = gaps.pop()?;
+        Some(Self { before, after, uncertain: self.uncertain || !gaps.is_empty(), ..self })
+    }
+
+    /// Adds it to `history` as `author`'s change. An entry that comes out of order does no harm,
+    /// since a replay takes what lies between entries for nobody's, and such marks cancel out.
+    pub(super) fn push(
+        self,
+        archive: &Archive,
+        tree: &Project,
+        history: History,
+        author: &Actor,
+    ) -> Result<()> {
+        let Self { path, head, before, after, uncertain } = self;
+        let (author, step) = (author_of(author), Step::Change { before, after, uncertain });
+        let entry = Entry {
+            author,
+            tree: tree.tree_id(tree.root()),
+            path,
+            at: Timestamp::now(),
+            head,
+            step,
+        };
+        if history.push(archive, &entry)? > LONGEST_HISTORY.max(2 * history.checkpoint_length()) {
+            let history = History::named(archive, history.name)?;
+            for file in replay_to_now(archive, tree, vec![history], Depth::Marks)? {
+                file.checkpoint(archive, tree)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Records the changes of a command that started at `since`. A person's are not recorded. It does no
+/// harm to record a change that then fails to land: the next replay sees it taken back.
+pub(crate) fn record(
+    tree: &Project,
+    actor: &Actor,
+    since: Timestamp,
+    files: &[Versions],
+) -> Result<()> {
+    if files.is_empty() || actor.session.is_none() || !tree.config()?.log.changes {
+        return Ok(());
+    }
+    let archive = Archive::write(tree)?;
+    let keep = |file: &Option<PathBuf>| {
+        file.as_ref().map_or(Ok(Content::Absent), |it| archive.keep_file(it))
+    };
+    for Versions { path, before, after } in files.iter().filter(|it| is_recordable(&it.path)) {
+        let (before, after, head) = (keep(before)?, keep(after)?, head_of(tree, path));
+        let history = History::of(&archive, tree, path)?;
+        let change = Observed { path: path.clone(), head, before, after, uncertain: false };
+        if let Some(change) = change.unaccounted(&archive, &history, since) {
+            change.push(&archive, tree, history, actor)?;
+        }
+    }
+    upkeep::trim_if_due(&archive, tree)
+}
+
+impl Strangers<'_> {
+    /// Judges what a command that started at `since` has done, or is about to do, to one file.
+    pub(crate) fn check_change(
+        &self,
+        tree: &Project,
+        since: Timestamp,
+        file: &Versions,
+    ) -> Refusable<Option<Refusal>> {
+        let read =
+            |file: &Option<PathBuf>| file.as_deref().map_or(Ok(Version::Absent), Version::at);
+        self.check(tree, &file.path, |archive, history| {
+            let latest =
+                recorded_since(history, since).pop().and_then(|(_, after)| archive.load(&after));
+            Ok([latest.map_or_else(|| read(&file.before), Ok)?, read(&file.after)?])
+        })
+    }
+}

@@ -1,0 +1,27 @@
+//! Which commit is checked out, read from git's files.
+
+use std::fs;
+
+use crate::Project;
+
+impl Project {
+    /// The id of the commit that is checked out; none before the first. Git is started only where
+    /// the refs are not plain files, as in the reftable format.
+    pub fn head(&self) -> Option<String> {
+        let read = |file| fs::read_to_string(file).ok();
+        let mut target = read(self.git_dir().join("HEAD"))?;
+        if let Some(name) = target.trim_end().strip_prefix("ref: ").map(str::to_owned)
+            && name != "refs/heads/.invalid"
+        {
+            target = read(self.common_dir().join(&name)).or_else(|| {
+                let packed = read(self.common_dir().join("packed-refs"))?;
+                let mut refs = packed.lines().filter_map(|line| line.split_once(' '));
+                refs.find(|(_, packed)| *packed == name).map(|(id, _)| id.to_owned())
+            })?;
+        }
+        if target.starts_with("ref: ") {
+            return self.git().text(["rev-parse", "--quiet", "--verify", "HEAD"]).ok();
+        }
+        Some(target.trim_end().to_owned())
+    }
+}
