@@ -28,6 +28,9 @@ fn run(args: &[OsString]) -> Refusable<Exit> {
         {
             Ok(commands::hook::run(harness))
         }
+        [_] if let Some(harness) = commands::hook::called_without_arguments() => {
+            Ok(commands::hook::run(harness))
+        }
         _ if let Some(ended) = commands::confine::try_prefix(args) => ended,
         [_, words @ ..]
             if words.first().is_some_and(|name| name == "exec")

@@ -1,8 +1,8 @@
 //! `shepherd hook`.
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 
-use shepherd_hosts::MAX_PAYLOAD_BYTES;
+use shepherd_hosts::{DEFAULT_HOST, MAX_PAYLOAD_BYTES, host};
 use shepherd_policy::Harness;
 
 use crate::commands::input::read_stdin;
@@ -10,6 +10,13 @@ use crate::output::Exit;
 
 /// Hosts block the tool on this exit code, whatever else they make of a hook that failed.
 const BLOCK: Exit = Exit(2);
+
+/// The host whose hook this is, if a process with no arguments is a hook at all. Other programs read
+/// the default host's settings and drop a hook's `args`. They would take a usage error for a refusal.
+pub(crate) fn called_without_arguments() -> Option<Harness> {
+    let is_hook = std::env::var_os(host(DEFAULT_HOST).project_variable?).is_some();
+    (is_hook && !io::stdin().is_terminal()).then_some(DEFAULT_HOST)
+}
 
 pub(crate) fn run(harness: Harness) -> Exit {
     // A payload that cannot be read does not parse, and is answered as such.

@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod audits;
+mod borrowed;
 mod changes;
 mod claims;
 mod codex;

@@ -19,6 +19,9 @@ pub(super) struct Claude;
 impl Adapter for Claude {
     fn event(&self, payload: &[u8]) -> Result<Option<Event>, PayloadError> {
         let payload = Fields::parse(payload)?;
+        if is_from_another_program(&payload) {
+            return Ok(None);
+        }
         let Some(kind) = kind(&payload)? else { return Ok(None) };
         // The record is written only after the start hook has returned.
         let transcript = payload.text("transcript_path").filter(|_| kind != Kind::ChildStart);
@@ -165,6 +168,15 @@ fn as_defined(asked: String) -> String {
     let mut known = roles.chain(EXPLORERS.into_iter().chain([DEFAULT_AGENT]).map(str::to_owned));
     let wanted = bare(&asked);
     known.find(|name| bare(name) == wanted).unwrap_or(asked)
+}
+
+/// Cursor and Copilot CLI run the hooks in Claude Code's settings too, with payloads that only
+/// resemble its own. Copilot's have a `timestamp`, and no transcript or one named `events.jsonl`.
+fn is_from_another_program(payload: &Fields<'_>) -> bool {
+    let lacks_own_transcript =
+        || payload.text("transcript_path").is_none_or(|path| path.ends_with("/events.jsonl"));
+    payload.raw("cursor_version").is_some()
+        || (payload.raw("timestamp").is_some() && lacks_own_transcript())
 }
 
 fn tool(name: &str, payload: &Fields<'_>) -> Result<Tool, PayloadError> {
