@@ -44,6 +44,13 @@ pub struct Capsule {
     /// The commands that Shepherd runs.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub run: Vec<Run>,
+    /// Whether those are the project's. They are then no part of the fingerprint, so that giving a
+    /// project checks moves no recorded anchor.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub runs_project_checks: bool,
+    /// The plan's file, unless it is OpenSpec's at the root.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) plan: Option<String>,
     /// The ids of the tasks that come first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub after: Vec<String>,
@@ -213,12 +220,22 @@ impl Fingerprint {
 impl Capsule {
     /// SHA-256 over the capsule's compact JSON with sorted keys, with its scripts in outline.
     pub fn fingerprint(&self) -> Fingerprint {
+        if self.runs_project_checks {
+            return Self { run: Vec::new(), runs_project_checks: false, ..self.clone() }
+                .fingerprint();
+        }
         let mut json = self.json();
         for (at, run) in self.run.iter().enumerate().filter(|(_, run)| run.command.contains('\n')) {
             json["run"][at]["command"] = crate::script::outline(&run.command).into();
         }
         json.sort_all_objects();
         Fingerprint::sha256(hex::encode(Sha256::digest(json.to_string())))
+    }
+
+    /// The file that holds the task.
+    pub(crate) fn plan_file(&self) -> String {
+        let default = || crate::layout::Location::openspec("", &self.task.change).file().into();
+        self.plan.clone().unwrap_or_else(default)
     }
 
     pub(crate) fn json(&self) -> Value {

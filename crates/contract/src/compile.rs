@@ -7,6 +7,7 @@ use shepherd_policy::{Rule, Scope};
 
 use crate::boundaries::prohibitions;
 use crate::capsule::derived;
+use crate::layout::{Format, Location};
 use crate::plan::{Field, Fields, keel};
 use crate::text::{is_blank, is_concrete, keyword, normalize, sorted_set};
 use crate::{
@@ -27,9 +28,9 @@ pub trait Sources {
 /// A change and all that its tasks compile against.
 #[derive(Clone, Copy)]
 pub struct ChangeView<'a> {
-    /// The folder's name under `openspec/changes`.
-    pub name: &'a str,
-    /// Its `tasks.md`.
+    /// Its name, and where it lies.
+    pub location: &'a Location,
+    /// Its plan.
     pub plan: &'a Plan,
     /// What its tasks inherit.
     pub config: &'a Defaults,
@@ -39,11 +40,11 @@ pub struct ChangeView<'a> {
 
 impl ChangeView<'_> {
     pub(crate) fn file(&self, name: &str) -> String {
-        format!("{}/{name}", crate::layout::folder(self.name))
+        self.location.beside(name)
     }
 
     pub(crate) fn problem(&self, code: Rule, line: usize, message: impl Into<String>) -> Problem {
-        Problem::new(code, Warning::new(line, message).located(&self.file("tasks.md")))
+        Problem::new(code, Warning::new(line, message).located(self.location.file()))
     }
 }
 
@@ -57,6 +58,9 @@ pub struct Compilation {
     pub fingerprint: Option<Fingerprint>,
     /// Why there is none.
     pub diagnostics: Vec<Problem>,
+    /// The fields that nobody wrote under the task: its format or the config implies them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub inferred: Vec<&'static str>,
     /// Lines of the task that may not mean what their author thinks.
     #[serde(skip)]
     pub warnings: Vec<Warning>,
@@ -119,7 +123,17 @@ impl<'a> Job<'a> {
         let Self { diagnostics, warnings, .. } = job;
         let capsule = capsule.filter(|_| diagnostics.is_empty());
         let fingerprint = capsule.as_ref().map(Capsule::fingerprint);
-        Compilation { schema: CAPSULE_SCHEMA, capsule, fingerprint, diagnostics, warnings }
+        let inherited = capsule.iter().filter(|it| it.runs_project_checks).map(|_| &Field::Run);
+        let inferred =
+            task.inferred.iter().chain(inherited).map(|field| field.name()).sorted().collect();
+        Compilation {
+            schema: CAPSULE_SCHEMA,
+            capsule,
+            fingerprint,
+            diagnostics,
+            inferred,
+            warnings,
+        }
     }
 
     pub(crate) fn reject(&mut self, code: Rule, line: usize, message: impl Into<String>) {
@@ -159,6 +173,13 @@ impl<'a> Job<'a> {
                 format!("line {line} also has the id {}; renumber one", task.id),
             );
         }
+        if !task.has_box() {
+            let message = format!(
+                "task {} has no box to tick; put `- [ ]` before each of its steps",
+                task.id
+            );
+            self.reject(Rule::MissingBox, task.line, message);
+        }
         let mode = self.mode();
         let touch = self.touch(mode, verbatim);
         let authority = covers::resolve(self);
@@ -170,20 +191,22 @@ impl<'a> Job<'a> {
         let replaces = self.full && !fields.has(Field::Verify) && !explicit.is_empty();
         let inherited = if replaces { Vec::new() } else { derived(&authority) };
         let boundaries = self.boundaries(&authority);
-        let read =
-            ["design.md", "proposal.md", "specs/**/*.md", "tasks.md"].map(|name| change.file(name));
+        let runs_project_checks =
+            mode.writes() && !fields.has(Field::Run) && !change.config.checks.is_empty();
+        let projects =
+            change.config.checks.iter().map(|it| Run { label: None, command: it.clone() });
         let said = |field| Some(fields.text(field)).filter(|text| !text.is_empty());
         Capsule {
             schema: CAPSULE_SCHEMA.into(),
             defaults_version: 1,
             task: TaskName {
-                change: change.name.into(),
+                change: change.location.name().into(),
                 id: task.id.clone(),
                 title: normalize(title),
             },
             owner: said(Field::Owner).unwrap_or_else(|| "keel-agent".into()),
             mode,
-            read: sorted_set(read.into_iter().chain(fields.texts(Field::Read))),
+            read: sorted_set(change.location.reading().chain(fields.texts(Field::Read))),
             touch,
             acceptance: inherited.into_iter().chain(explicit).unique().collect(),
             coupling: self.coupling(&boundaries),
@@ -192,7 +215,9 @@ impl<'a> Job<'a> {
             helper_authority: "read-only-evidence-only".into(),
             delegation: self.delegation(verbatim),
             prohibitions: prohibitions(mode),
-            run: self.runs(&verification),
+            run: if runs_project_checks { projects.collect() } else { self.runs(&verification) },
+            runs_project_checks,
+            plan: (!change.location.is_default()).then(|| change.location.file().into()),
             verification,
             after: self.after(),
             role: self.role(),
@@ -238,6 +263,7 @@ impl<'a> Job<'a> {
             if let Err(error) = Scope::new(&listed) {
                 self.reject(Rule::InvalidTouch, line, error.to_string());
             }
+            self.warnings.extend(self.misplaced(&listed).map(|doubt| Warning::new(line, doubt)));
             paths.extend(listed);
             if paths.len() > MAX_ENTRIES {
                 self.reject(Rule::TooManyEntries, line, too_many(Field::Touch));
@@ -248,11 +274,29 @@ impl<'a> Job<'a> {
             let id = &self.task.id;
             let fix =
                 "add `  - Touch: <paths>` under it, and `  - Run: <command>` to have it checked";
+            let or_else = match self.change.plan.format() {
+                Format::OpenSpec => "",
+                _ => ", or give the whole project checks with `[verify] run`",
+            };
             let code =
                 if self.fields.has(Field::Touch) { Rule::InvalidTouch } else { Rule::MissingTouch };
-            self.reject(code, line, format!("task {id} names no file that it may change; {fix}"));
+            self.reject(
+                code,
+                line,
+                format!("task {id} names no file that it may change; {fix}{or_else}"),
+            );
         }
         sorted_set(if verbatim { entries } else { paths.into_iter().map(touch::entry).collect() })
+    }
+
+    /// A doubt about a path that seems to start at the change's package, not at the root.
+    fn misplaced(&self, paths: &[String]) -> Option<String> {
+        let (sources, package) = (self.change.sources, self.change.location.package());
+        let path = paths.iter().filter(|_| !package.is_empty()).find(|path| {
+            let first = path.split('/').next().unwrap_or_default();
+            !sources.exists(first) && sources.exists(&format!("{package}{first}"))
+        })?;
+        Some(format!("paths start at the root of the work tree; did you mean `{package}{path}`?"))
     }
 
     /// What Keel asks of every task beyond `Touch` and `Verify`.
@@ -293,6 +337,13 @@ impl<'a> Job<'a> {
             self.reject_field(Rule::InvalidRun, Field::Run, message);
         }
         for (line, run) in &runs {
+            if self.task.inferred.contains(&Field::Run)
+                && run.command.lines().any(|it| it.starts_with("cd /"))
+            {
+                let message = "this check leaves the work tree with `cd /...`, so it tests other \
+                    files than a lane's or a clone's; start its paths at the root";
+                self.warnings.push(Warning::new(*line, message));
+            }
             if let Some(label) = run.label.as_ref().filter(|_| self.full)
                 && !verification.commands.iter().any(|check| check.label == *label)
             {
@@ -314,7 +365,8 @@ impl<'a> Job<'a> {
         let filler = |word: &str| {
             is_blank(word) || ["and", "&", "task", "tasks", "-"].contains(&&*word.to_lowercase())
         };
-        sorted_set(ids.filter(|id| !filler(id)).map(str::to_owned))
+        let implied = self.change.plan.tasks()[self.task.follows.clone()].iter().map(|it| &*it.id);
+        sorted_set(ids.filter(|id| !filler(id)).chain(implied).map(str::to_owned))
     }
 
     fn role(&mut self) -> Option<String> {

@@ -15,6 +15,8 @@ const ACTIONS: [&str; 5] = ["commit", "push", "release", "archive", "continuatio
 /// What every task of a repository inherits.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Defaults {
+    /// The project's checks, which are those of any task that has none of its own.
+    pub checks: Vec<String>,
     authorize: Vec<String>,
     pub(crate) authorize_source: &'static str,
     /// The tier, or the complaint about an unknown one.

@@ -8,7 +8,6 @@ use shepherd_policy::Rule;
 
 use crate::Authority;
 use crate::compile::Job;
-use crate::layout::SPECS;
 use crate::plan::Field;
 use crate::text::{after_bullet, heading, is_numbered, normalize, without_comments};
 
@@ -102,7 +101,10 @@ fn sections<'a>(lines: &'a [&'a str], level: usize, kind: &str, title: &str) -> 
 fn specified(job: &Job<'_>, parts: &[&str]) -> Result<Authority, Unresolved> {
     let reference = parts.join(" / ");
     let spec = format!("{}/spec.md", parts[0]);
-    let files = [job.change.file(&format!("specs/{spec}")), format!("{SPECS}/{spec}")];
+    let files = [
+        job.change.file(&format!("specs/{spec}")),
+        format!("{}/{spec}", job.change.location.living_specs()),
+    ];
     for file in &files {
         let Some(text) = job.change.sources.read(file) else { continue };
         let lines: Vec<_> = text.trim_start_matches('\u{feff}').lines().collect();

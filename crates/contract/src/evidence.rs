@@ -92,7 +92,8 @@ impl<'a> Evidence<'a> {
 
     /// The problem with the anchor, if it is missing or belongs to another contract.
     pub fn anchor_problem(self, change: &ChangeView<'_>, capsule: &Capsule) -> Option<Problem> {
-        let flags = flags(&TaskRef { change: change.name.into(), id: capsule.task.id.clone() });
+        let flags =
+            flags(&TaskRef { change: change.location.name().into(), id: capsule.task.id.clone() });
         let (code, message) = match self.anchor() {
             Some(anchor) if capsule.is_anchored_by(&anchor) => return None,
             Some(anchor) => {

@@ -1,6 +1,6 @@
-//! Task contracts: `tasks.md` to capsules, gates and projections.
+//! Task contracts: plans to capsules, gates and projections.
 //!
-//! [`Plan::parse`] reads a `tasks.md`, and [`compile`] turns one of its tasks into a [`Capsule`]
+//! [`Plan::read`] reads a plan of any format, and [`compile`] turns one of its tasks into a [`Capsule`]
 //! whose [`Fingerprint`] equals Keel's for every task that Keel accepts. The crate does no I/O:
 //! other files of the repository reach it through [`Sources`].
 

@@ -4,7 +4,6 @@ use itertools::Itertools;
 use serde::{Serialize, Serializer};
 use serde_json::json;
 
-use crate::layout::tasks_file;
 use crate::{Capsule, Check, Delegation, NextStep, Run};
 
 const DELEGATE_NOTE: &str = "A delegate writes only within the boundary, and its report completes \
@@ -89,7 +88,7 @@ impl Serialize for Projection {
             "verification": capsule.verification,
             "evidenceContract": capsule.verification.commands.iter().map(check).collect_vec(),
             "run": (!capsule.run.is_empty()).then_some(&capsule.run),
-            "owner": format!("{}#{}", tasks_file(&capsule.task.change), capsule.task.id),
+            "owner": format!("{}#{}", capsule.plan_file(), capsule.task.id),
             "helperAuthority": capsule.helper_authority,
             "fingerprint": capsule.fingerprint(),
             "prohibitions": capsule.prohibitions,

@@ -31,7 +31,7 @@ fn without_remark(text: &str) -> &str {
 }
 
 /// A path typed as prose: perhaps quoted, linked, escaped by a formatter or copied on Windows.
-fn from_prose(piece: &str) -> String {
+pub(crate) fn from_prose(piece: &str) -> String {
     let text = without_remark(piece);
     let text =
         text.strip_prefix("and ").unwrap_or(text).trim_matches(['"', '\'', '“', '”', '‘', '’']);
@@ -201,4 +201,9 @@ pub(crate) fn entry(path: String) -> String {
 pub fn touch_globs(entries: &[String]) -> Vec<String> {
     let globs = entries.iter().flat_map(|entry| paths(entry)).unique();
     globs.sorted_by_key(|glob| glob.starts_with('!')).collect()
+}
+
+/// `entry` without its remarks, whether in brackets or after a dash.
+pub(crate) fn without_remarks(entry: &str) -> String {
+    without_remark_after_list(&without_asides(entry)).to_owned()
 }

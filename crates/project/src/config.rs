@@ -24,6 +24,8 @@ pub struct Config {
     pub shell: ShellConfig,
     /// `[verify]`.
     pub verify: VerifyConfig,
+    /// `[tasks]`.
+    pub tasks: TasksConfig,
     /// `[delegation]`.
     pub delegation: DelegationConfig,
     /// `[spawn]`.
@@ -88,6 +90,43 @@ fn mode_or_auto<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Option<Mode
 pub struct VerifyConfig {
     /// How long one check may run.
     pub timeout_seconds: u64,
+    /// The whole project's checks.
+    #[serde(deserialize_with = "commands")]
+    pub run: Vec<String>,
+}
+
+/// `[tasks]`.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct TasksConfig {
+    /// The Markdown checklists that are plans.
+    #[serde(deserialize_with = "paths")]
+    pub plans: Scope,
+}
+
+fn paths<'de, D: Deserializer<'de>>(from: D) -> Result<Scope, D::Error> {
+    Scope::new(one_or_more(from)?).map_err(serde::de::Error::custom)
+}
+
+/// Reads a list of commands. An empty one would be a check that cannot fail.
+pub(crate) fn commands<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<String>, D::Error> {
+    let commands =
+        Some(one_or_more(from)?).filter(|all| all.iter().all(|it| !it.trim().is_empty()));
+    commands.ok_or_else(|| serde::de::Error::custom("a command is empty"))
+}
+
+fn one_or_more<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<String>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "expected a string, or a list of strings")]
+    enum Texts {
+        One(String),
+        Several(Vec<String>),
+    }
+    Ok(match Texts::deserialize(from)? {
+        Texts::One(text) => vec![text],
+        Texts::Several(texts) => texts,
+    })
 }
 
 /// `[delegation]`.
@@ -168,7 +207,7 @@ impl Default for ShellConfig {
 
 impl Default for VerifyConfig {
     fn default() -> Self {
-        Self { timeout_seconds: 600 }
+        Self { timeout_seconds: 600, run: Vec::new() }
     }
 }
 

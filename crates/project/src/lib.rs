@@ -26,7 +26,7 @@ mod typed_scope;
 pub use boundary::Boundary;
 pub use config::{
     Config, ConfigError, DelegationConfig, GuardConfig, LogConfig, ShellConfig, SpawnConfig,
-    VerifyConfig,
+    TasksConfig, VerifyConfig,
 };
 pub use file_stamp::FileStamp;
 pub use git::Git;

@@ -19,6 +19,8 @@ pub struct Project {
     root: PathBuf,
     git_dir: PathBuf,
     common_dir: PathBuf,
+    folder: PathBuf,
+    named_plan: OnceCell<String>,
     config: OnceCell<Config>,
     ledger: Rc<OnceCell<Ledger>>,
 }
@@ -46,13 +48,34 @@ impl Project {
 
     /// The nearest work tree around `start`.
     pub fn around(start: &Path) -> Option<Self> {
-        resolve(start).ancestors().find_map(Self::at)
+        Self::enclosing(&resolve(start)).next()
     }
 
     /// The nearest work tree around `start` that uses Shepherd, looking past submodules that do
     /// not.
     pub fn initialised_around(start: &Path) -> Option<Self> {
-        resolve(start).ancestors().filter_map(Self::at).find(Self::is_initialised)
+        Self::enclosing(&resolve(start)).find(Self::is_initialised)
+    }
+
+    fn enclosing(start: &Path) -> impl Iterator<Item = Self> {
+        let seen =
+            |root| Some(Self { folder: start.strip_prefix(root).ok()?.into(), ..Self::at(root)? });
+        start.ancestors().filter_map(seen)
+    }
+
+    /// The folder from which this work tree was found, relative to its root.
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// The plan that the caller named by its file, relative to the root.
+    pub fn named_plan(&self) -> Option<&str> {
+        self.named_plan.get().map(String::as_str)
+    }
+
+    /// Sets [`Project::named_plan`]. A command names one plan at most.
+    pub fn name_plan(&self, file: &str) {
+        self.named_plan.get_or_init(|| file.into());
     }
 
     /// The work tree whose root is `root`, a path with no symlinks in it.
@@ -62,6 +85,8 @@ impl Project {
             root: root.to_owned(),
             git_dir,
             common_dir,
+            folder: PathBuf::new(),
+            named_plan: OnceCell::new(),
             config: OnceCell::new(),
             ledger: Rc::default(),
         })

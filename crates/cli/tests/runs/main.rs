@@ -6,6 +6,7 @@ mod browser;
 mod closing;
 mod custody;
 mod duplicates;
+mod formats;
 mod hosts;
 mod lanes;
 mod obstacles;

@@ -5,6 +5,7 @@ mod ci;
 mod completion;
 mod delegation;
 mod files;
+mod formats;
 mod keel;
 mod scope;
 mod standing;

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::layout::Format;
 use crate::text::is_number;
 
 pub(super) struct Checkbox<'a> {
@@ -9,10 +10,21 @@ pub(super) struct Checkbox<'a> {
     /// The bytes of the line that a tick replaces.
     pub mark: Range<usize>,
     pub description: &'a str,
+    /// Whether Kiro's mark of an optional task, as in `- [ ]* 1.2`, follows the box.
+    is_starred: bool,
 }
 
-/// Accepts exactly the lines that OpenSpec 1.13.2 counts.
-pub(super) fn parse(line: &str) -> Option<Checkbox<'_>> {
+impl<'a> Checkbox<'a> {
+    /// Whether the box has Kiro's star, and the description without it.
+    pub(super) fn without_star(&self) -> (bool, &'a str) {
+        let rest = self.description.split_once('*').filter(|_| self.is_starred);
+        (self.is_starred, rest.map_or(self.description, |(_, rest)| rest.trim_start()))
+    }
+}
+
+/// For OpenSpec, accepts exactly the lines that its version 1.13.2 counts. Elsewhere a letter or a
+/// digit in brackets is a tag or a footnote, as in `- [P] tasks may run together`.
+pub(super) fn parse(line: &str, format: Format) -> Option<Checkbox<'_>> {
     let text = line.trim_start();
     let digits = text.bytes().take_while(u8::is_ascii_digit).count();
     let item = match digits {
@@ -28,6 +40,11 @@ pub(super) fn parse(line: &str) -> Option<Checkbox<'_>> {
     {
         return None;
     }
+    if format != Format::OpenSpec
+        && mark.starts_with(|c: char| c.is_ascii_alphanumeric() && !"xX".contains(c))
+    {
+        return None;
+    }
     let mut start = line.len() - opened.len();
     let mut len = inside.chars().next().map_or(0, char::len_utf8);
     if !mark.is_empty() {
@@ -38,6 +55,8 @@ pub(super) fn parse(line: &str) -> Option<Checkbox<'_>> {
         checked: mark.eq_ignore_ascii_case("x"),
         mark: start..start + len,
         description: description.trim(),
+        is_starred: (description.trim_start().trim_start_matches('\\').strip_prefix('*'))
+            .is_some_and(|rest| rest.starts_with(char::is_whitespace)),
     })
 }
 

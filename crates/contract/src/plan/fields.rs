@@ -2,7 +2,8 @@
 
 use strum::VariantArray;
 
-use crate::text::normalize;
+use crate::layout::Format;
+use crate::text::{is_numbered, labelled, normalize};
 
 /// The commonest come first, since a misspelt name is taken for the first that it is near.
 #[derive(
@@ -50,6 +51,8 @@ fn letters(name: &str) -> impl Iterator<Item = u8> {
 }
 
 impl Field {
+    /// The fields that make a task Keel's.
+    pub(super) const FULL: [Self; 3] = [Self::Covers, Self::Verify, Self::Evidence];
     /// The fields that Keel does not have.
     pub(crate) const NEW: [Self; 4] = [Self::Run, Self::After, Self::Role, Self::JustifyNew];
 
@@ -153,6 +156,23 @@ impl Fields {
     /// Each declared field, with its line and its number of entries.
     pub(crate) fn outline(&self) -> impl Iterator<Item = (Field, usize, usize)> {
         self.0.iter().map(|declared| (declared.field, declared.line, declared.entries.len()))
+    }
+
+    /// Forgets those of Keel's fields that are only remarks: any in a plan that is not OpenSpec's, and
+    /// a lone `Verify:` or `Evidence:` with no entry in Keel's form.
+    pub(super) fn drop_remarks(&mut self, format: Format) {
+        let is_keels = |entry: &Entry| {
+            let word = labelled(&entry.text).and_then(|(name, _)| name.split([' ', '(']).next());
+            word.is_some_and(|word| {
+                is_numbered(word, "Mm")
+                    || ["strategy", "contract"].iter().any(|it| word.eq_ignore_ascii_case(it))
+            })
+        };
+        let declared = || self.0.iter().filter(|declared| Field::FULL.contains(&declared.field));
+        let is_meant = |it: &Declared| it.field == Field::Covers || it.entries.iter().any(is_keels);
+        if format != Format::OpenSpec || (declared().count() == 1 && !declared().any(is_meant)) {
+            self.0.retain(|declared| !Field::FULL.contains(&declared.field));
+        }
     }
 
     /// Starts `field` afresh.

@@ -1,21 +1,34 @@
-//! A `tasks.md`, read as people type it.
+//! A plan, read as people type it.
+//!
+//! `reader` takes the formats in which each box is a task, and `steps` the one in which a heading is.
+//! `infer` then gives a task the fields that its format implies, with `sentence` for the paths in
+//! prose and `expected` for whether a command should pass.
 
 mod checkbox;
+mod expected;
 mod fields;
+mod infer;
 pub(crate) mod keel;
+mod markdown;
 mod reader;
+mod sentence;
+mod steps;
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 pub(crate) use fields::{Entry, Field, Fields};
 
-use crate::Warning;
+use crate::layout::Format;
+use crate::text::normalize;
+use crate::{Defaults, Warning};
 
 /// The largest `tasks.md` that is read.
 pub const MAX_BYTES: usize = 16 << 20;
 /// The most tasks in one `tasks.md`.
 pub const MAX_TASKS: usize = 100_000;
 const MAX_LINES: usize = 1_000_000;
+const MAX_WARNINGS: usize = 1000;
 
 /// A `tasks.md` past one of the stated limits.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -37,7 +50,7 @@ pub enum TaskKind {
     Full,
 }
 
-/// One checkbox and the fields under it.
+/// One checkbox, or one heading with a box for each step, and the fields under it.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Task {
@@ -45,8 +58,10 @@ pub struct Task {
     pub id: String,
     /// The rest of the checkbox's line.
     pub title: String,
-    /// Whether the box holds an `x`.
+    /// Whether each of its boxes holds an `x`.
     pub checked: bool,
+    /// Whether the change can close without it.
+    pub optional: bool,
     /// The checkbox's line, counted from 1.
     pub line: usize,
     /// The title of the `##` heading above the task.
@@ -56,11 +71,51 @@ pub struct Task {
     pub(crate) twin: Option<usize>,
     /// Where the checkbox's line starts in the text.
     offset: usize,
-    /// The bytes that a tick replaces.
-    mark: Range<usize>,
+    /// The bytes that a tick replaces, in each box that has none yet.
+    marks: Vec<Range<usize>>,
+    /// The line of the heading above it, of any level.
+    section: usize,
+    indent: usize,
+    /// The fields that its format implies, and that nobody wrote.
+    pub(crate) inferred: Vec<Field>,
+    /// The positions of the tasks that its format puts before it, besides those under `After`. A
+    /// phase may have thousands, so their ids are listed only when the task is compiled.
+    pub(crate) follows: Range<usize>,
 }
 
 impl Task {
+    fn new(id: String, title: &str, line: usize, offset: usize, group: Option<String>) -> Self {
+        Self {
+            id,
+            title: normalize(title),
+            checked: false,
+            optional: false,
+            line,
+            group,
+            fields: Fields::default(),
+            twin: None,
+            offset,
+            marks: Vec::new(),
+            section: 0,
+            indent: 0,
+            inferred: Vec::new(),
+            follows: 0..0,
+        }
+    }
+
+    /// Adds the box on the line that starts at `offset`.
+    fn add_box(&mut self, found: &checkbox::Checkbox<'_>, offset: usize) {
+        if !found.checked {
+            self.marks.push(offset + found.mark.start..offset + found.mark.end);
+        }
+        self.checked = self.marks.is_empty();
+    }
+
+    /// Whether there is anywhere to record that the task is done.
+    pub(crate) fn has_box(&self) -> bool {
+        self.checked || !self.marks.is_empty()
+    }
+
     /// The paths and globs under `Touch`, sorted with exclusions last, whether or not the task
     /// compiles.
     pub fn touch(&self) -> Vec<String> {
@@ -77,7 +132,7 @@ impl Task {
 
     /// How much of a contract the task states.
     pub fn kind(&self) -> TaskKind {
-        if [Field::Covers, Field::Verify, Field::Evidence].iter().any(|f| self.fields.has(*f)) {
+        if Field::FULL.iter().any(|field| self.fields.has(*field)) {
             TaskKind::Full
         } else if self.fields.has(Field::Touch) {
             TaskKind::Light
@@ -91,13 +146,24 @@ impl Task {
 #[derive(Clone, Debug)]
 pub struct Plan {
     text: String,
+    format: Format,
     tasks: Vec<Task>,
     warnings: Vec<Warning>,
 }
 
 impl Plan {
-    /// Reads a `tasks.md`. Whatever is not understood becomes a warning, never an error.
+    /// [Reads](Plan::read) a `tasks.md` of OpenSpec's.
     pub fn parse(text: impl Into<String>) -> Result<Self, TooLarge> {
+        Self::read(text, Format::OpenSpec, &Defaults::default())
+    }
+
+    /// Reads a plan that lies where the tool `home` keeps them. Whatever is not understood becomes a
+    /// warning, never an error.
+    pub fn read(
+        text: impl Into<String>,
+        home: Format,
+        defaults: &Defaults,
+    ) -> Result<Self, TooLarge> {
         let text = text.into();
         if text.len() > MAX_BYTES {
             return Err(TooLarge { limit: MAX_BYTES, unit: "bytes" });
@@ -105,11 +171,60 @@ impl Plan {
         if text.bytes().filter(|b| *b == b'\n').count() > MAX_LINES {
             return Err(TooLarge { limit: MAX_LINES, unit: "lines" });
         }
-        let (tasks, warnings) = reader::read(&text)?;
-        Ok(Self { text, tasks, warnings })
+        let headed = match home {
+            Format::Superpowers | Format::Checklist => steps::read(&text, home)?,
+            _ => None,
+        };
+        let (format, (tasks, warnings)) = match headed {
+            Some(read) => (Format::Superpowers, read),
+            None if home == Format::Superpowers => (Format::Checklist, reader::read(&text, home)?),
+            None => (home, reader::read(&text, home)?),
+        };
+        let mut plan = Self { text, format, tasks, warnings };
+        infer::fields(&mut plan, !defaults.checks.is_empty());
+        plan.find_ambiguities();
+        plan.warnings.sort_by_key(|warning| warning.line);
+        plan.warnings.truncate(MAX_WARNINGS);
+        Ok(plan)
     }
 
-    /// Every checkbox that OpenSpec counts, in file order.
+    fn find_ambiguities(&mut self) {
+        for (line, _) in
+            (1..).zip(markdown::lines(&self.text)).filter(|(_, it)| it.1.contains('\r'))
+        {
+            let message = "a bare carriage return ends no line; save the file with LF or CRLF";
+            self.warnings.push(Warning::new(line, message));
+        }
+        let mut first = HashMap::new();
+        let twins: Vec<_> = (self.tasks.iter().enumerate())
+            .map(|(index, task)| (*first.entry(task.id.as_str()).or_insert(index), index))
+            .filter(|(earlier, index)| earlier != index)
+            .collect();
+        for (earlier, later) in twins {
+            let (first, second) = (self.tasks[earlier].line, self.tasks[later].line);
+            self.tasks[earlier].twin = Some(second);
+            self.tasks[later].twin = Some(first);
+            let id = &self.tasks[later].id;
+            let message = format!("line {first} already has the id {id}; renumber one");
+            self.warnings.push(Warning::new(second, message));
+        }
+    }
+
+    /// The format that it was read in.
+    pub fn format(&self) -> Format {
+        self.format
+    }
+
+    /// The first task that is not ticked, or the first such part of it.
+    pub fn next_open(&self) -> Option<&Task> {
+        let has_open_part = |at: usize, task: &Task| {
+            task.follows.start > at && self.tasks[task.follows.clone()].iter().any(|it| !it.checked)
+        };
+        let mut open = self.tasks.iter().enumerate().filter(|(_, task)| !task.checked);
+        open.find(|(at, task)| !has_open_part(*at, task)).map(|(_, task)| task)
+    }
+
+    /// Every task, in file order.
     pub fn tasks(&self) -> &[Task] {
         &self.tasks
     }
@@ -134,19 +249,19 @@ impl Plan {
         &self.text
     }
 
-    /// The file with the box of `task`, one of this plan's, ticked and no other byte changed.
+    /// The file with the boxes of `task`, one of this plan's, ticked and no other byte changed.
     pub fn ticked(&self, task: &Task) -> String {
-        let mut text = self.text.clone();
-        if !task.checked {
+        let (mut text, mut copied) = (String::with_capacity(self.text.len() + 1), 0);
+        for mark in &task.marks {
+            let close = mark.end + self.text[mark.end..].find(']').map_or(0, |at| at + 1);
+            text.extend([&self.text[copied..mark.start], "x", &self.text[mark.end..close]]);
             // `[x](…)` is a link, so there alone a space is added to keep the line a task.
-            let close =
-                text[task.mark.end..].find(']').map_or(text.len(), |at| task.mark.end + at + 1);
-            if text[close..].starts_with(['(', '[']) {
-                text.insert(close, ' ');
+            if self.text[close..].starts_with(['(', '[']) {
+                text.push(' ');
             }
-            text.replace_range(task.mark.clone(), "x");
+            copied = close;
         }
-        text
+        text + &self.text[copied..]
     }
 
     /// The file with `value` on the `Contract:` line of `task`, or `None` if it has no such line.

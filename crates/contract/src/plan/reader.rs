@@ -1,15 +1,13 @@
-//! The lenient reader: one pass that gives each line to a task and a field.
+//! The reader of plans in which each box is a task: one pass that gives each line to a task and a
+//! field.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
 
-use itertools::Itertools;
-
-use super::{Field, Fields, MAX_TASKS, Task, TaskKind, TooLarge, checkbox};
+use super::markdown::{Fence, comment_start, dedented, indent_of, known_field, lines};
+use super::{Field, MAX_TASKS, MAX_WARNINGS, Task, TaskKind, TooLarge, checkbox};
 use crate::Warning;
+use crate::layout::Format;
 use crate::text::{after_bullet, heading, labelled, normalize};
-
-const MAX_WARNINGS: usize = 1000;
 
 /// The field that takes the entries which follow.
 #[derive(Clone, Copy)]
@@ -21,18 +19,14 @@ struct Open {
     flat: bool,
 }
 
-struct Fence {
-    line: usize,
-    marker: String,
-    /// The block's lines, kept only under `Run`.
-    script: Option<Vec<String>>,
-}
-
 #[derive(Default)]
 struct Reader {
+    format: Format,
     tasks: Vec<Task>,
     warnings: Vec<Warning>,
     group: Option<String>,
+    /// The line of the latest heading.
+    section: usize,
     /// The tasks that enclose this line, outermost first, each with its indent.
     enclosing: Vec<(usize, usize)>,
     open: Option<Open>,
@@ -45,27 +39,16 @@ struct Reader {
     line: usize,
 }
 
-pub(super) fn read(text: &str) -> Result<(Vec<Task>, Vec<Warning>), TooLarge> {
-    let mut reader = Reader::default();
-    let body = text.trim_start_matches('\u{feff}');
-    let mut offset = text.len() - body.len();
-    for line in body.split_inclusive('\n') {
+pub(super) fn read(text: &str, format: Format) -> Result<(Vec<Task>, Vec<Warning>), TooLarge> {
+    let mut reader = Reader { format, ..Reader::default() };
+    for (offset, line) in lines(text) {
         reader.line += 1;
-        reader.take(line.trim_end(), offset);
-        offset += line.len();
+        reader.take(line, offset);
         if reader.tasks.len() > MAX_TASKS {
             return Err(TooLarge { limit: MAX_TASKS, unit: "tasks" });
         }
     }
     Ok(reader.finish())
-}
-
-fn indent_of(line: &str) -> usize {
-    line.chars().take_while(|c| c.is_whitespace()).fold(0, widened)
-}
-
-fn widened(width: usize, space: char) -> usize {
-    if space == '\t' { width / 4 * 4 + 4 } else { width + 1 }
 }
 
 impl Reader {
@@ -80,18 +63,19 @@ impl Reader {
     }
 
     fn take(&mut self, line: &str, offset: usize) {
-        if line.contains('\r') {
-            self.warn("a bare carriage return ends no line; save the file with LF or CRLF");
-        }
         let indent = indent_of(line);
-        if let Some(found) = checkbox::parse(line) {
+        if let Some(found) = checkbox::parse(line, self.format) {
             let hidden = self.fence.is_some() || self.comment.is_some();
             if self.fence.is_some() {
                 self.fenced(line);
             } else {
                 self.visible(line, false);
             }
-            return self.task(&found, offset, (!hidden).then_some(indent));
+            // OpenSpec counts the boxes in examples too, and Shepherd's counts equal its.
+            if !hidden || self.format == Format::OpenSpec {
+                self.task(&found, offset, (!hidden).then_some(indent));
+            }
+            return;
         }
         if self.fence.is_some() {
             return self.fenced(line);
@@ -99,14 +83,16 @@ impl Reader {
         let visible = self.visible(line, true);
         let text = visible.trim();
         if text.is_empty() {
-        } else if let Some(marker) = fence_marker(after_bullet(text).unwrap_or(text)) {
-            let script = self.open.filter(|open| open.field == Field::Run).map(|_| Vec::new());
-            self.fence = Some(Fence { line: self.line, marker: marker.to_owned(), script });
+        } else if let Some(mut fence) =
+            Fence::open(text, self.line, self.format != Format::OpenSpec)
+        {
+            fence.script = self.open.filter(|open| open.field == Field::Run).map(|_| Vec::new());
+            self.fence = Some(fence);
         } else if let Some((level, title)) =
             heading(text).filter(|_| indent < 2 || self.open.is_none())
         {
             self.enclosing.clear();
-            self.open = None;
+            (self.open, self.section) = (None, self.line);
             if level <= 2 {
                 self.group = (level == 2).then(|| normalize(title));
             }
@@ -140,12 +126,8 @@ impl Reader {
     }
 
     fn fenced(&mut self, line: &str) {
-        let (Some(fence), text) = (&mut self.fence, line.trim_start()) else { return };
-        if !text.starts_with(&fence.marker) || !text.trim_matches(['`', '~']).is_empty() {
-            if let Some(script) = &mut fence.script {
-                script.push(line.to_owned());
-            }
-        } else if let Some(Fence { line, script: Some(script), .. }) = self.fence.take()
+        let closed = self.fence.take_if(|fence| fence.closes_at(line));
+        if let Some(Fence { line, script: Some(script), .. }) = closed
             && let Some(open) = self.open
         {
             self.tasks[open.task].fields.push(open.field, line, &dedented(&script), true);
@@ -155,23 +137,21 @@ impl Reader {
     /// Adds a task. One in a fence or a comment has no `indent`: it is counted, and takes no
     /// fields.
     fn task(&mut self, found: &checkbox::Checkbox<'_>, offset: usize, indent: Option<usize>) {
-        let (id, title) = checkbox::id_and_title(found.description);
+        let (optional, description) = match self.format {
+            Format::OpenSpec => (false, found.description),
+            _ => found.without_star(),
+        };
+        let (id, title) = checkbox::id_and_title(description);
         if let Some(indent) = indent {
             self.enclosing.truncate(self.enclosing.partition_point(|(_, outer)| *outer < indent));
             self.enclosing.push((self.tasks.len(), indent));
             self.open = None;
         }
-        self.tasks.push(Task {
-            id: id.map_or_else(|| format!("t{}", self.tasks.len() + 1), str::to_owned),
-            title: normalize(&title),
-            checked: found.checked,
-            line: self.line,
-            group: self.group.clone(),
-            fields: Fields::default(),
-            twin: None,
-            offset,
-            mark: offset + found.mark.start..offset + found.mark.end,
-        });
+        let id = id.map_or_else(|| format!("t{}", self.tasks.len() + 1), str::to_owned);
+        let mut task = Task::new(id, &title, self.line, offset, self.group.clone());
+        (task.optional, task.section, task.indent) = (optional, self.section, indent.unwrap_or(0));
+        task.add_box(found, offset);
+        self.tasks.push(task);
     }
 
     /// The innermost task that a line at `indent` lies under, or else the latest one.
@@ -287,6 +267,7 @@ impl Reader {
                 "this comment is never closed with `-->`, so no field below it is read",
             );
         }
+        self.tasks.iter_mut().for_each(|task| task.fields.drop_remarks(self.format));
         for (task, lacking, hint) in std::mem::take(&mut self.hints) {
             let (kind, fields) = (self.tasks[task].kind(), &self.tasks[task].fields);
             let has_contract = kind != TaskKind::Plain || fields.has(Field::Run);
@@ -294,68 +275,8 @@ impl Reader {
                 self.warn_at(hint.line, hint.message);
             }
         }
-        let mut first = HashMap::new();
-        let twins: Vec<_> = (self.tasks.iter().enumerate())
-            .map(|(index, task)| (*first.entry(task.id.as_str()).or_insert(index), index))
-            .filter(|(earlier, index)| earlier != index)
-            .collect();
-        for (earlier, later) in twins {
-            let (first, second) = (self.tasks[earlier].line, self.tasks[later].line);
-            self.tasks[earlier].twin = Some(second);
-            self.tasks[later].twin = Some(first);
-            let id = &self.tasks[later].id;
-            self.warn_at(second, format!("line {first} already has the id {id}; renumber one"));
-        }
-        self.warnings.sort_by_key(|warning| warning.line);
         (self.tasks, self.warnings)
     }
-}
-
-/// Where the first comment in `line` opens, outside code spans and, in a command, outside quotes.
-fn comment_start(line: &str, is_command: bool) -> Option<usize> {
-    let mut rest = line;
-    loop {
-        rest = &rest[rest.find(['<', '`', '\'', '"', '\\'])?..];
-        let (mark, after) = rest.split_at(1);
-        rest = match mark {
-            "<" if after.starts_with("!--") => return Some(line.len() - rest.len()),
-            "`" => {
-                let code = rest.trim_start_matches('`');
-                code.split_once(&rest[..rest.len() - code.len()])?.1
-            }
-            "\\" => after.strip_prefix(['<', '`', '\'', '"', '\\']).unwrap_or(after),
-            "'" if is_command => after.split_once('\'').map_or(after, |(_, rest)| rest),
-            "\"" if is_command => {
-                let mut escaped = false;
-                let closes = |c| {
-                    let was_escaped = escaped;
-                    escaped = c == '\\' && !was_escaped;
-                    c == '"' && !was_escaped
-                };
-                after.split_once(closes).map_or(after, |(_, rest)| rest)
-            }
-            _ => after,
-        };
-    }
-}
-
-/// A fenced block's lines, less the indent of the first.
-fn dedented(lines: &[String]) -> String {
-    let margin = lines.iter().find(|line| !line.is_empty()).map_or(0, |line| indent_of(line));
-    let mut inner = lines.iter().map(|line| {
-        let mut width = 0;
-        line.trim_start_matches(|c: char| {
-            let is_margin = c.is_whitespace() && width < margin;
-            width = widened(width, c);
-            is_margin
-        })
-    });
-    inner.join("\n").trim().to_owned()
-}
-
-fn known_field(text: &str) -> Option<(Field, &str)> {
-    let (name, value) = labelled(text)?;
-    Some((Field::named(name)?, value))
 }
 
 fn not_a_field(name: &str, meant: Field) -> String {
@@ -375,10 +296,4 @@ fn looks_like_task(text: &str) -> bool {
     ["[ ]", "[]", "[x]", "[X]", "☐", "☑", "【 】", "[ \\]"]
         .iter()
         .any(|mark| text.strip_prefix(mark).is_some_and(|rest| rest.starts_with(' ')))
-}
-
-fn fence_marker(text: &str) -> Option<&str> {
-    let mark = text.chars().next().filter(|c| matches!(c, '`' | '~'))?;
-    let info = text.trim_start_matches(mark);
-    Some(&text[..text.len() - info.len()]).filter(|marker| marker.len() >= 3 && !info.contains('`'))
 }

@@ -4,9 +4,11 @@
 mod capsules;
 mod cases;
 mod config;
+mod formats;
 mod gates;
 mod reading;
 
+use shepherd_contract::layout::Location;
 use shepherd_contract::{
     Capsule, ChangeView, Compilation, Defaults, Plan, Problem, Sources, compile,
 };
@@ -37,7 +39,12 @@ fn with_change<T>(
 ) -> T {
     let (plan, sources) = (Plan::parse(tasks).unwrap(), Files(files));
     let config = Defaults::parse(&sources.read("keel/config.yaml").unwrap_or_default());
-    f(&ChangeView { name, plan: &plan, config: &config, sources: &sources })
+    f(&ChangeView {
+        location: &Location::openspec("", name),
+        plan: &plan,
+        config: &config,
+        sources: &sources,
+    })
 }
 
 /// The rules that `problems` name, noted as having fired.

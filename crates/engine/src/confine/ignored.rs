@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use ignore::gitignore::Gitignore;
-use shepherd_contract::layout::{CHANGES, SPECS};
+use shepherd_contract::layout::{CHANGES, Format, Location, SPECS};
 use shepherd_policy::Harness;
 use shepherd_project::Git;
 use shepherd_project::layout::HOME;
@@ -33,6 +33,9 @@ pub(crate) enum Ask {
 pub(crate) fn is_never_excused(path: &Path) -> bool {
     let hosts = Harness::ALL.iter().map(|harness| shepherd_hosts::host(*harness).files.folder);
     hosts.chain([HOME, SHARED_SKILLS, CHANGES, SPECS]).any(|folder| path.starts_with(folder))
+        || path
+            .to_str()
+            .is_some_and(|it| it.ends_with(".md") && Location::of(it).format() != Format::Checklist)
 }
 
 /// The records of git's `-z` output.

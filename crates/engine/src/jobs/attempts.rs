@@ -6,7 +6,7 @@ use shepherd_policy::{Actor, Refusal, Rule, TaskRef};
 use shepherd_project::Project;
 use shepherd_project::ledger::{Attempt, AttemptState, Decision, Ledger, Part};
 
-use crate::jobs::change::flags;
+use crate::jobs::change::{Change, flags};
 use crate::jobs::keel::{MANIFEST, Manifest};
 
 /// The active attempts in any work tree.
@@ -42,12 +42,20 @@ pub fn invalid_manifest(project: &Project) -> Option<Refusal> {
     Some(Refusal::new(Rule::InvalidManifest, MANIFEST, reason, remedy))
 }
 
-/// The contract that a stored attempt works under.
+/// The contract that a stored attempt works under. The project's checks are no part of a contract,
+/// so a task with none of its own has them as they are now.
 pub(crate) fn stored_capsule(project: &Project, attempt: &Attempt) -> Result<Capsule> {
-    let capsule = project.ledger()?.attempt_part(attempt, Part::Capsule)?;
-    capsule.with_context(|| {
+    let capsule = project.ledger()?.attempt_part::<Capsule>(attempt, Part::Capsule)?;
+    let stored = capsule.with_context(|| {
         format!("the ledger has lost the contract of {}; run `shepherd task amend`", attempt.task)
-    })
+    })?;
+    let may_gain_checks = stored.run.is_empty() && !project.config()?.verify.run.is_empty();
+    let now = || {
+        let change = Change::load(project, &attempt.task.change).ok()?;
+        let now = change.compile(change.plan().task(&attempt.task.id)?).capsule?;
+        now.is_anchored_by(&attempt.fingerprint).then_some(now)
+    };
+    Ok((stored.runs_project_checks || may_gain_checks).then(now).flatten().unwrap_or(stored))
 }
 
 /// Logs a command that changed a task.

@@ -9,8 +9,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
 pub(crate) use shepherd_contract::flags;
-pub(crate) use shepherd_contract::layout::folder;
-use shepherd_contract::layout::{CHANGES, tasks_file};
+use shepherd_contract::layout::Location;
 use shepherd_contract::{
     Capsule, ChangeView, Compilation, Defaults, KEEL_CONFIG, MAX_BYTES, Plan, Sources, Task,
     change_flag, compile,
@@ -22,18 +21,6 @@ use shepherd_sandbox::AtomicWrite;
 
 pub(crate) fn scope_of(capsule: &Capsule) -> Result<Scope> {
     Ok(Scope::new(capsule.globs())?)
-}
-
-/// The names of the changes that are not archived, sorted.
-pub(crate) fn active_changes(project: &Project) -> Vec<String> {
-    let entries = fs::read_dir(project.root().join(CHANGES)).into_iter().flatten().flatten();
-    let folders = entries.filter(|entry| entry.path().is_dir());
-    let names = folders.flat_map(|entry| entry.file_name().into_string());
-    names.filter(|name| may_name_a_change(name)).sorted().collect()
-}
-
-fn may_name_a_change(name: &str) -> bool {
-    !name.is_empty() && !name.contains('/') && name != "archive" && !name.starts_with('.')
 }
 
 /// The text of a file of bounded size, or `None` if there is no such file.
@@ -93,7 +80,7 @@ impl Sources for Files {
 /// One change of a work tree, with what its tasks inherit.
 #[derive(Debug)]
 pub struct Change {
-    name: String,
+    location: Location,
     plan: Plan,
     pub(crate) defaults: Defaults,
     files: Files,
@@ -102,36 +89,37 @@ pub struct Change {
 impl Change {
     /// Reads the change called `name`. One with no `tasks.md` yet has no tasks.
     pub fn load(project: &Project, name: &str) -> Result<Self> {
-        if !may_name_a_change(name) || !project.root().join(folder(name)).is_dir() {
-            let names = active_changes(project);
-            let choice = if names.is_empty() {
-                "there are none".into()
-            } else {
-                format!("use one of: {}", names.join(", "))
-            };
-            bail!("there is no change `{name}` under {CHANGES}; {choice}");
-        }
-        Self::read(project, name)
+        Self::at(project, super::plans::locate(project, name)?)
     }
 
-    /// Reads the folder `name` under `openspec/changes`, which may be an archived change.
-    pub(crate) fn read(project: &Project, name: &str) -> Result<Self> {
+    /// Reads the change at `location`, which may be an archived one.
+    pub(crate) fn at(project: &Project, location: Location) -> Result<Self> {
         let files = Files { root: project.root().into(), ..Files::default() };
-        let path = tasks_file(name);
-        let plan = Plan::parse(files.text(&path)?.unwrap_or_default()).context(path)?;
+        let text = files.text(location.file())?.unwrap_or_default();
         project.config_files().into_iter().for_each(|file| files.watch(file));
         let defaults = defaults(project, files.text(KEEL_CONFIG)?)?;
-        Ok(Self { name: name.into(), plan, defaults, files })
+        let plan =
+            Plan::read(text, location.format(), &defaults).context(location.file().to_owned())?;
+        Ok(Self { location, plan, defaults, files })
     }
 
-    /// The folder's name.
+    /// Its name.
     pub fn name(&self) -> &str {
-        &self.name
+        self.location.name()
     }
 
-    /// Its `tasks.md`.
+    pub(crate) fn location(&self) -> &Location {
+        &self.location
+    }
+
+    /// Its plan.
     pub fn plan(&self) -> &Plan {
         &self.plan
+    }
+
+    /// Reads another version of its plan.
+    pub(crate) fn reread(&self, text: String) -> Result<Plan> {
+        Ok(Plan::read(text, self.location.format(), &self.defaults)?)
     }
 
     /// The file and line of `task`, for a message.
@@ -139,13 +127,13 @@ impl Change {
         format!("{}:{}", self.tasks_file(), task.line)
     }
 
-    /// The path of its `tasks.md` from the work tree's root.
+    /// The path of its plan from the work tree's root.
     pub(crate) fn tasks_file(&self) -> String {
-        tasks_file(&self.name)
+        self.location.file().into()
     }
 
     pub(crate) fn has(&self, file: &str) -> bool {
-        self.files.exists(&format!("{}/{file}", folder(&self.name)))
+        self.files.exists(&self.location.beside(file))
     }
 
     /// Whether it holds a delta `spec.md`.
@@ -155,12 +143,12 @@ impl Change {
             dir.join("spec.md").is_file()
                 || (depth > 0 && entries.any(|entry| holds_spec(&entry.path(), depth - 1)))
         }
-        holds_spec(&self.files.root.join(folder(&self.name)).join("specs"), 4)
+        holds_spec(&self.files.root.join(self.location.beside("specs")), 4)
     }
 
     pub(crate) fn contract(&self) -> ChangeView<'_> {
         ChangeView {
-            name: &self.name,
+            location: &self.location,
             plan: &self.plan,
             config: &self.defaults,
             sources: &self.files,
@@ -169,7 +157,7 @@ impl Change {
 
     /// The task called `id`.
     pub fn task(&self, id: &str) -> Result<&Task> {
-        let (flag, file) = (change_flag(&self.name), self.tasks_file());
+        let (flag, file) = (change_flag(self.name()), self.tasks_file());
         self.plan.task(id).with_context(|| match self.plan.warnings().first() {
             Some(warning) => format!("{file} has no task {id}; {}", warning.located(&file)),
             None => format!("{file} has no task {id}; `shepherd task list {flag}` shows the ids"),
@@ -178,7 +166,7 @@ impl Change {
 
     /// How the rest of Shepherd names `task`.
     pub(crate) fn reference(&self, task: &Task) -> TaskRef {
-        TaskRef { change: self.name.clone(), id: task.id.clone() }
+        TaskRef { change: self.name().into(), id: task.id.clone() }
     }
 
     /// Compiles one of its tasks.
@@ -203,7 +191,7 @@ impl Change {
         self.files.stamps.borrow().clone().into_iter().collect()
     }
 
-    /// Replaces `tasks.md` in one step. The caller holds the ledger's write lock, and read this
+    /// Replaces the plan in one step. The caller holds the ledger's write lock, and read this
     /// change under it, so that two edits at once both survive.
     pub(crate) fn rewrite(&self, text: &str) -> Result<()> {
         if text == self.plan.text() {
@@ -217,11 +205,11 @@ impl Change {
 
 fn defaults(project: &Project, keel_config: Option<String>) -> Result<Defaults> {
     let config = project.config()?;
-    Ok(Defaults::parse(&keel_config.unwrap_or_default()).overlaid(
-        config.authorize.as_deref(),
-        config.delegation.tier.as_deref(),
-        |value| place_in_config(project, value),
-    ))
+    let mut defaults = Defaults::parse(&keel_config.unwrap_or_default());
+    defaults.checks.clone_from(&config.verify.run);
+    Ok(defaults.overlaid(config.authorize.as_deref(), config.delegation.tier.as_deref(), |value| {
+        place_in_config(project, value)
+    }))
 }
 
 /// The located complaints about the settings that tasks inherit, Shepherd's and Keel's.

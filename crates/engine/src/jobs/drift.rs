@@ -10,7 +10,7 @@ use shepherd_project::ledger::Attempt;
 use shepherd_project::{FileStamp, Project};
 
 use crate::jobs::attempts::stored_capsule;
-use crate::jobs::change::{Change, flags, folder};
+use crate::jobs::change::{Change, flags};
 use crate::jobs::keel::Manifest;
 
 /// How the contract of a started task has changed, if it has.
@@ -27,9 +27,8 @@ pub(crate) fn drift(
         let Some((manifest, _)) = Manifest::read(project)? else { return Ok(None) };
         let changed = manifest.changed_sources(project);
         // Keel allows edits to the change's own files, since evidence is written there.
-        let own = format!("{}/", folder(&attempt.task.change));
         if changed.is_empty()
-            || (matches && changed.iter().all(|path| path.as_str().starts_with(&own)))
+            || (matches && changed.iter().all(|path| change.location().holds(path)))
         {
             return Ok(None);
         }

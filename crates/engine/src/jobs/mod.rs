@@ -1,7 +1,7 @@
 //! What the started tasks and open runs give an agent to do. The hook asks on every call, so nothing
-//! here starts a process.
+//! that it asks starts a process.
 //!
-//! `change` reads a plan, and `attempts` the tasks that are started, `keel` those that Keel started.
+//! `plans` finds a plan, `change` reads it, and `attempts` the tasks that are started, `keel` those that Keel started.
 //! `drift` says whether one still matches its contract, and `task_scope` what it lets an agent
 //! write. `root` says the same of a run's main agent, from `run_layout` and `seed`.
 
@@ -9,6 +9,7 @@ mod attempts;
 mod change;
 mod drift;
 pub(crate) mod keel;
+pub(crate) mod plans;
 mod root;
 mod run_layout;
 pub(crate) mod seed;

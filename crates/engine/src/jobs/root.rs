@@ -9,7 +9,7 @@ use shepherd_project::layout::LANES;
 use shepherd_project::ledger::RunHead;
 
 use crate::jobs::run_layout::Layout;
-use crate::jobs::seed;
+use crate::jobs::{plans, seed};
 
 /// What an open run makes of a main agent.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -28,8 +28,9 @@ pub(crate) fn root_job(project: &Project, session: &Session) -> Result<Option<Ro
     let Some(head) = runs.find(|head| binds(head, project.root(), session)) else {
         return Ok(None);
     };
-    let layout = Layout(&head.name);
-    let (role, scope) = match &seed::missing(&head)[..] {
+    let location = plans::worked_on(project, &head.name)?;
+    let layout = Layout(&location);
+    let (role, scope) = match &seed::missing(&head, layout)[..] {
         [] => (Role::Shepherd, Scope::everything().markdown_only()),
         _ => (Role::Planter, Scope::new([layout.mesh(), layout.seed()])?),
     };

@@ -1,22 +1,24 @@
 //! The names of a run's files and branches.
 
+use shepherd_contract::layout::Location;
 use shepherd_project::layout::RUNS;
 
-/// A run's places, which all follow from its name. Text paths are relative to a work tree.
+/// A run's places, which all follow from its plan's. Text paths are relative to a work tree.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Layout<'a>(pub(crate) &'a str);
+pub(crate) struct Layout<'a>(pub(crate) &'a Location);
 
 impl Layout<'_> {
+    /// The change's folder or, if it has none, its plan.
     pub(crate) fn change(self) -> String {
-        shepherd_contract::layout::folder(self.0)
+        self.0.records().into()
     }
 
     pub(crate) fn plan(self) -> String {
-        shepherd_contract::layout::tasks_file(self.0)
+        self.0.file().into()
     }
 
     pub(crate) fn folder(self) -> String {
-        format!("{RUNS}/{}", self.0)
+        format!("{RUNS}/{}", self.0.name())
     }
 
     pub(crate) fn mesh(self) -> String {
@@ -32,6 +34,6 @@ impl Layout<'_> {
     }
 
     pub(crate) fn branch(self, lane: &str) -> String {
-        format!("shepherd/{}/{lane}", self.0)
+        format!("shepherd/{}/{lane}", self.0.name())
     }
 }

@@ -9,8 +9,8 @@ use crate::jobs::run_layout::Layout;
 const SECTIONS: [&str; 4] = ["Goal", "Scope", "Non-goals", "Acceptance"];
 
 /// What the seed still lacks. A run that is past planting, or has its plan, needs none.
-pub(crate) fn missing(run: &RunHead) -> Vec<String> {
-    let (root, layout) = (&run.tree, Layout(&run.name));
+pub(crate) fn missing(run: &RunHead, layout: Layout<'_>) -> Vec<String> {
+    let root = &run.tree;
     if run.state != RunState::Planted || root.join(layout.plan()).exists() {
         return Vec::new();
     }

@@ -8,8 +8,8 @@ use shepherd_project::Project;
 use shepherd_project::ledger::{Attempt, AttemptState, Holder};
 
 use crate::jobs::attempts::{active_among, active_anywhere, active_attempt, invalid_manifest};
-use crate::jobs::change::folder;
 use crate::jobs::drift::obstacle;
+use crate::jobs::plans;
 
 /// What an agent on a task may write.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -49,7 +49,10 @@ pub fn main_scope(project: &Project, session: &Session) -> Result<Option<TaskSco
         }
     }
     // The change's folder stays open whatever happens, since a drifted contract is repaired there.
-    touches.push(Scope::new(active.iter().map(|attempt| folder(&attempt.task.change) + "/"))?);
+    for attempt in &active {
+        let location = plans::worked_on(project, &attempt.task.change)?;
+        touches.push(Scope::new([location.records_glob("/")])?);
+    }
     let tasks = active.into_iter().map(|attempt| attempt.task).collect();
     Ok(Some(TaskScope {
         tasks,

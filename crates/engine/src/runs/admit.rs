@@ -89,7 +89,7 @@ impl Request<'_> {
         };
         match (self.role, &view) {
             (Role::Engineer, _) => {
-                let folders = Scope::new([layout.change() + "/**", layout.reports() + "/**"])?;
+                let folders = Scope::new([layout.0.records_glob("/**"), layout.reports() + "/**"])?;
                 grant.scope = Some(self.named_within(&grant.tree, &folders)?.unwrap_or(folders));
             }
             (Role::Auditor | Role::Discovery, _) => {

@@ -34,7 +34,7 @@ impl Run<'_> {
     /// tells `watcher` each command as it starts.
     pub fn advance(&mut self, watcher: &dyn Fn(&str)) -> Refusable<Advance> {
         let plan = self.plan()?;
-        let gaps = seed::missing(&self.head);
+        let gaps = seed::missing(&self.head, self.layout());
         let mut missing = Vec::from_iter(gaps.iter().map(|gap| Problem::new(Rule::Seed, gap)));
         missing.extend(self.plan_obstacles(&plan)?);
         missing.extend(self.ignored_plan()?);

@@ -10,7 +10,7 @@ use shepherd_project::Project;
 use shepherd_project::ledger::AttemptState;
 
 use crate::confine::Terms;
-use crate::jobs::{Layout, active_attempts};
+use crate::jobs::{active_attempts, plans};
 use crate::runs::progress::TaskProgress;
 use crate::runs::review::ReviewStatus;
 use crate::runs::schedule::Item;
@@ -22,10 +22,7 @@ const TAIL_BYTES: usize = 2048;
 
 /// The tasks of `change` in `tree`. There are none until its plan is written.
 pub(crate) fn items(tree: &Project, change: &str) -> Result<Vec<Item>> {
-    if !tree.root().join(Layout(change).plan()).is_file() {
-        return Ok(Vec::new());
-    }
-    let change = Change::load(tree, change)?;
+    let change = Change::at(tree, plans::worked_on(tree, change)?)?;
     let tasks = change.plan().tasks().iter();
     tasks.map(|task| item(task, change.compile(task).capsule.as_ref())).collect()
 }
@@ -41,7 +38,7 @@ pub(crate) fn item(task: &Task, capsule: Option<&Capsule>) -> Result<Item> {
         scope: capsule.map(scope_of).transpose()?.unwrap_or_default(),
         after: capsule.map(|capsule| capsule.after.clone()).unwrap_or_default(),
         role: if is_worker { Role::Worker } else { Role::Coder },
-        commands: capsule.map(|_| task.commands()).unwrap_or_default(),
+        commands: capsule.iter().flat_map(|it| &it.run).map(|run| run.command.clone()).collect(),
         red_first: capsule.is_some_and(Capsule::is_red_green),
         fingerprint: capsule.map(|capsule| capsule.fingerprint().value),
     })

@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 
 use anyhow::{Context, Result};
 use serde::Serialize;
+use shepherd_contract::layout::{Format, Location};
 use shepherd_contract::{Problem, few};
 use shepherd_policy::{Refusable, Rule};
 use shepherd_project::ledger::{RunState, Subject};
 use shepherd_project::{Project, is_file_in};
 
-use crate::jobs::Layout;
+use crate::jobs::{Layout, plans};
 use crate::runs::content::within;
 use crate::runs::contracts::{self};
 use crate::runs::merge::merge_began;
@@ -21,6 +22,9 @@ use crate::tasks::Change;
 #[derive(Debug, Default)]
 pub(crate) struct Plan {
     pub(crate) exists: bool,
+    /// Whether tasks that share a path go in the file's order. Only OpenSpec's plans are written to
+    /// say each such order themselves.
+    pub(crate) keeps_file_order: bool,
     pub(crate) items: Vec<Item>,
     /// The tasks that need no lane any more.
     pub(crate) done: BTreeSet<String>,
@@ -55,21 +59,26 @@ pub fn verify(project: &Project, change: Option<&str>) -> Result<Verification> {
     let run = run.filter(|run| change.is_none_or(|name| name == run.name()));
     let unnamed = "no run is open; name the change, as in `shepherd run verify csv-export`";
     let change = run.as_ref().map(Run::name).or(change).context(unnamed)?.to_owned();
-    let plan = run.map_or_else(|| Plan::read(project, &change, |_| true), |run| run.plan())?;
+    plans::require_plain(project, &change)?;
+    let plan = match run {
+        Some(run) => run.plan()?,
+        None => Plan::read(project, &plans::find_or_new(project, &change)?, |_| true)?,
+    };
     let Plan { lanes, waves, problems, warnings, .. } = plan;
     Ok(Verification { change, ok: problems.is_empty(), lanes, waves, problems, warnings })
 }
 
 impl Plan {
     /// A ticked task counts as done if `believed` says so.
-    fn read(tree: &Project, change: &str, believed: impl Fn(&str) -> bool) -> Result<Self> {
-        let file = Layout(change).plan();
+    fn read(tree: &Project, location: &Location, believed: impl Fn(&str) -> bool) -> Result<Self> {
+        let file = Layout(location).plan();
         let mut plan = Self { exists: tree.root().join(&file).is_file(), ..Self::default() };
         if !plan.exists {
             plan.reject(Rule::MissingPlan, format!("{file} is not written yet"));
             return Ok(plan);
         }
-        let change = Change::load(tree, change)?;
+        let change = Change::at(tree, location.clone())?;
+        plan.keeps_file_order = change.plan().format() != Format::OpenSpec;
         plan.warnings = change.warnings(None);
         for task in change.plan().tasks() {
             let compiled = change.compile(task);
@@ -120,7 +129,7 @@ impl Run<'_> {
     pub(crate) fn plan(&self) -> Result<Plan> {
         let planted = self.state() == RunState::Planted;
         let mut plan =
-            Plan::read(&self.root, self.name(), |id| planted || self.body.done.contains(id))?;
+            Plan::read(&self.root, &self.location, |id| planted || self.body.done.contains(id))?;
         let file = self.layout().plan();
         for item in plan.items.clone().iter().filter(|item| item.ticked) {
             let (line, id) = (item.line, &item.id);

@@ -283,7 +283,8 @@ impl View<'_> {
     /// The tasks whose ticks are not committed.
     pub(crate) fn newly_ticked(&self) -> Result<Vec<&Item>> {
         let text = self.tree.git().file_at("HEAD", &self.run.layout().plan()).unwrap_or_default();
-        let committed = shepherd_contract::Plan::parse(text)?;
+        let committed =
+            shepherd_contract::Plan::read(text, self.run.location.format(), &Default::default())?;
         Ok(self.own_items().filter(|item| item.ticked && !committed.is_ticked(&item.id)).collect())
     }
 

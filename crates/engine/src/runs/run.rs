@@ -1,13 +1,14 @@
 //! Opening a run, finding the open one, and ending it.
 
 use anyhow::{Context, Result, anyhow};
+use shepherd_contract::layout::Location;
 use shepherd_policy::{Refusable, TaskRef, ensure, refuse};
 use shepherd_project::Project;
 use shepherd_project::ledger::{
     Decision, Dispatch, LaneRecord, Lead, RunBody, RunHead, RunState, State, Timestamp,
 };
 
-use crate::jobs::{Layout, binds, reaches};
+use crate::jobs::{Layout, binds, plans, reaches};
 
 const MAX_NAME_BYTES: usize = 100;
 
@@ -22,6 +23,8 @@ pub struct Run<'p> {
     pub(crate) root: Project,
     pub(crate) head: RunHead,
     pub(crate) body: RunBody,
+    /// Where its plan lies, or will.
+    pub(crate) location: Location,
 }
 
 impl<'p> Run<'p> {
@@ -37,6 +40,8 @@ impl<'p> Run<'p> {
              as in csv-export"
         );
         ensure!(project.is_initialised(), "Shepherd is not set up here; run `shepherd init` first");
+        plans::require_plain(project, name)?;
+        let location = plans::find_or_new(project, name)?;
         let (ledger, session) = (project.ledger()?, project.caller()?.session);
         let (head, body) = ledger.transaction(|| -> Refusable<_> {
             refuse_a_second(project, name)?;
@@ -55,6 +60,7 @@ impl<'p> Run<'p> {
                 (body.lanes, body.reviews) = (kept.lanes, kept.reviews);
             }
             body.lead = lead.or(body.lead);
+            plans::store(project, &location)?;
             ledger.save_run(&head, &body)?;
             Ok((head, body))
         })?;
@@ -94,7 +100,7 @@ impl<'p> Run<'p> {
         let root = project.work_tree(&head.tree).ok().with_context(|| {
             format!("the work tree of the run `{}`, {}, is gone", head.name, head.tree.display())
         })?;
-        Ok(Self { project, root, head, body })
+        Ok(Self { location: plans::worked_on(project, &head.name)?, project, root, head, body })
     }
 
     /// The name of the run and of its change.
@@ -162,7 +168,7 @@ impl<'p> Run<'p> {
     }
 
     pub(crate) fn layout(&self) -> Layout<'_> {
-        Layout(self.name())
+        Layout(&self.location)
     }
 
     pub(crate) fn task_ref(&self, id: &str) -> TaskRef {

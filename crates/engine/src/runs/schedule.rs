@@ -45,7 +45,7 @@ pub struct Lane {
 
 /// Gives `plan` its lanes and waves, and says why it cannot be run. `file` is its path, for messages.
 pub(crate) fn schedule(file: &str, plan: &mut Plan, is_file: &dyn Fn(&str) -> bool) {
-    let Plan { items, done, lanes, waves, problems, .. } = plan;
+    let Plan { items, done, lanes, waves, problems, keeps_file_order, .. } = plan;
     let lane_of = group(items, lanes);
     let mut fault = |code, item: &Item, message: String| {
         problems.push(Problem::new(code, format!("{file}:{}: {message}", item.line)));
@@ -58,7 +58,6 @@ pub(crate) fn schedule(file: &str, plan: &mut Plan, is_file: &dyn Fn(&str) -> bo
     }
 
     let mut before = vec![BTreeSet::new(); open.len()];
-    let mut lanes_before = vec![BTreeSet::new(); lanes.len()];
     for (at, item) in open.iter().enumerate().filter(|(_, item)| item.fingerprint.is_some()) {
         let id = &item.id;
         if item.scope.is_empty() {
@@ -70,15 +69,23 @@ pub(crate) fn schedule(file: &str, plan: &mut Plan, is_file: &dyn Fn(&str) -> bo
         for earlier in &item.after {
             if let Some(other) = open.iter().position(|other| other.id == *earlier) {
                 before[at].insert(other);
-                if lane_of[other] != lane_of[at] {
-                    lanes_before[lane_of[at]].insert(lane_of[other]);
-                }
             } else if !items.iter().any(|other| other.id == *earlier) {
                 let message =
                     format!("task {id} comes after `{earlier}`, which is no task's id; correct it");
                 fault(Rule::UnknownAfter, item, message);
             }
         }
+    }
+    let shared = |a: usize, b: usize| open[a].scope.overlap_given(&open[b].scope, is_file);
+    if *keeps_file_order && let Ok(reach) = closure(&before) {
+        for (b, earlier) in before.iter_mut().enumerate() {
+            let is_unordered = |a: &usize| !reach[*a].earlier[b] && !reach[b].earlier[*a];
+            earlier.extend((0..b).filter(is_unordered).filter(|a| shared(*a, b).is_some()));
+        }
+    }
+    let mut lanes_before = vec![BTreeSet::new(); lanes.len()];
+    for (earlier, lane) in before.iter().zip(&lane_of) {
+        lanes_before[*lane].extend(earlier.iter().map(|at| lane_of[*at]).filter(|it| it != lane));
     }
     for (at, earlier) in lanes_before.iter().enumerate() {
         lanes[at].after = earlier.iter().map(|other| lanes[*other].name.clone()).collect();
@@ -106,9 +113,9 @@ pub(crate) fn schedule(file: &str, plan: &mut Plan, is_file: &dyn Fn(&str) -> bo
     }
     let reach = closure(&before).unwrap_or_default();
     let pairs = (0..open.len()).flat_map(|second| (0..second).map(move |first| (first, second)));
-    let overlaps = pairs.filter(|&(a, b)| !reach[a].earlier[b] && !reach[b].earlier[a]).filter_map(
-        |(a, b)| Some((open[a], open[b], open[a].scope.overlap_given(&open[b].scope, is_file)?)),
-    );
+    let overlaps = pairs
+        .filter(|&(a, b)| !reach[a].earlier[b] && !reach[b].earlier[a])
+        .filter_map(|(a, b)| Some((open[a], open[b], shared(a, b)?)));
     for (first, second, (one, other)) in overlaps.take(MAX_OVERLAPS_SHOWN) {
         let (a, b) = (&first.id, &second.id);
         let message = format!(

@@ -1,7 +1,6 @@
 //! Whose each change outside a task's `Touch` is.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
@@ -9,7 +8,7 @@ use shepherd_policy::RepoPath;
 use shepherd_project::Project;
 use shepherd_project::ledger::{Attempt, Decision, Outcome, Part, Timestamp};
 
-use crate::jobs::folder;
+use crate::jobs::plans;
 use crate::record::{Author, Evidence, GitSigns, Record, Side, unconfined, written_path};
 use crate::tasks::baseline::Baseline;
 use crate::tasks::tree::{Digests, digest};
@@ -43,10 +42,6 @@ fn is_beyond_git(project: &Project, subject: &str) -> bool {
         || project.git().ignores(subject).unwrap_or(false)
 }
 
-pub(crate) fn in_folder(path: &RepoPath, change: &str) -> bool {
-    Path::new(path.as_str()).starts_with(folder(change))
-}
-
 pub(crate) fn baseline(project: &Project, attempt: &Attempt) -> Result<Baseline> {
     let baseline = project.ledger()?.attempt_part(attempt, Part::Baseline)?;
     baseline.with_context(|| {
@@ -58,7 +53,8 @@ pub(crate) fn strays(project: &Project, attempt: &Attempt) -> Result<Strays> {
     let (ledger, baseline) = (project.ledger()?, baseline(project, attempt)?);
     let changes = baseline.changes(project)?;
     let pulled = baseline.pulled(project, &changes)?;
-    let changes = changes.into_iter().filter(|path| !in_folder(path, &attempt.task.change));
+    let location = plans::worked_on(project, &attempt.task.change)?;
+    let changes = changes.into_iter().filter(|path| !location.holds(path));
     let (inside, outside): (BTreeSet<_>, BTreeSet<_>) =
         changes.partition(|path| attempt.scope.contains(path));
     let log =
@@ -81,7 +77,8 @@ pub(crate) fn strays(project: &Project, attempt: &Attempt) -> Result<Strays> {
     for other in ledger.all_attempts()? {
         let overlaps = other.ended.is_none_or(|end| end > attempt.started);
         if other.tree == attempt.tree && other.task != attempt.task && overlaps {
-            record.add_path(Side::Other, folder(&other.task.change), Evidence::Claimed);
+            let theirs = plans::worked_on(project, &other.task.change)?;
+            record.add_path(Side::Other, theirs.records(), Evidence::Claimed);
             record.add_claim(other.scope);
         }
     }

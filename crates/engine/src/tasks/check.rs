@@ -4,19 +4,20 @@ use std::collections::{HashMap, VecDeque};
 
 use anyhow::Result;
 use itertools::Itertools;
-use shepherd_contract::layout::{CHANGES, SPECS, folder, tasks_file};
-use shepherd_contract::{Evidence, Plan, Task, TaskKind, few};
-use shepherd_policy::{Actor, RepoPath, Rule, Scope};
+use shepherd_contract::layout::{CHANGES, Format, Location};
+use shepherd_contract::{Evidence, Task, TaskKind, few};
+use shepherd_policy::{Actor, Rule, Scope};
 use shepherd_project::Project;
 use shepherd_project::layout::{REPORTS, RUNS};
 
+use crate::jobs::plans;
 use crate::tasks::complete::reported;
 use crate::tasks::runner::Runner;
 use crate::tasks::verify::failure;
 use crate::tasks::{Change, GateReport, scope_of, tree};
 
-/// Plans, run records and reports, which need not be in any task's `Touch`.
-const RECORDS: [&str; 3] = [CHANGES, RUNS, REPORTS];
+/// Run records and reports. Like plans, they need not be in any task's `Touch`.
+const RECORDS: [&str; 2] = [RUNS, REPORTS];
 
 /// Runs the checks of the tasks ticked since the branch left `base`, and fails on a changed file
 /// that none of them covers. `progress` hears of each command before it starts.
@@ -24,18 +25,30 @@ pub fn check(project: &Project, base: &str, progress: &dyn Fn(&str)) -> Result<G
     let commit = tree::fork_point(project, base)?;
     let changed = tree::changed_since(project, &commit)?;
     let (mut report, mut scopes) = (GateReport::new("check", None), vec![Scope::new(RECORDS)?]);
-    let names = changed.iter().filter_map(change_of);
-    for name in names.filter(|name| project.root().join(folder(name)).is_dir()) {
-        let change = Change::read(project, name)?;
+    let mut others = plans::others(project, None)?;
+    others.extend(project.named_plan().map(Location::of));
+    scopes.push(Scope::new([format!("**/{CHANGES}/")])?);
+    scopes.extend(others.iter().flat_map(|it| Scope::new([it.records_glob("/")])));
+    let is_plan = |it: &Location| it.format() == Format::OpenSpec || others.contains(it);
+    for location in changed.iter().map(|path| Location::of(path.as_str())).filter(is_plan) {
+        if !project.root().join(location.records()).exists() {
+            continue;
+        }
+        let change = Change::at(project, location.clone())?;
         // Archiving moves a change to `archive/<date>-<name>`, and merges its specs into the living
         // ones.
-        let former =
-            name.strip_prefix("archive/").map(|dated| dated.splitn(4, '-').nth(3).unwrap_or(dated));
-        scopes.extend(former.map(|_| Scope::new([SPECS])).transpose()?);
-        let before = std::iter::once(name)
-            .chain(former)
-            .find_map(|name| project.git().file_at(&commit, &tasks_file(name)));
-        let before = Plan::parse(before.unwrap_or_default())?;
+        let former = location
+            .name()
+            .strip_prefix("archive/")
+            .map(|dated| dated.splitn(4, '-').nth(3).unwrap_or(dated));
+        scopes.extend(
+            former.map(|_| Scope::new([Scope::escape(&location.living_specs())])).transpose()?,
+        );
+        let unarchived = former.map(|name| Location::openspec(location.package(), name));
+        let before = std::iter::once(&location)
+            .chain(&unarchived)
+            .find_map(|it| project.git().file_at(&commit, it.file()));
+        let before = change.reread(before.unwrap_or_default())?;
         report.warnings.extend(change.warnings(None));
         for task in newly_ticked(before.tasks(), change.plan().tasks()) {
             report.selection.tasks.push(change.reference(task).to_string());
@@ -50,12 +63,6 @@ pub fn check(project: &Project, base: &str, progress: &dyn Fn(&str)) -> Result<G
         report.fail(Rule::OutsideTouch, message);
     }
     Ok(report)
-}
-
-/// The change whose `tasks.md` is at `path`.
-fn change_of(path: &RepoPath) -> Option<&str> {
-    let name = path.as_str().strip_prefix(CHANGES)?.strip_prefix('/')?.strip_suffix("/tasks.md")?;
-    (!name.strip_prefix("archive/").unwrap_or(name).contains('/')).then_some(name)
 }
 
 /// The ticked tasks of `now` that were not ticked `before` with the same `Touch` and `Run`. Ids

@@ -3,12 +3,13 @@
 use std::collections::HashMap;
 
 use anyhow::Result;
+use shepherd_contract::layout::Format;
 use shepherd_contract::{Capsule, Problem, Task, TaskKind, expectation_coverage};
 use shepherd_policy::{Rule, TaskRef};
 use shepherd_project::Project;
 use shepherd_project::ledger::{Attempt, AttemptState};
 
-use crate::jobs::{attempts, flags, folder, needs_ledger};
+use crate::jobs::{attempts, flags, needs_ledger};
 use crate::tasks::complete::reported;
 use crate::tasks::report::TaskContract;
 use crate::tasks::{Change, GateReport};
@@ -36,7 +37,9 @@ pub fn change_close(project: &Project, change: &Change, action: CloseAction) -> 
     for task in tasks {
         let name = change.reference(task);
         report.selection.tasks.push(task.id.clone());
-        if !task.checked {
+        if !task.checked && task.optional {
+            report.warn(format!("task {} is optional, and is not done", task.id));
+        } else if !task.checked {
             let message = format!("task {} is not complete; finish it first", task.id);
             report.fail(Rule::IncompleteTask, format!("{}: {message}", change.place(task)));
         } else if task.kind() == TaskKind::Plain
@@ -62,6 +65,9 @@ pub fn change_close(project: &Project, change: &Change, action: CloseAction) -> 
             "{plain} of the ticks are self-reported: those tasks have no `Touch:` or `Run:`"
         ));
     }
+    if change.plan().format() != Format::OpenSpec {
+        return Ok(report);
+    }
     let mut missing = Vec::new();
     if !change.has_specs() {
         missing.push((Rule::MissingDeltaSpec, "specs/<capability>/spec.md"));
@@ -72,7 +78,7 @@ pub fn change_close(project: &Project, change: &Change, action: CloseAction) -> 
         }
     }
     let missing = missing.into_iter().map(|(code, name)| {
-        Problem::new(code, format!("{} has no {name}; add it", folder(change.name())))
+        Problem::new(code, format!("{} has no {name}; add it", change.location().records()))
     });
     // Keel's demands on a change hold only where its tasks are written Keel's way.
     if tasks.iter().any(|task| task.kind() == TaskKind::Full) {

@@ -1,7 +1,7 @@
 //! The `task-complete` gate.
 
 use anyhow::{Result, ensure};
-use shepherd_contract::{Capsule, Evidence, Plan, Problem, Task, TaskKind, few};
+use shepherd_contract::{Capsule, Evidence, Problem, Task, TaskKind, few};
 use shepherd_policy::{Actor, RepoPath, Rule, Scope, TaskRef};
 use shepherd_project::Project;
 use shepherd_project::layout::REPORTS;
@@ -12,7 +12,7 @@ use crate::jobs::{
     active_attempt, drift, flags, keel, log, needs_ledger, not_started, stored_attempt,
     stored_capsule, was_completed,
 };
-use crate::tasks::attribution::{baseline, in_folder, strays};
+use crate::tasks::attribution::{baseline, strays};
 use crate::tasks::verify::{missing_reds, unproven};
 use crate::tasks::{Change, GateReport, Selection, scope_of, tree};
 
@@ -126,7 +126,7 @@ pub(crate) fn judge_runs(
 /// Work that was done in another clone can be checked again, but can no longer be seen to fail.
 fn was_committed_ticked(project: &Project, change: &Change, attempt: &Attempt) -> Result<bool> {
     let text = project.git().file_at(&baseline(project, attempt)?.commit, &change.tasks_file());
-    Ok(text.is_some_and(|text| Plan::parse(text).is_ok_and(|it| it.is_ticked(&attempt.task.id))))
+    Ok(text.is_some_and(|text| change.reread(text).is_ok_and(|it| it.is_ticked(&attempt.task.id))))
 }
 
 fn judge_scope(project: &Project, attempt: &Attempt, report: &mut GateReport) -> Result<()> {
@@ -176,7 +176,7 @@ fn judge_as_keel(
     let scope = scope_of(capsule)?;
     let changed = tree::changed_since(project, &commit)?.into_iter();
     let is_record =
-        |path: &RepoPath| in_folder(path, change.name()) || path.as_ref().starts_with(REPORTS);
+        |path: &RepoPath| change.location().holds(path) || path.as_ref().starts_with(REPORTS);
     let outside = changed.filter(|path| !scope.contains(path) && !is_record(path));
     let ticked = change.plan().tasks().iter().filter(|task| task.checked);
     let siblings: Vec<_> = ticked.filter_map(|task| Scope::new(task.touch()).ok()).collect();

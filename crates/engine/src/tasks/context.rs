@@ -3,16 +3,14 @@
 use anyhow::{Context as _, Result, anyhow, ensure};
 use itertools::Itertools;
 use serde::Serialize;
-use shepherd_contract::layout::CHANGES;
+use shepherd_contract::layout::{CHANGES, Format};
 use shepherd_contract::{
     Capsule, Evidence, HANDOFF, Handoff, NextStep, Task, TaskKind, change_flag,
 };
 use shepherd_project::Project;
 use shepherd_project::ledger::Attempt;
 
-use crate::jobs::{
-    active_attempts, active_changes, drift, flags, folder, read_text, stored_attempt,
-};
+use crate::jobs::{active_attempts, drift, flags, plans, read_text, stored_attempt};
 use crate::tasks::close::no_task;
 use crate::tasks::complete::judge_runs;
 use crate::tasks::{Change, GateReport, Selection};
@@ -101,6 +99,11 @@ pub fn context(project: &Project, selection: &Selection) -> Result<Context> {
         if let Some(verify) = unverified(project, &context)? {
             context.next_action.command = Some(verify);
         }
+        if let Some((command, file)) =
+            context.next_action.command.as_mut().zip(project.named_plan())
+        {
+            command.extend([" --plan ", &shlex::try_quote(file)?]);
+        }
         let dirty = dirty.join().ok().and_then(Result::ok).unwrap_or_default();
         if let Some(first) = dirty.first().and_then(|entry| entry.get(3..)) {
             context.warnings.push(format!(
@@ -171,13 +174,22 @@ fn handed_off(project: &Project, text: &str, started: &[Attempt]) -> Result<Cont
 }
 
 fn inferred(project: &Project, started: &[Attempt]) -> Result<Context> {
-    let mut names = active_changes(project);
-    let is_started = |name: &String| started.iter().any(|attempt| attempt.task.change == *name);
-    if names.iter().any(is_started) {
-        names.retain(is_started);
+    let names = started.iter().map(|attempt| &attempt.task.change).sorted().dedup();
+    let mut found = names
+        .filter_map(|name| plans::find(project, name).transpose())
+        .collect::<Result<Vec<_>>>()?;
+    let is_started = !found.is_empty();
+    if !is_started {
+        found = plans::active(project)?;
     }
     let mut changes =
-        names.iter().map(|name| Change::load(project, name)).collect::<Result<Vec<_>>>()?;
+        found.into_iter().map(|it| Change::at(project, it)).collect::<Result<Vec<_>>>()?;
+    // Only OpenSpec moves a finished plan away.
+    let is_past =
+        |it: &Change| it.plan().format() != Format::OpenSpec && it.plan().next_open().is_none();
+    if !is_started && changes.len() > 1 {
+        changes.retain(|change| !is_past(change));
+    }
     changes.retain(|change| {
         !change.plan().tasks().is_empty() || !change.has("tasks.md") || artifacts(change) > 0
     });
@@ -214,17 +226,16 @@ fn within(
     let is_in_hand = |task: &&Task| attempt(task).is_some_and(|it| !it.is_keels() || !task.checked);
     let task = match id {
         Some(id) => Some(change.task(id)?),
-        None => tasks.iter().find(is_in_hand).or_else(|| tasks.iter().find(|task| !task.checked)),
+        None => tasks.iter().find(is_in_hand).or_else(|| change.plan().next_open()),
     };
     context.selection = Some(Selected {
         source,
         change: change.name().into(),
         task: task.map(|task| task.id.clone()),
     });
-    let present = ["proposal.md", "design.md", "specs", "tasks.md"]
-        .into_iter()
-        .filter(|name| change.has(name));
-    context.read = present.map(|name| format!("{}/{name}", folder(change.name()))).collect();
+    let reading =
+        change.location().reading().map(|path| path.trim_end_matches("/**/*.md").to_owned());
+    context.read = reading.filter(|path| project.root().join(path).exists()).collect();
     let mut capsule = None;
     match task {
         Some(task) if task.checked && !is_in_hand(&task) => {

@@ -45,6 +45,7 @@ pub use start::{StartOptions, task_start};
 pub use status::{guard_clear, guard_start, guard_status};
 pub use verify::verify;
 
+pub use crate::jobs::plans::name_plan;
 pub(crate) use crate::jobs::scope_of;
 pub use crate::jobs::{
     Change, TaskScope, active_attempt, default_warnings, delegate_scope, invalid_manifest,

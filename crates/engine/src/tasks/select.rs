@@ -1,12 +1,15 @@
 //! Which task a command means.
 
-use anyhow::{Result, bail};
+use std::path::Path;
+
+use anyhow::{Result, bail, ensure};
 use itertools::Itertools;
+use shepherd_contract::few;
 use shepherd_contract::layout::CHANGES;
 use shepherd_policy::{Actor, TaskRef};
 use shepherd_project::Project;
 
-use crate::jobs::{active_anywhere, active_attempts, active_changes};
+use crate::jobs::{active_anywhere, active_attempts, plans};
 use crate::tasks::Change;
 
 /// The `--change` and `--task` of a command, either of which may be left out.
@@ -19,6 +22,19 @@ pub struct Selection {
 }
 
 impl Selection {
+    /// The same selection within the plan in `file`, if one is given.
+    pub fn in_plan(self, project: &Project, file: Option<&Path>) -> Result<Self> {
+        let Some(file) = file else { return Ok(self) };
+        let name = plans::name_plan(project, file)?;
+        let other = self.parts().0.filter(|other| *other != name).unwrap_or_default();
+        ensure!(
+            other.is_empty(),
+            "{} is the change `{name}`, not `{other}`; pass only one of them",
+            file.display()
+        );
+        Ok(Self { change: Some(name), ..self })
+    }
+
     /// The change and the id that are spelled out.
     pub(crate) fn parts(&self) -> (Option<&str>, Option<&str>) {
         match self.task.as_deref().and_then(|task| task.split_once('#')) {
@@ -48,13 +64,20 @@ impl Selection {
     /// The change that is named, or else the only one.
     pub fn change(&self, project: &Project) -> Result<Change> {
         if let (Some(name), _) = self.parts() {
+            plans::require_plain(project, name)?;
             return Change::load(project, name);
         }
-        match &active_changes(project)[..] {
-            [only] => Change::load(project, only),
-            [] => bail!("there is no change; write a plan in {CHANGES}/<change>/tasks.md"),
-            names => {
-                bail!("there are several changes; pass --change with one of: {}", names.join(", "))
+        match &plans::active(project)?[..] {
+            [only] => {
+                plans::require_plain(project, only.name())?;
+                Change::at(project, only.clone())
+            }
+            [] => bail!(
+                "there is no change; write a plan in {CHANGES}/<change>/tasks.md, or pass --plan FILE"
+            ),
+            several => {
+                let names = few(several.iter().map(|location| location.name()));
+                bail!("there are several changes; pass --change with one of: {names}")
             }
         }
     }
@@ -62,7 +85,7 @@ impl Selection {
     /// The task that is named, or else the first that is not ticked.
     pub fn next(&self, project: &Project) -> Result<TaskRef> {
         let change = self.change(project)?;
-        let open = change.plan().tasks().iter().find(|task| !task.checked);
+        let open = change.plan().next_open();
         Ok(change.reference(match (self.parts().1, open) {
             (Some(id), _) => change.task(id)?,
             (None, Some(task)) => task,

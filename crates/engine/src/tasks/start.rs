@@ -7,7 +7,7 @@ use shepherd_project::Project;
 use shepherd_project::ledger::{Attempt, AttemptId, AttemptState, Holder, Part, Timestamp};
 
 use crate::authority::{Agent, Claims};
-use crate::jobs::{active_attempt, active_attempts, drift, flags, keel, log};
+use crate::jobs::{active_attempt, active_attempts, drift, flags, keel, log, plans};
 use crate::tasks::baseline::Baseline;
 use crate::tasks::report::Recorded;
 use crate::tasks::{Change, GateReport, GuardReport, main_scope, scope_of};
@@ -77,6 +77,7 @@ pub(crate) fn open(
         for spent in spent_manifests(project)? {
             keel::release(project, &spent)?;
         }
+        plans::store(project, change.location())?;
         let mut attempt = Attempt {
             id: AttemptId::Unsaved,
             task: task.clone(),

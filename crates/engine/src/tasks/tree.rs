@@ -5,13 +5,14 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use itertools::Itertools;
-use shepherd_contract::layout::CHANGES;
+use shepherd_contract::layout::{Format, Location};
 use shepherd_policy::{RepoPath, Scope};
 use shepherd_project::Project;
 use shepherd_project::layout::{LANES, RUNS, STATE};
 
 use crate::digest::for_task;
 use crate::jobs::keel::MANIFEST;
+use crate::jobs::plans;
 
 pub(crate) type Digests = BTreeMap<RepoPath, String>;
 
@@ -61,15 +62,18 @@ fn listed(project: &Project, scope: &Scope, prefix: &Path) -> Result<Vec<RepoPat
     Ok(found)
 }
 
-/// The files in `scope`. Ignored files count only if the scope spells them out, and no `tasks.md`
+/// The files in `scope`. Ignored files count only if the scope spells them out, and no plan
 /// counts, since ticks and reports are written there after the checks have run.
 pub(crate) fn content(project: &Project, scope: &Scope) -> Result<Digests> {
     let spelled = scope.globs().chain(scope.spelled_paths());
     let mut files: Vec<_> = spelled.filter_map(|glob| RepoPath::new(glob).ok()).collect();
     files.retain(|path| scope.contains(path) && project.root().join(path).is_file());
     files.extend(listed(project, scope, Path::new(""))?);
+    let worked_on = plans::stored(project)?;
     let is_plan = |path: &RepoPath| {
-        path.as_str().starts_with(CHANGES) && path.as_str().ends_with("/tasks.md")
+        let path = path.as_str();
+        (path.ends_with("/tasks.md") && Location::of(path).format() == Format::OpenSpec)
+            || worked_on.values().any(|plan| plan == path)
     };
     let files = files.into_iter().filter(|path| !is_bookkeeping(path) && !is_plan(path));
     Ok(digests(project, files).into_iter().filter(|(_, digest)| digest != "absent").collect())

@@ -166,6 +166,7 @@ rules! {
         DuplicateTaskId: "Two tasks have one id" => "Renumber one";
         UnknownAfter: "`After:` names no task" => "Correct the id";
         TooManyEntries: "A field has over 1,000 entries" => "Shorten it";
+        MissingBox: "A task that is a heading has no box under it" => "Put `- [ ]` before each step";
         MissingField: "A full task lacks a field" => "Write it out, with no placeholder";
         MissingCommandCheck: "A full task has no check" => "Write one under `Verify:`";
         MissingEvidence: "A check has no evidence" => "Write it out, with no placeholder";

@@ -9,6 +9,7 @@ use shepherd_project::ledger::{Lead, RunState};
 
 use super::lane::write_lanes;
 use super::{index_symbols, write_problems};
+use crate::commands::tasks::PlanFile;
 use crate::output::{BAD, Exit, Format, GOOD, STRONG, Text, show_progress};
 
 #[derive(clap::Subcommand)]
@@ -16,7 +17,10 @@ pub(crate) enum Command {
     /// Open a run on a change, or take over the open one from another session
     Open {
         /// The change's name, which the run shares
-        change: String,
+        #[arg(required = true, conflicts_with = "plan")]
+        change: Option<String>,
+        #[command(flatten)]
+        plan: PlanFile,
         /// Who leads the lanes [default: conductors, if there are several lanes and the host is not
         /// Codex]
         #[arg(long)]
@@ -29,7 +33,10 @@ pub(crate) enum Command {
     /// Check that a plan can be run, and show its lanes and waves
     Verify {
         /// The change [default: the open run's]
+        #[arg(conflicts_with = "plan")]
         change: Option<String>,
+        #[command(flatten)]
+        plan: PlanFile,
         #[command(flatten)]
         format: Format,
     },
@@ -56,7 +63,8 @@ pub(crate) enum LeadArg {
 
 pub(crate) fn run(project: &Project, command: Command) -> Refusable<Exit> {
     match command {
-        Command::Open { change, lead, format } => {
+        Command::Open { change, plan, lead, format } => {
+            let change = plan.name(project)?.or(change).unwrap_or_default();
             let lead = lead.map(|lead| match lead {
                 LeadArg::Root => Lead::Root,
                 LeadArg::Conductors => Lead::Conductors,
@@ -72,7 +80,8 @@ pub(crate) fn run(project: &Project, command: Command) -> Refusable<Exit> {
             let next = shepherd_engine::runs::next(project)?;
             format.print(&next, |out| write_next(out, &next))
         }
-        Command::Verify { change, format } => {
+        Command::Verify { change, plan, format } => {
+            let change = plan.name(project)?.or(change);
             let found = shepherd_engine::runs::verify(project, change.as_deref())?;
             format.print(&found, |out| write_verification(out, &found))?;
             Ok(Exit::judged(found.ok))

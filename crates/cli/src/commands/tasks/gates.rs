@@ -1,10 +1,10 @@
 //! `gate`, `verify` and `check`.
 
-use shepherd_engine::tasks::{self, CloseAction, Selection, StartOptions};
+use shepherd_engine::tasks::{self, CloseAction, StartOptions};
 use shepherd_policy::Refusable;
 use shepherd_project::Project;
 
-use super::{Repo, Which, print};
+use super::{PlanFile, Repo, Which, WhichChange, print};
 use crate::output::{Exit, Format, show_progress};
 
 #[derive(clap::Subcommand)]
@@ -43,9 +43,8 @@ pub(crate) enum Gate {
     ChangeClose {
         #[command(flatten)]
         repo: Repo,
-        /// The change [default: the only one]
-        #[arg(long)]
-        change: Option<String>,
+        #[command(flatten)]
+        change: WhichChange,
         /// What the change is being closed for
         #[arg(long, value_parser = ["sync", "archive"], default_value = "sync")]
         action: String,
@@ -71,6 +70,8 @@ pub(crate) struct Check {
     #[arg(long, value_name = "REF")]
     base: String,
     #[command(flatten)]
+    plan: PlanFile,
+    #[command(flatten)]
     format: Format,
 }
 
@@ -78,17 +79,25 @@ pub(crate) fn gate(gate: Gate) -> Refusable<Exit> {
     let (report, format) = match gate {
         Gate::TaskStart { repo, which, record, no_guard, format, .. } => {
             let (project, options) = (repo.project()?, StartOptions { record, no_guard });
-            let task = which.selection().next(&project)?;
+            let task = which.selection(&project)?.next(&project)?;
             (tasks::task_start(&project, &project.caller()?, &task, options)?, format)
         }
         Gate::TaskComplete { repo, which, base, format } => {
             let (project, actor, task) = which.started(repo.project()?)?;
             shepherd_engine::runs::require_review(&project, &task)?;
-            (tasks::task_complete(&project, &actor, &which.selection(), base.as_deref())?, format)
+            (
+                tasks::task_complete(
+                    &project,
+                    &actor,
+                    &which.selection(&project)?,
+                    base.as_deref(),
+                )?,
+                format,
+            )
         }
         Gate::ChangeClose { repo, change, action, format } => {
             let project = repo.project()?;
-            let change = Selection { change, task: None }.change(&project)?;
+            let change = change.change(&project)?;
             let action = if action == "archive" { CloseAction::Archive } else { CloseAction::Sync };
             (tasks::change_close(&project, &change, action)?, format)
         }
@@ -101,6 +110,8 @@ pub(crate) fn verify(Verify { which, red, format }: Verify) -> Refusable<Exit> {
     print::report(format, &tasks::verify(&project, &actor, &task, red, &show_progress)?)
 }
 
-pub(crate) fn check(Check { base, format }: Check) -> Refusable<Exit> {
-    print::report(format, &tasks::check(&Project::current()?, &base, &show_progress)?)
+pub(crate) fn check(Check { base, plan, format }: Check) -> Refusable<Exit> {
+    let project = Project::current()?;
+    plan.name(&project)?;
+    print::report(format, &tasks::check(&project, &base, &show_progress)?)
 }

@@ -35,7 +35,8 @@ pub(crate) struct GuardArgs {
 pub(crate) fn run_guard(command: GuardCommand) -> Refusable<Exit> {
     use GuardCommand::{Clear, Start, Status};
     let (Start { args, .. } | Status(args) | Clear(args)) = &command;
-    let (project, selection) = (args.repo.project()?, args.which.selection());
+    let project = args.repo.project()?;
+    let selection = args.which.selection(&project)?;
     let report = match &command {
         Start { force, .. } => {
             tasks::guard_start(&project, &project.caller()?, &selection.next(&project)?, *force)?

@@ -9,7 +9,7 @@ pub(super) mod views;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use shepherd_engine::tasks::Selection;
+use shepherd_engine::tasks::{Change, Selection, name_plan};
 use shepherd_policy::{Actor, TaskRef};
 use shepherd_project::Project;
 
@@ -33,23 +33,55 @@ impl Repo {
 }
 
 #[derive(clap::Args)]
-pub(crate) struct Which {
+pub(crate) struct PlanFile {
+    /// The plan's file, in place of a change's name; any Markdown checklist will do
+    #[arg(long, value_name = "FILE")]
+    plan: Option<PathBuf>,
+}
+
+impl PlanFile {
+    /// The name of the change that it stands for, if it is given.
+    pub(crate) fn name(&self, project: &Project) -> Result<Option<String>> {
+        self.plan.as_deref().map(|file| name_plan(project, file)).transpose()
+    }
+}
+
+#[derive(clap::Args)]
+pub(crate) struct WhichChange {
     /// The change [default: the only one]
     #[arg(long)]
     change: Option<String>,
+    #[command(flatten)]
+    file: PlanFile,
+}
+
+impl WhichChange {
+    fn selection(&self, project: &Project, task: Option<String>) -> Result<Selection> {
+        Selection { change: self.change.clone(), task }.in_plan(project, self.file.plan.as_deref())
+    }
+
+    fn change(&self, project: &Project) -> Result<Change> {
+        self.selection(project, None)?.change(project)
+    }
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Which {
+    #[command(flatten)]
+    change: WhichChange,
     /// The task's id, or CHANGE#ID [default: the started task, or else the first open one]
     #[arg(long)]
     task: Option<String>,
 }
 
 impl Which {
-    fn selection(&self) -> Selection {
-        Selection { change: self.change.clone(), task: self.task.clone() }
+    fn selection(&self, project: &Project) -> Result<Selection> {
+        self.change.selection(project, self.task.clone())
     }
 
     /// The work tree in which the task is started, the caller, and the task.
     fn started(&self, here: Project) -> Result<(Project, Actor, TaskRef)> {
-        let (actor, selection) = (here.caller()?, self.selection());
+        let (actor, selection) = (here.caller()?, self.selection(&here)?);
         let project = selection.elsewhere(&here, &actor)?.unwrap_or(here);
         let task = selection.current(&project, &actor)?;
         Ok((project, actor, task))

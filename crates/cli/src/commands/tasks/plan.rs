@@ -3,20 +3,19 @@
 use serde::Serialize;
 use serde_json::json;
 use shepherd_contract::{Compilation, NextStep, Projection, TaskKind};
-use shepherd_engine::tasks::{self, Change, Selection};
+use shepherd_engine::tasks::{self, Change};
 use shepherd_policy::Refusable;
 use shepherd_project::Project;
 
-use super::{Which, print};
+use super::{Which, WhichChange, print};
 use crate::output::{Exit, FAINT, Format, one_line};
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
     /// List a change's tasks
     List {
-        /// The change [default: the only one]
-        #[arg(long)]
-        change: Option<String>,
+        #[command(flatten)]
+        change: WhichChange,
         #[command(flatten)]
         format: Format,
     },
@@ -39,9 +38,7 @@ pub(crate) struct One {
 pub(crate) fn run(command: Command) -> Refusable<Exit> {
     let project = Project::current()?;
     match command {
-        Command::List { change, format } => {
-            list(&Selection { change, task: None }.change(&project)?, format)
-        }
+        Command::List { change, format } => list(&change.change(&project)?, format),
         Command::Show(args) => show(&project, &args),
         Command::Amend(One { which, format }) => {
             let (project, actor, task) = which.started(project)?;
@@ -101,7 +98,7 @@ struct Shown<'a> {
 }
 
 fn show(project: &Project, One { which, format }: &One) -> Refusable<Exit> {
-    let name = which.selection().current(project, &project.caller()?)?;
+    let name = which.selection(project)?.current(project, &project.caller()?)?;
     let change = Change::load(project, &name.change)?;
     let task = change.task(&name.id)?;
     let compilation = change.compile(task);
@@ -116,6 +113,12 @@ fn show(project: &Project, One { which, format }: &One) -> Refusable<Exit> {
     format.print(&shown, |out| {
         if let Some(capsule) = capsule {
             out.block("", &Projection::new(capsule, NextStep::TaskStart).text());
+        }
+        if let Some(capsule) = capsule.filter(|it| !it.after.is_empty()) {
+            out.each("After: ", [capsule.after.join(", ")]);
+        }
+        if !compilation.inferred.is_empty() {
+            out.each("Inferred, not written under the task: ", [compilation.inferred.join(", ")]);
         }
         print::problems(out, &compilation.diagnostics);
         out.warnings(&warnings);

@@ -36,7 +36,7 @@ pub(crate) fn context(
     if clear_handoff {
         tasks::clear_handoff(&project)?;
     }
-    let context = tasks::context(&project, &which.selection())?;
+    let context = tasks::context(&project, &which.selection(&project)?)?;
     format.print(&context, |out| {
         write!(out, "{STRONG}{}{STRONG:#}", context.status);
         if let Some(selected) = &context.selection {
@@ -87,15 +87,16 @@ fn event() -> impl TypedValueParser<Value = Event> {
 }
 
 pub(crate) fn project(args: ProjectArgs) -> Refusable<Exit> {
+    let project = args.repo.project()?;
     let request = ProjectRequest {
         target: args.target,
         event: args.event,
-        selection: args.which.selection(),
+        selection: args.which.selection(&project)?,
         authorize: args.authorize,
         expected_owner: args.expected_owner,
         native_complete: args.native_complete,
     };
-    let projected = tasks::project(&args.repo.project()?, request)?;
+    let projected = tasks::project(&project, request)?;
     args.format.print(&projected, |out| {
         match &projected.projection {
             Some(projection) => out.block("", &projection.text()),

@@ -4,15 +4,17 @@ use std::collections::BTreeSet;
 use std::fs;
 
 use anyhow::Result;
-use shepherd_contract::Plan;
+use shepherd_contract::layout::Location;
+use shepherd_contract::{Defaults, Plan};
 use shepherd_project::Project;
 
 /// Merges the conflicted plan at `path` again with the same boxes ticked on every side, so that
 /// only other edits can conflict. Says whether none did.
 pub(super) fn merge(tree: &Project, path: &str) -> Result<bool> {
+    let read = |text| Plan::read(text, Location::of(path).format(), &Defaults::default());
     let side = |stage: u8| {
         let bytes = tree.git().bytes(["cat-file", "blob", &format!(":{stage}:{path}")]).ok()?;
-        Plan::parse(String::from_utf8(bytes).ok()?).ok()
+        read(String::from_utf8(bytes).ok()?).ok()
     };
     let (Some(base), Some(ours), Some(theirs)) = (side(1), side(2), side(3)) else {
         return Ok(false);
@@ -27,7 +29,7 @@ pub(super) fn merge(tree: &Project, path: &str) -> Result<bool> {
     for (name, mut plan) in [("ours", ours), ("base", base), ("theirs", theirs)] {
         for id in &new {
             if let Some(task) = plan.task(id) {
-                plan = Plan::parse(plan.ticked(task))?;
+                plan = read(plan.ticked(task))?;
             }
         }
         fs::write(folder.path().join(name), plan.text())?;

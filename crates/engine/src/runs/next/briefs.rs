@@ -70,7 +70,7 @@ impl Run<'_> {
         if self.root.root().join(&seed).exists() {
             format!("The goal is in {seed}, and what is known of the project in {mesh}.")
         } else {
-            format!("The goal is in {}/.", self.layout().change())
+            format!("The goal is in {}.", self.location.records_glob("/"))
         }
     }
 

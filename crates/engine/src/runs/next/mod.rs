@@ -104,7 +104,7 @@ impl Run<'_> {
     fn next(&self) -> Refusable<Next> {
         let child = self.calling_child()?.map(|child| child.grant);
         let mut role = child.as_ref().and_then(|grant| grant.role).unwrap_or(Role::Shepherd);
-        let seed = seed::missing(&self.head);
+        let seed = seed::missing(&self.head, self.layout());
         let steps = match child {
             Some(grant) => match grant.lane.filter(|_| role == Role::Conductor) {
                 Some(lane) => self.conductor_steps(&self.plan()?, &lane)?,
