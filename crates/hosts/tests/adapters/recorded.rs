@@ -20,6 +20,7 @@ fn summary(event: &Event) -> String {
             Tool::Dispatch(launch) => format!("dispatch {:?} {:?}", launch.target, launch.prompt),
             other => format!("{other:?}"),
         },
+        Kind::Returned { call, .. } if !call.is_empty() => "returned".to_owned(),
         Kind::Launched { agent, running, .. } => {
             format!("launched, named: {}, running: {running}", agent.is_some())
         }

@@ -134,14 +134,18 @@ fn hook_entries(site: &Site, harness: Harness, installed: &[Handler], program: &
         );
     }
 
+    let known = (host(harness).hooks)(program);
+    // An event may have several hooks, each for its own tools. A handler with any other matcher
+    // counts against all of them.
+    let serving = |hook: &Hook| {
+        let is_stray = |handler: &Handler| !known.iter().any(|known| handler.serves(known));
+        let on_event = installed.iter().filter(|handler| handler.event == hook.event);
+        on_event.filter(|handler| handler.serves(hook) || is_stray(handler)).collect::<Vec<_>>()
+    };
     let (absent, wanted): (Vec<_>, Vec<_>) =
-        (host(harness).hooks)(program).into_iter().partition(|hook| {
-            hook.is_optional && installed.iter().all(|handler| handler.event != hook.event)
-        });
+        known.iter().partition(|hook| hook.is_optional && serving(hook).is_empty());
     let wrong = wanted.iter().filter(|hook| {
-        let serving: Vec<_> =
-            installed.iter().filter(|handler| handler.event == hook.event).collect();
-        !matches!(serving[..], [only] if only.serves(hook) && only.value == hook.handler)
+        !matches!(serving(hook)[..], [only] if only.serves(hook) && only.value == hook.handler)
     });
     let wrong: Vec<_> = wrong.map(|hook| hook.event).collect();
     if !wrong.is_empty() {
@@ -157,7 +161,8 @@ fn hook_entries(site: &Site, harness: Harness, installed: &[Handler], program: &
             fix,
         )
     } else {
-        Check::ok(format_args!("{} events run {program}", wanted.len()))
+        let events: BTreeSet<_> = wanted.iter().map(|hook| hook.event).collect();
+        Check::ok(format_args!("{} events run {program}", events.len()))
     }
 }
 
