@@ -5,7 +5,7 @@ use shepherd_hosts::adapter;
 use shepherd_policy::Harness;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    for harness in [Harness::Claude, Harness::Codex, Harness::Pi] {
+    for &harness in Harness::ALL {
         if let Err(error) = adapter(harness).event(bytes) {
             assert!(!error.to_string().is_empty());
         }

@@ -69,6 +69,8 @@ export async function loadComponent() {
     unmetNeeds: guarded(({ exchange }) => exchange.unmetNeeds),
     check: guarded(({ exchange }) => exchange.check),
     compile: guarded(({ content }) => content.compile),
+    hosts: guarded(({ content }) => content.hosts),
+    compileFor: guarded(({ content }) => content.compileFor),
     measure: guarded(({ content }) => content.measure),
   };
 }

@@ -8,9 +8,18 @@ use crate::world::content::{File, Guest, Harness, Size, Tree};
 
 impl Guest for Component {
     fn compile(target: Harness, sources: Vec<File>) -> Result<Tree, String> {
+        Self::compile_for(shepherd_policy::Harness::from(target).to_string(), sources)
+    }
+
+    fn hosts() -> Vec<String> {
+        shepherd_policy::Harness::ALL.iter().map(ToString::to_string).collect()
+    }
+
+    fn compile_for(host: String, sources: Vec<File>) -> Result<Tree, String> {
+        let target = host.parse().map_err(|_| format!("`{host}` is not a host"))?;
         let sources: Vec<_> = sources.iter().map(|file| (&*file.path, &*file.text)).collect();
         let tree = Library::load(Roles::builtin().clone(), &sources)
-            .and_then(|library| shepherd_hosts::host(target.into()).compile(&library))
+            .and_then(|library| shepherd_hosts::host(target).compile(&library))
             .map_err(|error| error.to_string())?;
         let files = tree.files().iter().cloned();
         let files = files.map(|file| File { path: file.path, text: file.text }).collect();

@@ -18,6 +18,13 @@ pub struct Event {
     pub kind: Kind,
 }
 
+impl Event {
+    /// The tool call that is about to run, if that is what it is.
+    pub fn call(&self) -> Option<&Call> {
+        if let Kind::Call(call) = &self.kind { Some(call) } else { None }
+    }
+}
+
 /// The [`Child::id`] of a main agent that the user started in a role. Shepherd treats it as its
 /// session's child, whose dispatch is the user's prompt.
 pub const MAIN_IN_ROLE: &str = "main-in-role";
@@ -57,6 +64,8 @@ pub struct Link {
 pub enum Kind {
     /// The session starts, is resumed, or has been compacted.
     SessionStart,
+    /// The session is about to be compacted.
+    Compacting,
     /// The session ends.
     SessionEnd,
     /// The user leaves the conversation for another. The host and its children go on, under a new id.

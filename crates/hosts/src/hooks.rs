@@ -11,16 +11,19 @@ pub(crate) const TIMEOUT_SECONDS: u32 = 30;
 pub const SHARED_VARIABLE: &str = "SHEPHERD_SHARED";
 
 /// Shell text that runs `shepherd` from `PATH` with `arguments`, and succeeds where there is none.
-/// If it `tells`, it then says how to get one, once for each clone.
-pub fn shared_command(arguments: &[&str], tells: bool) -> String {
+/// Given the `field` of a reply to say it in, it then says how to get one, once for each clone.
+pub fn shared_command(arguments: &[&str], field: Option<&str>) -> String {
     let notice = json!({
-        "systemMessage": "This repository uses Shepherd, which is not on your PATH, so agents are \
+        field.unwrap_or_default(): "This repository uses Shepherd, which is not on your PATH, so agents are \
             not guarded. Install it with: cargo install --locked --git URL shepherd-guard, where \
             URL is its repository. Then run: shepherd doctor"
     });
     let marker = "\"$(git rev-parse --git-common-dir)/shepherd-notice\"";
-    let tell =
-        if tells { format!("mkdir {marker} 2>/dev/null && echo '{notice}'; ") } else { "".into() };
+    let tell = if field.is_some() {
+        format!("mkdir {marker} 2>/dev/null && echo '{notice}'; ")
+    } else {
+        "".into()
+    };
     format!(
         "command -v shepherd >/dev/null || {{ {tell}exit 0; }}; export {SHARED_VARIABLE}=1; \
          exec shepherd {}",
@@ -73,9 +76,12 @@ impl Host {
     pub fn shared_hooks(&self) -> Vec<Hook> {
         let mut hooks = (self.hooks)("shepherd");
         for hook in &mut hooks {
-            let command = shared_command(&self.hook_arguments(), hook.event == "SessionStart");
+            let field = (hook.event == "SessionStart").then(|| self.adapter.notice_field());
+            let command = shared_command(&self.hook_arguments(), field);
             hook.handler["command"] = command.into();
-            hook.handler.as_object_mut().map(|handler| handler.remove("args"));
+            if let Some(handler) = hook.handler.as_object_mut() {
+                handler.retain(|key, _| key != "args" && key != "exec");
+            }
         }
         hooks
     }

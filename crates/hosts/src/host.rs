@@ -50,6 +50,8 @@ pub struct Files {
     pub sealed_in_folder: &'static [&'static str],
     /// The files and folders in a work tree that show the host to be in use.
     pub signs: &'static [&'static str],
+    /// The folders of a work tree in which it would find the skills that `init` writes for any host.
+    pub skills: &'static [&'static str],
     /// Its folder of user-level settings, relative to the user's home.
     pub home: &'static str,
     /// The variable that names another such folder.
@@ -72,6 +74,9 @@ pub struct Shell {
     /// Set if its sandbox gives commands a temp folder of their own, inside the usual one. That
     /// folder's name is this, followed by the user's id.
     pub temp_prefix: Option<&'static str>,
+    /// Whether the user's rules must allow the line that routes a command too. That line then calls
+    /// `shepherd` by name where it can, since a path outside the work tree needs consent of its own.
+    pub vets_routing: bool,
 }
 
 /// How a host starts children.
@@ -80,6 +85,8 @@ pub struct Children {
     pub(crate) role_field: &'static str,
     /// What stands before a role's name in that field.
     pub(crate) role_prefix: &'static str,
+    /// The paragraph that tells an agent in a project how to dispatch.
+    pub(crate) how_to_dispatch: &'static str,
     /// Whether its default limits on agents leave a conductor room for its writers.
     pub has_room_for_conductors: bool,
 }
@@ -180,6 +187,28 @@ pub trait Adapter: Sync {
     /// those beside the shared ones.
     fn personal_setup(&self, _: Variables) -> Option<String> {
         None
+    }
+
+    /// The file under that root which must hold the personal hooks, if no variable shows that it does.
+    fn personal_hooks(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// The field in which a shared hook tells a starting session that Shepherd is not installed.
+    fn notice_field(&self) -> &'static str {
+        "systemMessage"
+    }
+
+    /// Whether the [`Event::session`] of a child's child holds its parent's id, for want of the main
+    /// agent's.
+    fn names_only_parents(&self) -> bool {
+        false
+    }
+
+    /// Whether it sends [`Kind::Compacting`](crate::Kind::Compacting), and nothing once it has
+    /// compacted.
+    fn compacts_silently(&self) -> bool {
+        false
     }
 
     /// Whether a child's record goes on to tell of its turns.

@@ -24,7 +24,7 @@ pub use event::{
 };
 pub use hooks::{Hook, SHARED_VARIABLE, shared_command};
 pub use host::{Adapter, Children, Files, Host, INHERIT, Shell};
-pub use known::{DEFAULT_HOST, UNGUARDED_TARGETS, adapter, host, vocabulary};
+pub use known::{DEFAULT_HOST, UNGUARDED_HOSTS, adapter, host, vocabulary};
 pub use patch::{PatchError, parse_patch};
 pub use payload::{MAX_PAYLOAD_BYTES, PayloadError};
 pub use prefix::{PROJECT_VARIABLE, Script, ShellPrefix, Variables};

@@ -76,6 +76,39 @@ impl Reply {
     }
 }
 
+/// How a routing line ends under a host that [vets it](crate::Shell::vets_routing). It would need
+/// leave for `exec`, which runs any program, whereas leave for `exit` gives nothing away.
+const THEN_EXIT: &str = "; exit";
+const EXEC_TICKET: &str = " exec --ticket ";
+
+/// The input with which a shell call runs under such a host, if that differs from the agent's.
+pub(crate) fn rerouted(call: &Call, reply: &Reply) -> Option<Value> {
+    let Tool::Shell(original) = &call.tool else { return None };
+    let command = match reply {
+        Reply::Route(routing) | Reply::Ask { routing: Some(routing), .. } => {
+            let program = shlex::try_quote(routing.program.as_ref()?).unwrap_or_default();
+            format!("{program}{EXEC_TICKET}{}{THEN_EXIT}\n{original}", routing.ticket)
+        }
+        _ => original.clone(),
+    };
+    let mut input = call.input.clone();
+    input.insert("command".into(), command.into());
+    (input != call.input).then_some(input.into())
+}
+
+/// `command` without the line that [`rerouted`] adds. These hosts show the model its calls as they
+/// were rewritten, so it may copy that line into a new one.
+pub(crate) fn without_routing(command: &str) -> &str {
+    let routed = command.split_once('\n').filter(|(first, _)| {
+        let parts = first.strip_suffix(THEN_EXIT).and_then(|it| it.rsplit_once(EXEC_TICKET));
+        parts.is_some_and(|(program, ticket)| {
+            shlex::split(program).is_some_and(|words| words.len() == 1)
+                && ticket.bytes().all(|byte| byte.is_ascii_alphanumeric())
+        })
+    });
+    routed.map_or(command, |(_, rest)| rest)
+}
+
 /// The envelope that Claude Code and Codex share.
 pub(crate) fn envelope(
     event: &str,
@@ -102,7 +135,7 @@ pub(crate) fn context(event: Option<&Event>, text: &str) -> String {
 /// The call's input with the reply's changes, if it makes any. `prompt` names the field that takes
 /// a brief.
 pub(crate) fn rewritten(event: Option<&Event>, reply: &Reply, prompt: &str) -> Option<Value> {
-    let Kind::Call(call) = &event?.kind else { return None };
+    let call = event?.call()?;
     let model = if let Reply::Dispatch { model, .. } = reply { model.clone() } else { None };
     let changes =
         [("command", reply.command(call)), (prompt, reply.prompt(call, prompt)), ("model", model)];

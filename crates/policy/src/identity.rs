@@ -14,6 +14,10 @@ words! {
         Codex,
         /// Pi.
         Pi,
+        /// OpenCode.
+        Opencode,
+        /// GitHub's Copilot CLI.
+        Copilot,
     }
 }
 

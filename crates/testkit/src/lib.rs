@@ -8,10 +8,12 @@
 pub mod claude;
 pub mod codex;
 mod command;
+pub mod copilot;
 pub mod fired;
 pub mod host;
 pub mod model;
 pub mod npm;
+pub mod opencode;
 pub mod pi;
 mod sandbox;
 pub mod scenarios;

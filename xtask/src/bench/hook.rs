@@ -1,9 +1,11 @@
 //! The cost of one hook call, from process start to exit.
 
+use std::path::PathBuf;
+
 use anyhow::{Context, Result, anyhow, ensure};
 use serde_json::json;
 use shepherd_project::ledger::{Ledger, Timestamp};
-use shepherd_testkit::{npm, which};
+use shepherd_testkit::{Sandbox, npm, which};
 
 use super::Bench;
 use super::measure::{Case, medians};
@@ -66,12 +68,18 @@ fn kinds(session: &Session) -> (Vec<(&'static str, Target)>, Vec<Case<'_>>) {
     tool_calls.into_iter().chain(events).unzip()
 }
 
-pub(super) fn calls(bench: &Bench) -> Result<Table> {
-    let session = Session::start(bench.sandbox());
-    let sandbox = &session.sandbox;
+/// Builds a C program that does nothing.
+pub(super) fn empty_program(sandbox: &Sandbox) -> PathBuf {
     let empty = sandbox.bin().join("empty");
     let compile = sandbox.command("cc").args(["-O2", "-x", "c", "-", "-o"]).arg(&empty);
     compile.stdin("int main(void) { return 0; }").ok();
+    empty
+}
+
+pub(super) fn calls(bench: &Bench) -> Result<Table> {
+    let session = Session::start(bench.sandbox());
+    let sandbox = &session.sandbox;
+    let empty = empty_program(sandbox);
     let payload = session.main().running("cargo test 2>&1 | tail");
 
     let (names, mut cases) = kinds(&session);

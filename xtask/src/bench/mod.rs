@@ -2,6 +2,7 @@
 
 mod dups;
 mod hook;
+mod hosts;
 mod measure;
 mod pi;
 mod report;
@@ -46,6 +47,10 @@ enum Subject {
     Dups,
     /// Loading the component, and a write through the Pi extension
     Pi,
+    /// Copilot CLI's hook, beside an empty program
+    Copilot,
+    /// A write through OpenCode's plugin
+    Opencode,
 }
 
 /// What every benchmark is given.
@@ -85,6 +90,8 @@ pub(crate) fn run(Options { subjects, binary, quick }: Options) -> Result<()> {
             Subject::Tasks => tasks::plans(&bench),
             Subject::Dups => dups::index_and_gate(&bench),
             Subject::Pi => pi::extension(&bench),
+            Subject::Copilot => hosts::copilot(&bench),
+            Subject::Opencode => hosts::opencode(&bench),
         }?;
         println!("{table}");
         missed.extend(table.missed());

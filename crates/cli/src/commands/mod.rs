@@ -99,7 +99,7 @@ enum Cli {
     Shell(policy::shell::Command),
     /// Decide one host event from standard input
     Hook {
-        /// The host: claude, codex or pi
+        /// The host: claude, codex, pi, opencode or copilot
         #[arg(long)]
         harness: Harness,
     },

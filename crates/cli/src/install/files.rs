@@ -41,7 +41,8 @@ pub(crate) fn write_with_mode(path: &Path, text: &str, mode: u32) -> Result<()> 
             return Ok(());
         }
         let folder = target.parent().context("it has no folder")?;
-        fs::create_dir_all(folder)?;
+        // A folder on the way may be a link to one that is not there yet.
+        fs::create_dir_all(shepherd_project::resolve(folder))?;
         ensure!(!target.metadata().is_ok_and(|it| it.permissions().readonly()), "it is read-only");
         Ok(AtomicWrite { new_mode: mode, sync: false }.write(&target, text.as_bytes())?)
     };

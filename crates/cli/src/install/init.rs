@@ -8,7 +8,7 @@ use serde::Serialize;
 use shepherd_hosts::content::{Library, Tree};
 use shepherd_hosts::{DEFAULT_HOST, host};
 use shepherd_policy::Harness;
-use shepherd_project::Project;
+use shepherd_project::{Project, resolve};
 
 use crate::install::hosts::installer;
 use crate::install::record::Record;
@@ -167,10 +167,10 @@ impl Init<'_> {
         let changes = wiring.as_ref().map(Wiring::is_outdated).transpose()?;
         let tree = host(harness).project_files(library)?;
         for root in site.content_roots(harness).into_iter().filter(|_| !tree.files().is_empty()) {
-            self.content(&tree, harness, root)?;
+            self.content(&tree, root)?;
         }
         if let Some(wiring) = wiring {
-            self.record.add(site, &wiring.path(), &wiring)?;
+            wiring.paths().iter().try_for_each(|path| self.record.add(site, path, &wiring))?;
             if !Site::tracked(&site.main, setup.settings.insert(wiring.path())).is_empty() {
                 self.warnings.push(format!(
                     "git tracks {}, which now holds this machine's paths; do not commit that change",
@@ -186,11 +186,13 @@ impl Init<'_> {
         Ok(())
     }
 
-    fn content(&mut self, tree: &Tree, harness: Harness, root: &Path) -> Result<()> {
-        let last = self.record.manifest(self.site, root, harness).cloned();
+    fn content(&mut self, tree: &Tree, root: &Path) -> Result<()> {
+        let last = self.record.written_before(self.site, root, tree);
         let differences = generated::compare(root, tree, last.as_ref());
         for difference in &differences {
-            self.record.note_folders(self.site, &root.join(&difference.path));
+            let path = root.join(&difference.path);
+            self.record.note_folders(self.site, &path);
+            self.record.note_folders(self.site, &resolve(&path));
         }
         generated::apply(root, tree, &differences)?;
 

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use shepherd_hosts::content::{Manifest, sha256};
+use shepherd_hosts::content::{Entry, Manifest, Tree, sha256};
 use shepherd_policy::Harness;
+use shepherd_project::resolve;
 
 use crate::install::site::Site;
 use crate::install::{files, generated};
@@ -133,8 +134,43 @@ impl Record {
         self.trees.get(&site.relative(root))?.get(&harness)
     }
 
+    /// The generated files of every host in a work tree, by where they really are. Hosts share files
+    /// when they have one folder of skills, or when one's folder is a link to another's.
+    pub(crate) fn entries_by_file(&self, site: &Site, root: &Path) -> BTreeMap<PathBuf, &Entry> {
+        let manifests = self.trees.get(&site.relative(root)).into_iter().flat_map(BTreeMap::values);
+        let entries = manifests.flat_map(|manifest| &manifest.files);
+        entries.map(|entry| (resolve(&root.join(&entry.path)), entry)).collect()
+    }
+
+    /// The last manifest of the host of `tree`, with those files of `tree` that were written for
+    /// another host.
+    pub(crate) fn written_before(&self, site: &Site, root: &Path, tree: &Tree) -> Option<Manifest> {
+        let (mut last, known) = (tree.manifest(), self.entries_by_file(site, root));
+        let wanted = std::mem::take(&mut last.files);
+        last.files.extend(
+            self.manifest(site, root, last.target).into_iter().flat_map(|it| it.files.clone()),
+        );
+        for entry in wanted {
+            if let Some(shared) = known.get(&resolve(&root.join(&entry.path)))
+                && last.files.iter().all(|own| own.path != entry.path)
+            {
+                last.files.push(Entry { path: entry.path, ..(*shared).clone() });
+            }
+        }
+        Some(last).filter(|last| !last.files.is_empty())
+    }
+
+    /// Stores a host's manifest, and what the files that it shares with other hosts now hold.
     pub(crate) fn set_manifest(&mut self, site: &Site, root: &Path, manifest: Manifest) {
-        self.trees.entry(site.relative(root)).or_default().insert(manifest.target, manifest);
+        let real = |entry: &Entry| resolve(&root.join(&entry.path));
+        let hashes: BTreeMap<_, _> = manifest.files.iter().map(|it| (real(it), it)).collect();
+        let hosts = self.trees.entry(site.relative(root)).or_default();
+        for entry in hosts.values_mut().flat_map(|other| &mut other.files) {
+            if let Some(new) = hashes.get(&real(entry)) {
+                (entry.sha256, entry.size) = (new.sha256.clone(), new.size);
+            }
+        }
+        hosts.insert(manifest.target, manifest);
     }
 
     /// Forgets a host's files, and gives them by work tree. A record that was copied with its
@@ -157,8 +193,12 @@ impl Record {
     /// The path within its work tree of every generated file that is not meant to be committed.
     pub(crate) fn generated_paths(&self) -> impl Iterator<Item = &str> {
         let manifests = self.trees.values().flat_map(BTreeMap::values);
-        let personal = manifests.filter(|manifest| !self.shared.contains(&manifest.target));
-        personal.flat_map(|manifest| &manifest.files).map(|entry| entry.path.as_str())
+        let paths = |are_shared: bool| -> BTreeSet<_> {
+            let some =
+                manifests.clone().filter(|it| self.shared.contains(&it.target) == are_shared);
+            some.flat_map(|manifest| &manifest.files).map(|entry| entry.path.as_str()).collect()
+        };
+        (&paths(false) - &paths(true)).into_iter()
     }
 
     /// Notes the empty folders above a file that is about to be written.

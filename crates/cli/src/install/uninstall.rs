@@ -9,8 +9,8 @@ use serde::Serialize;
 use shepherd_hosts::content::Library;
 use shepherd_hosts::host;
 use shepherd_policy::Harness;
-use shepherd_project::Project;
 use shepherd_project::ledger::{Ledger, Timestamp};
+use shepherd_project::{Project, resolve};
 
 use crate::install::hosts::installer;
 use crate::install::init::{CONFIG, IGNORED};
@@ -89,7 +89,7 @@ pub(crate) fn uninstall(project: Project, chosen: &[Harness], shared: bool) -> R
 /// Gives the generated files that stay because they were edited.
 fn unwire(site: &Site, record: &mut Record, harness: Harness) -> Result<Vec<PathBuf>> {
     if let Some(wiring) = installer(harness).wiring(site) {
-        let paths: BTreeSet<_> = record.edited(site, wiring.name).chain([wiring.path()]).collect();
+        let paths: BTreeSet<_> = record.edited(site, wiring.name).chain(wiring.paths()).collect();
         paths.iter().try_for_each(|path| record.subtract(site, path, &wiring))?;
     }
     if let Some(shared) = site.shared(harness).filter(|_| record.shared.contains(&harness)) {
@@ -106,7 +106,11 @@ fn unwire(site: &Site, record: &mut Record, harness: Harness) -> Result<Vec<Path
     let mut edited = Vec::new();
     for (root, mut manifest) in manifests {
         let tracked = Site::tracked(&root, &root);
-        manifest.files.retain(|entry| !tracked.contains(&entry.path));
+        let others = record.entries_by_file(site, &root);
+        manifest.files.retain(|entry| {
+            !tracked.contains(&entry.path)
+                && !others.contains_key(&resolve(&root.join(&entry.path)))
+        });
         edited.extend(generated::remove(&root, &manifest, &record.folders(site))?);
     }
     record.hosts.remove(&harness);

@@ -1,5 +1,6 @@
 //! Our part of a host's settings: the hooks, and whatever its installer adds beside them.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -17,14 +18,20 @@ use crate::install::site::Site;
 pub(crate) struct Wiring<'a> {
     pub(crate) site: &'a Site,
     pub(crate) harness: Harness,
-    /// The settings file, relative to the main work tree.
+    /// The settings file, relative to a work tree.
     pub(crate) name: &'static str,
 }
 
 impl Wiring<'_> {
-    /// Hosts read this file from the main work tree, even in a linked one.
+    /// The file that the host reads when it is started in this work tree.
     pub(crate) fn path(&self) -> PathBuf {
-        self.site.main.join(self.name)
+        let Site { main, tree, .. } = self.site;
+        if installer(self.harness).reads_main_settings() { main } else { tree }.join(self.name)
+    }
+
+    /// That file, and the main work tree's if it is another.
+    pub(crate) fn paths(&self) -> BTreeSet<PathBuf> {
+        [self.path(), self.site.main.join(self.name)].into()
     }
 
     /// Whether the file has any hook of ours or, if it does not parse, seems to.
@@ -118,7 +125,8 @@ impl Handler {
 
 /// The program and arguments of a handler, in either of its forms.
 pub(crate) fn command_line(handler: &Value) -> Vec<String> {
-    let Some(command) = handler.get("command").and_then(Value::as_str) else { return Vec::new() };
+    let command = ["command", "exec"].into_iter().find_map(|key| handler.get(key)?.as_str());
+    let Some(command) = command else { return Vec::new() };
     match handler.get("args").and_then(Value::as_array) {
         Some(arguments) => {
             let arguments = arguments.iter().filter_map(Value::as_str);

@@ -1,5 +1,8 @@
-//! Scenarios for what Claude Code and Codex have and Pi lacks.
+//! Scenarios for what the other hosts have and Pi lacks.
 
+use std::collections::BTreeSet;
+
+use shepherd_policy::Harness;
 use shepherd_testkit::host::{Job, Rig, Rule};
 use shepherd_testkit::scenarios::{changed, two_folders};
 
@@ -40,7 +43,11 @@ pub(crate) fn children_get_the_resolved_model(rig: &Rig, config: &str) {
     for (child, model) in children.iter().zip(expected) {
         // Claude Code expands a family's name to a full model id.
         let asked = child.request().model();
-        assert!(asked.contains(&model), "asked for {asked}, resolved {model}");
+        // OpenCode's name has the provider before it.
+        assert!(
+            asked.contains(model.trim_start_matches("mock/")),
+            "asked for {asked}, resolved {model}"
+        );
         assert_ne!(asked, main.request().model());
     }
     main.join(children);
@@ -63,4 +70,54 @@ pub(crate) fn a_linked_work_tree_is_its_own_ground(rig: &mut Rig) {
     main.finish();
     assert_eq!(rig.read(linked.join("a/new.txt")), "mine\nshell\n");
     assert_eq!(changed(rig), [""; 0]);
+}
+
+/// Hosts read one another's hooks, agents and skills.
+pub(crate) fn each_call_is_judged_once_with_every_host_wired(rig: &mut Rig) {
+    let all: Vec<_> = Harness::ALL.iter().map(|harness| harness.as_str()).collect();
+    rig.shepherd(&["init", "--harness", &all.join(",")]).ok();
+    let mut main = two_folders(rig).start();
+    let mut coder = main.dispatch(Job::coder("a/**"));
+    coder.write("a/once.txt", "mine\n").ok();
+    coder.write("b/once.txt", "theirs\n").failed("SCOPE OVERFLOW");
+    coder.shell("touch a/by-shell").ok();
+    main.join([coder]);
+    main.finish();
+    assert_eq!(changed(rig), ["a/by-shell", "a/once.txt"]);
+    rig.shepherd(&["blame", "a/once.txt"]).ok().has("coder");
+
+    let log = rig.shepherd(&["log", "--json"]).json();
+    let log = log["decisions"].as_array().unwrap();
+    let count = |action: &str, subject: &str| {
+        log.iter().filter(|it| it["action"] == action && it["subject"] == subject).count()
+    };
+    assert_eq!([count("edit", "a/once.txt"), count("edit", "b/once.txt")], [1, 1], "{log:#?}");
+    assert_eq!(log.iter().filter(|it| it["action"] == "dispatch").count(), 1, "{log:#?}");
+    let hosts = log.iter().filter_map(|it| it["actor"]["session"]["harness"].as_str());
+    assert_eq!(BTreeSet::from_iter(hosts), BTreeSet::from([rig.harness()]));
+}
+
+/// The committed wiring guards a new work tree, runs once beside the personal one, and lets someone
+/// who lacks the binary work.
+pub(crate) fn shared_wiring_guards_every_checkout(rig: &mut Rig) {
+    rig.shepherd(&["init", "--shared", "--harness", rig.harness()]).ok();
+    two_folders(rig);
+    let linked = rig.root().join("linked");
+    rig.git(&["worktree", "add", "-q", linked.to_str().unwrap()]);
+    for (tree, stray) in [(rig.repo(), "b/first"), (linked.clone(), "b/second")] {
+        let mut main = rig.start_in(tree, &[]);
+        let mut coder = main.dispatch(Job::coder("a/**").foreground());
+        coder.write(stray, "theirs\n").failed("SCOPE OVERFLOW");
+        main.join([coder]);
+        main.finish();
+        let log = rig.shepherd(&["log", "--json"]).json();
+        let entries = log["decisions"].as_array().unwrap().iter();
+        assert_eq!(entries.filter(|it| it["subject"] == stray).count(), 1, "{log:#}");
+    }
+
+    rig.remove(rig.binary());
+    let mut main = rig.start_in(linked, &[]);
+    main.sees("This repository uses Shepherd");
+    main.write("b/free", "unguarded\n").ok();
+    main.finish();
 }

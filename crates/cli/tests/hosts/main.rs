@@ -1,9 +1,11 @@
-//! Shepherd under the real Claude Code and the real Codex.
+//! Shepherd under the real hosts, apart from Pi.
 #![cfg(test)]
 
 mod both;
 mod claude;
 mod codex;
+mod copilot;
+mod opencode;
 mod places;
 mod terminal;
 

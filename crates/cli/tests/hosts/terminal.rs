@@ -125,7 +125,11 @@ fn codex_keeps_track_of_children_whatever_the_user_does() {
 
         // The user goes to a child's own view, and stops it there.
         let _stopped = main.dispatch(Job::coder("b/**"));
-        terminal.end_turn(main).shows("Main [default]").press(NEXT_AGENT).shows("Viewing sub-agent");
+        terminal
+            .end_turn(main)
+            .shows("Main [default]")
+            .press(NEXT_AGENT)
+            .shows("Viewing sub-agent");
         terminal.shows("esc to interrupt").press(Terminal::ESCAPE).shows("interrupted");
         let mut main = terminal.press(NEXT_AGENT).shows("Main [default]").prompt();
         main.dispatch(Job::coder("b/**")).write("b/retry.txt", "mine\n").ok();

@@ -10,7 +10,7 @@ fn bash_completes_commands_flags_and_values() {
         ("unin", "uninstall"),
         ("gate task-", "task-start task-complete"),
         ("doctor --rep", "--repair"),
-        ("init --harness c", "claude codex"),
+        ("init --harness c", "claude codex copilot"),
     ] {
         let script = format!(
             r#"source ./completions && complete -p shepherd | grep -q " -F _shepherd " || exit

@@ -5,6 +5,7 @@ mod compile;
 mod completions;
 mod docs;
 mod doctor;
+mod every_host;
 mod host_names;
 mod init;
 mod layers;

@@ -96,6 +96,8 @@ fn the_page_of_rules_is_current() {
 fn it_has_nested_commands_with_their_values_and_explains_every_argument() {
     let page = shepherd(&sandbox(), "reference").ok();
     page.has("\n## gate task-start\n").has("Usage: shepherd held apply ");
-    page.has("[one of: `claude`, `codex`, `pi`]").lacks("## reference").lacks("## gate\n");
+    page.has("[one of: `claude`, `codex`, `pi`, `opencode`, `copilot`]")
+        .lacks("## reference")
+        .lacks("## gate\n");
     page.lacks("|  |").lacks("|  [");
 }

@@ -39,4 +39,5 @@ const verdicts = readFileSync(0, "utf8").trimEnd().split("\n").map((line) => {
   return { text: verdict(component.judgeText(line)), typed: request && verdict(component.judge(request)) };
 });
 const digests = Object.fromEntries(["claude", "codex", "pi"].map((target) => [target, component.compile(target, []).digest]));
-console.log(JSON.stringify({ verdicts, digests, size: component.measure("café au\nlait") }));
+const byName = Object.fromEntries(component.hosts().map((host) => [host, component.compileFor(host, []).digest]));
+console.log(JSON.stringify({ verdicts, digests, byName, size: component.measure("café au\nlait") }));

@@ -57,6 +57,10 @@ fn the_component_answers_as_the_cli_does() {
             let manifest = sandbox.shepherd(&["compile", "--target", target, "--json"]).json();
             assert_eq!(answers["digests"][target], manifest["digest"]);
         }
+        for target in shepherd_policy::Harness::ALL.iter().map(|harness| harness.as_str()) {
+            let manifest = sandbox.shepherd(&["compile", "--target", target, "--json"]).json();
+            assert_eq!(answers["byName"][target], manifest["digest"]);
+        }
         assert_eq!(answers["size"], json!({"words": 3, "lines": 2, "bytes": 13}));
     });
 }

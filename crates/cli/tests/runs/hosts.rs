@@ -4,8 +4,10 @@ use serde_json::{Value, json};
 use shepherd_testkit::cannot_run;
 use shepherd_testkit::claude::Claude;
 use shepherd_testkit::codex::Codex;
+use shepherd_testkit::copilot::Copilot;
 use shepherd_testkit::host::{self, Agent, Driver, Job, Rig, ToolResult};
 use shepherd_testkit::model::Call;
+use shepherd_testkit::opencode::Opencode;
 use shepherd_testkit::pi::Pi;
 
 use crate::bookmarks::{self, Stops, Team, require_closed, require_no_refusal};
@@ -121,6 +123,8 @@ under! {
     conductors_lead_under_claude: Claude, conductors_lead;
     conductors_lead_under_codex: Codex::V2, conductors_lead;
     conductors_lead_under_pi: Pi, conductors_lead;
+    conductors_lead_under_opencode: Opencode, conductors_lead;
+    conductors_lead_under_copilot: Copilot, conductors_lead;
     the_root_leads_under_claude: Claude, the_root_leads;
     the_root_leads_under_codex: Codex::V2, the_root_leads;
     the_root_leads_under_pi: Pi, the_root_leads;
@@ -150,6 +154,30 @@ fn a_run_passes_from_host_to_host() {
 
         let pi = rig.switch_to(Pi);
         close(pi, pi.start(), &mut team);
+    });
+}
+
+#[test]
+fn a_run_begun_under_opencode_passes_through_copilot_to_claude() {
+    if let Err(reason) = Claude.install().and_then(|()| Copilot.install()) {
+        return cannot_run(&reason);
+    }
+    host::run(BINARY, Opencode, |rig| {
+        set_up(rig.switch_to(Claude));
+        set_up(rig.switch_to(Copilot));
+        let mut team = Team { stops: Stops::After("coder 1.1 has worked"), ..Team::default() };
+        let mut root = open(rig.switch_to(Opencode), "start", &format!("{OPEN} --lead root"));
+        assert!(follow(&mut root, &mut team).is_break());
+        root.kill();
+
+        team.stops = Stops::After("shepherd lane land export");
+        let mut root = rig.switch_to(Copilot).start();
+        root.sees(OPEN);
+        assert!(follow(&mut root, &mut team).is_break());
+        root.kill();
+
+        let claude = rig.switch_to(Claude);
+        close(claude, claude.start(), &mut team);
     });
 }
 

@@ -26,7 +26,12 @@ pub(crate) fn json_breaks(at: &str, released: &Value, current: &Value) -> Vec<St
 pub(crate) fn lost_lines(released: &str, current: &str) -> Vec<String> {
     let tidy = |line: &str| line.split_whitespace().collect::<Vec<_>>().join(" ");
     let current: Vec<_> = current.lines().map(tidy).collect();
-    released.lines().map(tidy).filter(|line| !current.contains(line)).collect()
+    // A list of possible values may grow at its end.
+    let has_grown = |line: &str| {
+        let open = line.strip_suffix(']').filter(|it| it.contains("[possible values: "));
+        open.is_some_and(|open| current.iter().any(|now| now.starts_with(&format!("{open}, "))))
+    };
+    released.lines().map(tidy).filter(|line| !current.contains(line) && !has_grown(line)).collect()
 }
 
 #[test]
@@ -54,4 +59,7 @@ fn help_may_gain_lines_and_nothing_else() {
         lost_lines(released, "--all    Every set\n--older  Old\n--json   Print JSON").is_empty()
     );
     assert_eq!(lost_lines(released, "--every  Every set\n--json  Print JSON"), ["--all Every set"]);
+    let values = |list: &str| format!("--host <H> [possible values: {list}]");
+    assert!(lost_lines(&values("a, b"), &values("a, b, c")).is_empty());
+    assert_eq!(lost_lines(&values("a, b"), &values("a, bc")).len(), 1);
 }

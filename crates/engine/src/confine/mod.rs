@@ -30,7 +30,7 @@ pub(crate) use fenced::take_in;
 pub use fenced::{LeftRunning, left_running};
 pub use journal::Settled;
 pub use run::{Probe, check_launch, probe, recover, run, run_check};
-pub use shells::{bash_or_sh, has_prefix, shell_of, users_shell, variable};
+pub use shells::{bash_or_sh, has_prefix, own_program, shell_of, users_shell, variable};
 pub use shepherd_project::{Guarantee, Mode};
 pub use shepherd_sandbox::fence::MOST_TOLD;
 pub use shepherd_sandbox::{Exit, Launch, RunError, SignalGuard, die_by, run_in_place};

@@ -17,6 +17,18 @@ pub fn has_prefix(harness: Harness) -> bool {
     host(harness).shell.prefix.is_some_and(|prefix| prefix.is_on(variable))
 }
 
+/// How a routed command of this host's names this program.
+pub fn own_program(harness: Harness) -> std::io::Result<PathBuf> {
+    const NAME: &str = "shepherd";
+    let own = env::current_exe()?;
+    let is_on_path = || {
+        let path = env::var_os("PATH").unwrap_or_default();
+        let first = env::split_paths(&path).map(|dir| dir.join(NAME)).find(|it| is_program(it));
+        first.is_some_and(|first| first.is_absolute() && resolve(&first) == resolve(&own))
+    };
+    Ok(if host(harness).shell.vets_routing && is_on_path() { NAME.into() } else { own })
+}
+
 /// The first of these variables that names bash or zsh, which are all that hosts run commands with.
 pub fn users_shell(variables: &[&str]) -> PathBuf {
     let supported = |path: &PathBuf| {

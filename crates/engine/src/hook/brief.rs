@@ -1,6 +1,7 @@
 //! What agents are told of their jobs.
 
 use anyhow::Result;
+use shepherd_hosts::Reply;
 use shepherd_policy::Role;
 use shepherd_project::ledger::Grant;
 
@@ -32,6 +33,21 @@ impl Hook<'_> {
             }
         }
         Ok(Some(lines.join("\n")))
+    }
+
+    /// The host takes no answer now, so the main agent is reminded of its job after its next call.
+    pub(super) fn compacting(&self) -> Result<Reply> {
+        self.ledger()?.note_compaction(&self.event.session)?;
+        Ok(Reply::Silent)
+    }
+
+    /// What to tell an agent whose call has returned.
+    pub(super) fn reminder(&self) -> Result<Reply> {
+        let is_due = self.event.child.is_none()
+            && self.host().adapter.compacts_silently()
+            && self.ledger()?.take_compaction(&self.event.session)?;
+        let context = if is_due { self.session_context()? } else { None };
+        Ok(context.map_or(Reply::Silent, Reply::Context))
     }
 
     /// What the main agent is told when its session starts, resumes or is compacted.

@@ -2,7 +2,8 @@
 //!
 //! A host names a conversation in each payload, and usually that is the session. But a user who
 //! clears or branches a conversation gets a new id, with the same children at work and the same job
-//! to do. And a child that runs in a process of its own has a conversation of its own.
+//! to do. And a child that runs in a process of its own has a conversation of its own. One
+//! host names only a child's parent, which for a child's child is not the main agent.
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -71,6 +72,17 @@ impl Hook<'_> {
             }
             event
         }))
+    }
+
+    /// Lets the children of this event's child find its session, if they will name only their parent.
+    pub(super) fn note_as_parent(&self) -> Result<()> {
+        if let Some(child) = &self.event.child
+            && self.host().adapter.names_only_parents()
+        {
+            let conversation = Conversation::of(self.event.session.id.clone());
+            self.ledger()?.set_kv(&self.key(&child.id), &conversation)?;
+        }
+        Ok(())
     }
 
     /// Keeps the session for the next conversation that this host starts.

@@ -21,6 +21,7 @@ impl Hook<'_> {
         let dispatch = self
             .admit(agent, call, launch)
             .map_err(|failure| failure.reword(|refusal| refusal.with_subject(subject)))?;
+        self.note_as_parent()?;
         let grant = &dispatch.grant;
         let job = grant.scope.as_ref().map_or("its parent's scope".to_owned(), ToString::to_string);
         let log = agent

@@ -56,8 +56,15 @@ pub fn respond(harness: Harness, payload: &[u8]) -> Option<String> {
 fn is_second_hook(harness: Harness) -> bool {
     let personal =
         variable(SHARED_VARIABLE).and_then(|_| adapter(harness).personal_setup(variable));
+    let has_hooks = |root: &String| {
+        adapter(harness).personal_hooks().is_none_or(|file| {
+            let text = std::fs::read_to_string(Path::new(root).join(file)).unwrap_or_default();
+            let arguments = shepherd_hosts::host(harness).hook_arguments();
+            arguments.iter().all(|argument| text.contains(&format!("\"{argument}\"")))
+        })
+    };
     // A host inherits the variables of an agent that starts it, perhaps from another repository.
-    personal.is_some_and(|root| {
+    personal.filter(has_hooks).is_some_and(|root| {
         locate(harness, Path::new(".")).is_some_and(|here| {
             Project::at(Path::new(&root)).is_some_and(|it| it.common_dir() == here.common_dir())
         })
@@ -114,9 +121,10 @@ impl<'a> Hook<'a> {
             Kind::Call(call) => self.call(call),
             Kind::Returned { call, took } => {
                 self.returned(call, *took);
-                Ok(Reply::Silent)
+                self.reminder()
             }
             Kind::SessionStart => self.session_start(),
+            Kind::Compacting => self.compacting(),
             Kind::ChildStart => self.child_start(),
             Kind::SessionEnd => self.session_end().map(|()| Reply::Silent),
             Kind::SessionLeft => self.session_left().map(|()| Reply::Silent),

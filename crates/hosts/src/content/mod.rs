@@ -5,9 +5,11 @@
 mod compile;
 mod document;
 mod library;
+mod project;
 mod tree;
 
 pub(crate) use compile::{Agent, Compiled, Tools, markdown, quoted, tools};
 pub use document::{ContentError, Measure, measure};
 pub use library::Library;
+pub(crate) use project::DISPATCH_BY_PROMPT;
 pub use tree::{Entry, File, MANIFEST_NAME, Manifest, Tree, sha256};

@@ -2,6 +2,8 @@
 
 pub mod claude;
 mod codex;
+pub mod copilot;
+pub mod opencode;
 mod pi;
 
 use shepherd_policy::Harness;
@@ -12,8 +14,22 @@ use crate::{Adapter, Host};
 /// The host that is assumed when nothing shows which one is meant.
 pub const DEFAULT_HOST: Harness = Harness::Claude;
 
-/// Hosts that Shepherd cannot guard, and that Keel's `--target` flag accepts all the same.
-pub const UNGUARDED_TARGETS: &[&str] = &["opencode"];
+/// A program that runs agents and reads the skills that `init` writes, but that Shepherd cannot guard.
+pub struct UnguardedHost {
+    /// Its name, as its users know it.
+    pub title: &'static str,
+    /// The names that it may have on `PATH`.
+    pub programs: &'static [&'static str],
+    /// As [`Files::skills`](crate::Files::skills).
+    pub skills: &'static [&'static str],
+}
+
+/// Those that `doctor` warns of.
+pub const UNGUARDED_HOSTS: &[UnguardedHost] = &[UnguardedHost {
+    title: "Cursor",
+    programs: &["cursor", "cursor-agent"],
+    skills: &[".agents/skills", ".claude/skills"],
+}];
 
 /// The description of a host.
 pub fn host(harness: Harness) -> &'static Host {
@@ -21,6 +37,8 @@ pub fn host(harness: Harness) -> &'static Host {
         Harness::Claude => &claude::HOST,
         Harness::Codex => &codex::HOST,
         Harness::Pi => &pi::HOST,
+        Harness::Opencode => &opencode::HOST,
+        Harness::Copilot => &copilot::HOST,
     }
 }
 

@@ -1,6 +1,7 @@
 //! The adapters, on payloads that the real hosts sent and on made-up ones.
 #![cfg(test)]
 
+mod copilot;
 mod drift;
 mod patches;
 mod recorded;

@@ -3,7 +3,7 @@
 use rusqlite::{OptionalExtension, params};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use shepherd_policy::{Job, Label, Role};
+use shepherd_policy::{Job, Label, Role, Session};
 
 use crate::ledger::json::Json;
 use crate::ledger::{Ledger, Result, Timestamp};
@@ -44,7 +44,20 @@ impl Ledger {
         self.kv(&label_key(label))
     }
 
-    /// Removes old labels and conversations, and the resume counts of dispatches that were pruned.
+    /// Notes that a session is being compacted.
+    pub fn note_compaction(&self, session: &Session) -> Result<()> {
+        self.set_kv(&compaction_key(session), &Timestamp::now())
+    }
+
+    /// Whether a compaction has been noted since this was last asked.
+    pub fn take_compaction(&self, session: &Session) -> Result<bool> {
+        // Read first, so that the usual answer takes no lock.
+        let key = compaction_key(session);
+        Ok(self.kv::<Timestamp>(&key)?.is_some()
+            && self.db.execute("DELETE FROM notes WHERE key = ?", [key])? > 0)
+    }
+
+    /// Removes old labels, conversations and compactions, and the resume counts of dispatches that were pruned.
     pub(crate) fn prune_kv(&self, cutoff: Timestamp) -> Result<()> {
         self.db.execute(
             "DELETE FROM notes WHERE (key GLOB 'label/*' OR key GLOB 'conversation/*')
@@ -56,8 +69,16 @@ impl Ledger {
              AND key NOT IN (SELECT 'revision/' || call FROM dispatches)",
             [],
         )?;
+        self.db.execute(
+            "DELETE FROM notes WHERE key GLOB 'compaction/*' AND CAST(body AS INTEGER) < ?",
+            [cutoff.0],
+        )?;
         Ok(())
     }
+}
+
+fn compaction_key(session: &Session) -> String {
+    format!("compaction/{}/{}", session.harness, session.id)
 }
 
 fn label_key(label: &Label) -> String {

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use super::process::Process;
 use super::{Dispatch, Job, Progress, Rig, ToolResult};
-use crate::model::{Call, Pending, Reply, Request, marker};
+use crate::model::{Call, Pending, Reply, Request, SUMMARY, marker};
 
 /// How long any one step may take, on a loaded machine.
 pub(super) const PATIENCE: Duration = Duration::from_secs(180);
@@ -116,6 +116,13 @@ impl<'r> Agent<'r> {
         // The call and its result may be summarised away.
         self.calls.clear();
         self.settle();
+        let deadline = Instant::now() + PATIENCE;
+        while self.rig.driver.compacts_in_background() && !self.request().has(SUMMARY) {
+            assert!(Instant::now() < deadline, "the host never used its summary");
+            self.answer(Reply::calls([self.rig.driver.shell("true")]));
+            self.calls.clear();
+            self.settle();
+        }
         assert!(self.rig.server.take_summarised(self.id), "the host did not compact");
     }
 
@@ -148,6 +155,9 @@ impl<'r> Agent<'r> {
         let driver = &self.rig.driver;
         if driver.detaches_children() && jobs.len() > 1 {
             jobs.iter_mut().for_each(|job| job.foreground = false);
+        }
+        if driver.nests_only_in_foreground() && self.origin.is_some() {
+            jobs.iter_mut().for_each(|job| job.foreground = true);
         }
         let blocks = driver.has_foreground() && jobs.iter().any(|job| job.foreground);
         let mut started = Vec::new();

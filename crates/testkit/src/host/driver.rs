@@ -105,6 +105,11 @@ pub trait Driver {
         false
     }
 
+    /// Whether a child always waits for the children that it starts.
+    fn nests_only_in_foreground(&self) -> bool {
+        false
+    }
+
     /// The call that starts a child.
     fn dispatch(&self, dispatch: &Dispatch) -> Call;
 
@@ -120,4 +125,9 @@ pub trait Driver {
 
     /// A conversation size, in tokens, at which the host compacts.
     fn full_context(&self) -> u64;
+
+    /// Whether the agent goes on while the host compacts, and gets the summary a step later.
+    fn compacts_in_background(&self) -> bool {
+        false
+    }
 }

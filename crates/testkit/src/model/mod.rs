@@ -15,6 +15,9 @@ use std::time::Duration;
 pub use reply::{Call, Reply};
 pub use request::{Output, Request};
 
+/// What the server answers when it is asked to summarise a conversation.
+pub(crate) const SUMMARY: &str = "Carry on from this summary.";
+
 /// The text that assigns a conversation to agent `id`.
 pub fn marker(id: usize) -> String {
     format!("@@agent-{id}@@")
@@ -88,7 +91,7 @@ impl Shared {
             Some(id) if request.wants_summary() => {
                 state.summarised.insert(id);
                 pending
-                    .answer(&Reply::text(format!("<summary>Carry on. {}</summary>", marker(id))));
+                    .answer(&Reply::text(format!("<summary>{SUMMARY} {}</summary>", marker(id))));
             }
             Some(id) => match state.retired.get(&id) {
                 Some(words) => pending.answer(&Reply::text(words)),

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::Dialect;
+use super::{Dialect, SUMMARY};
 
 /// Words from the prompts with which hosts that still offer their tools ask for a summary.
 const SUMMARY_PROMPTS: [&str; 2] =
@@ -84,9 +84,14 @@ impl Request {
         }
     }
 
-    /// What the user or another agent said, without tool results.
+    /// What the user or another agent said, without tool results. OpenCode keeps a summary as the
+    /// model's own words.
     fn said(&self) -> Vec<&str> {
-        let spoken = |item: &&Value| item["role"] == "user" || item["type"] == "agent_message";
+        let spoken = |item: &&Value| {
+            item["role"] == "user"
+                || item["type"] == "agent_message"
+                || (item["role"] == "assistant" && holds(&item["content"], SUMMARY))
+        };
         self.items().iter().filter(spoken).flat_map(|item| texts(&item["content"])).collect()
     }
 }

@@ -2,7 +2,7 @@
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use shepherd_engine::tasks::{self, ContextStatus, Event, ProjectRequest};
-use shepherd_hosts::{DEFAULT_HOST, UNGUARDED_TARGETS};
+use shepherd_hosts::DEFAULT_HOST;
 use shepherd_policy::{Harness, Job, Refusable, Role, TaskRef};
 use shepherd_project::Project;
 
@@ -12,8 +12,7 @@ use crate::output::{Exit, FAINT, Format, STRONG, note, one_line};
 
 /// The hosts that Keel's `--target` flag takes.
 pub(super) fn targets() -> PossibleValuesParser {
-    let guarded = Harness::ALL.iter().map(|harness| harness.as_str());
-    PossibleValuesParser::new(guarded.chain(UNGUARDED_TARGETS.iter().copied()))
+    PossibleValuesParser::new(Harness::ALL.iter().map(|harness| harness.as_str()))
 }
 
 #[derive(clap::Args)]

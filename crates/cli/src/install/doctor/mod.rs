@@ -7,6 +7,7 @@ mod host;
 mod ledger;
 pub(super) mod probe;
 mod shell;
+mod skills;
 mod version;
 
 use std::fmt::Display;
@@ -94,6 +95,7 @@ pub(crate) fn doctor(project: Project, repair: bool) -> Result<Diagnosis> {
     }
     let (shell, shell_check) = shell::check(&site);
     own.extend([("shell", shell_check), ("path", path(&site))]);
+    own.extend(skills::check(&site, &hosts).map(|check| ("skills", check)));
     let sound = own.iter().all(|(_, check)| check.status != Status::Fail);
     let findings = |harness, found: Checks| {
         found.into_iter().map(move |(id, check)| Finding { id, harness, check })

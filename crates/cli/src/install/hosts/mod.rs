@@ -2,6 +2,8 @@
 
 mod claude;
 mod codex;
+mod copilot;
+mod opencode;
 mod pi;
 
 use anyhow::Result;
@@ -20,6 +22,8 @@ pub(crate) fn installer(harness: Harness) -> &'static dyn Installer {
         Harness::Claude => &claude::Claude,
         Harness::Codex => &codex::Codex,
         Harness::Pi => &pi::Pi,
+        Harness::Opencode => &opencode::Opencode,
+        Harness::Copilot => &copilot::Copilot,
     }
 }
 
@@ -55,6 +59,11 @@ pub(crate) trait Installer {
 
     /// Takes that out again. `original` is none when the record no longer says what the file held.
     fn subtract_settings(&self, _wiring: &Wiring, _now: &Settings, _original: Option<&Settings>) {}
+
+    /// Whether the host, in a linked work tree, reads its hooks from the main one.
+    fn reads_main_settings(&self) -> bool {
+        true
+    }
 
     /// Whether the host, in this linked work tree, reads the main tree's agents and skills.
     fn reads_main_content(&self, _site: &Site) -> bool {

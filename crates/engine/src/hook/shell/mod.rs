@@ -113,7 +113,7 @@ impl Hook<'_> {
 
     pub(crate) fn routed(&self, ticket: &Ticket) -> Result<Routing> {
         let program = (!self.has_prefix())
-            .then(std::env::current_exe)
+            .then(|| crate::confine::own_program(self.event.session.harness))
             .transpose()?
             .map(|program| program.display().to_string());
         let instance =

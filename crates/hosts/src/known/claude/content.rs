@@ -2,7 +2,7 @@
 
 use serde_json::json;
 use shepherd_policy::Capability::*;
-use shepherd_policy::{Role, RoleSpec};
+use shepherd_policy::RoleSpec;
 
 use crate::content::{Agent, Compiled, File, Library, Tools, markdown, quoted, tools};
 use crate::{Host, INHERIT};
@@ -57,23 +57,11 @@ pub(super) fn plugin(host: &Host, library: &Library) -> Compiled {
     Ok(files)
 }
 
-/// Outside a plugin, names have no namespace. So the roles get a prefix, and so does the `context`
-/// skill, which would replace the host's own `/context`.
+/// Outside a plugin, names have no namespace, so the roles get a prefix.
 pub(super) fn project(host: &Host, library: &Library) -> Compiled {
-    let address = |role| host.children.address(role);
-    let mut files = library.files(".claude/skills", DISPATCH, |it| {
-        agent(host, ".claude/agents", &address(it.role), it)
-    })?;
-    for File { path, text, .. } in &mut files {
-        for role in Role::ALL {
-            *text = text.replace(&format!("shepherd:{role}"), &address(*role));
-        }
-        *path = path.replace("/context/", "/shepherd-context/");
-        *text = text
-            .replace("\nname: context\n", "\nname: shepherd-context\n")
-            .replace("`context` skill", "`shepherd-context` skill");
-    }
-    Ok(files)
+    library.project_files(host, ".claude/skills", |it| {
+        agent(host, ".claude/agents", &host.children.address(it.role), it)
+    })
 }
 
 fn agent(host: &Host, folder: &str, name: &str, agent: Agent<'_>) -> (String, String) {

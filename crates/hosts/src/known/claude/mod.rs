@@ -7,6 +7,7 @@ pub mod prefix;
 use serde_json::json;
 use shepherd_policy::{Harness, ModelHint};
 
+use crate::content::DISPATCH_BY_PROMPT;
 use crate::hooks::{Hook, TIMEOUT_SECONDS};
 use crate::host::{Children, Files, Host, INHERIT, ModelRules, Shell};
 
@@ -39,6 +40,7 @@ pub(super) static HOST: Host = Host {
         folder: ".claude",
         sealed_in_folder: &["settings.json", "settings.local.json"],
         signs: &[".claude", "CLAUDE.md"],
+        skills: &[".claude/skills"],
         home: ".claude",
         home_variable: "CLAUDE_CONFIG_DIR",
         sealed_in_home: &["settings.json", "settings.local.json", "plugins"],
@@ -49,11 +51,13 @@ pub(super) static HOST: Host = Host {
         prefix: Some(&prefix::Prefix),
         bare_agent_variable: None,
         temp_prefix: Some("claude-"),
+        vets_routing: false,
     },
     children: Children {
         role_field: "subagent_type",
         // A project's agent whose name holds a colon is not loaded.
         role_prefix: "shepherd-",
+        how_to_dispatch: DISPATCH_BY_PROMPT,
         has_room_for_conductors: true,
     },
     models: ModelRules {

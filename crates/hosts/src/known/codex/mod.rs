@@ -24,6 +24,7 @@ pub(super) static HOST: Host = Host {
         folder: ".codex",
         sealed_in_folder: &["hooks.json", "config.toml"],
         signs: &[".codex"],
+        skills: &[".agents/skills"],
         home: ".codex",
         home_variable: "CODEX_HOME",
         sealed_in_home: &["hooks.json", "config.toml"],
@@ -36,10 +37,12 @@ pub(super) static HOST: Host = Host {
         // match a rewritten command.
         bare_agent_variable: Some("CODEX_THREAD_ID"),
         temp_prefix: None,
+        vets_routing: false,
     },
     children: Children {
         role_field: "agent_type",
         role_prefix: "shepherd:",
+        how_to_dispatch: include_str!("dispatch.md"),
         has_room_for_conductors: false,
     },
     models: ModelRules {

@@ -1,0 +1,78 @@
+//! A tool call under Copilot CLI, and through OpenCode's plugin.
+
+use anyhow::{Error, Result};
+use serde_json::{Value, json};
+use shepherd_testkit::opencode::Opencode;
+
+use super::Bench;
+use super::hook::empty_program;
+use super::measure::{median, medians};
+use super::report::{Table, Target};
+use super::session::Session;
+use crate::cargo::root;
+
+pub(super) fn copilot(bench: &Bench) -> Result<Table> {
+    let session = Session { sandbox: bench.sandbox() };
+    let sandbox = &session.sandbox;
+    sandbox.shepherd(&["init", "--harness", "copilot"]).ok();
+    let hook = || {
+        let hook = sandbox.shepherd(&["hook", "--harness", "copilot"]);
+        hook.env("COPILOT_PROJECT_DIR", sandbox.repo())
+    };
+    let by_main = |tool: &str, input: Value| {
+        json!({
+            "hook_event_name": "PreToolUse", "session_id": "main", "cwd": sandbox.repo(),
+            "tool_name": tool, "tool_input": input,
+        })
+    };
+    let by_coder = |mut payload: Value| {
+        (payload["session_id"], payload["agent_id"]) = (json!("coder"), json!("coder"));
+        (payload["agent_type"], payload["parent_agent_id"]) =
+            (json!("shepherd-coder"), json!("main"));
+        payload
+    };
+    let job = json!({"agent_type": "shepherd-coder", "prompt": "Scope: src/**"});
+    let reply = hook().stdin(by_main("Agent", job).to_string()).json();
+    let start = json!({
+        "hook_event_name": "UserPromptSubmit", "cwd": sandbox.repo(),
+        "prompt": reply["hookSpecificOutput"]["updatedInput"]["prompt"],
+    });
+    hook().stdin(by_coder(start).to_string()).ok().has("src/**");
+
+    let text = "One line of an ordinary file.\n".repeat(50);
+    let create = |path| by_main("Write", json!({"path": sandbox.path(path), "file_text": text}));
+    let test = by_main("Bash", json!({"command": "cargo test 2>&1 | tail"}));
+    let calls = [
+        ("Coder's `create`, allowed", by_coder(create("src/notes.txt")), ""),
+        ("Coder's `create`, refused", by_coder(create("README.md")), "SCOPE OVERFLOW"),
+        ("Coder's `cargo test`", by_coder(test.clone()), "updatedInput"),
+        ("Main agent's `create`", create("README.md"), ""),
+    ];
+    let empty = empty_program(sandbox);
+    let cases = calls.iter().map(|(_, payload, reply)| session.case(payload, hook).printing(reply));
+    let cases: Vec<_> = cases.chain([session.case(&test, || sandbox.command(&empty))]).collect();
+    let rounds = bench.scale(1000);
+    let times = medians(sandbox, rounds, &cases)?;
+    let mut table =
+        Table::new(format!("Copilot CLI's hook against an empty C program (medians of {rounds})"));
+    for ((name, ..), time) in calls.iter().zip(&times) {
+        table.compare(name, *time, times[calls.len()], Target::Times(2.0));
+    }
+    Ok(table)
+}
+
+/// The plugin runs in OpenCode's own copy of Bun, with a script in place of OpenCode.
+pub(super) fn opencode(bench: &Bench) -> Result<Table> {
+    let sandbox = bench.sandbox();
+    sandbox.shepherd(&["init", "--harness", "opencode"]).ok();
+    let bun = sandbox.command(Opencode::program().map_err(Error::msg)?).env("BUN_BE_BUN", "1");
+    let rounds = bench.scale(1000);
+    let samples = bun.arg(root().join("xtask/js/plugin-bench.mjs")).arg(rounds.to_string()).json();
+    let [before, after, bare] = serde_json::from_value::<[Vec<f64>; 3]>(samples)?.map(median);
+    let mut table = Table::new(format!(
+        "OpenCode's plugin against `shepherd --version` from the same runtime (medians of {rounds})"
+    ));
+    table.compare("Before a coder's write", before, bare, Target::Added(2.0));
+    table.compare("After it", after, bare, Target::Added(2.0));
+    Ok(table)
+}
