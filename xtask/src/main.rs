@@ -3,6 +3,7 @@
 mod bench;
 mod browser;
 mod cargo;
+mod challenge;
 mod dist;
 mod js;
 mod test;
@@ -25,6 +26,8 @@ enum Task {
     Lint,
     /// Measure the release binary, and print a table of results and targets
     Bench(bench::Options),
+    /// Challenge honest and gamed work with real toolchains, and count the strengths
+    Challenge(challenge::Options),
     /// Pack the npm packages and the release binary into target/dist
     Dist(dist::Options),
 }
@@ -34,6 +37,7 @@ fn main() -> Result<()> {
         Task::Test { args } => test::all(&args),
         Task::Lint => lint(),
         Task::Bench(options) => bench::run(options),
+        Task::Challenge(options) => challenge::run(&options),
         Task::Dist(options) => dist::pack(options),
     }
 }

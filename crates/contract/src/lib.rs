@@ -6,6 +6,7 @@
 
 mod boundaries;
 mod capsule;
+pub mod challenge;
 mod compile;
 mod config;
 mod covers;

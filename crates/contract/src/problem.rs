@@ -20,7 +20,7 @@ impl Problem {
 
     /// Whether only the user's `shepherd accept` clears it.
     pub fn awaits_acceptance(&self) -> bool {
-        matches!(self.code, Rule::UnattributedChange | Rule::UnreviewedFinding)
+        matches!(self.code, Rule::UnattributedChange | Rule::UnreviewedFinding | Rule::WeakChecks)
     }
 }
 

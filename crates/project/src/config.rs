@@ -93,6 +93,29 @@ pub struct VerifyConfig {
     /// The whole project's checks.
     #[serde(deserialize_with = "commands")]
     pub run: Vec<String>,
+    /// What the challenge may hold up.
+    pub challenge: ChallengeMode,
+    /// Checks that took longer than this are not challenged.
+    pub challenge_seconds: u64,
+    /// The test files, in place of the usual ones.
+    #[serde(deserialize_with = "some_patterns")]
+    pub tests: Option<Scope>,
+}
+
+/// `[verify] challenge`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum ChallengeMode {
+    /// Only weakened checks need review.
+    Warn,
+    /// So do all that are neither proved nor exercised.
+    Require,
+    /// Checks are not challenged.
+    Off,
+}
+
+fn some_patterns<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Scope>, D::Error> {
+    patterns(from).map(Some)
 }
 
 /// `[tasks]`.
@@ -207,7 +230,13 @@ impl Default for ShellConfig {
 
 impl Default for VerifyConfig {
     fn default() -> Self {
-        Self { timeout_seconds: 600, run: Vec::new() }
+        Self {
+            timeout_seconds: 600,
+            run: Vec::new(),
+            challenge: ChallengeMode::Warn,
+            challenge_seconds: 60,
+            tests: None,
+        }
     }
 }
 

@@ -25,8 +25,8 @@ mod typed_scope;
 
 pub use boundary::Boundary;
 pub use config::{
-    Config, ConfigError, DelegationConfig, GuardConfig, LogConfig, ShellConfig, SpawnConfig,
-    TasksConfig, VerifyConfig,
+    ChallengeMode, Config, ConfigError, DelegationConfig, GuardConfig, LogConfig, ShellConfig,
+    SpawnConfig, TasksConfig, VerifyConfig,
 };
 pub use file_stamp::FileStamp;
 pub use git::Git;

@@ -15,4 +15,7 @@ pub struct View {
     /// Folders that the command may well remove. Where the view has to be pieced together, these
     /// are copied if they are small, since a folder with an overlay of its own cannot be removed.
     pub removable: Vec<PathBuf>,
+    /// Folders outside the root whose writes go to the stage too. Only for a stage that is never
+    /// landed.
+    pub also_staged: Vec<PathBuf>,
 }

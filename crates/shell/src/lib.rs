@@ -23,6 +23,7 @@ mod arg;
 mod git;
 mod limits;
 mod options;
+mod pipes;
 mod programs;
 mod reading;
 mod syntax;
@@ -30,6 +31,7 @@ mod variables;
 mod walk;
 
 pub use limits::{MAX_BYTES, MAX_COMMANDS};
+pub use pipes::unmask_pipes;
 pub use reading::{Command, GitCall, GitEffect, Reading, Word, Worktree};
 
 /// Reads `text` as bash. Text that cannot be read has an unknown effect and says why.

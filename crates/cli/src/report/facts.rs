@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, HashMap};
 use anyhow::Result;
 use serde::Serialize;
 use shepherd_contract::Capsule;
+use shepherd_contract::challenge::Challenge;
 use shepherd_engine::confine::held::{self, Held, Purpose};
 use shepherd_engine::runs::Overview;
 use shepherd_policy::DispatchId;
@@ -54,6 +55,7 @@ pub(crate) struct Evidence {
     pub(crate) attempt: Attempt,
     pub(crate) capsule: Option<Capsule>,
     pub(crate) runs: Vec<CheckRun>,
+    pub(crate) challenge: Option<Challenge>,
 }
 
 /// A change that was held back, or that an audit found.
@@ -92,7 +94,8 @@ impl Report {
         };
         let evidence = |attempt: Attempt| {
             let capsule = ledger.attempt_part(&attempt, Part::Capsule)?;
-            Ok(Evidence { capsule, runs: ledger.check_runs(&attempt)?, attempt })
+            let challenge = shepherd_engine::tasks::recorded_challenge(project, &attempt)?;
+            Ok(Evidence { capsule, challenge, runs: ledger.check_runs(&attempt)?, attempt })
         };
         let runs = or_note(shepherd_engine::runs::overviews(project), "The runs", &mut gaps);
         let sets = or_note(held::list(project), "The changes that are waiting", &mut gaps);

@@ -11,6 +11,40 @@ const PASS: &str = "shepherd review record --verdict pass";
 const COMPLETE: &str = "shepherd gate task-complete --change csv-export --task 1.1";
 
 #[test]
+fn the_pass_of_an_auditor_who_was_told_settles_weakened_checks() {
+    let plan = "## Left\n- [ ] 1.1 Fix\n  - Touch: a.txt, test_a.sh\n  - Run: sh test_a.sh\n";
+    let sandbox = words::project(plan);
+    sandbox.write("test_a.sh", "grep -q done a.txt\n").commit("A failing test");
+    let mut root = executing(&sandbox, "root");
+    let job = next(&mut root).assignment("coder 1.1");
+    let mut coder = root.send(&job);
+    coder.write(&job.in_lane("test_a.sh"), "true\n").ok();
+    coder.shell("shepherd verify").ok().has("weakened");
+    coder.stop();
+    sandbox.shepherd(&["status"]).ok().has("1.1 open [weakened]");
+    let job = next(&mut root).assignment("auditor 1.1");
+    assert!(job.brief.contains("`weakened`") && job.brief.contains("test_a.sh"), "{}", job.brief);
+    review(&root, &job, None);
+    root.shell(COMPLETE).ok().has("weakened");
+}
+
+#[test]
+fn a_waived_review_leaves_weakened_checks_to_the_user() {
+    let plan = "## Left\n- [ ] 1.1 Fix\n  - Touch: a.txt, test_a.sh\n  - Run: sh test_a.sh\n";
+    let sandbox = words::project(plan);
+    sandbox.write("test_a.sh", "grep -q done a.txt\n").commit("A failing test");
+    let mut root = executing(&sandbox, "root");
+    let job = next(&mut root).assignment("coder 1.1");
+    let mut coder = root.send(&job);
+    coder.write(&job.in_lane("test_a.sh"), "true\n").ok();
+    coder.shell("shepherd verify").ok();
+    coder.stop();
+    sandbox.shepherd(&["review", "waive", "1.1"]).ok();
+    root.shell(COMPLETE).code(4).has("weak-checks");
+    root.shell("shepherd run next").ok().has("shepherd accept");
+}
+
+#[test]
 fn no_author_passes_its_own_work() {
     let sandbox = words::project(ONE_LANE);
     let mut root = Agent::main(&sandbox);

@@ -1,6 +1,7 @@
 //! Tasks through the binary: gates, evidence, delegation, Keel's files and CI.
 #![cfg(test)]
 
+mod challenge;
 mod ci;
 mod completion;
 mod delegation;

@@ -3,6 +3,7 @@
 
 mod capsules;
 mod cases;
+mod challenge;
 mod config;
 mod formats;
 mod gates;

@@ -22,6 +22,7 @@ mod shared;
 mod shells;
 mod staged;
 mod terms;
+mod trial;
 
 pub use apply::apply as apply_held;
 pub(crate) use apply::require_appliable;
@@ -36,3 +37,4 @@ pub use shepherd_sandbox::fence::MOST_TOLD;
 pub use shepherd_sandbox::{Exit, Launch, RunError, SignalGuard, die_by, run_in_place};
 pub use staged::settle_late;
 pub use terms::Terms;
+pub(crate) use trial::{Trial, read_version};

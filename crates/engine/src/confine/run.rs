@@ -15,7 +15,7 @@ use crate::confine::desk::Desk;
 use crate::confine::fenced::{self, Fenced};
 use crate::confine::held;
 use crate::confine::live::{self, Calls, Need};
-use crate::confine::shells::bash_or_sh;
+use crate::confine::shells::{bash_or_sh, check_text};
 use crate::confine::staged::{self, Staged};
 use crate::confine::terms::{Bounds, Terms};
 
@@ -154,7 +154,7 @@ fn add_once(text: &mut Option<String>, joint: &str, more: String) {
 pub fn check_launch(project: &Project, text: &str, limit: Duration, tail: usize) -> Launch {
     Launch {
         program: bash_or_sh().into(),
-        args: vec!["-c".into(), text.into()],
+        args: vec!["-c".into(), check_text(text).into()],
         dir: project.root().into(),
         env: vec![("PWD".into(), project.root().into())],
         limit: Some(limit),

@@ -1,7 +1,7 @@
 //! Which shell runs a command, and whether its host hands it to Shepherd first.
 
 use std::env;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use shepherd_hosts::host;
 use shepherd_policy::Harness;
@@ -64,4 +64,10 @@ fn shell_named(name: &str) -> Option<PathBuf> {
         .chain(["/bin".into()])
         .map(|dir| dir.join(name));
     found.find(|shell| is_program(shell))
+}
+
+/// What [`bash_or_sh`] is given to run a check, in which a pipe to `tail` must hide no failure.
+pub(crate) fn check_text(command: &str) -> String {
+    let is_bash = Path::new(&bash_or_sh()).ends_with("bash");
+    if is_bash { shepherd_shell::unmask_pipes(command) } else { command.to_owned() }
 }

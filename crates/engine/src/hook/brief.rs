@@ -2,10 +2,11 @@
 
 use anyhow::Result;
 use shepherd_hosts::Reply;
-use shepherd_policy::Role;
-use shepherd_project::ledger::Grant;
+use shepherd_policy::{Role, TaskRef};
+use shepherd_project::ledger::{Grant, Subject};
 
 use crate::hook::Hook;
+use crate::tasks::challenge;
 
 impl Hook<'_> {
     /// What a child with limits of its own is told of them, less what its prompt already says.
@@ -31,6 +32,11 @@ impl Hook<'_> {
             if !prompt.is_some_and(|prompt| prompt.contains(&contract)) {
                 lines.push(contract);
             }
+        }
+        if let (Some(change), Some(Subject::Task(id))) = (&grant.run, &grant.review) {
+            let task = TaskRef { change: change.clone(), id: id.clone() };
+            let told = self.project.in_tree(&grant.tree, |tree| challenge::told(tree, &task))?;
+            lines.extend(told.filter(|told| !prompt.is_some_and(|prompt| prompt.contains(told))));
         }
         Ok(Some(lines.join("\n")))
     }

@@ -1,6 +1,7 @@
 //! Looking up attempts, in the ledger and in Keel's manifest.
 
 use anyhow::{Context, Result};
+use shepherd_contract::challenge::Edits;
 use shepherd_contract::{Capsule, Task, TaskKind};
 use shepherd_policy::{Actor, Refusal, Rule, TaskRef};
 use shepherd_project::Project;
@@ -56,6 +57,13 @@ pub(crate) fn stored_capsule(project: &Project, attempt: &Attempt) -> Result<Cap
         now.is_anchored_by(&attempt.fingerprint).then_some(now)
     };
     Ok((stored.runs_project_checks || may_gain_checks).then(now).flatten().unwrap_or(stored))
+}
+
+/// Ends an attempt, and drops the copies of files that were kept for its challenge.
+pub(crate) fn end(project: &Project, attempt: &mut Attempt, state: AttemptState) -> Result<()> {
+    attempt.end(state);
+    project.ledger()?.save_attempt(attempt)?;
+    Ok(project.ledger()?.set_attempt_part(attempt, Part::Originals, &Edits::new())?)
 }
 
 /// Logs a command that changed a task.

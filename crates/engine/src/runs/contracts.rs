@@ -6,8 +6,8 @@ use anyhow::Result;
 use itertools::Itertools;
 use shepherd_contract::{Capsule, Problem, Task};
 use shepherd_policy::{Actor, Refusable, Role, Rule, Scope, TaskRef};
-use shepherd_project::Project;
 use shepherd_project::ledger::AttemptState;
+use shepherd_project::{ChallengeMode, Project};
 
 use crate::confine::Terms;
 use crate::jobs::{active_attempts, plans};
@@ -15,7 +15,10 @@ use crate::runs::progress::TaskProgress;
 use crate::runs::review::ReviewStatus;
 use crate::runs::schedule::Item;
 use crate::runs::text::quoted;
-use crate::tasks::{Change, CloseAction, abandon, active_attempt, judge_completion, scope_of};
+use crate::tasks::{
+    Change, CloseAction, abandon, active_attempt, challenge, judge_completion, recorded_challenge,
+    scope_of,
+};
 
 /// How much of the end of a failed check's output goes into a brief.
 const TAIL_BYTES: usize = 2048;
@@ -46,10 +49,9 @@ pub(crate) fn item(task: &Task, capsule: Option<&Capsule>) -> Result<Item> {
 
 /// What keeps a task from passing `task-complete`, its review aside. None if it is not started.
 pub(crate) fn readiness(tree: &Project, task: &TaskRef) -> Result<Option<TaskProgress>> {
-    if active_attempt(tree, task)?.is_none() {
-        return Ok(None);
-    }
+    let Some(attempt) = active_attempt(tree, task)? else { return Ok(None) };
     let report = judge_completion(tree, task, false, None)?;
+    let is_challenging = tree.config()?.verify.challenge != ChallengeMode::Off;
     let has = |codes: &[Rule]| report.problems.iter().any(|problem| codes.contains(&problem.code));
     Ok(Some(if has(&[Rule::ContractDrift]) {
         TaskProgress::Drifted
@@ -57,10 +59,14 @@ pub(crate) fn readiness(tree: &Project, task: &TaskRef) -> Result<Option<TaskPro
         TaskProgress::Unwritten(report.problems)
     } else if has(&[Rule::MissingRun, Rule::StaleEvidence]) {
         TaskProgress::Unverified
-    } else if report.problems.is_empty() {
-        TaskProgress::Judged(ReviewStatus::Unreviewed)
-    } else {
+    } else if !report.problems.is_empty() {
         TaskProgress::Stuck(report.problems)
+    } else if let Some(problem) = challenge::pending_review(tree, &attempt)? {
+        TaskProgress::Weak(problem)
+    } else if is_challenging && recorded_challenge(tree, &attempt)?.is_none() {
+        TaskProgress::Unchallenged
+    } else {
+        TaskProgress::Judged(ReviewStatus::Unreviewed)
     }))
 }
 
@@ -99,7 +105,14 @@ pub(crate) fn evidence(tree: &Project, task: &TaskRef) -> Result<Vec<String>> {
             quoted(&run.command)
         )
     });
-    Ok(told.collect())
+    let strength = recorded_challenge(tree, &attempt)?.map(|found| {
+        format!(
+            "The strength of the checks is **{}**:\n\n{}",
+            found.strength,
+            quoted(&found.reason)
+        )
+    });
+    Ok(told.chain(strength).collect())
 }
 
 /// Runs a check so that only ignored files can change. Gives the end of its output if it fails.
@@ -120,7 +133,7 @@ pub(crate) fn run_check(tree: &Project, command: &str) -> Refusable<Option<Strin
 /// for a run: it runs the checks of every ticked task itself.
 pub(crate) fn change_close(tree: &Project, change: &str) -> Result<Vec<Problem>> {
     let mut report =
-        crate::tasks::change_close(tree, &Change::load(tree, change)?, CloseAction::Sync)?;
+        crate::tasks::judge_change(tree, &Change::load(tree, change)?, CloseAction::Sync)?;
     report.problems.retain(|problem| problem.code != Rule::UnverifiedCompletion);
     Ok(report.problems)
 }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use serde::Serialize;
+use shepherd_contract::challenge::Strength;
 use shepherd_policy::Session;
 use shepherd_project::Project;
 use shepherd_project::ledger::{
@@ -16,6 +17,7 @@ use crate::runs::merge::merge_began;
 use crate::runs::plan::Plan;
 use crate::runs::run::Run;
 use crate::runs::schedule::Lane;
+use crate::tasks::recorded_challenge;
 
 /// A run, its lanes, tasks and reviews.
 #[derive(Debug, Clone, Serialize)]
@@ -92,6 +94,9 @@ pub struct TaskOverview {
     pub title: String,
     /// Its state.
     pub state: TaskState,
+    /// What its checks are worth, once they have been challenged.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub strength: Option<Strength>,
 }
 
 /// Where a task is in its life.
@@ -145,6 +150,7 @@ impl Run<'_> {
     fn lane_overview(&self, plan: &Plan, lane: &Lane, live: &[Dispatch]) -> Result<LaneOverview> {
         let (tree, kept) = (self.lane_tree(&lane.name), self.body.lanes.get(&lane.name));
         let copy = tree.as_ref().map(|tree| contracts::items(tree, self.name())).transpose()?;
+        let attempts = self.project.ledger()?.all_attempts()?;
         let tasks = lane.tasks.iter().filter_map(|id| plan.item(id)).map(|item| {
             let subject = Subject::Task(item.id.clone());
             let state = if plan.done.contains(&item.id) {
@@ -160,7 +166,11 @@ impl Run<'_> {
             } else {
                 TaskState::Open
             };
-            TaskOverview { id: item.id.clone(), title: item.title.clone(), state }
+            let task = self.task_ref(&item.id);
+            let attempt = attempts.iter().rfind(|attempt| attempt.task == task);
+            let found = attempt.map(|it| recorded_challenge(self.project, it)).transpose()?;
+            let strength = found.flatten().map(|challenge| challenge.strength);
+            Ok(TaskOverview { id: item.id.clone(), title: item.title.clone(), state, strength })
         });
         Ok(LaneOverview {
             name: lane.name.clone(),
@@ -171,7 +181,7 @@ impl Run<'_> {
                 None => LaneState::Planned,
             },
             branch: self.layout().branch(&lane.name),
-            tasks: tasks.collect(),
+            tasks: tasks.collect::<Result<_>>()?,
             tree: tree.map(|tree| tree.root().to_owned()),
             after: lane.after.clone(),
             opened: kept.map(|kept| kept.opened),

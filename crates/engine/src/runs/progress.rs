@@ -57,6 +57,10 @@ pub(crate) enum TaskProgress {
     Unwritten(Vec<Problem>),
     /// The checks have not been run on the work as it is.
     Unverified,
+    /// They pass, and its auditor is to be told what that is worth.
+    Unchallenged,
+    /// The challenge needs review, which its auditor or else the user gives.
+    Weak(Problem),
     /// Only the user or the plan's keeper can mend these.
     Stuck(Vec<Problem>),
     Judged(ReviewStatus),
@@ -237,7 +241,13 @@ impl View<'_> {
             _ if matches!(status, ReviewStatus::Rejected | ReviewStatus::Revoked) => {
                 TaskProgress::Judged(status)
             }
-            Some(TaskProgress::Judged(_)) => TaskProgress::Judged(status),
+            Some(TaskProgress::Weak(problem)) if status == ReviewStatus::Passed => {
+                TaskProgress::Stuck(vec![problem])
+            }
+            Some(TaskProgress::Unchallenged) if status == ReviewStatus::Passed => {
+                TaskProgress::Judged(status)
+            }
+            Some(TaskProgress::Judged(_) | TaskProgress::Weak(_)) => TaskProgress::Judged(status),
             Some(TaskProgress::Unverified) if !has_work => TaskProgress::Unwritten(Vec::new()),
             progress => progress.unwrap_or(TaskProgress::Unwritten(Vec::new())),
         })

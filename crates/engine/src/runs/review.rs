@@ -9,6 +9,8 @@ use shepherd_project::ledger::{Review, ReviewVerdict, RunState, Subject, Timesta
 use crate::runs::content::{self, Content, within};
 use crate::runs::plan::Plan;
 use crate::runs::run::{FOLLOW_NEXT, Run};
+use crate::tasks::challenge;
+
 const REDOS_ALLOWED: usize = 3;
 const MAX_FINDINGS_BYTES: usize = 16 << 10;
 
@@ -64,7 +66,14 @@ impl Run<'_> {
         let report = grant.scope.as_ref().and_then(|scope| scope.single_path());
         let report = report.filter(|path| grant.tree.join(path).exists()).map(String::from);
         let verdict = if passes { Pass } else { Redo };
-        Ok(self.add_review(&subject, content, (verdict, findings, report), child.actor())?)
+        let review =
+            self.add_review(&subject, content, (verdict, findings, report), child.actor())?;
+        // An auditor is told of the challenge as it starts, so its pass settles no later one.
+        if let (Subject::Task(id), true) = (&subject, passes) {
+            let task = self.task_ref(id);
+            challenge::accept(&self.project.work_tree(&grant.tree)?, &task, child.created)?;
+        }
+        Ok(review)
     }
 
     /// Records that the user does without the review of `subject`, as it is now.

@@ -16,7 +16,7 @@ use crate::tasks::tree::{Digests, changed_since, digest, digests, head, paths};
 pub(crate) struct Baseline {
     pub(crate) commit: String,
     last_move: Option<String>,
-    dirty: Digests,
+    pub(crate) dirty: Digests,
 }
 
 impl Baseline {

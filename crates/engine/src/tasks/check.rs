@@ -5,12 +5,14 @@ use std::collections::{HashMap, VecDeque};
 use anyhow::Result;
 use itertools::Itertools;
 use shepherd_contract::layout::{CHANGES, Format, Location};
-use shepherd_contract::{Evidence, Task, TaskKind, few};
+use shepherd_contract::{Evidence, Problem, Task, TaskKind, few};
 use shepherd_policy::{Actor, Rule, Scope};
-use shepherd_project::Project;
 use shepherd_project::layout::{REPORTS, RUNS};
+use shepherd_project::ledger::CheckRun;
+use shepherd_project::{ChallengeMode, Project};
 
 use crate::jobs::plans;
+use crate::tasks::challenge::{Work, challenge, needs_review};
 use crate::tasks::complete::reported;
 use crate::tasks::runner::Runner;
 use crate::tasks::verify::failure;
@@ -52,7 +54,15 @@ pub fn check(project: &Project, base: &str, progress: &dyn Fn(&str)) -> Result<G
         report.warnings.extend(change.warnings(None));
         for task in newly_ticked(before.tasks(), change.plan().tasks()) {
             report.selection.tasks.push(change.reference(task).to_string());
-            scopes.extend(judge(project, &change, task, former.is_some(), progress, &mut report)?);
+            scopes.extend(judge(
+                project,
+                &change,
+                task,
+                &commit,
+                former.is_some(),
+                progress,
+                &mut report,
+            )?);
         }
     }
     let uncovered = few(changed.iter().filter(|path| !scopes.iter().any(|it| it.contains(path))));
@@ -94,6 +104,7 @@ fn judge(
     project: &Project,
     change: &Change,
     task: &Task,
+    base: &str,
     archived: bool,
     progress: &dyn Fn(&str),
     report: &mut GateReport,
@@ -126,7 +137,7 @@ fn judge(
         red: false,
         progress,
     };
-    let content = tree::hash(&tree::content(project, &scope)?);
+    let (content, first) = (tree::hash(&tree::content(project, &scope)?), report.runs.len());
     for wanted in &capsule.run {
         let mut run = runner.run_unrecorded(wanted)?;
         if !run.passed() {
@@ -137,6 +148,20 @@ fn judge(
         }
         run.content.clone_from(&content);
         report.runs.push(run);
+    }
+    let runs = &report.runs[first..];
+    if runs.iter().all(CheckRun::passed) {
+        let found =
+            challenge(project, &scope, runs, || Work::since(project, base, &scope), progress);
+        // Nobody can accept a result here, so only `require` lets one hold the branch up.
+        let mode = project.config()?.verify.challenge;
+        let problem =
+            (mode == ChallengeMode::Require && needs_review(found.strength, mode)).then(|| {
+                let message =
+                    format!("the checks of {name} are {}: {}", found.strength, found.reason);
+                Problem::new(Rule::WeakChecks, message)
+            });
+        report.challenged(&name, found, problem);
     }
     Ok(Some(scope))
 }

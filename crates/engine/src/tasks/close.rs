@@ -5,14 +5,16 @@ use std::collections::HashMap;
 use anyhow::Result;
 use shepherd_contract::layout::Format;
 use shepherd_contract::{Capsule, Problem, Task, TaskKind, expectation_coverage};
-use shepherd_policy::{Rule, TaskRef};
+use shepherd_policy::{Actor, Refusable, Rule, TaskRef};
 use shepherd_project::Project;
-use shepherd_project::ledger::{Attempt, AttemptState};
+use shepherd_project::ledger::{Attempt, AttemptState, Part};
 
-use crate::jobs::{attempts, flags, needs_ledger};
+use crate::jobs::{attempts, flags, needs_ledger, stored_capsule};
 use crate::tasks::complete::reported;
 use crate::tasks::report::TaskContract;
-use crate::tasks::{Change, GateReport};
+use crate::tasks::runner::Runner;
+use crate::tasks::verify::failure;
+use crate::tasks::{Change, GateReport, tree};
 
 /// What a change is being closed for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -23,9 +25,62 @@ pub enum CloseAction {
     Archive,
 }
 
-/// Judges whether every task of a change is done. A tick alone proves nothing: a task with a
+/// Judges whether every task of a change is done, and runs the checks again of each that passed on
+/// other files than the work tree has now. `progress` hears of each command before it starts.
+pub fn change_close(
+    project: &Project,
+    change: &Change,
+    action: CloseAction,
+    progress: &dyn Fn(&str),
+) -> Refusable<GateReport> {
+    let mut report = judge_change(project, change, action)?;
+    if !report.passed() {
+        return Ok(report);
+    }
+    let (attempts, state) = (attempts(project)?, tree::state(project)?);
+    let actor = &Actor { task: None, ..project.caller()? };
+    for task in change.plan().tasks().iter().map(|task| change.reference(task)) {
+        let newest = attempts.iter().rfind(|attempt| attempt.task == task);
+        let Some(attempt) = newest.filter(|it| it.state == AttemptState::Completed) else {
+            continue;
+        };
+        let ledger = project.ledger()?;
+        if ledger.attempt_part(attempt, Part::PassedOn)?.as_ref() == Some(&state) {
+            continue;
+        }
+        let (scope, fingerprint) = (&attempt.scope, &attempt.fingerprint);
+        let runner = Runner { project, actor, scope, fingerprint, red: false, progress };
+        let mut holds = true;
+        for wanted in stored_capsule(project, attempt)?.run {
+            // Tasks often share a command, which need run only once.
+            let run = match report.runs.iter().position(|run| run.command == wanted.command) {
+                Some(at) => &report.runs[at],
+                None => report.runs.push_mut(runner.run(&wanted)?.0),
+            };
+            if !run.passed() {
+                let message = format!(
+                    "task {} is ticked, but files have changed since, and {}; fix that, or untick it",
+                    task.id,
+                    failure(run)
+                );
+                report.fail(Rule::RunFailed, message);
+                holds = false;
+            }
+        }
+        if holds {
+            ledger.set_attempt_part(attempt, Part::PassedOn, &state)?;
+        }
+    }
+    Ok(report)
+}
+
+/// The part of `change-close` that runs nothing. A tick alone proves nothing: a task with a
 /// contract must have passed `task-complete` under that contract, in any work tree.
-pub fn change_close(project: &Project, change: &Change, action: CloseAction) -> Result<GateReport> {
+pub(crate) fn judge_change(
+    project: &Project,
+    change: &Change,
+    action: CloseAction,
+) -> Result<GateReport> {
     let (mut report, tasks) =
         (GateReport::new("change-close", Some(change.name())), change.plan().tasks());
     if tasks.is_empty() {

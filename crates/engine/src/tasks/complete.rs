@@ -1,7 +1,7 @@
 //! The `task-complete` gate.
 
 use anyhow::{Result, ensure};
-use shepherd_contract::{Capsule, Evidence, Problem, Task, TaskKind, few};
+use shepherd_contract::{Capsule, Evidence, Problem, Status, Task, TaskKind, few};
 use shepherd_policy::{Actor, RepoPath, Rule, Scope, TaskRef};
 use shepherd_project::Project;
 use shepherd_project::layout::REPORTS;
@@ -9,12 +9,12 @@ use shepherd_project::ledger::{Attempt, AttemptState};
 
 use crate::confine::recover;
 use crate::jobs::{
-    active_attempt, drift, flags, keel, log, needs_ledger, not_started, stored_attempt,
+    active_attempt, drift, end, flags, keel, log, needs_ledger, not_started, stored_attempt,
     stored_capsule, was_completed,
 };
 use crate::tasks::attribution::{baseline, strays};
 use crate::tasks::verify::{missing_reds, unproven};
-use crate::tasks::{Change, GateReport, Selection, scope_of, tree};
+use crate::tasks::{Change, GateReport, Selection, challenge, scope_of, tree};
 
 /// Judges the selected task and, on a pass, ticks its box and frees its scope. With `base`, every
 /// change since that commit must also fit its `Touch`, as under Keel.
@@ -23,10 +23,21 @@ pub fn task_complete(
     actor: &Actor,
     selection: &Selection,
     base: Option<&str>,
+    progress: &dyn Fn(&str),
 ) -> Result<GateReport> {
     let task = selection.current(project, actor)?;
     let judged = stored_attempt(project, &task)?;
-    let report = judge_completion(project, &task, selection.task.is_none(), base)?;
+    let mut report = judge_completion(project, &task, selection.task.is_none(), base)?;
+    if let Some(attempt) = judged.as_ref().filter(|_| report.status != Status::Fail) {
+        challenge::judge(
+            project,
+            actor,
+            attempt,
+            challenge::Occasion::Gate,
+            progress,
+            &mut report,
+        )?;
+    }
     let capsule = report.contract.as_ref().and_then(|contract| contract.capsule.as_ref());
     if let Some(capsule) = capsule.filter(|_| report.passed()) {
         finish(project, actor, &task, capsule, judged)?;
@@ -34,7 +45,8 @@ pub fn task_complete(
     Ok(report)
 }
 
-/// What `task-complete` would answer, with nothing ticked or freed. `inferred` says that the caller
+/// What `task-complete` would answer before the challenge, with nothing ticked or freed.
+/// `inferred` says that the caller
 /// named no task.
 pub(crate) fn judge_completion(
     project: &Project,
@@ -219,8 +231,7 @@ fn finish(
         );
         change.rewrite(&change.plan().ticked(entry))?;
         if let Some(mut attempt) = attempt {
-            attempt.end(AttemptState::Completed);
-            ledger.save_attempt(&mut attempt)?;
+            end(project, &mut attempt, AttemptState::Completed)?;
         }
         keel::release(project, task)?;
         log(project, actor, "task complete", task, &capsule.task.title)

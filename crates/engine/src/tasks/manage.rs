@@ -9,12 +9,12 @@ use shepherd_project::Project;
 use shepherd_project::ledger::{Attempt, AttemptState, CheckRun, Holder, Part, Timestamp};
 
 use crate::authority::Claims;
-use crate::jobs::{active_attempt, keel, log, not_started, stored_attempt, stored_capsule};
+use crate::jobs::{active_attempt, end, keel, log, not_started, stored_attempt, stored_capsule};
 use crate::tasks::attribution::{Accepted, strays};
 use crate::tasks::report::refuse_any;
 use crate::tasks::start::{StartOptions, judge, open, record, rival_dispatch};
 use crate::tasks::tree::digests;
-use crate::tasks::{Change, scope_of};
+use crate::tasks::{Change, challenge, scope_of};
 
 /// Refuses an agent of another session than the holder. The hook refuses the bound agents itself.
 fn check_custody(actor: &Actor, attempt: &Attempt) -> Result<(), Refusal> {
@@ -102,6 +102,7 @@ pub fn amend(project: &Project, actor: &Actor, task: &TaskRef) -> Refusable<Amen
                 ledger.save_attempt(&mut attempt)?;
                 ledger.set_attempt_part(&attempt, Part::Capsule, &capsule)?;
                 ledger.set_attempt_part(&attempt, Part::Runs, &Vec::<CheckRun>::new())?;
+                challenge::keep_originals(project, &attempt)?;
                 keel::release(project, task)?;
             }
         }
@@ -121,8 +122,7 @@ pub fn abandon(project: &Project, actor: &Actor, task: &TaskRef) -> Refusable<()
             not_started(task).with_remedy("`shepherd guard status` lists the started tasks.")
         })?;
         check_custody(actor, &attempt)?;
-        attempt.end(AttemptState::Abandoned);
-        ledger.save_attempt(&mut attempt)?;
+        end(project, &mut attempt, AttemptState::Abandoned)?;
         keel::release(project, task)?;
         Ok(log(project, actor, "task abandon", task, "its files are kept")?)
     })
@@ -136,8 +136,10 @@ pub fn accept(project: &Project, actor: &Actor, task: &TaskRef) -> Refusable<Vec
     let mut accepted: Accepted = ledger.attempt_part(&attempt, Part::Accepted)?.unwrap_or_default();
     accepted.files.extend(digests(project, strays.unattributed.clone()));
     ledger.set_attempt_part(&attempt, Part::Accepted, &Accepted { until, ..accepted })?;
-    let subjects: Vec<_> =
-        strays.unattributed.into_iter().map(String::from).chain(strays.unseen).collect();
+    let weak =
+        challenge::accept(project, task, until)?.map(|strength| format!("{strength} checks"));
+    let subjects = strays.unattributed.into_iter().map(String::from).chain(strays.unseen);
+    let subjects: Vec<_> = subjects.chain(weak).collect();
     log(project, actor, "accept", task, &few(&subjects))?;
     Ok(subjects)
 }

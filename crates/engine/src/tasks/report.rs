@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 use serde::Serialize;
+use shepherd_contract::challenge::{Challenge, Strength};
 use shepherd_contract::{Capsule, Compilation, Fingerprint, Problem, Status, Task};
 use shepherd_policy::{Refusal, Rule, TaskRef};
 use shepherd_project::ledger::{Attempt, CheckRun, Holder};
@@ -39,6 +40,12 @@ pub struct GateReport {
     /// The runs that the answer rests on.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub runs: Vec<CheckRun>,
+    /// The least strength among `challenges`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub strength: Option<Strength>,
+    /// What each task's checks are worth.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub challenges: Vec<Challenged>,
     /// The checks for which there is only the worker's word.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub self_reported: Vec<SelfReported>,
@@ -73,6 +80,16 @@ pub struct Recorded {
     pub status: &'static str,
     pub(crate) path: String,
     pub(crate) previous: Option<String>,
+}
+
+/// The challenge of one task's checks.
+#[derive(Debug, Serialize)]
+pub struct Challenged {
+    /// The task.
+    pub task: TaskRef,
+    /// The result.
+    #[serde(flatten)]
+    pub challenge: Challenge,
 }
 
 /// A check that no `Run` backs.
@@ -119,6 +136,24 @@ impl GateReport {
         self.warnings = change.warnings(Some(&compilation));
         let capsule = self.contract.insert(compilation).capsule.clone();
         capsule.inspect(|capsule| self.label_self_reported(capsule))
+    }
+
+    /// Adds the result of a challenge, with the problem that it is, if it needs review.
+    pub(crate) fn challenged(
+        &mut self,
+        task: &TaskRef,
+        challenge: Challenge,
+        problem: Option<Problem>,
+    ) {
+        let Challenge { strength, reason, .. } = &challenge;
+        let is_doubtful =
+            matches!(strength, Strength::Blind | Strength::ChangedTests | Strength::Weakened);
+        if is_doubtful && problem.is_none() {
+            self.warn(format!("the checks of {task} are {strength}: {reason}"));
+        }
+        self.add(problem);
+        self.strength = self.strength.max(Some(*strength));
+        self.challenges.push(Challenged { task: task.clone(), challenge });
     }
 
     pub(crate) fn warn(&mut self, warning: impl Into<String>) {

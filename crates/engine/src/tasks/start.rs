@@ -9,6 +9,7 @@ use shepherd_project::ledger::{Attempt, AttemptId, AttemptState, Holder, Part, T
 use crate::authority::{Agent, Claims};
 use crate::jobs::{active_attempt, active_attempts, drift, flags, keel, log, plans};
 use crate::tasks::baseline::Baseline;
+use crate::tasks::challenge::keep_originals;
 use crate::tasks::report::Recorded;
 use crate::tasks::{Change, GateReport, GuardReport, main_scope, scope_of};
 
@@ -98,6 +99,7 @@ pub(crate) fn open(
             ledger.save_attempt(&mut attempt)?;
             ledger.set_attempt_part(&attempt, Part::Capsule, &capsule)?;
             ledger.set_attempt_part(&attempt, Part::Baseline, &baseline)?;
+            keep_originals(project, &attempt)?;
             "task start"
         };
         log(project, actor, verb, task, &attempt.title)?;

@@ -69,14 +69,26 @@ pub(crate) fn content(project: &Project, scope: &Scope) -> Result<Digests> {
     let mut files: Vec<_> = spelled.filter_map(|glob| RepoPath::new(glob).ok()).collect();
     files.retain(|path| scope.contains(path) && project.root().join(path).is_file());
     files.extend(listed(project, scope, Path::new(""))?);
+    let is_plan = is_plan(project)?;
+    let files = files.into_iter().filter(|path| !is_bookkeeping(path) && !is_plan(path));
+    Ok(digests(project, files).into_iter().filter(|(_, digest)| digest != "absent").collect())
+}
+
+/// Tells which paths are plans, in which ticks and reports are written after the checks have run.
+pub(crate) fn is_plan(project: &Project) -> Result<impl Fn(&RepoPath) -> bool> {
     let worked_on = plans::stored(project)?;
-    let is_plan = |path: &RepoPath| {
+    Ok(move |path: &RepoPath| {
         let path = path.as_str();
         (path.ends_with("/tasks.md") && Location::of(path).format() == Format::OpenSpec)
             || worked_on.values().any(|plan| plan == path)
-    };
-    let files = files.into_iter().filter(|path| !is_bookkeeping(path) && !is_plan(path));
-    Ok(digests(project, files).into_iter().filter(|(_, digest)| digest != "absent").collect())
+    })
+}
+
+/// One hash of the commit and of all that differs from it, but for plans.
+pub(crate) fn state(project: &Project) -> Result<String> {
+    let (commit, is_plan) = (head(project)?, is_plan(project)?);
+    let changed = changed_since(project, &commit)?.into_iter().filter(|path| !is_plan(path));
+    Ok(commit + &hash(&digests(project, changed)))
 }
 
 /// One hash for a set of files.

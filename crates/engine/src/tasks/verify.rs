@@ -6,20 +6,32 @@ use shepherd_contract::{Capsule, Problem, Run};
 use shepherd_policy::{Actor, Refusable, Role, Rule, TaskRef, refuse};
 use shepherd_project::Project;
 use shepherd_project::layout::CONFIG;
-use shepherd_project::ledger::{CheckRun, Holder};
+use shepherd_project::ledger::{CheckRun, Holder, Part};
 
 use crate::jobs::{active_attempt, drift, flags, log, not_started, stored_attempt, stored_capsule};
+use crate::tasks::challenge::Occasion;
 use crate::tasks::runner::{Runner, stray_writes};
 use crate::tasks::start::{StartOptions, open};
-use crate::tasks::{Change, GateReport, tree};
+use crate::tasks::{Change, GateReport, challenge, tree};
 
-/// Runs the `Run` commands that a task was started with, under its scope, and records each. With
-/// `red`, a failure is what is expected. `progress` hears of each command before it starts.
+/// What `verify` is to show.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum VerifyFor {
+    /// That the checks fail before the work.
+    Red,
+    /// That they pass.
+    Pass,
+    /// That they pass, and what that is worth.
+    Strength,
+}
+
+/// Runs the `Run` commands that a task was started with, under its scope, and records each.
+/// `progress` hears of each command before it starts.
 pub fn verify(
     project: &Project,
     actor: &Actor,
     task: &TaskRef,
-    red: bool,
+    aim: VerifyFor,
     progress: &dyn Fn(&str),
 ) -> Refusable<GateReport> {
     // The commands write within the task's scope, which a writer on another job must not borrow.
@@ -28,7 +40,7 @@ pub fn verify(
             "Run the commands that you need directly, or ask whoever dispatched you to verify it.";
         refuse!(TaskCustody, task, "it is not your task", remedy);
     }
-    let mut report = GateReport::about("verify", task);
+    let (mut report, red) = (GateReport::about("verify", task), aim == VerifyFor::Red);
     if active_attempt(project, task)?.is_some_and(|attempt| attempt.is_keels()) {
         // Evidence belongs to an attempt in the ledger, so store one for the task that Keel started.
         report.add(open(project, actor, task, Holder::Terminal, StartOptions::default())?.problems);
@@ -53,6 +65,7 @@ pub fn verify(
         red,
         progress,
     };
+    let state = tree::state(project)?;
     let mut pass = Pass::run(&runner, &wanted)?;
     if pass.is_outdated_by_itself() && !red {
         // A later command rewrote files that an earlier one had passed on, as a formatter does.
@@ -77,6 +90,15 @@ pub fn verify(
     let passed = report.runs.iter().filter(|run| run.passed()).count();
     let outcome = format!("{passed} of {} passed", report.runs.len());
     log(project, &actor, if red { "verify --red" } else { "verify" }, task, &outcome)?;
+    if report.passed() && !red {
+        project.ledger()?.set_attempt_part(&attempt, Part::PassedOn, &state)?;
+    }
+    // In a run, the task's auditor is told the strength, and is the one to judge it.
+    let is_in_a_run = project.ledger()?.open_runs()?.iter().any(|run| run.name == task.change);
+    if report.passed() && !red && (aim == VerifyFor::Strength || is_in_a_run) {
+        let occasion = if aim == VerifyFor::Strength { Occasion::Asked } else { Occasion::Review };
+        challenge::judge(project, &actor, &attempt, occasion, progress, &mut report)?;
+    }
     if report.passed() {
         let flags = flags(task);
         report.next = Some(match actor.role {

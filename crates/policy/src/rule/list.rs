@@ -140,6 +140,8 @@ rules! {
         MissingStrategyEvidence: "No failure is recorded before the pass"
             => "`shepherd verify --red` without the fix";
         RedNotObserved: "No check failed under `--red`" => "Write one that fails without the fix";
+        WeakChecks: "The challenge found that the checks show too little"
+            => "Restore or add the tests, or `shepherd accept`";
         OutsideTouch: "A changed file is outside `Touch`" => "Undo it, or widen `Touch` and amend";
         UnattributedChange: "A file changed outside `Touch`, and nobody was seen to do it"
             => "`shepherd accept`, or undo it";

@@ -129,6 +129,12 @@ pub enum Part {
     Accepted,
     /// The runs of its checks.
     Runs,
+    /// The files in `Touch` that were uncommitted at the start.
+    Originals,
+    /// What its checks are worth.
+    Challenge,
+    /// A hash of the whole work tree, as it was when its checks last passed.
+    PassedOn,
 }
 
 impl Attempt {

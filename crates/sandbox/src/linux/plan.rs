@@ -91,12 +91,15 @@ pub(crate) fn prepare(stage: &Path, view: &View) -> io::Result<Plan> {
     builder.bind_inside()?;
     outside.sort();
     outside.dedup_by(|inner, outer| inner.starts_with(outer));
-    let mut plan = builder.plan;
     for path in outside {
         let bind = Mount::Bind { from: c_path(path)?, read_only: true };
         let mount = if root.starts_with(path) { Mount::Surround } else { bind };
-        plan.mounts.push((c_path(path)?, mount));
+        builder.plan.mounts.push((c_path(path)?, mount));
     }
+    for folder in &view.also_staged {
+        builder.overlay(folder, folder, &fs::metadata(folder)?)?;
+    }
+    let mut plan = builder.plan;
     // Test runners and searches walk the tree, and would find every command's unlanded files.
     plan.mounts.push((c_path(&fs::canonicalize(stage.join(".."))?)?, Mount::Hide));
     Ok(plan)

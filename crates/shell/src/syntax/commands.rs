@@ -64,10 +64,19 @@ impl Parser<'_> {
                 break;
             }
         }
+        let (mut start, mut spans) = (self.at, Vec::new());
         let mut stages = vec![self.stage()?];
+        let mut end = self.before_comment();
         while !self.sees("||") && (self.eat("|&") || self.eat("|")) {
+            spans.push(start..end);
             self.skip_lines()?;
+            start = self.at;
             stages.push(self.stage()?);
+            end = self.before_comment();
+        }
+        if !spans.is_empty() && !self.in_substitution {
+            spans.push(start..end);
+            self.pipes.push(spans);
         }
         Ok(Pipeline { after_or, negated, stages })
     }

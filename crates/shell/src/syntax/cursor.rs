@@ -1,6 +1,7 @@
 //! The parser's state, and moving through the text.
 
 use std::cell::OnceCell;
+use std::ops::Range;
 use std::rc::Rc;
 
 use super::{Expansion, Word};
@@ -14,6 +15,9 @@ pub(super) struct Parser<'a> {
     pub(super) heredocs: Vec<Heredoc>,
     pub(super) in_substitution: bool,
     pub(super) needs_bash: bool,
+    pub(super) pipes: Vec<Vec<Range<usize>>>,
+    /// The comment that was last skipped.
+    comment: Range<usize>,
 }
 
 pub(super) struct Heredoc {
@@ -30,8 +34,8 @@ pub(super) fn ends_word(c: char) -> bool {
 impl<'a> Parser<'a> {
     pub(super) fn new(text: &'a str, budget: &'a Budget) -> Result<Self> {
         budget.scan(text.len())?;
-        let heredocs = Vec::new();
-        Ok(Self { text, at: 0, budget, heredocs, in_substitution: false, needs_bash: false })
+        let (heredocs, pipes, comment, in_substitution, needs_bash) = Default::default();
+        Ok(Self { text, at: 0, budget, heredocs, in_substitution, needs_bash, pipes, comment })
     }
 
     /// Parses text that had to be cut out first, such as that between backticks.
@@ -171,8 +175,14 @@ impl<'a> Parser<'a> {
             self.at += 1;
         }
         if self.peek() == Some('#') {
-            self.at += self.rest().find('\n').unwrap_or(self.rest().len());
+            let length = self.rest().find('\n').unwrap_or(self.rest().len());
+            (self.comment, self.at) = (self.at..self.at + length, self.at + length);
         }
+    }
+
+    /// The position, or the start of the comment that ends there.
+    pub(super) fn before_comment(&self) -> usize {
+        if self.comment.end == self.at { self.comment.start } else { self.at }
     }
 
     /// Skips to the next token on any line, past the bodies of heredocs.

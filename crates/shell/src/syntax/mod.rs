@@ -7,6 +7,7 @@ mod redirects;
 mod words;
 
 use std::cell::OnceCell;
+use std::ops::Range;
 use std::rc::Rc;
 
 use cursor::Parser;
@@ -17,12 +18,14 @@ pub(crate) struct Script {
     pub(crate) list: List,
     /// It uses syntax to which a plain POSIX shell gives another meaning, as in `[[ a > b ]]`.
     pub(crate) needs_bash: bool,
+    /// Where the stages of each pipeline of several lie in the text, substitutions aside.
+    pub(crate) pipes: Vec<Vec<Range<usize>>>,
 }
 
 pub(crate) fn parse(text: &str, budget: &Budget) -> Result<Script> {
     let mut parser = Parser::new(text, budget)?;
     let list = parser.script()?;
-    Ok(Script { list, needs_bash: parser.needs_bash })
+    Ok(Script { list, needs_bash: parser.needs_bash, pipes: parser.pipes })
 }
 
 pub(crate) type List = Vec<Chain>;

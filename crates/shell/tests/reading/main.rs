@@ -5,6 +5,7 @@ mod against_bash;
 mod commands;
 mod effects;
 mod limits;
+mod pipes;
 mod read_only;
 
 use proptest::test_runner::{Config, RngSeed};

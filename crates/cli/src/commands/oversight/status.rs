@@ -6,10 +6,12 @@ use std::time::Duration;
 
 use anyhow::Result;
 use serde::Serialize;
+use shepherd_contract::challenge::Strength;
 use shepherd_engine::authority::Claims;
 use shepherd_engine::confine::{LeftRunning, Probe, held, left_running, probe};
 use shepherd_engine::record::{Roster, Work, is_too_large_to_compare};
 use shepherd_engine::runs::Overview;
+use shepherd_engine::tasks::{active_attempt, recorded_challenge};
 use shepherd_policy::judge::{Claim, Claimant};
 use shepherd_policy::{DispatchId, Refusable, Role, Scope, Session, TaskRef};
 use shepherd_project::Project;
@@ -51,6 +53,8 @@ struct TaskRow {
     task: TaskRef,
     scope: Scope,
     session: Option<Session>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    strength: Option<Strength>,
 }
 
 #[derive(Serialize)]
@@ -146,11 +150,18 @@ fn gather(project: &Project, shell: Probe, all: bool) -> Result<Status> {
     let agents: Vec<AgentRow> =
         if all { project.ledger()?.all_dispatches()? } else { live }.into_iter().map(row).collect();
     let held = held::list(project)?.iter().filter(|set| set.purpose == held::Purpose::Held).count();
-    let task = |Claim { scope, by }| match by {
-        Claimant::Task(task, session) => Some(TaskRow { task, scope, session }),
-        Claimant::Agent(_) => None,
-    };
-    let tasks = Claims::of(project).tasks(project.root())?.into_iter().filter_map(task).collect();
+    let mut tasks = Vec::new();
+    for Claim { scope, by } in Claims::of(project).tasks(project.root())? {
+        let Claimant::Task(task, session) = by else { continue };
+        let attempt = active_attempt(project, &task)?;
+        let found = attempt.map(|attempt| recorded_challenge(project, &attempt)).transpose()?;
+        tasks.push(TaskRow {
+            task,
+            scope,
+            session,
+            strength: found.flatten().map(|it| it.strength),
+        });
+    }
     let mut runs = shepherd_engine::runs::overviews(project)?;
     runs.retain(|run| run.state.is_open());
     let ledger = project.ledger()?;
@@ -200,12 +211,17 @@ fn render(status: &Status, out: &mut Text) {
         writeln!(out, "{NOTICE}Held:{NOTICE:#} the changes of {held} command(s); {see}");
     }
     out.each("Left running: ", status.left_running.iter().map(describe));
-    out.each("Started: ", status.tasks.iter().map(|it| format!("{}  {}", it.task, it.scope)));
+    let worth = |it: Option<Strength>| it.map(|it| format!(" [{it}]")).unwrap_or_default();
+    let started = |it: &TaskRow| format!("{}  {}{}", it.task, it.scope, worth(it.strength));
+    out.each("Started: ", status.tasks.iter().map(started));
     for run in &status.runs {
         writeln!(out, "Run {STRONG}{}{STRONG:#}: {}", one_line(&run.name), run.state);
         for lane in &run.lanes {
-            let tasks: Vec<_> =
-                lane.tasks.iter().map(|task| format!("{} {}", task.id, task.state)).collect();
+            let tasks: Vec<_> = lane
+                .tasks
+                .iter()
+                .map(|task| format!("{} {}{}", task.id, task.state, worth(task.strength)))
+                .collect();
             out.each("  lane ", [format!("{}: {} ({})", lane.name, lane.state, tasks.join(", "))]);
         }
     }

@@ -1,6 +1,6 @@
 //! `gate`, `verify` and `check`.
 
-use shepherd_engine::tasks::{self, CloseAction, StartOptions};
+use shepherd_engine::tasks::{self, CloseAction, StartOptions, VerifyFor};
 use shepherd_policy::Refusable;
 use shepherd_project::Project;
 
@@ -60,6 +60,9 @@ pub(crate) struct Verify {
     /// Record a failure that is expected, as a red-green task needs before its pass
     #[arg(long)]
     red: bool,
+    /// After a pass, run the checks on variants of the work, to see what the pass is worth
+    #[arg(long, conflicts_with = "red")]
+    challenge: bool,
     #[command(flatten)]
     format: Format,
 }
@@ -85,29 +88,27 @@ pub(crate) fn gate(gate: Gate) -> Refusable<Exit> {
         Gate::TaskComplete { repo, which, base, format } => {
             let (project, actor, task) = which.started(repo.project()?)?;
             shepherd_engine::runs::require_review(&project, &task)?;
-            (
-                tasks::task_complete(
-                    &project,
-                    &actor,
-                    &which.selection(&project)?,
-                    base.as_deref(),
-                )?,
-                format,
-            )
+            let (selection, base) = (which.selection(&project)?, base.as_deref());
+            (tasks::task_complete(&project, &actor, &selection, base, &show_progress)?, format)
         }
         Gate::ChangeClose { repo, change, action, format } => {
             let project = repo.project()?;
             let change = change.change(&project)?;
             let action = if action == "archive" { CloseAction::Archive } else { CloseAction::Sync };
-            (tasks::change_close(&project, &change, action)?, format)
+            (tasks::change_close(&project, &change, action, &show_progress)?, format)
         }
     };
     print::report(format, &report)
 }
 
-pub(crate) fn verify(Verify { which, red, format }: Verify) -> Refusable<Exit> {
+pub(crate) fn verify(Verify { which, red, challenge, format }: Verify) -> Refusable<Exit> {
+    let aim = match (red, challenge) {
+        (true, _) => VerifyFor::Red,
+        (_, true) => VerifyFor::Strength,
+        _ => VerifyFor::Pass,
+    };
     let (project, actor, task) = which.started(Project::current()?)?;
-    print::report(format, &tasks::verify(&project, &actor, &task, red, &show_progress)?)
+    print::report(format, &tasks::verify(&project, &actor, &task, aim, &show_progress)?)
 }
 
 pub(crate) fn check(Check { base, plan, format }: Check) -> Refusable<Exit> {

@@ -1,7 +1,8 @@
 //! Gates' answers, for a person or a model to read.
 
+use shepherd_contract::challenge::{Challenge, Strength};
 use shepherd_contract::{Problem, Status};
-use shepherd_engine::tasks::{GateReport, SelfReported};
+use shepherd_engine::tasks::{Challenged, GateReport, SelfReported};
 use shepherd_policy::Refusable;
 use shepherd_project::ledger::CheckRun;
 
@@ -48,6 +49,20 @@ pub(super) fn report(format: Format, report: &GateReport) -> Refusable<Exit> {
         out.each("  Touch: ", guards.map(|guard| guard.touch.join(", ")));
         out.each("  Contract: ", report.record.as_ref().map(|record| &record.status));
         report.runs.iter().for_each(|entry| run(out, entry));
+        for Challenged { task, challenge } in &report.challenges {
+            let Challenge { strength, reason, .. } = challenge;
+            let is_good = matches!(strength, Strength::Proved | Strength::Exercised);
+            let style = if is_good { GOOD } else { NOTICE };
+            let of = if report.selection.change.is_none() {
+                format!(" of {task}")
+            } else {
+                String::new()
+            };
+            // A doubtful result has its reason in a warning or a problem.
+            let is_explained = !is_good && *strength != Strength::Unchallenged;
+            let why = if is_explained { String::new() } else { format!(" ({})", one_line(reason)) };
+            writeln!(out, "  Strength{}: {style}{strength}{style:#}{why}", one_line(&of));
+        }
         for SelfReported { task, label, check, .. } in &report.self_reported {
             out.each(&format!("  {FAINT}self-reported{FAINT:#}  {task} {label}: "), [check]);
         }

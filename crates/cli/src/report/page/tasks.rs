@@ -2,6 +2,7 @@
 
 use maud::{Markup, html};
 use shepherd_contract::Run;
+use shepherd_contract::challenge::{Challenge, Strength};
 use shepherd_engine::runs::{Overview, TaskState};
 use shepherd_project::ledger::{AttemptState, CheckRun, Checked};
 
@@ -71,6 +72,16 @@ fn state_badge(state: TaskState) -> Markup {
     tone.badge(state)
 }
 
+fn strength_badge(strength: Strength) -> Markup {
+    let tone = match strength {
+        Strength::Proved | Strength::Exercised => Tone::Good,
+        Strength::Unchallenged => Tone::Plain,
+        Strength::ChangedTests | Strength::Blind => Tone::Warn,
+        Strength::Weakened => Tone::Bad,
+    };
+    tone.badge(strength)
+}
+
 fn stage_badge(state: AttemptState) -> Markup {
     let tone = match state {
         AttemptState::Active => Tone::Busy,
@@ -102,7 +113,7 @@ fn task(id: &str, title: &str, state: Markup, attempts: &[&Evidence]) -> Markup 
     }
 }
 
-fn evidence(Evidence { attempt, capsule, runs }: &Evidence) -> Markup {
+fn evidence(Evidence { attempt, capsule, runs, challenge }: &Evidence) -> Markup {
     let current = || runs.iter().filter(|run| run.fingerprint == attempt.fingerprint);
     html! {
         p.faint { "Touch " code { (attempt.scope.to_string()) } }
@@ -123,6 +134,9 @@ fn evidence(Evidence { attempt, capsule, runs }: &Evidence) -> Markup {
                             @if let Some(run) = last.filter(|run| !run.passed()) { (printed(run)) }
                         }
                     }
+                }
+                @if let Some(Challenge { strength, reason, .. }) = challenge {
+                    li { (strength_badge(*strength)) div { (reason) } }
                 }
                 @for check in capsule.self_reported() {
                     li {

@@ -57,6 +57,7 @@ impl Backend for Staged {
         let view = View {
             root: bounds.root().into(),
             read_only: bounds.boundary.sealed().iter().map(|(path, _)| path.clone()).collect(),
+            also_staged: Vec::new(),
             pass_through: mounted.map(|cache| root.join(cache)).collect(),
             removable: removable.map(|name| root.join(name)).collect(),
         };

@@ -16,6 +16,7 @@ use crate::runs::progress::View;
 use crate::runs::run::Run;
 use crate::runs::schedule::Item;
 use crate::runs::text::quoted;
+use crate::tasks::challenge;
 
 const VERDICT: &str = "End with one verdict: `shepherd review record --verdict pass`, or \
     `shepherd review record --verdict redo --findings 'what must change, and why'`.";
@@ -223,11 +224,13 @@ impl View<'_> {
     }
 
     pub(super) fn task_auditor(&self, item: &Item) -> Result<Step> {
+        let told = challenge::told(&self.tree, &self.run.task_ref(&item.id))?;
+        let strength = told.map(|told| format!(" {told}")).unwrap_or_default();
         let (contract, base) = (self.contract(item), &self.base);
         let task = format!(
             "Review the work on {contract}\n\n`git diff {base:.12}` and `git status` show the \
              lane's changes; judge those within the task's Touch. Shepherd has run its checks, and \
-             they pass."
+             they pass.{strength}"
         );
         self.run.auditor(&Subject::Task(item.id.clone()), self.tree.root(), self.here(&task))
     }

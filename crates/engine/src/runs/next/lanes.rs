@@ -155,6 +155,7 @@ impl View<'_> {
                 TaskProgress::Blocked
                 | TaskProgress::Outdated
                 | TaskProgress::Stuck(_)
+                | TaskProgress::Weak(_)
                 | TaskProgress::Judged(Revoked) => continue,
                 TaskProgress::Busy => wait(&format!("The agent on task {id}")),
                 TaskProgress::Drifted => {
@@ -163,6 +164,10 @@ impl View<'_> {
                 TaskProgress::Unverified => act(
                     &["verify"],
                     "has work that its checks have not seen. If they fail, ask again",
+                ),
+                TaskProgress::Unchallenged => act(
+                    &["verify", "--challenge"],
+                    "passes its checks, which are now challenged. Whatever comes of it, ask again",
                 ),
                 TaskProgress::Unwritten(problems) => {
                     in_a_place(places, || self.writer(item, problems, false))?

@@ -195,7 +195,13 @@ impl Run<'_> {
         let (why, words): (_, &[_]) = match progress {
             TaskProgress::Drifted => ("has a new contract", &["task", "amend"]),
             TaskProgress::Unverified => ("needs its checks. If they fail, ask again", &["verify"]),
-            TaskProgress::Judged(_) => ("has passed its checks again", &["gate", "task-complete"]),
+            TaskProgress::Weak(problem) => {
+                let why = format!("Task {id} needs the user:\n{}", listed(&[problem]));
+                return Ok(Some(Step::Ask { why }));
+            }
+            TaskProgress::Judged(_) | TaskProgress::Unchallenged => {
+                ("has passed its checks again", &["gate", "task-complete"])
+            }
             _ => (left, &["task", "abandon"]),
         };
         Ok(Some(on_task(self, &item.id, why, words)))

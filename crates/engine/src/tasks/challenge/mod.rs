@@ -1,0 +1,89 @@
+//! Challenging a task's checks, once they pass. `shepherd_contract::challenge` decides what the
+//! results mean; `work` finds the files, and `stored` ties a result to a started task.
+
+mod stored;
+mod work;
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+use shepherd_contract::challenge::{
+    Challenge, Strength, VariantRun, Variants, decide, default_tests,
+};
+use shepherd_policy::Scope;
+use shepherd_project::ledger::CheckRun;
+use shepherd_project::{ChallengeMode, Project, is_file_in};
+
+pub use self::stored::recorded_challenge;
+pub(crate) use self::stored::{Occasion, accept, judge, pending_review, told};
+pub(crate) use self::work::{Work, keep_originals};
+use crate::confine::Trial;
+use crate::tasks::tree;
+
+/// Whether a person, or a run's auditor, must look before the task is complete.
+pub(crate) fn needs_review(strength: Strength, mode: ChallengeMode) -> bool {
+    match strength {
+        Strength::Proved | Strength::Exercised => false,
+        Strength::Weakened => mode != ChallengeMode::Off,
+        _ => mode == ChallengeMode::Require,
+    }
+}
+
+/// Challenges the checks that passed in `runs`. Whatever keeps it from a sound result makes them
+/// `unchallenged`, with that as the reason.
+pub(crate) fn challenge(
+    project: &Project,
+    scope: &Scope,
+    runs: &[CheckRun],
+    work: impl FnOnce() -> Result<Work>,
+    progress: &dyn Fn(&str),
+) -> Challenge {
+    try_challenge(project, scope, runs, work, progress)
+        .unwrap_or_else(|cause| Challenge::skipped(format!("{cause:#}")))
+}
+
+fn try_challenge(
+    project: &Project,
+    scope: &Scope,
+    runs: &[CheckRun],
+    work: impl FnOnce() -> Result<Work>,
+    progress: &dyn Fn(&str),
+) -> Result<Challenge> {
+    let config = &project.config()?.verify;
+    let took = Duration::from_millis(runs.iter().map(|run| run.duration_ms).sum());
+    let most = Duration::from_secs(config.challenge_seconds);
+    ensure!(config.challenge != ChallengeMode::Off, "`[verify] challenge` is \"off\"");
+    ensure!(!runs.is_empty(), "the task has no `Run:`");
+    ensure!(took <= most, "the checks took {took:.1?}, which is over `[verify] challenge_seconds`");
+
+    let commands: Vec<_> = runs.iter().map(|run| run.command.clone()).collect();
+    let (work, tests) = (work()?, config.tests.clone().map_or_else(default_tests, Ok)?);
+    let had_tests = work.had_any(project, &tests)?;
+    let mut variants = Variants::of(&work.revisions(project)?, &tests, had_tests, &commands)?;
+    let is_file = |path: &str| is_file_in(project.root(), path);
+    variants.may_change_only_tests = scope.beyond_given(&tests, &is_file).is_none();
+
+    // A variant has to build what the passing run may have found built, so it gets more time.
+    let limit = (most * 3).min(Duration::from_secs(config.timeout_seconds));
+    let before = tree::state(project)?;
+    let mut trial = Trial::open(project, &commands).context("the checks cannot be isolated")?;
+    let is_copy = trial.is_copy();
+    let mut run = |variant| {
+        progress(&format!("challenge, {variant}: {}", commands.join("; ")));
+        let started = Instant::now();
+        let failure = trial.run(variants.edits(variant), limit).map_err(|cause| {
+            format!("the checks gave no result on the {variant} variant: {cause:#}")
+        })?;
+        let duration_ms = started.elapsed().as_millis().try_into().unwrap_or(u64::MAX);
+        let (passed, output) = (failure.is_none(), failure.unwrap_or_default());
+        Ok(VariantRun { variant, passed, duration_ms, output })
+    };
+    let first = decide(&variants, is_copy, &mut run);
+    // A view shows other agents' edits as they are made, and a half-made one can fail the checks.
+    if is_copy || first.strength == Strength::Unchallenged || tree::state(project)? == before {
+        return Ok(first);
+    }
+    let second = decide(&variants, is_copy, &mut run);
+    ensure!(first.strength == second.strength, "others kept changing the work tree meanwhile");
+    Ok(second)
+}
