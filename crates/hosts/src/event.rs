@@ -86,6 +86,8 @@ pub enum Kind {
     ChildStop,
     /// The agent has no tool call outstanding, so a child of its that has not started never will.
     Settled,
+    /// The agent is about to read news that it has waited for, such as a child's report.
+    Woken,
     /// A dispatch call returned.
     Launched {
         /// The call's id.
@@ -143,6 +145,13 @@ pub enum Tool {
     ChangeTree,
     /// It could write in ways that Shepherd cannot judge, and this is its refusal.
     Unguarded(Refusal),
+    /// It sends an agent a message that Shepherd can read, and resumes it if it has stopped.
+    Message {
+        /// The agent, named as for [`Tool::Stop`] or by the [`Call::id`] of its dispatch.
+        to: String,
+        /// The message.
+        text: String,
+    },
     /// Shepherd cannot see into it.
     Opaque,
 }

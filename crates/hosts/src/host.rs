@@ -6,7 +6,9 @@ use shepherd_policy::{Harness, ModelHint, Role};
 
 use crate::content::{Compiled, ContentError, Library, Tree};
 use crate::exchange::Vocabulary;
-use crate::{Call, Child, Event, Hook, Link, PayloadError, Reply, ShellPrefix, Variables};
+use crate::{
+    Audience, Call, Child, Event, Hook, Link, Notices, PayloadError, Reply, ShellPrefix, Variables,
+};
 
 /// Stands for the model of whoever dispatches.
 pub const INHERIT: &str = "inherit";
@@ -114,7 +116,7 @@ impl Host {
 
     /// The agents and skills that go into a project's own folders.
     pub fn project_files(&self, library: &Library) -> Result<Tree, ContentError> {
-        Ok(Tree::new(self.harness, (self.project)(self, library)?))
+        Ok(Tree::new(self.harness, library.in_a_project((self.project)(self, library)?)))
     }
 }
 
@@ -148,6 +150,32 @@ pub trait Adapter: Sync {
 
     /// What to print in answer. `event` is none when the payload could not be read.
     fn reply(&self, event: Option<&Event>, reply: &Reply) -> Option<String>;
+
+    /// Who would read notices that were added to `output`, the reply to `payload`.
+    fn audience(&self, _payload: &[u8], _output: Option<&str>) -> Audience {
+        Audience::default()
+    }
+
+    /// That reply, with notices for its [audience](Self::audience).
+    fn with_notices(
+        &self,
+        payload: &[u8],
+        output: Option<&str>,
+        notices: &Notices,
+    ) -> Option<String> {
+        crate::notices::added(payload, output, notices)
+    }
+
+    /// The names of the agents that come with the host.
+    fn built_in_agents(&self) -> Vec<&'static str> {
+        Vec::new()
+    }
+
+    /// The folders in which the host keeps the memory of the agent called `name`, within its folder
+    /// in a work tree or in the user's home.
+    fn memory_folders(&self, _name: &str) -> Vec<String> {
+        Vec::new()
+    }
 
     /// Reads the start of [`Child::record`](crate::Child::record). Gives nothing if it is not yet
     /// whole.

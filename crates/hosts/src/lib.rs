@@ -13,6 +13,7 @@ mod hooks;
 mod host;
 pub mod known;
 pub mod models;
+mod notices;
 mod patch;
 mod payload;
 mod prefix;
@@ -25,6 +26,7 @@ pub use event::{
 pub use hooks::{Hook, SHARED_VARIABLE, shared_command};
 pub use host::{Adapter, Children, Files, Host, INHERIT, Shell};
 pub use known::{DEFAULT_HOST, UNGUARDED_HOSTS, adapter, host, vocabulary};
+pub use notices::{Audience, Notices};
 pub use patch::{PatchError, parse_patch};
 pub use payload::{MAX_PAYLOAD_BYTES, PayloadError};
 pub use prefix::{PROJECT_VARIABLE, Script, ShellPrefix, Variables};

@@ -46,11 +46,22 @@ struct Table {
     allow: BTreeMap<String, Vec<Rank>>,
 }
 
-/// Looks up the command with these arguments for an agent of `rank`.
 #[allow(clippy::expect_used, reason = "a test loads the built-in table")]
+fn table() -> Table {
+    toml::from_str(include_str!("../data/commands.toml")).expect("the built-in commands load")
+}
+
+/// The commands that only report, whatever arguments follow.
+pub fn reporting_commands() -> Vec<String> {
+    let Table { mut open, allow } = table();
+    let may_change = |own: &str| allow.keys().any(|entry| entry.starts_with(&format!("{own} ")));
+    open.retain(|entry| !entry.starts_with('-') && !may_change(entry));
+    open
+}
+
+/// Looks up the command with these arguments for an agent of `rank`.
 pub fn clearance(args: &[Word], rank: Rank) -> Clearance {
-    let table: Table =
-        toml::from_str(include_str!("../data/commands.toml")).expect("the built-in commands load");
+    let table = table();
     let open = table.open.iter().map(|entry| (entry, None));
     let guarded = table.allow.iter().map(|(entry, ranks)| (entry, Some(ranks)));
     match open

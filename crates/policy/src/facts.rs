@@ -42,6 +42,12 @@ impl Target {
             None => Self::Foreign,
         }
     }
+
+    /// Reads the name of an agent in a host. The roles are installed there with a prefix, so a bare
+    /// `engineer` is one of the user's own.
+    pub fn of_agent(name: &str) -> Self {
+        if name.parse::<Role>().is_ok() { Self::Foreign } else { Self::from_address(name) }
+    }
 }
 
 #[derive(Debug, Clone, Copy, Default)]

@@ -27,12 +27,14 @@ mod task_ref;
 mod verdict;
 mod wire;
 
-pub use commands::{Clearance, GIT_WRITING_LANE_COMMANDS, REPAIR_COMMAND, Rank, clearance};
+pub use commands::{
+    Clearance, GIT_WRITING_LANE_COMMANDS, REPAIR_COMMAND, Rank, clearance, reporting_commands,
+};
 pub use engine::Policy;
 pub use facts::Target;
 pub use flags::{change_flag, flags};
 pub use identity::{Actor, DispatchId, Harness, Session};
-pub use job::{Job, JobError};
+pub use job::{Job, JobError, Reader, Reading, Unread};
 pub use label::Label;
 pub use mode::{Guarantee, Mode};
 pub use path::{PathError, RepoPath, without_dots};
@@ -40,7 +42,7 @@ pub use predicate::{LoadError, Predicate, PredicateRule};
 pub use refusal::{Failure, Refusable, Refusal};
 pub use role::{Capability, DelegationTier, ModelHint, Role, RoleSpec, Roles, TIERS, Tier};
 pub use rule::{Description, Rule, Topic};
-pub use scope::{Scope, ScopeError};
+pub use scope::{Scope, ScopeError, Sharing};
 pub use task_ref::TaskRef;
 pub use verdict::{Denial, Verdict};
 pub use wire::{MAX_REQUEST_BYTES, READY_LINE, RequestError, Step};

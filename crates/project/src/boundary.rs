@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use shepherd_policy::{Harness, RepoPath, Scope};
+use shepherd_policy::{Harness, RepoPath, Scope, Sharing};
 
 use crate::paths::{host_home, is_file_in, resolve};
-use crate::{Place, Project, Seal, overlap_in, seals};
+use crate::{Config, Place, Project, Seal, overlap_in, seals};
 
 /// A scope, set in a work tree.
 #[derive(Debug, Clone)]
@@ -14,8 +14,29 @@ pub struct Boundary {
     root: PathBuf,
     scope: Scope,
     protect: Scope,
+    sharing: Sharing,
     sealed: Vec<(PathBuf, Seal)>,
     main_agent_of: Option<Harness>,
+    /// A child's host, and the name of its agent there.
+    child_of: Option<(Harness, String)>,
+}
+
+impl Project {
+    /// Whether a writer with `scope` may write `path` as a shared file. With a broken config it may
+    /// not.
+    pub fn shares_with(&self, scope: &Scope, path: &RepoPath) -> bool {
+        let exists = |path: &str| self.root().join(path).exists();
+        self.config().is_ok_and(|config| config.guard.shared.opens(scope, path, &exists))
+    }
+}
+
+impl Config {
+    /// An entry of each scope that could match the same path in `tree`, shared files apart.
+    pub fn clash(&self, tree: &Path, one: &Scope, other: &Scope) -> Option<(String, String)> {
+        overlap_in(tree, one, other)?;
+        let (one, other) = (self.guard.shared.claimed(one), self.guard.shared.claimed(other));
+        overlap_in(tree, &one, &other).map(|(one, other)| (one.into(), other.into()))
+    }
 }
 
 impl Boundary {
@@ -26,7 +47,9 @@ impl Boundary {
             scope,
             protect: project.config()?.guard.protect.clone(),
             sealed: seals::sealed(project),
+            sharing: project.config()?.guard.shared.clone(),
             main_agent_of: None,
+            child_of: None,
         })
     }
 
@@ -34,6 +57,12 @@ impl Boundary {
     #[must_use]
     pub fn for_main_agent(self, harness: Harness) -> Self {
         Self { main_agent_of: Some(harness), ..self }
+    }
+
+    /// Opens the memory that the host keeps for the agent called `name`.
+    #[must_use]
+    pub fn for_child(self, harness: Harness, name: &str) -> Self {
+        Self { child_of: Some((harness, name.to_owned())), ..self }
     }
 
     /// The absolute paths beyond any scope. They need not exist. One may hold this work tree, as
@@ -70,6 +99,12 @@ impl Boundary {
                 Place::Protected
             }
             Some(path) if self.scope.contains(&path) => Place::InScope,
+            _ if self.is_childs_memory(path) => Place::Scratch,
+            Some(path)
+                if self.sharing.opens(&self.scope, &path, &|it| self.root.join(it).exists()) =>
+            {
+                Place::Shared
+            }
             Some(_) => Place::OutOfScope,
             None if self.is_temporary(path) || self.is_own_memory(path) => Place::Scratch,
             None => Place::Outside,
@@ -142,6 +177,17 @@ impl Boundary {
         let shared = resolve(Path::new("/tmp"));
         path.starts_with(resolve(&std::env::temp_dir()))
             || (path.starts_with(&shared) && !self.root.starts_with(&shared))
+    }
+
+    fn is_childs_memory(&self, path: &Path) -> bool {
+        let Some((harness, name)) = &self.child_of else { return false };
+        let host = shepherd_hosts::host(*harness);
+        let homes = [Some(self.root.join(host.files.folder)), host_home(*harness)];
+        let folders = host.adapter.memory_folders(name);
+        homes
+            .iter()
+            .flatten()
+            .any(|home| folders.iter().any(|folder| path.starts_with(resolve(home).join(folder))))
     }
 
     fn is_own_memory(&self, path: &Path) -> bool {

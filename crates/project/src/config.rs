@@ -1,5 +1,7 @@
 //! `.shepherd/shepherd.toml`, with `shepherd.local.toml` over it.
 
+mod agents;
+
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{ErrorKind, Read};
@@ -7,7 +9,9 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Deserializer};
 use shepherd_hosts::models::{self, ModelError, Resolution};
-use shepherd_policy::{DelegationTier, Harness, Mode, ModelHint, RepoPath, Role, Scope};
+use shepherd_policy::{DelegationTier, Harness, Mode, ModelHint, RepoPath, Role, Scope, Sharing};
+
+pub use self::agents::{AgentConfig, MAIN_AGENT, is_same_agent};
 
 const MAX_BYTES: u64 = 1 << 20;
 
@@ -20,6 +24,8 @@ pub struct Config {
     pub authorize: Option<Vec<String>>,
     /// `[guard]`.
     pub guard: GuardConfig,
+    /// `[agents.NAME]`. Look one up with [`Config::agent`].
+    pub agents: BTreeMap<String, AgentConfig>,
     /// `[shell]`.
     pub shell: ShellConfig,
     /// `[verify]`.
@@ -48,9 +54,24 @@ pub struct GuardConfig {
     /// Paths that a scope reaches only by naming them exactly.
     #[serde(deserialize_with = "patterns")]
     pub protect: Scope,
+    /// The files that writers have in common.
+    #[serde(deserialize_with = "sharing")]
+    pub shared: Sharing,
+    /// Whether what the rules forbid is refused, or only logged.
+    pub mode: GuardMode,
     /// For each role, names of tools that it may not call. `*` stands for any text.
     #[serde(deserialize_with = "tool_names")]
     deny_tools: BTreeMap<Role, Scope>,
+}
+
+/// `[guard] mode`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum GuardMode {
+    /// It is refused.
+    Enforce,
+    /// It goes ahead, and the log says that it would have been refused.
+    Observe,
 }
 
 /// `[shell]`.
@@ -210,7 +231,10 @@ impl Default for GuardConfig {
     fn default() -> Self {
         Self {
             open_flock: true,
-            protect: Scope::new(["**/.env*"]).unwrap_or_default(),
+            protect: Scope::new(["**/.env*", "!**/.env.{example,sample,template}"])
+                .unwrap_or_default(),
+            shared: Sharing::default(),
+            mode: GuardMode::Enforce,
             deny_tools: BTreeMap::new(),
         }
     }
@@ -256,6 +280,15 @@ fn patterns<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Scope, D::Erro
     Scope::at_any_depth(&Vec::deserialize(deserializer)?).map_err(serde::de::Error::custom)
 }
 
+/// Reads globs that start at the work tree's root, as a scope's do.
+fn anchored<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Scope, D::Error> {
+    Scope::new(Vec::<String>::deserialize(deserializer)?).map_err(serde::de::Error::custom)
+}
+
+fn sharing<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Sharing, D::Error> {
+    anchored(deserializer).map(Sharing::new)
+}
+
 /// A config file that cannot be used.
 #[derive(Debug, thiserror::Error)]
 #[error("{}{}: {problem}", file.display(), line.map(|line| format!(":{line}")).unwrap_or_default())]
@@ -266,6 +299,11 @@ pub struct ConfigError {
 }
 
 impl Config {
+    /// Whether `[guard] mode` is `"observe"`.
+    pub fn observes(&self) -> bool {
+        self.guard.mode == GuardMode::Observe
+    }
+
     /// The model for `role` under `harness`, or for a task with this delegation `tier`.
     pub fn model(
         &self,

@@ -6,6 +6,7 @@
 
 mod boundary;
 mod config;
+mod definitions;
 mod file_stamp;
 mod git;
 mod git_files;
@@ -25,8 +26,8 @@ mod typed_scope;
 
 pub use boundary::Boundary;
 pub use config::{
-    ChallengeMode, Config, ConfigError, DelegationConfig, GuardConfig, LogConfig, ShellConfig,
-    SpawnConfig, TasksConfig, VerifyConfig,
+    AgentConfig, ChallengeMode, Config, ConfigError, DelegationConfig, GuardConfig, GuardMode,
+    LogConfig, MAIN_AGENT, ShellConfig, SpawnConfig, TasksConfig, VerifyConfig, is_same_agent,
 };
 pub use file_stamp::FileStamp;
 pub use git::Git;
@@ -38,4 +39,4 @@ pub use random::random;
 pub use shepherd_policy::judge::{Place, Seal};
 pub use shepherd_policy::{Guarantee, Mode};
 pub use ticket::{OpenTicket, Route, TICKET_VARIABLE, Ticket, TicketId};
-pub use typed_scope::scope_in;
+pub use typed_scope::{job_in, require_meant, scope_in};

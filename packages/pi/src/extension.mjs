@@ -21,6 +21,11 @@ export default function shepherd(pi) {
   /** @type {string | undefined} */
   let untold;
 
+  const tell = () => {
+    const notices = session?.guard?.takeNotices();
+    if (notices) pi.sendMessage(message(notices));
+  };
+
   pi.on("session_start", async ({ reason }, context) => {
     const carrier = carrierIn(context.getSystemPrompt());
     isChild = born.isChild || carrier !== undefined;
@@ -62,6 +67,7 @@ export default function shepherd(pi) {
   pi.on("tool_result", async ({ toolCallId, details }) => {
     await session?.guard?.returned(toolCallId);
     await session?.guard?.children.returned(toolCallId, readResult(details));
+    tell();
   });
 
   pi.on("tool_execution_end", async ({ toolCallId }) => {
@@ -70,7 +76,7 @@ export default function shepherd(pi) {
 
   for (const [name, rowsIn] of Object.entries(COMPLETIONS)) {
     pi.events.on(name, (event) => {
-      for (const row of rowsIn(Object(event))) void session?.guard?.children.heard(row);
+      for (const row of rowsIn(Object(event))) void session?.guard?.children.heard(row).then(tell);
     });
   }
 

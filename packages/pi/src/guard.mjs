@@ -31,9 +31,15 @@ export class Guard {
   #revision;
   /** @type {Set<string>} The allowed calls that may write, until they return. */
   #writing = new Set();
+  /** @type {string[]} What the agent is still to be told. */
+  #notices = [];
   children = new Children({
     plan: (signal) => this.#plan(signal),
-    send: (operation) => this.#send(operation),
+    send: async (operation) => {
+      const result = await this.#send(operation);
+      if (result.outcome === "answered" && result.context) this.#notices.push(result.context);
+      return result;
+    },
   });
 
   /**
@@ -71,9 +77,13 @@ export class Guard {
    * @returns {Promise<Outcome>}
    */
   async resolve({ toolName: name, toolCallId: call, input }, cwd, confirm) {
-    const tool = { name, input: JSON.stringify(input), home: homedir() };
+    // The binary knows the child that a message is for by its ticket, not by the provider's id.
+    const to = name === TOOL && input.message && input.id && this.children.named(String(input.id));
+    const shown = to ? { ...input, id: to.launch.ticket } : input;
+    const tool = { name, input: JSON.stringify(shown), home: homedir() };
     const result = await this.#send({ tag: "resolve", val: tool }, call, cwd);
     if (result.outcome !== "answered" || result.answer.tag !== "resolve") return result;
+    if (result.context) this.#notices.push(result.context);
     const { ask, command, prompt, launch } = result.answer.val;
     if (ask && !(await confirm(ask.question))) return { outcome: "refused", reason: ask.refusal };
     if (WRITING_TOOLS.includes(name)) this.#writing.add(call);
@@ -94,6 +104,11 @@ export class Guard {
     if (!this.#writing.delete(call)) return;
     const { cwd, launch } = this.#self;
     await tell({ returned: call, actor: this.#actor, cwd }, launch?.project ?? cwd);
+  }
+
+  /** Gives what the agent is still to be told, once. */
+  takeNotices() {
+    return this.#notices.splice(0).join("\n");
   }
 
   /** Records what is outstanding and, for a child, its own end. */

@@ -50,6 +50,9 @@ enum Cli {
     Dups(oversight::dups::Args),
     /// Take a dead or stuck agent's job away, which frees its scope
     Release(oversight::release::Args),
+    /// Change which files an agent may write, while it is at work or before it is resumed
+    #[command(subcommand)]
+    Scope(oversight::scope::Command),
     /// Run a command so that only its changes within a scope land
     Exec(confine::exec::Args),
     /// Look at, apply or drop the changes that were held back
@@ -127,6 +130,7 @@ pub(crate) fn run(args: &[OsString]) -> Refusable<Exit> {
         Cli::Report(args) => oversight::report::run(args),
         Cli::Dups(args) => oversight::dups::run(args),
         Cli::Release(args) => oversight::release::run(args),
+        Cli::Scope(command) => oversight::scope::run(&command),
         Cli::Exec(args) => confine::exec::run(args),
         Cli::Held(command) => confine::held::run(command),
         Cli::Task(command) => tasks::plan::run(command),
@@ -166,6 +170,7 @@ fn refuse_if_hidden(args: &[OsString]) -> Refusable<()> {
     let words: Vec<_> = args.iter().skip(1).map(|arg| arg.to_str().map(str::to_owned)).collect();
     if let Clearance::Withheld(entry) = clearance(&words, Rank::Role(Role::Discovery))
         && project.own_ticket()?.is_some_and(|ticket| ticket.route != Route::Pass)
+        && !project.config()?.observes()
     {
         let reason = "it changes Shepherd's state from inside a script";
         let remedy = "Run it as a command of its own.";

@@ -1,16 +1,16 @@
 //! `shepherd init`.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde::Serialize;
 use shepherd_hosts::content::{Library, Tree};
 use shepherd_hosts::{DEFAULT_HOST, host};
-use shepherd_policy::Harness;
+use shepherd_policy::{Harness, Role, reporting_commands};
 use shepherd_project::{Project, resolve};
 
-use crate::install::hosts::installer;
+use crate::install::hosts::{AllowRules, installer};
 use crate::install::record::Record;
 use crate::install::site::Site;
 use crate::install::wiring::Wiring;
@@ -42,6 +42,11 @@ pub(crate) struct HostSetup {
     /// The file that `--shared` wrote, to be committed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub shared: Option<PathBuf>,
+    /// The model that each role will run on.
+    pub models: BTreeMap<Role, String>,
+    /// Rules that the user may add to the host, so that commands that only report need no approval.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reporting_rules: Option<AllowRules>,
     /// What is left for the user to do.
     pub next: Vec<String>,
     /// A rule that the user may add to the host, so that the `lane` commands need no approval.
@@ -75,6 +80,8 @@ pub(crate) fn init(project: Project, chosen: &[Harness], share: bool) -> Result<
             wired: false,
             settings: None,
             shared: None,
+            models: models(&site, harness),
+            reporting_rules: installer(harness).allow_rules(&reporting_commands()),
             next: Vec::new(),
             allow_rule: None,
             tip: None,
@@ -104,9 +111,17 @@ pub(crate) fn init(project: Project, chosen: &[Harness], share: bool) -> Result<
     Ok(Setup { root: site.main.clone(), config, hosts, warnings: init.warnings, errors })
 }
 
+/// A role with no usable model is left out: `doctor` says why.
+fn models(site: &Site, harness: Harness) -> BTreeMap<Role, String> {
+    let model = |role: Role| site.project.config().ok()?.model(role, harness, None).ok();
+    let children = Role::ALL.iter().filter(|role| !role.is_root_profile());
+    children.filter_map(|&role| Some((role, model(role)?.model))).collect()
+}
+
 /// Writes what is missing of `.shepherd/`, and gives the config's path.
 fn create_folder(site: &Site) -> Result<PathBuf> {
-    site.project.ensure_state_dir()?;
+    // Prettier reads no `.gitignore` below the root, and would check the state's files.
+    files::write(&site.project.ensure_state_dir()?.join(".prettierrc"), "requirePragma: true\n")?;
     let config = site.config_file();
     if !config.exists() {
         files::write(&config, CONFIG)?;
@@ -208,6 +223,14 @@ impl Init<'_> {
                     .find(|old| old.path == difference.path)
                     .cloned(),
             );
+        }
+        for old in last.iter().flat_map(|last| &last.files) {
+            let path = root.join(&old.path);
+            if manifest.files.iter().all(|entry| entry.path != old.path) && path.exists() {
+                let path = path.display();
+                self.warnings
+                    .push(format!("kept {path}, which was edited and is no longer generated"));
+            }
         }
         self.record.set_manifest(self.site, root, manifest);
         Ok(())

@@ -23,3 +23,5 @@ pub(crate) use doctor::{Diagnosis, Status, doctor};
 pub(crate) use generated::Difference;
 pub(crate) use init::{Setup, init};
 pub(crate) use uninstall::uninstall;
+
+pub(crate) use self::doctor::is_probe;

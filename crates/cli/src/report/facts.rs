@@ -77,8 +77,9 @@ impl Report {
                 let at = last_seen.entry(id).or_insert(entry.at);
                 *at = entry.at.max(*at);
             }
-            use Outcome::{Asked, Fault, Found, Held, Refused};
-            matches!(entry.outcome, Refused | Asked | Fault | Held | Found)
+            use Outcome::{Asked, Fault, Found, Held, Observed, Refused};
+            matches!(entry.outcome, Refused | Observed | Asked | Fault | Held | Found)
+                && !crate::install::is_probe(entry)
         };
         let log = ledger.last_decisions(Timestamp::default(), usize::MAX, wanted)?;
         let (changes, refusals) =

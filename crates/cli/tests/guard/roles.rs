@@ -11,7 +11,7 @@ const UNTIED: &str = "missing-native-dispatch";
 fn an_idle_main_agent_is_left_alone() {
     let repo = Repo::new();
     let main = repo.main();
-    main.notify("SessionStart").silent();
+    main.notify("SessionStart").passes();
     for path in ["a/x", ".env", ".git/config", CONFIG, "../home/.bashrc"] {
         main.write(path).silent();
     }
@@ -19,10 +19,9 @@ fn an_idle_main_agent_is_left_alone() {
     {
         main.bash(command).silent();
     }
-    for prompt in ["Look around.", "Scope: Only the parser. Leave the tests.", "Task: fix it"] {
+    for prompt in ["Look around.", "Task: fix it"] {
         main.dispatch("general-purpose", prompt).silent();
     }
-    main.dispatch("Explore", "Scope: the code in src/ and its tests").silent();
 }
 
 #[test]
@@ -174,7 +173,7 @@ fn a_refused_dispatch_gives_a_line_that_works() {
     let no_job = main.dispatch("shepherd-coder", "Add the export.");
     let line = no_job.refused("writer-needs-a-job").reason().split('`').nth(1).unwrap();
     main.spawn("shepherd-coder", line).may_write("tests/export.rs").notify("SubagentStop");
-    let unclear = main.dispatch("shepherd-coder", "Scope: a and b/two.txt");
+    let unclear = main.dispatch("shepherd-coder", "Scope: a but not b/two.txt");
     main.spawn("shepherd-coder", unclear.refused("unclear-job").advice()).may_write("src/export/x");
 }
 

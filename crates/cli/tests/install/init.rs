@@ -318,3 +318,74 @@ fn outside_a_repository_it_writes_nothing() {
     shepherd(&sandbox, "init").code(1).stderr_has("git init");
     assert!(snapshot(&sandbox.repo()).is_empty());
 }
+
+#[test]
+fn it_tells_the_roles_models_and_prints_allow_rules_without_adding_them() {
+    let sandbox = sandbox();
+    sandbox.write(".shepherd/shepherd.toml", "[models]\ncoder = 'economy'\n");
+    let said = shepherd(&sandbox, "init --harness claude").ok();
+    let models = said.stdout.lines().find(|line| line.contains("Models: ")).unwrap();
+    let cheapest = models.split("; ").find(|group| group.contains("on haiku")).unwrap();
+    assert!(cheapest.contains("coder"), "{models}");
+    said.has(r#""Bash(shepherd status *)""#).lacks("shepherd doctor *").lacks("shepherd release");
+    assert!(sandbox.read_json(CLAUDE)["permissions"].is_null());
+}
+
+#[test]
+fn skills_get_a_prefix_and_leave_the_users_own_alone() {
+    let sandbox = sandbox();
+    let own = "---\nname: start\n---\nStart the dev server.\n";
+    sandbox.write(".claude/skills/start/SKILL.md", own);
+    shepherd(&sandbox, "init --harness claude,codex").ok().lacks("kept");
+    assert_eq!(sandbox.read(".claude/skills/start/SKILL.md"), own);
+    for skills in [".claude/skills", ".agents/skills"] {
+        let read = |name: &str| sandbox.read(format!("{skills}/{name}/SKILL.md"));
+        assert!(read("shepherd-start").starts_with("---\nname: shepherd-start\n"));
+        assert!(read("spawn").contains("the `shepherd-plant` skill"));
+        assert!(sandbox.exists(format!("{skills}/shepherd-plant/role.md")));
+        assert!(
+            sandbox.exists(format!("{skills}/shepherd"))
+                && !sandbox.exists(format!("{skills}/plant"))
+        );
+    }
+}
+
+#[test]
+fn an_upgrade_removes_the_skills_that_had_no_prefix_unless_they_were_edited() {
+    let sandbox = sandbox();
+    shepherd(&sandbox, "init --harness claude").ok();
+    let record = ".shepherd/state/install.json";
+    for name in ["start", "bridge"] {
+        sandbox.sh(&format!("mv .claude/skills/shepherd-{name} .claude/skills/{name}")).ok();
+        let older = sandbox.read(record).replace(&format!("/shepherd-{name}"), &format!("/{name}"));
+        sandbox.write(record, older);
+    }
+    sandbox.write(".claude/skills/bridge/SKILL.md", "Mine now.\n");
+    shepherd(&sandbox, "init").ok().has("bridge/SKILL.md, which was edited");
+    assert!(
+        !sandbox.exists(".claude/skills/start") && sandbox.exists(".claude/skills/shepherd-start")
+    );
+    assert_eq!(sandbox.read(".claude/skills/bridge/SKILL.md"), "Mine now.\n");
+}
+
+#[test]
+fn the_users_prettier_still_passes() {
+    let modules = match shepherd_testkit::npm::install(&["prettier@3.10.3"]) {
+        Ok(modules) => modules,
+        Err(why) => return shepherd_testkit::cannot_run(&why),
+    };
+    let sandbox = sandbox();
+    assert!(sandbox.add_tool("node"));
+    let options = "singleQuote: true\nproseWrap: always\n";
+    sandbox.write(".prettierrc", options).write("own.md", "# Own\n");
+    shepherd(&sandbox, "init --harness claude,codex").ok();
+    let check = || {
+        sandbox
+            .command("node")
+            .arg(modules.join("prettier/bin/prettier.cjs"))
+            .args(["--check", "."])
+    };
+    check().ok();
+    sandbox.write("own.md", "#  Own\n");
+    check().code(1).has("own.md").lacks("SKILL.md");
+}

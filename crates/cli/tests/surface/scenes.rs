@@ -114,6 +114,15 @@ fn reviewing_changes() {
 }
 
 #[test]
+fn changing_a_scope() {
+    let sandbox = project(PLAN);
+    Agent::main(&sandbox, "one").coder("a/**");
+    let scene = Scene::new(&sandbox);
+    run_all(&scene, &["scope add 1 b/two.txt", "scope remove 1 a/one.txt"]);
+    scene.check("scope");
+}
+
+#[test]
 fn finding_duplicates() {
     let sandbox = project(PLAN);
     sandbox.write("a/one.py", "def parse_line(text):\n    return text\n");

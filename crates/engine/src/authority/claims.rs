@@ -6,8 +6,8 @@ use anyhow::Result;
 use shepherd_policy::judge::{Claim, Claimant};
 use shepherd_policy::{DispatchId, Refusable, Refusal, Scope, TaskRef};
 use shepherd_project::layout::REPORTS;
-use shepherd_project::ledger::{Decision, Dispatch, Holder, Ledger, State};
-use shepherd_project::{Project, has_ended_its_turn, overlap_in};
+use shepherd_project::ledger::{Decision, Dispatch, Holder, Ledger, Notice, State};
+use shepherd_project::{Project, has_ended_its_turn};
 
 use super::Agent;
 use super::agent::{lineage, stored};
@@ -71,16 +71,17 @@ impl<'a> Claims<'a> {
         scope: &Scope,
         mut excused: impl FnMut(&Dispatch) -> Result<bool>,
     ) -> Result<Option<Refusal>> {
+        let config = self.project.config()?;
         for other in self.project.ledger()?.holding_dispatches()? {
             let Some(claim) = claim_of(&other).filter(|_| other.grant.tree == tree) else {
                 continue;
             };
-            let Some((ours, theirs)) = overlap_in(tree, scope, &claim.scope) else { continue };
+            let Some((ours, theirs)) = config.clash(tree, scope, &claim.scope) else { continue };
             if has_ended_its_turn(&other) {
                 // No hook reported this stop. Once it is recorded, a resumed child claims again.
                 self.stop(&other, "ended with its turn")?;
             } else if self.project.ledger()?.is_at_work(&other) && !excused(&other)? {
-                return Ok(Some(claim.refusal(ours, Some(theirs))));
+                return Ok(Some(claim.refusal(ours, Some(&theirs))));
             }
         }
         Ok(None)
@@ -94,7 +95,8 @@ impl<'a> Claims<'a> {
         own: &[TaskRef],
     ) -> Result<Option<Refusal>> {
         let mut others = self.tasks(tree)?.into_iter().filter(|claim| !is_for(claim, own));
-        Ok(others.find_map(|it| Some(it.refusal(overlap_in(tree, scope, &it.scope)?.0, None))))
+        let config = self.project.config()?;
+        Ok(others.find_map(|it| Some(it.refusal(config.clash(tree, scope, &it.scope)?.0, None))))
     }
 
     /// The claims of the tasks that are started in `tree`.
@@ -126,6 +128,9 @@ impl<'a> Claims<'a> {
         ledger.transaction(|| {
             let mut dispatch = stored(self.project, seen.id)?;
             if is_due(&dispatch) {
+                if dispatch.state == State::Live {
+                    ledger.tell_parent(&dispatch, Notice::ChildEnded(dispatch.id))?;
+                }
                 dispatch.enter(State::Stopped);
                 ledger.save_dispatch(&mut dispatch)?;
                 ledger.log(&[Decision::lifecycle(dispatch.actor(), &dispatch.grant.tree, how)])?;

@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::Result;
 use shepherd_dups::Writer;
 use shepherd_policy::judge::{self, Claim, WriteFacts};
-use shepherd_policy::{Policy, Refusable, Role, Scope};
+use shepherd_policy::{Policy, Refusable, RepoPath, Role, Scope};
 use shepherd_project::{Boundary, Project, cached};
 
 use super::claims::Holders;
@@ -69,6 +69,10 @@ impl Writes {
 
     /// Another's claim that holds an absolute path, which may lie outside the agent's own scope.
     pub(crate) fn holder(&self, project: &Project, path: &Path) -> Result<Option<Claim>> {
+        let sharing = &project.config()?.guard.shared;
+        if RepoPath::new(self.agent.shown(path)).is_ok_and(|path| sharing.has(&path)) {
+            return Ok(None);
+        }
         let read = || Claims::of(project).against(&self.agent, self.own_claim().is_some());
         Ok(cached(&self.holders, read)?.holder(project.ledger()?, path))
     }
@@ -90,6 +94,9 @@ impl Agent {
             project.in_tree(&self.grant.tree, |tree| Boundary::new(tree, scope.clone()))?;
         Ok(match &self.actor.session {
             Some(session) if self.authority.is_main => boundary.for_main_agent(session.harness),
+            Some(session) if let Some(name) = &self.name => {
+                boundary.for_child(session.harness, name)
+            }
             _ => boundary,
         })
     }

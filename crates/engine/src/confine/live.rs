@@ -92,7 +92,7 @@ fn redirects_may_land(bounds: &Bounds, start: &Path, command: &Command) -> Resul
         };
         let path = resolve(&start.join(dir).join(file));
         let may_land = match bounds.boundary.place(&path) {
-            Place::InScope | Place::Scratch | Place::Outside => true,
+            Place::InScope | Place::Shared | Place::Scratch | Place::Outside => true,
             Place::OutOfScope => {
                 let query = (path.strip_prefix(bounds.root())?, Ask::File);
                 !untracked_and_ignored(bounds.root(), &[query])?.is_empty()

@@ -9,6 +9,7 @@ mod audited;
 mod backend;
 mod caches;
 mod classify;
+mod company;
 mod desk;
 mod fate;
 mod fenced;

@@ -55,12 +55,14 @@ pub fn run(project: &Project, terms: &Terms, launch: &Launch) -> Refusable<Repor
         _ if terms.is_exec || calls.exec => FOR_EXEC,
         _ => FOR_AGENTS,
     };
-    let mut backends = if need == Need::Yes {
+    // Only an audit lets every write through, and still logs those that break a rule.
+    let observes = terms.actor.session.is_some() && project.config()?.observes();
+    let mut backends = if need == Need::Yes || observes {
         FOR_AGENTS.iter().copied().filter(|it| it.guarantee() == Guarantee::Reported).collect()
     } else {
         candidates(wanted, order)
     };
-    backends.retain(|backend| !terms.opens_git || backend.can_open_git());
+    backends.retain(|backend| observes || !terms.opens_git || backend.can_open_git());
     project.ensure_state_dir()?;
     // A ledger that cannot take the record stops the command before it has changed anything.
     let ledger = project.ledger()?;
@@ -98,6 +100,14 @@ pub fn run(project: &Project, terms: &Terms, launch: &Launch) -> Refusable<Repor
         };
         notices.extend(unlogged.map(|error| format!("the command was not logged: {error}")));
         report.notices.splice(..0, notices);
+        if report.exit.code() != 0 && !terms.is_check {
+            report
+                .notices
+                .extend(super::company::after_failure(project, &terms.actor).ok().flatten());
+        }
+        if observes {
+            (report.findings, report.notices) = (Vec::new(), Vec::new());
+        }
         return Ok(report);
     }
     if terms.opens_git {

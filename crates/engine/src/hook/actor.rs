@@ -26,6 +26,9 @@ impl Hook<'_> {
 
     /// A job belongs to one work tree, so an agent that has a job may move only to get back there.
     pub(super) fn require_free_to_move(&self, agent: &Agent) -> Result<(), Refusal> {
+        let mut agent = agent.clone();
+        // A standing scope holds in any work tree.
+        agent.lift_standing_scope();
         if agent.authority.is_free() || agent.grant.tree != self.project.root() {
             return Ok(());
         }
@@ -55,9 +58,11 @@ impl Hook<'_> {
     /// A child that no dispatch is known for is free only if nothing could have bounded it.
     fn untied(&self, child: &Child, may_be_bounded: bool) -> Result<Agent> {
         let mut agent = Agent::main(self.project, &self.event.session)?;
+        let inherited = agent.lift_standing_scope();
         (agent.actor.agent, agent.authority.is_main) = (Some(child.id.clone()), false);
         if agent.authority.is_free() && child.target == Target::Foreign && !may_be_bounded {
-            return Ok(agent);
+            agent.name = Some(child.agent_type.clone());
+            return agent.held_to_its_standing_scope(self.project, inherited);
         }
         let role = if let Target::Role(role) = child.target { role } else { Role::Coder };
         let authority = Authority::of_role(role, Limit::Scope(Scope::default()));

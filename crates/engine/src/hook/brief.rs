@@ -3,15 +3,22 @@
 use anyhow::Result;
 use shepherd_hosts::Reply;
 use shepherd_policy::{Role, TaskRef};
-use shepherd_project::ledger::{Grant, Subject};
+use shepherd_project::ledger::{Dispatch, SessionRecord, Subject};
 
 use crate::hook::Hook;
 use crate::tasks::challenge;
 
 impl Hook<'_> {
     /// What a child with limits of its own is told of them, less what its prompt already says.
-    pub(crate) fn brief(&self, grant: &Grant, prompt: Option<&str>) -> Result<Option<String>> {
-        let Some(scope) = grant.scope.as_ref().filter(|_| !grant.explores) else { return Ok(None) };
+    pub(crate) fn brief(&self, child: &Dispatch, prompt: Option<&str>) -> Result<Option<String>> {
+        let grant = &child.grant;
+        let own = grant.scope.clone().filter(|_| !grant.explores);
+        let scope = match (own, self.project.config()?.standing_scope(&child.agent_type)) {
+            (Some(own), Some(standing)) => own.within(standing),
+            (Some(own), None) => own,
+            (None, Some(standing)) => standing.clone(),
+            (None, None) => return Ok(None),
+        };
         let mut lines = vec![match grant.role {
             Some(Role::Conductor) => "Shepherd lets you change no files yourself.".to_owned(),
             Some(role) if self.policy.spec(role).writes_only_a_report() => {
@@ -56,10 +63,45 @@ impl Hook<'_> {
         Ok(context.map_or(Reply::Silent, Reply::Context))
     }
 
+    /// Who else is at work, and how to limit a subagent, in at most 80 words.
+    fn company(&self) -> Result<String> {
+        const MOST_NAMED: usize = 4;
+        let (ledger, own) = (self.ledger()?, &self.event.session);
+        let mut others = ledger.open_sessions()?;
+        others.retain(|other| other.session != *own && ledger.is_running(other));
+        let children =
+            if others.is_empty() { Vec::new() } else { self.project.live_dispatches()? };
+        // A session's first prompt is left out: it is an instruction, and for another agent.
+        let describe = |other: &SessionRecord| {
+            let (id, host) = (other.id(), other.session.harness);
+            match children.iter().filter(|child| child.session == other.session).count() {
+                0 => format!("{id} ({host})"),
+                count => format!("{id} ({host}, subagents: {count})"),
+            }
+        };
+        let mut named: Vec<_> = others.iter().take(MOST_NAMED).map(describe).collect();
+        named.extend(
+            (others.len() > MOST_NAMED).then(|| format!("{} more", others.len() - MOST_NAMED)),
+        );
+        let who = match &named[..] {
+            [] => "No other session is at work here.".to_owned(),
+            named => format!(
+                "Other sessions at work here: {}. Leave their uncommitted changes alone; `shepherd \
+                 status` shows whose are whose.",
+                named.join(", ")
+            ),
+        };
+        Ok(format!(
+            "Shepherd guards this repository. {who} To hold any subagent to certain files, give its \
+             prompt a line such as `Scope: src/api/**`; if prompts are encrypted, use `shepherd brief`."
+        ))
+    }
+
     /// What the main agent is told when its session starts, resumes or is compacted.
     pub(crate) fn session_context(&self) -> Result<Option<String>> {
         let (project, session) = (self.project, &self.event.session);
         let parts = [
+            Some(self.company()?),
             crate::jobs::context(project, session)?,
             crate::tasks::session_context(project, session)?,
         ];

@@ -12,12 +12,16 @@ impl Hook<'_> {
     pub(crate) fn call(&self, call: &Call) -> Result<Reply> {
         self.project.config()?;
         let agent = self.agent()?;
-        let ruling = self.rule(&agent, call).or_else(|error| {
+        let mut ruling = self.rule(&agent, call).or_else(|error| {
             let refusal = error.refusal()?;
             let (action, subject) = self.describe(&agent, call, &refusal);
             let log = vec![agent.did(action, &subject, Outcome::Refused).refused_by(&refusal)];
-            anyhow::Ok(Ruling { reply: Reply::Refuse(refusal.to_string()), log })
+            let kept = self.keep_edit(&agent, call, &refusal).unwrap_or_default();
+            anyhow::Ok(Ruling { reply: Reply::Refuse(format!("{refusal}{kept}")), log })
         })?;
+        if self.project.config()?.observes() {
+            ruling = self.only_observe(&agent, call, ruling)?;
+        }
         self.ledger()?.log(&ruling.log)?;
         Ok(ruling.reply)
     }
@@ -40,6 +44,7 @@ impl Hook<'_> {
                     self.end_children("stopped by another agent", |it| it.id == child.id)?;
                 }
             }
+            Tool::Message { to, text } => self.message(agent, to, text)?,
             Tool::Opaque => {}
         }
         let unknown = call.tool == Tool::Opaque && self.host().may_write(&call.name);

@@ -64,7 +64,7 @@ impl Hook<'_> {
             if let Some((id, agent_type)) = child
                 && event.child.as_ref().is_none_or(|named| named.id == MAIN_IN_ROLE)
             {
-                let target = Target::from_address(&agent_type);
+                let target = Target::of_agent(&agent_type);
                 event.child = Some(Child { id, agent_type, target, link: None, record: None });
                 if matches!(event.kind, Kind::SessionEnd | Kind::SessionLeft) {
                     event.kind = Kind::ChildStop;

@@ -2,9 +2,11 @@
 
 use anyhow::Result;
 use shepherd_hosts::{Call, INHERIT, Launch, Reply};
-use shepherd_policy::{Job, Label, Refusable, Refusal, Role, Rule, Target, judge};
-use shepherd_project::host_process;
+use shepherd_policy::{
+    Capability, Job, Label, Reading, Refusable, Refusal, Role, Rule, Target, Unread, judge,
+};
 use shepherd_project::ledger::{Action, Dispatch, Grant, Labelled, Outcome};
+use shepherd_project::{host_process, job_in, require_meant};
 
 use crate::authority::Agent;
 use crate::hook::grant::unclear_job;
@@ -27,7 +29,7 @@ impl Hook<'_> {
         let log = agent
             .did(Action::Dispatch, &launch.agent_type, Outcome::Allowed)
             .because(&format!("#{}: {job}", dispatch.id));
-        let brief = self.brief(grant, launch.prompt.as_deref())?;
+        let brief = self.brief(&dispatch, launch.prompt.as_deref())?;
         Ok(Ruling { reply: Reply::Dispatch { brief, model: grant.model.clone() }, log: vec![log] })
     }
 
@@ -38,7 +40,8 @@ impl Hook<'_> {
         if launch.serial {
             self.abandon_pending(parent)?;
         }
-        let job = self.job(agent, launch)?;
+        let mut unread = None;
+        let job = self.job(agent, launch, &mut unread)?;
         let (dispatch, delegation) = ledger.transaction(|| {
             // A host that runs the hook twice for one call, as with a plugin beside `init`, gets
             // one dispatch.
@@ -60,7 +63,12 @@ impl Hook<'_> {
             // Naming a task opens its files only to its writer, and to a report that Shepherd places.
             let opens_task = dispatch.grant.task.is_some() || job.scope.is_none();
             let own_tasks = agent.tasks.iter().chain(job.task.iter().filter(|_| opens_task));
-            self.claims().acquire(&mut dispatch, &own_tasks.cloned().collect::<Vec<_>>())?;
+            let own_tasks: Vec<_> = own_tasks.cloned().collect();
+            let acquired = self.claims().acquire(&mut dispatch, &own_tasks);
+            if !self.enforce(agent, Action::Dispatch, &launch.agent_type, acquired)? {
+                ledger.save_dispatch(&mut dispatch)?;
+            }
+            self.tell_understood(agent, &dispatch, job.scope.as_deref(), unread.as_ref())?;
             Refusable::Ok((dispatch, delegation))
         })?;
         // A start asks git for a baseline, so it runs outside the lock that every hook call waits
@@ -82,8 +90,8 @@ impl Hook<'_> {
     }
 
     /// A label as the dispatch's name comes first, then the prompt's own lines, then a label in the
-    /// prompt.
-    fn job(&self, parent: &Agent, launch: &Launch) -> Refusable<Job> {
+    /// prompt. `unread` gets what in the prompt looks like a scope, and does not count.
+    fn job(&self, parent: &Agent, launch: &Launch, unread: &mut Option<Unread>) -> Refusable<Job> {
         let name = launch.name.as_deref().unwrap_or_default();
         if let Some(label) = Label::find(name) {
             let Some(stored) = self.ledger()?.label(&label)? else {
@@ -95,11 +103,21 @@ impl Hook<'_> {
             }
         }
         let prompt = launch.prompt.as_deref().unwrap_or_default();
-        let job = match Job::from_prompt(prompt) {
-            Ok(job) => job,
-            Err(_) if launch.explores => Job { scope: Some(Vec::new()), ..Job::default() },
+        let role = if let Target::Role(role) = launch.target { Some(role) } else { None };
+        let reading = match job_in(&parent.grant.tree, prompt, self.needs_job(role)) {
+            Ok(reading) => reading,
+            Err(_) if launch.explores => {
+                Reading { job: Job { scope: Some(Vec::new()), ..Job::default() }, unread: None }
+            }
             Err(error) => return Err(unclear_job(error).into()),
         };
+        let Reading { job, unread: skipped } = reading;
+        *unread = skipped;
+        // In a run, the plan bounds the scope, and its lane may have files that this tree lacks.
+        let is_checked = self.needs_job(role) && parent.grant.run.is_none() && job.task.is_none();
+        if let Some(entries) = job.scope.as_ref().filter(|_| is_checked) {
+            require_meant(&parent.grant.tree, entries).map_err(unclear_job)?;
+        }
         if let Some(label) = Label::find(prompt).filter(|_| job == Job::default())
             && let Some(stored) = self.ledger()?.label(&label)?
         {
@@ -109,6 +127,12 @@ impl Hook<'_> {
                 .unwrap_or(job));
         }
         Ok(job)
+    }
+
+    /// Whether an agent of `role` is given its files by its prompt, and could do nothing without.
+    pub(super) fn needs_job(&self, role: Option<Role>) -> bool {
+        let spec = role.map(|role| self.policy.spec(role));
+        spec.is_some_and(|spec| spec.can(Capability::Write) || spec.can(Capability::Dispatch))
     }
 
     /// The job of a label, unless `text` only talks of it to an agent of another role.

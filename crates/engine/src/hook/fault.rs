@@ -57,10 +57,14 @@ impl Hook<'_> {
                 "Reading still works. Run `shepherd doctor`, which says how to repair it."
             }
         };
-        let is_safe =
-            |call| Ok(self.is_safe_while_broken(call) || (is_full && self.may_free_space(call)?));
+        let observes = self.project.config().is_ok_and(|config| config.observes());
+        let is_safe = |call| {
+            Ok(observes
+                || self.is_safe_while_broken(call)
+                || (is_full && self.may_free_space(call)?))
+        };
         match &self.event.kind {
-            Kind::Call(call) if let Some(denied) = self.denied_tool(call) => {
+            Kind::Call(call) if !observes && let Some(denied) = self.denied_tool(call) => {
                 Reply::Refuse(denied.to_string())
             }
             Kind::Call(call) if shield(|| is_safe(call)).unwrap_or(false) => {
@@ -115,7 +119,7 @@ impl Hook<'_> {
     fn is_safe_while_broken(&self, call: &Call) -> bool {
         let is_main = self.event.child.is_none();
         match &call.tool {
-            Tool::Opaque | Tool::Stop(_) => true,
+            Tool::Opaque | Tool::Stop(_) | Tool::Message { .. } => true,
             Tool::Dispatch(_) | Tool::Workflow | Tool::ChangeTree | Tool::Unguarded(_) => false,
             Tool::Edit(edits) => {
                 let config = self.project.config_files().map(|file| resolve(&file));

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use shepherd_hosts::Launch;
-use shepherd_policy::judge::{self, ChildScope, Giver, ScopeRequest};
+use shepherd_policy::judge::{self, ChildScope, Giver};
 use shepherd_policy::{Job, Refusable, Refusal, Role, Rule, Scope, Target};
 use shepherd_project::layout::REPORTS;
 use shepherd_project::ledger::Grant;
@@ -91,16 +91,8 @@ impl Hook<'_> {
         named: Option<Scope>,
         launch: &Launch,
     ) -> Refusable<Option<Scope>> {
-        let mut request =
-            ScopeRequest { role, shows_prompt: launch.prompt.is_some(), ..ScopeRequest::default() };
-        if let (Some(named), Ok(Some(own))) = (&named, parent.authority.scope()) {
-            let boundary = parent.boundary(self.project, own)?;
-            request.beyond_parent = boundary.exceeded_by(named).map(str::to_owned);
-        }
-        let path = named.as_ref().and_then(Scope::single_path);
-        request.is_folder = path.is_some_and(|path| parent.grant.tree.join(path).is_dir());
-        request.named = named;
-        Ok(match judge::child_scope(&self.policy, &parent.authority, request)? {
+        let parent = parent.as_parent_of(self.project, &launch.agent_type)?;
+        Ok(match parent.hand_out(self.project, role, named, launch.prompt.is_some())? {
             ChildScope::Inherited => None,
             ChildScope::Own(scope) => Some(scope),
             ChildScope::NewReport(role) => {

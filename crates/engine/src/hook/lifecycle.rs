@@ -43,7 +43,7 @@ impl Hook<'_> {
                 refusal.reason(),
                 refusal.remedy()
             )),
-            None => self.brief(&dispatch.grant, None)?.map_or(Reply::Silent, Reply::Context),
+            None => self.brief(&dispatch, None)?.map_or(Reply::Silent, Reply::Context),
         })
     }
 

@@ -1,9 +1,10 @@
 //! Decides one host event: who is acting, what the facts are, and what the policy says of them.
 //!
-//! `conversation`, `tie` and `actor` say who acts. `call` hands a tool call to `edit`, `shell` or `dispatch`, which
-//! gather facts for the judge; `grant` works out what a child gets, and `brief` tells it.
-//! `lifecycle` takes starts and stops, `prompt` the user's prompts, `exchange` answers adapters, and `fault` answers when the
-//! rest cannot.
+//! `conversation`, `tie` and `actor` say who acts. `call` hands a tool call to `edit`, `shell`,
+//! `dispatch` or `message`, which gather facts for the judge; `grant` works out what a child gets,
+//! and `brief` tells it. `observe` lets a refused call go if the config says so, and `notices` adds
+//! what waits to be told. `lifecycle` takes starts and stops, `prompt` the user's prompts, `exchange`
+//! answers adapters, and `fault` answers when the rest cannot.
 
 mod actor;
 mod brief;
@@ -15,12 +16,16 @@ pub mod exchange;
 mod fault;
 mod grant;
 mod lifecycle;
+mod message;
+mod notices;
+mod observe;
 mod overwrite;
 mod prompt;
 mod recording;
 mod shell;
 mod tie;
 
+use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -43,7 +48,8 @@ pub fn respond(harness: Harness, payload: &[u8]) -> Option<String> {
         Ok(None) => None,
         Ok(Some(event)) => {
             let project = locate(harness, &event.cwd)?;
-            adapter.reply(Some(&event), &Hook::new(&project, &event).decide())
+            let hook = Hook::new(&project, &event);
+            hook.with_notices(payload, adapter.reply(Some(&event), &hook.decide()))
         }
         Err(error) => {
             let project = locate(harness, Path::new("."))?;
@@ -91,11 +97,13 @@ struct Hook<'a> {
     project: &'a Project,
     event: &'a Event,
     policy: Policy,
+    /// What `in_its_session` gave, once the event has been decided.
+    resolved: OnceCell<Option<Event>>,
 }
 
 impl<'a> Hook<'a> {
     fn new(project: &'a Project, event: &'a Event) -> Self {
-        Self { project, event, policy: Policy::builtin() }
+        Self { project, event, policy: Policy::builtin(), resolved: OnceCell::new() }
     }
 
     fn decide(&self) -> Reply {
@@ -110,10 +118,9 @@ impl<'a> Hook<'a> {
         #[cfg(debug_assertions)]
         assert!(std::env::var_os("SHEPHERD_DEBUG_PANIC").is_none(), "SHEPHERD_DEBUG_PANIC is set");
         crate::confine::take_in(self.project);
-        match self.in_its_session()? {
-            Some(event) => Hook::new(self.project, &event).by_kind(),
-            None => self.by_kind(),
-        }
+        let resolved = self.in_its_session()?;
+        let event = self.resolved.get_or_init(|| resolved).as_ref().unwrap_or(self.event);
+        Hook::new(self.project, event).by_kind()
     }
 
     fn by_kind(&self) -> Result<Reply> {
@@ -134,6 +141,7 @@ impl<'a> Hook<'a> {
                 self.turn_ended(background.as_deref()).map(|()| Reply::Silent)
             }
             Kind::ChildStop => self.child_stop().map(|()| Reply::Silent),
+            Kind::Woken => Ok(Reply::Silent),
             Kind::Settled => self.settled().map(|()| Reply::Silent),
             Kind::Launched { call, agent, running } => {
                 self.launched(call, agent.as_deref(), *running).map(|()| Reply::Silent)

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use shepherd_hosts::{Call, Change, Edit, Replacement};
 use shepherd_policy::{Refusable, Refusal};
 use shepherd_project::Project;
+use shepherd_project::ledger::Action;
 
 use crate::authority::Agent;
 use crate::hook::Hook;
@@ -30,8 +31,14 @@ impl Hook<'_> {
         for ((edit, path), other_tree) in edits.iter().zip(paths).zip(&other_trees) {
             let tree = other_tree.as_ref().unwrap_or(self.project);
             let Ok(path) = path.strip_prefix(tree.root()) else { continue };
-            let asked =
-                strangers.check_write(tree, path, |before| self.expected(before, &edit.change))?;
+            let mut asked = None;
+            let judged = strangers.check_write(tree, path, |it| self.expected(it, &edit.change));
+            self.enforce(
+                agent,
+                Action::Edit,
+                &path.to_string_lossy(),
+                judged.map(|it| asked = it),
+            )?;
             targets.push(Target {
                 tree,
                 path,

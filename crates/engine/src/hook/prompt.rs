@@ -48,6 +48,6 @@ impl Hook<'_> {
             dispatch.agent = Some(child.id.clone());
             dispatch.enter(State::Live);
         })?;
-        Ok(self.brief(&dispatch.grant, Some(prompt))?.map_or(Reply::Silent, Reply::Context))
+        Ok(self.brief(&dispatch, Some(prompt))?.map_or(Reply::Silent, Reply::Context))
     }
 }

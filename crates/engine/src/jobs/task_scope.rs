@@ -49,17 +49,20 @@ pub fn main_scope(project: &Project, session: &Session) -> Result<Option<TaskSco
         }
     }
     // The change's folder stays open whatever happens, since a drifted contract is repaired there.
-    for attempt in &active {
-        let location = plans::worked_on(project, &attempt.task.change)?;
-        touches.push(Scope::new([location.records_glob("/")])?);
-    }
-    let tasks = active.into_iter().map(|attempt| attempt.task).collect();
+    let tasks: Vec<_> = active.into_iter().map(|attempt| attempt.task).collect();
+    touches.push(records_of(project, &tasks)?);
     Ok(Some(TaskScope {
         tasks,
         tree: project.root().into(),
         scope: Scope::union(touches),
         blocked,
     }))
+}
+
+/// The files in which these tasks' plans are kept.
+pub(crate) fn records_of(project: &Project, tasks: &[TaskRef]) -> Result<Scope> {
+    let glob = |task: &TaskRef| Ok(plans::worked_on(project, &task.change)?.records_glob("/"));
+    Ok(Scope::new(tasks.iter().map(glob).collect::<Result<Vec<_>>>()?)?)
 }
 
 /// The scope of a delegate on `task` in this work tree.

@@ -90,7 +90,9 @@ impl Plan {
                 plan.problems.extend(compiled.diagnostics);
             }
         }
-        schedule(&file, &mut plan, &|path| is_file_in(tree.root(), path));
+        schedule(&file, &mut plan, &tree.config()?.guard.shared, &|path| {
+            is_file_in(tree.root(), path)
+        });
         if plan.items.is_empty() {
             plan.reject(
                 Rule::NoTasks,

@@ -137,6 +137,7 @@ impl<'p> Run<'p> {
     pub(crate) fn release(&self, wanted: impl Fn(&Dispatch) -> bool) -> Result<()> {
         for mut dispatch in self.dispatches()?.into_iter().filter(wanted) {
             let ended = dispatch.ended;
+            dispatch.had_stopped |= dispatch.state == State::Stopped;
             dispatch.enter(State::Released);
             dispatch.ended = ended.or(dispatch.ended);
             self.project.ledger()?.save_dispatch(&mut dispatch)?;

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use itertools::Itertools;
 use serde::Serialize;
 use shepherd_contract::Problem;
-use shepherd_policy::{Role, Rule, Scope};
+use shepherd_policy::{Role, Rule, Scope, Sharing};
 
 use crate::runs::plan::Plan;
 
@@ -44,7 +44,12 @@ pub struct Lane {
 }
 
 /// Gives `plan` its lanes and waves, and says why it cannot be run. `file` is its path, for messages.
-pub(crate) fn schedule(file: &str, plan: &mut Plan, is_file: &dyn Fn(&str) -> bool) {
+pub(crate) fn schedule(
+    file: &str,
+    plan: &mut Plan,
+    sharing: &Sharing,
+    is_file: &dyn Fn(&str) -> bool,
+) {
     let Plan { items, done, lanes, waves, problems, keeps_file_order, .. } = plan;
     let lane_of = group(items, lanes);
     let mut fault = |code, item: &Item, message: String| {
@@ -76,7 +81,8 @@ pub(crate) fn schedule(file: &str, plan: &mut Plan, is_file: &dyn Fn(&str) -> bo
             }
         }
     }
-    let shared = |a: usize, b: usize| open[a].scope.overlap_given(&open[b].scope, is_file);
+    let claims: Vec<_> = open.iter().map(|item| sharing.claimed(&item.scope)).collect();
+    let shared = |a: usize, b: usize| claims[a].overlap_given(&claims[b], is_file);
     if *keeps_file_order && let Ok(reach) = closure(&before) {
         for (b, earlier) in before.iter_mut().enumerate() {
             let is_unordered = |a: &usize| !reach[*a].earlier[b] && !reach[b].earlier[*a];
@@ -220,7 +226,7 @@ mod tests {
         let items = rows.iter().enumerate().map(item).collect();
         let done = done.iter().map(|id| (*id).to_owned()).collect();
         let mut plan = Plan { items, done, ..Plan::default() };
-        schedule("tasks.md", &mut plan, &|path| path.contains('.'));
+        schedule("tasks.md", &mut plan, &Sharing::default(), &|path| path.contains('.'));
         plan
     }
 

@@ -55,6 +55,8 @@ pub(crate) fn strays(project: &Project, attempt: &Attempt) -> Result<Strays> {
     let pulled = baseline.pulled(project, &changes)?;
     let location = plans::worked_on(project, &attempt.task.change)?;
     let changes = changes.into_iter().filter(|path| !location.holds(path));
+    let is_shared = |path: &RepoPath| project.shares_with(&attempt.scope, path);
+    let changes = changes.filter(|path| attempt.scope.contains(path) || !is_shared(path));
     let (inside, outside): (BTreeSet<_>, BTreeSet<_>) =
         changes.partition(|path| attempt.scope.contains(path));
     let log =

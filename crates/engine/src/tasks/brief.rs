@@ -4,7 +4,7 @@ use anyhow::Result;
 use itertools::Itertools;
 use serde::Serialize;
 use shepherd_policy::{Job, Label, Refusable, Role, ensure};
-use shepherd_project::{Project, random, scope_in};
+use shepherd_project::{Project, random, require_meant, scope_in};
 
 use crate::tasks::Delegation;
 
@@ -26,6 +26,11 @@ pub fn brief(project: &Project, role: Role, mut job: Job) -> Refusable<Brief> {
     if let Some(typed) = &mut job.scope {
         *typed = typed.drain(..).map(|it| entries(project, it)).flatten_ok().try_collect()?;
         scope_in(project.root(), typed)?;
+    }
+    if let Some(entries) =
+        job.scope.as_ref().filter(|_| role.is_writer() && job.task.is_none() && job.lane.is_none())
+    {
+        require_meant(project.root(), entries)?;
     }
     let mut lines = job.lines();
     // A lane's task is judged in the lane's own tree, and a reader's task is only its subject.

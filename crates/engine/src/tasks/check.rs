@@ -65,7 +65,9 @@ pub fn check(project: &Project, base: &str, progress: &dyn Fn(&str)) -> Result<G
             )?);
         }
     }
-    let uncovered = few(changed.iter().filter(|path| !scopes.iter().any(|it| it.contains(path))));
+    let is_covered =
+        |path| scopes.iter().any(|scope| scope.contains(path) || project.shares_with(scope, path));
+    let uncovered = few(changed.iter().filter(|path| !is_covered(path)));
     if !uncovered.is_empty() {
         let fix = "undo that, or complete a task whose Touch names those paths";
         let message =

@@ -189,7 +189,8 @@ fn judge_as_keel(
     let changed = tree::changed_since(project, &commit)?.into_iter();
     let is_record =
         |path: &RepoPath| change.location().holds(path) || path.as_ref().starts_with(REPORTS);
-    let outside = changed.filter(|path| !scope.contains(path) && !is_record(path));
+    let is_open = |path: &RepoPath| scope.contains(path) || project.shares_with(&scope, path);
+    let outside = changed.filter(|path| !is_open(path) && !is_record(path));
     let ticked = change.plan().tasks().iter().filter(|task| task.checked);
     let siblings: Vec<_> = ticked.filter_map(|task| Scope::new(task.touch()).ok()).collect();
     let (theirs, stray): (Vec<RepoPath>, Vec<_>) =

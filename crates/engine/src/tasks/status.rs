@@ -3,8 +3,8 @@
 use anyhow::Result;
 use shepherd_contract::Problem;
 use shepherd_policy::{Actor, Refusable, Rule, TaskRef};
+use shepherd_project::Project;
 use shepherd_project::ledger::Attempt;
-use shepherd_project::{Project, overlap_in};
 
 use crate::jobs::{active_attempts, invalid_manifest, keel, obstacle};
 use crate::tasks::start::judge;
@@ -34,7 +34,9 @@ pub fn guard_start(
     {
         let scope = scope_of(&capsule)?;
         for other in active_attempts(project)? {
-            if other.task != *task && overlap_in(project.root(), &scope, &other.scope).is_some() {
+            if other.task != *task
+                && project.config()?.clash(project.root(), &scope, &other.scope).is_some()
+            {
                 abandon(project, actor, &other.task)?;
             }
         }

@@ -5,6 +5,7 @@
 mod compile;
 mod document;
 mod library;
+mod neighbours;
 mod project;
 mod tree;
 

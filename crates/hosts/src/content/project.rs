@@ -20,7 +20,7 @@ pub(crate) const DISPATCH_BY_PROMPT: &str = "Dispatch with the `Agent` or `task`
 
 impl Library {
     /// The skills, in the folder `skills`, and the agents of `host`, whose path and text `agent`
-    /// gives. The `context` skill gets a prefix, as it would replace a host's own `/context`.
+    /// gives.
     pub(crate) fn project_files(
         &self,
         host: &Host,
@@ -44,14 +44,10 @@ impl Library {
     }
 }
 
-fn rename(File { path, text, .. }: &mut File, role_prefix: &str) {
+fn rename(File { text, .. }: &mut File, role_prefix: &str) {
     for role in Role::ALL {
         *text = text.replace(&format!("shepherd:{role}"), &format!("{role_prefix}{role}"));
     }
-    *path = path.replace("/context/", "/shepherd-context/");
-    *text = text
-        .replace("\nname: context\n", "\nname: shepherd-context\n")
-        .replace("`context` skill", "`shepherd-context` skill");
 }
 
 /// One paragraph for each way to dispatch, headed by the hosts that have it.

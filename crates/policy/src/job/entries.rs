@@ -1,6 +1,7 @@
 //! The entries in the text of a `Scope:` line.
 
 use super::JobError;
+use super::words::{has_extension, is_path_like, without_remark};
 
 const QUOTES: [char; 3] = ['`', '"', '\''];
 
@@ -9,7 +10,10 @@ pub(super) fn unquote(text: &str) -> &str {
 }
 
 /// The entries of a `Scope:` line, or none if it is prose.
-pub(super) fn entries(value: &str) -> Result<Option<Vec<String>>, JobError> {
+pub(super) fn entries(
+    value: &str,
+    exists: &dyn Fn(&str) -> bool,
+) -> Result<Option<Vec<String>>, JobError> {
     // Bold marks round the whole list. A glob starts with `**` only before a slash.
     let bold = value.strip_prefix("**").filter(|rest| !rest.starts_with(['/', ',', '.']));
     let value = bold.and_then(|rest| rest.strip_suffix("**")).unwrap_or(value);
@@ -17,33 +21,55 @@ pub(super) fn entries(value: &str) -> Result<Option<Vec<String>>, JobError> {
         .strip_suffix('.')
         .filter(|rest| !rest.is_empty() && !rest.ends_with(['.', '/', ' ']))
         .unwrap_or(value);
-    if value.eq_ignore_ascii_case("none") || value == "[]" {
+    let value = unbracket(value);
+    let mut items = Vec::new();
+    for item in split_list(value) {
+        if exists(item) {
+            items.push(item);
+        } else {
+            items.extend(split_at_and(item).into_iter().map(without_remark));
+        }
+    }
+    // As in `read-only, no edits`, which has nothing to exclude from.
+    if !items.is_empty() && items.iter().copied().all(gives_nothing) {
         return Ok(Some(Vec::new()));
     }
-    let value = unbracket(value);
-    let items = split_list(value);
     if items.is_empty() || (!has_path(value) && items.iter().copied().any(is_wordy)) {
         return Ok(None);
     }
-    // As in `read-only, no edits`, which has nothing to exclude from.
-    let forbids = |item: &&str| {
-        let first = item.split(' ').next().unwrap_or_default();
-        ["no", "not", "read-only"].iter().any(|word| first.eq_ignore_ascii_case(word))
-    };
-    if !has_path(value) && items.iter().all(forbids) {
-        return Ok(Some(Vec::new()));
-    }
-    let entry = |(at, item): (usize, &str)| {
-        let item = item.strip_prefix("and ").filter(|_| at > 0).map_or(item, str::trim);
+    let entry = |item: &str| {
         let item = link_target(item).unwrap_or(item);
         let bare = unquote(item);
-        if bare.contains('`') || (bare == item && may_be_several(item)) {
+        if bare.contains('`') || (bare == item && may_be_several(item) && !exists(item)) {
             Err(JobError::Ambiguous(item.chars().take(200).collect()))
         } else {
-            Ok(without_lines(bare).to_owned())
+            Ok(whole_file(bare).to_owned())
         }
     };
-    items.into_iter().enumerate().map(entry).collect::<Result<_, _>>().map(Some)
+    items.into_iter().map(entry).collect::<Result<_, _>>().map(Some)
+}
+
+/// Whether an item says that nothing is to be written.
+fn gives_nothing(item: &str) -> bool {
+    let item = unquote(item).to_ascii_lowercase();
+    let is_of_writing = |rest: &str| {
+        ["edit", "change", "write", "writing", "modif", "file"].iter().any(|it| rest.contains(it))
+    };
+    ["none", "[]", "read-only", "read only", "readonly"].contains(&item.as_str())
+        || (!has_path(&item)
+            && (item.starts_with("read-only ")
+                || item.strip_prefix("no ").is_some_and(is_of_writing)))
+}
+
+/// The paths in `a and b`, and the one in the `and b` that ends a list.
+fn split_at_and(item: &str) -> Vec<&str> {
+    let item = item.strip_prefix("and ").map_or(item, str::trim_start);
+    let parts: Vec<_> = item.split(" and ").flat_map(|it| it.split(" & ")).map(str::trim).collect();
+    let is_one_path = |part: &&str| {
+        let part = without_remark(part);
+        unquote(part) != part || !part.contains(|c: char| c.is_whitespace() || QUOTES.contains(&c))
+    };
+    if parts.iter().all(is_one_path) { parts } else { vec![item] }
 }
 
 fn is_wordy(item: &str) -> bool {
@@ -62,7 +88,9 @@ pub(super) fn is_remark(item: &str, parent: &str) -> bool {
 /// Whether a line holds paths and nothing else, so that it can belong to a list above it.
 pub(super) fn is_only_paths(line: &str) -> bool {
     let is_path = |item: &&str| {
-        let item = item.strip_prefix("and ").unwrap_or(item).trim_end_matches(']');
+        let item = item.strip_prefix("and ").unwrap_or(item);
+        let remarked = Some(without_remark(item)).filter(|path| is_path_like(path));
+        let item = remarked.unwrap_or(item).trim_end_matches(']');
         let is_word = !item.contains(char::is_whitespace)
             && !item.ends_with([':', '!', '?'])
             && !item.contains(":*")
@@ -93,24 +121,16 @@ fn link_target(item: &str) -> Option<&str> {
     Some(item.strip_prefix('[')?.strip_suffix(')')?.split_once("](")?.1)
 }
 
-/// The file in `a.rs:10-40` or `a.rs#L10-L40`. A scope cannot hold a part of a file.
-fn without_lines(entry: &str) -> &str {
-    let is_place = |place: &str| {
-        place.ends_with(|c: char| c.is_ascii_digit())
-            && place.chars().all(|c| c.is_ascii_digit() || "L-:".contains(c))
-    };
+/// The file in `a.rs:10-40`, `a.rs#L10` or `a.rs::parse`. A scope cannot hold a part of a file.
+fn whole_file(entry: &str) -> &str {
     match entry.split_once([':', '#']) {
-        Some((file, place)) if has_extension(file) && is_place(place) => file,
+        Some((file, part))
+            if has_extension(file) && !part.contains('/') && !has_extension(part) =>
+        {
+            file
+        }
         _ => entry,
     }
-}
-
-fn has_extension(word: &str) -> bool {
-    std::path::Path::new(word).extension().is_some_and(|extension| !extension.is_empty())
-}
-
-fn is_path_like(word: &str) -> bool {
-    word.contains(['/', '*']) || has_extension(word.trim_end_matches([',', ';', ')', '.']))
 }
 
 /// Whether an unquoted item may be several paths, or one with a remark, and not one path with
@@ -133,7 +153,7 @@ fn may_be_several(item: &str) -> bool {
             || earlier.any(|word| is_aside(word) || ends_a_path(word) || starts_alike(word)))
 }
 
-/// Splits at commas and semicolons outside braces and quotes, and after a closing quote.
+/// Splits at commas and semicolons outside braces, brackets and quotes, and after a closing quote.
 fn split_list(value: &str) -> Vec<&str> {
     let (mut items, mut start, mut depth, mut quote) = (Vec::new(), 0, 0_usize, None);
     for (at, found) in value.char_indices() {
@@ -149,8 +169,8 @@ fn split_list(value: &str) -> Vec<&str> {
             (None, _) if QUOTES.contains(&found) && value[start..at].trim_end().is_empty() => {
                 quote = Some(found)
             }
-            (None, '{') => depth += 1,
-            (None, '}') => depth = depth.saturating_sub(1),
+            (None, '{' | '(') => depth += 1,
+            (None, '}' | ')') => depth = depth.saturating_sub(1),
             (None, ',' | ';') if depth == 0 => {
                 items.push(&value[start..at]);
                 start = at + 1;

@@ -1,12 +1,17 @@
 //! The lines in a dispatch's prompt that name its job.
 
 mod entries;
+mod scope_lines;
+mod words;
 
 use std::iter::Peekable;
 
 use serde::{Deserialize, Serialize};
 
 use self::entries::{entries, is_only_paths, is_remark, unquote};
+use self::scope_lines::ScopeLines;
+pub use self::scope_lines::{Reader, Unread};
+use self::words::{is_near_miss, plainly_typed, without_remark};
 use crate::TaskRef;
 
 /// What a dispatch asks for, as it was written.
@@ -47,17 +52,32 @@ pub enum JobError {
     NotATask(String),
 }
 
+/// What a prompt says of a job.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Reading {
+    /// The job.
+    pub job: Job,
+    /// The first text in it that may have been meant as a scope, and does not count.
+    pub unread: Option<Unread>,
+}
+
 impl Job {
+    /// [`Job::read`], for a role and with no work tree to look at.
+    pub fn from_prompt(prompt: &str) -> Result<Self, JobError> {
+        Ok(Self::read(prompt, Reader { needs_job: true, exists: &|_| false })?.job)
+    }
+
     /// Finds the job lines in a prompt. Prose after `Task:` or `Scope:`, and fenced code, are not
     /// jobs, unless a fence holds the only job there is.
-    pub fn from_prompt(prompt: &str) -> Result<Self, JobError> {
-        let job = Self::from_lines(prompt, false)?;
-        if job != Self::default() {
-            return Ok(job);
+    pub fn read(prompt: &str, reader: Reader<'_>) -> Result<Reading, JobError> {
+        let prompt = plainly_typed(prompt);
+        let unfenced = Self::from_lines(&prompt, reader, false)?;
+        if unfenced.job != Self::default() {
+            return Ok(unfenced);
         }
-        match Self::from_lines(prompt, true) {
+        match Self::from_lines(&prompt, reader, true) {
             // Quoted code may repeat any word. Only a scope that is lost would free the child.
-            Err(JobError::Repeated(line)) if line != "Scope" => Ok(job),
+            Err(JobError::Repeated(line)) if line != "Scope" => Ok(unfenced),
             fenced => fenced,
         }
     }
@@ -81,14 +101,22 @@ impl Job {
         values.into_iter().filter_map(|(name, value)| Some(format!("{name}: {}", value?))).collect()
     }
 
-    fn from_lines(prompt: &str, reads_fences: bool) -> Result<Self, JobError> {
-        let (mut job, mut fenced) = (Self::default(), false);
+    fn from_lines(
+        prompt: &str,
+        reader: Reader<'_>,
+        reads_fences: bool,
+    ) -> Result<Reading, JobError> {
+        let (mut job, mut scopes, mut fenced) = (Self::default(), ScopeLines::default(), false);
         let mut lines = prompt.lines().peekable();
         while let Some(line) = lines.next() {
             fenced ^= is_fence(line);
-            let Some((name, value)) = labelled(line).filter(|_| reads_fences || !fenced) else {
-                continue;
-            };
+            let found = labelled(line).filter(|_| reads_fences || !fenced);
+            let is_scope = |(name, _): (&str, &str)| name.eq_ignore_ascii_case("scope");
+            if scopes.unread.is_none() && !found.is_some_and(is_scope) && is_near_miss(line) {
+                let why = if fenced { "it is in quoted code" } else { "it is no `Scope:` line" };
+                scopes.skip(line, why);
+            }
+            let Some((name, value)) = found else { continue };
             let word = value
                 .split_whitespace()
                 .next()
@@ -98,11 +126,15 @@ impl Job {
             match name.to_ascii_lowercase().as_str() {
                 "scope" => {
                     let list = if value.is_empty() {
-                        list_below(&mut lines)?
+                        list_below(&mut lines)
                     } else {
-                        unwrapped(value, &mut lines)
+                        Ok(unwrapped(value, &mut lines))
                     };
-                    set(&mut job.scope, "Scope", entries(&list)?)?;
+                    let read = list.and_then(|list| entries(&list, reader.exists));
+                    // A heading often stands over prose, in a prompt that has its job elsewhere.
+                    let is_heading = !line.contains(':');
+                    let needs_job = reader.needs_job && !is_heading;
+                    scopes.add(Reader { needs_job, ..reader }, line, fenced, read)?;
                 }
                 "task" => set(&mut job.task, "Task", word.and_then(|word| word.parse().ok()))?,
                 "lane" => set(&mut job.lane, "Lane", only_word)?,
@@ -121,7 +153,7 @@ impl Job {
                 _ => {}
             }
         }
-        Ok(job)
+        Ok(Reading { job: Self { scope: scopes.scope, ..job }, unread: scopes.unread })
     }
 }
 
@@ -188,7 +220,8 @@ fn list_below(lines: &mut Lines<'_>) -> Result<String, JobError> {
         Some(first) if bullet(first).is_some() => items = bullets(lines, indent(first))?,
         _ => items.extend(std::iter::from_fn(|| lines.next_if(|line| is_only_paths(line)))),
     }
-    Ok(items.join(","))
+    // A remark may hold commas of its own.
+    Ok(items.into_iter().map(without_remark).collect::<Vec<_>>().join(","))
 }
 
 fn indent(line: &str) -> usize {
@@ -236,9 +269,13 @@ fn is_job_line(line: &str) -> bool {
     labelled(line).is_some_and(|(name, _)| NAMES.iter().any(|own| own.eq_ignore_ascii_case(name)))
 }
 
-/// Splits `Name: value`, `- **Name:** value`, `## Name: value` and the like.
+/// Splits `Name: value`, `- **Name:** value`, `## Name: value` and the like. The heading `## Scope`
+/// has no value.
 fn labelled(line: &str) -> Option<(&str, &str)> {
-    let line = bullet(line).unwrap_or(line).trim_start_matches(['\u{feff}', '#']).trim();
+    if line.trim_matches(['#', '*', ' ', '\t']).eq_ignore_ascii_case("scope") {
+        return Some(("scope", "")).filter(|_| bullet(line).is_none());
+    }
+    let line = bullet(line).unwrap_or(line).trim_start().trim_start_matches('#').trim();
     let line = line.strip_prefix('`').and_then(|rest| rest.strip_suffix('`')).unwrap_or(line);
     let (name, value) = line.split_once(':')?;
     let value = match name.strip_prefix("**") {

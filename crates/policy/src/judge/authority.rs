@@ -57,6 +57,23 @@ impl Authority {
         Self { is_main: false, custody, rank, limit, ..self }
     }
 
+    /// The same agent, held to a standing scope too.
+    #[must_use]
+    pub fn held_to(self, standing: &Scope) -> Self {
+        let limit = match self.limit {
+            Limit::Free => Limit::Scope(standing.clone()),
+            Limit::Scope(own) => Limit::Scope(own.within(standing)),
+            blocked @ Limit::Blocked(_) => blocked,
+        };
+        // As with any scope, the commands that could widen it are no longer the agent's to run.
+        let rank = match self.rank {
+            Rank::Free if self.is_main => Rank::OnTask,
+            Rank::Free => Rank::Role(Role::Coder),
+            bounded => bounded,
+        };
+        Self { limit, rank, ..self }
+    }
+
     /// The same agent with no job. It may not change Shepherd's state either, so it gets the rank
     /// of discovery, which has no such commands.
     #[must_use]

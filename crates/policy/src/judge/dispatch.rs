@@ -35,6 +35,10 @@ pub enum Giver<'a> {
     Task(&'a crate::TaskRef),
     /// The job that a run has for the child.
     Run,
+    /// The `Touch` of the task that a child is already at work on.
+    StartedTask(&'a crate::TaskRef),
+    /// A standing scope in the config.
+    Config,
 }
 
 /// Refuses a child's scope that has an entry `beyond` the `most` that its giver can hand out.
@@ -50,6 +54,18 @@ pub fn within(beyond: Option<&str>, most: impl Display, giver: Giver<'_>) -> Res
             Rule::ChildWithinParent,
             format!("the Touch of {task}"),
             "Drop the `Scope:` line, or name a part of the task's Touch.",
+        ),
+        Giver::StartedTask(task) => {
+            let reason = format!("`{entry}` is not within the Touch of {task} ({most})");
+            let flags = crate::flags(task);
+            let remedy = format!("Add it to that Touch, then run `shepherd task amend {flags}`.");
+            return Err(Refusal::new(Rule::ChildWithinParent, "the dispatch", reason, remedy));
+        }
+        Giver::Config => (
+            Rule::ChildWithinParent,
+            "the agent's standing scope".to_owned(),
+            "The user can add it to `scope` under `[agents]` in .shepherd/shepherd.toml, which \
+             holds from the next call.",
         ),
         Giver::Run => (
             Rule::ParentMayHandOut,

@@ -3,20 +3,22 @@
 use std::path::Path;
 
 use super::{Authority, Claim, Limit};
-use crate::{Policy, Refusal, Rule, Verdict};
+use crate::{Policy, Refusal, Role, Rule, Verdict};
 
 /// Where a path stands for an agent with a scope.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Place {
     /// In the work tree and the scope.
     InScope,
+    /// Not in the scope, but a shared file that comes with it.
+    Shared,
     /// In the work tree, but not the scope.
     OutOfScope,
     /// Matched by `[guard] protect`, and not named exactly by the scope.
     Protected,
     /// Beyond any scope.
     Sealed(Seal),
-    /// The temp folder, or the main agent's plans and memory.
+    /// The temp folder, or the agent's own plans and memory.
     Scratch,
     /// Anywhere else.
     Outside,
@@ -83,10 +85,14 @@ pub fn require_write(
 fn within_scope(policy: &Policy, authority: &Authority, facts: &WriteFacts<'_>) -> Verdict {
     let (role, path) = (authority.role, facts.path);
     match (facts.place, &authority.obstacle) {
-        (Some(Place::OutOfScope), Some(obstacle)) => obstacle.clone().into(),
+        (Some(Place::OutOfScope | Place::Shared), Some(obstacle)) => obstacle.clone().into(),
         (None, _) => policy.write(role, None),
         _ if !policy.writes_files(role) => policy.write(role, None),
         (Some(Place::InScope | Place::Scratch), _) => policy.write(role, Some(true)),
+        // The other roles write a plan or a report, which no shared file is a part of.
+        (Some(Place::Shared), _) => {
+            policy.write(role, Some(role.is_writer() || role == Role::Shepherd))
+        }
         (Some(Place::OutOfScope | Place::Outside), _) => policy.write(role, Some(false)),
         (Some(Place::Protected), _) => Refusal::new(
             Rule::ProtectedPath,

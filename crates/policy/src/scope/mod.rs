@@ -5,6 +5,7 @@
 
 mod glob;
 mod name;
+mod sharing;
 mod wildcard;
 
 use std::fmt;
@@ -13,6 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use self::glob::Glob;
 use self::name::Name;
+pub use self::sharing::Sharing;
 use crate::RepoPath;
 
 const MAX_ENTRIES: usize = 1000;
@@ -29,6 +31,8 @@ pub struct Scope {
     /// that one part's exclusions take nothing from another.
     parts: Vec<Vec<Glob>>,
     markdown_only: bool,
+    /// A path must also be in each of these. Only [`Scope::within`] adds one.
+    bounds: Vec<Scope>,
 }
 
 /// An entry that cannot be part of a scope.
@@ -63,10 +67,11 @@ impl Scope {
             }
         }
         let parts = if globs.is_empty() { Vec::new() } else { vec![globs] };
-        Ok(Self { parts, markdown_only: false })
+        Ok(Self { parts, ..Self::default() })
     }
 
-    /// The paths that are in any of `scopes`, none of which may be limited to Markdown.
+    /// The paths that are in any of `scopes`, none of which may be limited to Markdown or be
+    /// [within](Scope::within) another.
     pub fn union(scopes: impl IntoIterator<Item = Self>) -> Self {
         let all = scopes.into_iter().flat_map(|scope| scope.parts);
         let (mut parts, plain): (Vec<_>, Vec<_>) =
@@ -80,7 +85,47 @@ impl Scope {
                 None => parts.push(vec![glob]),
             }
         }
-        Self { parts, markdown_only: false }
+        Self { parts, ..Self::default() }
+    }
+
+    /// The paths that are in both this scope and `outer`.
+    #[must_use]
+    pub fn within(mut self, outer: &Self) -> Self {
+        if outer.is_empty() {
+            return Self::default();
+        }
+        self.markdown_only |= outer.markdown_only;
+        self.bounds.push(outer.clone());
+        self
+    }
+
+    /// This scope less the paths that the entries of `cut` add.
+    #[must_use]
+    pub fn without(self, cut: &Self) -> Self {
+        let mut left = self.retain(|entry| !entry.is_part_of(cut));
+        for part in &mut left.parts {
+            for (glob, _) in cut.includes() {
+                if part.iter().any(|own| !own.excludes && own.meets(glob, &looks_like_a_file)) {
+                    part.extend(Glob::parse(&format!("!{}", glob.text)));
+                }
+            }
+        }
+        left
+    }
+
+    /// Whether it is provably a part of `outer`, with no work tree to say which paths are files.
+    fn is_part_of(&self, outer: &Self) -> bool {
+        self.beyond_given(outer, &looks_like_a_file).is_none()
+    }
+
+    /// Drops the entries that add paths and are not `wanted`. Each is given as a scope of its own.
+    fn retain(mut self, wanted: impl Fn(&Self) -> bool) -> Self {
+        let alone = |glob: &Glob| Self { parts: vec![vec![glob.clone()]], ..Self::default() };
+        for part in &mut self.parts {
+            part.retain(|glob| glob.excludes || wanted(&alone(glob)));
+        }
+        self.parts.retain(|part| part.iter().any(|glob| !glob.excludes));
+        self
     }
 
     /// Like [`Scope::new`], but as in gitignore, a pattern with no slash inside it applies at any
@@ -136,6 +181,7 @@ impl Scope {
         let names: Vec<_> = path.segments().map(Name::literal).collect();
         (!self.markdown_only || path.is_markdown())
             && self.includes_last(|glob| glob.matches(&names))
+            && self.bounds.iter().all(|outer| outer.contains(path))
     }
 
     /// [`Scope::contains`], where an entry that matches a folder above `path` matches it too, even
@@ -153,7 +199,9 @@ impl Scope {
 
     /// Whether `path` is in it and an entry spells it out in full.
     pub fn names_exactly(&self, path: &RepoPath) -> bool {
-        self.contains(path) && self.spelled_paths().any(|spelled| spelled == path.as_str())
+        self.contains(path)
+            && self.spelled_paths().any(|spelled| spelled == path.as_str())
+            && self.bounds.iter().all(|outer| outer.names_exactly(path))
     }
 
     /// The paths that its entries spell out in full.
@@ -175,6 +223,12 @@ impl Scope {
         other: &'a Self,
         is_file: &dyn Fn(&str) -> bool,
     ) -> Option<(&'a str, &'a str)> {
+        let misses = |scope: &Self, bounds: &[Self]| {
+            bounds.iter().any(|outer| outer.overlap_given(scope, is_file).is_none())
+        };
+        if misses(other, &self.bounds) || misses(self, &other.bounds) {
+            return None;
+        }
         let is_markdown_only = self.markdown_only || other.markdown_only;
         let markdown = is_markdown_only.then(|| Glob::parse(MARKDOWN).ok()).flatten();
         let counts =
@@ -206,7 +260,10 @@ impl Scope {
                 .includes()
                 .any(|(glob, later)| glob.covers(inner, is_file) && !later.iter().any(cuts_into))
         };
-        self.includes().find(|entry| !within(entry)).map(|(glob, _)| glob.text.as_str())
+        let first = self.includes().find(|entry| !within(entry));
+        first
+            .map(|(glob, _)| glob.text.as_str())
+            .or_else(|| outer.bounds.iter().find_map(|outer| self.beyond_given(outer, is_file)))
     }
 
     /// Each entry that adds paths, with the entries after it in its part.
@@ -219,6 +276,10 @@ impl Scope {
     }
 }
 
+fn looks_like_a_file(path: &str) -> bool {
+    std::path::Path::new(path).extension().is_some()
+}
+
 impl fmt::Display for Scope {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let parts = self.parts.iter().map(|part| texts(part).join(", "));
@@ -228,7 +289,9 @@ impl fmt::Display for Scope {
             (false, true) if list == "**" => f.write_str("Markdown files"),
             (false, true) => write!(f, "Markdown files in {list}"),
             (false, false) => f.write_str(&list),
-        }
+        }?;
+        let mut bounds = self.bounds.iter().filter(|outer| !self.is_part_of(outer));
+        bounds.try_for_each(|outer| write!(f, ", as far as that is within {outer}"))
     }
 }
 
@@ -240,13 +303,16 @@ struct Stored {
     or: Vec<Vec<String>>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     markdown_only: bool,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    within: Vec<Scope>,
 }
 
 impl TryFrom<Stored> for Scope {
     type Error = ScopeError;
 
     fn try_from(stored: Stored) -> Result<Self, ScopeError> {
-        let mut scope = Self { markdown_only: stored.markdown_only, ..Self::new(stored.globs)? };
+        let (markdown_only, bounds) = (stored.markdown_only, stored.within);
+        let mut scope = Self { markdown_only, bounds, ..Self::new(stored.globs)? };
         for part in stored.or {
             scope.parts.extend(Self::new(part)?.parts);
         }
@@ -258,7 +324,12 @@ impl From<Scope> for Stored {
     fn from(scope: Scope) -> Self {
         let mut parts = scope.parts.iter().map(|part| texts(part));
         let globs = parts.next().unwrap_or_default();
-        Self { globs, or: parts.collect(), markdown_only: scope.markdown_only }
+        Self {
+            globs,
+            or: parts.collect(),
+            markdown_only: scope.markdown_only,
+            within: scope.bounds,
+        }
     }
 }
 

@@ -2,10 +2,54 @@
 
 use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
-use shepherd_policy::{Job, JobError, Label};
+use shepherd_policy::{Job, JobError, Label, Reader, Reading};
 
 fn scope(prompt: &str) -> Option<Vec<String>> {
     Job::from_prompt(prompt).unwrap_or_else(|error| panic!("{prompt:?}: {error}")).scope
+}
+
+/// A prompt for one of the user's own agents, in a work tree that has `src` and `profile`.
+fn for_any_agent(prompt: &str) -> Reading {
+    let exists = |path: &str| ["src", "profile"].contains(&path);
+    Job::read(prompt, Reader { needs_job: false, exists: &exists }).unwrap()
+}
+
+#[test]
+fn for_any_other_agent_a_line_counts_only_if_it_is_plainly_paths() {
+    for value in ["src", "src/a", "new/", "a.rs", "*.{ts,tsx}", ".env", "docs/my notes.md", "none"]
+    {
+        let Reading { job, unread } = for_any_agent(&format!("Scope: {value}"));
+        assert!(job.scope.is_some() && unread.is_none(), "{value}");
+    }
+    for prompt in [
+        "Scope: small",
+        "Scope: `small`",
+        "Scope: src, billing",
+        "Scope: read/write",
+        "Scope: v1.2",
+        "Scope: no limits",
+        "Scope: origin/main..HEAD",
+        "Scope: https://example.com/a",
+        "Scope: git diff main...HEAD. Report as usual.",
+        "Scope: src/** (except src/gen)",
+        "Scope:\n- src/\n  - a.rs",
+        "Scope: a/**\nScope: b/**\nScope: a/**",
+        "```yaml\nscope: profile\n```",
+        "```\nScope: src/** but not tests\n```",
+        "Task: csv#1.1\n```\nScope: src/**\n```",
+        "## Scope\nThe parser, and no more.",
+        "Add tests. Scope: tests/**",
+        "> Scope: tests/**",
+        "Scopes: tests/**",
+        "scope = tests/**",
+        "Your scope is tests/** only.",
+    ] {
+        let Reading { job, unread } = for_any_agent(prompt);
+        assert!(job.scope.is_none() && unread.is_some(), "{prompt}: {job:?}");
+    }
+    for prompt in ["Out of scope: src/**", "Mind the scope of src/a.rs", "A telescope: big/small"] {
+        assert_eq!(for_any_agent(prompt), Reading::default(), "{prompt}");
+    }
 }
 
 #[test]
@@ -20,6 +64,15 @@ fn these_all_name_the_same_two_entries() {
         "Scope: `src/export/**` `tests/export.rs`",
         "Scope: `src/export/**`, and `tests/export.rs`.",
         "Scope: src/export/**, and tests/export.rs",
+        "Scope: src/export/** and tests/export.rs",
+        "Scope: `src/export/**` & `tests/export.rs`",
+        "Scope: “src/export/**”, ‘tests/export.rs’",
+        "Scope：src/export/**，\u{a0}tests/export.rs",
+        "Do it.\rScope: src/export/**, tests/export.rs\rThanks",
+        "Scope: src/export/** (new, for now), tests/export.rs::csv [add cases]",
+        "## Scope\n\n- `src/export/**` - the exporter, in full\n- tests/export.rs: its tests\n\n## Steps",
+        "**Scope**\nsrc/export/** (new)\ntests/export.rs",
+        "## Scope\nAll of the export.\n\nScope: src/export/**, tests/export.rs",
         "2. Scope: src/export/**, tests/export.rs",
         "Scope:\n- src/export/**\n- `tests/export.rs`\n\n- then test it",
         "## Scope:\n\n1. src/export/**\n2. tests/export.rs\n",
@@ -98,7 +151,7 @@ fn prose_names_no_job() {
 fn what_could_be_read_two_ways_is_an_error() {
     for value in [
         "src/a.rs src/b.rs",
-        "src/export and tests/export.rs",
+        "src/export and not tests/export.rs",
         "src/a src/b",
         "src !src/gen",
         "src/**, not src/gen",
@@ -107,11 +160,11 @@ fn what_could_be_read_two_ways_is_an_error() {
         "src/**, without tests",
         "\n- src/**\n- Off limits:\n- src/gen",
         "src/export only",
-        "src/export (new folder)",
+        "src/export (except gen)",
         "src/** except src/gen",
         "the files in src/export",
         "src/export. Nothing else",
-        "`src/export/**` - the exporter",
+        "`src/export/**` - read only",
     ] {
         let job = Job::from_prompt(&format!("Scope: {value}"));
         assert!(matches!(job, Err(JobError::Ambiguous(_))), "{value}: {job:?}");
@@ -153,7 +206,20 @@ proptest! {
     ) {
         let list: Vec<_> = entries.iter().map(|entry| format!("{quote}{entry}{quote}")).collect();
         let prompt = format!("Add the export.{end}{end}{lead}{label}{}{end}Be brief.", list.join(comma));
+        // A name with a space in it is plainly a path only where there is such a file.
+        let plain = scope(&prompt).filter(|_| !entries.contains(&"my notes.md"));
+        prop_assert_eq!(for_any_agent(&prompt).job.scope, plain, "{}", prompt);
         prop_assert_eq!(scope(&prompt).unwrap_or_default(), entries, "{}", prompt);
+    }
+
+    #[test]
+    fn a_scope_line_never_refuses_another_agent_nor_frees_it_in_silence(
+        before in select(vec!["", "Do it. ", "> ", "- ", "## ", "```\n", "~~~yaml\n", "Task: a#1\n```\n"]),
+        parts in prop::collection::vec("src|a/b|\\.rs|small|not |and |\nScope: |```|\\*\\*|[-`\"“”’(){},;:é \n]", 0..12),
+    ) {
+        let prompt = format!("{before}Scope: {}", parts.concat());
+        let Reading { job, unread } = for_any_agent(&prompt);
+        prop_assert!(job.scope.is_some() || unread.is_some(), "{}", prompt);
     }
 
     #[test]

@@ -83,6 +83,8 @@ pub enum Outcome {
     Routed,
     /// It was refused.
     Refused,
+    /// It would have been refused, or the user asked, but `[guard] mode` is `"observe"`.
+    Observed,
     /// The user was asked.
     Asked,
     /// Shepherd itself failed.

@@ -45,6 +45,9 @@ pub struct Dispatch {
     /// The host's file of the child's turns, where only that shows that one has failed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub turns: Option<PathBuf>,
+    /// Whether it had stopped by itself when its run released it, as a run does all its agents.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub had_stopped: bool,
     /// When it was made.
     pub created: Timestamp,
     /// When it last stopped holding its job.
@@ -177,6 +180,7 @@ impl Dispatch {
             in_background: false,
             host: None,
             turns: None,
+            had_stopped: false,
             created: Timestamp::now(),
             ended: None,
         }

@@ -60,7 +60,8 @@ impl Ledger {
     /// Removes old labels, conversations and compactions, and the resume counts of dispatches that were pruned.
     pub(crate) fn prune_kv(&self, cutoff: Timestamp) -> Result<()> {
         self.db.execute(
-            "DELETE FROM notes WHERE (key GLOB 'label/*' OR key GLOB 'conversation/*')
+            "DELETE FROM notes WHERE (key GLOB 'label/*' OR key GLOB 'conversation/*'
+             OR key GLOB 'notice/*')
              AND body ->> 'at' < ?",
             [cutoff.0],
         )?;

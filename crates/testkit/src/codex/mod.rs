@@ -228,6 +228,11 @@ trust_level = "trusted"
         self.team_tool("spawn_agent", input)
     }
 
+    fn agent_definition(&self, name: &str) -> (String, String) {
+        let fields = "description = \"The user's own.\"\ndeveloper_instructions = \"Do as asked.\"";
+        (format!(".codex/agents/{name}.toml"), format!("name = \"{name}\"\n{fields}\n"))
+    }
+
     fn resume(&self, dispatched: &ToolResult, prompt: &str) -> Vec<Call> {
         let tool = match self {
             Self::V1 => "send_input",

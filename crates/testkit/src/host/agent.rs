@@ -209,8 +209,14 @@ impl<'r> Agent<'r> {
     /// Wakes a stopped child in the background, or gives the refusal.
     #[track_caller]
     pub fn resume(&mut self, child: &Stopped) -> Result<Self, ToolResult> {
+        self.resume_with(child, "One more thing.")
+    }
+
+    /// [`Agent::resume`], with this message.
+    #[track_caller]
+    pub fn resume_with(&mut self, child: &Stopped, message: &str) -> Result<Self, ToolResult> {
         let id = self.rig.next_agent();
-        let prompt = format!("One more thing. {}", marker(id));
+        let prompt = format!("{message}\n{}", marker(id));
         let result = self.call_each(self.rig.driver.resume(&child.dispatched, &prompt));
         self.background_child(id, result, child.dispatched.clone())
     }

@@ -110,6 +110,13 @@ pub trait Driver {
         false
     }
 
+    /// The path and text of the file that defines an agent of the user's own.
+    fn agent_definition(&self, name: &str) -> (String, String) {
+        let text =
+            format!("---\nname: {name}\ndescription: The user's own.\n---\n\nDo as asked.\n");
+        (format!(".{}/agents/{name}.md", self.harness()), text)
+    }
+
     /// The call that starts a child.
     fn dispatch(&self, dispatch: &Dispatch) -> Call;
 

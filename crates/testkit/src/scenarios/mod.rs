@@ -20,6 +20,7 @@ macro_rules! shared_scenarios {
             scopes::an_idle_main_agent_notices_nothing,
             scopes::a_killed_host_leaves_no_claim,
             scopes::a_resumed_child_takes_its_claim_again,
+            scopes::a_standing_scope_holds_and_a_coder_gets_one_more_file,
             scopes::a_nested_child_gets_no_more_than_its_parent,
             scopes::odd_paths_are_judged_from_a_subfolder_of_a_symlinked_root,
             faults::a_typo_in_the_config_stops_writes_but_not_the_repair,

@@ -162,3 +162,36 @@ pub fn odd_paths_are_judged_from_a_subfolder_of_a_symlinked_root(rig: &mut Rig) 
     assert_eq!(changed(rig), ["a/app/[id]/page.tsx", "a/café.md", "a/new folder/deep/x.txt"]);
     assert_eq!(rig.read("a/café.md"), "mine\nshell\n");
 }
+
+/// A standing scope needs no line in the prompt. A coder's scope is widened while it works, and when
+/// it is resumed, and its parent is told what it could not do.
+pub fn a_standing_scope_holds_and_a_coder_gets_one_more_file(rig: &mut Rig) {
+    let (file, definition) = rig.driver().agent_definition("tester");
+    rig.write(file, definition);
+    two_folders(rig).write(".shepherd/shepherd.local.toml", "[agents.tester]\nscope = ['b/**']\n");
+    let mut main = rig.start();
+    let [mut coder, mut tester] =
+        main.dispatch_all([Job::coder("a/**"), Job::new(Role::Named("tester"))]);
+    tester.write("b/test.txt", "test\n").ok();
+    tester.shell("echo stray > stray.txt").failed("stray.txt");
+    tester.edit("README.md", "original", "tested").failed(OVERFLOW);
+    main.join([tester]);
+
+    coder.write("one.txt", "1\n").failed(OVERFLOW);
+    main.shell("shepherd scope add 1 one.txt").ok();
+    coder.write("one.txt", "1\n").ok();
+    coder.write("two.txt", "2\n").failed(OVERFLOW);
+    let stopped = main.join([coder]).remove(0);
+    main.sees("Held: two.txt").sees("Held: README.md");
+
+    // Where a message is encrypted, only the command can widen a scope.
+    if rig.driver().needs_label() {
+        main.shell("shepherd scope add 1 two.txt").ok();
+    }
+    let message = "One more file.\nScope: a/**, one.txt, two.txt";
+    let mut coder = main.resume_with(&stopped, message).expect("the coder is resumed");
+    coder.write("two.txt", "2\n").ok();
+    main.join([coder]);
+    main.finish();
+    assert_eq!(changed(rig), ["b/test.txt", "one.txt", "two.txt"]);
+}

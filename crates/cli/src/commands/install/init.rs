@@ -1,6 +1,9 @@
 //! `shepherd init`.
 
-use shepherd_policy::{Harness, Refusable};
+use std::collections::BTreeMap;
+
+use shepherd_hosts::INHERIT;
+use shepherd_policy::{Harness, Refusable, Role};
 
 use super::{finish, nearest_project, short};
 use crate::commands::input::harness;
@@ -34,6 +37,14 @@ fn write(out: &mut Text, setup: &Setup) {
         for step in &host.next {
             writeln!(out, "  {STRONG}To do:{STRONG:#} {}", step.replace('\n', "\n    "));
         }
+        write_models(out, &host.models);
+        if let Some(allow) = &host.reporting_rules {
+            let why = "Optional: so that commands that only report need no approval";
+            writeln!(out, "  {why}, add to {}:", allow.place);
+            let quoted: Vec<_> = allow.rules.iter().map(|rule| format!("{rule:?}")).collect();
+            let lines: Vec<_> = quoted.chunks(3).map(|line| line.join(", ")).collect();
+            writeln!(out, "    {}", lines.join(",\n    "));
+        }
         if let Some(tip) = &host.tip {
             writeln!(out, "  {}", tip.replace('\n', "\n    "));
         }
@@ -46,4 +57,15 @@ fn write(out: &mut Text, setup: &Setup) {
             "Restart any host that is running here. `shepherd doctor` checks the set-up."
         );
     }
+}
+
+fn write_models(out: &mut Text, models: &BTreeMap<Role, String>) {
+    let mut roles = BTreeMap::<&str, Vec<&str>>::new();
+    for (role, model) in models {
+        let model = if model == INHERIT { "the dispatcher's model" } else { model };
+        roles.entry(model).or_default().push(role.as_str());
+    }
+    let groups = roles.iter().map(|(model, roles)| format!("{} on {model}", roles.join(", ")));
+    let list = groups.collect::<Vec<_>>().join("; ");
+    out.each("  Models: ", (!list.is_empty()).then(|| format!("{list}. `[models]` changes that.")));
 }

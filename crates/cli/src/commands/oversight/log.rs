@@ -45,7 +45,12 @@ fn number_or_session(text: &str) -> Result<String, std::num::ParseIntError> {
 fn is_trouble(outcome: Outcome) -> bool {
     matches!(
         outcome,
-        Outcome::Refused | Outcome::Held | Outcome::Found | Outcome::Suspected | Outcome::Fault
+        Outcome::Refused
+            | Outcome::Observed
+            | Outcome::Held
+            | Outcome::Found
+            | Outcome::Suspected
+            | Outcome::Fault
     )
 }
 

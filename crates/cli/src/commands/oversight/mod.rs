@@ -4,4 +4,5 @@ pub(crate) mod dups;
 pub(super) mod log;
 pub(super) mod release;
 pub(super) mod report;
+pub(super) mod scope;
 pub(super) mod status;

@@ -36,6 +36,8 @@ struct Status {
     root: PathBuf,
     shell: Probe,
     sessions: Vec<SessionRow>,
+    /// Whether `[guard] mode` is `"observe"`.
+    observing: bool,
     agents: Vec<AgentRow>,
     /// Whether the commands that run unconfined are compared before and after, for the record.
     compares_commands: bool,
@@ -79,6 +81,8 @@ struct AgentRow {
     state: State,
     /// None when it inherits its parent's.
     scope: Option<Scope>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    standing_scope: Option<Scope>,
     task: Option<TaskRef>,
     lane: Option<String>,
     tree: PathBuf,
@@ -130,11 +134,16 @@ fn gather(project: &Project, shell: Probe, all: bool) -> Result<Status> {
     let row = |dispatch: Dispatch| AgentRow {
         files: files(&dispatch.id.to_string()),
         description: dispatch.name.clone(),
-        state: if dispatch.holds() && !live_ids.contains(&dispatch.id) {
+        state: if dispatch.had_stopped || (dispatch.holds() && !live_ids.contains(&dispatch.id)) {
             State::Stopped
         } else {
             dispatch.state
         },
+        standing_scope: project
+            .config()
+            .ok()
+            .and_then(|it| it.standing_scope(&dispatch.agent_type))
+            .cloned(),
         id: dispatch.id,
         parent: dispatch.parent,
         session: dispatch.session,
@@ -149,7 +158,9 @@ fn gather(project: &Project, shell: Probe, all: bool) -> Result<Status> {
     };
     let agents: Vec<AgentRow> =
         if all { project.ledger()?.all_dispatches()? } else { live }.into_iter().map(row).collect();
-    let held = held::list(project)?.iter().filter(|set| set.purpose == held::Purpose::Held).count();
+    // A set whose work tree is gone can be looked at, but no longer waits to land.
+    let waits = |set: &&held::Held| set.purpose == held::Purpose::Held && set.tree.is_dir();
+    let held = held::list(project)?.iter().filter(waits).count();
     let mut tasks = Vec::new();
     for Claim { scope, by } in Claims::of(project).tasks(project.root())? {
         let Claimant::Task(task, session) = by else { continue };
@@ -184,6 +195,7 @@ fn gather(project: &Project, shell: Probe, all: bool) -> Result<Status> {
         shell,
         sessions,
         compares_commands,
+        observing: project.config()?.observes(),
         agents,
         tasks,
         runs,
@@ -206,6 +218,10 @@ fn render(status: &Status, out: &mut Text) {
     let cause = cause.as_ref().map(|cause| format!(" ({cause})"));
     writeln!(out, "Shell: {mode}{}", cause.unwrap_or_default());
     out.each("  ", fix.iter().flat_map(|fix| fix.lines()));
+    if status.observing {
+        let see = "`shepherd log --refused` shows what would have been";
+        writeln!(out, "{NOTICE}Observing:{NOTICE:#} nothing is refused; {see}");
+    }
     if let held @ 1.. = status.held {
         let see = "see `shepherd held list`";
         writeln!(out, "{NOTICE}Held:{NOTICE:#} the changes of {held} command(s); {see}");
@@ -281,7 +297,11 @@ fn branch(status: &Status, belongs: &dyn Fn(&AgentRow) -> bool, indent: &str, ou
         let job = [
             agent.lane.as_ref().map(|lane| format!("lane {lane}")),
             agent.task.as_ref().map(|task| format!("task {task}")),
-            Some(agent.scope.as_ref().map_or("its parent's scope".to_owned(), ToString::to_string)),
+            Some(match (&agent.scope, &agent.standing_scope) {
+                (Some(own), Some(standing)) => own.clone().within(standing).to_string(),
+                (Some(only), None) | (None, Some(only)) => only.to_string(),
+                (None, None) => "its parent's scope".to_owned(),
+            }),
             (agent.lane.is_none() && agent.tree != status.root)
                 .then(|| format!("in {}", agent.tree.display())),
         ];

@@ -2,8 +2,8 @@
 
 use anyhow::{Context, Result};
 use shepherd_engine::tasks::{default_warnings, invalid_manifest};
-use shepherd_policy::Scope;
-use shepherd_project::{Config, Project};
+use shepherd_policy::{Harness, Role, Scope};
+use shepherd_project::{Config, MAIN_AGENT, Project, is_same_agent};
 
 use super::Check;
 
@@ -30,9 +30,32 @@ fn values(project: &Project, config: &Config) -> Result<Check> {
     if config.verify.timeout_seconds == 0 {
         warnings.push("`[verify] timeout_seconds` is 0, so no check can pass".into());
     }
-    Ok(if warnings.is_empty() {
+    let unknown = unknown_agents(project, config).into_iter();
+    warnings.extend(unknown.map(|name| format!("`[agents.{name}]` matches no agent of any host")));
+    Ok(if warnings.is_empty() && config.observes() {
+        let fix = "Remove that key once `shepherd log --refused` shows only what you want refused.";
+        Check::warn("`[guard] mode` is \"observe\", so nothing is refused", fix)
+    } else if warnings.is_empty() {
         Check::ok("valid")
     } else {
         Check::warn(warnings.join("; "), "Correct those values.")
     })
+}
+
+/// The names under `[agents]` that no host defines, and that have never been dispatched.
+fn unknown_agents<'a>(project: &Project, config: &'a Config) -> Vec<&'a String> {
+    if config.agents.is_empty() {
+        return Vec::new();
+    }
+    let ledger = project.existing_ledger().ok().flatten();
+    let seen = ledger.and_then(|ledger| ledger.all_dispatches().ok()).unwrap_or_default();
+    let mut known: Vec<_> = seen.into_iter().map(|dispatch| dispatch.agent_type).collect();
+    known.push(MAIN_AGENT.to_owned());
+    for &harness in Harness::ALL {
+        let host = shepherd_hosts::host(harness);
+        known.extend(project.defined_agents(harness));
+        known.extend(host.adapter.built_in_agents().into_iter().map(str::to_owned));
+        known.extend(Role::ALL.iter().map(|role| host.children.address(*role)));
+    }
+    config.agents.keys().filter(|name| !known.iter().any(|it| is_same_agent(it, name))).collect()
 }

@@ -58,7 +58,10 @@ pub(super) fn installed(
     };
     let started = Timestamp::now();
     let check = judge(refuses, &write, &read, &run_init(harness));
-    if check.status == Status::Ok && !refused_by_rule(site, started) {
+    if was_logged(site, started, Outcome::Observed) {
+        return Check::ok("the hook saw a critic's write, and logged that it would be refused");
+    }
+    if check.status == Status::Ok && !was_logged(site, started, Outcome::Refused) {
         return Check::fail(
             "the hook refused a critic's write, but logged no rule for it",
             FIX_FAULT,
@@ -82,9 +85,9 @@ pub(crate) fn judge(
     }
 }
 
-/// A broken hook refuses too, which proves nothing.
-fn refused_by_rule(site: &Site, since: Timestamp) -> bool {
-    let wanted = |entry: &Decision| is_probe(entry) && entry.outcome == Outcome::Refused;
+/// Whether the probe had this outcome. A broken hook refuses too, but logs a fault.
+fn was_logged(site: &Site, since: Timestamp, outcome: Outcome) -> bool {
+    let wanted = |entry: &Decision| is_probe(entry) && entry.outcome == outcome;
     ledger::existing(site).is_some_and(|ledger| {
         ledger.last_decisions(since, 1, wanted).is_ok_and(|found| !found.is_empty())
     })

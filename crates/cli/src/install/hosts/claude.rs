@@ -52,6 +52,12 @@ impl Installer for Claude {
         Some("2.1.358")
     }
 
+    fn allow_rules(&self, commands: &[String]) -> Option<super::AllowRules> {
+        let rules = commands.iter().map(|command| format!("Bash(shepherd {command} *)"));
+        let place = "`permissions.allow` in .claude/settings.json";
+        Some(super::AllowRules { place, rules: rules.collect() })
+    }
+
     fn finish(&self, _: &Site, _: &mut Record, setup: &mut HostSetup) -> Result<()> {
         setup.tip =
             Some("Try this prompt:\nHave shepherd-coder add a test.\nScope: tests/**".into());

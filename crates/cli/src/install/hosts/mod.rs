@@ -27,6 +27,14 @@ pub(crate) fn installer(harness: Harness) -> &'static dyn Installer {
     }
 }
 
+/// Rules in a host's own format that spare some commands the user's approval.
+#[derive(Debug, serde::Serialize)]
+pub(crate) struct AllowRules {
+    /// Where they go.
+    pub place: &'static str,
+    pub rules: Vec<String>,
+}
+
 /// One host's own steps. The hooks, agents and skills that its description lists are written,
 /// removed and compared by the callers.
 pub(crate) trait Installer {
@@ -40,6 +48,12 @@ pub(crate) trait Installer {
 
     /// The version that the tests run, as the host's `--version` gives it.
     fn tested_version(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// The rules that allow these `shepherd` commands, if the host has such rules. They are only ever
+    /// printed: Shepherd never widens what a host allows.
+    fn allow_rules(&self, _commands: &[String]) -> Option<AllowRules> {
         None
     }
 

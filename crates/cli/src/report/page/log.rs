@@ -11,6 +11,7 @@ pub(super) fn refusals(report: &Report) -> Markup {
     let rows = report.refusals.iter().enumerate().map(|(number, entry)| {
         let badge = match entry.outcome {
             Outcome::Asked => Tone::Warn.badge("user asked"),
+            Outcome::Observed => Tone::Warn.badge("only observed"),
             Outcome::Fault => Tone::Bad.badge("Shepherd's fault"),
             _ => Tone::Bad.badge(format!("{} refused", entry.action)),
         };

@@ -3,6 +3,7 @@
 //! Each set is a folder of numbered files and a manifest, which is written last.
 
 mod draft;
+mod edits;
 mod room;
 
 use std::fs;
@@ -21,6 +22,7 @@ use shepherd_sandbox::{
 };
 
 pub(crate) use self::draft::{Draft, Origin};
+pub(crate) use self::edits::RefusedEdit;
 
 const FOLDER: &str = "held";
 const MANIFEST: &str = "manifest.json";

@@ -81,7 +81,11 @@ impl Exchange<'_> {
                 _ => "never started",
             };
             self.hook.claims().stop(&child, how)?;
-            Ok(answered(response))
+            // A child that reports its own stop will read nothing more.
+            let listener = self.request.actor.agent.as_deref();
+            let is_parent = listener.is_none() || listener != child.agent.as_deref();
+            let context = is_parent.then(|| self.hook.waiting_notices(listener)).flatten();
+            Ok(answered(Response { context, ..response }))
         })
     }
 

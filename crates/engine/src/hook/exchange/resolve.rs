@@ -22,6 +22,7 @@ impl Exchange<'_> {
         let known = asker.as_ref().and_then(Option::as_ref);
         let event = self.vetted(tool, known);
         let mut event = event.inspect_err(|error| self.log_refusal(tool, known, error))?;
+        self.prefer_users_agent(&mut event);
         let ticket = issue_child_ticket(&mut event)?;
         let mut resolution = match (Hook::new(self.hook.project, &event).decide(), &event.kind) {
             (Reply::Refuse(reason), _) => return Ok(Outcome::Refused { reason }),
@@ -31,6 +32,7 @@ impl Exchange<'_> {
         resolution.launch = ticket.map(|ticket| self.launch(ticket)).transpose()?;
 
         let mut response = self.response(known, Answer::Resolve(resolution.into()));
+        response.context = self.hook.waiting_notices(self.request.actor.agent.as_deref());
         if asker.is_none() {
             (response.actor, response.place) =
                 (self.request.actor.clone(), self.request.place.clone());
@@ -48,6 +50,18 @@ impl Exchange<'_> {
                 .about("the subagent call")?;
         }
         self.event()
+    }
+
+    /// An adapter may ask for a role by its bare name, unless the user has an agent of that name.
+    fn prefer_users_agent(&self, event: &mut Event) {
+        if let Kind::Call(hosts::Call { tool: hosts::Tool::Dispatch(launch), input, .. }) =
+            &mut event.kind
+            && let Target::Role(role) = launch.target
+            && input.values().any(|asked| asked == role.as_str())
+            && self.hook.project.defined_agents(event.session.harness).contains(&role.to_string())
+        {
+            (launch.target, launch.agent_type) = (Target::Foreign, role.to_string());
+        }
     }
 
     /// The refusal stands whether or not it can be logged.

@@ -77,7 +77,7 @@ impl Hook<'_> {
     }
 
     /// The agent's lane, if the host would start its command elsewhere.
-    fn start_in(&self, agent: &Agent) -> Option<PathBuf> {
+    pub(super) fn start_in(&self, agent: &Agent) -> Option<PathBuf> {
         Some(agent.grant.tree.clone())
             .filter(|tree| agent.grant.lane.is_some() && tree != self.project.root())
     }

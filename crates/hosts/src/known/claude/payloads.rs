@@ -5,8 +5,8 @@ use shepherd_policy::{Harness, Refusal, Role, Rule, Target};
 use crate::payload::Fields;
 use crate::reply::{context, decision, envelope, rewritten};
 use crate::{
-    Adapter, Call, Change, Child, Edit, Event, Kind, Launch, Link, MAIN_IN_ROLE, PROJECT_VARIABLE,
-    PayloadError, Replacement, Reply, Tool, Variables,
+    Adapter, Audience, Call, Change, Child, Edit, Event, Kind, Launch, Link, MAIN_IN_ROLE,
+    PROJECT_VARIABLE, PayloadError, Replacement, Reply, Tool, Variables,
 };
 
 const SKILL_COMMAND: &str = "PreSkillShellCommand";
@@ -29,7 +29,7 @@ impl Adapter for Claude {
             let record = |path: String| {
                 format!("{}/subagents/agent-{id}.meta.json", path.trim_end_matches(".jsonl"))
             };
-            (Target::from_address(agent_type), transcript.map(record))
+            (Target::of_agent(agent_type), transcript.map(record))
         };
         let event = payload.event(Harness::Claude, kind, describe)?;
         Ok(event.map(|mut event| {
@@ -65,6 +65,23 @@ impl Adapter for Claude {
     /// The settings file that holds the personal hooks also sets this variable.
     fn personal_setup(&self, variable: Variables) -> Option<String> {
         variable(PROJECT_VARIABLE)
+    }
+
+    fn built_in_agents(&self) -> Vec<&'static str> {
+        EXPLORERS.into_iter().chain([DEFAULT_AGENT, "fork"]).collect()
+    }
+
+    fn audience(&self, payload: &[u8], output: Option<&str>) -> Audience {
+        let heard =
+            ["PreToolUse", "PostToolUse", "PostToolBatch", "UserPromptSubmit", "SubagentStart"];
+        crate::notices::audience(payload, output, &heard)
+    }
+
+    /// Where `memory: project`, `user` and `local` in an agent's definition lead.
+    fn memory_folders(&self, name: &str) -> Vec<String> {
+        let name = name.replace([':', '/'], "-");
+        let folders = ["agent-memory", "agent-memory-local"].into_iter();
+        folders.filter(|_| !name.is_empty()).map(|folder| format!("{folder}/{name}")).collect()
     }
 
     fn records_turns(&self) -> bool {
@@ -126,7 +143,7 @@ fn kind(payload: &Fields<'_>) -> Result<Option<Kind>, PayloadError> {
         "SessionEnd" if matches!(payload.text("reason").as_deref(), Some("clear" | "resume")) => {
             Kind::SessionLeft
         }
-        "UserPromptSubmit" => return Ok(users_prompt(payload).map(Kind::Prompted)),
+        "UserPromptSubmit" => users_prompt(payload).map_or(Kind::Woken, Kind::Prompted),
         SKILL_COMMAND => {
             let name = payload.required("tool_name")?;
             let (id, tool) =
@@ -155,7 +172,7 @@ fn main_in_role(payload: &Fields<'_>, kind: &Kind) -> Option<Child> {
 
 fn unlinked(id: String, agent_type: String) -> Child {
     let agent_type = as_defined(agent_type);
-    Child { id, target: Target::from_address(&agent_type), agent_type, link: None, record: None }
+    Child { id, target: Target::of_agent(&agent_type), agent_type, link: None, record: None }
 }
 
 /// The agent that Claude Code starts for a name. It ignores case, spaces, hyphens and underscores.
@@ -202,7 +219,7 @@ fn tool(name: &str, payload: &Fields<'_>) -> Result<Tool, PayloadError> {
         "Agent" | "Task" => {
             let agent_type = input.text("subagent_type").map_or(DEFAULT_AGENT.into(), as_defined);
             Ok(Tool::Dispatch(Launch {
-                target: Target::from_address(&agent_type),
+                target: Target::of_agent(&agent_type),
                 is_default: input.text("subagent_type").is_none(),
                 untraceable: None,
                 explores: EXPLORERS.contains(&agent_type.as_str()),
@@ -220,6 +237,10 @@ fn tool(name: &str, payload: &Fields<'_>) -> Result<Tool, PayloadError> {
             "Use the Bash tool, which can also run `pwsh -Command`.",
         ))),
         "EnterWorktree" | "ExitWorktree" => Ok(Tool::ChangeTree),
+        "SendMessage" => {
+            let message = input.text("to").zip(input.text("message"));
+            Ok(message.map_or(Tool::Opaque, |(to, text)| Tool::Message { to, text }))
+        }
         "Workflow" => Ok(Tool::Workflow),
         "TaskStop" => Ok(input.text("task_id").map_or(Tool::Opaque, Tool::Stop)),
         _ => Ok(Tool::Opaque),

@@ -71,5 +71,7 @@ fn hooks(program: &str) -> Vec<Hook> {
         Hook::new("SessionEnd", None, handler(3)),
         on("SubagentStart", None),
         on("SubagentStop", None),
+        // Without it, a parent hears what its child was refused only at its next call.
+        Hook { is_optional: true, ..on("PostToolUse", Some(".*wait_agent")) },
     ]
 }

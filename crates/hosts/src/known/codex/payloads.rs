@@ -5,7 +5,7 @@ use shepherd_policy::{Harness, Refusal, Rule, Target};
 use crate::patch::{parse_patch, patch_in_shell};
 use crate::payload::Fields;
 use crate::reply::{context, decision, envelope, rewritten};
-use crate::{Adapter, Event, Kind, Launch, Link, PayloadError, Reply, Tool, Variables};
+use crate::{Adapter, Audience, Event, Kind, Launch, Link, PayloadError, Reply, Tool, Variables};
 
 fn ephemeral() -> Refusal {
     let reason = "this session keeps no transcripts, as under `codex exec --ephemeral`, so the child \
@@ -21,6 +21,11 @@ impl Adapter for Codex {
         let payload = Fields::parse(payload)?;
         let name = payload.required("hook_event_name")?;
         let kind = match name.as_str() {
+            "PostToolUse"
+                if payload.text("tool_name").is_some_and(|name| is_own(&name, "wait_agent")) =>
+            {
+                Kind::Woken
+            }
             "PostToolUse"
                 if payload.text("tool_name").is_some_and(|name| is_own(&name, "spawn_agent")) =>
             {
@@ -40,7 +45,7 @@ impl Adapter for Codex {
         } else {
             "transcript_path"
         });
-        payload.event(Harness::Codex, kind, |_, agent_type| (target(agent_type), record))
+        payload.event(Harness::Codex, kind, |_, agent_type| (Target::of_agent(agent_type), record))
     }
 
     fn link(&self, record: &[u8]) -> Option<Link> {
@@ -59,6 +64,15 @@ impl Adapter for Codex {
     fn calling_shell(&self, variable: Variables, is_this: fn(&str) -> bool) -> Option<&str> {
         variable("CODEX_TOOL_CALL_ID")?;
         Some(if variable("_").is_some_and(|program| is_this(&program)) { "zsh" } else { "bash" })
+    }
+
+    fn built_in_agents(&self) -> Vec<&'static str> {
+        vec!["default", "explorer", "worker"]
+    }
+
+    fn audience(&self, payload: &[u8], output: Option<&str>) -> Audience {
+        let heard = ["PreToolUse", "PostToolUse", "UserPromptSubmit", "SubagentStart"];
+        crate::notices::audience(payload, output, &heard)
     }
 
     fn names_children(&self) -> bool {
@@ -107,11 +121,6 @@ pub(super) fn is_own(name: &str, tool: &str) -> bool {
     name.ends_with(tool) && !name.starts_with("mcp__")
 }
 
-/// `worker` is one of Codex's own agents.
-fn target(agent_type: &str) -> Target {
-    if agent_type == "worker" { Target::Foreign } else { Target::from_address(agent_type) }
-}
-
 fn tool(name: &str, payload: &Fields<'_>) -> Result<Tool, PayloadError> {
     let input = &payload.object("tool_input");
     Ok(match name {
@@ -135,7 +144,7 @@ fn tool(name: &str, payload: &Fields<'_>) -> Result<Tool, PayloadError> {
             } else {
                 None
             };
-            let (target, explores) = (target(&agent_type), agent_type == "explorer");
+            let (target, explores) = (Target::of_agent(&agent_type), agent_type == "explorer");
             Tool::Dispatch(Launch {
                 agent_type,
                 target,
@@ -149,6 +158,12 @@ fn tool(name: &str, payload: &Fields<'_>) -> Result<Tool, PayloadError> {
                 isolated: false,
                 serial: true,
             })
+        }
+        // The second generation's `followup_task` has its message encrypted.
+        _ if is_own(name, "send_input") => {
+            let to = input.text("target").or_else(|| input.text("id"));
+            let message = to.zip(input.text("message").or_else(|| text_items(input)));
+            message.map_or(Tool::Opaque, |(to, text)| Tool::Message { to, text })
         }
         _ if is_own(name, "close_agent") || is_own(name, "interrupt_agent") => {
             input.text("target").or_else(|| input.text("id")).map_or(Tool::Opaque, Tool::Stop)

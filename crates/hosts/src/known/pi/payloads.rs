@@ -52,6 +52,10 @@ impl Adapter for Pi {
         serde_json::from_slice::<Request>(payload).map_err(PayloadError::NotJson)?.event()
     }
 
+    fn built_in_agents(&self) -> Vec<&'static str> {
+        EXPLORERS.into_iter().chain(["worker", "delegate"]).collect()
+    }
+
     /// A refusal is what Pi takes from a `tool_call` handler.
     fn reply(&self, event: Option<&Event>, reply: &Reply) -> Option<String> {
         let reply = match reply {
@@ -94,6 +98,12 @@ impl Vocabulary for Pi {
             }
             ("bash", _) => Tool::Shell(input.required("command")?),
             (subagent::TOOL, _) if input.raw("action").is_none() => Tool::Dispatch(launch(&input)?),
+            // The extension has put the child ticket in place of the provider's id.
+            (subagent::TOOL, _)
+                if let Some((to, text)) = input.text("id").zip(input.text("message")) =>
+            {
+                Tool::Message { to, text }
+            }
             _ => Tool::Opaque,
         })
     }
