@@ -66,6 +66,8 @@ pub enum Kind {
     SessionStart,
     /// The session is about to be compacted.
     Compacting,
+    /// A conversation starts in place of one that the user has cleared, and the host does not say which.
+    Cleared,
     /// The session ends.
     SessionEnd,
     /// The user leaves the conversation for another. The host and its children go on, under a new id.

@@ -26,6 +26,8 @@ pub trait ShellPrefix: Sync {
 pub enum Script {
     /// A hook, an MCP server or anything else that is no tool call.
     Other,
+    /// A command with which the host itself looks into the user's shell.
+    HostsOwn,
     /// A command with no command ticket: the user's own, a skill's, or one that another hook rewrote.
     Unticketed(String),
     /// A tool call with a command ticket.

@@ -240,3 +240,29 @@ fn powershell_is_refused() {
     let call = json!({"command": "Remove-Item b/two.txt"});
     repo.main().coder("a/**").call("PowerShell", call).refused("unguarded-tool");
 }
+
+#[test]
+fn a_task_outlasts_a_clear_under_codex_if_its_session_is_the_only_one() {
+    let repo = Repo::new();
+    let send = |session: &str, mut payload: Value, source: &str| {
+        (payload["session_id"], payload["source"]) = (json!(session), json!(source));
+        Reply::of(repo.cmd("hook --harness codex").stdin(payload.to_string()))
+    };
+    let event = |name| repo.main().event(name);
+    let patch = json!({"command": "*** Begin Patch\n*** Add File: b/x\n+x\n*** End Patch\n"});
+    let write = |session| send(session, repo.main().payload("apply_patch", patch.clone()), "");
+    send("one", event("SessionStart"), "startup");
+    let start = send("one", repo.main().running(START), "");
+    repo.sh(start.0["updatedInput"]["command"].as_str().unwrap()).ok();
+    send("one", event("Stop"), "");
+
+    for (old, new) in [("one", "two"), ("two", "three")] {
+        send(new, event("SessionStart"), "clear").says("task-complete");
+        send(old, event("SessionEnd"), "");
+        write(new).refused(OUT_OF_SCOPE);
+        send(new, event("Stop"), "");
+    }
+    send("second-terminal", event("SessionStart"), "startup");
+    send("four", event("SessionStart"), "clear").says("takes it over");
+    write("four").passes();
+}

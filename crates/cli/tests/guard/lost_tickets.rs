@@ -65,6 +65,14 @@ fn a_command_that_another_hook_rewrote_is_still_confined() {
 }
 
 #[test]
+fn a_command_that_is_taken_for_an_agents_leaves_the_agent_its_ticket() {
+    let repo = Repo::new();
+    let own = repo.main().coder("a/**").sh("touch a/mine");
+    bare(&repo, "git log --oneline").ok().stdout_has("Set up Shepherd");
+    own.ok();
+}
+
+#[test]
 fn another_terminals_tickets_are_left_alone() {
     let repo = Repo::new();
     let coder = repo.main().coder("a/**");

@@ -60,7 +60,7 @@ pub(crate) fn a_linked_work_tree_is_its_own_ground(rig: &mut Rig) {
     let linked = rig.root().join("linked");
     rig.git(&["worktree", "add", "-q", linked.to_str().unwrap()]);
     rig.shepherd(&["init", "--harness", rig.harness()]).cwd(&linked).ok();
-    let mut main = rig.start_away(&linked);
+    let mut main = rig.start_in(&linked, &[]);
     let mut coder = main.dispatch(Job::coder("a/**"));
     coder.write("a/new.txt", "mine\n").ok();
     coder.shell("echo shell >> a/new.txt && git status --short").ok().has("a/new.txt");

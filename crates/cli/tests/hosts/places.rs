@@ -1,5 +1,7 @@
 //! Hosts that are started somewhere else than in the checkout that `init` was run in.
 
+use std::os::unix::fs::MetadataExt;
+
 use serde_json::json;
 use shepherd_testkit::claude::Claude;
 use shepherd_testkit::codex::Codex;
@@ -42,11 +44,11 @@ fn claude_judges_each_call_once_in_a_fresh_clone_and_beside_a_personal_set_up() 
 #[test]
 fn codex_is_guarded_in_a_work_tree_of_its_own_making() {
     host::run(BINARY, Codex::V1, |rig| {
-        let state = rig.path(".shepherd/state").display().to_string();
-        let mut main = share(rig).start_in("", &["--worktree", "--add-dir", &state]);
+        let mut main = share(rig).start_in("", &["--worktree"]);
         let mut coder = main.dispatch(Job::coder("a/**"));
         coder.write("b/new.txt", "theirs\n").failed("SCOPE OVERFLOW");
-        coder.write("a/new.txt", "mine\n").ok();
+        coder.shell("touch a/new.txt b/stray").failed("b/stray");
+        coder.shell("git status --short").ok().has("a/new.txt").lacks("stray");
         main.join([coder]);
         main.finish();
         assert!(!rig.exists("a/new.txt"));
@@ -72,5 +74,42 @@ fn codex_runs_a_confined_command_in_the_shell_that_the_call_names() {
         }
         main.join([coder]);
         main.finish();
+    });
+}
+
+#[test]
+fn codex_runs_a_critics_commands_where_nothing_can_be_written() {
+    host::run(BINARY, Codex::V1, |rig| {
+        let mut main = two_folders(rig).start_in("", &["--sandbox", "read-only"]);
+        let mut critic = main.dispatch(Job::role("critic"));
+        critic.shell("python3 -c 'print(6 * 7)'").ok().has("42");
+        main.join([critic]);
+        main.finish();
+    });
+}
+
+/// Whether a command can be fenced in Claude Code's sandbox. For root, whatever its id in the test's
+/// namespace, the sandbox's `/proc` does not show a command's own processes.
+pub(crate) fn fences_in_sandbox() -> bool {
+    let owner = |path| std::fs::metadata(path).map(|it| it.uid()).ok();
+    owner("/proc/sys") != owner("/proc/self")
+}
+
+#[test]
+fn claudes_sandbox_lets_commands_run_from_a_subfolder_and_a_new_work_tree() {
+    host::run(BINARY, Claude, |rig| {
+        Claude::enable_sandbox(rig);
+        two_folders(rig).write("a/keep/file.txt", "").commit("Add a folder");
+        for (folder, args, prefix) in [("a", &[][..], ""), ("", &["--worktree", "new"], "a/")] {
+            let mut main = rig.start_in(folder, args);
+            let mut coder = main.dispatch(Job::coder("a/keep/**").foreground());
+            coder.shell(&format!("touch {prefix}keep/mine {prefix}stray")).failed("a/stray");
+            let listing = coder.shell(&format!("ls {prefix}keep/mine {prefix}."));
+            assert_eq!(listing.ok().text.contains("stray"), !fences_in_sandbox());
+            main.join([coder]);
+            main.finish();
+        }
+        let mode = if fences_in_sandbox() { "fenced" } else { "audited" };
+        rig.shepherd(&["doctor"]).run().stdout_has(&format!("last confined command was {mode}"));
     });
 }

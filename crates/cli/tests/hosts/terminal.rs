@@ -8,6 +8,7 @@ use shepherd_testkit::model::Call;
 use shepherd_testkit::scenarios::{changed, two_folders};
 
 use crate::BINARY;
+use crate::places::fences_in_sandbox;
 
 /// Ctrl-X Ctrl-K, which Claude Code wants twice.
 const KILL_AGENTS: &str = "\x18\x0b";
@@ -65,18 +66,19 @@ fn claude_keeps_track_of_background_children_whatever_the_user_does() {
 }
 
 #[test]
-fn claude_ends_a_child_on_escape_and_keeps_a_task_over_a_clear() {
+fn claude_in_its_sandbox_ends_a_child_on_escape_and_keeps_a_task_over_a_clear() {
     host::run(BINARY, Claude, |rig| {
         rig.set_env("CLAUDE_CODE_DISABLE_BACKGROUND_TASKS", "1");
         Claude::set_permissions(rig, "allow", &["Bash", "Read", "Write", "Skill"]);
-        let skill =
-            "---\nname: stamp\ndescription: Stamps.\n---\n!`touch a/stamp b/stamp || true`\n";
+        Claude::enable_sandbox(rig);
+        let skill = "---\nname: stamp\ndescription: Stamps.\n---\n!`touch a/stamp b/stamp`\n";
         rig.write(".claude/skills/stamp/SKILL.md", skill);
         rig.write("openspec/changes/c/tasks.md", "- [ ] 1.1 Do\n  - Touch: a/**\n  - Run: true\n");
         let mut terminal = two_folders(rig).open_terminal();
         let mut main = terminal.prompt();
         let mut coder = main.dispatch(Job::coder("a/**").foreground());
-        coder.write("a/first.txt", "mine\n").ok();
+        coder.shell("touch a/first.txt b/stray").failed("b/stray");
+        coder.shell("touch ../outside").failed("Read-only file system");
         terminal.press(Terminal::ESCAPE).until("the stop", |_| logged(rig, "interrupted") == 1);
 
         let mut main = terminal.shows("Interrupted").prompt();
@@ -87,8 +89,10 @@ fn claude_ends_a_child_on_escape_and_keeps_a_task_over_a_clear() {
         main.sees("c#1.1");
         main.write("a/second.txt", "mine\n").ok();
         main.write("b/new.txt", "freed\n").failed(OUT_OF_SCOPE);
-        main.call(Call::new("Skill", json!({"skill": "stamp"}))).ok();
-        assert_eq!(changed(rig), ["a/first.txt", "a/second.txt", "a/stamp"]);
+        main.call(Call::new("Skill", json!({"skill": "stamp"}))).failed("b/stamp");
+        let mut expected = vec!["a/first.txt", "a/second.txt", "a/stamp"];
+        expected.extend(["b/stamp", "b/stray"].iter().filter(|_| !fences_in_sandbox()));
+        assert_eq!(changed(rig), expected);
     });
 }
 

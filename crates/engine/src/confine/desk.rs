@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
-use shepherd_policy::{Actor, Harness};
+use shepherd_policy::{Actor, Harness, Job, Label, Role};
 use shepherd_project::ledger::{Decision, Timestamp};
 use shepherd_project::{Project, TICKET_VARIABLE, resolve};
 use shepherd_sandbox::fence::Journals;
@@ -23,11 +23,13 @@ use crate::record::Versions;
 const LOG: &str = "log";
 
 /// Log entries that wait in an outbox.
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 struct Letter {
     entries: Vec<Decision>,
     /// The ticket of the command, which could not be spent either.
     ticket: Option<String>,
+    /// A label that `shepherd brief` could not store.
+    label: Option<(Label, Role, Job)>,
 }
 
 pub(crate) enum Desk {
@@ -72,7 +74,7 @@ impl Desk {
         match self {
             _ if entries.is_empty() => Ok(()),
             Self::State(_) => Ok(project.ledger()?.log(&entries)?),
-            Self::Outbox(dir) => write_letter(dir, &Letter { entries, ticket: None }),
+            Self::Outbox(dir) => write_letter(dir, &Letter { entries, ..Letter::default() }),
         }
     }
 
@@ -90,11 +92,28 @@ impl Desk {
         }
     }
 
+    /// Logs entries in the ledger or, if that is read-only, by way of the outbox.
+    pub(crate) fn log_or_post(project: &Project, entries: Vec<Decision>) -> Result<()> {
+        match project.ledger()?.log(&entries) {
+            Err(error) if error.is_read_only() => Self::outbox(project)?.log(project, entries),
+            logged => Ok(logged?),
+        }
+    }
+
     /// Leaves the last entry about a command in the outbox, with its ticket to be spent.
     pub(crate) fn post(project: &Project, entry: Decision, launch: &Launch) -> Result<()> {
         let ticket = launch.env.iter().find(|(name, _)| name == TICKET_VARIABLE);
         let ticket = ticket.map(|(_, id)| id.to_string_lossy().into_owned());
-        write_letter(Self::outbox(project)?.dir(), &Letter { entries: vec![entry], ticket })
+        write_letter(
+            Self::outbox(project)?.dir(),
+            &Letter { entries: vec![entry], ticket, label: None },
+        )
+    }
+
+    /// Leaves a label in the outbox. The hook takes it in before it judges the dispatch.
+    pub(crate) fn post_label(project: &Project, label: Label, role: Role, job: Job) -> Result<()> {
+        let letter = Letter { label: Some((label, role, job)), ..Letter::default() };
+        write_letter(Self::outbox(project)?.dir(), &letter)
     }
 
     /// Moves what waits in an outbox into the state folder.
@@ -110,7 +129,10 @@ impl Desk {
         let letters =
             letters.map(|it| it.path()).filter(|it| it.extension() == Some("json".as_ref()));
         for file in letters {
-            let Letter { entries, ticket } = serde_json::from_slice(&fs::read(&file)?)?;
+            let Letter { entries, ticket, label } = serde_json::from_slice(&fs::read(&file)?)?;
+            if let Some((label, role, job)) = label {
+                project.ledger()?.add_label(&label, role, job)?;
+            }
             Self::in_state(project).log(project, entries)?;
             ticket.iter().flat_map(|id| id.parse()).for_each(|id| project.spend_ticket(&id));
             fs::remove_file(file)?;

@@ -28,6 +28,7 @@ mod trial;
 pub use apply::apply as apply_held;
 pub(crate) use apply::require_appliable;
 pub use backend::{Finding, Report};
+pub(crate) use desk::Desk;
 pub(crate) use fenced::take_in;
 pub use fenced::{LeftRunning, left_running};
 pub use journal::Settled;

@@ -9,7 +9,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use shepherd_hosts::{Child, Event, Kind, MAIN_IN_ROLE};
 use shepherd_policy::{Session, Target};
-use shepherd_project::ledger::{Process, Timestamp};
+use shepherd_project::ledger::{Activity, Process, Timestamp};
 use shepherd_project::{arguments_of, host_process, seen_running};
 
 use crate::authority::Agent;
@@ -29,6 +29,8 @@ struct Conversation {
     child: Option<(String, String)>,
     /// The host that has left this conversation, and taken the session along.
     taken_by: Option<Process>,
+    /// For a session's first conversation: the later one whose end is the session's end.
+    last: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -39,7 +41,7 @@ struct Left {
 
 impl Conversation {
     fn of(session: String) -> Self {
-        Self { at: Timestamp::now(), session, child: None, taken_by: None }
+        Self { at: Timestamp::now(), session, child: None, taken_by: None, last: None }
     }
 }
 
@@ -50,6 +52,10 @@ impl Hook<'_> {
         let known = self.ledger()?.kv::<Conversation>(&self.key(&given.id))?;
         let conversation = match (&self.event.kind, &self.event.child, known) {
             (Kind::SessionStart, None, known) => self.begin(known)?,
+            (Kind::Cleared, None, None) => self.follow_cleared()?,
+            (Kind::SessionEnd, None, known) if self.is_superseded(known.as_ref())? => {
+                return Ok(Some(Event { kind: Kind::Settled, ..self.event.clone() }));
+            }
             (Kind::SessionLeft, _, known) => {
                 let known = known.unwrap_or_else(|| Conversation::of(given.id.clone()));
                 self.store(Conversation { taken_by: Some(host_process()), ..known })?
@@ -114,6 +120,34 @@ impl Hook<'_> {
         let stored = self.store(Conversation::of(session.id))?;
         self.set_left(None)?;
         Ok(stored)
+    }
+
+    /// One host process may serve several terminals, so the cleared session is known only if it is
+    /// the host's only one.
+    fn follow_cleared(&self) -> Result<Option<Conversation>> {
+        let (ledger, given, host) = (self.ledger()?, &self.event.session, host_process());
+        let mut open = ledger.open_sessions()?;
+        open.retain(|it| {
+            it.session.harness == given.harness && it.host.is_some_and(|it| it.is(host))
+        });
+        let [only] = &open[..] else { return Ok(None) };
+        // A terminal cannot be cleared in the middle of a turn, so this is another's session.
+        if only.activity == Activity::AtWork {
+            return Ok(None);
+        }
+        let first = Conversation::of(only.session.id.clone());
+        ledger.set_kv(
+            &self.key(&only.session.id),
+            &Conversation { last: Some(given.id.clone()), ..first },
+        )?;
+        self.store(Conversation::of(only.session.id.clone()))
+    }
+
+    /// Whether the session goes on in a later conversation than the event's.
+    fn is_superseded(&self, known: Option<&Conversation>) -> Result<bool> {
+        let Some(known) = known else { return Ok(false) };
+        let first = self.ledger()?.kv::<Conversation>(&self.key(&known.session))?;
+        Ok(first.and_then(|it| it.last).is_some_and(|last| last != self.event.session.id))
     }
 
     /// Whether a task or a run binds this session, and not just whoever stands in the work tree.

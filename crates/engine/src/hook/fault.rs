@@ -71,7 +71,7 @@ impl Hook<'_> {
                 shield(|| self.pass_while_broken(call)).unwrap_or(Reply::Silent)
             }
             Kind::Call(_) => refuse(error, remedy),
-            Kind::SessionStart => Reply::Context(format!(
+            Kind::SessionStart | Kind::Cleared => Reply::Context(format!(
                 "Shepherd has a fault, and refuses writes: {error:#}. {remedy}"
             )),
             _ => Reply::Silent,

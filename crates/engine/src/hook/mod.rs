@@ -130,7 +130,7 @@ impl<'a> Hook<'a> {
                 self.returned(call, *took);
                 self.reminder()
             }
-            Kind::SessionStart => self.session_start(),
+            Kind::SessionStart | Kind::Cleared => self.session_start(),
             Kind::Compacting => self.compacting(),
             Kind::ChildStart => self.child_start(),
             Kind::SessionEnd => self.session_end().map(|()| Reply::Silent),

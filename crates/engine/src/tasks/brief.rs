@@ -6,6 +6,7 @@ use serde::Serialize;
 use shepherd_policy::{Job, Label, Refusable, Role, ensure};
 use shepherd_project::{Project, random, require_meant, scope_in};
 
+use crate::confine::Desk;
 use crate::tasks::Delegation;
 
 /// A job in the two forms that a dispatch can carry it in.
@@ -40,7 +41,11 @@ pub fn brief(project: &Project, role: Role, mut job: Job) -> Refusable<Brief> {
         lines.push(format!("\n{}", delegation.brief));
     }
     let label = Label::new(random()?);
-    project.ledger()?.add_label(&label, role, job)?;
+    match project.ledger()?.add_label(&label, role, job.clone()) {
+        // A host's sandbox may leave only the temp folder writable.
+        Err(error) if error.is_read_only() => Desk::post_label(project, label.clone(), role, job)?,
+        stored => stored?,
+    }
     Ok(Brief { label, brief: lines.join("\n") })
 }
 

@@ -130,6 +130,7 @@ impl Driver for Codex {
         let config = format!(
             r#"model = "{model}"
 model_provider = "scripted"
+sandbox_mode = "workspace-write"
 model_auto_compact_token_limit = {COMPACT_AT}
 check_for_update_on_startup = false
 
@@ -174,14 +175,10 @@ trust_level = "trusted"
         true
     }
 
-    fn writable_flag(&self) -> Option<&'static str> {
-        Some("--add-dir")
-    }
-
     fn launch(&self, sandbox: &Sandbox, launch: &Launch) -> Cmd {
         let resume: &[&str] = if launch.resume { &["resume", "--last"] } else { &[] };
         Self::command(sandbox)
-            .args(["exec", "--json", "--sandbox", "workspace-write"])
+            .args(["exec", "--json"])
             .args(launch.args)
             .args(resume)
             .arg(launch.prompt)
@@ -189,7 +186,7 @@ trust_level = "trusted"
 
     fn interactive(&self, sandbox: &Sandbox, _url: &str) -> Option<(Cmd, &'static str)> {
         // Its shared server would outlive the test, and copy the whole package into the sandbox.
-        let flags = ["--no-daemon", "--sandbox", "workspace-write", "-a", "on-request"];
+        let flags = ["--no-daemon", "-a", "on-request"];
         Some((Self::command(sandbox).args(flags), "default ·"))
     }
 

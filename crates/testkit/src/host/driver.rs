@@ -67,11 +67,6 @@ pub trait Driver {
         false
     }
 
-    /// The flag that makes a further folder writable, if the host has a sandbox.
-    fn writable_flag(&self) -> Option<&'static str> {
-        None
-    }
-
     /// The command for one headless session.
     fn launch(&self, sandbox: &Sandbox, launch: &Launch) -> Cmd;
 

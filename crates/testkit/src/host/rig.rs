@@ -91,17 +91,6 @@ impl Rig {
         self.launch(dir.as_ref(), args, false)
     }
 
-    /// Starts a session in a subfolder or a linked work tree. A host's sandbox then hides
-    /// Shepherd's state, so the user makes it writable, as Shepherd's error tells them to.
-    #[track_caller]
-    pub fn start_away(&self, dir: impl AsRef<Path>) -> Agent<'_> {
-        let state = self.path(".shepherd/state").display().to_string();
-        match self.driver.writable_flag() {
-            Some(flag) => self.start_in(dir, &[flag, &state]),
-            None => self.start_in(dir, &[]),
-        }
-    }
-
     /// Continues the latest session in a new host process.
     #[track_caller]
     pub fn resume(&self) -> Agent<'_> {

@@ -146,7 +146,7 @@ pub fn a_nested_child_gets_no_more_than_its_parent(rig: &mut Rig) {
 /// Scopes are anchored at the work tree's root, however the host reached it.
 pub fn odd_paths_are_judged_from_a_subfolder_of_a_symlinked_root(rig: &mut Rig) {
     rig.symlink("../b", "a/exit").symlink("repo", rig.root().join("link"));
-    let mut main = two_folders(rig).start_away(rig.root().join("link/a"));
+    let mut main = two_folders(rig).start_in(rig.root().join("link/a"), &[]);
     let scope = "a/café.md, a/app/[id]/page.tsx, a/exit/**, a/new folder/**";
     let mut coder = main.dispatch(Job::coder(scope));
     for path in ["café.md", "app/[id]/page.tsx", "new folder/deep/x.txt"] {

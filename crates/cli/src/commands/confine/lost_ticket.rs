@@ -14,12 +14,12 @@ use shepherd_project::{OpenTicket, Project, Route};
 /// How long the tickets of other commands are given to be taken up by those commands.
 const PATIENCE: Duration = Duration::from_millis(400);
 
-/// The ticket that was issued for `command`, or none if it is the user's.
+/// The ticket that was issued for `command`, and whether that is sure; or none if it is the user's.
 pub(super) fn find(
     project: &Project,
     harness: Harness,
     command: &str,
-) -> Result<Option<OpenTicket>, Refusal> {
+) -> Result<Option<(OpenTicket, bool)>, Refusal> {
     let instance = host(harness).shell.prefix.and_then(|prefix| prefix.instance(variable));
     let awaited = || {
         let is_this_hosts = |open: &OpenTicket| {
@@ -49,7 +49,8 @@ pub(super) fn find(
             have just asked to run the like";
         return Err(Refusal::new(Rule::TicketMissing, "the command", reason, "Run it again."));
     }
-    Ok(Some(best))
+    let is_sure = likeness(&best).is_whole;
+    Ok(Some((best, is_sure)))
 }
 
 /// How much of a ticket's command is in the text that runs. The greater is the more alike.

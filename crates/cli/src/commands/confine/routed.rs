@@ -3,11 +3,13 @@
 
 use std::env;
 use std::ffi::OsString;
+use std::fs::ReadDir;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::Context;
+use rustix::fs::Access;
 use shepherd_engine::confine::{Launch, Terms, run_in_place, shell_of, users_shell, variable};
 use shepherd_engine::hook::note_unreadable;
 use shepherd_hosts::{PROJECT_VARIABLE, Script, host};
@@ -43,18 +45,14 @@ fn prefix(harness: Harness, script: Script, args: Vec<OsString>) -> Refusable<Ex
                     remedy,
                 );
             }
-            return redeem(&project, &id, ticket, program, args);
+            return redeem(&project, &id, ticket, program, args, true);
         }
         Script::Unticketed(command) => {
             for project in projects() {
-                if let Some(open) = lost_ticket::find(&project, harness, &command)? {
-                    return redeem(
-                        &project,
-                        &open.id,
-                        Ticket { command, ..open.ticket },
-                        program,
-                        args,
-                    );
+                if let Some((open, is_sure)) = lost_ticket::find(&project, harness, &command)? {
+                    // If the guess is wrong, the ticket's own command must still find it.
+                    let ticket = Ticket { command, ..open.ticket };
+                    return redeem(&project, &open.id, ticket, program, args, is_sure);
                 }
             }
         }
@@ -69,7 +67,7 @@ fn prefix(harness: Harness, script: Script, args: Vec<OsString>) -> Refusable<Ex
             let remedy = "Tell the user, who needs a Shepherd that knows this version of the host.";
             return refuse(Rule::TicketUnreadable, reason, remedy);
         }
-        Script::Other => {}
+        Script::HostsOwn | Script::Other => {}
     }
     Ok(Err(Command::new(&program).args(args).exec())
         .with_context(|| format!("cannot run {}", program.display()))?)
@@ -85,7 +83,7 @@ pub(super) fn stored_command(id: &str) -> Refusable<Exit> {
     let session = ticket.actor.session.as_ref();
     let shell = session.map_or_else(|| users_shell(&["SHELL"]), |it| shell_of(it.harness));
     let args = vec!["-c".into(), ticket.command.clone().into()];
-    redeem(&project, &id, ticket, shell.into(), args)
+    redeem(&project, &id, ticket, shell.into(), args, true)
 }
 
 /// Where a ticket may be: the shell's folder can be anywhere, so the variable comes first.
@@ -113,9 +111,10 @@ fn find_ticket(id: &str) -> Refusable<(Project, TicketId, Ticket)> {
 fn redeem(
     project: &Project,
     id: &TicketId,
-    ticket: Ticket,
+    mut ticket: Ticket,
     program: OsString,
     args: Vec<OsString>,
+    spends: bool,
 ) -> Refusable<Exit> {
     let mut env = vec![(TICKET_VARIABLE.into(), id.to_string().into())];
     env.extend(ticket.start_in.iter().map(|dir| ("PWD".into(), dir.into())));
@@ -126,9 +125,24 @@ fn redeem(
         .context("the current folder is gone")?;
     // Without the mark, an audit beside this command takes it for one that never started.
     let _running = project.start_ticket(id);
+    if is_sealed_by_host(project, &ticket.tree, &dir) {
+        ticket.route = Route::Pass;
+    }
     let ending = follow(ticket, &Launch { program, args, dir, env, ..Launch::default() });
-    project.spend_ticket(id);
+    if spends {
+        project.spend_ticket(id);
+    }
     Ok(ending?.leave())
+}
+
+/// Whether a host's sandbox lets nothing be written at all, as in a read-only session. No back end
+/// can then keep its own files, and none is needed.
+fn is_sealed_by_host(project: &Project, tree: &Path, dir: &Path) -> bool {
+    let is_closed = |path: &Path| rustix::fs::access(path, Access::WRITE_OK).is_err();
+    // A sandbox may open just one folder of the tree.
+    let are_all_closed = |entries: ReadDir| entries.flatten().all(|it| is_closed(&it.path()));
+    [&project.state_dir(), &env::temp_dir(), tree, dir].into_iter().all(is_closed)
+        && tree.read_dir().is_ok_and(are_all_closed)
 }
 
 fn follow(ticket: Ticket, launch: &Launch) -> Refusable<Ending> {

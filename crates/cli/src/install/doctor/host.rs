@@ -12,7 +12,7 @@ use shepherd_policy::{Harness, Role};
 use shepherd_project::is_program;
 use shepherd_project::ledger::{Decision, Timestamp};
 
-use super::{Check, Status, ledger, probe, version};
+use super::{Check, Status, ledger, probe, shell, version};
 use crate::install::files;
 use crate::install::generated::{self, Drift};
 use crate::install::hosts::installer;
@@ -33,6 +33,7 @@ pub(super) fn checks(site: &Site, record: &Record, harness: Harness) -> Checks {
     let agents = agents(site, record, harness).transpose();
     checks.extend(agents.map(|check| ("agents", Check::or_unreadable(check))));
     checks.extend(models(site, harness).map(|check| ("models", check)));
+    checks.extend(shell::last_got(site, harness).map(|check| ("commands", check)));
     checks.extend(version::check(site, harness).map(|check| ("version", check)));
     checks.push(("activity", activity(site, harness)));
     checks

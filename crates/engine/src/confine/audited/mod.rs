@@ -21,6 +21,7 @@ use self::others::Watch;
 use self::snapshot::Snapshot;
 use self::undo::Trail;
 use crate::confine::backend::{Backend, Finding, Report, Unavailable};
+use crate::confine::desk::Desk;
 use crate::confine::recording::Comparison;
 use crate::confine::terms::Bounds;
 use crate::record::{Author, could_move};
@@ -106,7 +107,7 @@ fn compare(
     before: &Snapshot,
     known: &dyn Fn(&Path) -> bool,
 ) -> Result<Found> {
-    let (root, ledger) = (bounds.root(), bounds.project.ledger()?);
+    let root = bounds.root();
     let after = snapshot(bounds, Some(before))?;
     let record = watch.record()?;
     let config = bounds.project.common_dir().join("config");
@@ -160,7 +161,7 @@ fn compare(
             bounds.decision(Action::Change, &found.subject, outcome).refused_by(&found.refusal)
         }));
     }
-    ledger.log(&entries)?;
+    Desk::log_or_post(bounds.project, entries)?;
     Ok(Found { landed, findings, notices: Vec::from_iter(doubt(&doubtful)) })
 }
 

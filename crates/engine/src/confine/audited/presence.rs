@@ -8,6 +8,7 @@ use anyhow::Result;
 use shepherd_policy::Scope;
 use tempfile::NamedTempFile;
 
+use crate::confine::desk::{Desk, needs_outbox};
 use crate::confine::terms::Bounds;
 
 /// A file that tells other audits of a running command's scope. It counts while it is locked.
@@ -15,9 +16,15 @@ pub(crate) struct Presence(NamedTempFile);
 
 impl Presence {
     pub(crate) fn announce(bounds: &Bounds) -> Result<Self> {
-        let dir = bounds.project.state_dir().join("audits");
-        fs::create_dir_all(&dir)?;
-        let mut file = tempfile::Builder::new().make_in(dir, |path| File::create_new(path))?;
+        let make = |desk: Desk| {
+            let dir = desk.dir().join("audits");
+            fs::create_dir_all(&dir)?;
+            tempfile::Builder::new().make_in(dir, |path| File::create_new(path))
+        };
+        let mut file = match make(Desk::in_state(bounds.project)) {
+            Err(error) if needs_outbox(&error) => make(Desk::outbox(bounds.project)?)?,
+            made => made?,
+        };
         file.as_file().lock()?;
         let content = (bounds.root().to_string_lossy(), &bounds.terms.scope);
         file.write_all(&serde_json::to_vec(&content)?)?;

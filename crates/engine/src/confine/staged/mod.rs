@@ -61,7 +61,13 @@ impl Backend for Staged {
             pass_through: mounted.map(|cache| root.join(cache)).collect(),
             removable: removable.map(|name| root.join(name)).collect(),
         };
-        let stage = store(project).create().map_err(|error| no_stage(project, error))?;
+        let stage = match store(project).create() {
+            Err(error) if is_read_only(&error) && !bounds.terms.is_exec => {
+                let (cause, fix) = ("keeps the state folder read-only", "Make it writable.");
+                return Ok(Err(Unavailable { cause: cause.into(), fix: fix.into() }));
+            }
+            made => made.map_err(|error| no_stage(project, error))?,
+        };
         let case = Case { tree: project.tree_id(bounds.root()), terms: bounds.terms.clone() };
         let ran = stage
             .write_sidecar(STARTED, &case)
@@ -120,9 +126,13 @@ fn conclude(stage: Stage, bounds: &Bounds, live: bool, interrupted: bool) -> Res
     settle(stage, bounds, live, doubt)
 }
 
+fn is_read_only(error: &std::io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::ReadOnlyFilesystem | ErrorKind::PermissionDenied)
+}
+
 fn no_stage(project: &Project, error: std::io::Error) -> anyhow::Error {
     let advice = match error.kind() {
-        ErrorKind::ReadOnlyFilesystem | ErrorKind::PermissionDenied => {
+        _ if is_read_only(&error) => {
             "; make that folder writable, or if this is inside a staged command, leave out \
              `shepherd exec`"
         }

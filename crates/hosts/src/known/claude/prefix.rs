@@ -15,6 +15,9 @@ const SPELLING: &str = "/././";
 /// For tool calls, Claude Code cuts the setting at its last ` -`, so a path with one needs a flag.
 const FLAG: &str = "--shell";
 
+/// The end of the command that lists the shell's variables before the first sandboxed tool call.
+const ENVIRONMENT_PROBE: &str = "'--- claude-code-env-keys ---'";
+
 /// Each try at an `eval` reads the rest of the script, and a set-up has only a few.
 const MOST_EVALS: usize = 64;
 
@@ -79,6 +82,9 @@ fn read(script: &str) -> Script {
     match command.strip_prefix(TICKET_MARK).and_then(|rest| rest.split_once('\n')) {
         _ if holds_ticket(set_up) || holds_ticket(end) => Script::Unreadable,
         Some((id, command)) => Script::Ticketed { id: id.to_owned(), command: command.to_owned() },
+        None if command.ends_with(ENVIRONMENT_PROBE) && command.starts_with("\\builtin ") => {
+            Script::HostsOwn
+        }
         None if body.contains("eval ") => Script::Unticketed(command),
         None => Script::Other,
     }

@@ -35,6 +35,7 @@ impl Adapter for Codex {
                     .and_then(|response| response.text("agent_id"));
                 Kind::Launched { call: payload.required("tool_use_id")?, agent, running: true }
             }
+            "SessionStart" if payload.text("source").as_deref() == Some("clear") => Kind::Cleared,
             other => match payload.common_kind(other, tool)? {
                 Some(kind) => kind,
                 None => return Ok(None),
