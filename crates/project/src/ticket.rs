@@ -81,6 +81,15 @@ pub enum Route {
     Confine(Scope),
     /// The same, but it may write git's own files too.
     ConfineWithGit(Scope),
+    /// Through a back end, with no scope: it is only kept off others' work.
+    Beside,
+}
+
+impl Route {
+    /// Whether the command is held to a scope.
+    pub fn has_scope(&self) -> bool {
+        matches!(self, Self::Confine(_) | Self::ConfineWithGit(_))
+    }
 }
 
 impl Ticket {

@@ -32,7 +32,7 @@ mod walk;
 
 pub use limits::{MAX_BYTES, MAX_COMMANDS};
 pub use pipes::unmask_pipes;
-pub use reading::{Command, GitCall, GitEffect, Reading, Word, Worktree};
+pub use reading::{Command, Files, GitCall, GitEffect, Reading, Stake, Word, Worktree};
 
 /// Reads `text` as bash. Text that cannot be read has an unknown effect and says why.
 pub fn read(text: &str) -> Reading {

@@ -104,6 +104,37 @@ pub struct GitCall {
     /// The folder that `init` or `clone` is told to make a repository in.
     #[serde(skip)]
     pub creates: Option<Word>,
+    /// What it does to uncommitted work, whoever's that is.
+    #[serde(skip)]
+    pub stake: Option<Stake>,
+}
+
+/// What a git command does to uncommitted work.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Stake {
+    /// It throws away the work in these files, or moves it elsewhere.
+    Discards(Files),
+    /// It stages or commits the work in these files.
+    Commits(Files),
+    /// It changes the branch that is checked out.
+    Switches,
+    /// It applies or drops this entry of the stash. With none, it may be any.
+    TakesStash(Option<usize>),
+    /// It removes this work tree, whatever is in it.
+    RemovesTree(Word),
+}
+
+/// The files that a git command reaches.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Files {
+    /// Any in the work tree.
+    All,
+    /// Those whose changes are in the index.
+    Staged,
+    /// Those that these pathspecs name.
+    Named(Vec<String>),
+    /// Those that these patch files change.
+    InPatches(Vec<String>),
 }
 
 /// What a git command does to files in the work tree.

@@ -17,7 +17,7 @@ use std::ffi::OsString;
 
 use clap::{CommandFactory, Parser};
 use shepherd_policy::{Clearance, Harness, Rank, Refusable, Refusal, Role, Rule, clearance};
-use shepherd_project::{Project, Route, TICKET_VARIABLE};
+use shepherd_project::{Project, TICKET_VARIABLE};
 
 use crate::output::{Exit, Format, note, print};
 
@@ -169,7 +169,7 @@ fn refuse_if_hidden(args: &[OsString]) -> Refusable<()> {
     };
     let words: Vec<_> = args.iter().skip(1).map(|arg| arg.to_str().map(str::to_owned)).collect();
     if let Clearance::Withheld(entry) = clearance(&words, Rank::Role(Role::Discovery))
-        && project.own_ticket()?.is_some_and(|ticket| ticket.route != Route::Pass)
+        && project.own_ticket()?.is_some_and(|ticket| ticket.route.has_scope())
         && !project.config()?.observes()
     {
         let reason = "it changes Shepherd's state from inside a script";

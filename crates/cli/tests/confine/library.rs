@@ -9,15 +9,8 @@ use shepherd_project::Project;
 use crate::machine::{Layout, Machine, Who};
 
 fn terms(text: &str, mode: Mode) -> Terms {
-    Terms {
-        actor: Actor::default(),
-        scope: Scope::new(["mine"]).unwrap(),
-        text: text.into(),
-        mode: Some(mode),
-        is_check: true,
-        is_exec: false,
-        opens_git: false,
-    }
+    let scope = Scope::new(["mine"]).unwrap();
+    Terms { mode: Some(mode), ..Terms::check(Actor::default(), scope, text) }
 }
 
 #[test]

@@ -26,4 +26,5 @@ mod pruning;
 mod readers;
 mod roles;
 mod standing;
+mod strangers;
 mod typed;

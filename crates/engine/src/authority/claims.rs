@@ -162,21 +162,35 @@ impl<'a> Claims<'a> {
         })
     }
 
-    /// The claims that keep `agent` out: other sessions', and with `siblings` also those in its own
-    /// session that are not its ancestors'. No claim keeps a person out.
-    pub(super) fn against(&self, agent: &Agent, siblings: bool) -> Result<Holders> {
+    /// Whether any claim in the agent's work tree keeps it out.
+    pub(crate) fn any_against(&self, agent: &Agent) -> Result<bool> {
+        let (holders, ledger) = (self.against(agent)?, self.project.ledger()?);
+        let is_near =
+            |other: &Dispatch| other.grant.tree == holders.tree && ledger.is_at_work(other);
+        Ok(!holders.tasks.is_empty() || holders.agents.iter().any(is_near))
+    }
+
+    /// The claims that keep `agent` out: all but its own task's, its ancestors' and its descendants'.
+    /// No claim keeps a person out.
+    pub(super) fn against(&self, agent: &Agent) -> Result<Holders> {
         let mut holders = Holders::default();
         let Some(session) = &agent.actor.session else { return Ok(holders) };
         let is_own = |other: &Dispatch| {
             agent.lineage.contains(&other.id)
                 || other.grant.task.as_ref().is_some_and(|task| agent.tasks.contains(task))
         };
-        self.project.ledger()?.find_holder((!siblings).then_some(session), |other| {
-            holders
-                .agents
-                .extend((other.claim().is_some() && !is_own(other)).then(|| other.clone()));
+        // All the children in a session descend from its main agent.
+        let own_session = agent.actor.agent.is_none().then_some(session);
+        let mut others = Vec::new();
+        self.project.ledger()?.find_holder(own_session, |other| {
+            others.extend((other.claim().is_some() && !is_own(other)).then(|| other.clone()));
             false
         })?;
+        for other in others {
+            let ancestors = lineage(self.project, &other)?;
+            let is_descendant = agent.actor.dispatch.is_some_and(|own| ancestors.contains(&own));
+            holders.agents.extend((!is_descendant).then_some(other));
+        }
         holders.tasks = self.tasks(&agent.grant.tree)?;
         holders.tasks.retain(|claim| {
             matches!(&claim.by, Claimant::Task(_, Some(other)) if other != session)

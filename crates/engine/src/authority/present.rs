@@ -31,6 +31,9 @@ impl Agent {
     pub(crate) fn checking(project: &Project, asker: &Actor, scope: &Scope) -> Result<Self> {
         let mut agent = Self::free(project, Actor { role: None, ..asker.clone() });
         agent.authority = Authority::of_role(Role::Coder, Limit::Scope(scope.clone()));
+        if let Some(id) = asker.dispatch {
+            agent.lineage = super::lineage(project, &stored(project, id)?)?;
+        }
         let mut ended = job_ended(project, asker)?;
         if let Some(task) = &asker.task {
             agent.tasks.push(task.clone());

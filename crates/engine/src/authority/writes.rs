@@ -16,14 +16,16 @@ use super::{Agent, Claims};
 /// when time has passed.
 pub(crate) struct Writes {
     agent: Agent,
-    /// None for an agent with no scope.
+    /// None for an agent that may write in any work tree.
     boundary: Option<Boundary>,
     holders: OnceCell<Holders>,
 }
 
 impl Writes {
     pub(crate) fn new(project: &Project, agent: Agent) -> Result<Self> {
-        let scope = agent.authority.scope().ok().flatten();
+        let whole_tree =
+            (agent.grant.isolated && agent.authority.is_free()).then(Scope::everything);
+        let scope = agent.authority.scope().ok().flatten().or(whole_tree.as_ref());
         let boundary = scope.map(|scope| agent.boundary(project, scope)).transpose()?;
         Ok(Self { agent, boundary, holders: OnceCell::new() })
     }
@@ -73,7 +75,7 @@ impl Writes {
         if RepoPath::new(self.agent.shown(path)).is_ok_and(|path| sharing.has(&path)) {
             return Ok(None);
         }
-        let read = || Claims::of(project).against(&self.agent, self.own_claim().is_some());
+        let read = || Claims::of(project).against(&self.agent);
         Ok(cached(&self.holders, read)?.holder(project.ledger()?, path))
     }
 }

@@ -21,7 +21,8 @@ use crate::confine::terms::{Bounds, Terms};
 
 /// Every back end, in the order in which an agent's command tries them.
 const FOR_AGENTS: &[&dyn Backend] = &[&Fenced, &Staged, &Audited];
-/// A check always sees the real tree, so that no build keeps what it saw in a view.
+/// A check always sees the real tree, so that no build keeps what it saw in a view. So does a free
+/// agent, to which git must stay open.
 const FOR_CHECKS: &[&dyn Backend] = &[&Fenced, &Audited];
 const FOR_EXEC: &[&dyn Backend] = &[&Staged, &Fenced, &Audited];
 /// The fence keeps a process from gaining privileges, and for an agent so does a view.
@@ -51,10 +52,11 @@ pub fn run(project: &Project, terms: &Terms, launch: &Launch) -> Refusable<Repor
     let order = match calls {
         Calls { sudo: true, .. } if terms.is_exec => FOR_EXEC_OF_SUDO,
         Calls { sudo: true, .. } => FOR_SUDO,
-        _ if terms.is_check => FOR_CHECKS,
+        _ if terms.is_check || terms.is_free => FOR_CHECKS,
         _ if terms.is_exec || calls.exec => FOR_EXEC,
         _ => FOR_AGENTS,
     };
+    let wanted = wanted.filter(|mode| !terms.is_free || order.iter().any(|it| it.mode() == *mode));
     // Only an audit lets every write through, and still logs those that break a rule.
     let observes = terms.actor.session.is_some() && project.config()?.observes();
     let mut backends = if need == Need::Yes || observes {
@@ -99,6 +101,8 @@ pub fn run(project: &Project, terms: &Terms, launch: &Launch) -> Refusable<Repor
             logged => logged.err().map(Into::into),
         };
         notices.extend(unlogged.map(|error| format!("the command was not logged: {error}")));
+        // An agent that was given no limits need not hear how they are kept.
+        notices.retain(|_| !terms.is_free);
         report.notices.splice(..0, notices);
         if report.exit.code() != 0 && !terms.is_check {
             report

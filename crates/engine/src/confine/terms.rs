@@ -33,6 +33,9 @@ pub struct Terms {
     /// Whether it may write git's own files, because the hook has allowed its git commands.
     #[serde(skip)]
     pub opens_git: bool,
+    /// Whether its actor has no scope, so that only others' work is closed to it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_free: bool,
 }
 
 impl Terms {
@@ -46,7 +49,13 @@ impl Terms {
             is_check: false,
             is_exec: false,
             opens_git: false,
+            is_free: false,
         }
+    }
+
+    /// The terms of a free agent's command, while others have work in its tree.
+    pub fn beside(actor: Actor, text: &str) -> Self {
+        Self { is_free: true, ..Self::new(actor, Scope::everything(), text) }
     }
 
     /// The terms of a check that `actor` asks for.
@@ -127,6 +136,9 @@ impl<'a> Bounds<'a> {
     }
 
     fn check_own_scope(&self, path: &Path, shown: &str) -> Result<(), Refusal> {
+        if self.terms.is_free {
+            return Ok(());
+        }
         let given = Authority::of_role(Role::Coder, Limit::Scope(self.terms.scope.clone()));
         let (place, own_copy) = (Some(self.boundary.place(path)), self.boundary.own_copy(path));
         let facts = WriteFacts { path: shown, place, own_copy: own_copy.as_deref(), claim: None };

@@ -45,6 +45,7 @@ impl Hook<'_> {
                 .clone()
                 .or_else(|| role.and(parent.grant.justify_new.clone())),
             awaits_tree: launch.isolated,
+            isolated: launch.isolated || parent.grant.isolated,
             explores: launch.explores,
             ..Grant::default()
         };

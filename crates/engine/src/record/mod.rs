@@ -20,11 +20,13 @@ mod history;
 mod lines;
 mod listing;
 mod patch;
+pub(crate) mod pathspec;
 #[cfg(test)]
 mod property;
 mod refs;
 mod replay;
 mod roster;
+mod stakes;
 mod strangers;
 #[cfg(test)]
 mod tests;

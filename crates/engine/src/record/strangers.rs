@@ -29,14 +29,14 @@ pub(crate) struct Uncommitted {
 }
 
 /// The owner of an author's lines, for those that were written after some moment.
-type Ownership = Option<(Owner, Timestamp)>;
+pub(super) type Ownership = Option<(Owner, Timestamp)>;
 
 /// The strangers of one agent, as they are now. A person has none.
 ///
 /// Asking starts no process, unless HEAD has moved since a stranger's lines were last looked at.
 pub(crate) struct Strangers<'a> {
-    project: &'a Project,
-    agent: &'a Agent,
+    pub(super) project: &'a Project,
+    pub(super) agent: &'a Agent,
     known: RefCell<Vec<(Actor, Ownership)>>,
 }
 
@@ -131,7 +131,7 @@ impl<'a> Strangers<'a> {
         Ok(false)
     }
 
-    fn owner(&self, author: &Actor) -> Result<Ownership> {
+    pub(super) fn owner(&self, author: &Actor) -> Result<Ownership> {
         if let Some((_, known)) = self.known.borrow().iter().find(|(known, _)| known == author) {
             return Ok(known.clone());
         }

@@ -58,6 +58,8 @@ pub enum Passage {
     Confined,
     /// The same, but with git's own files open, since its git writes have been judged.
     ConfinedWithGit,
+    /// Through a back end that only keeps a free agent off others' work.
+    Beside,
 }
 
 /// The refusal of a tool that `[guard.deny_tools]` lists for `role`.
@@ -162,6 +164,17 @@ pub fn passage(
         return authority.scope().map(|_| Passage::ConfinedWithGit);
     }
     Err(run_it_alone())
+}
+
+/// How a free agent's command runs while others have work in its tree. Git writes and `shepherd`
+/// commands have been judged by their text, and one that stopped halfway would do harm.
+pub fn passage_in_company(reading: &Reading, own_calls: &[OwnCall<'_>]) -> Passage {
+    let is_ours = |command: &Command| {
+        own_calls.iter().any(|call| call.is_ours && std::ptr::eq(call.command, command))
+    };
+    let is_judged =
+        reading.runs_only(|command| command.git >= GitEffect::Write || is_ours(command));
+    if is_judged { Passage::Cleared } else { Passage::Beside }
 }
 
 /// The refusal of a text in which something that cannot be confined stands beside other writes.

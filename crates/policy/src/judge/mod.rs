@@ -8,6 +8,7 @@ mod authority;
 mod claim;
 mod command;
 mod dispatch;
+mod git_work;
 mod work;
 mod write;
 
@@ -15,10 +16,11 @@ pub use self::authority::{Authority, Limit};
 pub use self::claim::{Claim, Claimant};
 pub use self::command::{
     CommandFacts, GitFacts, GitReach, OwnCall, Passage, command, denied_tool, git_write, own_call,
-    passage, run_it_alone,
+    passage, passage_in_company, run_it_alone,
 };
 pub use self::dispatch::{
     ChildScope, Giver, ScopeRequest, child_scope, dispatch, within, workflow,
 };
+pub use self::git_work::{Deed, WorkAtStake, git_work};
 pub use self::work::{OverwriteFacts, Owner, line_numbers, overwrite};
 pub use self::write::{Place, Seal, WriteFacts, require_write, write};

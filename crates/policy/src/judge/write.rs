@@ -47,7 +47,8 @@ pub enum Seal {
 pub struct WriteFacts<'a> {
     /// The path, as a refusal gives it.
     pub path: &'a str,
-    /// Where it stands. Only a free agent's write can be allowed without this.
+    /// Where it stands. A free agent's write needs this only if the agent was given a work tree of
+    /// its own, and so stays out of the others.
     pub place: Option<Place>,
     /// For a path in another work tree, the same path in the agent's own.
     pub own_copy: Option<&'a Path>,
@@ -58,7 +59,8 @@ pub struct WriteFacts<'a> {
 /// Judges a write, whichever tool makes it.
 pub fn write(policy: &Policy, authority: &Authority, facts: &WriteFacts<'_>) -> Verdict {
     let own_limit = match &authority.limit {
-        Limit::Free => Verdict::Allow,
+        Limit::Free if facts.place != Some(Place::Sealed(Seal::OtherTree)) => Verdict::Allow,
+        Limit::Free => within_scope(policy, authority, facts),
         Limit::Scope(_) => within_scope(policy, authority, facts),
         Limit::Blocked(refusal) => refusal.clone().into(),
     };

@@ -68,6 +68,9 @@ pub struct Grant {
     /// Whether the host gives it a work tree of its own, which is not yet known.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub awaits_tree: bool,
+    /// Whether it, or an ancestor, was given a work tree of its own, and so stays out of the others.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub isolated: bool,
     /// Whether it is one of the host's agents that only look around, whose scope keeps nobody out.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub explores: bool,

@@ -56,6 +56,18 @@ impl Question<'_> {
         let words = self.thread.and_then(read).unwrap_or_default();
         String::from_utf8_lossy(&words).split_terminator('\0').map(str::to_owned).collect()
     }
+
+    /// The folder that the calling program is in now.
+    pub fn folder(&self) -> Option<std::path::PathBuf> {
+        std::fs::read_link(format!("/proc/{}/cwd", self.thread?)).ok()
+    }
+
+    /// A variable that the calling program was started with.
+    pub fn variable(&self, name: &str) -> Option<String> {
+        let all = std::fs::read(format!("/proc/{}/environ", self.thread?)).ok()?;
+        let value = |entry: &str| Some(entry.strip_prefix(name)?.strip_prefix('=')?.to_owned());
+        String::from_utf8_lossy(&all).split('\0').find_map(value)
+    }
 }
 
 /// What a call does to a path.

@@ -24,11 +24,11 @@ pub(super) fn clone(args: &[Arg]) -> Form {
 }
 
 pub(super) fn commit(args: &[Arg]) -> Form {
-    const VALUED: &str = "-m -F -c -C -t -S? -u? --message --file --author --date --template \
-        --cleanup --fixup --squash --trailer --reuse-message --reedit-message \
-        --pathspec-from-file";
-    dry_run(&Options::parse(args, VALUED), "--dry-run --short --porcelain --long")
-        .unwrap_or_else(|| Form::write().staying(true))
+    dry_run(
+        &Options::parse(args, super::stake::COMMIT_VALUED),
+        "--dry-run --short --porcelain --long",
+    )
+    .unwrap_or_else(|| Form::write().staying(true))
 }
 
 pub(super) fn fetch(args: &[Arg]) -> Form {

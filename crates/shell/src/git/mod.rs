@@ -3,6 +3,7 @@
 mod changes;
 mod forms;
 mod globals;
+mod stake;
 mod verbs;
 
 use crate::arg::Arg;
@@ -33,8 +34,10 @@ pub(crate) fn read(
     command.git = form.effect;
     command.plain &= form.plain && (form.read_only || !other_repository);
     command.read_only = command.plain && form.read_only;
+    let stake =
+        (form.effect >= GitEffect::Write).then(|| stake::of(verb, args, &form.call)).flatten();
     let args = args.iter().map(Arg::word).collect();
-    command.git_call = Some(GitCall { verb: verb.to_owned(), args, ..form.call });
+    command.git_call = Some(GitCall { verb: verb.to_owned(), args, stake, ..form.call });
     Some((command, form.launch))
 }
 

@@ -10,7 +10,7 @@ use anyhow::Context;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use shepherd_engine::confine::{Launch, MOST_TOLD, Mode, Report, RunError, Terms, die_by};
 use shepherd_policy::{Failure, Refusable, Refusal};
-use shepherd_project::{Project, Route, scope_in};
+use shepherd_project::{Project, scope_in};
 
 use super::{held, routed};
 use crate::output::{Exit, NOTICE, note, one_line};
@@ -68,7 +68,7 @@ pub(crate) fn run(args: Args) -> Refusable<Exit> {
         ..Launch::default()
     };
     // An agent's call is confined already, to its own scope, and in the mode that `exec` prefers.
-    let is_confined = project.own_ticket()?.is_some_and(|it| it.route != Route::Pass);
+    let is_confined = project.own_ticket()?.is_some_and(|it| it.route.has_scope());
     if is_confined && args.scope.is_empty() && args.mode.is_none() {
         let error = Command::new(&launch.program).args(&launch.args).exec();
         return Ok(cannot_start(&launch, &error).leave());

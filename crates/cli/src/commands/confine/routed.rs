@@ -146,18 +146,18 @@ fn is_sealed_by_host(project: &Project, tree: &Path, dir: &Path) -> bool {
 }
 
 fn follow(ticket: Ticket, launch: &Launch) -> Refusable<Ending> {
-    let opens_git = matches!(ticket.route, Route::ConfineWithGit(_));
-    match ticket.route {
+    let (actor, text) = (ticket.actor, &ticket.command);
+    let terms = match ticket.route {
         Route::Pass => {
             let exit = run_in_place(launch)
                 .with_context(|| format!("cannot run {}", Path::new(&launch.program).display()))?;
-            Ok(Ending { status: Some(exit.status), code: exit.code() })
+            return Ok(Ending { status: Some(exit.status), code: exit.code() });
         }
-        Route::Confine(scope) | Route::ConfineWithGit(scope) => {
-            let tree = Project::at(&ticket.tree)
-                .with_context(|| format!("the work tree {} is gone", ticket.tree.display()))?;
-            let terms = Terms { opens_git, ..Terms::new(ticket.actor, scope, &ticket.command) };
-            confined(&tree, &terms, launch)
-        }
-    }
+        Route::Confine(scope) => Terms::new(actor, scope, text),
+        Route::ConfineWithGit(scope) => Terms { opens_git: true, ..Terms::new(actor, scope, text) },
+        Route::Beside => Terms::beside(actor, text),
+    };
+    let tree = Project::at(&ticket.tree)
+        .with_context(|| format!("the work tree {} is gone", ticket.tree.display()))?;
+    confined(&tree, &terms, launch)
 }

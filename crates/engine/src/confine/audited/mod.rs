@@ -137,7 +137,7 @@ fn compare(
         let trail = Trail::of(bounds.project, &moved.name, states);
         if trail.is_undone() {
             trail.forget();
-        } else if !could_move(record.git_writes(), root, &moved) {
+        } else if !bounds.terms.is_free && !could_move(record.git_writes(), root, &moved) {
             let reason = "no scope reaches git's refs";
             let refusal = Refusal::new(Rule::SealedPath, &moved.name, reason, remedy(bounds));
             charges.push((moved.name, refusal, trail));

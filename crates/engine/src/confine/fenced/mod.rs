@@ -2,8 +2,10 @@
 //!
 //! `supervision` answers the fence while the command runs, by asking the `warden` how each path
 //! stands. That draws on `survey` for caches and ignored files, `git_folder` for `.git`, and
-//! `outside` for the rest of the machine. `conclusion` clears up afterwards, with `kept`.
+//! `outside` for the rest of the machine; `beside` answers for an agent with no scope.
+//! `conclusion` clears up afterwards, with `kept`.
 
+mod beside;
 mod conclusion;
 mod git_folder;
 mod kept;

@@ -55,7 +55,9 @@ impl<'a> Supervision<'a> {
     }
 
     fn assess(&mut self, question: &Question) -> Assessment {
-        self.warden().and_then(|warden| warden.assess(question)).unwrap_or_else(|error| {
+        let is_free = self.terms.is_free;
+        let assess = if is_free { Warden::assess_free } else { Warden::assess };
+        self.warden().and_then(|warden| assess(warden, question)).unwrap_or_else(|error| {
             let reason = format!("Shepherd cannot tell who may write it: {error:#}");
             let (path, remedy) = (question.path.display(), "Run `shepherd doctor`.");
             (Standing::Closed, Some(Refusal::new(Rule::ShepherdFault, path, reason, remedy)))
@@ -86,7 +88,7 @@ impl Judge for Supervision<'_> {
         // Programs that only read try these, and do without: git locks the index to refresh it, and
         // a `shepherd` command opens the ledger for writing, or updates an index.
         let is_incidental = match self.bounds().map(|it| it.boundary.place(question.path)) {
-            Ok(Place::Sealed(Seal::Git)) => true,
+            Ok(Place::Sealed(Seal::Git)) => !self.terms.is_free,
             Ok(Place::Sealed(Seal::State)) => question
                 .command_line()
                 .first()

@@ -32,11 +32,11 @@ pub(super) const IGNORE_FILE: &str = ".gitignore";
 /// How a path stands, and why a change to it would be refused.
 pub(super) type Assessment = (Standing, Option<Refusal>);
 
-const FREE: Assessment = (Standing::Free, None);
+pub(super) const FREE: Assessment = (Standing::Free, None);
 const IGNORED: Assessment = (Standing::Ignored, None);
 
 pub(super) struct Warden<'a> {
-    bounds: &'a Bounds<'a>,
+    pub(super) bounds: &'a Bounds<'a>,
     pub(super) survey: Survey<'a>,
     surveyed: Instant,
     outside: Option<Outside>,
@@ -238,7 +238,7 @@ impl<'a> Warden<'a> {
         Ok(self.outside.get_or_insert_with(|| Outside::new(root, &config.shell.writable)))
     }
 
-    fn present(&mut self) -> Result<&Bounds<'a>> {
+    pub(super) fn present(&mut self) -> Result<&Bounds<'a>> {
         let Bounds { project, terms, .. } = *self.bounds;
         let ledger = Stamp::at(&Ledger::file(&project.state_dir()))?;
         let is_current =

@@ -9,9 +9,10 @@ use shepherd_project::ledger::Dispatch;
 use shepherd_project::{Place, Project, is_within, overlap_in, resolve};
 use shepherd_shell::{Command, GitCall, GitEffect, Reading, Word, Worktree};
 
-use super::pathspec::{Pathspec, patched_part, patched_paths};
 use crate::authority::{Agent, Writes};
 use crate::hook::Hook;
+use crate::record::Strangers;
+use crate::record::pathspec::{Pathspec, patched_part, patched_paths};
 
 impl Hook<'_> {
     /// A throwaway repository in the temp folder is in nobody's custody, so git there is confined
@@ -112,7 +113,11 @@ impl Hook<'_> {
             let writes = Writes::new(self.project, agent.clone())?;
             paths.iter().try_for_each(|path| writes.check(self.project, &self.policy, path))?;
         }
-        Ok(question)
+        if command.in_temp && command.plain {
+            return Ok(question);
+        }
+        let work = Strangers::of(self.project, agent).at_stake(call, folder.as_deref())?;
+        Ok(judge::git_work(&agent.authority, work.as_ref())?.or(question))
     }
 
     /// Where a command runs, if the text tells. A lane's agent starts in its lane.

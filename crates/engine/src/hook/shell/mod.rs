@@ -2,7 +2,6 @@
 
 mod git;
 pub(crate) mod own;
-mod pathspec;
 
 use std::path::PathBuf;
 
@@ -38,19 +37,27 @@ impl Hook<'_> {
             {
                 questions.extend(self.check_git(agent, &reading, command)?);
             }
-            Refusable::Ok((judge::passage(&agent.authority, &reading, &own_calls)?, questions))
+            let passage = match judge::passage(&agent.authority, &reading, &own_calls)? {
+                // What the user agrees to runs as they saw it.
+                Passage::Cleared if questions.is_empty() && self.is_free_in_company(agent)? => {
+                    judge::passage_in_company(&reading, &own_calls)
+                }
+                passage => passage,
+            };
+            Refusable::Ok((passage, questions))
         })();
         let (passage, questions) =
             judged.map_err(|failure| failure.reword(|refusal| refusal.with_subject(&subject)))?;
         let outcome = match passage {
             _ if !questions.is_empty() => Outcome::Asked,
-            Passage::Confined | Passage::ConfinedWithGit => Outcome::Routed,
+            Passage::Confined | Passage::ConfinedWithGit | Passage::Beside => Outcome::Routed,
             Passage::ReadOnly => Outcome::ReadOnly,
             Passage::Cleared => Outcome::Allowed,
         };
         let route = match (agent.authority.scope(), passage) {
             (Ok(Some(scope)), Passage::Confined) => Route::Confine(scope.clone()),
             (Ok(Some(scope)), Passage::ConfinedWithGit) => Route::ConfineWithGit(scope.clone()),
+            (_, Passage::Beside) => Route::Beside,
             _ => Route::Pass,
         };
         let ticket = Ticket {
@@ -74,6 +81,15 @@ impl Hook<'_> {
             None => Reply::Silent,
         };
         Ok(Ruling { reply, log: vec![entry] })
+    }
+
+    /// Whether the agent has no scope, but there is work near it that its commands must keep off.
+    fn is_free_in_company(&self, agent: &Agent) -> Result<bool> {
+        let has_work = |tree: &_| crate::record::Strangers::of(self.project, agent).have_work(tree);
+        Ok(agent.authority.is_free()
+            && (agent.grant.isolated
+                || self.claims().any_against(agent)?
+                || self.project.in_tree(&agent.grant.tree, has_work)?))
     }
 
     /// The agent's lane, if the host would start its command elsewhere.
