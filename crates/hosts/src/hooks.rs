@@ -20,13 +20,14 @@ pub fn shared_command(arguments: &[&str], field: Option<&str>) -> String {
     });
     let marker = "\"$(git rev-parse --git-common-dir)/shepherd-notice\"";
     let tell = if field.is_some() {
-        format!("mkdir {marker} 2>/dev/null && echo '{notice}'; ")
+        format!("mkdir {marker} 2>/dev/null && echo {:?}; ", notice.to_string())
     } else {
         "".into()
     };
+    // A host may hand this to the user's login shell. Every shell reads single quotes alike.
     format!(
-        "command -v shepherd >/dev/null || {{ {tell}exit 0; }}; export {SHARED_VARIABLE}=1; \
-         exec shepherd {}",
+        "exec /bin/sh -c 'command -v shepherd >/dev/null || {{ {tell}exit 0; }}; \
+         export {SHARED_VARIABLE}=1; exec shepherd {}'",
         arguments.join(" ")
     )
 }

@@ -46,7 +46,7 @@ pub(crate) fn all_handlers(table: &Wiring, settings: &Settings) -> Vec<Handler> 
     let arguments = host(table.harness).hook_arguments().join(" ");
     let is_ours = |handler: &Handler| {
         let command = handler.value["command"].as_str().unwrap_or_default();
-        command.contains(SHARED_VARIABLE) && command.ends_with(&arguments)
+        command.contains(SHARED_VARIABLE) && command.contains(&arguments)
     };
     settings.handlers().into_iter().filter(is_ours).chain(table.installed(settings)).collect()
 }
