@@ -129,7 +129,8 @@ fn holds_only_what_init_made(site: &Site, folder: &Path) -> bool {
     let is_bookkeeping = |path: &Path| {
         let empty_folder = path.is_dir() && all(path, &|_| false);
         let ledger = path.file_stem() == Ledger::file(&site.state).file_stem();
-        empty_folder || ledger || path == site.record_file() || path.ends_with(".gitignore")
+        let is_marker = path.ends_with(".gitignore") || path.ends_with(".prettierrc");
+        empty_folder || ledger || is_marker || path == site.record_file()
     };
     let is_ours = |path: &Path| match path.file_name().and_then(|name| name.to_str()) {
         Some("shepherd.toml") => is(path, CONFIG),
