@@ -34,19 +34,21 @@ pub(crate) fn audience(payload: &[u8], output: Option<&str>, heard: &[&str]) -> 
 pub(crate) fn added(payload: &[u8], output: Option<&str>, notices: &Notices) -> Option<String> {
     let mut output = parsed(output);
     if let Some(text) = &notices.agent {
-        let own = &mut output["hookSpecificOutput"];
-        let earlier = own["additionalContext"].as_str().map(|it| format!("{it}\n"));
-        own["hookEventName"] = event_name(payload)?.into();
-        own["additionalContext"] = (earlier.unwrap_or_default() + text).into();
+        output["hookSpecificOutput"]["hookEventName"] = event_name(payload)?.into();
+        append(&mut output["hookSpecificOutput"]["additionalContext"], text);
     }
     if let Some(text) = &notices.user {
-        let earlier = output["systemMessage"].as_str().map(|it| format!("{it}\n"));
-        output["systemMessage"] = (earlier.unwrap_or_default() + text).into();
+        append(&mut output["systemMessage"], text);
     }
     Some(output.to_string())
 }
 
-fn parsed(output: Option<&str>) -> Value {
+/// Adds `text` to a field of a reply, after any that is there.
+pub(crate) fn append(field: &mut Value, text: &str) {
+    *field = field.as_str().map_or(text.to_owned(), |earlier| format!("{earlier}\n{text}")).into();
+}
+
+pub(crate) fn parsed(output: Option<&str>) -> Value {
     output.and_then(|text| serde_json::from_str(text).ok()).unwrap_or_else(|| json!({}))
 }
 

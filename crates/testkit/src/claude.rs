@@ -147,6 +147,10 @@ impl Driver for Claude {
         Call::new("Agent", input)
     }
 
+    fn hears_with_a_report(&self) -> bool {
+        true
+    }
+
     fn resume(&self, dispatched: &ToolResult, prompt: &str) -> Vec<Call> {
         let (_, rest) =
             dispatched.text.split_once("agentId: ").expect("the result names the child");

@@ -119,6 +119,12 @@ impl Driver for Copilot {
         Call::new("task", input)
     }
 
+    fn agent_definition(&self, name: &str) -> (String, String) {
+        let text =
+            format!("---\nname: {name}\ndescription: The user's own.\n---\n\nDo as asked.\n");
+        (format!(".github/agents/{name}.agent.md"), text)
+    }
+
     fn resume(&self, dispatched: &ToolResult, prompt: &str) -> Vec<Call> {
         vec![Call::new("write_agent", json!({"agent_id": agent_id(dispatched), "message": prompt}))]
     }

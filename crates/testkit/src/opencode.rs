@@ -132,6 +132,11 @@ impl Driver for Opencode {
     }
 
     /// The call must name a type again. The child keeps its job whichever that is.
+    fn agent_definition(&self, name: &str) -> (String, String) {
+        let text = "---\nmode: subagent\ndescription: The user's own.\n---\n\nDo as asked.\n";
+        (format!(".opencode/agents/{name}.md"), text.to_owned())
+    }
+
     fn resume(&self, dispatched: &ToolResult, prompt: &str) -> Vec<Call> {
         let id = dispatched.text.split('"').nth(1).expect("the result names the child");
         vec![task(Some(id), "general", "One more thing", prompt, false)]
@@ -143,8 +148,12 @@ impl Driver for Opencode {
     }
 
     fn interpret(&self, _call: &Call, Output { text, .. }: Output) -> Progress {
-        let ran = text.strip_suffix('>').and_then(|text| text.rsplit_once("\n<ran "));
-        Progress::Done(match ran.map(|(output, code)| (output, code.parse())) {
+        // A notice of Shepherd's may follow the mark.
+        let ran = text.rsplit_once("\n<ran ").and_then(|(output, rest)| {
+            let (code, notice) = rest.split_once('>')?;
+            Some((format!("{output}{notice}"), code.parse()))
+        });
+        Progress::Done(match ran {
             Some((output, Ok(code))) => ToolResult::exited(code, output),
             Some((output, Err(_))) => ToolResult::new(true, output),
             None => ToolResult::new(false, text),

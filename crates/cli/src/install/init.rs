@@ -120,8 +120,12 @@ fn models(site: &Site, harness: Harness) -> BTreeMap<Role, String> {
 
 /// Writes what is missing of `.shepherd/`, and gives the config's path.
 fn create_folder(site: &Site) -> Result<PathBuf> {
-    // Prettier reads no `.gitignore` below the root, and would check the state's files.
-    files::write(&site.project.ensure_state_dir()?.join(".prettierrc"), "requirePragma: true\n")?;
+    // Prettier reads no `.gitignore` below the root, and would check the state's files. It asks
+    // no JSON file for a pragma, so they are all declared to be Markdown.
+    files::write(
+        &site.project.ensure_state_dir()?.join(".prettierrc"),
+        "parser: markdown\nrequirePragma: true\n",
+    )?;
     let config = site.config_file();
     if !config.exists() {
         files::write(&config, CONFIG)?;

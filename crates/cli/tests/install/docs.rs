@@ -81,7 +81,10 @@ fn the_config_page_has_every_key() {
         spans(listed.unwrap_or_default()).skip(1).map(|key| format!("{table}{key}")).collect()
     };
     let known = keys_in("").into_iter().flat_map(|key| match keys_in(&format!("{key}.")) {
-        inner if inner.is_empty() => vec![key],
+        inner if inner.is_empty() => match keys_in(&format!("{key}.NAME.")) {
+            named if named.is_empty() => vec![key],
+            named => named,
+        },
         inner => inner,
     });
     let listed = rows(section(&pages["docs/config.md"], "Keys")).into_iter().map(|row| {

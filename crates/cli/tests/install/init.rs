@@ -195,18 +195,23 @@ fn a_private_linked_settings_file_stays_private_and_linked() {
 fn the_users_own_agents_skills_and_config_are_kept() {
     let sandbox = sandbox();
     sandbox
-        .write(".claude/skills/start/SKILL.md", "mine")
+        .write(".claude/skills/shepherd-start/SKILL.md", "mine")
         .write(".shepherd/shepherd.toml", "# mine")
         .write(".shepherd/.gitignore", "/state");
-    shepherd(&sandbox, "init --harness claude").ok().has("kept").has("skills/start/SKILL.md");
+    shepherd(&sandbox, "init --harness claude")
+        .ok()
+        .has("kept")
+        .has("skills/shepherd-start/SKILL.md");
     sandbox.write(".claude/agents/shepherd-coder.md", "edited");
     shepherd(&sandbox, "init --harness claude").ok().has("shepherd-coder.md, which is edited");
 
-    assert_eq!(sandbox.read(".claude/skills/start/SKILL.md"), "mine");
+    assert_eq!(sandbox.read(".claude/skills/shepherd-start/SKILL.md"), "mine");
     assert_eq!(sandbox.read(".claude/agents/shepherd-coder.md"), "edited");
     assert_eq!(sandbox.read(".shepherd/shepherd.toml"), "# mine");
     assert_eq!(sandbox.read(".shepherd/.gitignore"), "/state\nlanes/\nshepherd.local.toml\n");
-    assert!(sandbox.git(&["status", "--porcelain", "-uall"]).contains("skills/start/SKILL.md"));
+    assert!(
+        sandbox.git(&["status", "--porcelain", "-uall"]).contains("skills/shepherd-start/SKILL.md")
+    );
 }
 
 #[test]

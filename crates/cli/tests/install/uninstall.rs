@@ -88,7 +88,7 @@ fn the_users_work_stays() {
     sandbox
         .write(".claude/agents/shepherd-coder.md", "edited")
         .write(".shepherd/shepherd.toml", "# edited");
-    sandbox.git(&["add", "-f", ".agents/skills/plant"]);
+    sandbox.git(&["add", "-f", ".agents/skills/shepherd-plant"]);
     shepherd(&sandbox, "uninstall")
         .ok()
         .has("Kept .claude/agents/shepherd-coder.md")
@@ -97,7 +97,8 @@ fn the_users_work_stays() {
     assert_eq!(sandbox.read(".claude/agents/shepherd-coder.md"), "edited");
     assert_eq!(sandbox.read(".shepherd/shepherd.toml"), "# edited");
     assert!(
-        sandbox.exists(".agents/skills/plant/SKILL.md") && !sandbox.exists(".agents/skills/spawn")
+        sandbox.exists(".agents/skills/shepherd-plant/SKILL.md")
+            && !sandbox.exists(".agents/skills/spawn")
     );
 }
 

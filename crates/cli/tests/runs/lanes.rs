@@ -105,6 +105,11 @@ fn an_abandoned_run_keeps_all_work_and_can_be_taken_up() {
 
     sandbox.shepherd(&["run", "abandon"]).ok().has(LEFT).has(RIGHT);
     coder.write(&job.in_lane("b.txt"), "").failed("taken away");
+    // The agents that had ended by themselves are not shown as released.
+    let status = sandbox.shepherd(&["status", "--all", "--json"]).json();
+    let agents = status["agents"].as_array().unwrap().iter();
+    let coders = agents.filter(|agent| agent["role"] == "coder").map(|agent| &agent["state"]);
+    assert_eq!(coders.collect::<Vec<_>>(), ["stopped", "released"]);
     assert_eq!(sandbox.git(&["rev-parse", "main"]), target);
     assert_eq!(sandbox.git(&["status", "--porcelain"]), "");
     assert_eq!(sandbox.git(&["show", "shepherd/csv-export/left:a.txt"]), "done");

@@ -230,6 +230,10 @@ trust_level = "trusted"
         (format!(".codex/agents/{name}.toml"), format!("name = \"{name}\"\n{fields}\n"))
     }
 
+    fn hears_with_a_report(&self) -> bool {
+        true
+    }
+
     fn resume(&self, dispatched: &ToolResult, prompt: &str) -> Vec<Call> {
         let tool = match self {
             Self::V1 => "send_input",

@@ -105,6 +105,12 @@ pub trait Driver {
         false
     }
 
+    /// Whether Shepherd can add to a child's report as its parent gets it. Otherwise the parent hears
+    /// from Shepherd with its next call.
+    fn hears_with_a_report(&self) -> bool {
+        false
+    }
+
     /// The path and text of the file that defines an agent of the user's own.
     fn agent_definition(&self, name: &str) -> (String, String) {
         let text =

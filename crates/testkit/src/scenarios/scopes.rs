@@ -170,8 +170,8 @@ pub fn a_standing_scope_holds_and_a_coder_gets_one_more_file(rig: &mut Rig) {
     rig.write(file, definition);
     two_folders(rig).write(".shepherd/shepherd.local.toml", "[agents.tester]\nscope = ['b/**']\n");
     let mut main = rig.start();
-    let [mut coder, mut tester] =
-        main.dispatch_all([Job::coder("a/**"), Job::new(Role::Named("tester"))]);
+    let mut coder = main.dispatch(Job::coder("a/**"));
+    let mut tester = main.dispatch(Job::new(Role::Named("tester")));
     tester.write("b/test.txt", "test\n").ok();
     tester.shell("echo stray > stray.txt").failed("stray.txt");
     tester.edit("README.md", "original", "tested").failed(OVERFLOW);
@@ -182,6 +182,9 @@ pub fn a_standing_scope_holds_and_a_coder_gets_one_more_file(rig: &mut Rig) {
     coder.write("one.txt", "1\n").ok();
     coder.write("two.txt", "2\n").failed(OVERFLOW);
     let stopped = main.join([coder]).remove(0);
+    if !rig.driver().hears_with_a_report() {
+        main.shell("true").ok();
+    }
     main.sees("Held: two.txt").sees("Held: README.md");
 
     // Where a message is encrypted, only the command can widen a scope.

@@ -11,13 +11,16 @@ use crate::patch::parse_patch;
 use crate::payload::Fields;
 use crate::reply::{decision, envelope, rerouted, without_routing};
 use crate::{
-    Adapter, Call, Change, Edit, Event, Kind, Launch, Link, PayloadError, Replacement, Reply, Tool,
-    Variables,
+    Adapter, Audience, Call, Change, Edit, Event, Kind, Launch, Link, Notices, PayloadError,
+    Replacement, Reply, Tool, Variables,
 };
 
 /// What starts the last line of a dispatch's prompt. The call's id and `]` follow.
 const STAMP: &str = "[shepherd-dispatch ";
 const ID_LENGTH: usize = 16;
+/// Its own agents that only look around.
+const EXPLORERS: [&str; 5] =
+    ["explore", "research", "code-review", "security-review", "rubber-duck"];
 
 pub(super) struct Copilot;
 
@@ -25,7 +28,7 @@ impl Adapter for Copilot {
     fn event(&self, payload: &[u8]) -> Result<Option<Event>, PayloadError> {
         let payload = Fields::parse(payload)?;
         let Some(kind) = kind(&payload)? else { return Ok(None) };
-        let describe = |_: &str, agent_type: &str| (Target::from_address(agent_type), None);
+        let describe = |_: &str, agent_type: &str| (Target::of_agent(agent_type), None);
         let mut event = payload.event(Harness::Copilot, kind, describe)?;
         if let Some(Event { session, child: Some(child), .. }) = &mut event {
             // A child's `session_id` is mostly its own id. Its parent's is the nearest to the root.
@@ -51,6 +54,21 @@ impl Adapter for Copilot {
 
     fn notice_field(&self) -> &'static str {
         "additionalContext"
+    }
+
+    fn audience(&self, payload: &[u8], output: Option<&str>) -> Audience {
+        let audience = crate::notices::audience(payload, output, &["PreToolUse", "PostToolUse"]);
+        Audience { user: false, ..audience }
+    }
+
+    fn with_notices(&self, _: &[u8], output: Option<&str>, notices: &Notices) -> Option<String> {
+        let mut output = crate::notices::parsed(output);
+        crate::notices::append(&mut output["additionalContext"], notices.agent.as_ref()?);
+        Some(output.to_string())
+    }
+
+    fn built_in_agents(&self) -> Vec<&'static str> {
+        EXPLORERS.into_iter().chain(["general-purpose", "task"]).collect()
     }
 
     fn names_only_parents(&self) -> bool {
@@ -147,19 +165,20 @@ fn tool(name: &str, payload: &Fields<'_>) -> Result<Tool, PayloadError> {
         "Agent" => {
             let agent_type = input.required("agent_type")?;
             Tool::Dispatch(Launch {
-                target: Target::from_address(&agent_type),
+                target: Target::of_agent(&agent_type),
                 is_default: false,
                 untraceable: None,
-                explores: matches!(
-                    agent_type.as_str(),
-                    "explore" | "research" | "code-review" | "security-review" | "rubber-duck"
-                ),
+                explores: EXPLORERS.contains(&agent_type.as_str()),
                 agent_type,
                 name: input.text("description"),
                 prompt: Some(input.get("prompt").ok_or(PayloadError::Field("prompt"))?),
                 isolated: false,
                 serial: false,
             })
+        }
+        "write_agent" => {
+            let message = input.text("agent_id").zip(input.text("message"));
+            message.map_or(Tool::Opaque, |(to, text)| Tool::Message { to, text })
         }
         _ => Tool::Opaque,
     })

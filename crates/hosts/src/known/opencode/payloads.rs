@@ -9,7 +9,8 @@ use crate::patch::parse_patch;
 use crate::payload::{Fields, with_usable_paths};
 use crate::reply::{context, decision, envelope, rerouted, without_routing};
 use crate::{
-    Adapter, Change, Edit, Event, Kind, Launch, Link, PayloadError, Replacement, Reply, Tool,
+    Adapter, Audience, Change, Edit, Event, Kind, Launch, Link, PayloadError, Replacement, Reply,
+    Tool,
 };
 
 pub(super) struct Opencode;
@@ -29,7 +30,7 @@ impl Adapter for Opencode {
                 None => return Ok(None),
             },
         };
-        let describe = |_: &str, agent_type: &str| (Target::from_address(agent_type), None);
+        let describe = |_: &str, agent_type: &str| (Target::of_agent(agent_type), None);
         let Some(mut event) = payload.event(Harness::Opencode, kind, describe)? else {
             return Ok(None);
         };
@@ -47,6 +48,15 @@ impl Adapter for Opencode {
 
     fn notice_field(&self) -> &'static str {
         "additionalContext"
+    }
+
+    /// The plugin adds a notice to the result of the call that has returned.
+    fn audience(&self, payload: &[u8], output: Option<&str>) -> Audience {
+        Audience { user: false, ..crate::notices::audience(payload, output, &["PostToolUse"]) }
+    }
+
+    fn built_in_agents(&self) -> Vec<&'static str> {
+        vec!["explore", "general"]
     }
 
     /// A plugin cannot ask the user. A child is briefed when it starts.
@@ -83,12 +93,14 @@ fn tool(name: &str, payload: &Fields<'_>) -> Result<Tool, PayloadError> {
             Ok(Tool::Edit(parse_patch(&patch.ok_or(PayloadError::Field("patchText"))?)?))
         }
         "bash" => Ok(Tool::Shell(without_routing(&input.required("command")?).to_owned())),
-        // A child that is woken keeps the job that it had.
-        "task" if payload.get("wakes_child") == Some(true) => Ok(Tool::Opaque),
+        "task" if payload.get("wakes_child") == Some(true) => {
+            let message = input.text("task_id").zip(input.text("prompt"));
+            Ok(message.map_or(Tool::Opaque, |(to, text)| Tool::Message { to, text }))
+        }
         "task" => {
             let agent_type = input.required("subagent_type")?;
             Ok(Tool::Dispatch(Launch {
-                target: Target::from_address(&agent_type),
+                target: Target::of_agent(&agent_type),
                 is_default: false,
                 untraceable: None,
                 explores: agent_type == "explore",

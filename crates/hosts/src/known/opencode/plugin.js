@@ -18,7 +18,7 @@ import { fileURLToPath } from "node:url";
  * @property {string} [permissionDecisionReason] Why the call is refused.
  * @property {Fields} [updatedInput] The arguments that it runs with instead.
  * @property {string} [model] The model for a dispatch's child, as `provider/model`.
- * @property {string} [additionalContext] What a starting agent should be told.
+ * @property {string} [additionalContext] What the agent should be told.
  */
 
 /** The files that may say how to run Shepherd. The user's own comes before the repository's. */
@@ -62,6 +62,8 @@ export const Shepherd = async ({ client, directory }) => {
   const running = new Map();
   /** What each agent that has started is told. @type {Map<string, string | undefined>} */
   const contexts = new Map();
+  /** What each agent is told with its next tool result. @type {Map<string, string[]>} */
+  const notices = new Map();
 
   /**
    * Loads a session and its ancestors, which may be from before this process. Gives the session.
@@ -123,7 +125,9 @@ export const Shepherd = async ({ client, directory }) => {
     if (!call) return;
     running.delete(id);
     const tool_response = call.tool === "task" ? metadata : undefined;
-    tell("PostToolUse", call.sessionID, { tool_name: call.tool, tool_use_id: id, tool_response });
+    const fields = { tool_name: call.tool, tool_use_id: id, tool_response };
+    const notice = tell("PostToolUse", call.sessionID, fields).additionalContext;
+    if (notice) notices.set(call.sessionID, [...(notices.get(call.sessionID) ?? []), notice]);
   }
 
   /** @param {Part} part */
@@ -214,10 +218,14 @@ export const Shepherd = async ({ client, directory }) => {
 
     /**
      * @param {ToolCall} call
-     * @param {{ metadata?: unknown }} [output]
+     * @param {{ metadata?: unknown, output?: string }} [output]
      */
     async "tool.execute.after"(call, output) {
       end(call.callID, output?.metadata);
+      const waiting = notices.get(call.sessionID);
+      if (!waiting || typeof output?.output !== "string") return;
+      output.output = [output.output, ...waiting].join("\n\n");
+      notices.delete(call.sessionID);
     },
 
     async dispose() {
