@@ -20,10 +20,11 @@ const GIT_CONFIG: &str = "\
 ///
 /// Commands start in the repository with a cleared environment. A path is relative to the
 /// repository unless it is absolute. With `SHEPHERD_KEEP` set, the folder outlives the test.
+#[derive(Clone)]
 pub struct Sandbox {
     root: PathBuf,
     env: BTreeMap<String, OsString>,
-    _dir: TempDir,
+    _dir: std::sync::Arc<TempDir>,
 }
 
 impl Sandbox {
@@ -60,7 +61,7 @@ impl Sandbox {
             ("GIT_CONFIG_NOSYSTEM", "1".into()),
         ];
         let env = env.into_iter().map(|(name, value)| (name.to_owned(), value)).collect();
-        let sandbox = Self { root, env, _dir: dir };
+        let sandbox = Self { root, env, _dir: dir.into() };
         for folder in ["repo", "home", "tmp", "bin"] {
             sandbox.mkdir(sandbox.root.join(folder));
         }

@@ -5,6 +5,7 @@ mod hook;
 mod hosts;
 mod measure;
 mod pi;
+mod record;
 mod report;
 mod serve;
 mod session;
@@ -35,6 +36,8 @@ enum Subject {
     Hook,
     /// The same with a million decisions and 64 live agents
     Load,
+    /// The hooks round a recorded edit or command, and `diff`, `blame` and `undo`
+    Record,
     /// Verdicts a second from `guard serve`
     Serve,
     /// The staged shell's fixed cost, and walks over a large tree
@@ -84,6 +87,7 @@ pub(crate) fn run(Options { subjects, binary, quick }: Options) -> Result<()> {
         let table = match subject {
             Subject::Hook => hook::calls(&bench),
             Subject::Load => hook::under_load(&bench),
+            Subject::Record => record::all(&bench),
             Subject::Serve => serve::throughput(&bench),
             Subject::Shell => shell::overhead(&bench),
             Subject::Build => shell::cold_build(&bench),

@@ -14,7 +14,7 @@ use crate::cargo::root;
 
 const STAGED: [&str; 6] = ["exec", "--mode", "staged", "--scope", "src/**", "--"];
 
-fn project(bench: &Bench, files: usize) -> Session {
+pub(super) fn project(bench: &Bench, files: usize) -> Session {
     let sandbox = bench.sandbox();
     for index in 0..files {
         let path = format!("src/{}/{}/file{index}.txt", index / 1000, index / 50 % 20);

@@ -8,6 +8,7 @@ use serde::Serialize;
 use shepherd_contract::Capsule;
 use shepherd_contract::challenge::Challenge;
 use shepherd_engine::confine::held::{self, Held, Purpose};
+use shepherd_engine::record::{AgentWork, Roster, Work};
 use shepherd_engine::runs::Overview;
 use shepherd_policy::DispatchId;
 use shepherd_project::Project;
@@ -18,7 +19,6 @@ use shepherd_project::ledger::{
 use crate::report::clock::SECOND;
 
 /// A repository's agents, runs, tasks, refusals and held changes, as far back as its ledger goes.
-#[derive(Debug)]
 pub(crate) struct Report {
     pub(crate) repository: String,
     pub(crate) made: Timestamp,
@@ -27,6 +27,8 @@ pub(crate) struct Report {
     pub(crate) tasks: Vec<Evidence>,
     pub(crate) refusals: Vec<Decision>,
     pub(crate) changes: Vec<KeptChange>,
+    /// The uncommitted changes in this work tree.
+    pub(crate) work: Vec<AgentWork>,
     /// What could not be read.
     pub(crate) gaps: Vec<String>,
 }
@@ -100,6 +102,9 @@ impl Report {
         };
         let runs = or_note(shepherd_engine::runs::overviews(project), "The runs", &mut gaps);
         let sets = or_note(held::list(project), "The changes that are waiting", &mut gaps);
+        let work =
+            Roster::read(project).and_then(|it| Work::read(project, &it, None, &[])?.by_agent());
+        let work = or_note(work, "The uncommitted changes", &mut gaps);
         let name = project.main_root().file_name().unwrap_or_default();
         Ok(Self {
             repository: name.to_string_lossy().into_owned(),
@@ -109,6 +114,7 @@ impl Report {
             tasks: ledger.all_attempts()?.into_iter().map(evidence).collect::<Result<_>>()?,
             refusals,
             changes: kept_changes(changes, &sets),
+            work,
             gaps,
         })
     }

@@ -85,11 +85,11 @@ fn a_refused_edit_fares_no_better_in_the_shell_and_the_advised_undo_works() {
     for command in ["sed -i s/two/2/ b/two.txt", "python3 -c \"open('b/two.txt', 'w')\""] {
         coder.sh(&format!("{command}; true")).code(77).stderr_has("b/two.txt");
     }
+    repo.write("a/one.txt", "one\nby an earlier writer\n");
     coder.sh("sed -i s/one/1/ a/one.txt").ok();
-    assert_eq!(repo.git(&["status", "--short"]), " M a/one.txt");
     let refusal = coder.bash("git checkout -- a/one.txt");
     coder.sh(&refusal.refused("CODER-GIT-WRITE").advice().replace("PATH", "a/one.txt")).ok();
-    assert_eq!(repo.git(&["status", "--short"]), "");
+    assert_eq!(repo.read("a/one.txt"), "one\nby an earlier writer\n");
 }
 
 #[test]

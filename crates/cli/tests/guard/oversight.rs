@@ -13,6 +13,10 @@ fn column(rows: &[Value], key: &str) -> Value {
 fn the_demo_runs_anywhere_through_the_real_hook_and_leaves_nothing() {
     let sandbox = Sandbox::without_git(env!("CARGO_BIN_EXE_shepherd"));
     let demo = sandbox.shepherd(&["demo", "--json"]).json();
+    let opening = |step: usize| demo["opening"][step]["output"].as_str().unwrap();
+    assert!(
+        opening(2).contains("s1") && opening(4).contains("+sort") && opening(5).contains("Undone")
+    );
     let steps = demo["steps"].as_array().unwrap();
     let stopped: Vec<_> = steps.iter().filter(|step| step["went_through"] == false).collect();
     let rules = [
@@ -43,7 +47,7 @@ fn status_shows_the_tree_of_agents_from_any_folder() {
     repo.cmd("status").ok().stdout_has("No subagent is at work.");
     repo.main().spawn("general-purpose", "Scope: a/**").coder("a/x");
     repo.main().coder("b").notify("SubagentStop");
-    let tree = "└─ general-purpose #1  live  a/**\n   └─ coder #2  live  a/x\n";
+    let tree = "└─ general-purpose #1  live  a/**  \"job\"\n   └─ coder #2  live  a/x  \"job\"\n";
     repo.cmd("status").cwd("b").ok().stdout_has(tree).lacks("#3");
     let status = repo.cmd("status --all --json").json();
     let agents = status["agents"].as_array().unwrap();
@@ -79,8 +83,14 @@ fn release_takes_a_number_an_id_or_all_and_is_logged() {
     coders[0].may_write("a/x");
     repo.cmd("release #1").cwd("a").ok().stdout_has("Released coder #1, which frees a.");
     assert_eq!(repo.log("-n 1")[0]["subject"], "release coder #1");
-    assert_eq!(repo.cmd("release --json").arg(coders[1].id()).json(), json!({"released": [2]}));
-    assert_eq!(repo.cmd("release --all --json").json(), json!({"released": [3, 4]}));
+    assert_eq!(
+        repo.cmd("release --json").arg(coders[1].id()).json(),
+        json!({"released": [2], "sessions": []})
+    );
+    assert_eq!(
+        repo.cmd("release --all --json").json(),
+        json!({"released": [3, 4], "sessions": []})
+    );
     repo.cmd("release --all").ok().stdout_has("No claim was held.");
     coders[3].may_not_write("d/x", "job-released");
 }

@@ -7,6 +7,7 @@ mod codex;
 mod copilot;
 mod opencode;
 mod places;
+mod team;
 mod terminal;
 
 const BINARY: &str = env!("CARGO_BIN_EXE_shepherd");

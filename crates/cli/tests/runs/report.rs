@@ -128,6 +128,29 @@ fn markup_stays_text() {
 }
 
 #[test]
+fn each_agents_changes_are_shown_as_text_and_protected_ones_never() {
+    let mut sandbox = Sandbox::new(BINARY);
+    sandbox.write("shared.txt", "first\nsecond\n").write(".env", "KEY=old-secret\n");
+    shepherd_testkit::stand_in::init(&mut sandbox);
+    let [one, two] = ["one", "two"].map(|id| shepherd_testkit::stand_in::Agent::main(&sandbox, id));
+    one.edit("shared.txt", "first", MARKUP).edit(".env", "old-secret", "new-secret");
+    two.edit("shared.txt", "second", "by two").run("echo new > '<img src=x>.txt'");
+    let Some(mut page) = show(&sandbox) else { return };
+
+    assert_eq!(page.texts("#changes h4"), ["s1 claude", "s2 claude"]);
+    assert_eq!(
+        page.texts("#changes summary code"),
+        [".env", "shared.txt", "<img src=x>.txt", "shared.txt"]
+    );
+    assert_eq!(page.texts(".diff .good"), [&format!("+{MARKUP}"), "+new", "+by two"]);
+    assert_eq!(page.texts("img, script, [onerror]"), [""; 0]);
+    assert!(!sandbox.read("../pages/report.html").contains("secret"));
+    sandbox.shepherd(&["diff", "s1"]).ok().lacks("secret").stderr_has(".env is protected");
+    page.resize(390);
+    assert_eq!(page.eval("document.documentElement.scrollWidth > innerWidth"), false);
+}
+
+#[test]
 fn a_repository_where_nothing_has_happened_has_a_page_too() {
     let sandbox = Sandbox::new(BINARY);
     sandbox.shepherd(&["report", "--out", "page.html"]).code(1).has("shepherd init");

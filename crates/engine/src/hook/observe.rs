@@ -3,6 +3,7 @@
 use anyhow::Result;
 use shepherd_hosts::{Call, Reply, Tool};
 use shepherd_policy::Refusable;
+use shepherd_policy::judge::Passage;
 use shepherd_project::ledger::{Action, Decision, Outcome};
 use shepherd_project::{Route, Ticket};
 
@@ -56,6 +57,7 @@ impl Hook<'_> {
             log.push(Decision { effect, ..allowed });
         }
         let Tool::Shell(text) = &call.tool else { return Ok(Ruling { reply: Reply::Silent, log }) };
+        self.before_command(agent, call, Passage::Cleared);
         let ticket = Ticket {
             command: text.clone(),
             actor: agent.actor.clone(),

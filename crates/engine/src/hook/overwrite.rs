@@ -54,7 +54,8 @@ impl Hook<'_> {
     /// The work tree that `path` is in, if that is another of this repository's.
     fn other_tree(&self, path: &Path) -> Option<Project> {
         let folders = path.ancestors().skip(1).take_while(|folder| *folder != self.project.root());
-        folders.filter_map(|folder| self.project.work_tree(folder).ok()).next()
+        let mut roots = folders.filter(|folder| folder.join(".git").exists());
+        roots.find_map(|root| self.project.work_tree(root).ok())
     }
 
     /// The file after a change. Content that cannot be read must be taken to replace everything.

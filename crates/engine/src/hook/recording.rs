@@ -112,7 +112,10 @@ impl Hook<'_> {
 
     fn record(&self, begin: impl FnOnce() -> Result<()>) {
         if self.project.config().is_ok_and(|config| config.log.changes) {
-            self.log_failure(self.note_session(None, None).and_then(|()| begin()));
+            self.log_failure(
+                self.note_session(self.event.child.is_none().then_some(Activity::AtWork), None)
+                    .and_then(|()| begin()),
+            );
         }
     }
 

@@ -106,7 +106,7 @@ pub fn git_write(authority: &Authority, facts: &GitFacts) -> Result<Option<Strin
     if let Some(other) = &facts.sweeps {
         let reason = format!("it rewrites the work tree while {other} is writing there");
         let remedy = format!(
-            "Name each file, as in `git restore -- PATH`, or change branch with `git switch`. {}",
+            "Take back your own changes with `shepherd undo --mine PATH`, or change branch with `git switch`. {}",
             other.wait_or_release()
         );
         return Err(Refusal::new(Rule::SharedWorkTree, "the command", reason, remedy));
@@ -122,7 +122,7 @@ pub fn git_write(authority: &Authority, facts: &GitFacts) -> Result<Option<Strin
             Rule::GitPathsUnknown,
             "the command",
             "it may write files outside your scope, and its text does not tell which",
-            "Name each file, as in `git restore -- PATH`, or make the change with an editing tool.",
+            "Make the change with an editing tool, or take back your own with `shepherd undo --mine PATH`.",
         )),
     }
 }

@@ -50,7 +50,7 @@ rules! {
         SharedWorkTree: "It would rewrite the tree under a live writer"
             => "Name the paths, or wait";
         GitPathsUnknown: "The text does not tell which files it writes"
-            => "Name each, as in `git restore -- PATH`";
+            => "Use an editing tool, or `shepherd undo --mine PATH`";
     }
     Dispatch {
         WriterNeedsAJob: "The prompt names no job" => "Add a `Scope:` or `Task:` line";

@@ -26,7 +26,11 @@ pub fn run_as(
     scenario: impl FnOnce(&mut Rig),
 ) {
     let driver = Rc::new(driver);
-    isolate(account, || driver.install(), || scenario(&mut Rig::new(binary, driver.clone())));
+    isolate(
+        account,
+        || driver.install(),
+        || scenario(&mut Rig::new(Sandbox::new(binary), driver.clone())),
+    );
 }
 
 /// A [`Sandbox`], to which it dereferences, in which a host is ready to start.
@@ -38,8 +42,7 @@ pub struct Rig {
 }
 
 impl Rig {
-    fn new(binary: &str, driver: Rc<dyn Driver>) -> Self {
-        let mut sandbox = Sandbox::new(binary);
+    fn new(mut sandbox: Sandbox, driver: Rc<dyn Driver>) -> Self {
         // Hosts start login shells, and the system's profile resets PATH.
         let profile = format!("export PATH={}:$PATH\n", sandbox.bin().display());
         sandbox.write(sandbox.home().join(".profile"), profile);
@@ -53,6 +56,14 @@ impl Rig {
         driver.configure(&mut self.sandbox, &self.server.url());
         self.driver = Rc::new(driver);
         self
+    }
+
+    /// A rig for another host in the same sandbox, which must have been installed beforehand.
+    pub fn beside(&self, driver: impl Driver + 'static) -> Self {
+        let other = Self::new(self.sandbox.clone(), Rc::new(driver));
+        // The hosts' logs are named by these numbers.
+        other.agents.set(100);
+        other
     }
 
     /// The host's driver.

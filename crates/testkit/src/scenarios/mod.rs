@@ -3,6 +3,7 @@
 //! Each scenario's only set-up is a project and `shepherd init`.
 
 pub mod faults;
+pub mod record;
 pub mod scopes;
 pub mod shell;
 pub mod tasks;
@@ -25,6 +26,7 @@ macro_rules! shared_scenarios {
             scopes::odd_paths_are_judged_from_a_subfolder_of_a_symlinked_root,
             faults::a_typo_in_the_config_stops_writes_but_not_the_repair,
             faults::a_damaged_ledger_stops_writes_but_not_reading,
+            record::a_lone_session_meets_nothing_and_is_recorded,
             shell::coders_build_and_test_side_by_side,
             shell::shell_tricks_land_in_scope_only,
             shell::an_audited_stray_change_is_reported_at_once,

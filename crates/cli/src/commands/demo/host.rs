@@ -27,8 +27,8 @@ impl Host {
         files.iter().try_for_each(|(path, content)| put(&repo.join(path), content))?;
         let main = Agent::main("demo", &home, &repo);
         let mut host = Self { main, binary: env::current_exe()?, variables: Map::new() };
-        let commit = "-c user.name=demo -c user.email=demo@example.invalid commit -qm Start";
-        for args in ["init -q", "add .", commit] {
+        let identity = ["config user.name demo", "config user.email demo@example.invalid"];
+        for args in ["init -q", identity[0], identity[1], "add .", "commit -qm Start"] {
             succeed(host.command("git".as_ref()).args(args.split(' ')))?;
         }
         host.shepherd(&["init", "--harness", HARNESS])?;

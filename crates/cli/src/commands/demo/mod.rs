@@ -1,17 +1,19 @@
 //! `shepherd demo`: the agents' moves are scripted, and every answer is the real hook's.
 
 mod host;
+mod terminals;
 
 use anyhow::{Result, anyhow};
 use serde::Serialize;
 use serde_json::{Value, json};
 use shepherd_policy::Refusable;
-use shepherd_stand_in::Agent;
+use shepherd_stand_in::{Agent, returned};
 
 use self::host::{Host, ToolResult, put};
 use crate::output::{BAD, Exit, FAINT, Format, GOOD, STRONG, note};
 
-const FILES: [(&str, &str); 3] = [
+const FILES: [(&str, &str); 4] = [
+    terminals::SHARED_FILE,
     ("README.md", "# Bookmarks\n"),
     ("src/export/csv.txt", "title\n"),
     ("src/import/html.txt", "anchors\n"),
@@ -53,9 +55,13 @@ pub(crate) fn run(Args { keep, format }: Args) -> Refusable<Exit> {
         tempfile::Builder::new().prefix("shepherd-demo-").disable_cleanup(keep).tempdir()?;
     let host = Host::start(&scratch.path().canonicalize()?, &FILES)?;
     let mut play = Play { host, scene: "", steps: Vec::new() };
+    play.two_terminals()?;
+    let opening = std::mem::take(&mut play.steps);
     play.perform()?;
     let Play { host, steps, .. } = play;
-    format.print(&json!({ "steps": steps }), |out| {
+    let json = json!({ "opening": opening, "steps": steps });
+    let steps: Vec<_> = opening.into_iter().chain(steps).collect();
+    format.print(&json, |out| {
         writeln!(
             out,
             "A scratch repository, set up by `shepherd init`. The agents are scripted; the \
@@ -88,6 +94,11 @@ impl Play {
             &["exporter", "importer", "latecomer"].map(|name| main.child(name, "shepherd-coder"));
         let critic = &main.child("critic", "shepherd-critic");
 
+        for event in ["SessionStart", "UserPromptSubmit"] {
+            let mut payload = main.event(event);
+            payload["prompt"] = json!("Add export and import");
+            self.host.hook(&payload)?;
+        }
         self.scene = "Each dispatch names its files";
         self.dispatch(main, exporter, "Scope: src/export/**", Pass)?;
         self.dispatch(main, importer, "Scope: src/import/**", Pass)?;
@@ -136,8 +147,11 @@ impl Play {
 
     fn write(&mut self, agent: &Agent, path: &str, expect: Expect) -> Result<()> {
         let content = format!("written by {}\n", name(agent));
-        let write = |_| put(&agent.cwd.join(path), &content).map(|()| Ok(String::new()));
-        let result = self.host.call(&agent.writing("write", path, &content), write)?;
+        let call = agent.writing("write", path, &content);
+        let result = self.host.call(&call, |_| {
+            put(&agent.cwd.join(path), &content)?;
+            self.host.hook(&returned(&call, json!({}))).map(|_| Ok(String::new()))
+        })?;
         self.record(name(agent), format!("writes {path}"), result, expect);
         Ok(())
     }

@@ -1,5 +1,6 @@
 //! The page's frame, and the pieces that its sections share.
 
+mod changes;
 mod log;
 mod run;
 mod tasks;
@@ -69,6 +70,7 @@ impl Report {
                             @for run in &self.runs { (run::section(self, run)) }
                             (self.outside_runs())
                         }
+                        (changes::section(self))
                         (log::refusals(self))
                         (log::changes(self))
                     }

@@ -168,9 +168,9 @@ fn compare(
 /// Only a task has something for `shepherd accept` to unblock.
 fn remedy(bounds: &Bounds) -> &'static str {
     if bounds.terms.actor.task.is_some() {
-        "Undo it if this command did it; otherwise the user can run `shepherd accept`."
+        "If this command did it, take it back, for a file with `shepherd undo --mine PATH`; otherwise the user can run `shepherd accept`."
     } else {
-        "Undo it if this command did it; otherwise leave it as it is."
+        "If this command did it, take it back, for a file with `shepherd undo --mine PATH`; otherwise leave it as it is."
     }
 }
 

@@ -95,7 +95,8 @@ impl Chosen<'_> {
                 region.clone().filter_map(|at| self.others_addition(at)).collect();
             additions.dedup();
             let returning = region.clone().filter(|at| self.undone[*at] && !self.now[*at]);
-            let first_return = returning.filter_map(|at| Some(self.own_mark(at)?.at)).min();
+            let removals = returning.filter_map(|at| self.own_mark(at)).filter(|mark| !mark.adds);
+            let first_return = removals.map(|mark| mark.at).min();
             for at in region {
                 let story = &self.weave.lines[at].story;
                 let is_own =

@@ -8,6 +8,8 @@
 mod change;
 mod choice;
 mod commits;
+#[cfg(test)]
+mod tests;
 
 use std::borrow::Cow;
 use std::ops::Range;

@@ -65,6 +65,7 @@ fn hooks(program: &str) -> Vec<Hook> {
         on("PostToolUse", Some(".*spawn_agent")),
         // The tools whose changes are recorded once they have run.
         Hook { is_optional: true, ..on("PostToolUse", Some("apply_patch|Bash")) },
+        Hook { is_optional: true, ..on("UserPromptSubmit", None) },
         on("Stop", None),
         on("SessionStart", None),
         // Codex allows no more seconds at the end of a session.

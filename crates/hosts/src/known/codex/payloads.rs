@@ -36,6 +36,7 @@ impl Adapter for Codex {
                 Kind::Launched { call: payload.required("tool_use_id")?, agent, running: true }
             }
             "SessionStart" if payload.text("source").as_deref() == Some("clear") => Kind::Cleared,
+            "UserPromptSubmit" => Kind::Prompted(payload.text("prompt").unwrap_or_default()),
             other => match payload.common_kind(other, tool)? {
                 Some(kind) => kind,
                 None => return Ok(None),
