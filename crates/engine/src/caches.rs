@@ -24,8 +24,11 @@ pub(crate) fn is_small(folder: &Path) -> bool {
 
 /// Whether the folder has one of the names that tools give their caches.
 pub(crate) fn has_cache_name(folder: &Path) -> bool {
-    let mut names = LARGE.into_iter().chain(SMALL.split(' '));
-    folder.file_name().is_some_and(|own| names.any(|name| own == name))
+    folder.file_name().is_some_and(|own| cache_names().any(|name| own == name))
+}
+
+pub(crate) fn cache_names() -> impl Iterator<Item = &'static str> {
+    LARGE.into_iter().chain(SMALL.split(' '))
 }
 
 /// The built-in names and marks, and `[shell] caches`.

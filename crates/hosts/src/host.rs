@@ -60,7 +60,10 @@ pub struct Files {
     pub home_variable: &'static str,
     /// What says, in that folder, which hooks run. No scope reaches it.
     pub sealed_in_home: &'static [&'static str],
-    /// The folders in it that hold the main agent's plans and memory. `*` stands for one name.
+    /// The top-level keys in its sealed files that bear on which hooks run. It rewrites other keys
+    /// by itself, as when the user answers a prompt. With none, every change counts.
+    pub hook_keys: &'static [&'static str],
+    /// The folders in its home that hold the main agent's plans and memory. `*` stands for one name.
     pub(crate) memory: &'static [&'static str],
 }
 

@@ -42,7 +42,7 @@ pub use predicate::{LoadError, Predicate, PredicateRule};
 pub use refusal::{Failure, Refusable, Refusal};
 pub use role::{Capability, DelegationTier, ModelHint, Role, RoleSpec, Roles, TIERS, Tier};
 pub use rule::{Description, Rule, Topic};
-pub use scope::{Scope, ScopeError, Sharing};
+pub use scope::{Folding, Pattern, Scope, ScopeError, Sharing};
 pub use task_ref::TaskRef;
 pub use verdict::{Denial, Verdict};
 pub use wire::{MAX_REQUEST_BYTES, READY_LINE, RequestError, Step};

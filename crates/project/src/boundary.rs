@@ -3,15 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use shepherd_policy::{Harness, RepoPath, Scope, Sharing};
+use shepherd_policy::{Folding, Harness, RepoPath, Scope, Sharing};
 
-use crate::paths::{host_home, is_file_in, resolve};
+use crate::paths::{beyond_in, folding_in, host_home, resolve};
 use crate::{Config, Place, Project, Seal, overlap_in, seals};
 
 /// A scope, set in a work tree.
 #[derive(Debug, Clone)]
 pub struct Boundary {
     root: PathBuf,
+    folding: Folding,
     scope: Scope,
     protect: Scope,
     sharing: Sharing,
@@ -42,10 +43,12 @@ impl Config {
 impl Boundary {
     /// The boundary of an agent with `scope` in `project`'s work tree.
     pub fn new(project: &Project, scope: Scope) -> Result<Self> {
+        let folding = folding_in(project.root());
         Ok(Self {
             root: project.root().to_owned(),
-            scope,
-            protect: project.config()?.guard.protect.clone(),
+            folding,
+            scope: scope.folded(folding).into_owned(),
+            protect: project.config()?.guard.protect.folded(folding).into_owned(),
             sealed: seals::sealed(project),
             sharing: project.config()?.guard.shared.clone(),
             main_agent_of: None,
@@ -78,10 +81,12 @@ impl Boundary {
             let holds_this_tree = inside.is_some() && self.root.starts_with(sealed);
             // Folding case costs nothing where names differ by it, and matters where they do not.
             let mut parts = path.iter();
-            !holds_this_tree
-                && sealed
-                    .iter()
-                    .all(|part| parts.next().is_some_and(|own| own.eq_ignore_ascii_case(part)))
+            let is_next = |part| {
+                parts.next().is_some_and(|own| {
+                    own.eq_ignore_ascii_case(part) || self.folding.is_same(own, part)
+                })
+            };
+            !holds_this_tree && sealed.iter().all(is_next)
         };
         if let Some((_, seal)) = self
             .sealed
@@ -155,8 +160,7 @@ impl Boundary {
     /// An entry of `part` that would let a child write what this agent may not.
     pub fn exceeded_by<'a>(&self, part: &'a Scope) -> Option<&'a str> {
         let is_protected = |path: &&str| self.place(&self.root.join(path)) == Place::Protected;
-        part.beyond_given(&self.scope, &|path| is_file_in(&self.root, path))
-            .or_else(|| part.spelled_paths().find(is_protected))
+        beyond_in(&self.root, part, &self.scope).or_else(|| part.spelled_paths().find(is_protected))
     }
 
     /// For an absolute path in another work tree, the same path in this one.
@@ -168,7 +172,7 @@ impl Boundary {
     }
 
     fn inside(&self, path: &Path) -> Option<RepoPath> {
-        RepoPath::new(path.strip_prefix(&self.root).ok()?).ok()
+        RepoPath::new(self.folding.beneath(path, &self.root)?).ok()
     }
 
     /// Agents name `/tmp` whatever `TMPDIR` says. It counts too, unless the project itself lives

@@ -32,7 +32,10 @@ pub use config::{
 pub use file_stamp::FileStamp;
 pub use git::Git;
 pub use live::has_ended_its_turn;
-pub use paths::{host_home, is_file_in, is_program, is_within, overlap_in, resolve, resolve_entry};
+pub use paths::{
+    beyond_in, folding_in, host_home, is_file_in, is_program, is_within, overlap_in, resolve,
+    resolve_entry,
+};
 pub use process::{NamedProcess, arguments_of, children_of, host_process, seen_running};
 pub use project::{Project, cached};
 pub use random::random;

@@ -2,11 +2,11 @@
 
 use std::ffi::OsStr;
 use std::io::ErrorKind;
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Component, Path, PathBuf};
 use std::{env, fs};
 
-use shepherd_policy::{Harness, Scope};
+use shepherd_policy::{Folding, Harness, Scope};
 
 /// The kernel gives up after as many.
 const MAX_LINKS: usize = 40;
@@ -96,13 +96,34 @@ pub fn host_home(harness: Harness) -> Option<PathBuf> {
     chosen.or_else(|| Some(env::home_dir()?.join(files.home)))
 }
 
+/// Which spellings are one name in the work tree at `tree`. It folds case if `.GIT` is its `.git`.
+pub fn folding_in(tree: &Path) -> Folding {
+    let inode = |name| tree.join(name).metadata().ok().map(|it| (it.dev(), it.ino()));
+    match inode(".GIT") {
+        Some(upper) if Some(upper) == inode(".git") => Folding::Case,
+        _ if cfg!(target_os = "macos") => Folding::Forms,
+        _ => Folding::Exact,
+    }
+}
+
 /// An entry of each scope that could match the same path in `tree`. A literal entry is a file if it
 /// is one there, or is missing and has an extension.
 pub fn overlap_in<'a>(tree: &Path, a: &'a Scope, b: &'a Scope) -> Option<(&'a str, &'a str)> {
-    a.overlap_given(b, &|path| is_file_in(tree, path))
+    let folding = folding_in(tree);
+    let (left, right) = (a.folded(folding), b.folded(folding));
+    let (one, other) = left.overlap_given(&right, &|path| is_file_in(tree, path))?;
+    a.globs().find(|it| *it == one).zip(b.globs().find(|it| *it == other))
+}
+
+/// An entry of `part` that is not provably within `outer`, in `tree`.
+pub fn beyond_in<'a>(tree: &Path, part: &'a Scope, outer: &Scope) -> Option<&'a str> {
+    let folding = folding_in(tree);
+    let folded = part.folded(folding);
+    let entry = folded.beyond_given(&outer.folded(folding), &|path| is_file_in(tree, path))?;
+    part.globs().find(|it| *it == entry)
 }
 
 /// Whether `inner` is provably a part of `outer` in `tree`.
 pub fn is_within(tree: &Path, inner: &Scope, outer: &Scope) -> bool {
-    inner.beyond_given(outer, &|path| is_file_in(tree, path)).is_none()
+    beyond_in(tree, inner, outer).is_none()
 }

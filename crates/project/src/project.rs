@@ -1,11 +1,13 @@
 //! A work tree and the repository that it belongs to, found without starting git.
 
+use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use anyhow::{Context, Error, Result, ensure};
+use shepherd_policy::Scope;
 
 use crate::git_files::{git_dirs, linked_name, linked_roots};
 use crate::layout::{HOME, STATE};
@@ -121,6 +123,11 @@ impl Project {
             Some(parent) if self.common_dir.ends_with(".git") => parent,
             _ => &self.common_dir,
         }
+    }
+
+    /// `scope` as it applies here, where other spellings of a path may lead to the same file.
+    pub fn folded<'a>(&self, scope: &'a Scope) -> Cow<'a, Scope> {
+        scope.folded(crate::folding_in(&self.root))
     }
 
     /// Git's folder for this work tree.

@@ -4,7 +4,7 @@ use std::fs::{self, Metadata};
 use std::io;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::time::UNIX_EPOCH;
+use std::time::{SystemTime, UNIX_EPOCH};
 
 use serde::{Deserialize, Serialize};
 
@@ -33,6 +33,9 @@ pub struct Change {
     /// The real file is to stay in place, and gain what the stored one has from this offset on.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub appends: Option<u64>,
+    /// The file lands with the time that it has, and not with the time of landing.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub keeps_time: bool,
 }
 
 impl Change {
@@ -122,9 +125,13 @@ impl Time {
     }
 
     /// When the inode was made, if the file system records that.
-    pub(crate) fn born(metadata: &Metadata) -> Option<Self> {
-        let born = metadata.created().ok()?.duration_since(UNIX_EPOCH).ok()?;
-        Some(Self(born.as_secs().cast_signed(), born.subsec_nanos().into()))
+    pub fn born(metadata: &Metadata) -> Option<Self> {
+        metadata.created().ok().map(Self::of)
+    }
+
+    pub(crate) fn of(time: SystemTime) -> Self {
+        let since = time.duration_since(UNIX_EPOCH).unwrap_or_default();
+        Self(since.as_secs().cast_signed(), since.subsec_nanos().into())
     }
 }
 

@@ -62,6 +62,11 @@ pub(crate) fn set_modified(path: &Path, Time(tv_sec, nanoseconds): Time) -> io::
     Ok(rustix::fs::utimensat(CWD, path, &times, AtFlags::SYMLINK_NOFOLLOW)?)
 }
 
+/// Gives a file the present as its modification time.
+pub fn set_modified_now(path: &Path) -> io::Result<()> {
+    set_modified(path, Time::of(std::time::SystemTime::now()))
+}
+
 pub(crate) fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
     fs::set_permissions(path, Permissions::from_mode(mode))
 }

@@ -10,7 +10,9 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use crate::change::{Change, Entry, Kind, Stamp, Time, look};
-use crate::files::{alike, append, copy_entry, copy_owner, set_mode, set_modified};
+use crate::files::{
+    alike, append, copy_entry, copy_owner, set_mode, set_modified, set_modified_now,
+};
 use crate::marks::{unmark, unmark_beneath};
 
 /// What becomes of the stored entries.
@@ -63,6 +65,21 @@ impl Landing<'_> {
                 Some(_) => Ok(()),
             };
             failures.extend(result.err().map(|error| (index, error)));
+        }
+        // A build that ran meanwhile would take a file that is older than its output for compiled.
+        // The files keep their order, so that one which was edited after a build still looks so.
+        let mut written: Vec<_> = all()
+            .filter(|(index, it)| {
+                !it.keeps_time
+                    && it.appends.is_none()
+                    && failures.iter().all(|(failed, _)| failed != index)
+            })
+            .filter_map(|(_, it)| Some((it.after.as_ref()?.stamp, &it.path)))
+            .filter(|(stamp, _)| stamp.kind == Kind::File)
+            .collect();
+        written.sort_by_key(|(stamp, _)| stamp.modified);
+        for (_, path) in written {
+            let _ = set_modified_now(&self.root.join(path));
         }
         failures
     }

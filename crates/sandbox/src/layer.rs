@@ -6,6 +6,7 @@ use std::fs::{self, Metadata};
 use std::io;
 use std::os::unix::fs::{FileTypeExt, MetadataExt};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
@@ -29,6 +30,11 @@ pub(crate) struct Layer {
 /// The name of a layer's upper folder within its stage.
 pub(crate) fn upper_name(index: usize) -> String {
     format!("u{index}")
+}
+
+/// The same for one of [`View::additive`](crate::View::additive).
+pub(crate) fn additions_name(index: usize) -> String {
+    format!("a{index}")
 }
 
 fn names(folder: &Path) -> io::Result<BTreeSet<OsString>> {
@@ -296,8 +302,11 @@ impl<'a> Reader<'a> {
 
     fn push(&mut self, path: &Path, real: Option<&Metadata>, after: Option<Entry>) -> &mut Change {
         let raced = real.is_some_and(|real| !real.is_dir() && Time::changed(real) > self.started);
+        // A time from before the command, or from the future, is one that the command chose.
+        let run = self.started..=Time::of(SystemTime::now());
+        let keeps_time = after.as_ref().is_some_and(|it| !run.contains(&it.stamp.modified));
         let change = Change::new(path.into(), real.map(Stamp::of), after);
-        self.changes.push_mut(Change { raced, ..change })
+        self.changes.push_mut(Change { raced, keeps_time, ..change })
     }
 }
 

@@ -25,11 +25,13 @@ mod view;
 mod writers;
 
 pub use change::{Change, Entry, Kind, Stamp, Time, if_present, path_format};
-pub use files::{AtomicWrite, copy_entry, remove_tree, user_id, write_atomically};
+pub use files::{
+    AtomicWrite, copy_entry, remove_tree, set_modified_now, user_id, write_atomically,
+};
 pub use land::{Landing, Transfer, copy_through};
 pub use marks::is_copy;
 pub use process::{Exit, Launch, RunError, run_in_place};
 pub use signals::{SignalGuard, die_by};
-pub use store::{Stage, Store};
+pub use store::{KEEPER_NAME, Lingering, Stage, Store};
 pub use view::View;
 pub use writers::has_writer;

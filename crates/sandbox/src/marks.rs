@@ -19,6 +19,13 @@ fn mark(path: &Path, name: &str) -> Option<u8> {
     lgetxattr(path, name, &mut value[..]).ok().map(|_| value[0])
 }
 
+/// Whether the file system can hold the marks. Without them an overlay mounts, but then fails to
+/// remove a folder.
+#[cfg(target_os = "linux")]
+pub(crate) fn can_be_marked(folder: &Path) -> bool {
+    lgetxattr(folder, OPAQUE, &mut [0u8; 1][..]) != Err(rustix::io::Errno::OPNOTSUPP)
+}
+
 pub(crate) fn is_opaque(stored: &Path) -> bool {
     mark(stored, OPAQUE) == Some(b'y')
 }

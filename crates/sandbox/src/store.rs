@@ -4,6 +4,7 @@
 //! locked by the one process that may read or land it. Its layout file is locked for as long as any
 //! process runs on its view.
 
+use std::ffi::CStr;
 use std::fs::{self, File, Permissions, TryLockError};
 use std::io;
 use std::os::unix::fs::PermissionsExt;
@@ -14,14 +15,19 @@ use rustix::fs::FallocateFlags;
 use rustix::io::Errno;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use walkdir::WalkDir;
 
-use crate::change::{Change, Time, if_present};
+use crate::change::{Change, Time, if_present, look};
 use crate::files::{remove_tree, write_atomically};
-use crate::layer::{Layer, Reader, upper_name};
+use crate::layer::{Layer, Reader, additions_name, upper_name};
 use crate::process::{Exit, Launch, RunError};
 use crate::view::View;
 
 const LAYOUT: &str = "layout";
+/// A file with the id of the process that has adopted what the command left running.
+const KEEPER: &str = "keeper";
+/// The name under which that process shows among the processes.
+pub const KEEPER_NAME: &CStr = c"shepherd-keeper";
 /// A file that sets room aside, so that a command that fills the disk can still be dealt with.
 const RESERVE: &str = "reserve";
 const RESERVE_BYTES: u64 = 128 << 10;
@@ -34,6 +40,15 @@ const GRACE: Duration = Duration::from_secs(60);
 struct Layout {
     started: Time,
     layers: Vec<Layer>,
+}
+
+/// A stage whose command has ended, and on which a process still runs.
+#[derive(Debug)]
+pub struct Lingering<T> {
+    /// The sidecar that was asked for.
+    pub sidecar: T,
+    /// The id of the parent of those processes.
+    pub keeper: u32,
 }
 
 /// The folder that holds all of a repository's stages. It may be inside a work tree: a view shows
@@ -86,6 +101,18 @@ impl Store {
         }
         stages.sort_by(|a, b| a.dir.cmp(&b.dir));
         Ok(stages)
+    }
+
+    /// The stages on which a process has outlived its command, each with the first of these sidecars
+    /// that it has. It takes no stage over.
+    pub fn lingering<T: DeserializeOwned>(&self, sidecars: &[&str]) -> Vec<Lingering<T>> {
+        let lingering = |entry: fs::DirEntry| {
+            let keeper = fs::read_to_string(entry.path().join(KEEPER)).ok()?.parse().ok()?;
+            let stage = Stage { _owner: File::open(entry.path()).ok()?, dir: entry.path() };
+            let sidecar = sidecars.iter().find_map(|name| stage.sidecar(name).ok()?)?;
+            stage.is_live().ok()?.then_some(Lingering { sidecar, keeper })
+        };
+        fs::read_dir(&self.dir).into_iter().flatten().flatten().filter_map(lingering).collect()
     }
 
     /// Waits until nothing runs on a stage and takes it over. `None` if another process finished
@@ -143,6 +170,15 @@ impl Stage {
     /// Runs a command on a view whose writes go to this stage. A stage runs one command.
     #[cfg(target_os = "linux")]
     pub fn run(&self, view: &View, launch: &Launch) -> Result<Exit, RunError> {
+        if let Some(folder) =
+            [&view.root, &self.dir].into_iter().find(|it| !crate::marks::can_be_marked(it))
+        {
+            let cause = format!(
+                "cannot mount an overlay in {}: its file system has no user attributes",
+                folder.display()
+            );
+            return Err(RunError::Unavailable(cause));
+        }
         let mut lease = File::options().write(true).open(self.dir.join(LAYOUT))?;
         lease.lock()?;
         self.reserve(RESERVE_BYTES)?;
@@ -159,7 +195,12 @@ impl Stage {
             if retired.len() >= 8 {
                 let _ = std::thread::Builder::new().spawn_scoped(scope, sweep);
             }
-            crate::linux::run(&self.dir, plan, lease, launch)
+            let (exit, keeper) = crate::linux::run(&self.dir, plan, lease, launch)?;
+            if exit.lingering {
+                // On a full disk this fails, and the command's changes must still be dealt with.
+                let _ = fs::write(self.dir.join(KEEPER), keeper.to_string());
+            }
+            Ok(exit)
         })
     }
 
@@ -167,6 +208,22 @@ impl Stage {
     #[cfg(not(target_os = "linux"))]
     pub fn run(&self, _: &View, _: &Launch) -> Result<Exit, RunError> {
         Err(RunError::Unavailable("staging needs Linux".to_owned()))
+    }
+
+    /// Gives the real folders in `view.additive` the files that the command added there and that are
+    /// `wanted`. Nothing is replaced, and a file that cannot be added is left out.
+    pub fn add_new_files(&self, view: &View, wanted: impl Fn(&Path) -> bool) {
+        for (index, folder) in view.additive.iter().enumerate() {
+            let upper = self.dir.join(additions_name(index));
+            let entries = WalkDir::new(&upper).into_iter().flatten();
+            for file in entries.filter(|entry| entry.file_type().is_file()) {
+                let target = folder.join(file.path().strip_prefix(&upper).unwrap_or(file.path()));
+                if wanted(&target) && matches!(look(&target), Ok(None)) {
+                    let made = fs::create_dir_all(target.parent().unwrap_or(folder));
+                    let _ = made.and_then(|()| fs::hard_link(file.path(), &target));
+                }
+            }
+        }
     }
 
     /// Frees the room set aside for a journal, and says whether the disk was full before that.

@@ -18,4 +18,7 @@ pub struct View {
     /// Folders outside the root whose writes go to the stage too. Only for a stage that is never
     /// landed.
     pub also_staged: Vec<PathBuf>,
+    /// Folders within read-only ones that the command may write in. None of that is among the
+    /// stage's changes, but [`Stage::add_new_files`](crate::Stage::add_new_files) can keep some.
+    pub additive: Vec<PathBuf>,
 }

@@ -3,6 +3,7 @@
 #![cfg(target_os = "linux")]
 
 mod audited;
+mod builds;
 mod everyday;
 mod faults;
 mod fenced;

@@ -40,7 +40,8 @@ fn a_removal_is_not_repeated_when_a_process_left_running_ends() {
 fn removing_an_ignored_folder_spares_what_another_puts_there_afterwards() {
     let m = Machine::plain();
     m.write("dist/old/f", "");
-    assert_eq!(overlap(&m, "rm -r dist", ": > dist/new"), (0, String::new()));
+    let (code, said) = overlap(&m, "rm -r dist", ": > dist/new");
+    assert!(code == 0 && said.contains("replaced dist/old/f, of which"), "{said}");
     assert_eq!([m.exists("dist/old"), m.exists("dist/new")], [false, true]);
 }
 

@@ -137,7 +137,7 @@ fn a_configured_cache_passes_and_keeps_no_copies() {
 fn ignored_files_land_and_what_they_replace_can_be_restored() {
     every_way(|m| {
         m.write("run.log", "precious").write("dist/out", "built");
-        m.exec("", "echo new > run.log; rm -r dist").ok().silent();
+        m.exec("", "echo new > run.log; rm -r dist").ok().stderr_has("dist/out and 1 more");
         assert_eq!((m.read("run.log"), m.exists("dist")), ("new\n".into(), false));
         m.held(&["apply", &m.last_id()]).ok();
         assert_eq!([m.read("run.log"), m.read("dist/out")], ["precious", "built"]);

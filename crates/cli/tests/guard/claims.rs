@@ -142,3 +142,17 @@ fn of_rival_dispatches_at_one_moment_exactly_one_wins() {
     let losers = replies.iter().filter(|reply| !reply.reason().is_empty());
     assert_eq!(losers.inspect(|reply| _ = reply.refused(TAKEN)).count(), 11);
 }
+
+#[test]
+fn where_the_file_system_folds_names_so_do_claims() {
+    let repo = Repo::new();
+    repo.symlink(".git", ".GIT");
+    let coder = repo.main().coder("src/**, !src/gen, caf\u{e9}");
+    for scope in ["Src/**", "cafe\u{301}/a"] {
+        repo.main().dispatch(CODER, &format!("Scope: {scope}")).refused(TAKEN);
+    }
+    coder.may_write("SRC/a");
+    coder.may_not_write("src/Gen/x", "path-in-declared-scope");
+    coder.may_not_write("src/.ENV", "protected-path");
+    repo.session("two").may_not_write("Src/a", TAKEN);
+}

@@ -4,10 +4,10 @@ use std::path::Path;
 
 use anyhow::Result;
 use shepherd_policy::judge::{Claim, Claimant};
-use shepherd_policy::{DispatchId, Refusable, Refusal, Scope, TaskRef};
+use shepherd_policy::{DispatchId, Folding, Refusable, Refusal, Scope, TaskRef};
 use shepherd_project::layout::REPORTS;
 use shepherd_project::ledger::{Decision, Dispatch, Holder, Ledger, Notice, State};
-use shepherd_project::{Project, has_ended_its_turn};
+use shepherd_project::{Project, folding_in, has_ended_its_turn};
 
 use super::Agent;
 use super::agent::{lineage, stored};
@@ -197,6 +197,7 @@ impl<'a> Claims<'a> {
                 && !is_for(claim, &agent.tasks)
         });
         holders.tree.clone_from(&agent.grant.tree);
+        holders.folding = folding_in(&holders.tree);
         Ok(holders)
     }
 }
@@ -208,14 +209,23 @@ pub(super) struct Holders {
     tasks: Vec<Claim>,
     /// The work tree of `tasks`.
     tree: std::path::PathBuf,
+    folding: Folding,
 }
 
 impl Holders {
+    /// The scopes of the claims in the agent's work tree.
+    pub(super) fn scopes(&self, ledger: &Ledger) -> Vec<Scope> {
+        let agents =
+            self.agents.iter().filter(|it| it.grant.tree == self.tree && ledger.is_at_work(it));
+        let all = agents.filter_map(Dispatch::claim).chain(self.tasks.iter().map(|it| &it.scope));
+        all.map(|scope| scope.folded(self.folding).into_owned()).collect()
+    }
+
     /// The claim that holds an absolute path.
     pub(super) fn holder(&self, ledger: &Ledger, path: &Path) -> Option<Claim> {
         let holds = |tree: &Path, scope: &Scope| {
-            let inside = path.strip_prefix(tree).ok().map(shepherd_policy::RepoPath::new);
-            matches!(inside, Some(Ok(path)) if scope.contains(&path))
+            let inside = self.folding.beneath(path, tree).map(shepherd_policy::RepoPath::new);
+            matches!(inside, Some(Ok(path)) if scope.folded(self.folding).contains(&path))
         };
         let claims = |it: &&Dispatch| it.claim().is_some_and(|scope| holds(&it.grant.tree, scope));
         let agent = self.agents.iter().filter(claims).find(|it| ledger.is_at_work(it));

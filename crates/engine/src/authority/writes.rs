@@ -44,6 +44,11 @@ impl Writes {
         Ok(judge::require_write(policy, &self.agent.authority, &facts)?)
     }
 
+    /// The scopes of the claims that keep the agent out.
+    pub(crate) fn others_claims(&self, project: &Project) -> Result<Vec<Scope>> {
+        Ok(Claims::of(project).against(&self.agent)?.scopes(project.ledger()?))
+    }
+
     /// The agent as the duplicate gate sees it, if it has a coder's authority.
     pub(crate) fn coder(&self) -> Option<Writer<'_>> {
         let Agent { actor, authority, grant, .. } = &self.agent;

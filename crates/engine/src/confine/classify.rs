@@ -10,7 +10,7 @@ use shepherd_sandbox::{Change, Kind, Stage};
 
 use crate::confine::caches::Caches;
 use crate::confine::fate::{Fate, PathClass, cannot_land, held_together};
-use crate::confine::ignored::{Ask, ignores_itself, untracked_and_ignored};
+use crate::confine::ignored::{Ask, ignores_itself, is_never_excused, untracked_and_ignored};
 use crate::confine::terms::Bounds;
 
 /// The changes in a stage, with each new cache or ignored repository as a single one.
@@ -96,7 +96,8 @@ pub(crate) fn classify(
             classes.push(PathClass::Refused(cannot_land(change, &reason)));
             continue;
         }
-        let ignored = change.whole || ignored.contains(subject(at));
+        let may_be_excused = homes[at].is_some() || !is_never_excused(&change.path);
+        let ignored = change.whole || (may_be_excused && ignored.contains(subject(at)));
         let cache = homes[at].filter(|_| ignored);
         written.extend(cache);
         let guard = || match cache {

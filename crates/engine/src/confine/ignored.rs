@@ -31,11 +31,16 @@ pub(crate) enum Ask {
 /// Whether a path, relative to the root, is judged like a tracked one even if git ignores it:
 /// Shepherd's own files, the plans, and the hosts' folders, where the roles' prompts are.
 pub(crate) fn is_never_excused(path: &Path) -> bool {
-    let hosts = Harness::ALL.iter().map(|harness| shepherd_hosts::host(*harness).files.folder);
-    hosts.chain([HOME, SHARED_SKILLS, CHANGES, SPECS]).any(|folder| path.starts_with(folder))
+    never_excused().any(|folder| path.starts_with(folder))
         || path
             .to_str()
             .is_some_and(|it| it.ends_with(".md") && Location::of(it).format() != Format::Checklist)
+}
+
+/// The folders that hold most of those paths.
+pub(crate) fn never_excused() -> impl Iterator<Item = &'static str> {
+    let hosts = Harness::ALL.iter().map(|harness| shepherd_hosts::host(*harness).files.folder);
+    hosts.chain([HOME, SHARED_SKILLS, CHANGES, SPECS])
 }
 
 /// The records of git's `-z` output.
@@ -43,16 +48,30 @@ pub(crate) fn records(output: &[u8]) -> impl Iterator<Item = &[u8]> {
     output.split(|byte| *byte == 0).filter(|record| !record.is_empty())
 }
 
-/// Each path in the output of `ls-files -z --stage`, and whether it is a submodule.
-fn index_entries(output: &[u8]) -> impl Iterator<Item = (&[u8], bool)> {
-    records(output).filter_map(|record| {
-        Some((record.splitn(2, |byte| *byte == b'\t').nth(1)?, record.starts_with(b"160000")))
-    })
+/// The git command whose output [`index_entries`] reads.
+pub(crate) const LIST_INDEX: [&str; 4] = ["ls-files", "-z", "--stage", "-v"];
+
+pub(crate) struct IndexEntry<'a> {
+    /// `H` for an ordinary one.
+    pub(crate) tag: &'a str,
+    pub(crate) mode: &'a str,
+    pub(crate) object: &'a str,
+    pub(crate) path: &'a Path,
 }
 
-/// The submodules in the same output.
-pub(crate) fn links(output: &[u8]) -> impl Iterator<Item = &Path> {
-    index_entries(output).filter(|(_, is_submodule)| *is_submodule).map(|(path, _)| as_path(path))
+impl IndexEntry<'_> {
+    pub(crate) fn is_submodule(&self) -> bool {
+        self.mode == "160000"
+    }
+}
+
+pub(crate) fn index_entries(output: &[u8]) -> impl Iterator<Item = IndexEntry<'_>> {
+    records(output).filter_map(|record| {
+        let (about, path) = record.split_at(record.iter().position(|byte| *byte == b'\t')?);
+        let mut fields = str::from_utf8(about).ok()?.split(' ');
+        let (tag, mode, object) = (fields.next()?, fields.next()?, fields.next()?);
+        Some(IndexEntry { tag, mode, object, path: as_path(&path[1..]) })
+    })
 }
 
 pub(crate) fn as_path(bytes: &[u8]) -> &Path {
@@ -66,9 +85,11 @@ pub(crate) fn untracked_and_ignored(root: &Path, queries: &[Query]) -> Result<Ha
     if queries.is_empty() {
         return Ok(HashSet::new());
     }
-    let index = Git::new(root).query(&["ls-files", "-z", "--stage"], &[])?;
-    let tracked: BTreeSet<_> = index_entries(&index).map(|(path, _)| path).collect();
-    let mut submodules: BTreeMap<_, _> = links(&index).map(|path| (path, Vec::new())).collect();
+    let index = Git::new(root).query(&LIST_INDEX, &[])?;
+    let tracked: BTreeSet<_> =
+        index_entries(&index).map(|it| it.path.as_os_str().as_bytes()).collect();
+    let submodules = index_entries(&index).filter(IndexEntry::is_submodule);
+    let mut submodules: BTreeMap<_, _> = submodules.map(|it| (it.path, Vec::new())).collect();
     let (mut asked, mut found) = (Vec::new(), HashSet::new());
     for &(path, ask) in queries {
         let inside = submodules.iter_mut().find(|(at, _)| path != **at && path.starts_with(at));

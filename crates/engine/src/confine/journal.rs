@@ -12,8 +12,10 @@ use shepherd_project::ledger::{Action, Decision, Outcome, Timestamp};
 use shepherd_sandbox::{Change, Landing, Stage, Stamp, Store, Transfer, path_format};
 
 use crate::confine::fate::{Fate, cannot_land};
-use crate::confine::held::{self, Draft, Held, Origin, Purpose, new_ids};
+use crate::confine::held::{self, Draft, Held, Item, Origin, Purpose, new_ids, way_back};
+use crate::confine::history::History;
 use crate::confine::recording;
+use crate::confine::shared::is_log;
 
 pub(crate) const JOURNAL: &str = "journal";
 pub(crate) const SEEN: &str = "seen";
@@ -110,6 +112,7 @@ impl Journal {
             replaced.save_real(number, &self.tree, change)?;
         }
         let dropped = self.land(&stage, transfer);
+        self.add_to_history(project);
         let mut held = Draft::new(project, &self.ids[0]);
         for (number, (change, fate)) in self.steps.iter().enumerate() {
             if let Fate::Hold(refusal) = fate {
@@ -147,6 +150,11 @@ impl Journal {
     fn land(&mut self, stage: &Stage, transfer: Transfer) -> Option<String> {
         let landing = Landing { root: &self.tree, drafts: stage.dir(), transfer };
         let mut steps: Vec<_> = self.steps.iter_mut().filter(|(_, fate)| fate.lands()).collect();
+        // Builds write ignored files, and one that is given a later time would look up to date.
+        for (change, fate) in &mut steps {
+            change.keeps_time |=
+                self.applies.is_none() && matches!(fate, Fate::Pass | Fate::Replace);
+        }
         let changes: Vec<_> = steps.iter().map(|(change, _)| change).collect();
         let mut notice = None;
         for (index, error) in landing.land(&changes) {
@@ -162,12 +170,35 @@ impl Journal {
         notice
     }
 
-    /// Says so if an ignored file that someone else had just written was replaced.
+    /// Renews each file whose change is held, and notes each log that has grown.
+    fn add_to_history(&self, project: &Project) {
+        let mut history = None;
+        for (change, fate) in &self.steps {
+            let (path, read) = (self.tree.join(&change.path), || History::read(project));
+            if matches!(fate, Fate::Hold(_)) && change.before.is_some() && self.applies.is_none() {
+                history.get_or_insert_with(read).renew(&path);
+            } else if fate.lands() && is_log(&change.path) && !change.is_only_a_folder() {
+                history
+                    .get_or_insert_with(read)
+                    .note_log(&path, change.before.map_or(0, |it| it.size));
+            }
+        }
+        history.into_iter().for_each(|history| history.save(project));
+    }
+
+    /// Tells of the ignored files that were replaced, and first of those that someone else had just
+    /// written.
     fn overwritten(&self, kept: &Held) -> Option<String> {
         let mut lost = self.steps.iter().filter(|(change, fate)| {
             *fate == Fate::Replace && change.raced && change.before.is_some()
         });
-        let first = lost.next()?.0.path.display();
+        let Some((first, _)) = lost.next() else {
+            // Git rewrites the files of a repository in an ignored folder as a matter of course.
+            let is_told = |path: &&Path| !path.iter().any(|name| name == ".git");
+            let paths: Vec<_> = kept.shown().map(Item::path).filter(is_told).collect();
+            return way_back(kept, &paths).filter(|_| self.applies.is_none());
+        };
+        let first = first.path.display();
         let more = match lost.count() {
             0 => String::new(),
             count => format!(" and {count} more"),

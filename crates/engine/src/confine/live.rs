@@ -8,7 +8,7 @@ use anyhow::Result;
 use shepherd_project::{Place, resolve};
 use shepherd_shell::{Command, Word};
 
-use crate::confine::ignored::{Ask, untracked_and_ignored};
+use crate::confine::ignored::{Ask, is_never_excused, untracked_and_ignored};
 use crate::confine::terms::Bounds;
 
 pub(crate) const CONFINED_ANYWAY: &str = "although `[shell] audit_only` lists a part of it, \
@@ -95,7 +95,8 @@ fn redirects_may_land(bounds: &Bounds, start: &Path, command: &Command) -> Resul
             Place::InScope | Place::Shared | Place::Scratch | Place::Outside => true,
             Place::OutOfScope => {
                 let query = (path.strip_prefix(bounds.root())?, Ask::File);
-                !untracked_and_ignored(bounds.root(), &[query])?.is_empty()
+                !is_never_excused(query.0)
+                    && !untracked_and_ignored(bounds.root(), &[query])?.is_empty()
             }
             Place::Protected | Place::Sealed(_) => false,
         };

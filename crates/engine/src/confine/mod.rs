@@ -14,6 +14,7 @@ mod desk;
 mod fate;
 mod fenced;
 pub mod held;
+mod history;
 mod ignored;
 mod journal;
 mod live;

@@ -12,6 +12,7 @@ use shepherd_sandbox::{Launch, SignalGuard, die_by};
 use crate::confine::audited::Audited;
 use crate::confine::backend::{Backend, Report, Unavailable};
 use crate::confine::desk::Desk;
+use crate::confine::fenced::seatbelt::{self, Seatbelt};
 use crate::confine::fenced::{self, Fenced};
 use crate::confine::held;
 use crate::confine::live::{self, Calls, Need};
@@ -19,7 +20,10 @@ use crate::confine::shells::{bash_or_sh, check_text};
 use crate::confine::staged::{self, Staged};
 use crate::confine::terms::{Bounds, Terms};
 
-/// Every back end, in the order in which an agent's command tries them.
+const IS_MAC: bool = cfg!(target_os = "macos");
+/// This system's back end for each mode.
+const ALL: [&dyn Backend; 3] = [if IS_MAC { &Seatbelt } else { &Fenced }, &Staged, &Audited];
+/// The order in which an agent's command tries them.
 const FOR_AGENTS: &[&dyn Backend] = &[&Fenced, &Staged, &Audited];
 /// A check always sees the real tree, so that no build keeps what it saw in a view. So does a free
 /// agent, to which git must stay open.
@@ -32,7 +36,9 @@ const FOR_EXEC_OF_SUDO: &[&dyn Backend] = &[&Staged, &Audited];
 /// The back ends that a command may have, best first.
 fn candidates(mode: Option<Mode>, order: &[&'static dyn Backend]) -> Vec<&'static dyn Backend> {
     match mode {
-        Some(mode) => FOR_AGENTS.iter().copied().filter(|it| it.mode() == mode).collect(),
+        Some(mode) => ALL.into_iter().filter(|it| it.mode() == mode).collect(),
+        // Seatbelt has to be asked for, so the audit is no second best there and needs no notice.
+        None if IS_MAC => vec![&Audited],
         None => order.to_vec(),
     }
 }
@@ -46,6 +52,9 @@ pub fn recover(project: &Project) -> Vec<String> {
 /// [`RunError::Start`](shepherd_sandbox::RunError::Start), and a required mode that cannot be had
 /// is a [`Refusal`].
 pub fn run(project: &Project, terms: &Terms, launch: &Launch) -> Refusable<Report> {
+    if terms.is_check {
+        staged::require_none_lingering(project)?;
+    }
     let bounds = Bounds::new(project, terms)?;
     let need = if terms.mode.is_some() { Need::No } else { live::need(&bounds, &launch.dir)? };
     let (wanted, calls) = (terms.mode.or(project.config()?.shell.mode), live::calls(&terms.text));
@@ -152,6 +161,10 @@ pub fn probe(project: &Project) -> Result<Probe> {
         }
         (probe.mode, probe.guarantee) = (Some(backend.mode()), Some(backend.guarantee()));
         break;
+    }
+    if IS_MAC && wanted.is_none() {
+        (probe.cause, probe.fix) =
+            (Some("the default on macOS".to_owned()), Some(seatbelt::offer()));
     }
     Ok(probe)
 }

@@ -8,6 +8,7 @@ use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
+use sha2::{Digest, Sha256};
 use shepherd_policy::{Refusal, Rule};
 use shepherd_sandbox::{Change, Kind, has_writer, is_copy};
 
@@ -27,7 +28,7 @@ pub(crate) fn protect(root: &Path, changes: &mut [Change], classes: &mut [PathCl
     let mut databases = HashMap::new();
     for (at, class) in classes.iter_mut().enumerate() {
         let change = &changes[at];
-        if !is_at_stake(change, class) {
+        if !is_at_stake(change, class) || change.appends.is_some() {
             continue;
         }
         let edits_copy = change.after.as_ref().is_some_and(|entry| is_copy(&entry.source));
@@ -66,6 +67,49 @@ pub(crate) fn protect(root: &Path, changes: &mut [Change], classes: &mut [PathCl
     }
 }
 
+/// Has the lines that the command added to an ignored log appended to the real one, so that commands
+/// which ran at once lose none of each other's.
+pub(crate) fn merge_logs(
+    root: &Path,
+    changes: &mut [Change],
+    classes: &[PathClass],
+    length_at_start: impl Fn(&Path) -> Option<u64>,
+) {
+    for (change, class) in changes.iter_mut().zip(classes) {
+        let are_files = [change.before, change.after.as_ref().map(|entry| entry.stamp)]
+            .iter()
+            .all(|stamp| stamp.is_some_and(|stamp| stamp.kind == Kind::File));
+        if !(matches!(class, PathClass::Ignored) && are_files && is_log(&change.path)) {
+            continue;
+        }
+        // Two commands may add the same line, so the length tells more than the content can.
+        let known =
+            length_at_start(&root.join(&change.path)).filter(|it| adds_to(root, change, *it));
+        // With nothing in common, the command has written the file anew.
+        let guessed = || added_lines(root, change).filter(|offset| *offset > 0);
+        if let Some(offset) = known.or_else(guessed) {
+            (change.appends, change.touched) = (Some(offset), false);
+        }
+    }
+}
+
+/// Whether the command's version is longer than `length`, and agrees with the real one that far.
+fn adds_to(root: &Path, change: &Change, length: u64) -> bool {
+    let start = |file: &Path| {
+        let mut hasher = Sha256::new();
+        let read = std::io::copy(&mut File::open(file).ok()?.take(length), &mut hasher).ok()?;
+        (read == length).then(|| hasher.finalize())
+    };
+    let own = change.after.as_ref().filter(|entry| entry.stamp.size > length);
+    own.and_then(|entry| start(&entry.source))
+        .is_some_and(|own| Some(own) == start(&root.join(&change.path)))
+}
+
+pub(crate) fn is_log(path: &Path) -> bool {
+    path.extension().is_some_and(|end| end == "log")
+        || path.file_stem().is_some_and(|it| it == "log")
+}
+
 /// Where the lines start that the command added to a text file, if that is all that it did. Once
 /// both sides have lines of their own, only a log is taken to have been added to.
 fn added_lines(root: &Path, change: &Change) -> Option<u64> {
@@ -80,8 +124,7 @@ fn added_lines(root: &Path, change: &Change) -> Option<u64> {
         real.read_line(&mut theirs).ok()?;
         copy.read_line(&mut own).ok().filter(|length| *length > 0)?;
     }
-    let is_log = change.path.extension().is_some_and(|end| end == "log");
-    (theirs.is_empty() || (is_log && change.raced)).then_some(offset)
+    (theirs.is_empty() || (is_log(&change.path) && change.raced)).then_some(offset)
 }
 
 /// Whether another process has the real file open for writing.

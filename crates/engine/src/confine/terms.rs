@@ -135,6 +135,11 @@ impl<'a> Bounds<'a> {
             && any_name.is_ok_and(|name| claim.scope.contains(&name)))
     }
 
+    /// The scopes of others' claims in this work tree.
+    pub(crate) fn others_claims(&self) -> Result<Vec<Scope>> {
+        self.writes().map_err(|error| anyhow::anyhow!("{error:#}"))?.others_claims(self.project)
+    }
+
     fn check_own_scope(&self, path: &Path, shown: &str) -> Result<(), Refusal> {
         if self.terms.is_free {
             return Ok(());

@@ -156,6 +156,10 @@ impl Record {
         // A command's words can excuse nobody: even `git commit` runs hooks, which write anything.
         let ran = self.own.effects.iter().any(|(_, effect)| !effect.is_empty());
         let own = self.own.evidence(&self.root, &path).max(ran.then_some(Evidence::Possible));
+        // Finder writes one in any folder that a person looks at.
+        if path.ends_with(".DS_Store") && own < Some(Evidence::Named) {
+            return Author::Other(Evidence::Possible);
+        }
         let by_git = self.git_writes().any(|write| git_wrote(write, &self.root, &path, signs));
         let other = self.other.evidence(&self.root, &path).max(by_git.then_some(Evidence::Logged));
         match own.max(other) {

@@ -8,7 +8,7 @@ use shepherd_contract::few;
 use shepherd_policy::judge::{self, Giver};
 use shepherd_policy::{Job, Refusable, Refusal, Role, Rule, Scope, refuse};
 use shepherd_project::ledger::{Dispatch, Grant, RunState, Subject};
-use shepherd_project::{Project, is_file_in, scope_in};
+use shepherd_project::{Project, beyond_in, scope_in};
 
 use crate::runs::merge::{conflicts, merge_began};
 use crate::runs::plan::Plan;
@@ -255,7 +255,7 @@ impl Request<'_> {
         let remedy = "Correct the `Scope:` line, or leave it out.";
         let named = scope_in(tree, entries)
             .map_err(|error| Refusal::new(Rule::RunJob, self, error.to_string(), remedy))?;
-        let beyond = named.beyond_given(most, &|path| is_file_in(tree, path));
+        let beyond = beyond_in(tree, &named, most);
         judge::within(beyond, most, Giver::Run)?;
         Ok(Some(named))
     }

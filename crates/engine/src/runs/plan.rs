@@ -82,7 +82,8 @@ impl Plan {
         plan.warnings = change.warnings(None);
         for task in change.plan().tasks() {
             let compiled = change.compile(task);
-            plan.items.push(contracts::item(task, compiled.capsule.as_ref())?);
+            let item = contracts::item(task, compiled.capsule.as_ref())?;
+            plan.items.push(Item { scope: tree.folded(&item.scope).into_owned(), ..item });
             plan.warnings.extend(compiled.warnings.iter().map(|warning| warning.located(&file)));
             if task.checked && believed(&task.id) {
                 plan.done.insert(task.id.clone());

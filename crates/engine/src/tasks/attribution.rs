@@ -55,10 +55,11 @@ pub(crate) fn strays(project: &Project, attempt: &Attempt) -> Result<Strays> {
     let pulled = baseline.pulled(project, &changes)?;
     let location = plans::worked_on(project, &attempt.task.change)?;
     let changes = changes.into_iter().filter(|path| !location.holds(path));
-    let is_shared = |path: &RepoPath| project.shares_with(&attempt.scope, path);
-    let changes = changes.filter(|path| attempt.scope.contains(path) || !is_shared(path));
+    let scope = project.folded(&attempt.scope);
+    let is_shared = |path: &RepoPath| project.shares_with(&scope, path);
+    let changes = changes.filter(|path| scope.contains(path) || !is_shared(path));
     let (inside, outside): (BTreeSet<_>, BTreeSet<_>) =
-        changes.partition(|path| attempt.scope.contains(path));
+        changes.partition(|path| scope.contains(path));
     let log =
         ledger.last_decisions(attempt.started, usize::MAX, |entry| entry.tree == attempt.tree)?;
     let mine = |entry: &Decision| entry.actor.task.as_ref() == Some(&attempt.task);
@@ -81,7 +82,7 @@ pub(crate) fn strays(project: &Project, attempt: &Attempt) -> Result<Strays> {
         if other.tree == attempt.tree && other.task != attempt.task && overlaps {
             let theirs = plans::worked_on(project, &other.task.change)?;
             record.add_path(Side::Other, theirs.records(), Evidence::Claimed);
-            record.add_claim(other.scope);
+            record.add_claim(project.folded(&other.scope).into_owned());
         }
     }
     let accepted: Accepted = ledger.attempt_part(attempt, Part::Accepted)?.unwrap_or_default();

@@ -65,6 +65,7 @@ pub fn check(project: &Project, base: &str, progress: &dyn Fn(&str)) -> Result<G
             )?);
         }
     }
+    let scopes: Vec<_> = scopes.iter().map(|scope| project.folded(scope)).collect();
     let is_covered =
         |path| scopes.iter().any(|scope| scope.contains(path) || project.shares_with(scope, path));
     let uncovered = few(changed.iter().filter(|path| !is_covered(path)));

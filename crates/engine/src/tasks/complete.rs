@@ -185,14 +185,16 @@ fn judge_as_keel(
 ) -> Result<()> {
     let commit =
         base.map_or_else(|| tree::head(project), |base| tree::fork_point(project, base))?;
-    let scope = scope_of(capsule)?;
+    let scope = project.folded(&scope_of(capsule)?).into_owned();
     let changed = tree::changed_since(project, &commit)?.into_iter();
     let is_record =
         |path: &RepoPath| change.location().holds(path) || path.as_ref().starts_with(REPORTS);
     let is_open = |path: &RepoPath| scope.contains(path) || project.shares_with(&scope, path);
     let outside = changed.filter(|path| !is_open(path) && !is_record(path));
     let ticked = change.plan().tasks().iter().filter(|task| task.checked);
-    let siblings: Vec<_> = ticked.filter_map(|task| Scope::new(task.touch()).ok()).collect();
+    let siblings: Vec<_> = ticked
+        .filter_map(|task| Some(project.folded(&Scope::new(task.touch()).ok()?).into_owned()))
+        .collect();
     let (theirs, stray): (Vec<RepoPath>, Vec<_>) =
         outside.partition(|path| siblings.iter().any(|scope| scope.contains(path)));
     let changed = |paths| format!("{} changed outside Touch", few(paths));

@@ -65,6 +65,7 @@ fn listed(project: &Project, scope: &Scope, prefix: &Path) -> Result<Vec<RepoPat
 /// The files in `scope`. Ignored files count only if the scope spells them out, and no plan
 /// counts, since ticks and reports are written there after the checks have run.
 pub(crate) fn content(project: &Project, scope: &Scope) -> Result<Digests> {
+    let scope = &*project.folded(scope);
     let spelled = scope.globs().chain(scope.spelled_paths());
     let mut files: Vec<_> = spelled.filter_map(|glob| RepoPath::new(glob).ok()).collect();
     files.retain(|path| scope.contains(path) && project.root().join(path).is_file());

@@ -97,6 +97,8 @@ rules! {
         CannotLand: "The file could not be moved into place"
             => "Clear the cause, and make the change again";
         FenceRequired: "The fence is demanded and unavailable" => "Follow `shepherd doctor`";
+        StagedProcessRunning: "A check is asked for while a process that a staged command left still runs"
+            => "Stop that process";
         StagingRequired: "Staging is demanded and unavailable" => "Follow `shepherd doctor`";
         TicketMissing: "The command has lost its ticket, and could be that of several agents"
             => "Run it again";

@@ -1,12 +1,12 @@
 //! One entry of a scope.
 
 use super::name::Name;
-use super::{ScopeError, wildcard};
+use super::{Folding, ScopeError, wildcard};
 
 const MAX_BYTES: usize = 1024;
 const MAX_ALTERNATIVES: usize = 64;
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone)]
 pub(super) struct Glob {
     /// The entry in its clean form, which parses to this same glob.
     pub(super) text: String,
@@ -18,8 +18,9 @@ pub(super) struct Glob {
 }
 
 /// A glob with no braces.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone)]
 struct Alternative {
+    text: String,
     /// Ends in [`Name::Folders`] if it may name a folder, since that means all beneath it.
     names: Vec<Name>,
     /// The path that it spells, if it has no wildcard and no final slash.
@@ -54,6 +55,20 @@ impl Glob {
         let expanded_bytes = spellings.iter().map(String::len).sum();
         let alternatives = spellings.iter().map(|spelling| Alternative::parse(spelling)).collect();
         Ok(Self { text, excludes: excluded.is_some(), expanded_bytes, alternatives })
+    }
+
+    /// The same entry, for paths that have been folded. Its text stays as it was typed.
+    pub(super) fn folded(&self, folding: Folding) -> Self {
+        let fold = |own: &Alternative| Alternative {
+            path: own.path.clone(),
+            ..Alternative::parse(&folding.fold(&own.text))
+        };
+        Self { alternatives: self.alternatives.iter().map(fold).collect(), ..self.clone() }
+    }
+
+    /// The names of each way to read its braces.
+    pub(super) fn spellings(&self) -> impl Iterator<Item = &[Name]> {
+        self.alternatives.iter().map(|own| own.names.as_slice())
     }
 
     pub(super) fn matches(&self, path: &[Name]) -> bool {
@@ -103,7 +118,7 @@ impl Alternative {
         if is_folder || names.last().is_some_and(Name::is_literal) {
             names.push(Name::Folders);
         }
-        Self { names, path }
+        Self { text: spelling.to_owned(), names, path }
     }
 
     /// The names, less the reading as a folder if this is a file. Otherwise `src/a.rs` would

@@ -3,17 +3,22 @@
 //! Globs are matched here, not by a regex library: the hook cannot afford to compile one on each
 //! call, and claims need overlap and containment, which no matcher offers.
 
+mod folding;
 mod glob;
 mod name;
+mod pattern;
 mod sharing;
 mod wildcard;
 
+use std::borrow::Cow;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::folding::Folding;
 use self::glob::Glob;
 use self::name::Name;
+pub use self::pattern::Pattern;
 pub use self::sharing::Sharing;
 use crate::RepoPath;
 
@@ -24,7 +29,7 @@ const MAX_EXPANDED_BYTES: usize = 256 << 10;
 const MARKDOWN: &str = "**/*.{[mM][dD],[mM][aA][rR][kK][dD][oO][wW][nN]}";
 
 /// Globs anchored at a work tree's root. The default holds no path.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(try_from = "Stored", into = "Stored")]
 pub struct Scope {
     /// A path is in the scope if it is in any part. Only a [union](Scope::union) has several, so
@@ -33,6 +38,8 @@ pub struct Scope {
     markdown_only: bool,
     /// A path must also be in each of these. Only [`Scope::within`] adds one.
     bounds: Vec<Scope>,
+    /// A fact about a work tree, and so not stored.
+    folding: Folding,
 }
 
 /// An entry that cannot be part of a scope.
@@ -73,14 +80,19 @@ impl Scope {
     /// The paths that are in any of `scopes`, none of which may be limited to Markdown or be
     /// [within](Scope::within) another.
     pub fn union(scopes: impl IntoIterator<Item = Self>) -> Self {
-        let all = scopes.into_iter().flat_map(|scope| scope.parts);
+        let all =
+            scopes.into_iter().flat_map(|scope| scope.folded(Folding::Exact).into_owned().parts);
         let (mut parts, plain): (Vec<_>, Vec<_>) =
             all.partition(|part| part.iter().any(|glob| glob.excludes));
         // The last entry that matches decides, so entries that only add can end any part.
         for glob in plain.into_iter().flatten() {
             match parts.last_mut() {
                 Some(last)
-                    if last.iter().rev().take_while(|it| !it.excludes).any(|it| *it == glob) => {}
+                    if last
+                        .iter()
+                        .rev()
+                        .take_while(|it| !it.excludes)
+                        .any(|it| it.text == glob.text) => {}
                 Some(last) => last.push(glob),
                 None => parts.push(vec![glob]),
             }
@@ -95,18 +107,21 @@ impl Scope {
             return Self::default();
         }
         self.markdown_only |= outer.markdown_only;
-        self.bounds.push(outer.clone());
+        self.bounds.push(outer.folded(self.folding).into_owned());
         self
     }
 
     /// This scope less the paths that the entries of `cut` add.
     #[must_use]
     pub fn without(self, cut: &Self) -> Self {
-        let mut left = self.retain(|entry| !entry.is_part_of(cut));
+        let (folding, cut) = (self.folding, cut.folded(self.folding));
+        let mut left = self.retain(|entry| !entry.is_part_of(&cut));
         for part in &mut left.parts {
             for (glob, _) in cut.includes() {
                 if part.iter().any(|own| !own.excludes && own.meets(glob, &looks_like_a_file)) {
-                    part.extend(Glob::parse(&format!("!{}", glob.text)));
+                    part.extend(
+                        Glob::parse(&format!("!{}", glob.text)).map(|it| it.folded(folding)),
+                    );
                 }
             }
         }
@@ -115,12 +130,14 @@ impl Scope {
 
     /// Whether it is provably a part of `outer`, with no work tree to say which paths are files.
     fn is_part_of(&self, outer: &Self) -> bool {
-        self.beyond_given(outer, &looks_like_a_file).is_none()
+        self.beyond_given(&outer.folded(self.folding), &looks_like_a_file).is_none()
     }
 
     /// Drops the entries that add paths and are not `wanted`. Each is given as a scope of its own.
     fn retain(mut self, wanted: impl Fn(&Self) -> bool) -> Self {
-        let alone = |glob: &Glob| Self { parts: vec![vec![glob.clone()]], ..Self::default() };
+        let folding = self.folding;
+        let alone =
+            |glob: &Glob| Self { parts: vec![vec![glob.clone()]], folding, ..Self::default() };
         for part in &mut self.parts {
             part.retain(|glob| glob.excludes || wanted(&alone(glob)));
         }
@@ -161,6 +178,20 @@ impl Scope {
         Self { markdown_only: true, ..self }
     }
 
+    /// This scope on a file system with that `folding`. Two scopes that are compared need the same.
+    pub fn folded(&self, folding: Folding) -> Cow<'_, Self> {
+        if folding == self.folding {
+            return Cow::Borrowed(self);
+        }
+        let fold = |part: &Vec<Glob>| part.iter().map(|glob| glob.folded(folding)).collect();
+        let bounds = self.bounds.iter().map(|outer| outer.folded(folding).into_owned()).collect();
+        Cow::Owned(Self { parts: self.parts.iter().map(fold).collect(), bounds, folding, ..*self })
+    }
+
+    fn names(&self, path: &RepoPath) -> Vec<Name> {
+        path.segments().map(|name| Name::literal(&self.folding.fold(name))).collect()
+    }
+
     /// Whether it is limited to Markdown files.
     pub fn is_markdown_only(&self) -> bool {
         self.markdown_only
@@ -178,7 +209,7 @@ impl Scope {
 
     /// Whether `path` is in it. As in gitignore, the last entry that matches decides.
     pub fn contains(&self, path: &RepoPath) -> bool {
-        let names: Vec<_> = path.segments().map(Name::literal).collect();
+        let names = self.names(path);
         (!self.markdown_only || path.is_markdown())
             && self.includes_last(|glob| glob.matches(&names))
             && self.bounds.iter().all(|outer| outer.contains(path))
@@ -187,7 +218,7 @@ impl Scope {
     /// [`Scope::contains`], where an entry that matches a folder above `path` matches it too, even
     /// by a wildcard. Gitignore reads its patterns so.
     pub fn encloses(&self, path: &RepoPath) -> bool {
-        let names: Vec<_> = path.segments().map(Name::literal).collect();
+        let names = self.names(path);
         self.includes_last(|glob| (0..=names.len()).any(|depth| glob.matches(&names[..depth])))
     }
 
@@ -199,8 +230,9 @@ impl Scope {
 
     /// Whether `path` is in it and an entry spells it out in full.
     pub fn names_exactly(&self, path: &RepoPath) -> bool {
+        let is_it = |spelled: &str| self.folding.is_same(spelled.as_ref(), path.as_str().as_ref());
         self.contains(path)
-            && self.spelled_paths().any(|spelled| spelled == path.as_str())
+            && self.spelled_paths().any(is_it)
             && self.bounds.iter().all(|outer| outer.names_exactly(path))
     }
 
@@ -294,6 +326,16 @@ impl fmt::Display for Scope {
         bounds.try_for_each(|outer| write!(f, ", as far as that is within {outer}"))
     }
 }
+
+/// Scopes are equal if they are written alike, whatever tree they are set in.
+impl PartialEq for Scope {
+    fn eq(&self, other: &Self) -> bool {
+        let [own, others] = [self, other].map(|it| it.parts.iter().map(|part| texts(part)));
+        self.markdown_only == other.markdown_only && self.bounds == other.bounds && own.eq(others)
+    }
+}
+
+impl Eq for Scope {}
 
 #[derive(Serialize, Deserialize)]
 struct Stored {

@@ -36,7 +36,7 @@ impl Name {
         matches!(self, Self::One { glob: None, .. })
     }
 
-    fn readings(&self) -> impl Iterator<Item = &[Token]> {
+    pub(super) fn readings(&self) -> impl Iterator<Item = &[Token]> {
         let (spelling, glob) = match self {
             Self::Folders => (None, None),
             Self::One { spelling, glob } => (Some(spelling.as_slice()), glob.as_deref()),

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use proptest::prelude::*;
 use proptest::sample::select;
-use shepherd_policy::{RepoPath, Scope};
+use shepherd_policy::{Folding, RepoPath, Scope};
 
 fn scope(entries: &str) -> Scope {
     Scope::new(entries.split(", ")).unwrap()
@@ -171,4 +171,27 @@ proptest! {
 /// Stands in for a work tree in which no path exists yet.
 fn has_extension(path: &str) -> bool {
     std::path::Path::new(path).extension().is_some()
+}
+
+#[test]
+fn a_folded_scope_holds_each_spelling_that_its_file_system_takes_for_the_same() {
+    // Whether it holds the path when nothing is folded, when forms are, and when case is too.
+    for (entries, file, expected) in [
+        ("src/*.RS", "Src/a.rs", [false, false, true]),
+        ("src, !src/gen", "src/GEN/a", [true, true, false]),
+        ("caf\u{e9}", "cafe\u{301}/a", [false, true, true]),
+        ("CAFE\u{301}", "caf\u{e9}/a", [false, false, true]),
+        ("caf?.md", "cafe\u{301}.md", [false, true, true]),
+        ("v[A-C]", "vb", [false, false, true]),
+        ("stra\u{df}e", "STRASSE", [false, false, true]),
+        ("caf\u{e9}", "cafe", [false, false, false]),
+    ] {
+        let (scope, foldings) = (scope(entries), [Folding::Exact, Folding::Forms, Folding::Case]);
+        assert_eq!(
+            foldings.map(|it| scope.folded(it).contains(&path(file))),
+            expected,
+            "{entries}"
+        );
+        assert_eq!(scope.folded(Folding::Case).to_string(), entries);
+    }
 }

@@ -25,6 +25,7 @@ use super::plan::Plan;
 use crate::fork::{all_signals, close_all_but, set_signal_mask};
 use crate::process::{Exit, Launch, RunError, Running, readable, supervise};
 use crate::signals::send;
+use crate::store::KEEPER_NAME;
 
 /// Tells the keeper that Shepherd has been killed.
 const ORPHANED: Signal = Signal::TERM;
@@ -58,20 +59,23 @@ impl Report {
     }
 }
 
+/// Runs a command, and gives its keeper's process id too.
 pub(crate) fn run(
     stage: &Path,
     plan: Plan,
     lease: File,
     launch: &Launch,
-) -> Result<Exit, RunError> {
+) -> Result<(Exit, u32), RunError> {
     let entrance = Arc::new(Entrance::new(stage, plan, &launch.dir)?);
     let (mut reports, pipe) = io::pipe()?;
     let own_group = launch.limit.is_some();
     let keeper = Keeper { entrance: Arc::clone(&entrance), pipe, lease, own_group };
-    supervise(launch, |mut command| {
+    let mut keeper_id = 0;
+    let exit = supervise(launch, |mut command| {
         // SAFETY: `split` allocates nothing and takes no lock.
         unsafe { command.pre_exec(move || keeper.split()) };
         let spawned = command.spawn();
+        keeper_id = spawned.as_ref().map_or(0, Child::id);
         // This closes Shepherd's own copies of the lease and of the pipe's writing end.
         drop(command);
         match (Report::receive(&mut reports), spawned) {
@@ -85,7 +89,8 @@ pub(crate) fn run(
                 _ => RunError::Start(error),
             }),
         }
-    })
+    })?;
+    Ok((exit, keeper_id))
 }
 
 /// A command and its keeper, as Shepherd sees them.
@@ -192,6 +197,7 @@ impl Keeper {
     fn keep(&self, command: i32) -> ! {
         // A host ends a command by killing its group. The keeper has to see what survives that.
         let _ = setsid();
+        let _ = rustix::thread::set_name(KEEPER_NAME);
         let _ = rustix::process::chdir(c"/");
         close_all_but([self.pipe.as_raw_fd(), self.lease.as_raw_fd()]);
         let mut running = true;

@@ -20,7 +20,7 @@ use super::mounts;
 use super::skeleton::{Piece, Shape};
 use crate::change::{Kind, Stamp, Time, look};
 use crate::files::{copy_owner, set_mode, set_modified};
-use crate::layer::{Layer, upper_name};
+use crate::layer::{Layer, additions_name, upper_name};
 use crate::view::View;
 
 /// A larger file in a skeleton is shown read-only, since it would be copied for every command.
@@ -99,6 +99,11 @@ pub(crate) fn prepare(stage: &Path, view: &View) -> io::Result<Plan> {
     for folder in &view.also_staged {
         builder.overlay(folder, folder, &fs::metadata(folder)?)?;
     }
+    for (index, folder) in view.additive.iter().enumerate() {
+        if let Some(metadata) = look(folder)?.filter(Metadata::is_dir) {
+            builder.mount_overlay(folder, folder, &additions_name(index), &metadata)?;
+        }
+    }
     let mut plan = builder.plan;
     // Test runners and searches walk the tree, and would find every command's unlanded files.
     plan.mounts.push((c_path(&fs::canonicalize(stage.join(".."))?)?, Mount::Hide));
@@ -175,9 +180,20 @@ impl Builder<'_> {
     }
 
     fn overlay(&mut self, from: &Path, at: &Path, like: &Metadata) -> io::Result<()> {
-        let (layer, lower) = (self.plan.layers.len(), self.plan.lower.as_raw_fd());
-        let (upper, work) = (upper_name(layer), format!("w{layer}"));
-        let top = self.stage.join(&upper);
+        let upper = upper_name(self.plan.layers.len());
+        self.plan.layers.push(Layer { at: at.into(), mode: Stamp::of(like).mode });
+        self.mount_overlay(from, at, &upper, like)
+    }
+
+    fn mount_overlay(
+        &mut self,
+        from: &Path,
+        at: &Path,
+        upper: &str,
+        like: &Metadata,
+    ) -> io::Result<()> {
+        let (lower, work) = (self.plan.lower.as_raw_fd(), format!("w{upper}"));
+        let top = self.stage.join(upper);
         fs::create_dir(&top)?;
         fs::create_dir(self.stage.join(&work))?;
         // An overlay's top folder shows the upper one's attributes. The time matters too: build
@@ -191,7 +207,6 @@ impl Builder<'_> {
              userxattr,volatile,index=off,xino=off"
         ))?;
         let mount = Mount::Overlay { from: c_path(from)?, options, work: CString::new(work)? };
-        self.plan.layers.push(Layer { at: at.into(), mode: Stamp::of(like).mode });
         self.plan.mounts.push((c_path(&self.root.join(at))?, mount));
         Ok(())
     }

@@ -1,9 +1,11 @@
 //! The audited back end: the command runs in place, and the tree is compared before and after.
 //!
-//! Nothing is reverted, since a person may have made the change.
+//! Nothing is reverted, since a person may have made the change. A set that undoes it is offered.
 
+mod bystanders;
 mod others;
 mod presence;
+mod restore;
 mod snapshot;
 mod undo;
 
@@ -17,6 +19,7 @@ use shepherd_project::ledger::{Action, Outcome, Reach};
 use shepherd_project::{Guarantee, Mode, Place, Project, Seal};
 use shepherd_sandbox::{Launch, SignalGuard, run_in_place};
 
+use self::bystanders::{HookSettings, await_removal, is_draft};
 use self::others::Watch;
 use self::snapshot::Snapshot;
 use self::undo::Trail;
@@ -24,7 +27,7 @@ use crate::confine::backend::{Backend, Finding, Report, Unavailable};
 use crate::confine::desk::Desk;
 use crate::confine::recording::Comparison;
 use crate::confine::terms::Bounds;
-use crate::record::{Author, could_move};
+use crate::record::{Author, Evidence, GitSigns, could_move};
 
 /// An agent reads the notice, so a long list is cut.
 const MOST_NAMED: usize = 20;
@@ -66,6 +69,7 @@ pub(crate) struct Audit<'a> {
     bounds: &'a Bounds<'a>,
     watch: Watch<'a>,
     before: Snapshot,
+    settings: HookSettings,
 }
 
 /// What an audit found, as in a [`Report`].
@@ -78,14 +82,19 @@ pub(crate) struct Found {
 
 impl<'a> Audit<'a> {
     pub(crate) fn start(bounds: &'a Bounds<'a>) -> Result<Self> {
-        Ok(Self { bounds, watch: Watch::start(bounds)?, before: snapshot(bounds, None)? })
+        let (watch, settings) = (Watch::start(bounds)?, HookSettings::read(bounds.root()));
+        let mut before = snapshot(bounds, &watch, None)?;
+        before.keep(bounds.root(), &|path| {
+            bounds.boundary.place(&bounds.root().join(path)) != Place::InScope
+        });
+        Ok(Self { bounds, watch, before, settings })
     }
 
     /// Logs what has changed since the start, but for the paths that are `known` some other way.
     pub(crate) fn finish(self, known: &dyn Fn(&Path) -> bool) -> Result<Found> {
         // The actor's authority is read anew, since time has passed.
         let bounds = Bounds::new(self.bounds.project, self.bounds.terms)?;
-        compare(&bounds, &self.watch, &self.before, known)
+        compare(&bounds, &self, known)
     }
 }
 
@@ -95,25 +104,48 @@ fn is_others(bounds: &Bounds, path: &Path) -> bool {
     matches!(place, Place::Sealed(Seal::State | Seal::OtherTree))
 }
 
-fn snapshot(bounds: &Bounds, earlier: Option<&Snapshot>) -> Result<Snapshot> {
-    Snapshot::take(bounds.root(), earlier, &watched(bounds), &|path| {
+fn snapshot(bounds: &Bounds, watch: &Watch, earlier: Option<&Snapshot>) -> Result<Snapshot> {
+    Snapshot::take(bounds.root(), watch.began, earlier, &watched(bounds), &|path| {
         bounds.is_protected(path) && !is_others(bounds, path)
     })
 }
 
-fn compare(
-    bounds: &Bounds,
-    watch: &Watch,
-    before: &Snapshot,
-    known: &dyn Fn(&Path) -> bool,
-) -> Result<Found> {
+fn compare(bounds: &Bounds, audit: &Audit, known: &dyn Fn(&Path) -> bool) -> Result<Found> {
+    let Audit { watch, before, settings, .. } = audit;
     let root = bounds.root();
-    let after = snapshot(bounds, Some(before))?;
+    let after = snapshot(bounds, watch, Some(before))?;
     let record = watch.record()?;
     let config = bounds.project.common_dir().join("config");
 
     let (mut landed, mut doubtful, mut charges) = (Vec::new(), Vec::new(), Vec::new());
-    for difference in after.files_since(before, root)?.into_iter().filter(|it| !known(&it.path)) {
+    let mut differences = after.files_since(before, root)?;
+    differences.retain(|it| !known(&it.path));
+    let is_unexplained = |path: &Path| {
+        let author = record.author_of(path, GitSigns::default());
+        matches!(author, Author::Own(Evidence::Possible) | Author::Either(Evidence::Possible))
+    };
+    let is_new = |path: &Path| {
+        after.untracked_since(path).is_some() && before.untracked_since(path).is_none()
+    };
+    let has_company = watch.has_company();
+    if has_company {
+        let strays = differences
+            .iter()
+            .map(|it| &it.path)
+            .filter(|it| is_new(it) && is_unexplained(it) && bounds.check(it).is_err());
+        await_removal(&strays.map(|path| root.join(path)).collect::<Vec<_>>());
+    }
+    // A temp file is one that did not outlast the commands that ran at once. If a sibling leaves its
+    // draft behind, its own audit finds that.
+    let is_temporary = |path: &Path| {
+        let is_young = |made| made > watch.busy_since || is_draft(path);
+        match root.join(path).symlink_metadata() {
+            Ok(_) => has_company && is_new(path) && is_draft(path),
+            Err(_) => is_new(path) || before.untracked_since(path).is_some_and(is_young),
+        }
+    };
+    let mut undoable = Vec::new();
+    for difference in differences {
         let subject = difference.path.to_string_lossy().into_owned();
         let Err(refusal) = bounds.check(&difference.path) else {
             landed.push(difference.path);
@@ -124,13 +156,22 @@ fn compare(
         }
         let is_configured = root.join(&difference.path) == config
             && record.git_writes().any(|write| write.reaches(Reach::Config));
+        let (path, author) =
+            (&difference.path, record.author_of(&difference.path, difference.signs));
+        let is_named =
+            matches!(author, Author::Own(how) | Author::Either(how) if how >= Evidence::Named);
+        let is_in_passing =
+            !is_named && (settings.are_alike_in(&root.join(path)) || is_temporary(path));
         let trail = Trail::of(bounds.project, &subject, difference.states);
-        match record.author_of(&difference.path, difference.signs) {
+        match author {
             _ if trail.is_undone() => trail.forget(),
-            _ if is_configured => {}
+            _ if is_configured || is_in_passing => {}
             Author::Other(_) => {}
             Author::Either(_) => doubtful.push(Finding { subject, refusal }),
-            Author::Own(_) | Author::Nobody => charges.push((subject, refusal, trail)),
+            Author::Own(_) | Author::Nobody => {
+                undoable.push(difference.path);
+                charges.push((subject, refusal, trail));
+            }
         }
     }
     for (moved, states) in after.refs_since(before, bounds.project) {
@@ -162,7 +203,11 @@ fn compare(
         }));
     }
     Desk::log_or_post(bounds.project, entries)?;
-    Ok(Found { landed, findings, notices: Vec::from_iter(doubt(&doubtful)) })
+    let undoable: Vec<_> = undoable.iter().map(PathBuf::as_path).collect();
+    let offer = restore::offer(bounds, before, &undoable).unwrap_or_else(|error| {
+        Some(format!("no way to undo the changes below could be kept: {error:#}"))
+    });
+    Ok(Found { landed, findings, notices: doubt(&doubtful).into_iter().chain(offer).collect() })
 }
 
 /// Only a task has something for `shepherd accept` to unblock.

@@ -5,6 +5,7 @@ use std::time::Duration;
 use anyhow::Result;
 use shepherd_project::ledger::{Action, Effect, Outcome, Timestamp};
 use shepherd_project::{OpenTicket, Route};
+use shepherd_sandbox::Time;
 
 use super::presence::Presence;
 use crate::confine::desk::Desk;
@@ -16,6 +17,8 @@ use crate::record::{Evidence, Record, Side, effect_of, written_path};
 const LEAD_TIME: Duration = Duration::from_secs(2);
 /// An older command is taken for a server, which must not cast doubt on every finding beside it.
 const LONGEST_COMMAND: Duration = Duration::from_secs(10 * 60);
+/// An older file is not taken for a temp file, however long another command has been running.
+const TEMP_SECONDS: i64 = 10;
 
 pub(crate) struct Watch<'a> {
     bounds: &'a Bounds<'a>,
@@ -23,6 +26,10 @@ pub(crate) struct Watch<'a> {
     since: Timestamp,
     started: Timestamp,
     tickets: Vec<OpenTicket>,
+    /// The same start, by the clock that stamps files.
+    pub(crate) began: Time,
+    /// A file made after this, and before the command, may be another audited command's temp file.
+    pub(crate) busy_since: Time,
 }
 
 impl<'a> Watch<'a> {
@@ -30,7 +37,15 @@ impl<'a> Watch<'a> {
         let presence = Presence::announce(bounds)?;
         let (since, started) = (Timestamp::ago(LEAD_TIME), Timestamp::now());
         let tickets = bounds.project.open_tickets(LONGEST_COMMAND);
-        Ok(Self { bounds, presence, since, started, tickets })
+        let starts = presence.others(bounds.root()).into_iter().map(|(_, started)| started);
+        let began = presence.started()?;
+        let busy_since = starts.fold(began, Time::min).max(Time(began.0 - TEMP_SECONDS, began.1));
+        Ok(Self { bounds, presence, since, started, tickets, began, busy_since })
+    }
+
+    /// Whether another audited command is running in the same work tree.
+    pub(crate) fn has_company(&self) -> bool {
+        !self.presence.others(self.bounds.root()).is_empty()
     }
 
     /// The record from the start of the audit until now.
@@ -41,7 +56,9 @@ impl<'a> Watch<'a> {
         let own = Effect { unknown: true, ..read(project.root(), &terms.text) };
         record.add_call(Side::Own, project.root(), Some(own));
         // A command logs its changes before it ends its presence, so in this order none is missed.
-        self.presence.others(project.root()).into_iter().for_each(|scope| record.add_claim(scope));
+        for (scope, _) in self.presence.others(project.root()) {
+            record.add_claim(project.folded(&scope).into_owned());
+        }
         // An unreadable journal only means that its command's changes are not excused.
         for path in Desk::in_state(project).journals().paths_under_way().unwrap_or_default() {
             if !path.is_dir() {

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use shepherd_policy::Scope;
+use shepherd_sandbox::Time;
 use tempfile::NamedTempFile;
 
 use crate::confine::desk::{Desk, needs_outbox};
@@ -31,7 +32,13 @@ impl Presence {
         Ok(Self(file))
     }
 
-    pub(crate) fn others(&self, root: &Path) -> Vec<Scope> {
+    /// When this command started, by the clock that stamps files.
+    pub(crate) fn started(&self) -> Result<Time> {
+        Ok(Time::changed(&self.0.as_file().metadata()?))
+    }
+
+    /// The scopes of the other commands that run in `root`, each with when it started.
+    pub(crate) fn others(&self, root: &Path) -> Vec<(Scope, Time)> {
         let scope = |path: PathBuf| {
             let file = File::open(&path).ok().filter(|_| path != self.0.path())?;
             let (tree, scope): (String, _) = serde_json::from_reader(BufReader::new(&file)).ok()?;
@@ -41,7 +48,8 @@ impl Presence {
                 let _ = fs::remove_file(path);
                 return None;
             }
-            (tree == root.to_string_lossy()).then_some(scope)
+            (tree == root.to_string_lossy())
+                .then_some((scope, Time::changed(&file.metadata().ok()?)))
         };
         let entries = self.0.path().parent().and_then(|dir| fs::read_dir(dir).ok());
         entries.into_iter().flatten().flatten().filter_map(|entry| scope(entry.path())).collect()

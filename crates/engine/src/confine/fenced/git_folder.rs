@@ -22,6 +22,15 @@ pub(super) fn is_needed(inner: &Path, question: &Question) -> bool {
     starts.into_iter().any(|start| is_scratch_or_new(&names[start..], question.touch))
 }
 
+/// The folders in a git folder that reading adds to.
+pub(crate) const ADDITIVE: [&str; 2] = ["objects", "lfs"];
+
+/// Whether a new file at `inner` is an object that is meant to stay, rather than scratch.
+pub(crate) fn is_lasting(inner: &Path) -> bool {
+    let names: Vec<_> = inner.iter().map(|name| name.to_str().unwrap_or_default()).collect();
+    is_scratch_or_new(&names, Touch::Create) && !is_scratch_or_new(&names, Touch::Remove)
+}
+
 fn is_scratch_or_new(names: &[&str], touch: Touch) -> bool {
     let adds = matches!(touch, Touch::Create | Touch::Retime);
     let is_temporary = |name: &&str| name.starts_with("tmp_") || name.starts_with(".tmp-");

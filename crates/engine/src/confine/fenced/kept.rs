@@ -10,7 +10,7 @@ use shepherd_sandbox::Kind;
 use shepherd_sandbox::fence::{Basis, Changed};
 
 use super::warden::Warden;
-use crate::confine::held::{Draft, Origin, Purpose};
+use crate::confine::held::{Draft, Origin, Purpose, some_of, way_back};
 
 /// Publishes a set that puts back those of `changes`, and gives the notices that tell of it.
 ///
@@ -61,13 +61,7 @@ pub(super) fn keep(
         }
     }
     let set = draft.publish(project, Purpose::Replaced, origin)?;
-    let way_back = set.zip(some_of(&kept)).map(|(set, files)| {
-        format!(
-            "the command deleted or replaced {files}, of which git has no copy; `shepherd held \
-             apply {}` puts back what was there",
-            set.id
-        )
-    });
+    let way_back = set.and_then(|set| way_back(&set, &kept));
     let warning = some_of(&unkept)
         .map(|files| format!("the command deleted or cut short {files}, which could not be kept"));
     Ok(way_back.into_iter().chain(warning).collect())
@@ -103,12 +97,4 @@ fn starts_alike(old: &Path, new: &Path) -> bool {
         |path| fs::File::open(path).map(|file| BufReader::new(file).bytes().map(Result::ok));
     let (Ok(mut old), Ok(mut new)) = (bytes(old), bytes(new)) else { return false };
     old.all(|byte| byte.is_some() && new.next() == Some(byte))
-}
-
-fn some_of(paths: &[&Path]) -> Option<String> {
-    let first = paths.first()?.to_string_lossy().escape_debug().to_string();
-    Some(match paths.len() - 1 {
-        0 => first,
-        more => format!("{first} and {more} more"),
-    })
 }

@@ -4,14 +4,17 @@
 //! stands. That draws on `survey` for caches and ignored files, `git_folder` for `.git`, and
 //! `outside` for the rest of the machine; `beside` answers for an agent with no scope.
 //! `conclusion` clears up afterwards, with `kept`.
+//!
+//! macOS has no such call, and `seatbelt` stands in for all of that there.
 
 mod beside;
 mod conclusion;
-mod git_folder;
+pub(crate) mod git_folder;
 mod kept;
 mod leftovers;
 mod others;
 mod outside;
+pub(crate) mod seatbelt;
 mod supervision;
 mod survey;
 mod warden;

@@ -162,6 +162,12 @@ impl Outside {
         }
     }
 
+    /// The user's settings, less those that `[shell] writable` opens.
+    pub(super) fn closed_settings(self) -> Vec<PathBuf> {
+        let is_closed = |path: &PathBuf| !self.writable.iter().any(|open| is_beneath(path, open));
+        self.settings.iter().cloned().filter(is_closed).collect()
+    }
+
     /// Whether any of the user's settings lie in this folder.
     pub(super) fn has_settings_in(&self, folder: &Path) -> bool {
         self.settings.iter().any(|path| is_beneath(path, folder))

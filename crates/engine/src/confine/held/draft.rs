@@ -109,6 +109,15 @@ impl Draft {
         self.offer_back(number, tree, &Change::new(path.to_owned(), None, None))
     }
 
+    /// Adds the change that deletes the file which a command has made at `path`.
+    pub(crate) fn offer_removal(&mut self, number: usize, tree: &Path, path: &Path) -> Result<()> {
+        if let Some(made) = real_stamp(tree, path)?.filter(|stamp| stamp.kind != Kind::Folder) {
+            let change = Change::new(path.to_owned(), Some(made), None);
+            self.items.push(Item { number, change, refusal: None });
+        }
+        Ok(())
+    }
+
     /// Keeps a file, by a hard link if nothing can write to it afterwards, and otherwise by a copy.
     fn save(&self, number: usize, source: &Path, transfer: Transfer) -> Result<PathBuf> {
         let saved = self.dir.join(number.to_string());

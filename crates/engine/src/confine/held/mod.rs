@@ -23,6 +23,7 @@ use shepherd_sandbox::{
 
 pub(crate) use self::draft::{Draft, Origin};
 pub(crate) use self::edits::RefusedEdit;
+use crate::confine::history::History;
 
 const FOLDER: &str = "held";
 const MANIFEST: &str = "manifest.json";
@@ -104,6 +105,25 @@ impl Held {
     }
 }
 
+/// The notice that `set` puts back these files, if there are any.
+pub(crate) fn way_back(set: &Held, paths: &[&Path]) -> Option<String> {
+    Some(format!(
+        "the command deleted or replaced {}, of which git has no copy; `shepherd held apply {}` puts \
+         back what was there",
+        some_of(paths)?,
+        set.id
+    ))
+}
+
+/// The first of `paths`, and how many more there are.
+pub(crate) fn some_of(paths: &[&Path]) -> Option<String> {
+    let first = paths.first()?.to_string_lossy().escape_debug().to_string();
+    Some(match paths.len() - 1 {
+        0 => first,
+        more => format!("{first} and {more} more"),
+    })
+}
+
 fn folder(project: &Project) -> PathBuf {
     project.state_dir().join(FOLDER)
 }
@@ -160,9 +180,12 @@ pub fn find(project: &Project, id: &str) -> Result<Held> {
     let mut found = list(project)?.into_iter().find(|held| held.id == id);
     // In a copy of the repository every file has a new inode, which is no change to it.
     if let Some(Held { tree, items, .. }) = &mut found {
+        let history = History::read(project);
         for Item { change, .. } in items {
             let now = real_stamp(tree, &change.path).ok().flatten();
-            change.before = change.before.map(|before| before.or_copy(now));
+            let before =
+                change.before.map(|before| history.renewed(&tree.join(&change.path), before));
+            change.before = before.map(|before| before.or_copy(now));
         }
     }
     found.with_context(|| format!("nothing is held as `{id}`; `shepherd held list` shows what is"))

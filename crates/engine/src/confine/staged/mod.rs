@@ -16,11 +16,12 @@ use shepherd_sandbox::{Launch, RunError, SignalGuard, Stage, View};
 
 use self::removals::Removals;
 use self::seals::AbsentSeals;
-pub(crate) use self::settle::recover;
 pub use self::settle::settle_late;
 use self::settle::{Case, DISK_FULL, ENDED, STARTED, settle, watch};
+pub(crate) use self::settle::{recover, require_none_lingering};
 use crate::confine::backend::{Backend, Report, Unavailable};
 use crate::confine::caches::Caches;
+use crate::confine::fenced::git_folder;
 use crate::confine::journal::{Settled, store};
 use crate::confine::terms::Bounds;
 
@@ -60,6 +61,7 @@ impl Backend for Staged {
             also_staged: Vec::new(),
             pass_through: mounted.map(|cache| root.join(cache)).collect(),
             removable: removable.map(|name| root.join(name)).collect(),
+            additive: git_folder::ADDITIVE.map(|name| project.common_dir().join(name)).into(),
         };
         let stage = match store(project).create() {
             Err(error) if is_read_only(&error) && !bounds.terms.is_exec => {
@@ -86,6 +88,9 @@ impl Backend for Staged {
                 };
             }
         };
+        stage.add_new_files(&view, |file| {
+            file.strip_prefix(project.common_dir()).is_ok_and(git_folder::is_lasting)
+        });
         let (id, dir) = (stage.id(), stage.dir().display().to_string());
         // A command that handles the signal and exits in its own way has finished what it was writing.
         let killed =

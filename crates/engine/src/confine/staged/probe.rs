@@ -40,14 +40,14 @@ pub(super) fn unavailable(cause: String) -> Unavailable {
     let setting = |name: &str| fs::read_to_string(Path::new("/proc/sys").join(name)).ok();
     let binary = std::env::current_exe().unwrap_or_else(|_| "/usr/local/bin/shepherd".into());
     let fix = if cfg!(target_os = "linux") {
-        linux_fix(&cause, &setting, &binary)
+        linux_fix(&setting, &binary)
     } else {
         "Work in a Linux virtual machine or container.".to_owned()
     };
     Unavailable { cause, fix }
 }
 
-fn linux_fix(cause: &str, setting: &dyn Fn(&str) -> Option<String>, binary: &Path) -> String {
+fn linux_fix(setting: &dyn Fn(&str) -> Option<String>, binary: &Path) -> String {
     let is = |name: &str, value: &str| setting(name).is_some_and(|it| it.trim() == value);
     let profile =
         format!("profile shepherd \"{}\" flags=(unconfined) {{ userns, }}", binary.display())
@@ -68,12 +68,10 @@ fn linux_fix(cause: &str, setting: &dyn Fn(&str) -> Option<String>, binary: &Pat
     } else if is("kernel/unprivileged_userns_clone", "0") {
         "User namespaces are for root only. Allow them to everyone:\n  sudo sysctl -w \
          kernel.unprivileged_userns_clone=1"
-    } else if cause.contains("overlay") {
-        "Staging needs Linux 5.13 or later, and the repository on a local file system such as \
-         ext4, XFS or Btrfs: in a container, on a volume."
     } else {
-        "Staging needs user namespaces. A container must be started with a seccomp profile that \
-         allows `unshare` and `mount`."
+        "Staging needs Linux 5.13 or later, user namespaces, and the repository on a local file \
+         system such as ext4, XFS or Btrfs. A container must keep it on a volume, and be started \
+         with a seccomp profile that allows `unshare` and `mount`."
     };
     // A container does not show its host's AppArmor setting.
     format!(
@@ -89,7 +87,7 @@ mod tests {
     #[test]
     fn ubuntus_restriction_gets_a_profile_for_this_binary() {
         let setting = |name: &str| name.contains("apparmor").then(|| "1".to_owned());
-        let fix = linux_fix("cannot map ids", &setting, Path::new("/home/o'neil/my bin/shepherd"));
+        let fix = linux_fix(&setting, Path::new("/home/o'neil/my bin/shepherd"));
         assert!(fix.starts_with("AppArmor restricts"), "{fix}");
         let words = shlex::split(fix.lines().nth(1).unwrap()).unwrap();
         assert_eq!(

@@ -6,15 +6,16 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
-use shepherd_policy::{Refusal, Rule};
-use shepherd_project::Project;
-use shepherd_sandbox::{Change, SignalGuard, Stage, path_format};
+use shepherd_policy::{Refusable, Refusal, Rule};
+use shepherd_project::{Project, children_of};
+use shepherd_sandbox::{Change, KEEPER_NAME, Lingering, SignalGuard, Stage, path_format};
 
 use super::{late, vanished};
 use crate::confine::caches::Caches;
 use crate::confine::fate::PathClass::{InScope, Refused};
 use crate::confine::fate::fates;
 use crate::confine::held::Held;
+use crate::confine::history::History;
 use crate::confine::journal::{JOURNAL, Journal, SEEN, Settled, store};
 use crate::confine::terms::{Bounds, Terms};
 use crate::confine::{classify, shared};
@@ -53,7 +54,9 @@ pub(crate) fn settle(
     } else {
         classify::read_changes(&stage, bounds, &caches)?
     };
-    vanished::mark(project, stage.started()?, &mut changes)?;
+    let (started, history) = (stage.started()?, History::read(project));
+    history.excuse_renewals(root, started, &mut changes);
+    vanished::mark(project, started, &mut changes)?;
     let mut changes = late::since(&seen.unwrap_or_default(), root, changes);
     let (mut classes, written) = classify::classify(&changes, bounds, &caches)?;
     if let Some(cause) = doubt {
@@ -62,6 +65,10 @@ pub(crate) fn settle(
     } else {
         classify::hold_duplicates(&changes, &mut classes, bounds);
         crate::confine::recording::hold_others_work(&changes, &mut classes, bounds);
+    }
+    // A stage that is settled twice would have its lines appended twice.
+    if !live && !is_late {
+        shared::merge_logs(root, &mut changes, &classes, |log| history.length_at(log, started));
     }
     shared::protect(root, &mut changes, &mut classes, is_late);
     let mut fates = fates(&changes, classes);
@@ -129,6 +136,29 @@ fn take_over(project: &Project, stage: Stage) -> Result<Settled> {
 }
 
 pub(crate) const DISK_FULL: &str = "the disk filled up";
+
+/// Refuses a check while a process that a staged command left runs in this work tree. That process
+/// still sees the command's view, and a build daemon would answer the check from there.
+pub(crate) fn require_none_lingering(project: &Project) -> Refusable<()> {
+    let stages = store(project).lingering::<Case>(&[ENDED, STARTED]);
+    let mut here =
+        stages.iter().filter(|it| project.locate_tree(&it.sidecar.tree) == project.root());
+    let Some(Lingering { sidecar: Case { terms, .. }, keeper }) = here.next() else {
+        return Ok(());
+    };
+    let processes = children_of(*keeper, &KEEPER_NAME.to_string_lossy());
+    let named: Vec<_> =
+        processes.iter().map(|it| format!("{} (process {})", it.name, it.pid)).collect();
+    let what = if named.is_empty() { "a process".to_owned() } else { named.join(", ") };
+    let command: String = terms.text.lines().next().unwrap_or_default().chars().take(200).collect();
+    let reason = format!(
+        "the staged command `{command}` left {what} running, which still sees the files as that \
+         command did"
+    );
+    let remedy = "Stop it, and ask for the check again. To keep a server running, the user can list \
+        its command in `[shell] audit_only`.";
+    Err(Refusal::new(Rule::StagedProcessRunning, "the check", reason, remedy).into())
+}
 
 /// Starts a process that calls [`settle_late`]. If it fails or is killed, the next call does its
 /// work.

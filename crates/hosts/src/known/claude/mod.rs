@@ -44,6 +44,7 @@ pub(super) static HOST: Host = Host {
         home: ".claude",
         home_variable: "CLAUDE_CONFIG_DIR",
         sealed_in_home: &["settings.json", "settings.local.json", "plugins"],
+        hook_keys: &["hooks", "disableAllHooks", "env", "enabledPlugins", "sandbox"],
         memory: &["plans", "memories", "projects/*/memory"],
     },
     shell: Shell {

@@ -28,6 +28,7 @@ pub(super) static HOST: Host = Host {
         home: ".codex",
         home_variable: "CODEX_HOME",
         sealed_in_home: &["hooks.json", "config.toml"],
+        hook_keys: &["hooks", "features", "plugins", "notify", "shell_environment_policy"],
         memory: &["plans", "memories"],
     },
     shell: Shell {

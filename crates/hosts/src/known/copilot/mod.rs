@@ -39,6 +39,7 @@ pub(super) static HOST: Host = Host {
         home: ".copilot",
         home_variable: "COPILOT_HOME",
         sealed_in_home: &["config.json", "settings.json", "hooks"],
+        hook_keys: &["hooks", "disableAllHooks", "enabledPlugins"],
         memory: &["session-state/*"],
     },
     shell: Shell {

@@ -36,6 +36,7 @@ pub(super) static HOST: Host = Host {
         home: ".config/opencode",
         home_variable: "OPENCODE_CONFIG_DIR",
         sealed_in_home: &["plugins"],
+        hook_keys: &[],
         memory: &[],
     },
     shell: Shell {

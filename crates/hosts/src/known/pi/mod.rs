@@ -27,6 +27,7 @@ pub(super) static HOST: Host = Host {
         home: ".pi/agent",
         home_variable: "PI_CODING_AGENT_DIR",
         sealed_in_home: &["settings.json", "trust.json"],
+        hook_keys: &["extensions", "packages", "shellPath", "shellCommandPrefix"],
         memory: &["plans", "memories"],
     },
     shell: Shell {
