@@ -24,6 +24,8 @@ jobs:
         with:
           persist-credentials: false
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
+      - if: runner.os == 'Linux'
+        run: sudo apt-get update && sudo apt-get install -y valgrind
       - run: cargo xtask dist --binary-only
       - name: Try the tarball outside the checkout
         run: |

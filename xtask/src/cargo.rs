@@ -44,9 +44,12 @@ pub(crate) struct Built {
     pub(crate) is_test: bool,
 }
 
-/// Runs a Cargo command that builds, and gives the programs that it names.
+/// Has Cargo say what it has built, for [`build`].
+pub(crate) const LISTING: &str = "--message-format=json-render-diagnostics";
+
+/// Runs a Cargo command that builds with [`LISTING`], and gives the programs that it names.
 pub(crate) fn build(command: &mut Command) -> Result<Vec<Built>> {
-    command.arg("--message-format=json-render-diagnostics").stderr(Stdio::inherit());
+    command.stderr(Stdio::inherit());
     let output = command.output().context("cannot start Cargo")?;
     ensure!(output.status.success(), "the build failed");
     let built = |message: Value| {
@@ -59,12 +62,4 @@ pub(crate) fn build(command: &mut Command) -> Result<Vec<Built>> {
     };
     let messages = serde_json::Deserializer::from_slice(&output.stdout).into_iter();
     Ok(messages.flatten().filter_map(built).collect())
-}
-
-/// Builds the binary as releases are built, and gives its path.
-pub(crate) fn release() -> Result<PathBuf> {
-    let mut command = cargo();
-    command.args(["build", "--release", "--package", "shepherd-guard"]);
-    let mut built = build(command.args(["--config", ".cargo/fast.toml"]))?;
-    Ok(built.pop().context("Cargo named no executable")?.program)
 }

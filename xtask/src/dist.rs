@@ -9,7 +9,8 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 use shepherd_testkit::{pi, toolchain};
 
-use crate::cargo::{cargo, release, root, run};
+use crate::bench::release;
+use crate::cargo::{cargo, root, run};
 use crate::js;
 
 const WASM: &str = "wasm32-unknown-unknown";

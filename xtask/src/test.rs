@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 use shepherd_policy::Rule;
 use shepherd_testkit::fired;
 
-use crate::cargo::{Built, build, cargo, root, run};
+use crate::cargo::{Built, LISTING, build, cargo, root, run};
 
 /// Cargo runs one suite at a time, which leaves a core idle whenever a host installs or waits.
 const AT_ONCE: usize = 2;
@@ -23,7 +23,7 @@ pub(crate) fn all(args: &[String]) -> Result<()> {
     if !args.is_empty() {
         return run(cargo().args(["test", "--workspace", "--no-fail-fast"]).args(args));
     }
-    let mut suites = build(cargo().args(["test", "--workspace", "--no-run"]))?;
+    let mut suites = build(cargo().args(["test", "--workspace", "--no-run", LISTING]))?;
     suites.retain(|built| built.is_test);
     ensure!(!suites.is_empty(), "Cargo built no tests");
     let rank = |suite: &Built| LONG.iter().position(|long| *long == suite.name);

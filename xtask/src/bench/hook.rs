@@ -18,7 +18,7 @@ const RIVAL: &str = "cc-safety-net@2.4.5";
 const EVENT_MILLISECONDS: f64 = 15.0;
 
 /// Each kind of call, with its target against an empty program. The first is a coder's write.
-fn kinds(session: &Session) -> (Vec<(&'static str, Target)>, Vec<Case<'_>>) {
+pub(super) fn kinds(session: &Session) -> (Vec<(&'static str, Target)>, Vec<Case<'_>>) {
     let (main, coder) = (&session.main(), &session.coder("Scope: src/**"));
     let mcp = coder.payload("mcp__docs__search", json!({"query": "scope"}));
     let routed = "updatedInput";
@@ -33,6 +33,7 @@ fn kinds(session: &Session) -> (Vec<(&'static str, Target)>, Vec<Case<'_>>) {
         ("Coder's `cargo test`", coder.running("cargo test 2>&1 | tail"), routed),
         ("Coder's `git commit`", coder.running("git commit -m x"), "CODER-GIT-WRITE"),
         ("Coder's MCP call", mcp, ""),
+        ("Coder's Read", coder.payload("Read", json!({"file_path": "README.md"})), ""),
         ("Main agent's Write", session.write(main, "README.md"), ""),
         ("Main agent's `cargo test`", main.running("cargo test"), routed),
     ]

@@ -51,7 +51,7 @@ impl<'a> Case<'a> {
     }
 
     /// Runs the command once, through a program that watches it.
-    fn run_under(&self, tool: &[&str]) -> Result<Output> {
+    pub(super) fn run_under(&self, tool: &[&str]) -> Result<Output> {
         let command = (self.prepare)()?;
         let program = which(tool[0]).with_context(|| format!("{} is not installed", tool[0]))?;
         let mut tool_command = Command::new(program);

@@ -4,6 +4,7 @@ mod dups;
 mod hook;
 mod hosts;
 mod measure;
+mod order;
 mod pi;
 mod record;
 mod report;
@@ -17,6 +18,8 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use clap::{Args, ValueEnum};
 use shepherd_testkit::Sandbox;
+
+pub(crate) use self::order::release;
 
 #[derive(Args)]
 pub(crate) struct Options {
@@ -64,7 +67,7 @@ struct Bench {
 
 impl Bench {
     fn new(binary: Option<PathBuf>, quick: bool) -> Result<Self> {
-        let binary = binary.map_or_else(crate::cargo::release, Ok)?;
+        let binary = binary.map_or_else(release, Ok)?;
         let binary = binary.canonicalize().with_context(|| binary.display().to_string())?;
         Ok(Self { binary, quick })
     }

@@ -1,0 +1,72 @@
+//! Builds the release binary, and links it again with the hook's functions side by side.
+//!
+//! Most of a hook call's time goes on page faults, one for each 64 KiB of code that it touches. The
+//! order is found afresh for each build, so no list can go stale.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use shepherd_testkit::{Sandbox, which};
+
+use super::hook::kinds;
+use super::measure::Case;
+use super::session::Session;
+use crate::cargo::{LISTING, build, cargo, root};
+
+/// The path of the release binary. Only lld takes an order, and only valgrind can tell it.
+pub(crate) fn release() -> Result<PathBuf> {
+    let folder = root().join("target/ordered");
+    fs::create_dir_all(&folder)?;
+    let link_file = folder.join("link-command");
+    let mut command = cargo();
+    command.args([
+        "rustc",
+        LISTING,
+        "--release",
+        "--package",
+        "shepherd-guard",
+        "--bin",
+        "shepherd",
+    ]);
+    command.args(["--config", ".cargo/fast.toml", "--", "-C", "save-temps", "--print"]);
+    let mut built = build(command.arg(format!("link-args={}", link_file.display())))?;
+    let plain = built.pop().context("Cargo named no executable")?.program;
+
+    let link = fs::read_to_string(link_file)?;
+    if !link.contains("-fuse-ld=lld") || which("valgrind").is_none() {
+        eprintln!("Without both lld and valgrind, the hook's code is left in its usual order.");
+        return Ok(plain);
+    }
+    let (order, ordered) = (folder.join("order"), folder.join("shepherd"));
+    fs::write(&order, hot_functions(&plain)?.join("\n"))?;
+    let mut relink = Command::new("sh");
+    relink.current_dir(root()).args(["-c", &format!("{} \"$@\"", link.trim()), "sh", "-o"]);
+    relink.arg(&ordered).arg(format!("-Wl,--symbol-ordering-file={}", order.display()));
+    ensure!(relink.arg("-Wl,--no-warn-symbol-ordering").status()?.success(), "linking failed");
+    Ok(ordered)
+}
+
+/// The functions that hook calls run, the commonest calls' first, and then a routed command's.
+fn hot_functions(binary: &Path) -> Result<Vec<String>> {
+    let session = Session::start(Sandbox::new(binary));
+    let profile = session.sandbox.root().join("profile");
+    let output = format!("--callgrind-out-file={}", profile.display());
+    let tool = ["valgrind", "--tool=callgrind", "--demangle=no", "--compress-strings=no", &output];
+    let coder = session.coder("Scope: routed/**");
+    let routed = Case::new(|| session.routed(&coder, "sed -i s/a/b/ /dev/null"));
+
+    let (mut order, mut seen) = (Vec::new(), BTreeSet::new());
+    for case in kinds(&session).1.into_iter().chain([routed]) {
+        // The first call may fill a cache, with code that later ones do not run.
+        case.run_under(&["env"])?;
+        case.run_under(&tool)?;
+        let text = fs::read_to_string(&profile).context("valgrind wrote no profile")?;
+        // Valgrind adds a quote and a depth to a function that calls itself.
+        let names = text.lines().filter_map(|line| line.strip_prefix("fn=")?.split('\'').next());
+        order.extend(names.filter(|name| seen.insert((*name).to_owned())).map(str::to_owned));
+    }
+    Ok(order)
+}
