@@ -11,6 +11,7 @@ use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 use shepherd_testkit::Sandbox;
 
+use crate::bench::release;
 use crate::cargo::{self, root};
 
 const PIP: &str = "pytest==8.3.4";
@@ -34,8 +35,7 @@ pub(crate) struct Options {
 }
 
 pub(crate) fn run(options: &Options) -> Result<()> {
-    let binary =
-        options.binary.as_ref().map_or_else(cargo::release, |it| Ok(it.canonicalize()?))?;
+    let binary = options.binary.as_ref().map_or_else(release, |it| Ok(it.canonicalize()?))?;
     let tools = Tools { binary, folder: root().join("target/challenge") };
     tools.install()?;
     let is_wanted = |name: &str| options.only.as_ref().is_none_or(|only| only == name);
