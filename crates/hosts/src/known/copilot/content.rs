@@ -13,8 +13,6 @@ const TOOLS: &Tools = &[
     (Shell, &["execute"]),
     (SkillLoad, &["skill"]),
     (ReportWrite, &["edit"]),
-    (Dispatch, &["task"]),
-    (TaskTracking, &["todo"]),
     (WebResearch, &["web"]),
     (CodeIntelligence, &["lsp"]),
 ];
@@ -31,7 +29,8 @@ pub(super) fn project(host: &Host, library: &Library) -> Compiled {
         let name = host.children.address(role);
         let mut fields = vec![("name", name.clone()), ("description", quoted(description))];
         // A list of tools hides every MCP tool, which a role that writes the product should keep.
-        if !spec.can(Write) {
+        // And a child gets no tool that its parent lacks.
+        if !spec.can(Write) && !spec.can(Dispatch) {
             fields.push(("tools", json!(tools(TOOLS, |it| spec.can(it))).to_string()));
         }
         (format!(".github/agents/{name}.agent.md"), markdown(&fields, body))
