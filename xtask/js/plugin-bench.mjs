@@ -16,7 +16,7 @@ const args = { subagent_type: "shepherd-coder", prompt: "Scope: src/**" };
 await before({ tool: "task", sessionID: "main", callID: "d" }, { args });
 const part = { callID: "d", state: { status: "running", metadata: { sessionId: "coder" } } };
 await plugin.event({ event: { type: "message.part.updated", properties: { part } } });
-await plugin["chat.message"]({ sessionID: "coder" }, { message: {} });
+await plugin["chat.message"]({ sessionID: "coder" }, { message: {}, parts: [{ text: args.prompt }] });
 
 const call = { tool: "write", sessionID: "coder", callID: "w" };
 const content = "One line of an ordinary file.\n".repeat(50);
@@ -26,7 +26,7 @@ await assert.rejects(write("stray.txt"), /SCOPE OVERFLOW/);
 
 const steps = [
   () => write("src/notes.txt"),
-  () => after(call, {}),
+  () => after(call, { output: "" }),
   async () => assert.equal(spawnSync("shepherd", ["--version"]).status, 0),
 ];
 const samples = steps.map(() => /** @type {number[]} */ ([]));

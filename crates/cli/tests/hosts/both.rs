@@ -85,7 +85,7 @@ pub(crate) fn each_call_is_judged_once_with_every_host_wired(rig: &mut Rig) {
     main.finish();
     assert_eq!(changed(rig), ["a/by-shell", "a/once.txt"]);
     let blamed = rig.shepherd(&["blame", "a/once.txt", "--json"]).json();
-    assert_eq!(blamed["lines"][0]["agent"], "#1", "{blamed}");
+    assert_eq!(blamed["lines"][0]["agent"], "1", "{blamed}");
 
     let log = rig.shepherd(&["log", "--json"]).json();
     let log = log["decisions"].as_array().unwrap();

@@ -42,8 +42,9 @@ impl Installer for Opencode {
     }
 
     fn finish(&self, _: &Site, _: &mut Record, setup: &mut HostSetup) -> Result<()> {
-        setup.tip =
-            Some("If you allow commands one by one, allow the programs shepherd and exit too.".into());
+        setup.tip = Some(
+            "If you allow commands one by one, allow the programs shepherd and exit too.".into(),
+        );
         Ok(())
     }
 

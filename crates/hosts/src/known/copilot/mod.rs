@@ -71,7 +71,7 @@ fn hooks(program: &str) -> Vec<Hook> {
     let handler =
         |timeout| json!({ "type": "command", "exec": program, "args": args, "timeout": timeout });
     let on = |event, matcher| Hook::new(event, matcher, handler(TIMEOUT_SECONDS));
-    let followed = Some("Agent|Bash|Edit|Write");
+    let followed = Some("Agent|Bash|Edit|Write|read_agent");
     vec![
         Hook::new(Hook::GUARD, None, handler(GUARD_TIMEOUT_SECONDS)),
         on("PostToolUse", followed),

@@ -18,7 +18,8 @@ use crate::{
 /// What starts the last line of a dispatch's prompt. The call's id and `]` follow.
 const STAMP: &str = "[shepherd-dispatch ";
 const ID_LENGTH: usize = 16;
-/// Its own agents that only look around.
+/// The field of a reply that the model reads. Inside the envelope, it would be dropped.
+const CONTEXT: &str = "additionalContext";
 const EXPLORERS: [&str; 5] =
     ["explore", "research", "code-review", "security-review", "rubber-duck"];
 
@@ -40,6 +41,21 @@ impl Adapter for Copilot {
         Ok(event)
     }
 
+    fn built_in_agents(&self) -> Vec<&'static str> {
+        EXPLORERS.into_iter().chain(["general-purpose", "task"]).collect()
+    }
+
+    fn audience(&self, payload: &[u8], output: Option<&str>) -> Audience {
+        let heard = ["PostToolUse", "UserPromptSubmit"];
+        Audience { user: false, ..crate::notices::audience(payload, output, &heard) }
+    }
+
+    fn with_notices(&self, _: &[u8], output: Option<&str>, notices: &Notices) -> Option<String> {
+        let earlier = output.and_then(|it| Fields::parse(it.as_bytes()).ok()?.text(CONTEXT));
+        let texts: Vec<_> = earlier.into_iter().chain(notices.agent.clone()).collect();
+        Some(json!({ CONTEXT: texts.join("\n") }).to_string())
+    }
+
     fn chosen_model(&self, dispatch: &Call) -> Option<String> {
         dispatch.input.get("model")?.as_str().filter(|it| !it.is_empty()).map(str::to_owned)
     }
@@ -53,22 +69,7 @@ impl Adapter for Copilot {
     }
 
     fn notice_field(&self) -> &'static str {
-        "additionalContext"
-    }
-
-    fn audience(&self, payload: &[u8], output: Option<&str>) -> Audience {
-        let audience = crate::notices::audience(payload, output, &["PreToolUse", "PostToolUse"]);
-        Audience { user: false, ..audience }
-    }
-
-    fn with_notices(&self, _: &[u8], output: Option<&str>, notices: &Notices) -> Option<String> {
-        let mut output = crate::notices::parsed(output);
-        crate::notices::append(&mut output["additionalContext"], notices.agent.as_ref()?);
-        Some(output.to_string())
-    }
-
-    fn built_in_agents(&self) -> Vec<&'static str> {
-        EXPLORERS.into_iter().chain(["general-purpose", "task"]).collect()
+        CONTEXT
     }
 
     fn names_only_parents(&self) -> bool {
@@ -89,8 +90,7 @@ impl Adapter for Copilot {
             Reply::Ask { question, .. } => {
                 envelope("PreToolUse", decision("ask", question).into_iter().chain(updated))
             }
-            // Inside the envelope, it would not reach the model.
-            Reply::Context(text) => json!({ "additionalContext": text }).to_string(),
+            Reply::Context(text) => json!({ CONTEXT: text }).to_string(),
             _ => envelope("PreToolUse", [updated?]),
         })
     }
@@ -108,6 +108,9 @@ fn kind(payload: &Fields<'_>) -> Result<Option<Kind>, PayloadError> {
                 && input.text("mode").as_deref() == Some("background");
             let call = input.text("prompt").and_then(|prompt| stamp_of(&prompt));
             call.map(|call| Kind::Launched { call, agent: None, running })
+        }
+        "PostToolUse" if payload.text("tool_name").as_deref() == Some("read_agent") => {
+            Some(Kind::Woken)
         }
         "PostToolUse" | "PostToolUseFailure" => {
             let tool = tool(&payload.required("tool_name")?, payload).ok();

@@ -32,7 +32,9 @@ pub(super) fn project(host: &Host, library: &Library) -> Compiled {
         (format!(".opencode/agents/{}.md", host.children.address(role)), markdown(&fields, body))
     };
     let mut files = library.project_files(host, ".agents/skills", agent)?;
-    files.push(File::new(PLUGIN.to_owned(), "compiler", include_str!("plugin.js").to_owned()));
+    // A project's own lint rules are not for this file.
+    let plugin = concat!("/* eslint-disable */\n", include_str!("plugin.js"));
+    files.push(File::new(PLUGIN.to_owned(), "compiler", plugin.to_owned()));
     Ok(files)
 }
 

@@ -19,12 +19,15 @@ impl Adapter for Opencode {
     fn event(&self, payload: &[u8]) -> Result<Option<Event>, PayloadError> {
         let payload = Fields::parse(payload)?;
         let kind = match payload.required("hook_event_name")?.as_str() {
-            "PostToolUse" if payload.text("tool_name").as_deref() == Some("task") => {
+            "PostToolUse" | "PostToolUseFailure"
+                if payload.text("tool_name").as_deref() == Some("task") =>
+            {
                 let metadata = payload.object("tool_response");
                 let (call, agent) = (payload.required("tool_use_id")?, metadata.text("sessionId"));
                 Kind::Launched { call, agent, running: metadata.get("background") == Some(true) }
             }
             "UserPromptSubmit" => Kind::Prompted(payload.text("prompt").unwrap_or_default()),
+            "Notification" => Kind::Woken,
             other => match payload.common_kind(other, tool)? {
                 Some(kind) => kind,
                 None => return Ok(None),
@@ -46,17 +49,17 @@ impl Adapter for Opencode {
         with_usable_paths(event).map(Some)
     }
 
-    fn notice_field(&self) -> &'static str {
-        "additionalContext"
-    }
-
-    /// The plugin adds a notice to the result of the call that has returned.
-    fn audience(&self, payload: &[u8], output: Option<&str>) -> Audience {
-        Audience { user: false, ..crate::notices::audience(payload, output, &["PostToolUse"]) }
-    }
-
     fn built_in_agents(&self) -> Vec<&'static str> {
         vec!["explore", "general"]
+    }
+
+    fn audience(&self, payload: &[u8], output: Option<&str>) -> Audience {
+        let heard = ["PostToolUse", "Notification"];
+        Audience { user: false, ..crate::notices::audience(payload, output, &heard) }
+    }
+
+    fn notice_field(&self) -> &'static str {
+        "additionalContext"
     }
 
     /// A plugin cannot ask the user. A child is briefed when it starts.
@@ -94,8 +97,8 @@ fn tool(name: &str, payload: &Fields<'_>) -> Result<Tool, PayloadError> {
         }
         "bash" => Ok(Tool::Shell(without_routing(&input.required("command")?).to_owned())),
         "task" if payload.get("wakes_child") == Some(true) => {
-            let message = input.text("task_id").zip(input.text("prompt"));
-            Ok(message.map_or(Tool::Opaque, |(to, text)| Tool::Message { to, text }))
+            let text = input.text("prompt").unwrap_or_default();
+            Ok(Tool::Message { to: input.required("task_id")?, text })
         }
         "task" => {
             let agent_type = input.required("subagent_type")?;

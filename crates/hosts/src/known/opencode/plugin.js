@@ -9,6 +9,7 @@ import { fileURLToPath } from "node:url";
  * @typedef {Record<string, unknown>} Fields
  * @typedef {{ id: string, parentID?: string, agent?: string }} SessionInfo
  * @typedef {{ tool: string, sessionID: string, callID: string }} ToolCall
+ * @typedef {{ output: string, metadata?: unknown }} ToolResult
  * @typedef {{ status: string, metadata?: { sessionId?: string } }} ToolState
  * @typedef {{ id: string, sessionID: string, callID?: string, state?: ToolState }} Part
  * @typedef {{ sessionID: string, info?: SessionInfo, part?: Part }} Properties
@@ -62,8 +63,6 @@ export const Shepherd = async ({ client, directory }) => {
   const running = new Map();
   /** What each agent that has started is told. @type {Map<string, string | undefined>} */
   const contexts = new Map();
-  /** What each agent is told with its next tool result. @type {Map<string, string[]>} */
-  const notices = new Map();
 
   /**
    * Loads a session and its ancestors, which may be from before this process. Gives the session.
@@ -117,17 +116,20 @@ export const Shepherd = async ({ client, directory }) => {
   }
 
   /**
+   * Reports the end of a call, and adds to its result what Shepherd has to tell.
    * @param {string} id The call's.
-   * @param {unknown} [metadata]
+   * @param {ToolResult} [result] None if it failed.
    */
-  function end(id, metadata) {
+  function end(id, result) {
     const call = running.get(id);
     if (!call) return;
     running.delete(id);
-    const tool_response = call.tool === "task" ? metadata : undefined;
-    const fields = { tool_name: call.tool, tool_use_id: id, tool_response };
-    const notice = tell("PostToolUse", call.sessionID, fields).additionalContext;
-    if (notice) notices.set(call.sessionID, [...(notices.get(call.sessionID) ?? []), notice]);
+    const { additionalContext } = tell(result ? "PostToolUse" : "PostToolUseFailure", call.sessionID, {
+      tool_name: call.tool,
+      tool_use_id: id,
+      tool_response: call.tool === "task" ? result?.metadata : undefined,
+    });
+    if (result && additionalContext) result.output += `\n\n${additionalContext}`;
   }
 
   /** @param {Part} part */
@@ -167,8 +169,11 @@ export const Shepherd = async ({ client, directory }) => {
     async "chat.message"({ sessionID }, { message, parts }) {
       const isChild = Boolean((await load(sessionID))?.parentID);
       if (isChild || !contexts.has(sessionID)) start(sessionID);
-      const prompt = !isChild && parts.find((part) => !part.synthetic)?.text;
-      if (prompt) tell("UserPromptSubmit", sessionID, { prompt });
+      const prompt = parts.find((part) => !part.synthetic)?.text;
+      if (prompt && !isChild) tell("UserPromptSubmit", sessionID, { prompt });
+      // A message that nobody typed is a background child's report.
+      const news = !prompt && parts[0]?.text && tell("Notification", sessionID).additionalContext;
+      if (news) parts[0].text += `\n\n${news}`;
       const [providerID, ...model] = origins.get(sessionID)?.model?.split("/") ?? [];
       if (providerID) message.model = { providerID, modelID: model.join("/") };
     },
@@ -218,14 +223,10 @@ export const Shepherd = async ({ client, directory }) => {
 
     /**
      * @param {ToolCall} call
-     * @param {{ metadata?: unknown, output?: string }} [output]
+     * @param {ToolResult} [result]
      */
-    async "tool.execute.after"(call, output) {
-      end(call.callID, output?.metadata);
-      const waiting = notices.get(call.sessionID);
-      if (!waiting || typeof output?.output !== "string") return;
-      output.output = [output.output, ...waiting].join("\n\n");
-      notices.delete(call.sessionID);
+    async "tool.execute.after"(call, result) {
+      end(call.callID, result);
     },
 
     async dispose() {
