@@ -85,7 +85,12 @@ fn overseeing() {
     let (scene, main) = (Scene::new(&sandbox), Agent::main(&sandbox, "one"));
     run_all(&scene, &["status", "log", "held list"]);
     let coder = main.coder("a/**");
-    coder.put("a/one.txt", "mine\n").may_not_write("b/two.txt", "path-in-declared-scope");
+    // A notebook's refused edit is not kept, so the one held set is the command's, as when released.
+    let notebook = json!({"notebook_path": sandbox.path("b/two.txt")});
+    coder
+        .put("a/one.txt", "mine\n")
+        .call("NotebookEdit", notebook)
+        .refused("path-in-declared-scope");
     main.spawn("shepherd-critic", "Find fault.").notify("SubagentStop");
     coder.sh("echo theirs > b/two.txt").code(77);
     let held = scene.run("held list")[0]["id"].as_str().unwrap().to_owned();
