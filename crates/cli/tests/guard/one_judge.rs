@@ -239,7 +239,9 @@ fn an_absolute_scope_is_read_alike_inside_a_run() {
 }
 
 #[test]
-fn an_unclear_scope_in_a_fence_does_not_free_the_child() {
+fn an_unclear_scope_in_a_fence_does_not_free_the_child_in_silence() {
     let prompt = "Do this:\n```\nScope: a/** except a/gen\n```\n";
-    Repo::new().main().dispatch("general-purpose", prompt).refused("unclear-job");
+    let repo = Repo::new();
+    repo.main().dispatch("shepherd-coder", prompt).refused("unclear-job");
+    repo.main().dispatch("general-purpose", prompt).passes().says("may change any file");
 }

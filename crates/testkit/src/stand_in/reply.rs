@@ -19,7 +19,9 @@ impl Reply {
     #[track_caller]
     pub fn parse(stdout: &[u8]) -> Self {
         let output = shepherd_stand_in::reply(stdout).expect("a reply is JSON");
-        assert!(stdout.is_empty() || output["hookEventName"].is_string(), "{output}");
+        let is_for_the_user = output.is_null() && stdout.starts_with(br#"{"systemMessage":"#);
+        let is_whole = stdout.is_empty() || is_for_the_user || output["hookEventName"].is_string();
+        assert!(is_whole, "{output}");
         Self(output)
     }
 
