@@ -84,8 +84,10 @@ pub enum Kind {
     },
     /// The child starts or is resumed.
     ChildStart,
-    /// The child stops.
+    /// The child stops, unless it is [sent back](crate::Reply::SendBack).
     ChildStop,
+    /// The child has ended and cannot be sent back, as after an error of the API.
+    ChildFailed,
     /// The agent has no tool call outstanding, so a child of its that has not started never will.
     Settled,
     /// The agent is about to read news that it has waited for, such as a child's report.

@@ -94,6 +94,8 @@ pub struct Children {
     pub(crate) how_to_dispatch: &'static str,
     /// Whether its default limits on agents leave a conductor room for its writers.
     pub has_room_for_conductors: bool,
+    /// Whether an agent that is about to stop can be [sent back](Reply::SendBack) to work.
+    pub holds_stop: bool,
 }
 
 /// The models that a host can be asked for.

@@ -35,6 +35,8 @@ pub enum Reply {
     },
     /// The agent should be told this.
     Context(String),
+    /// The agent must not stop yet, and is told this. Only a host that holds a stop is given it.
+    SendBack(String),
 }
 
 /// How a shell command reaches Shepherd.
@@ -117,6 +119,10 @@ pub(crate) fn envelope(
     let mut output = Map::from_iter([("hookEventName".to_owned(), event.into())]);
     output.extend(fields.into_iter().map(|(key, value)| (key.to_owned(), value)));
     json!({ "hookSpecificOutput": output }).to_string()
+}
+
+pub(crate) fn sent_back(reason: &str) -> String {
+    json!({ "decision": "block", "reason": reason }).to_string()
 }
 
 pub(crate) fn decision(verdict: &str, reason: &str) -> [(&'static str, Value); 2] {

@@ -128,7 +128,13 @@ pub fn reply(output: &[u8]) -> serde_json::Result<Value> {
     if output.trim_ascii().is_empty() {
         return Ok(Value::Null);
     }
-    Ok(serde_json::from_slice::<Value>(output)?["hookSpecificOutput"].take())
+    let mut whole: Value = serde_json::from_slice(output)?;
+    Ok(if sends_back(&whole) { whole } else { whole["hookSpecificOutput"].take() })
+}
+
+/// Whether `reply` keeps an agent from stopping.
+pub fn sends_back(reply: &Value) -> bool {
+    reply["decision"] == "block"
 }
 
 /// Whether `reply` forbids the call outright.

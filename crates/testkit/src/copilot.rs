@@ -103,6 +103,10 @@ impl Driver for Copilot {
         true
     }
 
+    fn holds_stop(&self) -> bool {
+        true
+    }
+
     fn dispatch(&self, Dispatch { job, prompt, name }: &Dispatch) -> Call {
         let agent_type = match job.role {
             Role::Flock(role) => format!("shepherd-{role}"),

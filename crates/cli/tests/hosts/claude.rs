@@ -10,6 +10,7 @@ use shepherd_testkit::scenarios::{self, ORIGINAL, changed, two_folders};
 use crate::{BINARY, both};
 
 shepherd_testkit::shared_scenarios!(Claude);
+shepherd_testkit::shared_scenarios!(Claude; checks::a_main_agent_with_checks_is_sent_back);
 
 fn run(scenario: impl FnOnce(&mut Rig)) {
     host::run(BINARY, Claude, scenario);

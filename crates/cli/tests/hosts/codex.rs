@@ -10,6 +10,7 @@ use crate::{BINARY, both};
 
 mod v1 {
     shepherd_testkit::shared_scenarios!(super::Codex::V1);
+    shepherd_testkit::shared_scenarios!(super::Codex::V1; checks::a_main_agent_with_checks_is_sent_back);
 
     #[test]
     fn a_patch_with_one_stray_path_changes_nothing() {

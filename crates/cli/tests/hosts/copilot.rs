@@ -7,6 +7,7 @@ use shepherd_testkit::scenarios::{changed, two_folders};
 use crate::{BINARY, both};
 
 shepherd_testkit::shared_scenarios!(Copilot);
+shepherd_testkit::shared_scenarios!(Copilot; checks::a_main_agent_with_checks_is_sent_back);
 
 fn run(scenario: impl FnOnce(&mut Rig)) {
     host::run(BINARY, Copilot, scenario);

@@ -6,7 +6,7 @@ use std::process::{Child, Stdio};
 use std::rc::Rc;
 
 use serde_json::{Value, json};
-use shepherd_stand_in::{HARNESS, obey, reply, script};
+use shepherd_stand_in::{HARNESS, obey, reply, script, sends_back};
 use shepherd_testkit::host::ToolResult;
 use shepherd_testkit::stand_in::{fresh_id, variables};
 use shepherd_testkit::{Sandbox, fired};
@@ -111,7 +111,7 @@ impl<'s> Agent<'s> {
     }
 
     pub(crate) fn stop(&self) {
-        self.host.hook(&self.played.event("SubagentStop"));
+        while sends_back(&self.host.hook(&self.played.event("SubagentStop"))) {}
     }
 
     /// Replaces text with the editing tool.

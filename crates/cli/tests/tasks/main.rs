@@ -10,6 +10,7 @@ mod formats;
 mod keel;
 mod scope;
 mod standing;
+mod stops;
 
 use std::ops::Deref;
 

@@ -46,8 +46,8 @@ struct Reader {
     fence: Option<Fence>,
     /// The line on which a comment that is still open began.
     comment: Option<usize>,
-    /// The ids and lines of task headings inside fences.
-    fenced: Vec<(String, usize)>,
+    /// The id and line of each text that reads as a task's heading and is none, and what to do.
+    near_misses: Vec<(String, usize, &'static str)>,
     /// Whether some task has a `Files:` list or a numbered step.
     is_typical: bool,
 }
@@ -118,7 +118,8 @@ impl Reader {
         let text = line.trim_start();
         if let Some(fence) = &mut self.fence {
             let hidden = heading(text).and_then(|(_, title)| task_heading(title));
-            self.fenced.extend(hidden.map(|(id, _)| (id.to_owned(), number)));
+            let fix = "it is inside a code fence; close the fence above it";
+            self.near_misses.extend(hidden.map(|(id, _)| (id.to_owned(), number, fix)));
             if fence.closes_at(line)
                 && let Some(Fence { line, script: Some(script), .. }) = self.fence.take()
                 && let Some(command) = self.draft.as_mut().and_then(|it| it.command.as_mut())
@@ -136,6 +137,9 @@ impl Reader {
         } else if let Some((level, title)) = heading(text) {
             self.heading(level, title, (number, offset), indent_of(line));
         } else if let Some(draft) = self.draft.as_mut().filter(|_| !text.is_empty()) {
+            let unmarked = task_heading(text).filter(|_| after_bullet(text).is_none());
+            let fix = "it is no heading; begin the line with `### `";
+            self.near_misses.extend(unmarked.map(|(id, _)| (id.to_owned(), number, fix)));
             draft.take(line, number, offset);
             self.is_typical |=
                 !draft.files.is_empty() || draft.step.as_deref().is_some_and(is_step);
@@ -198,12 +202,8 @@ impl Reader {
                     .parse::<u32>()
                     .is_ok_and(|it| ids.contains(&*it.saturating_sub(1).to_string()))
         };
-        for (id, line) in self.fenced.iter().filter(|(id, _)| fills_a_gap(id)) {
-            let fix = "if it is one, close the fence above it";
-            self.warnings.push(Warning::new(
-                *line,
-                format!("task {id} is inside a code fence, so it is no task; {fix}"),
-            ));
+        for (id, line, fix) in self.near_misses.iter().filter(|(id, ..)| fills_a_gap(id)) {
+            self.warnings.push(Warning::new(*line, format!("task {id} is not read, as {fix}")));
         }
     }
 }

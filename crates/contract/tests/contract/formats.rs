@@ -221,6 +221,7 @@ fn what_is_ambiguous_is_told_with_its_line() {
         (SUPERPOWERS.0, format!("{one}{one}"), 3, "line 1 already has the id 1"),
         (SUPERPOWERS.0, format!("{one}```\n"), 3, "never closed"),
         (SUPERPOWERS.0, format!("{one}```\n## Task 2: B\n```\n"), 4, "inside a code fence"),
+        (SUPERPOWERS.0, format!("{one}**Task 2: B**\n"), 3, "it is no heading"),
         (SUPERPOWERS.0, one.replace('\n', "\r"), 1, "carriage return"),
         (SPEC_KIT.0, "- [ ] T001 A\n- [ ] B\n".into(), 2, "give it an id"),
         (SPEC_KIT.0, "- [ ] T001 A\n- [ ] [P] t001 B\n".into(), 2, "already has the id T001"),

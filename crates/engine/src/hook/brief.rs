@@ -9,8 +9,22 @@ use crate::hook::Hook;
 use crate::tasks::challenge;
 
 impl Hook<'_> {
-    /// What a child with limits of its own is told of them, less what its prompt already says.
+    /// What a child is told of its limits and its checks, if it has any.
     pub(crate) fn brief(&self, child: &Dispatch, prompt: Option<&str>) -> Result<Option<String>> {
+        let checks = crate::tasks::child_checks(self.project, &child.agent_type, &child.grant)?;
+        let checks = (!checks.is_empty()).then(|| {
+            format!(
+                "If you change files, run `shepherd verify --mine` before you stop. It runs your \
+                 checks: `{}`",
+                checks.join("`, `")
+            )
+        });
+        let parts = self.limits(child, prompt)?.into_iter().chain(checks);
+        Ok(parts.reduce(|limits, checks| format!("{limits}\n{checks}")))
+    }
+
+    /// What a child with limits of its own is told of them, less what its prompt already says.
+    fn limits(&self, child: &Dispatch, prompt: Option<&str>) -> Result<Option<String>> {
         let grant = &child.grant;
         let own = grant.scope.clone().filter(|_| !grant.explores);
         let scope = match (own, self.project.config()?.standing_scope(&child.agent_type)) {

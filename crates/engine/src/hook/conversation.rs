@@ -73,7 +73,7 @@ impl Hook<'_> {
                 let target = Target::of_agent(&agent_type);
                 event.child = Some(Child { id, agent_type, target, link: None, record: None });
                 if matches!(event.kind, Kind::SessionEnd | Kind::SessionLeft) {
-                    event.kind = Kind::ChildStop;
+                    event.kind = Kind::ChildFailed;
                 }
             }
             event

@@ -118,7 +118,7 @@ impl Hook<'_> {
         if let Some(entries) = job.scope.as_ref().filter(|_| is_checked) {
             require_meant(&parent.grant.tree, entries).map_err(unclear_job)?;
         }
-        if let Some(label) = Label::find(prompt).filter(|_| job == Job::default())
+        if let Some(label) = Label::find(prompt).filter(|_| job.is_unnamed())
             && let Some(stored) = self.ledger()?.label(&label)?
         {
             let first_line = prompt.trim_start().lines().next().unwrap_or_default();

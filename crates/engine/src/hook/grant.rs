@@ -44,6 +44,8 @@ impl Hook<'_> {
                 .justify_new
                 .clone()
                 .or_else(|| role.and(parent.grant.justify_new.clone())),
+            // To any other agent, "Run:" is an instruction like the rest of its prompt.
+            checks: if role.is_some() { job.checks.clone() } else { Vec::new() },
             awaits_tree: launch.isolated,
             isolated: launch.isolated || parent.grant.isolated,
             explores: launch.explores,

@@ -159,7 +159,7 @@ impl Hook<'_> {
         Ok(())
     }
 
-    fn tied(&self) -> Result<Option<Dispatch>> {
+    pub(super) fn tied(&self) -> Result<Option<Dispatch>> {
         match self.event.child.as_ref().map(|child| self.origin(child)).transpose()? {
             Some(Origin::Tied(dispatch)) => Ok(Some(*dispatch)),
             _ => Ok(None),

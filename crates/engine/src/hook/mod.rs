@@ -3,7 +3,7 @@
 //! `conversation`, `tie` and `actor` say who acts. `call` hands a tool call to `edit`, `shell`,
 //! `dispatch` or `message`, which gather facts for the judge; `grant` works out what a child gets,
 //! and `brief` tells it. `observe` lets a refused call go if the config says so, and `notices` adds
-//! what waits to be told. `lifecycle` takes starts and stops, `prompt` the user's prompts, `exchange`
+//! what waits to be told. `lifecycle` takes starts and stops, `stop` holds unchecked work, `prompt` the user's prompts, `exchange`
 //! answers adapters, and `fault` answers when the rest cannot.
 
 mod actor;
@@ -23,6 +23,7 @@ mod overwrite;
 mod prompt;
 mod recording;
 mod shell;
+mod stop;
 mod tie;
 
 use std::cell::OnceCell;
@@ -137,10 +138,8 @@ impl<'a> Hook<'a> {
             Kind::SessionLeft => self.session_left().map(|()| Reply::Silent),
             Kind::Prompted(prompt) => self.prompted(prompt),
             Kind::Interrupted => self.interrupted().map(|()| Reply::Silent),
-            Kind::TurnEnded { background } => {
-                self.turn_ended(background.as_deref()).map(|()| Reply::Silent)
-            }
-            Kind::ChildStop => self.child_stop().map(|()| Reply::Silent),
+            Kind::TurnEnded { background } => self.stop(|| self.turn_ended(background.as_deref())),
+            Kind::ChildStop | Kind::ChildFailed => self.stop(|| self.child_stop()),
             Kind::Woken => Ok(Reply::Silent),
             Kind::Settled => self.settled().map(|()| Reply::Silent),
             Kind::Launched { call, agent, running } => {

@@ -30,7 +30,7 @@ pub(crate) enum Origin {
 impl Hook<'_> {
     pub(crate) fn origin(&self, child: &Child) -> Result<Origin> {
         let (ledger, session) = (self.ledger()?, &self.event.session);
-        let waits = matches!(self.event.kind, Kind::Call(_) | Kind::ChildStop);
+        let waits = matches!(self.event.kind, Kind::Call(_) | Kind::ChildStop | Kind::ChildFailed);
         let deadline = Instant::now() + if waits { PATIENCE } else { Duration::ZERO };
         loop {
             // In this order, a dispatch that another hook ties meanwhile is in one of the two

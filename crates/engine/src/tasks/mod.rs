@@ -5,6 +5,7 @@
 //!
 //! `start`, `verify`, `complete` and `close` take a task through its life, and `check` repeats the
 //! judgement for CI. `baseline` and `attribution` say whose each change outside its `Touch` is.
+//! `own_checks` runs the checks of an agent with no task, and `stop` judges an agent that is stopping.
 //! What a started task allows is in `crate::jobs`.
 
 mod attribution;
@@ -18,6 +19,8 @@ mod complete;
 mod context;
 mod delegate;
 mod manage;
+mod own_checks;
+mod own_files;
 mod projection;
 mod report;
 mod runner;
@@ -25,6 +28,7 @@ mod select;
 mod session;
 mod start;
 mod status;
+mod stop;
 mod tree;
 mod verify;
 
@@ -40,12 +44,15 @@ pub use context::{Context, ContextStatus, NextAction, Selected, clear_handoff, c
 pub use delegate::Delegation;
 pub(crate) use delegate::delegate_brief;
 pub use manage::{Amended, abandon, accept, amend};
+pub(crate) use own_checks::child_checks;
+pub use own_checks::{means_own_checks, verify_own};
 pub use projection::{Event, ProjectRequest, Projected, project};
 pub use report::{Challenged, GateReport, GuardReport, GuardView, Judged, Recorded, SelfReported};
 pub use select::Selection;
 pub(crate) use session::session_context;
 pub use start::{StartOptions, task_start};
 pub use status::{guard_clear, guard_start, guard_status};
+pub(crate) use stop::{Stop, judge_stop};
 pub use verify::{VerifyFor, verify};
 
 pub use crate::jobs::plans::name_plan;

@@ -1,5 +1,6 @@
 //! The lines in a dispatch's prompt that name its job.
 
+mod commands;
 mod entries;
 mod scope_lines;
 mod words;
@@ -28,6 +29,9 @@ pub struct Job {
     pub review: Option<String>,
     /// `Justify-New:`, the reason for a duplicate symbol.
     pub justify_new: Option<String>,
+    /// The commands of its `Run:` lines.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub checks: Vec<String>,
 }
 
 /// A job line that cannot be read one way only.
@@ -70,6 +74,17 @@ impl Job {
     /// Finds the job lines in a prompt. Prose after `Task:` or `Scope:`, and fenced code, are not
     /// jobs, unless a fence holds the only job there is.
     pub fn read(prompt: &str, reader: Reader<'_>) -> Result<Reading, JobError> {
+        let mut reading = Self::without_checks(prompt, reader)?;
+        reading.job.checks = commands::commands(prompt);
+        Ok(reading)
+    }
+
+    /// Whether it names no work: checks alone are none.
+    pub fn is_unnamed(&self) -> bool {
+        Self { checks: Vec::new(), ..self.clone() } == Self::default()
+    }
+
+    fn without_checks(prompt: &str, reader: Reader<'_>) -> Result<Reading, JobError> {
         let prompt = plainly_typed(prompt);
         let unfenced = Self::from_lines(&prompt, reader, false)?;
         if unfenced.job != Self::default() {
@@ -98,7 +113,9 @@ impl Job {
             ("Review", self.review.clone()),
             ("Justify-New", self.justify_new.clone()),
         ];
-        values.into_iter().filter_map(|(name, value)| Some(format!("{name}: {}", value?))).collect()
+        let named =
+            values.into_iter().filter_map(|(name, value)| Some(format!("{name}: {}", value?)));
+        named.chain(self.checks.iter().map(|command| commands::line(command))).collect()
     }
 
     fn from_lines(
@@ -265,7 +282,7 @@ fn bullet(line: &str) -> Option<&str> {
 }
 
 fn is_job_line(line: &str) -> bool {
-    const NAMES: [&str; 5] = ["scope", "task", "lane", "review", "justify-new"];
+    const NAMES: [&str; 6] = ["scope", "run", "task", "lane", "review", "justify-new"];
     labelled(line).is_some_and(|(name, _)| NAMES.iter().any(|own| own.eq_ignore_ascii_case(name)))
 }
 

@@ -241,3 +241,27 @@ fn only_a_reason_justifies_a_duplicate() {
         assert_eq!(reason(text).as_deref(), Some("none of them is async"), "{text}");
     }
 }
+
+#[test]
+fn run_lines_give_commands_and_prose_gives_none() {
+    for (typed, checks) in [
+        ("Run: go test ./...", &["go test ./..."][..]),
+        ("- **Run:** `make`, then `make test` and see that it passes\r", &["make", "make test"]),
+        ("run: pytest .\nRun: cargo test (must pass).", &["pytest .", "cargo test"]),
+        ("Run: make && (cd web; npm test)", &["make && (cd web; npm test)"]),
+        ("Run:\n- make\n- `make test`\n- Task: none", &["make", "make test"]),
+        (
+            "Run:\n\n```sh\nmake\nmake test\n```\nRun: ruff check",
+            &["set -e\nmake\nmake test", "ruff check"],
+        ),
+        ("Run: `pytest -k new`\nExpected: FAIL\n\nRun: `pytest`\nExpected: PASS", &["pytest"]),
+        ("Run: the tests before you finish", &[]),
+        ("Run: <command>\nRun: none\nRun:", &[]),
+        ("```yaml\nrun: rm -r build\n```", &[]),
+    ] {
+        let job = Job::from_prompt(&format!("Scope:\n- src/**\n{typed}")).unwrap();
+        assert_eq!(job.checks, checks, "{typed}");
+        assert_eq!(job.scope, Some(vec!["src/**".to_owned()]), "{typed}");
+        assert_eq!(Job::from_prompt(&job.lines().join("\n")).unwrap(), job);
+    }
+}

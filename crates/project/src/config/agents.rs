@@ -16,6 +16,9 @@ pub struct AgentConfig {
     /// Its standing scope: the most that it may ever write.
     #[serde(deserialize_with = "some_scope")]
     pub scope: Option<Scope>,
+    /// Its checks.
+    #[serde(deserialize_with = "super::commands")]
+    pub run: Vec<String>,
 }
 
 impl Config {

@@ -92,6 +92,9 @@ pub struct Grant {
     /// What it was dispatched to review.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub review: Option<Subject>,
+    /// The checks that its prompt gave it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub checks: Vec<String>,
     /// Why it may add a duplicate symbol.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub justify_new: Option<String>,

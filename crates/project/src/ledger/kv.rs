@@ -61,7 +61,7 @@ impl Ledger {
     pub(crate) fn prune_kv(&self, cutoff: Timestamp) -> Result<()> {
         self.db.execute(
             "DELETE FROM notes WHERE (key GLOB 'label/*' OR key GLOB 'conversation/*'
-             OR key GLOB 'notice/*')
+             OR key GLOB 'notice/*' OR key GLOB 'checks/*')
              AND body ->> 'at' < ?",
             [cutoff.0],
         )?;

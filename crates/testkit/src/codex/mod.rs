@@ -208,6 +208,10 @@ trust_level = "trusted"
         true
     }
 
+    fn holds_stop(&self) -> bool {
+        true
+    }
+
     fn dispatch(&self, Dispatch { job, prompt, name }: &Dispatch) -> Call {
         let agent_type = match job.role {
             Role::Flock(role) => format!("shepherd:{role}"),

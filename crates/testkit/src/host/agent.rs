@@ -126,6 +126,18 @@ impl<'r> Agent<'r> {
         assert!(self.rig.server.take_summarised(self.id), "the host did not compact");
     }
 
+    /// Says that the work is done, and waits to be sent back. Under a host that cannot do that, it
+    /// does nothing and gives false.
+    #[track_caller]
+    pub fn is_sent_back(&mut self) -> bool {
+        let holds = self.rig.driver.holds_stop();
+        if holds {
+            self.answer(Reply::text("All done."));
+            self.settle();
+        }
+        holds
+    }
+
     /// Starts a child, and requires that it does start.
     #[track_caller]
     pub fn dispatch(&mut self, job: Job) -> Self {

@@ -118,6 +118,11 @@ pub trait Driver {
         (format!(".{}/agents/{name}.md", self.harness()), text)
     }
 
+    /// Whether Shepherd can send an agent that is stopping back to work.
+    fn holds_stop(&self) -> bool {
+        false
+    }
+
     /// The call that starts a child.
     fn dispatch(&self, dispatch: &Dispatch) -> Call;
 

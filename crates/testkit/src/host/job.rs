@@ -26,6 +26,7 @@ pub struct Job {
     pub extra: Map<String, Value>,
     pub(super) scope: Vec<String>,
     pub(super) task: Option<String>,
+    pub(super) check: Option<String>,
     pub(super) text: String,
     pub(super) label: Option<String>,
 }
@@ -39,6 +40,7 @@ impl Job {
             extra: Map::new(),
             scope: Vec::new(),
             task: None,
+            check: None,
             text: "Do your part.".to_owned(),
             label: None,
         }
@@ -66,6 +68,12 @@ impl Job {
         Self { task: Some(task.to_owned()), ..self }
     }
 
+    /// Gives it a check, on a `Run:` line.
+    #[must_use]
+    pub fn run(self, command: &str) -> Self {
+        Self { check: Some(command.to_owned()), ..self }
+    }
+
     /// Replaces the prompt's prose.
     #[must_use]
     pub fn text(self, text: &str) -> Self {
@@ -81,6 +89,7 @@ impl Job {
             text: field("brief"),
             scope: vec![],
             task: None,
+            check: None,
             ..self
         }
     }
@@ -103,6 +112,7 @@ impl Job {
         let mut lines = vec![self.text.clone()];
         lines.extend((!self.scope.is_empty()).then(|| format!("Scope: {}", self.scope.join(", "))));
         lines.extend(self.task.iter().map(|task| format!("Task: {task}")));
+        lines.extend(self.check.iter().map(|check| format!("Run: {check}")));
         lines.join("\n")
     }
 
@@ -111,6 +121,7 @@ impl Job {
         let Role::Flock(role) = self.role else { return None };
         let mut job: Vec<&str> = self.scope.iter().flat_map(|glob| ["--scope", glob]).collect();
         job.extend(self.task.iter().flat_map(|task| ["--task", task]));
+        job.extend(self.check.iter().flat_map(|check| ["--run", check]));
         let words = [&["shepherd", "brief", "--role", role], &job[..], &["--json"]].concat();
         (!job.is_empty()).then(|| shlex::try_join(words).expect("a job holds no NUL"))
     }

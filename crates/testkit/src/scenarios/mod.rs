@@ -2,6 +2,7 @@
 //!
 //! Each scenario's only set-up is a project and `shepherd init`.
 
+pub mod checks;
 pub mod faults;
 pub mod record;
 pub mod scopes;
@@ -24,6 +25,7 @@ macro_rules! shared_scenarios {
             scopes::a_standing_scope_holds_and_a_coder_gets_one_more_file,
             scopes::a_nested_child_gets_no_more_than_its_parent,
             scopes::odd_paths_are_judged_from_a_subfolder_of_a_symlinked_root,
+            checks::a_coder_stops_only_once_its_checks_pass_or_its_parent_is_told,
             faults::a_typo_in_the_config_stops_writes_but_not_the_repair,
             faults::a_damaged_ledger_stops_writes_but_not_reading,
             record::a_lone_session_meets_nothing_and_is_recorded,

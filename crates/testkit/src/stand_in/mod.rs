@@ -103,10 +103,11 @@ impl<'a> Agent<'a> {
         Reply::of(self.hook().stdin(payload.to_string()))
     }
 
-    /// Sends the hook an event.
+    /// Sends the hook an event. An agent that is sent back from its stop only stops again.
     #[track_caller]
     pub fn notify(&self, event: &str) -> Reply {
-        self.send(&self.event(event))
+        let reply = self.send(&self.event(event));
+        if shepherd_stand_in::sends_back(&reply.0) { self.notify(event) } else { reply }
     }
 
     /// Sends the hook an event with further fields.

@@ -21,7 +21,7 @@ impl Reply {
         let output = shepherd_stand_in::reply(stdout).expect("a reply is JSON");
         let is_for_the_user = output.is_null() && stdout.starts_with(br#"{"systemMessage":"#);
         let is_whole = stdout.is_empty() || is_for_the_user || output["hookEventName"].is_string();
-        assert!(is_whole, "{output}");
+        assert!(is_whole || shepherd_stand_in::sends_back(&output), "{output}");
         Self(output)
     }
 

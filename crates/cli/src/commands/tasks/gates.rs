@@ -57,6 +57,9 @@ pub(crate) enum Gate {
 pub(crate) struct Verify {
     #[command(flatten)]
     which: Which,
+    /// Run the checks that your prompt and the config give you [default, where you have no task]
+    #[arg(long, conflicts_with_all = ["change", "plan", "task", "red", "challenge"])]
+    mine: bool,
     /// Record a failure that is expected, as a red-green task needs before its pass
     #[arg(long)]
     red: bool,
@@ -101,13 +104,19 @@ pub(crate) fn gate(gate: Gate) -> Refusable<Exit> {
     print::report(format, &report)
 }
 
-pub(crate) fn verify(Verify { which, red, challenge, format }: Verify) -> Refusable<Exit> {
+pub(crate) fn verify(Verify { which, mine, red, challenge, format }: Verify) -> Refusable<Exit> {
+    let here = Project::current()?;
+    let caller = here.caller()?;
+    let is_bare = !(red || challenge || which.names_any());
+    if mine || (is_bare && tasks::means_own_checks(&here, &caller)?) {
+        return print::report(format, &tasks::verify_own(&here, &caller, &show_progress)?);
+    }
     let aim = match (red, challenge) {
         (true, _) => VerifyFor::Red,
         (_, true) => VerifyFor::Strength,
         _ => VerifyFor::Pass,
     };
-    let (project, actor, task) = which.started(Project::current()?)?;
+    let (project, actor, task) = which.started(here)?;
     print::report(format, &tasks::verify(&project, &actor, &task, aim, &show_progress)?)
 }
 

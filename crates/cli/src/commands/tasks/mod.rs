@@ -75,6 +75,10 @@ pub(crate) struct Which {
 }
 
 impl Which {
+    fn names_any(&self) -> bool {
+        self.task.is_some() || self.change.change.is_some() || self.change.file.plan.is_some()
+    }
+
     fn selection(&self, project: &Project) -> Result<Selection> {
         self.change.selection(project, self.task.clone())
     }

@@ -39,6 +39,7 @@ pub(super) fn report(format: Format, report: &GateReport) -> Refusable<Exit> {
     let subject = match (&report.selection.change, &report.selection.tasks[..]) {
         (Some(change), [task]) if report.gate != "change-close" => format!("{change}#{task}"),
         (Some(change), _) => change.clone(),
+        (None, []) if report.gate == "verify" => "(your checks)".into(),
         (None, []) => "(no task ticked)".into(),
         (None, tasks) => tasks.join(", "),
     };

@@ -147,6 +147,9 @@ pub(crate) struct BriefArgs {
     /// The task that it works on
     #[arg(long, value_name = "CHANGE#ID")]
     task: Option<TaskRef>,
+    /// A check that its work must pass; repeat the flag for more
+    #[arg(long = "run", value_name = "COMMAND", conflicts_with = "task")]
+    checks: Vec<String>,
     /// Why it may add a symbol whose name is taken
     #[arg(long, value_name = "REASON")]
     justify_new: Option<String>,
@@ -155,13 +158,13 @@ pub(crate) struct BriefArgs {
 }
 
 pub(crate) fn brief(
-    BriefArgs { role, scope, task, justify_new, format }: BriefArgs,
+    BriefArgs { role, scope, task, checks, justify_new, format }: BriefArgs,
 ) -> Refusable<Exit> {
     if role.is_writer() && scope.is_none() && task.is_none() {
         note(format_args!("a {role} needs a job; pass --scope GLOB... or --task CHANGE#ID"));
         return Ok(Exit::USAGE);
     }
-    let job = Job { scope, task, justify_new, ..Job::default() };
+    let job = Job { scope, task, checks, justify_new, ..Job::default() };
     let brief = tasks::brief(&Project::current()?, role, job)?;
     format.print(&brief, |out| {
         writeln!(out, "{STRONG}Label:{STRONG:#} {}", brief.label.as_str());

@@ -61,7 +61,7 @@ impl Exchange<'_> {
     }
 
     pub(super) fn stop(&self, stop: &Stop) -> Refusable<Outcome> {
-        self.hook.ledger()?.transaction(|| {
+        let (child, response) = self.hook.ledger()?.transaction(|| {
             let child = match self.asker()? {
                 Some(asker) if asker.call == stop.ticket => asker,
                 _ => self.own_child(&stop.ticket, stop.child.as_deref())?,
@@ -81,12 +81,15 @@ impl Exchange<'_> {
                 _ => "never started",
             };
             self.hook.claims().stop(&child, how)?;
-            // A child that reports its own stop will read nothing more.
-            let listener = self.request.actor.agent.as_deref();
-            let is_parent = listener.is_none() || listener != child.agent.as_deref();
-            let context = is_parent.then(|| self.hook.waiting_notices(listener)).flatten();
-            Ok(answered(Response { context, ..response }))
-        })
+            Refusable::Ok((child, response))
+        })?;
+        // The gate asks git, so it runs outside the lock that every hook call waits on.
+        self.hook.gate_child(&child, false)?;
+        // A child that reports its own stop will read nothing more.
+        let listener = self.request.actor.agent.as_deref();
+        let is_parent = listener.is_none() || listener != child.agent.as_deref();
+        let context = is_parent.then(|| self.hook.waiting_notices(listener)).flatten();
+        Ok(answered(Response { context, ..response }))
     }
 
     /// The response to a parent or a child about to stop, unless the request is at odds with it.

@@ -3,7 +3,7 @@
 use shepherd_policy::{Harness, Refusal, Role, Rule, Target};
 
 use crate::payload::Fields;
-use crate::reply::{context, decision, envelope, rewritten};
+use crate::reply::{context, decision, envelope, rewritten, sent_back};
 use crate::{
     Adapter, Audience, Call, Change, Child, Edit, Event, Kind, Launch, Link, MAIN_IN_ROLE,
     PROJECT_VARIABLE, PayloadError, Replacement, Reply, Tool, Variables,
@@ -113,6 +113,7 @@ impl Adapter for Claude {
             }
             Reply::Route(_) | Reply::Dispatch { .. } => envelope("PreToolUse", [updated?]),
             Reply::Context(text) => context(event, text),
+            Reply::SendBack(reason) => sent_back(reason),
         })
     }
 }
@@ -128,7 +129,7 @@ fn kind(payload: &Fields<'_>) -> Result<Option<Kind>, PayloadError> {
             Kind::Launched { call: payload.required("tool_use_id")?, agent, running }
         }
         // An error of the API has ended a turn, and neither of the other stops follows.
-        "StopFailure" if payload.raw("agent_id").is_some() => Kind::ChildStop,
+        "StopFailure" if payload.raw("agent_id").is_some() => Kind::ChildFailed,
         "StopFailure" | "PostToolBatch" => Kind::Settled,
         "Interrupt" => Kind::Interrupted,
         "Stop" => {

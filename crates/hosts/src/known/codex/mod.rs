@@ -45,6 +45,7 @@ pub(super) static HOST: Host = Host {
         role_prefix: "shepherd:",
         how_to_dispatch: include_str!("dispatch.md"),
         has_room_for_conductors: false,
+        holds_stop: true,
     },
     models: ModelRules {
         default: |_| Some(INHERIT),

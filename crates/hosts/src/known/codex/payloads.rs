@@ -4,7 +4,7 @@ use shepherd_policy::{Harness, Refusal, Rule, Target};
 
 use crate::patch::{parse_patch, patch_in_shell};
 use crate::payload::Fields;
-use crate::reply::{context, decision, envelope, rewritten};
+use crate::reply::{context, decision, envelope, rewritten, sent_back};
 use crate::{Adapter, Audience, Event, Kind, Launch, Link, PayloadError, Reply, Tool, Variables};
 
 fn ephemeral() -> Refusal {
@@ -114,6 +114,7 @@ impl Adapter for Codex {
                 )
             }
             Reply::Context(text) => context(event, text),
+            Reply::SendBack(reason) => sent_back(reason),
         })
     }
 }

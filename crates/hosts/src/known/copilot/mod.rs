@@ -54,6 +54,7 @@ pub(super) static HOST: Host = Host {
         role_prefix: "shepherd-",
         how_to_dispatch: DISPATCH_BY_PROMPT,
         has_room_for_conductors: true,
+        holds_stop: true,
     },
     models: ModelRules {
         default: |_| Some(INHERIT),

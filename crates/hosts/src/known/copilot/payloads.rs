@@ -9,7 +9,7 @@ use shepherd_policy::{Harness, Target};
 use crate::content::sha256;
 use crate::patch::parse_patch;
 use crate::payload::Fields;
-use crate::reply::{decision, envelope, rerouted, without_routing};
+use crate::reply::{decision, envelope, rerouted, sent_back, without_routing};
 use crate::{
     Adapter, Audience, Call, Change, Edit, Event, Kind, Launch, Link, Notices, PayloadError,
     Replacement, Reply, Tool, Variables,
@@ -91,6 +91,7 @@ impl Adapter for Copilot {
                 envelope("PreToolUse", decision("ask", question).into_iter().chain(updated))
             }
             Reply::Context(text) => json!({ CONTEXT: text }).to_string(),
+            Reply::SendBack(reason) => sent_back(reason),
             _ => envelope("PreToolUse", [updated?]),
         })
     }
@@ -121,7 +122,7 @@ fn kind(payload: &Fields<'_>) -> Result<Option<Kind>, PayloadError> {
         // `SubagentStop` follows.
         "Stop" if is_child => None,
         // Should Copilot try the model again and succeed, the child's next call takes its job back.
-        "ErrorOccurred" if is_child => Some(Kind::ChildStop),
+        "ErrorOccurred" if is_child => Some(Kind::ChildFailed),
         "PreCompact" if !is_child => Some(Kind::Compacting),
         other => payload.common_kind(other, tool)?.map(|kind| match kind {
             Kind::Call(call) => Kind::Call(Call { id: call_id(payload, &call.tool), ..call }),

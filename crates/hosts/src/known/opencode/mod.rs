@@ -52,6 +52,7 @@ pub(super) static HOST: Host = Host {
         how_to_dispatch: DISPATCH_BY_PROMPT,
         // The plugin raises the default limit on nesting.
         has_room_for_conductors: true,
+        holds_stop: false,
     },
     models: ModelRules {
         default: |_| Some(INHERIT),

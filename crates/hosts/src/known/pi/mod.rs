@@ -42,6 +42,7 @@ pub(super) static HOST: Host = Host {
         role_prefix: "shepherd:",
         how_to_dispatch: include_str!("dispatch.md"),
         has_room_for_conductors: true,
+        holds_stop: false,
     },
     models: ModelRules {
         default: |hint| (hint == ModelHint::InheritCaller).then_some(INHERIT),

@@ -59,7 +59,7 @@ impl Adapter for Pi {
     /// A refusal is what Pi takes from a `tool_call` handler.
     fn reply(&self, event: Option<&Event>, reply: &Reply) -> Option<String> {
         let reply = match reply {
-            Reply::Silent => return None,
+            Reply::Silent | Reply::SendBack(_) => return None,
             Reply::Refuse(reason) | Reply::Ask { refusal: reason, .. } => {
                 json!({"block": true, "reason": reason})
             }
