@@ -72,7 +72,9 @@ impl Field {
     pub(super) fn misspelt(name: &str) -> Option<Self> {
         let typed = name.to_lowercase();
         let close = |known: &str| {
-            strsim::osa_distance(&known.to_lowercase(), &typed) <= 1 + usize::from(known.len() > 4)
+            let slips = 1 + usize::from(known.len() > 4);
+            known.len().abs_diff(typed.chars().count()) <= slips
+                && strsim::osa_distance(&known.to_lowercase(), &typed) <= slips
         };
         Self::VARIANTS.iter().copied().find(|field| close(field.name()))
     }

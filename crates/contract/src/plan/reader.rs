@@ -220,6 +220,8 @@ impl Reader {
     fn stray(&mut self, task: usize, text: &str) {
         if looks_like_task(text) {
             self.not_a_task();
+        } else if text.trim_start_matches(['_', '*']).starts_with("Requirements:") {
+            // Kiro writes this under every task, and looking for a misspelt field in it is slow.
         } else if let Some((name, _)) = labelled(text)
             && let Some(field) = Field::within(name)
         {
