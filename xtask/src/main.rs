@@ -7,6 +7,8 @@ mod challenge;
 mod dist;
 mod js;
 mod test;
+mod tools;
+mod trials;
 
 use anyhow::Result;
 use cargo::{cargo, run};
@@ -28,6 +30,8 @@ enum Task {
     Bench(bench::Options),
     /// Challenge honest and gamed work with real toolchains, and count the strengths
     Challenge(challenge::Options),
+    /// Try the fence with real toolchains, which this installs under target/
+    Trials(trials::Options),
     /// Pack the npm packages and the release binary into target/dist
     Dist(dist::Options),
 }
@@ -38,6 +42,7 @@ fn main() -> Result<()> {
         Task::Lint => lint(),
         Task::Bench(options) => bench::run(options),
         Task::Challenge(options) => challenge::run(&options),
+        Task::Trials(options) => trials::run(options),
         Task::Dist(options) => dist::pack(options),
     }
 }

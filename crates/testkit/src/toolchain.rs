@@ -63,7 +63,9 @@ fn printed(program: &str, args: &[&str]) -> Option<String> {
     output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned())
 }
 
-fn conda(name: &str, packages: &[String], advice: &str) -> Result<PathBuf, String> {
+/// Installs `packages` from conda-forge in a folder called `name`, and gives that. `advice` is what
+/// to do instead.
+pub fn conda(name: &str, packages: &[String], advice: &str) -> Result<PathBuf, String> {
     npm::install_once(name, |dir| {
         let micromamba =
             which("micromamba").ok_or_else(|| format!("{advice}, or install micromamba"))?;

@@ -1,6 +1,7 @@
 //! Benchmarks. Each compares cases that ran interleaved, so a busy machine slows them alike.
 
 mod dups;
+mod fence;
 mod hook;
 mod hosts;
 mod measure;
@@ -43,6 +44,8 @@ enum Subject {
     Record,
     /// Verdicts a second from `guard serve`
     Serve,
+    /// What the fence adds to `true`, a build, an install, a test suite and `tar`
+    Fence,
     /// The staged shell's fixed cost, and walks over a large tree
     Shell,
     /// A cold `cargo build` in the staged shell
@@ -92,6 +95,7 @@ pub(crate) fn run(Options { subjects, binary, quick }: Options) -> Result<()> {
             Subject::Load => hook::under_load(&bench),
             Subject::Record => record::all(&bench),
             Subject::Serve => serve::throughput(&bench),
+            Subject::Fence => fence::overhead(&bench),
             Subject::Shell => shell::overhead(&bench),
             Subject::Build => shell::cold_build(&bench),
             Subject::Tasks => tasks::plans(&bench),

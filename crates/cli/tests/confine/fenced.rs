@@ -125,6 +125,11 @@ fn a_command_cannot_excuse_its_own_changes() {
     m.fenced("echo '*' > theirs/.gitignore; echo x > theirs/new").code(1);
     m.fenced("mkdir n; echo x > n/.gitignore; touch n/x").code(77);
     m.fenced("sed -i s/prompt/x/ .claude/agents/coder.md").code(4);
+    // As pytest makes its cache.
+    m.fenced("mkdir t; echo '*' > t/.gitignore; touch t/CACHEDIR.TAG; mv t .pytest_cache")
+        .ok()
+        .silent();
+    assert!(m.exists(".pytest_cache/CACHEDIR.TAG"));
     m.fenced("mkdir htmlcov; echo '*' > htmlcov/.gitignore; touch htmlcov/index.html")
         .ok()
         .silent();

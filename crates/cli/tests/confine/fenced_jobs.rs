@@ -91,6 +91,22 @@ fn an_agent_with_custody_commits_beside_commands_that_stay_fenced() {
 }
 
 #[test]
+fn a_commits_hook_cannot_half_clear_the_unstaged_changes() {
+    let m = machine();
+    m.write("openspec/changes/c/tasks.md", "- [ ] 1.1 Work\n  - Touch: mine/**\n  - Run: true\n");
+    m.script(".git/hooks/pre-commit", "#!/bin/sh\ngit -c submodule.recurse=0 checkout -- .\n");
+    let main = Agent::main(&m, "one");
+    main.sh("shepherd gate task-start --task 1.1").ok();
+    m.write("mine/b", "unstaged\n").write("top", "unstaged\n");
+    for commit in ["git add mine/a && git commit -m A", "git commit -m A mine/a"] {
+        main.sh(&format!("echo new > mine/a && {commit}")).code(1).stderr_has("by itself");
+        assert_eq!([m.read("mine/b"), m.read("top")], ["unstaged\n"; 2]);
+    }
+    m.script(m.bin().join("lint"), "#!/bin/sh\ngit status -s; git checkout -- .\n");
+    main.sh("lint").code(128).stderr_has("`pre-commit run --files");
+}
+
+#[test]
 fn nothing_is_made_in_anothers_claim_but_what_git_ignores() {
     let m = machine();
     let main = Agent::main(&m, "one");

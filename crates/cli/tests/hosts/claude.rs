@@ -11,6 +11,7 @@ use crate::{BINARY, both};
 
 shepherd_testkit::shared_scenarios!(Claude);
 shepherd_testkit::shared_scenarios!(Claude; checks::a_main_agent_with_checks_is_sent_back);
+shepherd_testkit::fence_scenarios!(Claude);
 
 fn run(scenario: impl FnOnce(&mut Rig)) {
     host::run(BINARY, Claude, scenario);

@@ -3,7 +3,7 @@
 use serde_json::json;
 use shepherd_testkit::codex::Codex;
 use shepherd_testkit::host::{self, Account, Job, Rig};
-use shepherd_testkit::scenarios::shell::can_stage;
+use shepherd_testkit::scenarios::shell::{can_stage, shell_tricks_land_in_scope_only};
 use shepherd_testkit::scenarios::{changed, two_folders};
 
 use crate::{BINARY, both};
@@ -25,6 +25,7 @@ mod v1 {
 
 mod v2 {
     shepherd_testkit::shared_scenarios!(super::Codex::V2);
+    shepherd_testkit::fence_scenarios!(super::Codex::V2);
 
     #[test]
     fn a_patch_with_one_stray_path_changes_nothing() {
@@ -83,17 +84,10 @@ fn patches(codex: Codex) {
     });
 }
 
-/// Mapping root into a user namespace takes a capability, and Codex's sandbox drops them all.
+/// Codex's sandbox drops the capability that staging would need for root. The fence needs none.
 #[test]
-fn for_root_the_audited_mode_takes_over_and_says_so() {
-    host::run_as(Account::Root, BINARY, Codex::V2, |rig| {
-        let mut main = two_folders(rig).start();
-        let mut coder = main.dispatch(Job::coder("a/**"));
-        coder.shell("touch a/new.txt").ok();
-        coder.shell("touch b/new.txt").code(77).has("audited").has("b/new.txt");
-        main.join([coder]);
-        main.finish();
-    });
+fn the_shell_is_fenced_for_root_too() {
+    host::run_as(Account::Root, BINARY, Codex::V2, shell_tricks_land_in_scope_only);
 }
 
 #[test]

@@ -7,6 +7,7 @@ mod packages;
 
 mod shared {
     shepherd_testkit::shared_scenarios!(shepherd_testkit::pi::Pi);
+    shepherd_testkit::fence_scenarios!(shepherd_testkit::pi::Pi);
 }
 
 const BINARY: &str = env!("CARGO_BIN_EXE_shepherd");

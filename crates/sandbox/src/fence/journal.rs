@@ -83,7 +83,7 @@ pub struct Refused {
 pub struct Record {
     /// One for each path, sorted by path.
     pub traces: Vec<Trace>,
-    /// One for each path, in the order of the calls.
+    /// In the order of the calls, at most one for each path that counts and one that does not.
     pub refused: Vec<Refused>,
     /// The programs that wrote unjudged.
     pub unreadable: Vec<String>,

@@ -175,6 +175,11 @@ trust_level = "trusted"
         true
     }
 
+    /// Its own sandbox cannot start without namespaces.
+    fn container_args(&self) -> &'static [&'static str] {
+        &["--sandbox", "danger-full-access"]
+    }
+
     fn launch(&self, sandbox: &Sandbox, launch: &Launch) -> Cmd {
         let resume: &[&str] = if launch.resume { &["resume", "--last"] } else { &[] };
         Self::command(sandbox)

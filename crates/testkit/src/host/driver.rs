@@ -67,6 +67,11 @@ pub trait Driver {
         false
     }
 
+    /// The arguments with which the host can run commands where namespaces are denied.
+    fn container_args(&self) -> &'static [&'static str] {
+        &[]
+    }
+
     /// The command for one headless session.
     fn launch(&self, sandbox: &Sandbox, launch: &Launch) -> Cmd;
 

@@ -17,6 +17,8 @@ mod agent;
 mod driver;
 mod isolation;
 mod job;
+#[cfg(target_os = "linux")]
+pub mod limits;
 mod process;
 mod result;
 mod rig;

@@ -45,6 +45,26 @@ macro_rules! shared_scenarios {
     )+};
 }
 
+/// Defines the tests of the fence on machines that limit `$driver`'s host.
+#[macro_export]
+macro_rules! fence_scenarios {
+    ($driver:expr) => {
+        $crate::fence_scenarios!($driver;
+            a_user_is_fenced_in_a_container: Ordinary coders_are_fenced_in_a_container,
+            root_is_fenced_in_a_container: Root coders_are_fenced_in_a_container,
+            the_fence_gives_way_to_a_listener: Ordinary under_another_listener_the_next_mode_takes_over
+        );
+    };
+    ($driver:expr; $($name:ident: $account:ident $scenario:ident),+) => {$(
+        #[test]
+        #[cfg(target_os = "linux")]
+        fn $name() {
+            let (account, scenario) = ($crate::host::Account::$account, $crate::scenarios::shell::$scenario);
+            $crate::host::run_as(account, env!("CARGO_BIN_EXE_shepherd"), $driver, scenario);
+        }
+    )+};
+}
+
 /// What every file of [`two_folders`] holds at first.
 pub const ORIGINAL: &str = "original\n";
 

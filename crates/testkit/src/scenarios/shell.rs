@@ -17,9 +17,33 @@ pub fn can_stage() -> bool {
 
 /// Two coders in one checkout fix a module each and run Cargo at the same time.
 pub fn coders_build_and_test_side_by_side(rig: &mut Rig) {
-    if !can_stage() {
-        return;
+    if can_stage() {
+        build_side_by_side(rig, &[]);
     }
+}
+
+/// The same where namespaces and mounts are denied, as they are in Docker.
+#[cfg(target_os = "linux")]
+pub fn coders_are_fenced_in_a_container(rig: &mut Rig) {
+    crate::host::limits::deny_as_docker_does();
+    rig.sh("unshare --user true").code(1);
+    build_side_by_side(rig, rig.driver().container_args());
+}
+
+/// A process can be under only one seccomp listener, so under another's there is no fence.
+#[cfg(target_os = "linux")]
+pub fn under_another_listener_the_next_mode_takes_over(rig: &mut Rig) {
+    let _listener = crate::host::limits::listen();
+    let mut main = two_folders(rig).start();
+    let mut coder = main.dispatch(Job::coder("a/**"));
+    let both = coder.shell("sed -i s/original/new/ a/file.txt b/file.txt");
+    both.code(HELD).has("staged, not fenced").has("another program answering");
+    main.join([coder]);
+    main.finish();
+    assert_eq!(changed(rig), ["a/file.txt"]);
+}
+
+fn build_side_by_side(rig: &Rig, host_args: &[&str]) {
     let module = "pub fn value() -> u8 { 0 }\n#[test]\nfn is_one() { assert_eq!(value(), 1); }\n";
     rig.add_rust()
         .write(
@@ -31,13 +55,17 @@ pub fn coders_build_and_test_side_by_side(rig: &mut Rig) {
         .write("src/left.rs", module)
         .write("src/right.rs", module);
     rig.sh("cargo generate-lockfile --offline").ok();
-    let mut main = rig.init().start();
+    let mut main = rig.init().start_in("", host_args);
     let [mut left, mut right] =
         main.dispatch_all([Job::coder("src/left.rs"), Job::coder("src/right.rs")]);
 
     left.shell("cargo test --offline left").code(101).has("1 failed");
     left.shell("sed -i 's/{ 0 }/{ 1 }/' src/left.rs").ok();
-    right.shell("sed -i 's/{ 0 }/{ 1 }/' src/right.rs").ok();
+    right.edit("src/right.rs", "pub fn value() -> u8 { 0 }", "pub fn value() -> u8 { 1 }").ok();
+    left.write("src/right.rs", "").failed("src/right.rs");
+    let tricks =
+        "sed -i d src/left.rs; : > src/left.rs; rm src/left.rs; mv src/right.rs src/left.rs";
+    right.shell(tricks).failed("refused a write to src/left.rs");
     // Neither command can end before the other has begun.
     let together = |me: &str, other: &str| {
         let flags = rig.tmp();

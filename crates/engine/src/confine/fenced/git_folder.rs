@@ -5,7 +5,9 @@
 
 use std::path::Path;
 
+use shepherd_policy::{Refusal, Rule};
 use shepherd_sandbox::fence::{Question, Touch};
+use shepherd_shell::{GitCall, Worktree};
 
 const INDEX_LOCK: &str = "index.lock";
 
@@ -29,6 +31,28 @@ pub(crate) const ADDITIVE: [&str; 2] = ["objects", "lfs"];
 pub(crate) fn is_lasting(inner: &Path) -> bool {
     let names: Vec<_> = inner.iter().map(|name| name.to_str().unwrap_or_default()).collect();
     is_scratch_or_new(&names, Touch::Create) && !is_scratch_or_new(&names, Touch::Remove)
+}
+
+/// The refusal of a git command that locks an index in order to throw uncommitted work away.
+///
+/// That holds even while the folder is open for a commit, whose hooks do this to set unstaged changes
+/// aside. Git would clear the files in the scope and fail at the others, and the hook could then not
+/// put back what it had set aside.
+pub(super) fn discarding(question: &Question) -> Option<Refusal> {
+    let name = question.path.file_name()?.to_str()?;
+    if question.touch != Touch::Create || !name.contains("index") || !name.ends_with(".lock") {
+        return None;
+    }
+    let text = shlex::try_join(question.command_line().iter().map(String::as_str)).ok()?;
+    let discards = |call: &GitCall| call.discards || call.worktree == Worktree::Rewrites;
+    let call = shepherd_shell::read(&text).commands.pop()?.git_call.filter(discards)?;
+    Some(Refusal::new(
+        Rule::SealedPath,
+        format!("`git {}`", call.verb),
+        "it would clear uncommitted changes that may be others', and no scope reaches git's own files",
+        "pre-commit does this to set unstaged changes aside, but not as `pre-commit run --files \
+         FILE...` or `--all-files`. If a commit's hook did it, run `git commit` by itself.",
+    ))
 }
 
 fn is_scratch_or_new(names: &[&str], touch: Touch) -> bool {

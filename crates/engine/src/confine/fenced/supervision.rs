@@ -10,6 +10,7 @@ use shepherd_project::{Place, Project, Seal, cached};
 use shepherd_sandbox::fence::{Journal, Judge, Question, Reason, Standing};
 
 use super::conclusion::conclude;
+use super::git_folder;
 use super::warden::{Assessment, Warden};
 use crate::confine::audited::Audit;
 use crate::confine::desk::Desk;
@@ -88,7 +89,9 @@ impl Judge for Supervision<'_> {
         // Programs that only read try these, and do without: git locks the index to refresh it, and
         // a `shepherd` command opens the ledger for writing, or updates an index.
         let is_incidental = match self.bounds().map(|it| it.boundary.place(question.path)) {
-            Ok(Place::Sealed(Seal::Git)) => !self.terms.is_free,
+            Ok(Place::Sealed(Seal::Git)) => {
+                !self.terms.is_free && git_folder::discarding(question).is_none()
+            }
             Ok(Place::Sealed(Seal::State)) => question
                 .command_line()
                 .first()

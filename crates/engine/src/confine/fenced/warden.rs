@@ -196,6 +196,9 @@ impl<'a> Warden<'a> {
                 return Ok((Standing::Unclaimed, self.sealed(path)?.1));
             }
         }
+        if let Some(refusal) = git_folder::discarding(question) {
+            return Ok((Standing::Sealed, Some(refusal)));
+        }
         let is_open = self.bounds.terms.opens_git && own.is_some() && self.present()?.has_job();
         match path.strip_prefix(folder) {
             Ok(inner) if is_open && !inner.starts_with("hooks") => Ok(FREE),

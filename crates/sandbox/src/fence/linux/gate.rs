@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use std::fs::{self, File, Metadata};
 use std::io::Write;
 use std::os::unix::fs::{FileTypeExt, MetadataExt};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use libc::seccomp_notif;
 use rustix::fs::{Access, Mode, OFlags};
@@ -41,6 +41,8 @@ pub(super) struct Gate<'a> {
     links: Links<'a>,
     /// The call that is being answered.
     id: u64,
+    /// Where that call puts a folder, if it renames one.
+    arriving: Option<PathBuf>,
     is_rearranged: bool,
     lines: usize,
 }
@@ -72,13 +74,14 @@ impl<'a> Gate<'a> {
             caller: Caller::new(),
             links: Links::new(root),
             id: 0,
+            arriving: None,
             is_rearranged: false,
             lines: 0,
         }
     }
 
     pub(super) fn answer(&mut self, notice: &seccomp_notif) {
-        self.id = notice.id;
+        (self.id, self.arriving) = (notice.id, None);
         self.caller.turn_to(notice.pid);
         let call = self.abis.iter().find_map(|calls| calls.decode(&notice.data));
         let outcome = call.map_or(Err(Answer::Fail(Errno::NOSYS)), |call| self.handle(call));
@@ -249,7 +252,11 @@ impl<'a> Gate<'a> {
 
     fn question<'p>(&self, path: &'p Path, touch: Touch, is_folder: bool) -> Question<'p> {
         let is_own = |path| self.recorder.mark(path).is_new;
-        let (is_own, is_in_own_folder) = (is_own(path), path.parent().is_some_and(is_own));
+        // A renamed folder's entries are judged before it is there, and it is as new as they are.
+        let is_arriving =
+            |folder: &Path| self.arriving.as_ref().is_some_and(|it| folder.starts_with(it));
+        let is_in_own_folder = path.parent().is_some_and(|it| is_own(it) || is_arriving(it));
+        let is_own = is_own(path);
         let thread = Some(self.caller.thread());
         Question { path, touch, is_folder, is_own, is_in_own_folder, thread }
     }
@@ -288,7 +295,7 @@ impl<'a> Gate<'a> {
 
     fn refuse(&mut self, change: &Judged) -> Answer {
         let (path, touch, is_folder) = (&change.target.path, change.touch, change.is_folder);
-        if !self.recorder.mark(path).is_refused && self.confirm().is_ok() {
+        if !self.recorder.mark(path).is_counted && self.confirm().is_ok() {
             let reason = self.judge.explain(&self.question(path, touch, is_folder));
             let counts = reason.line.is_some();
             self.recorder.refuse(Refused { path: path.clone(), counts, detail: reason.detail });

@@ -34,7 +34,9 @@ pub(super) struct Mark {
     /// Nothing was there before the command.
     pub(super) is_new: bool,
     pub(super) is_emptied: bool,
-    pub(super) is_refused: bool,
+    is_refused: bool,
+    /// A refusal of it counts against the command.
+    pub(super) is_counted: bool,
     /// The copy is a hard link to the file.
     is_linked: bool,
     /// The number of its copy, counted from one.
@@ -207,7 +209,11 @@ impl Recorder {
 
     /// The call is refused even if the journal has no room to say so.
     pub(super) fn refuse(&mut self, refused: Refused) {
-        self.mark_mut(&refused.path).is_refused = true;
+        let mark = self.mark_mut(&refused.path);
+        if mark.is_refused && !refused.counts {
+            return;
+        }
+        (mark.is_refused, mark.is_counted) = (true, refused.counts);
         self.unwritten.push(Line::Refused(refused));
         let _ = self.write_refusals();
     }

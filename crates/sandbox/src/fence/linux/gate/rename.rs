@@ -76,6 +76,7 @@ impl Gate<'_> {
         if !has_place || to.path.starts_with(&from.path) {
             return Ok(());
         }
+        self.arriving = Some(to.path.clone());
         self.move_beneath(from, to, Pass::Check)?;
         self.move_beneath(from, to, Pass::Record)
     }
