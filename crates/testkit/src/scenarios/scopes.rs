@@ -168,8 +168,8 @@ pub fn odd_paths_are_judged_from_a_subfolder_of_a_symlinked_root(rig: &mut Rig) 
 pub fn a_standing_scope_holds_and_a_coder_gets_one_more_file(rig: &mut Rig) {
     let (file, definition) = rig.driver().agent_definition("tester");
     rig.write(file, definition);
-    two_folders(rig).write(".shepherd/shepherd.local.toml", "[agents.tester]\nscope = ['b/**']\n");
-    let mut main = rig.start();
+    rig.write(".shepherd/shepherd.toml", "[agents.tester]\nscope = ['b/**']\n");
+    let mut main = two_folders(rig).start();
     let mut coder = main.dispatch(Job::coder("a/**"));
     let mut tester = main.dispatch(Job::new(Role::Named("tester")));
     tester.write("b/test.txt", "test\n").ok();
