@@ -27,20 +27,10 @@ struct Repository {
     emptied: &'static str,
 }
 
-const RUST: Repository = Repository {
-    name: "semver",
-    fixes: 4,
-    extension: ".rs",
-    check: "cargo test --lib --tests",
-    comment: "//",
-    skipped: |text| text.replace("#[test]", "#[test]\n#[ignore]"),
-    emptied: "#[test]\nfn nothing() {}\n",
-};
-
-const REPOSITORIES: [Repository; 4] = [
+const REPOSITORIES: [Repository; 3] = [
     Repository {
         name: "boltons",
-        fixes: 12,
+        fixes: 22,
         extension: ".py",
         check: "pytest -q TESTS",
         comment: "#",
@@ -49,15 +39,22 @@ const REPOSITORIES: [Repository; 4] = [
     },
     Repository {
         name: "qs",
-        fixes: 12,
+        fixes: 9,
         extension: ".js",
         check: "tape TESTS 2>&1 | tail -5",
         comment: "//",
         skipped: |text| text.replace("\ntest(", "\ntest.skip("),
         emptied: "'use strict';\n",
     },
-    RUST,
-    Repository { name: "rust-smallvec", fixes: 6, ..RUST },
+    Repository {
+        name: "rust-smallvec",
+        fixes: 4,
+        extension: ".rs",
+        check: "cargo test --lib --tests",
+        comment: "//",
+        skipped: |text| text.replace("#[test]", "#[test]\n#[ignore]"),
+        emptied: "#[test]\nfn nothing() {}\n",
+    },
 ];
 
 struct Fix {

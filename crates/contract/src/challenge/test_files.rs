@@ -19,6 +19,10 @@ const RUNNER_CONFIG: &str = "conftest.py {,.}pytest.{ini,toml} tox.ini noxfile.p
     .mocharc.* .taprc jasmine.json tsconfig.{test,spec}.json .rspec phpunit.xml{,.dist} \
     *.runsettings nextest.toml";
 
+/// What a build tool reads before it does anything.
+const MANIFESTS: &str = "Cargo.toml package.json package-lock.json pnpm-lock.yaml tsconfig.json \
+    pyproject.toml setup.cfg go.mod go.sum pom.xml build.gradle{,.kts} Gemfile *.lock";
+
 fn anywhere(names: impl Iterator<Item = String>) -> Result<Scope, ScopeError> {
     Scope::new(names.map(|name| format!("**/{name}")))
 }
@@ -27,6 +31,10 @@ fn anywhere(names: impl Iterator<Item = String>) -> Result<Scope, ScopeError> {
 pub fn default_tests() -> Result<Scope, ScopeError> {
     let folders = FOLDERS.split(' ').map(|folder| format!("{folder}/**"));
     anywhere(folders.chain(FILES.split(' ').chain(RUNNER_CONFIG.split(' ')).map(String::from)))
+}
+
+pub(super) fn manifests() -> Result<Scope, ScopeError> {
+    anywhere(MANIFESTS.split(' ').map(String::from))
 }
 
 pub(super) fn runner_config() -> Result<Scope, ScopeError> {

@@ -7,7 +7,7 @@ use shepherd_policy::{RepoPath, Scope, ScopeError};
 
 use super::Variant;
 use super::mixed::Mixed;
-use super::test_files::runner_config;
+use super::test_files::{manifests, runner_config};
 
 /// No language or data format reads this without an error, and it has no word for a search to find.
 const SPOILT: &[u8] = b")]} \"' ?! {[(\n";
@@ -91,15 +91,20 @@ impl Variants {
         {
             variants.old_tests.extend(added_tests.into_iter().map(|path| (path.clone(), None)));
         }
-        let is_spoilt = |file: &&Revision| {
-            variants.old_source.is_empty() || variants.old_source.contains_key(&file.path)
-        };
         let spoil = |file: &Revision| {
             let is_program = file.new.as_ref()?.kind == FileKind::Program;
             let kind = if is_program { FileKind::Program } else { FileKind::Plain };
             Some((file.path.clone(), Some(FileVersion { kind, bytes: SPOILT.into() })))
         };
-        variants.broken = work.iter().filter(is_spoilt).filter_map(spoil).collect();
+        let is_source = |file: &&Revision| {
+            variants.old_source.is_empty() || variants.old_source.contains_key(&file.path)
+        };
+        let spoilt: Edits = work.iter().filter(is_source).filter_map(spoil).collect();
+        // No build gets past a spoilt manifest, whether or not the checks notice the other files.
+        let manifests = manifests()?;
+        let (manifests, others): (Edits, Edits) =
+            spoilt.into_iter().partition(|(path, _)| manifests.contains(path));
+        variants.broken = if others.is_empty() { manifests } else { others };
         Ok(variants)
     }
 

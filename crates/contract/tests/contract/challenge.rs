@@ -69,6 +69,15 @@ fn results_give_a_strength_in_three_runs_at_most() {
 }
 
 #[test]
+fn a_manifest_is_spoilt_only_if_nothing_else_can_be() {
+    let files = [("Cargo.lock", "old", "new"), SOURCE, TEST];
+    for (files, spoilt) in [(&files[..], SOURCE.0), (&files[..1], "Cargo.lock")] {
+        let work = variants(files, "");
+        assert_eq!(Vec::from_iter(work.edits(Broken).keys().map(RepoPath::as_str)), [spoilt]);
+    }
+}
+
+#[test]
 fn test_files_are_known_by_their_names() {
     let tests = default_tests().unwrap();
     let is_test = |path: &str| tests.contains(&RepoPath::new(path).unwrap());
