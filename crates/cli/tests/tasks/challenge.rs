@@ -38,7 +38,8 @@ fn runs(repo: &Repo) -> usize {
 
 #[test]
 fn each_kind_of_work_gets_its_strength_and_the_tree_stays_as_it_was() {
-    let cases: [(_, &dyn Fn(&Repo) -> &_, _); 4] = [
+    type Work<'a> = &'a dyn Fn(&Repo) -> &shepherd_testkit::Sandbox;
+    let cases: [(_, Work<'_>, _); 4] = [
         ("proved", &|repo| repo.write("src/lib.sh", "answer=42\n"), 0),
         ("weakened", &|repo| repo.remove("tests/answer.sh"), 4),
         (

@@ -52,12 +52,11 @@ struct Reader {
     is_typical: bool,
 }
 
+type Read = (Vec<Task>, Vec<Warning>);
+
 /// The plan's tasks, unless it is a plain checklist: one with no task heading or, away from
 /// superpowers' `home`, with nothing else of that format.
-pub(super) fn read(
-    text: &str,
-    home: Format,
-) -> Result<Option<(Vec<Task>, Vec<Warning>)>, TooLarge> {
+pub(super) fn read(text: &str, home: Format) -> Result<Option<Read>, TooLarge> {
     let mut reader = Reader::default();
     for (number, (offset, line)) in (1..).zip(lines(text)) {
         reader.take(line, number, offset);

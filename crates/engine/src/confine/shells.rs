@@ -47,7 +47,7 @@ pub fn users_shell(variables: &[&str]) -> PathBuf {
 pub fn shell_of(harness: Harness) -> PathBuf {
     let is_this = |path: &str| env::current_exe().is_ok_and(|own| own == resolve(path.as_ref()));
     let usual = users_shell(host(harness).shell.variables);
-    let is_other = |name: &&str| !usual.file_name().is_some_and(|usual| usual == *name);
+    let is_other = |name: &&str| usual.file_name().is_none_or(|usual| usual != *name);
     let picked = host(harness).adapter.calling_shell(variable, is_this).filter(is_other);
     picked.and_then(shell_named).unwrap_or(usual)
 }

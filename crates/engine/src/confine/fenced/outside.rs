@@ -165,7 +165,7 @@ impl Outside {
     /// The user's settings, less those that `[shell] writable` opens.
     pub(super) fn closed_settings(self) -> Vec<PathBuf> {
         let is_closed = |path: &PathBuf| !self.writable.iter().any(|open| is_beneath(path, open));
-        self.settings.iter().cloned().filter(is_closed).collect()
+        self.settings.iter().filter(|path| is_closed(path)).cloned().collect()
     }
 
     /// Whether any of the user's settings lie in this folder.

@@ -46,7 +46,7 @@ pub(crate) struct Chosen<'a> {
 pub(crate) struct Conflict {
     /// Where, by line number in the file as it is. Empty if it is the file as a whole.
     pub(crate) lines: Vec<usize>,
-    pub(crate) with: Actor,
+    pub(crate) with: Box<Actor>,
 }
 
 impl Weave {
@@ -157,7 +157,7 @@ impl Chosen<'_> {
         let number = |at| (present.partition_point(|it| *it < at) + 1).min(present.len());
         let mut lines: Vec<_> = places.map(number).filter(|line| *line > 0).collect();
         lines.dedup();
-        Conflict { lines, with: self.author(with).clone() }
+        Conflict { lines, with: self.author(with).clone().into() }
     }
 
     /// The file with the chosen layers undone.
@@ -187,7 +187,7 @@ impl Chosen<'_> {
             let lines = other.map(|mark| self.conflict(additions().map(|it| it.0), mark).lines);
             return Err(Conflict {
                 lines: lines.unwrap_or_default(),
-                with: with.unwrap_or_default(),
+                with: with.unwrap_or_default().into(),
             });
         }
         Ok(self.weave.render(|at| self.undone[at]))
@@ -226,7 +226,7 @@ impl Chosen<'_> {
                 .filter(|at| self.undone[*at] != is_committed(*at))
                 .find_map(earlier);
             let with = other.map(|mark| self.author(mark).clone()).unwrap_or_default();
-            return Err(Conflict { lines: Vec::new(), with });
+            return Err(Conflict { lines: Vec::new(), with: with.into() });
         }
         Ok([self.weave.render(is_committed), self.weave.render(|at| in_commit[at])])
     }

@@ -14,7 +14,8 @@ use super::*;
 use crate::confine::Terms;
 
 /// Whether each rule allows, its operation, and what it matches.
-struct Evaluator(Vec<(bool, String, Box<dyn Fn(&str) -> bool>)>);
+struct Evaluator(Vec<(bool, String, Filter)>);
+type Filter = Box<dyn Fn(&str) -> bool>;
 
 impl Evaluator {
     /// Panics on anything outside the part of the language that is known to work.
