@@ -25,9 +25,12 @@ pub(super) fn kinds(session: &Session) -> (Vec<(&'static str, Target)>, Vec<Case
     let task = "- [ ] 1.1 Write the manual\n  - Touch: manual/**\n  - Run: true\n";
     session.sandbox.write("openspec/changes/manual/tasks.md", task);
     let delegate = session.coder("Task: manual#1.1");
+    // A refused edit is held and its session is told, which the other cases must not pay for.
+    let stranger =
+        shepherd_testkit::stand_in::Agent::main(&session.sandbox, "stranger").coder("other/**");
     let tool_calls = [
         ("Coder's Write, allowed", session.write(coder, "src/notes.txt"), ""),
-        ("Coder's Write, refused", session.write(coder, "README.md"), "SCOPE OVERFLOW"),
+        ("Coder's Write, refused", session.write(&stranger, "README.md"), "SCOPE OVERFLOW"),
         ("Coder's Write, on a task", session.write(&delegate, "manual/notes.txt"), ""),
         ("Coder's `git diff`", coder.running("git diff --stat | head"), routed),
         ("Coder's `cargo test`", coder.running("cargo test 2>&1 | tail"), routed),
@@ -35,7 +38,7 @@ pub(super) fn kinds(session: &Session) -> (Vec<(&'static str, Target)>, Vec<Case
         ("Coder's MCP call", mcp, ""),
         ("Coder's Read", coder.payload("Read", json!({"file_path": "README.md"})), ""),
         ("Main agent's Write", session.write(main, "README.md"), ""),
-        ("Main agent's `cargo test`", main.running("cargo test"), routed),
+        ("Main agent's `cargo test`, beside another session", main.running("cargo test"), routed),
     ]
     .map(|(name, payload, reply)| {
         ((name, Target::Times(2.0)), session.hook_case(&payload).printing(reply))
