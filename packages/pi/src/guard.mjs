@@ -78,7 +78,8 @@ export class Guard {
    */
   async resolve({ toolName: name, toolCallId: call, input }, cwd, confirm) {
     // The binary knows the child that a message is for by its ticket, not by the provider's id.
-    const to = name === TOOL && input.message && input.id && this.children.named(String(input.id));
+    const isMessage = name === TOOL && Boolean(input.message && input.id);
+    const to = isMessage ? this.children.named(String(input.id)) : undefined;
     const shown = to ? { ...input, id: to.launch.ticket } : input;
     const tool = { name, input: JSON.stringify(shown), home: homedir() };
     const result = await this.#send({ tag: "resolve", val: tool }, call, cwd);

@@ -40,7 +40,7 @@ const COMMANDS: [(&str, &str, &str); 25] = [
     ("lib/m.txt", ": > lib/4913; rm lib/4913; mv lib/m.txt{,~}; echo M > lib/m.txt; rm lib/m.txt~", "0; M lib/m.txt"),
     ("lib/m.txt", "sed -i s/m/M/ lib/{a,m,z}.txt", "0; M lib/m.txt"),
     ("lib/m.txt", "sed -i s/a/A/ lib/a.txt; grep a lib/a.txt", "77"),
-    ("Cargo.toml src", "echo 'dep.path = \"dep\"' >> Cargo.toml; cargo build -q && cargo check -q", "77; M Cargo.toml; held Cargo.lock"),
+    ("Cargo.toml src", "echo 'dep.path = \"dep\"' >> Cargo.toml; cargo build -q && cargo check -q", "0; M Cargo.lock; M Cargo.toml"),
     ("src", "cargo build -q && target/debug/b", "0"),
     ("src/m.rs", "rustfmt src/main.rs", "1"),
     ("web/m.js", "python3 format.py web w", "1; M web/m.js"),

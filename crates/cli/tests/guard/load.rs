@@ -68,7 +68,7 @@ impl Seat {
                 self.children.push((child.id().to_owned(), call["tool_use_id"].clone()));
                 return child;
             }
-            self.send(main, &main.event("PostToolBatch"), 3).silent();
+            self.send(main, &main.event("PostToolBatch"), 3).passes();
         }
     }
 

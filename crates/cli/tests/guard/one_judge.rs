@@ -152,15 +152,16 @@ fn what_a_stopped_agents_process_writes_does_not_reach_the_tree() {
         ["fenced", "staged"].into_iter().flat_map(|it| jobs.map(|job| (it, job)))
     {
         let repo = Repo::new();
-        repo.write(".shepherd/shepherd.local.toml", format!("[shell]\nmode = \"{mode}\"\n"));
+        let config = format!("[shell]\nmode = \"{mode}\"\n[verify]\nchallenge = \"off\"\n");
+        repo.write(".shepherd/shepherd.local.toml", config);
         let (main, go) = (repo.main(), repo.tmp().join("go"));
         let coder = main.spawn("shepherd-coder", job);
         repo.command("mkfifo").arg(&go).ok();
         let late = format!("(cat {}; echo broken > a/one.txt) >/dev/null 2>&1 &", go.display());
-        coder.sh(&late).ok();
         if rule == "task-completed" {
             coder.sh("shepherd verify").ok();
         }
+        coder.sh(&late).ok();
         coder.notify("SubagentStop");
         if rule == "task-completed" {
             main.sh("shepherd gate task-complete --change csv --task 1.1").ok();

@@ -91,11 +91,13 @@ fn the_shell_is_fenced_for_root_too() {
 }
 
 #[test]
-fn a_hidden_state_folder_is_named_in_the_error() {
+fn a_coder_is_confined_where_the_sandbox_hides_the_state_folder() {
     run(|rig| {
         let mut main = two_folders(rig).start_in("a", &[]);
-        let state = rig.path(".shepherd/state");
-        main.dispatch_refused(Job::coder("a/**")).has(state.to_str().unwrap()).has("writable");
+        let mut coder = main.dispatch(Job::coder("a/mine"));
+        coder.shell("touch mine; echo stray > file.txt").failed("a/file.txt");
+        assert_eq!(shepherd_testkit::scenarios::changed(rig), ["a/mine"]);
+        main.join([coder]);
         main.finish();
     });
 }

@@ -197,7 +197,8 @@ fn codex_fails_without_trust_or_with_hooks_off() {
     sandbox.write(sandbox.home().join(".codex/config.toml"), config);
     Diagnosis::of(&sandbox)
         .has("trust", "fail", "PreToolUse (changed since it was trusted)")
-        .has("trust", "fail", "SubagentStart (not trusted)")
+        .has("trust", "fail", "PostToolUse, SessionEnd, SessionStart, Stop, SubagentStart, ")
+        .has("trust", "fail", "UserPromptSubmit (not trusted)")
         .has("trust", "fail", "SubagentStop (turned off)")
         .has("switches", "fail", "hooks = false");
 }

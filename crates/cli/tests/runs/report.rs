@@ -53,7 +53,7 @@ fn a_run_is_shown_by_lane_with_its_evidence_refusals_and_held_changes() {
     assert!(follow(&mut root, &mut Straying(Team::default())).is_continue());
     let Some(mut page) = show(&sandbox) else { return };
 
-    let tiles = ["15\nagents", "3\ntasks started", "2\nrefusals", "1\nheld change"];
+    let tiles = ["15\nagents", "3\ntasks started", "3\nrefusals", "1\nheld change"];
     assert_eq!(page.texts(".tile"), tiles);
     assert_eq!(page.texts("[aria-current]"), ["closed"]);
     let roles = page.eval(
@@ -83,7 +83,7 @@ fn a_run_is_shown_by_lane_with_its_evidence_refusals_and_held_changes() {
          .subject').innerText)",
     );
     assert_eq!(marked, json!(["git stash", "bookmarks/search.py", "bookmarks/store.py"]));
-    assert!(page.texts("#held tbody tr")[0].contains("sed -i s/title/name/"));
+    assert!(page.texts("#held tbody tr")[0].contains("bookmarks/search.py"));
     for width in [1280, 390] {
         page.resize(width);
         let sticks_out = "document.documentElement.scrollWidth > innerWidth";

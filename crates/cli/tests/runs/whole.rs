@@ -62,6 +62,8 @@ fn a_lane_command_killed_after_each_write_to_git_carries_on() {
          esac\nexit $status\n"
     );
     sandbox.script(sandbox.bin().join("git"), &shim);
+    // A challenge runs git in that way too, and it is not a lane's command.
+    sandbox.write(".shepherd/shepherd.local.toml", "[verify]\nchallenge = \"off\"\n");
     let mut root = Agent::main(&sandbox);
     root.shell(&format!("{OPEN} --lead root")).ok();
     let killed = persevere(&mut root);

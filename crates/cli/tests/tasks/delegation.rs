@@ -97,6 +97,7 @@ fn a_dispatch_starts_the_guard_and_binds_only_its_delegate() {
 #[test]
 fn a_brief_and_its_label_carry_the_same_job() {
     let repo = Repo::new(LIGHT);
+    repo.mkdir("my notes");
     for args in
         [&["--task", "csv-export#1.2"][..], &["--scope", "src/{a,b}/**", "my notes, old.md"]]
     {

@@ -246,7 +246,7 @@ fn catch_up_index(tree: &Project, scratch: &Path, parent: Option<&str>, made: &s
 
 /// The object that git's three-way merge makes of these, unless they conflict.
 fn merged(tree: &Project, scratch: &Path, objects: [&String; 3]) -> Option<String> {
-    let files = ["staged", "parent", "committed"].map(|name| scratch.join(name));
+    let files = ["indexed", "parent", "committed"].map(|name| scratch.join(name));
     for (file, id) in files.iter().zip(objects) {
         fs::write(file, tree.git().bytes(["cat-file", "blob", id]).ok()?).ok()?;
     }

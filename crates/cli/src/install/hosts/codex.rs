@@ -177,6 +177,7 @@ fn trust(site: &Site, hooks: &Settings) -> Result<Check> {
         return Ok(Check::ok("the project and its hooks are trusted"));
     }
     skipped.sort();
+    skipped.dedup();
     let groups = skipped.chunk_by(|a, b| a.0 == b.0).map(|group| {
         let events: Vec<_> = group.iter().map(|(_, event)| *event).collect();
         format!("{} ({})", events.join(", "), group[0].0)

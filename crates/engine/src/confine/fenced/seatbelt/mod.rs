@@ -148,7 +148,7 @@ fn can_open(file: &Path) -> bool {
 }
 
 fn unavailable(error: anyhow::Error) -> Unavailable {
-    let fix = "Seatbelt cannot work inside another sandbox, such as Codex's. Remove `mode` from \
+    let fix = "Seatbelt cannot work inside another sandbox, such as a host's own. Remove `mode` from \
         `[shell]` in Shepherd's config, and commands are audited.";
     Unavailable { cause: format!("cannot use Seatbelt: {error:#}"), fix: fix.to_owned() }
 }
@@ -159,7 +159,7 @@ pub(crate) fn offer() -> String {
         Ok(()) => {
             "Seatbelt passed its self-test here. To have changes to others' files prevented, set \
             `mode = \"fenced\"` under `[shell]` in Shepherd's config. That does not work inside a \
-            host's own sandbox, such as Codex's."
+            host's own sandbox."
                 .to_owned()
         }
         Err(error) => format!(
