@@ -42,7 +42,16 @@ impl Session {
 
     /// The hook answering `payload`.
     pub(super) fn hook_case(&self, payload: &Value) -> Case<'_> {
-        self.case(payload, || self.main().hook())
+        self.case(payload, || {
+            // A command that runs spends its ticket. These never run, so theirs would pile up.
+            let tickets = std::fs::read_dir(self.sandbox.path(".shepherd/state/tickets"));
+            tickets
+                .into_iter()
+                .flatten()
+                .flatten()
+                .for_each(|it| _ = self.sandbox.remove(it.path()));
+            self.main().hook()
+        })
     }
 
     /// The hook answering a `payload` that changes the ledger, after `reset` has undone that.
