@@ -41,10 +41,15 @@ pub(super) fn kinds(session: &Session) -> (Vec<(&'static str, Target)>, Vec<Case
         ("Main agent's `cargo test`, beside another session", main.running("cargo test"), routed),
     ]
     .map(|(name, payload, reply)| {
-        ((name, Target::Times(2.0)), session.hook_case(&payload).printing(reply))
+        // An edit that goes ahead is recorded too.
+        let is_recorded = payload["tool_name"] == "Write" && reply.is_empty();
+        let target = Target::Times(if is_recorded { 2.5 } else { 2.0 });
+        ((name, target), session.hook_case(&payload).printing(reply))
     });
 
-    let child = session.coder("Scope: docs/**");
+    // A stop leaves its session a notice, which that session's next call would pay for.
+    let main = &shepherd_testkit::stand_in::Agent::main(&session.sandbox, "events");
+    let child = main.coder("docs/**");
     let [start, stop] = ["SubagentStart", "SubagentStop"].map(|it| child.event(it));
     let turn_ends = main.event("Stop");
     let dispatch = main.dispatching("shepherd-coder", "Scope: lib/**");

@@ -82,7 +82,10 @@ fn a_run_is_shown_by_lane_with_its_evidence_refusals_and_held_changes() {
         "[...document.querySelectorAll('a.mark')].map(it => document.querySelector(it.hash + ' \
          .subject').innerText)",
     );
-    assert_eq!(marked, json!(["git stash", "bookmarks/search.py", "bookmarks/store.py"]));
+    assert_eq!(
+        marked,
+        json!(["git stash", "bookmarks/search.py", "bookmarks/search.py", "bookmarks/store.py"])
+    );
     assert!(page.texts("#held tbody tr")[0].contains("bookmarks/search.py"));
     for width in [1280, 390] {
         page.resize(width);

@@ -14,13 +14,14 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail, ensure};
 use shepherd_contract::challenge::Edits;
 use shepherd_policy::{Actor, Scope};
-use shepherd_project::{Mode, Project};
+use shepherd_project::Project;
 use shepherd_sandbox::{Exit, Launch, SignalGuard, Store, View, die_by, remove_tree, run_in_place};
 use tempfile::TempDir;
 
 use self::copy::TreeCopy;
 pub(crate) use self::files::read_version;
 use self::outside::Outside;
+use crate::confine::audited::Audited;
 use crate::confine::backend::Backend;
 use crate::confine::journal::store;
 use crate::confine::live::{self, Need};
@@ -59,7 +60,7 @@ impl<'a> Trial<'a> {
         let terms = Terms::check(Actor::default(), Scope::default(), &commands.join("\n"));
         let bounds = Bounds::new(project, &terms)?;
         let outside = Outside::find(project.root(), scratch.path(), commands);
-        let may_stage = project.config()?.shell.mode != Some(Mode::Audited)
+        let may_stage = project.config()?.shell.mode != Some(Audited.mode())
             && live::need(&bounds, project.root())? == Need::No;
         let place = if may_stage && Staged.probe(project)?.is_ok() {
             Place::View(View {
