@@ -2,11 +2,12 @@
 //!
 //! The ledger holds only what files and git cannot tell. Where each lane and task stands is worked
 //! out afresh, in `progress`, for every question, so a run can be killed at any moment. That one
-//! answer is what [`next()`] words as steps and what [`Run::land_lane`] insists on.
+//! answer is what [`next()`] words as steps, what [`step()`] acts on, and what [`Run::land_lane`] insists on.
 
 mod admit;
 mod advance;
 mod checks;
+mod chore;
 mod content;
 mod contracts;
 mod lane;
@@ -20,10 +21,12 @@ mod records;
 mod review;
 mod run;
 mod schedule;
+mod step;
 mod text;
 
 pub(crate) use admit::{admit, readmit};
 pub use advance::Advance;
+pub use chore::{Chore, Done};
 pub use lane::{Landing, Synced};
 pub use next::{Next, Step, next};
 pub use overview::{LaneOverview, LaneState, Overview, TaskOverview, TaskState, overviews};
@@ -31,3 +34,4 @@ pub use plan::{Verification, verify};
 pub use review::require_review;
 pub use run::Run;
 pub use schedule::Lane;
+pub use step::{Stepped, step};

@@ -19,6 +19,9 @@ use crate::runs::run::Run;
 use crate::runs::schedule::Lane;
 use crate::tasks::recorded_challenge;
 
+/// In a shorter lane, a conductor costs more turns than it saves the root.
+const TASKS_FOR_A_CONDUCTOR: usize = 4;
+
 /// A run, its lanes, tasks and reviews.
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
@@ -33,7 +36,7 @@ pub struct Overview {
     pub tree: PathBuf,
     /// The session that it binds; none if a person opened it.
     pub session: Option<Session>,
-    /// Who leads its lanes.
+    /// Who leads its lanes: conductors, if any lane has one.
     pub lead: Lead,
     /// When it was opened.
     pub opened: Timestamp,
@@ -133,17 +136,23 @@ impl Run<'_> {
         let RunHead { name, state, tree, session } = self.head.clone();
         let RunBody { target, opened, ended, reviews, .. } = self.body.clone();
         let lanes = plan.lanes.iter().map(|lane| self.lane_overview(&plan, lane, &live));
-        let (lanes, lead) = (lanes.collect::<Result<_>>()?, self.lead(&plan));
+        let lanes = lanes.collect::<Result<_>>()?;
+        let mut leads = plan.lanes.iter().map(|lane| self.lead(lane)).chain(self.body.lead);
+        let lead = leads.find(|lead| *lead == Lead::Conductors).unwrap_or(Lead::Root);
         Ok(Overview { name, state, target, tree, session, lead, opened, ended, lanes, reviews })
     }
 
-    /// Who leads the lanes. Unless the user chose, conductors do if there are several lanes and the
-    /// host's default limit on agents has room for both them and their writers.
-    pub(crate) fn lead(&self, plan: &Plan) -> Lead {
+    /// Who leads a lane. Unless the user chose, a conductor does if the lane is long, and the host's
+    /// default limit on agents has room for both conductors and their writers.
+    pub(crate) fn lead(&self, lane: &Lane) -> Lead {
         let session = self.head.session.clone().or_else(|| self.project.caller().ok()?.session);
         let has_room = session
             .is_none_or(|it| shepherd_hosts::host(it.harness).children.has_room_for_conductors);
-        let fitting = if plan.lanes.len() > 1 && has_room { Lead::Conductors } else { Lead::Root };
+        let fitting = if lane.tasks.len() >= TASKS_FOR_A_CONDUCTOR && has_room {
+            Lead::Conductors
+        } else {
+            Lead::Root
+        };
         self.body.lead.unwrap_or(fitting)
     }
 

@@ -7,11 +7,14 @@ use std::fs;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use shepherd_project::ledger::{Review, Subject};
+use shepherd_policy::Refusable;
+use shepherd_project::ledger::{Review, RunState, Subject};
 use shepherd_sandbox::write_atomically;
 
 use crate::runs::contracts;
+use crate::runs::plan::Plan;
 use crate::runs::progress::View;
+use crate::runs::review::ReviewStatus;
 use crate::runs::run::Run;
 use crate::runs::text::quoted;
 
@@ -44,6 +47,13 @@ impl Record {
 }
 
 impl Run<'_> {
+    /// Whether nothing more will be recorded: the merged result has passed its review.
+    pub(crate) fn records_are_due(&self, plan: &Plan) -> Refusable<bool> {
+        Ok(self.state() == RunState::Closing
+            && plan.lanes.iter().all(|lane| plan.has_landed(lane))
+            && self.review_status(plan, &Subject::Whole)? == ReviewStatus::Passed)
+    }
+
     pub(crate) fn run_record(&self) -> Record {
         let path = self.root.root().join(self.layout().folder()).join("reviews.md");
         let sections = [self.verdicts(&Subject::Plan), self.verdicts(&Subject::Whole)].concat();

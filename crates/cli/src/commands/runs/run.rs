@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use serde_json::json;
-use shepherd_engine::runs::{Next, Overview, Run, Step, Verification};
+use shepherd_engine::runs::{Chore, Done, Next, Overview, Run, Step, Stepped, Verification};
 use shepherd_policy::{Refusable, Role};
 use shepherd_project::Project;
 use shepherd_project::ledger::{Lead, RunState};
@@ -10,7 +10,7 @@ use shepherd_project::ledger::{Lead, RunState};
 use super::lane::write_lanes;
 use super::{index_symbols, write_problems};
 use crate::commands::tasks::PlanFile;
-use crate::output::{BAD, Exit, Format, GOOD, STRONG, Text, show_progress};
+use crate::output::{BAD, Exit, Format, GOOD, STRONG, Text, one_line, show_progress};
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
@@ -21,13 +21,15 @@ pub(crate) enum Command {
         change: Option<String>,
         #[command(flatten)]
         plan: PlanFile,
-        /// Who leads the lanes [default: conductors, if there are several lanes and the host is not
-        /// Codex]
+        /// Who leads the lanes [default: a conductor for a lane of four tasks or more, unless the
+        /// host is Codex]
         #[arg(long)]
         lead: Option<LeadArg>,
         #[command(flatten)]
         format: Format,
     },
+    /// Take every step that needs no agent, then say what to do now
+    Step(Format),
     /// Say what to do now, with ready commands and briefs
     Next(Format),
     /// Check that a plan can be run, and show its lanes and waves
@@ -73,12 +75,17 @@ pub(crate) fn run(project: &Project, command: Command) -> Refusable<Exit> {
             index_symbols(project);
             format.print(&run, |out| {
                 write_heading(out, &run);
-                writeln!(out, "Next: shepherd run next")
+                writeln!(out, "Next: shepherd run step")
             })
+        }
+        Command::Step(format) => {
+            let stepped = shepherd_engine::runs::step(project, &show_progress)?;
+            index_lanes(project, &stepped.did)?;
+            format.print(&stepped, |out| write_stepped(out, &stepped))
         }
         Command::Next(format) => {
             let next = shepherd_engine::runs::next(project)?;
-            format.print(&next, |out| write_next(out, &next))
+            format.print(&next, |out| write_next(out, &next, "next"))
         }
         Command::Verify { change, plan, format } => {
             let change = plan.name(project)?.or(change);
@@ -101,7 +108,7 @@ pub(crate) fn run(project: &Project, command: Command) -> Refusable<Exit> {
                     write_problems(out, &moved.missing);
                 }
                 if state != RunState::Closed {
-                    writeln!(out, "Next: shepherd run next")
+                    writeln!(out, "Next: shepherd run step")
                 }
             })?;
             Ok(Exit::judged(moved.missing.is_empty()))
@@ -171,12 +178,37 @@ fn write_verification(out: &mut Text, found: &Verification) {
     }
 }
 
-fn write_next(out: &mut Text, next: &Next) {
+/// Indexes the lanes whose files `did` has brought or changed.
+fn index_lanes(project: &Project, did: &[Done]) -> Result<()> {
+    let Some(run) = Run::here(project)? else { return Ok(()) };
+    for done in did {
+        if let Chore::Open(lane) | Chore::Sync(lane) = &done.chore {
+            run.lane_tree(lane).inspect(index_symbols);
+        }
+    }
+    Ok(())
+}
+
+fn write_stepped(out: &mut Text, Stepped { did, next, .. }: &Stepped) {
+    for done in did {
+        let (style, word) = if done.ok { (GOOD, "done") } else { (BAD, "fail") };
+        let (first, rest) = done.said.split_once('\n').unwrap_or((&done.said, ""));
+        writeln!(out, "{style}{word}{style:#} {}", one_line(first));
+        out.block("     ", rest);
+    }
+    if !did.is_empty() {
+        writeln!(out);
+    }
+    write_next(out, next, "step");
+}
+
+/// `again` is the subcommand to go on with.
+fn write_next(out: &mut Text, next: &Next, again: &str) {
     let whom = if next.role == Role::Shepherd { "root" } else { next.role.as_str() };
     writeln!(out, "Run {STRONG}{}{STRONG:#} is {}. For the {whom}:", next.run, next.state);
     for step in &next.steps {
         let (what, why) = match step {
-            Step::Run { why, command } => (format!("Run: {command}"), why),
+            Step::Run { why, command, .. } => (format!("Run: {command}"), why),
             Step::Dispatch { why, role, label, .. } => {
                 (format!("Dispatch the {role} with the label {}", label.as_str()), why)
             }
@@ -194,6 +226,6 @@ fn write_next(out: &mut Text, next: &Next) {
     }
     match next.steps[..] {
         [Step::Finish { .. }] => {}
-        _ => writeln!(out, "\nThen run `shepherd run next` again."),
+        _ => writeln!(out, "\nThen run `shepherd run {again}` again."),
     }
 }

@@ -52,7 +52,6 @@ impl Run<'_> {
     /// Empty `paragraphs` are left out of the brief.
     fn dispatch(&self, why: String, role: Role, job: Job, paragraphs: &[String]) -> Result<Step> {
         let label = Label::new(random()?);
-        self.project.ledger()?.add_label(&label, role, job.clone())?;
         let head = [vec![format!("Label: {}", label.as_str())], job.lines()].concat().join("\n");
         let brief = [&head].into_iter().chain(paragraphs).filter(|it| !it.is_empty()).join("\n\n");
         Ok(Step::Dispatch { why, role, label, job, brief })

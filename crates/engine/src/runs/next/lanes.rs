@@ -4,7 +4,8 @@ use anyhow::Result;
 use shepherd_policy::Refusable;
 use shepherd_project::ledger::{Lead, RunState};
 
-use super::{Step, listed, on_task, shepherd, wait};
+use super::{Step, listed, wait};
+use crate::runs::chore::Chore;
 use crate::runs::plan::Plan;
 use crate::runs::progress::{LaneProgress, TaskProgress, View};
 use crate::runs::review::ReviewStatus::{Passed, Rejected, Revoked, Unreviewed};
@@ -18,10 +19,12 @@ impl Run<'_> {
         let places = &mut self.free_places()?;
         for lane in &plan.lanes {
             let name = lane.name.as_str();
-            let act = |verb, why| shepherd(format!("Lane {name} {why}."), &["lane", verb, name]);
+            let act = |chore: fn(String) -> Chore, why| {
+                self.due(chore(name.to_owned()), format!("Lane {name} {why}."))
+            };
             if self.lane_tree(name).is_none() {
                 let is_ready = matches!(self.lane_progress(plan, lane)?, LaneProgress::Unopened);
-                steps.extend(is_ready.then(|| act("open", "can start")));
+                steps.extend(is_ready.then(|| act(Chore::Open, "can start")));
                 continue;
             }
             if self.state() == RunState::Planned {
@@ -32,16 +35,18 @@ impl Run<'_> {
                 steps.push(wait(&format!("The conductor of lane {name}")));
                 continue;
             }
-            let mut land = |steps_left, verb, why| landings.push((steps_left, act(verb, why)));
+            let mut land = |steps_left, chore: fn(String) -> Chore, why| {
+                landings.push((steps_left, act(chore, why)))
+            };
             match view.progress()? {
                 LaneProgress::Behind => {
-                    land(2, "sync", "is complete, and lacks commits of the target branch")
+                    land(2, Chore::Sync, "is complete, and lacks commits of the target branch")
                 }
                 LaneProgress::Unchecked => {
-                    land(1, "check", "is synced, and its checks must pass on that tree")
+                    land(1, Chore::Check, "is synced, and its checks must pass on that tree")
                 }
-                LaneProgress::Ready(_) => land(0, "land", "is reviewed, synced and checked"),
-                LaneProgress::Uncommitted => steps.push(act("commit", "has work to commit")),
+                LaneProgress::Ready(_) => land(0, Chore::Land, "is reviewed, synced and checked"),
+                LaneProgress::Uncommitted => steps.push(act(Chore::Commit, "has work to commit")),
                 LaneProgress::Tasks(open) => steps.extend(view.root_task_steps(&open, places)?),
                 progress => steps.extend(view.remedy(progress, places)?),
             }
@@ -69,7 +74,7 @@ impl Run<'_> {
                 ));
             }
             LaneProgress::Uncommitted => {
-                vec![shepherd("Your lane has work to commit.", &["lane", "commit", name])]
+                vec![self.due(Chore::Commit(name.to_owned()), "Your lane has work to commit.")]
             }
             LaneProgress::Tasks(open) => view.lead_steps(&open, &mut self.free_places()?)?,
             _ if view.is_in_use() => vec![wait("One of your agents")],
@@ -88,9 +93,11 @@ impl View<'_> {
     fn remedy(&self, progress: LaneProgress, places: &mut usize) -> Result<Option<Step>> {
         let name = &self.lane.name;
         Ok(Some(match progress {
-            LaneProgress::OffBranch(command) => {
-                Step::Run { why: format!("Lane {name} is not on its branch."), command }
-            }
+            LaneProgress::OffBranch(command) => Step::Run {
+                why: format!("Lane {name} is not on its branch."),
+                command,
+                chore: None,
+            },
             LaneProgress::Busy => wait(&format!("An agent in lane {name}")),
             LaneProgress::Conflict(files) => in_a_place(places, || self.resolver(&files))?,
             LaneProgress::Altered(ids) => in_a_place(places, || self.restorer(&ids))?,
@@ -120,7 +127,7 @@ impl View<'_> {
                 }
                 TaskProgress::Outdated => {
                     let why = format!("The target branch has changes that task {} needs.", item.id);
-                    return Ok(vec![shepherd(why, &["lane", "sync", name])]);
+                    return Ok(vec![self.run.due(Chore::Sync(name.to_owned()), why)]);
                 }
                 TaskProgress::Judged(Revoked) => {
                     steps.push(in_a_place(places, || self.writer(item, &[], true))?)
@@ -133,7 +140,7 @@ impl View<'_> {
             return Ok(steps);
         }
         let is_idle = |(_, it): &(_, _)| matches!(it, TaskProgress::Blocked | TaskProgress::Busy);
-        if self.run.lead(self.plan) == Lead::Root || open.iter().all(is_idle) {
+        if self.run.lead(self.lane) == Lead::Root || open.iter().all(is_idle) {
             let steps = self.lead_steps(open, places)?;
             let why = format!("Lane {name} waits for another lane to land.");
             return Ok(if steps.is_empty() { vec![Step::Wait { why }] } else { steps });
@@ -150,7 +157,9 @@ impl View<'_> {
         let mut steps = Vec::new();
         for (item, progress) in open {
             let id = item.id.as_str();
-            let act = |words: &[&str], why| on_task(self.run, id, why, words);
+            let act = |chore: fn(String) -> Chore, why| {
+                self.run.due(chore(id.to_owned()), format!("Task {id} {why}."))
+            };
             steps.push(match progress {
                 TaskProgress::Blocked
                 | TaskProgress::Outdated
@@ -159,14 +168,14 @@ impl View<'_> {
                 | TaskProgress::Judged(Revoked) => continue,
                 TaskProgress::Busy => wait(&format!("The agent on task {id}")),
                 TaskProgress::Drifted => {
-                    act(&["task", "amend"], "has a new contract, which its writer must be held to")
+                    act(Chore::Amend, "has a new contract, which its writer must be held to")
                 }
                 TaskProgress::Unverified => act(
-                    &["verify"],
+                    Chore::Verify,
                     "has work that its checks have not seen. If they fail, ask again",
                 ),
                 TaskProgress::Unchallenged => act(
-                    &["verify", "--challenge"],
+                    Chore::Challenge,
                     "passes its checks, which are now challenged. Whatever comes of it, ask again",
                 ),
                 TaskProgress::Unwritten(problems) => {
@@ -177,7 +186,7 @@ impl View<'_> {
                 }
                 TaskProgress::Judged(Unreviewed) => self.task_auditor(item)?,
                 TaskProgress::Judged(Passed) => {
-                    act(&["gate", "task-complete"], "has passed its checks and its review")
+                    act(Chore::Complete, "has passed its checks and its review")
                 }
             });
         }

@@ -12,6 +12,7 @@ use shepherd_project::Project;
 use shepherd_project::ledger::{RunHead, RunState, Subject};
 
 use crate::jobs::{reaches, seed};
+use crate::runs::chore::Chore;
 use crate::runs::contracts;
 use crate::runs::plan::Plan;
 use crate::runs::progress::TaskProgress;
@@ -39,8 +40,13 @@ pub struct Next {
 #[serde(tag = "do", rename_all = "kebab-case")]
 #[allow(missing_docs, reason = "each variant's description covers its fields")]
 pub enum Step {
-    /// Run a command, by itself.
-    Run { why: String, command: String },
+    /// Run a command, by itself. `chore` is what it does, if `run step` can do that too.
+    Run {
+        why: String,
+        command: String,
+        #[serde(skip)]
+        chore: Option<Chore>,
+    },
     /// Dispatch an agent with this label and brief. `job` is what the label stands for.
     Dispatch { why: String, role: Role, label: Label, job: Job, brief: String },
     /// Write these files yourself.
@@ -53,26 +59,31 @@ pub enum Step {
     Finish { why: String },
 }
 
-fn shepherd(why: impl Into<String>, args: &[&str]) -> Step {
-    Step::Run { why: why.into(), command: command(["shepherd"].iter().chain(args).copied()) }
+impl Step {
+    pub(crate) fn chore(&self) -> Option<&Chore> {
+        match self {
+            Self::Run { chore, .. } => chore.as_ref(),
+            _ => None,
+        }
+    }
 }
 
-/// Runs `shepherd` with `words` on a task of `run`. `why` is said of the task.
-fn on_task(run: &Run<'_>, id: &str, why: &str, words: &[&str]) -> Step {
-    shepherd(
-        format!("Task {id} {why}."),
-        &[words, &["--change", run.name(), "--task", id]].concat(),
-    )
+impl Next {
+    /// Stores what each dispatch's label stands for, so that the hook knows it.
+    pub(crate) fn issued(self, project: &Project) -> Result<Self> {
+        for step in &self.steps {
+            if let Step::Dispatch { label, role, job, .. } = step {
+                project.ledger()?.add_label(label, *role, job.clone())?;
+            }
+        }
+        Ok(self)
+    }
 }
 
 fn wait(whom: &str) -> Step {
     let why =
         format!("{whom} is at work. If it is gone, `shepherd status` shows how to release it.");
     Step::Wait { why }
-}
-
-fn advance(why: &str) -> Step {
-    shepherd(why, &["run", "advance"])
 }
 
 fn listed(problems: &[Problem]) -> String {
@@ -82,6 +93,11 @@ fn listed(problems: &[Problem]) -> String {
 /// What the caller should do now in the run that is open here, or that ended here last. It stores a
 /// label for each dispatch, and changes nothing else.
 pub fn next(project: &Project) -> Refusable<Next> {
+    Ok(upcoming(project)?.issued(project)?)
+}
+
+/// [`next()`], with labels that stand for nothing yet.
+pub(crate) fn upcoming(project: &Project) -> Refusable<Next> {
     let only = |head: RunHead, step| {
         Ok(Next { run: head.name, state: head.state, role: Role::Shepherd, steps: vec![step] })
     };
@@ -89,7 +105,7 @@ pub fn next(project: &Project) -> Refusable<Next> {
     match (Run::here(project)?, runs.find(|head| reaches(head, project.root()))) {
         (Some(run), _) if !run.moved_lanes().is_empty() => {
             let why = "The run has moved. This carries it on here.";
-            only(run.head.clone(), shepherd(why, &["run", "open", run.name()]))
+            only(run.head.clone(), run.takeover(why))
         }
         (None, Some(head)) => {
             let why = "No run is open. Tell the user what landed and what is left; \
@@ -101,6 +117,16 @@ pub fn next(project: &Project) -> Refusable<Next> {
 }
 
 impl Run<'_> {
+    fn due(&self, chore: Chore, why: impl Into<String>) -> Step {
+        Step::Run { why: why.into(), command: chore.command(self.name()), chore: Some(chore) }
+    }
+
+    /// Taking a run over changes who is bound by it, so that is never done unasked.
+    fn takeover(&self, why: &str) -> Step {
+        let command = command(["shepherd", "run", "open", self.name()]);
+        Step::Run { why: why.to_owned(), command, chore: None }
+    }
+
     fn next(&self) -> Refusable<Next> {
         let child = self.calling_child()?.map(|child| child.grant);
         let mut role = child.as_ref().and_then(|grant| grant.role).unwrap_or(Role::Shepherd);
@@ -116,7 +142,7 @@ impl Run<'_> {
             },
             None if self.caller_is_stranger()? => {
                 let why = "Another session has this run. To carry it on here, take it over.";
-                vec![shepherd(why, &["run", "open", self.name()])]
+                vec![self.takeover(why)]
             }
             None if !seed.is_empty() => {
                 role = Role::Planter;
@@ -138,8 +164,8 @@ impl Run<'_> {
         let steps = self.lane_steps(plan)?;
         Ok(vec![match self.state() {
             _ if !steps.is_empty() => return Ok(steps),
-            RunState::Planned => advance("The first lanes are open."),
-            RunState::Executing => advance("Every lane has landed."),
+            RunState::Planned => self.due(Chore::Advance, "The first lanes are open."),
+            RunState::Executing => self.due(Chore::Advance, "Every lane has landed."),
             _ => self.closing_step(plan)?,
         }])
     }
@@ -169,10 +195,10 @@ impl Run<'_> {
         Ok(Some(match self.awaits_critic(plan)? {
             Some(ReviewStatus::Unreviewed) => self.critic()?,
             Some(status) => self.engineer(plan, status == ReviewStatus::Revoked)?,
-            None if planted => advance("The plan verifies, and has passed its review."),
-            None if self.needs_plan_commit()? => {
-                shepherd(uncommitted, &["lane", "commit", "--plan"])
+            None if planted => {
+                self.due(Chore::Advance, "The plan verifies, and has passed its review.")
             }
+            None if self.needs_plan_commit()? => self.due(Chore::CommitPlan, uncommitted),
             None => return Ok(None),
         }))
     }
@@ -192,19 +218,21 @@ impl Run<'_> {
             return Ok(Some(Step::Write { why, paths: vec![self.layout().plan()] }));
         };
         let left = "cannot be completed again as it is, so it is left to the closing checks";
-        let (why, words): (_, &[_]) = match progress {
-            TaskProgress::Drifted => ("has a new contract", &["task", "amend"]),
-            TaskProgress::Unverified => ("needs its checks. If they fail, ask again", &["verify"]),
+        let (why, chore): (_, fn(String) -> Chore) = match progress {
+            TaskProgress::Drifted => ("has a new contract", Chore::Amend),
+            TaskProgress::Unverified => {
+                ("needs its checks. If they fail, ask again", Chore::Verify)
+            }
             TaskProgress::Weak(problem) => {
                 let why = format!("Task {id} needs the user:\n{}", listed(&[problem]));
                 return Ok(Some(Step::Ask { why }));
             }
             TaskProgress::Judged(_) | TaskProgress::Unchallenged => {
-                ("has passed its checks again", &["gate", "task-complete"])
+                ("has passed its checks again", Chore::Complete)
             }
-            _ => (left, &["task", "abandon"]),
+            _ => (left, Chore::Abandon),
         };
-        Ok(Some(on_task(self, &item.id, why, words)))
+        Ok(Some(self.due(chore(id.clone()), format!("Task {id} {why}."))))
     }
 
     fn closing_step(&self, plan: &Plan) -> Refusable<Step> {
@@ -225,9 +253,10 @@ impl Run<'_> {
             _ if !failures.is_empty() => self.replanner(&failures, false)?,
             ReviewStatus::Unreviewed => self.closing_auditor()?,
             ReviewStatus::Passed if !self.live()?.is_empty() => wait("An agent"),
-            ReviewStatus::Passed => {
-                advance("The merged result has passed its review. This closes the run.")
-            }
+            ReviewStatus::Passed => self.due(
+                Chore::Advance,
+                "The merged result has passed its review. This closes the run.",
+            ),
             status => self.replanner(&[], status == ReviewStatus::Revoked)?,
         })
     }
