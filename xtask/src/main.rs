@@ -6,6 +6,7 @@ mod cargo;
 mod challenge;
 mod dist;
 mod js;
+mod picture;
 mod test;
 mod tools;
 mod trials;
@@ -34,11 +35,14 @@ enum Task {
     Trials(trials::Options),
     /// Pack the npm packages and the release binary into target/dist
     Dist(dist::Options),
+    /// Draw the README's picture again, from `shepherd demo` in a pseudo-terminal
+    Picture(picture::Options),
 }
 
 fn main() -> Result<()> {
     match Task::parse() {
         Task::Test { args } => test::all(&args),
+        Task::Picture(options) => picture::draw(options),
         Task::Lint => lint(),
         Task::Bench(options) => bench::run(options),
         Task::Challenge(options) => challenge::run(&options),

@@ -4,6 +4,7 @@ mod changes;
 pub(crate) mod confine;
 mod demo;
 mod dispatch;
+mod help;
 pub(crate) mod hook;
 mod input;
 mod install;
@@ -15,7 +16,7 @@ mod tasks;
 
 use std::ffi::OsString;
 
-use clap::{CommandFactory, Parser};
+use clap::{CommandFactory, FromArgMatches, Parser};
 use shepherd_policy::{Clearance, Harness, Rank, Refusable, Refusal, Role, Rule, clearance};
 use shepherd_project::{Project, TICKET_VARIABLE};
 
@@ -117,7 +118,8 @@ enum Cli {
 }
 
 pub(crate) fn run(args: &[OsString]) -> Refusable<Exit> {
-    let command = Cli::parse_from(args);
+    let mut matches = help::grouped(Cli::command()).get_matches_from(args);
+    let command = Cli::from_arg_matches_mut(&mut matches).unwrap_or_else(|error| error.exit());
     refuse_if_hidden(args)?;
     match command {
         Cli::Init(args) => install::init::run(&args),

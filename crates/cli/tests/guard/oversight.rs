@@ -15,7 +15,9 @@ fn the_demo_runs_anywhere_through_the_real_hook_and_leaves_nothing() {
     let demo = sandbox.shepherd(&["demo", "--json"]).json();
     let opening = |step: usize| demo["opening"][step]["output"].as_str().unwrap();
     assert!(
-        opening(2).contains("s1") && opening(4).contains("+sort") && opening(5).contains("Undone")
+        opening(2).contains("s1")
+            && opening(3).contains("Sort by")
+            && opening(4).contains("Undone")
     );
     let steps = demo["steps"].as_array().unwrap();
     let stopped: Vec<_> = steps.iter().filter(|step| step["went_through"] == false).collect();

@@ -1,7 +1,7 @@
 //! The README and the manual do what they say.
 //!
 //! A page's `sh` blocks run in order, in one scratch repository. Commands that cannot run there go
-//! in `bash` or `text` blocks, and `quoted_commands` checks that they parse.
+//! in `bash` or `text` blocks, and `quoted_commands` checks that they parse. `guide` plays `console` blocks.
 
 use std::collections::BTreeSet;
 use std::fs;

@@ -6,6 +6,7 @@ mod completions;
 mod docs;
 mod doctor;
 mod every_host;
+mod guide;
 mod host_names;
 mod init;
 mod layers;

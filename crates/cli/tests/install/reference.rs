@@ -12,7 +12,7 @@ const BLESS: &str = "SHEPHERD_BLESS=1 cargo test --workspace --test install refe
 const RULES_OPENING: &str = "\
 # Halt codes
 
-<!-- Generated. Edit crates/policy/src/rule/list.rs or crates/policy/data/predicates/, not this page. -->
+<!-- Generated from crates/policy/src/rule/list.rs and crates/policy/data/predicates/. -->
 
 A refusal names its rule in brackets, after its halt code if it has one:
 
@@ -21,7 +21,7 @@ Shepherd refused a write to README.md: the path is outside the job's scope (your
 [SCOPE OVERFLOW: path-in-declared-scope]. Leave it as it is, and name it in your reply.
 ```
 
-When several rules fire, commas join them. A gate's problems carry the same kind of id, as `code` in JSON. `shepherd guard explain RULE` describes one rule, and `shepherd log` shows past refusals.
+A gate's problems have the same ids, as `code` in JSON. Each line below, like `shepherd guard explain RULE`, gives a rule's cause and its usual next step.
 ";
 
 /// Compares a page with what it should hold, or rewrites it under `SHEPHERD_BLESS`.
@@ -34,48 +34,32 @@ fn assert_current(file: &str, wanted: &str) {
     assert!(fs::read_to_string(page).unwrap() == wanted, "{file} is out of date; run `{BLESS}`");
 }
 
-/// Where the manual explains a topic's rules.
+/// The page that explains a topic's rules.
 fn further_reading(topic: Topic) -> &'static str {
     match topic {
-        Topic::Writes => {
-            "See [who may write where](scopes.md#who-may-write-where), [duplicates](duplicates.md) \
-             and the [limits on input](threat-model.md#limits-on-input)."
-        }
-        Topic::Work => "See [several agents in one checkout](team.md).",
-        Topic::Git => "See [the roles](content.md#roles).",
-        Topic::Dispatch => {
-            "See [naming a job](scopes.md#naming-a-job), [models](content.md#models) and \
-             [dispatching under Pi](pi.md#dispatching)."
-        }
-        Topic::Shell => {
-            "See [routing](shell.md#routing) and [files that others \
-             use](shell.md#files-that-others-use). If a ticket's refusal repeats, the hook is off \
-             or another hook rewrites commands."
-        }
-        Topic::Faults => "Reading and the repair go on during a fault.",
-        Topic::Task => "See [tasks](tasks.md).",
-        Topic::Plan => {
-            "Each of these gives the line of `tasks.md` and the fix. Those from `missing-field` on \
-             apply to [full tasks](keel.md#a-full-task)."
-        }
-        Topic::Runs => "See [runs](runs.md).",
+        Topic::Writes => "scopes.md#who-may-write-where",
+        Topic::Work => "team.md",
+        Topic::Git => "scopes.md#git",
+        Topic::Dispatch => "scopes.md#naming-a-job",
+        Topic::Shell => "shell.md",
+        Topic::Faults => "threat-model.md#when-shepherd-is-broken",
+        Topic::Task => "tasks.md",
+        Topic::Plan => "tasks.md#writing-a-task",
+        Topic::Runs => "runs.md",
     }
 }
 
-/// A topic's heading and table. Only a topic that has halt codes gets a column for them.
+/// A topic's heading, and a line for each of its rules.
 fn section(rules: &[Description]) -> String {
-    let (topic, coded) = (rules[0].topic, rules.iter().any(|rule| !rule.halt_codes.is_empty()));
-    let row = |id: &str, codes: &str, cause: &str, next: &str| {
-        let codes = if coded { format!(" {codes} |") } else { String::new() };
-        format!("| {id} |{codes} {cause} | {next} |\n")
-    };
-    let mut text = format!("\n## {topic}\n\n{}\n\n", further_reading(topic));
-    text += &row("Rule", "Halt code", "Cause", "Next step");
-    text += &format!("{}|\n", "|---".repeat(3 + usize::from(coded)));
+    let topic = rules[0].topic;
+    let mut text = format!("\n## [{topic}]({})\n\n", further_reading(topic));
     for Description { id, halt_codes, cause, remedy, .. } in rules {
         assert!(!cause.is_empty() && !remedy.is_empty(), "`{id}` lacks its cause or next step");
-        let codes: Vec<_> = halt_codes.iter().map(|code| format!("`{code}`")).collect();
-        text += &row(&format!("`{id}`"), &codes.join("; for a report, "), cause, remedy);
+        let codes = match halt_codes.join("`; for a report, `") {
+            none if none.is_empty() => none,
+            codes => format!(" (`{codes}`)"),
+        };
+        text += &format!("- `{id}`{codes}: {cause}. {remedy}\n");
     }
     text
 }
@@ -95,9 +79,15 @@ fn the_page_of_rules_is_current() {
 #[test]
 fn it_has_nested_commands_with_their_values_and_explains_every_argument() {
     let page = shepherd(&sandbox(), "reference").ok();
-    page.has("\n## gate task-start\n").has("Usage: shepherd held apply ");
-    page.has("[one of: `claude`, `codex`, `pi`, `opencode`, `copilot`]")
-        .lacks("## reference")
-        .lacks("## gate\n");
-    page.lacks("|  |").lacks("|  [");
+    page.has("\n- **`gate task-start ").has("**`held apply <ID>`**");
+    page.has("(`claude|codex|pi|opencode|copilot`)").lacks("**`reference").lacks("**`gate`");
+    page.lacks("`: \n").lacks("`:  ").lacks("`** \n");
+}
+
+#[test]
+fn the_help_has_the_everyday_commands_first() {
+    let help = shepherd(&sandbox(), "--help").ok().stdout;
+    let first = help.split("\n\n").nth(2).unwrap();
+    assert!(first.starts_with("Everyday commands:\n  init "), "{help}");
+    assert!(first.contains("\n  undo ") && !first.contains("\n  hook "), "{help}");
 }

@@ -21,8 +21,13 @@ pub(crate) fn json_breaks(at: &str, released: &Value, current: &Value) -> Vec<St
     }
 }
 
+/// Whether a line of help is the heading of a list of commands.
+pub(crate) fn heads_commands(line: &str) -> bool {
+    line.ends_with(':') && !line.starts_with(' ') && line.to_lowercase().contains("commands")
+}
+
 /// The lines of `released` that `current` lacks. Spacing is ignored, since a longer flag moves the
-/// column of every description.
+/// column of every description. So is how the commands are grouped.
 pub(crate) fn lost_lines(released: &str, current: &str) -> Vec<String> {
     let tidy = |line: &str| line.split_whitespace().collect::<Vec<_>>().join(" ");
     let current: Vec<_> = current.lines().map(tidy).collect();
@@ -31,7 +36,8 @@ pub(crate) fn lost_lines(released: &str, current: &str) -> Vec<String> {
         let open = line.strip_suffix(']').filter(|it| it.contains("[possible values: "));
         open.is_some_and(|open| current.iter().any(|now| now.starts_with(&format!("{open}, "))))
     };
-    released.lines().map(tidy).filter(|line| !current.contains(line) && !has_grown(line)).collect()
+    let promised = released.lines().filter(|line| !heads_commands(line));
+    promised.map(tidy).filter(|line| !current.contains(line) && !has_grown(line)).collect()
 }
 
 #[test]
@@ -59,6 +65,7 @@ fn help_may_gain_lines_and_nothing_else() {
         lost_lines(released, "--all    Every set\n--older  Old\n--json   Print JSON").is_empty()
     );
     assert_eq!(lost_lines(released, "--every  Every set\n--json  Print JSON"), ["--all Every set"]);
+    assert_eq!(lost_lines("Commands:\n  a  A\n  b  B", "Everyday commands:\n  b  B"), ["a A"]);
     let values = |list: &str| format!("--host <H> [possible values: {list}]");
     assert!(lost_lines(&values("a, b"), &values("a, b, c")).is_empty());
     assert_eq!(lost_lines(&values("a, b"), &values("a, bc")).len(), 1);

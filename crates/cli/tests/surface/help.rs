@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use shepherd_testkit::Sandbox;
 
-use crate::compare::lost_lines;
+use crate::compare::{heads_commands, lost_lines};
 use crate::{binary, snapshot, snapshots_in};
 
 /// The commands that no help lists.
@@ -25,8 +25,9 @@ pub(crate) static HELP: LazyLock<BTreeMap<String, String>> = LazyLock::new(|| {
 });
 
 pub(crate) fn subcommands(help: &str) -> impl Iterator<Item = &str> {
-    let lines = help.lines().skip_while(|line| *line != "Commands:").skip(1);
-    let names = lines.map_while(|line| line.split_whitespace().next());
+    let lists = help.split("\n\n").filter(|part| part.lines().next().is_some_and(heads_commands));
+    let names = lists
+        .flat_map(|list| list.lines().skip(1).filter_map(|line| line.split_whitespace().next()));
     names.filter(|name| *name != "help")
 }
 

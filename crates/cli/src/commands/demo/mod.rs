@@ -64,8 +64,7 @@ pub(crate) fn run(Args { keep, format }: Args) -> Refusable<Exit> {
     format.print(&json, |out| {
         writeln!(
             out,
-            "A scratch repository, set up by `shepherd init`. The agents are scripted; the \
-             answers are real."
+            "A scratch repository after `shepherd init`. The agents are scripted, the answers real."
         );
         for scene in steps.chunk_by(|one, next| one.scene == next.scene) {
             writeln!(out, "\n{STRONG}{}{STRONG:#}", scene[0].scene);
@@ -73,7 +72,9 @@ pub(crate) fn run(Args { keep, format }: Args) -> Refusable<Exit> {
                 let (style, mark) =
                     if *went_through { (GOOD, "ok     ") } else { (BAD, "stopped") };
                 writeln!(out, "  {style}{mark}{style:#}  {agent:<9} {action}");
-                output.lines().for_each(|line| writeln!(out, "           {FAINT}{line}{FAINT:#}"));
+                for line in output.lines().flat_map(wrapped) {
+                    writeln!(out, "           {FAINT}{line}{FAINT:#}");
+                }
             }
         }
         writeln!(out, "\nTo guard a repository of your own, run `shepherd init` in it.")
@@ -169,6 +170,20 @@ impl Play {
         let output = result.unwrap_or_else(|refusal| refusal);
         self.steps.push(Step { scene, agent, action, went_through, as_expected, output });
     }
+}
+
+/// `line` broken at spaces, so that a refusal stays under its step on a terminal of 90 columns.
+fn wrapped(mut line: &str) -> Vec<&str> {
+    const ROOM: usize = 78;
+    let mut lines = Vec::new();
+    while let Some((end, _)) = line.char_indices().nth(ROOM)
+        && let Some(space) = line[..end].rfind(' ')
+    {
+        lines.push(&line[..space]);
+        line = &line[space + 1..];
+    }
+    lines.push(line);
+    lines
 }
 
 /// An agent's name in the demo. A child's is also its id.

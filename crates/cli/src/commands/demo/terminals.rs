@@ -15,11 +15,14 @@ impl Play {
     pub(super) fn two_terminals(&mut self) -> Result<()> {
         let session = |id: &str| Agent { session: id.into(), ..self.host.main.clone() };
         let [first, second] = &[("s1", session("first")), ("s2", session("second"))];
-        for (_, agent) in [first, second] {
+        for ((_, agent), prompt) in [(first, "Show 50 on a page"), (second, "Sort by date")] {
             self.host.hook(&agent.event("SessionStart"))?;
+            let mut payload = agent.event("UserPromptSubmit");
+            payload["prompt"] = json!(prompt);
+            self.host.hook(&payload)?;
         }
 
-        self.scene = "Two terminals share one file";
+        self.scene = "Agents in two terminals share one file";
         self.edit(first, "page_size = 20", "page_size = 50")?;
         self.edit(second, "sort = \"name\"", "sort = \"date\"")?;
         let (command, (name, agent)) = ("git checkout .", second);
@@ -28,7 +31,7 @@ impl Play {
         self.record(name, format!("runs `{command}`, and you say no"), result, Expect::Stop);
 
         self.scene = "Each one's changes can be seen, undone and committed alone";
-        for args in ["diff", "diff s2", "undo s2", "commit s1 -m Paging"] {
+        for args in ["diff", "undo s2", "commit s1 -m Paging"] {
             let output = Ok(self.host.shepherd(&args.split(' ').collect::<Vec<_>>())?);
             self.record("you", format!("run `shepherd {args}`"), output, Expect::Pass);
         }
