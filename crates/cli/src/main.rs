@@ -18,7 +18,8 @@ fn main() -> ExitCode {
     ExitCode::from(code)
 }
 
-/// What hosts call before each tool skips the argument parser, which costs as much as the decision.
+/// Runs the command line. The calls that hosts make before each tool are matched by hand, because
+/// building the argument parser takes as long as the decision itself.
 fn run(args: &[OsString]) -> Refusable<Exit> {
     match args {
         [_, hook, flag, name]

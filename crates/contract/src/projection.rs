@@ -45,7 +45,8 @@ impl Projection {
         let touch = Some(capsule.globs().join(", ")).filter(|globs| !globs.is_empty());
         let red = "red-green: show each new check failing before you make it pass".to_owned();
         let tier = self.delegation().map(|it| format!("{} (from {})", it.tier, it.source));
-        // The capsule keeps Keel's wording, for its fingerprints' sake.
+        // The capsule has to keep the word "Keel", or its fingerprint would change. It is dropped
+        // here instead.
         let prohibitions = capsule.prohibitions.join("; ").replace("Keel ownership", "ownership");
         let lists = [
             ("Touch (the only files that may change)", vec![touch.unwrap_or("none".into())]),

@@ -59,7 +59,8 @@ fn entries(job: &mut Job<'_>, field: Field) -> (Option<Strategy>, Verification) 
                 let label = format!("M{}", read.commands.len() + 1);
                 let check = check(&label, name, value).unwrap_or_else(|(code, message)| {
                     job.reject(code, line, message);
-                    // Holding the place keeps one slip from failing every later label.
+                    // Keep the malformed check in its place, so that the later ones are not all
+                    // reported as misnumbered.
                     Check { label, check: text.clone(), ..Check::default() }
                 });
                 read.commands.push(check);

@@ -61,7 +61,7 @@ impl Index {
         let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX;
         let db = Connection::open_with_flags(file(project), flags).ok()?;
         db.busy_timeout(PATIENCE).ok()?;
-        // One lock, taken here, serves all the queries.
+        // A read transaction takes SQLite's lock once, instead of once for each query.
         db.execute_batch("BEGIN").ok()?;
         let index = Self { db, tree: tree_id(project.root()) };
         index.stamp("").ok().map(|_| index)

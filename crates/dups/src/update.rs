@@ -106,7 +106,7 @@ fn remove_leftovers(project: &Project) {
 
 fn refresh(db: Connection, project: &Project, progress: Progress) -> Result<Index> {
     db.busy_timeout(Duration::from_secs(30))?;
-    // Without spilling, readers are kept out only while the transaction commits.
+    // With no spilling of the cache to disk, readers are locked out only during the commit.
     db.execute_batch("PRAGMA cache_spill = OFF; PRAGMA temp_store = MEMORY")?;
     db.execute_batch(SCHEMA)?;
     let mut index = Index { db, tree: tree_id(project.root()) };
@@ -202,7 +202,7 @@ fn store<'a>(
             .iter()
             .flat_map(|file| file.symbols.iter().map(move |symbol| (symbol, file)))
             .collect();
-        // In the order of the key, each page is filled once.
+        // Inserting in key order is faster, because SQLite then writes each page once.
         symbols.sort_unstable_by_key(|(symbol, file)| (&symbol.name, &file.path));
         let mut insert = db.prepare("REPLACE INTO symbols VALUES (?, ?, ?, ?, ?, ?)")?;
         for (Symbol { name, kind, line, condition }, file) in symbols {

@@ -127,7 +127,8 @@ pub(crate) fn patch_in_shell(command: &str) -> Option<Result<Vec<Edit>, PatchErr
     let (word, is_quoted) =
         (word.trim().trim_matches(['\'', '"']), word.trim().starts_with(['\'', '"']));
     let (body, last) = rest.rsplit_once('\n')?;
-    // Were a shell to run it after all, it must do nothing but the patch.
+    // If a shell did run this text, it must have no other effect: no early end of the heredoc, and
+    // no substitution.
     let is_inert = body.lines().all(|line| line != word)
         && (is_quoted || !(body.contains('`') || body.contains("$(")));
     let is_word = word.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');

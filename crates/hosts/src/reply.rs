@@ -78,8 +78,9 @@ impl Reply {
     }
 }
 
-/// How a routing line ends under a host that [vets it](crate::Shell::vets_routing). It would need
-/// leave for `exec`, which runs any program, whereas leave for `exit` gives nothing away.
+/// The end of a routing line under a host that [vets it](crate::Shell::vets_routing). The line
+/// avoids the shell's `exec`: allowing that would allow any program, whereas allowing `exit` is
+/// harmless.
 const THEN_EXIT: &str = "; exit";
 const EXEC_TICKET: &str = " exec --ticket ";
 

@@ -136,7 +136,8 @@ impl Predicate {
         self.rules.iter().filter(move |rule| rule.action == action)
     }
 
-    /// A rule that fires refuses whatever else is unknown; one that cannot be told never allows.
+    /// Judges the facts. A rule that fires refuses even if other facts are missing. If none fires
+    /// and one lacks a fact, the result is not an allow.
     pub(crate) fn judge(&self, action: &str, situation: Situation<'_>) -> Verdict {
         if self.rules_for(action).next().is_none() {
             let reason = format!("`{}` has no rule for the action `{action}`", self.id);

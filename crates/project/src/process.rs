@@ -33,7 +33,8 @@ struct Stat {
 
 /// Reads `/proc/PID/stat`, where the system has it.
 fn stat(pid: u32) -> Option<Stat> {
-    // The file claims to be empty, so without room set aside it would be read in small pieces.
+    // Files in `/proc` report a size of 0, so without a buffer of some size they are read in many
+    // small pieces.
     let mut text = String::with_capacity(1024);
     File::open(format!("/proc/{pid}/stat")).ok()?.read_to_string(&mut text).ok()?;
     let (name, rest) = text.split_once('(')?.1.rsplit_once(") ")?;

@@ -23,7 +23,8 @@ pub fn job_in(tree: &Path, prompt: &str, needs_job: bool) -> anyhow::Result<Read
         reading.job.scope = None;
         return Ok(reading);
     }
-    // Nobody can be asked which is meant, so the agent gets both.
+    // The name could mean a new file at the root or the deeper ones. Nobody can be asked, so the
+    // agent gets both.
     let found: Vec<_> = deeper(tree, entries).map(|(_, meant)| meant).collect();
     entries.splice(..0, found);
     Ok(reading)

@@ -66,8 +66,9 @@ impl Landing<'_> {
             };
             failures.extend(result.err().map(|error| (index, error)));
         }
-        // A build that ran meanwhile would take a file that is older than its output for compiled.
-        // The files keep their order, so that one which was edited after a build still looks so.
+        // Landed files get new times. Otherwise a build that ran meanwhile would see a source older
+        // than its output, and skip it. Their order in time is kept, so a file edited after a build
+        // still looks newer.
         let mut written: Vec<_> = all()
             .filter(|(index, it)| {
                 !it.keeps_time

@@ -129,7 +129,8 @@ pub(crate) fn supervise<R: Running>(
     let mut running = start(command)?;
     let target = if launch.limit.is_some() { -running.pid() } else { running.pid() };
     guard.forward_to(target);
-    // Without a relay, a signal to the group that the command shares reaches it twice.
+    // Without a relay, a signal sent to the whole process group reaches the command twice:
+    // directly, and passed on by Shepherd.
     #[cfg(target_os = "linux")]
     let _relay = (target > 0 && tail.pipe.is_none() && !running.ends_within(BRIEF).unwrap_or(true))
         .then(|| crate::relay::SignalRelay::start(target).ok());

@@ -323,7 +323,7 @@ impl Stage {
 
     /// Discards the stage and all that is left in it.
     pub fn remove(self) -> io::Result<()> {
-        // First, so that a half-removed layer is never read as a set of changes.
+        // Done first, so that a half-removed layer is never read as a set of changes.
         fs::remove_file(self.dir.join(LAYOUT))?;
         remove_tree(&self.dir)
     }

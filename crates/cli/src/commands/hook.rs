@@ -19,9 +19,10 @@ pub(crate) fn called_without_arguments() -> Option<Harness> {
 }
 
 pub(crate) fn run(harness: Harness) -> Exit {
-    // A payload that cannot be read does not parse, and is answered as such.
+    // A read error gives an empty payload, which then gets the answer for one that does not parse.
     let payload = read_stdin(MAX_PAYLOAD_BYTES).unwrap_or_default();
-    // A host whose write is cut off may count the hook as failed, and run the tool.
+    // Read the rest of an oversized payload. A host that meets a broken pipe may count the hook as
+    // failed, and run the tool.
     if payload.len() > MAX_PAYLOAD_BYTES {
         io::copy(&mut io::stdin().lock(), &mut io::sink()).ok();
     }

@@ -90,7 +90,7 @@ impl Report {
         let (made, live) = (Timestamp::now(), project.live_dispatches()?);
         let agent = |dispatch: Dispatch| {
             let is_live = live.iter().any(|live| live.id == dispatch.id);
-            // Hosts report no crashes, so the last call is all that is known of such an end.
+            // Hosts do not report a crash, so a crashed agent is shown as ending at its last call.
             let seen = last_seen.borrow().get(&dispatch.id).copied().unwrap_or(dispatch.created);
             let until = if is_live { made } else { dispatch.ended.unwrap_or(seen) };
             (dispatch.id, Agent { dispatch, is_live, until })
@@ -168,7 +168,7 @@ fn or_note<T>(read: Result<Vec<T>>, what: &str, gaps: &mut Vec<String>) -> Vec<T
         .unwrap_or_default()
 }
 
-/// The log outlives most sets, but either can be kept for longer than the other.
+/// Merges the log's entries with the held sets, since either may have expired before the other.
 fn kept_changes(log: Vec<Decision>, sets: &[Held]) -> Vec<KeptChange> {
     let (mut changes, mut times) = (Vec::new(), HashMap::<_, Vec<_>>::new());
     for set in sets.iter().filter(|set| set.purpose == Purpose::Held) {
@@ -183,7 +183,8 @@ fn kept_changes(log: Vec<Decision>, sets: &[Held]) -> Vec<KeptChange> {
                 .push(KeptChange { entry, waiting: Some((set.id.clone(), set.command.clone())) });
         }
     }
-    // A set is logged just after it is made.
+    // An entry that was logged within a minute of a set's making is about that set, and is not
+    // listed twice.
     for entry in log {
         let times = times.entry((entry.tree.clone(), entry.subject.clone())).or_default();
         let is_its_set = |made: &Timestamp| (0..60 * SECOND).contains(&(entry.at.0 - made.0));

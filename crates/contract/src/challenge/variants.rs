@@ -81,8 +81,9 @@ impl Variants {
                 added_tests.push(&file.path);
             }
         }
-        // A new config file can leave old tests out. It goes, and with it the new tests, which may
-        // need it. That tells nothing if the checks are those new tests.
+        // A new config file for the test runner could make it skip old tests. So the old-tests
+        // variant drops that file, and the new tests, which may need it. It keeps them if a check
+        // names one.
         let config = runner_config()?;
         let is_named = |path: &&RepoPath| commands.iter().any(|it| it.contains(path.as_str()));
         if had_tests
@@ -100,7 +101,8 @@ impl Variants {
             variants.old_source.is_empty() || variants.old_source.contains_key(&file.path)
         };
         let spoilt: Edits = work.iter().filter(is_source).filter_map(spoil).collect();
-        // No build gets past a spoilt manifest, whether or not the checks notice the other files.
+        // A spoilt manifest fails any build, which would not show that the checks notice the work.
+        // So manifests are spoilt only if nothing else changed.
         let manifests = manifests()?;
         let (manifests, others): (Edits, Edits) =
             spoilt.into_iter().partition(|(path, _)| manifests.contains(path));

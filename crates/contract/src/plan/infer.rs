@@ -26,7 +26,7 @@ pub(super) fn fields(plan: &mut Plan, project_has_checks: bool) {
         Format::Kiro | Format::Checklist => {}
     }
     let has_parts = matches!(plan.format, Format::Kiro | Format::Checklist);
-    // Backwards, so that a task's parts are settled before it is.
+    // Backwards, so that a task's subtasks have their fields before the task takes them over.
     let mut ends = vec![0; plan.tasks.len()];
     for at in (0..plan.tasks.len()).rev() {
         let (head, later) = plan.tasks.split_at_mut(at + 1);
@@ -83,7 +83,8 @@ fn sum_up(whole: &mut Task, parts: &[&Task]) {
         let entries = || parts.iter().flat_map(|part| part.fields.entries(field));
         let is_whole = parts.iter().all(|part| part.fields.has(field));
         if is_whole && entries().nth(MAX_ENTRIES).is_none() && !whole.fields.has(field) {
-            // A wrapped line is an entry of its own, so lines repeat only whole with their part.
+            // Subtasks are compared by their whole lists, not line by line, because one wrapped
+            // entry may be stored as several lines.
             let distinct = parts.iter().map(|part| part.fields.entries(field));
             let distinct = distinct.unique_by(|all| all.iter().map(|it| &it.text).collect_vec());
             whole.fields.declare(field, whole.line);

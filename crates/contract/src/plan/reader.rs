@@ -251,7 +251,7 @@ impl Reader {
     }
 
     fn not_a_task(&mut self) {
-        // Its fields must not fall to the task above.
+        // Close the open tasks, so that fields under this line are not added to the task above.
         self.enclosing.clear();
         self.warn("this line is not counted as a task; begin it with `- [ ] `");
     }

@@ -55,7 +55,8 @@ pub(super) fn path(word: &str, is_code: bool) -> Option<String> {
         _ if !is_within_tree(path) => false,
         // `Node.js` is a product, and so are both halves of `React/Next.js`.
         _ if !is_code && extension == "js" && path.starts_with(char::is_uppercase) => false,
-        // Naming a file of secrets would open it to the task.
+        // A scope that spells out `.env` may write it, so a mere mention must not put it in
+        // `Touch`.
         _ if name.starts_with(".env") => {
             [".example", ".sample", ".template"].iter().any(|it| name.ends_with(it))
         }

@@ -193,7 +193,8 @@ impl Reader {
             let message = format!("this {what} is never closed, so no task below it is read");
             self.warnings.extend(line.map(|line| Warning::new(line, message)));
         }
-        // An example has any number. One that fills a gap in the plan's own was probably meant.
+        // Warn only of a skipped heading whose number fills a gap in the plan's numbering. Any
+        // other is probably an example.
         let ids: std::collections::HashSet<_> = self.tasks.iter().map(|task| &*task.id).collect();
         let fills_a_gap = |id: &str| {
             !ids.contains(id)

@@ -154,8 +154,8 @@ impl<'a> Search<'a> {
             let Some(package) = self.tree.package_of(delta.path) else { continue };
             by_package.entry(package).or_default().push(delta);
         }
-        // What the same call takes from another file has moved: within its package if it can have,
-        // and otherwise to another.
+        // A symbol that this call removes from another file has moved, and is no duplicate. Moves
+        // within a package are matched first, then those between packages.
         let (mut arriving, mut leaving) = (Vec::new(), HashMap::new());
         for (package, deltas) in by_package {
             let mut arrivals: Vec<_> = deltas
@@ -193,10 +193,11 @@ impl<'a> Search<'a> {
         for &arrival @ (delta, symbol) in arrivals {
             let others = existing.get(&key(symbol)).into_iter().flatten();
             let others: Vec<_> = others.filter(|other| other.is_repeated_by(arrival)).collect();
-            // The first half of a move: the writer may remove the old one, and writes it again.
+            // This may be the first half of a move: the old symbol is in the writer's scope, and
+            // the new one has much the same text.
             let may_move = others.iter().any(|old| {
                 let Some(wording) = &old.wording else { return false };
-                // The symbols of one line have one wording.
+                // Cached by line, since all the symbols that one line declares have the same text.
                 *moves.entry((&old.path, old.line, delta.path, symbol.line)).or_insert_with(|| {
                     let read = || Declarations::new(&delta.text.after);
                     let file = files.entry(delta.path).or_insert_with(read);

@@ -38,7 +38,7 @@ pub fn are_variants(name: &str, one: Site<'_>, other: Site<'_>) -> bool {
     let differ = |[a, b]: [Option<&str>; 2]| a.is_some() && b.is_some() && a != b;
     let paths = [one.path, other.path];
     match Language::of(one.path) {
-        // The compiler takes a second name in a folder for an error.
+        // Go's compiler rejects two declarations of one name in a folder, so Go has no variants.
         None | Some(Language::Go) => false,
         Some(Language::Rust) => {
             differ([one, other].map(|site| Some(site.condition).filter(|it| !it.is_empty())))

@@ -54,7 +54,8 @@ impl Agent {
             agent.authority = Authority::of_role(run.role, Limit::Scope(run.scope));
             (agent.grant.tree, agent.grant.run) = (run.tree, Some(run.run));
             agent.actor.role = Some(run.role);
-            // The run's plan gives every job, and the user was asked before it was opened.
+            // In a run, `[agents.main]` does not apply: the plan gives every job, and the user was
+            // asked before the run was opened.
             return Ok(agent);
         }
         let mut standing = project.config()?.standing_scope(MAIN_AGENT).cloned();
@@ -110,7 +111,8 @@ impl Agent {
     ) -> Result<Self> {
         let config = project.config()?;
         let own = self.name.as_ref().and_then(|name| config.standing_scope(name));
-        // Like a `Scope:` line, it leaves one of the user's agents no git to write with.
+        // A standing scope, like a `Scope:` line, makes git read-only for one of the user's own
+        // agents.
         if own.is_some() && self.grant.role.is_none() {
             self.authority.custody = Role::Coder;
         }

@@ -39,7 +39,8 @@ impl<'a> Claims<'a> {
         let Some(claim) = dispatch.claim() else { return Ok(()) };
         let is_report =
             claim.single_path().is_some_and(|path| Path::new(path.as_str()).starts_with(REPORTS));
-        // A delegate's files are kept for it by its own task.
+        // A delegate is not compared with started tasks: its own task's claim has kept its files
+        // free.
         let meets_tasks = dispatch.grant.task.is_none() && !is_report;
         let parent = meets_tasks.then(|| Agent::parent(self.project, dispatch)).transpose()?;
         self.require_free(dispatch, parent.as_ref().map(|parent| &*parent.tasks))
@@ -57,7 +58,8 @@ impl<'a> Claims<'a> {
             }
             Ok(kin.contains(&other.id) || lineage(self.project, other)?.contains(&dispatch.id))
         })?;
-        // A run keeps its own tasks apart.
+        // A dispatch in a run is not compared with started tasks: the plan has been checked for
+        // overlaps.
         if let (None, Some(own), None) = (&rival, own_tasks, &dispatch.grant.run) {
             rival = self.rival_task(tree, scope, own)?;
         }
@@ -78,7 +80,8 @@ impl<'a> Claims<'a> {
             };
             let Some((ours, theirs)) = config.clash(tree, scope, &claim.scope) else { continue };
             if has_ended_its_turn(&other) {
-                // No hook reported this stop. Once it is recorded, a resumed child claims again.
+                // The host's transcript shows a stop that no hook reported. Record it, so that the
+                // child has to claim its scope again if it is resumed.
                 self.stop(&other, "ended with its turn")?;
             } else if self.project.ledger()?.is_at_work(&other) && !excused(&other)? {
                 return Ok(Some(claim.refusal(ours, Some(&theirs))));
@@ -254,8 +257,8 @@ fn is_failed_twin(rival: &Dispatch, child: &Dispatch) -> bool {
             == (&child.session, child.parent, &child.name)
 }
 
-/// A refusal of a dispatch, as it is put to a child that has lost its job and can do nothing about
-/// it.
+/// Rewords the refusal of a dispatch for a child that has lost its job. The child cannot change its
+/// dispatch, so it is told to stop.
 pub(crate) fn give_up(refusal: Refusal) -> Refusal {
     refusal.with_subject("this call").with_remedy("Stop, and report this.")
 }

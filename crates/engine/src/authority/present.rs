@@ -17,7 +17,8 @@ impl Agent {
         match (actor.dispatch, &actor.session) {
             (Some(id), _) => {
                 let agent = Self::child(project, &stored(project, id)?)?;
-                // The end of the job is the better reason only if nothing else blocks the agent.
+                // If something else already blocks the agent, report that, and not that its job has
+                // ended.
                 let ended = job_ended(project, actor)?.filter(|_| agent.authority.scope().is_ok());
                 agent.unless(ended).still_entitled(project)
             }
@@ -50,8 +51,8 @@ impl Agent {
         Ok(agent.unless(ended))
     }
 
-    /// An inherited scope is no claim, so once its owner has stopped it lasts only until another
-    /// job takes those files.
+    /// Blocks an agent whose scope was inherited from one that has stopped, if another job has
+    /// since claimed those files. An inherited scope is no claim, so nothing reserved them.
     pub(crate) fn still_entitled(self, project: &Project) -> Result<Self> {
         let (Some(owner), Limit::Scope(_)) = (self.lapsed, &self.authority.limit) else {
             return Ok(self);

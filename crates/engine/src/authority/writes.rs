@@ -58,7 +58,8 @@ impl Writes {
 
     fn claim_on(&self, project: &Project, path: &Path) -> Result<Option<Claim>> {
         let own_claim = self.own_claim();
-        // An agent's own claim was compared with all the others when it got it.
+        // No other claim can hold a path in the agent's own claim: overlaps were refused at its
+        // dispatch.
         if own_claim.is_some_and(|own| !may_be_claimed_twice(own, &self.agent.shown(path))) {
             return Ok(None);
         }

@@ -96,7 +96,7 @@ impl<'a> Caches<'a> {
         }
         let ask = || untracked_and_ignored(self.bounds.root(), &[(path, Ask::Whole)]);
         let is_ignored = !while_receiving(ask)?.is_empty();
-        // Until it has been walked, it must not count as open.
+        // Assume that it holds protected files until a walk has shown otherwise.
         self.memo.insert(key, Known { rules, is_ignored, has_protected: true, ..Known::default() });
         self.save();
         Ok(is_ignored)

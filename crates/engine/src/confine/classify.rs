@@ -72,7 +72,7 @@ pub(crate) fn classify(
     };
     let hiding = changes.iter().filter(|change| hides_itself(change));
     let hiding: HashSet<&Path> = hiding.map(|change| change.path.as_path()).collect();
-    // A repository's own files go by the folder that holds them.
+    // A file in a nested repository's `.git` is ignored if that repository's folder is.
     let repositories: Vec<_> =
         changes.iter().map(|change| nested_repository(bounds, &change.path)).collect();
     let subject = |at: usize| repositories[at].unwrap_or(&changes[at].path);
@@ -124,7 +124,8 @@ pub(crate) fn classify(
             Err(refusal) if !ignored => PathClass::Refused(refusal),
             Err(refusal) => match guard() {
                 Guard::Hold => PathClass::Refused(refusal),
-                // A build tidies its cache. A command that only deletes there is no build.
+                // A read-only role may delete in a cache only if the same command also wrote there,
+                // as a build does.
                 Guard::None if cache.is_some() && caches.is_for_reader && change.deletes() => {
                     if built.contains(&cache) {
                         PathClass::Ignored
@@ -220,7 +221,7 @@ pub(crate) fn hold_duplicates(changes: &[Change], classes: &mut [PathClass], bou
     for (at, path) in files {
         match duplicates.iter().find(|(duplicate, _)| *duplicate == path) {
             Some((_, refusal)) => classes[at] = PathClass::Refused(refusal.clone()),
-            // A new file takes nothing from another.
+            // A new file can land: it cannot be the half of a move that removes the symbol.
             None if changes[at].before.is_none() => {}
             None => classes[at] = PathClass::Refused(held_together(&changes[at], &reason)),
         }

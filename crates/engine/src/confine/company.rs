@@ -29,7 +29,8 @@ pub(super) fn after_failure(project: &Project, actor: &Actor) -> Result<Option<S
         if news.len() == MOST_NAMED || ledger.told(&topic)?.is_some() {
             continue;
         }
-        // Where a sandbox keeps the ledger read-only, it is told again.
+        // If a sandbox keeps the ledger read-only this fails, and the agent merely hears the news
+        // again.
         ledger.set_told(&topic, Timestamp::now()).ok();
         let more = files.len().checked_sub(MOST_NAMED).filter(|more| *more > 0);
         let more = more.map(|more| format!(" and {more} more")).unwrap_or_default();

@@ -157,7 +157,8 @@ fn has_exceptions(root: &Path, folder: &Path, source: &Path, rule: &[u8]) -> boo
         return false;
     }
     let files = folder.ancestors().map(|above| above.join(".gitignore")).chain([source.into()]);
-    // A rule in the folder itself outranks those above it.
+    // A `.gitignore` inside the folder overrides those above it, so their exceptions then do not
+    // count.
     files
         .filter(|file| file.starts_with(folder) || !source.starts_with(folder))
         .any(|file| rules_in(&root.join(file)).num_whitelists() > 0)

@@ -150,7 +150,8 @@ impl Journal {
     fn land(&mut self, stage: &Stage, transfer: Transfer) -> Option<String> {
         let landing = Landing { root: &self.tree, drafts: stage.dir(), transfer };
         let mut steps: Vec<_> = self.steps.iter_mut().filter(|(_, fate)| fate.lands()).collect();
-        // Builds write ignored files, and one that is given a later time would look up to date.
+        // Ignored files keep their own times. They are often build output, which would wrongly look
+        // up to date if it got the time of landing.
         for (change, fate) in &mut steps {
             change.keeps_time |=
                 self.applies.is_none() && matches!(fate, Fate::Pass | Fate::Replace);
@@ -193,7 +194,7 @@ impl Journal {
             *fate == Fate::Replace && change.raced && change.before.is_some()
         });
         let Some((first, _)) = lost.next() else {
-            // Git rewrites the files of a repository in an ignored folder as a matter of course.
+            // Files in a nested `.git` get no notice, since git rewrites them all the time.
             let is_told = |path: &&Path| !path.iter().any(|name| name == ".git");
             let paths: Vec<_> = kept.shown().map(Item::path).filter(is_told).collect();
             return way_back(kept, &paths).filter(|_| self.applies.is_none());

@@ -168,7 +168,8 @@ impl Comparison {
         let (tree, actor) = (bounds.project, &bounds.terms.actor);
         let is_on = tree.config().is_ok_and(|config| config.log.changes);
         Self(actor.session.as_ref().filter(|_| is_on).map(|session| {
-            // No event of the host's ends this call, so it is not under the agent's own name.
+            // The call gets a random agent key. Under the agent's own, a hook would drop it as one
+            // that the host never reported as finished.
             let own = hex::encode(random::<16>()?);
             let id = CallId::new(session, Some(&own), &own);
             record::begin_command(tree, &id, actor).map(|()| id)

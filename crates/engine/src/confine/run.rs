@@ -25,11 +25,11 @@ const IS_MAC: bool = cfg!(target_os = "macos");
 const ALL: [&dyn Backend; 3] = [if IS_MAC { &Seatbelt } else { &Fenced }, &Staged, &Audited];
 /// The order in which an agent's command tries them.
 const FOR_AGENTS: &[&dyn Backend] = &[&Fenced, &Staged, &Audited];
-/// A check always sees the real tree, so that no build keeps what it saw in a view. So does a free
-/// agent, to which git must stay open.
+/// Never staged. A build could cache what a check saw in a view, and then pass on files that are
+/// not real. A free agent's commands use this list too, since they must be able to write `.git`.
 const FOR_CHECKS: &[&dyn Backend] = &[&Fenced, &Audited];
 const FOR_EXEC: &[&dyn Backend] = &[&Staged, &Fenced, &Audited];
-/// The fence keeps a process from gaining privileges, and for an agent so does a view.
+/// `sudo` cannot gain privileges under the fence, nor in an agent's staged view.
 const FOR_SUDO: &[&dyn Backend] = &[&Audited];
 const FOR_EXEC_OF_SUDO: &[&dyn Backend] = &[&Staged, &Audited];
 
@@ -37,7 +37,8 @@ const FOR_EXEC_OF_SUDO: &[&dyn Backend] = &[&Staged, &Audited];
 fn candidates(mode: Option<Mode>, order: &[&'static dyn Backend]) -> Vec<&'static dyn Backend> {
     match mode {
         Some(mode) => ALL.into_iter().filter(|it| it.mode() == mode).collect(),
-        // Seatbelt has to be asked for, so the audit is no second best there and needs no notice.
+        // On macOS the fence is used only if the config asks for it, so auditing is the normal mode
+        // and needs no notice.
         None if IS_MAC => vec![&Audited],
         None => order.to_vec(),
     }
@@ -66,7 +67,8 @@ pub fn run(project: &Project, terms: &Terms, launch: &Launch) -> Refusable<Repor
         _ => FOR_AGENTS,
     };
     let wanted = wanted.filter(|mode| !terms.is_free || order.iter().any(|it| it.mode() == *mode));
-    // Only an audit lets every write through, and still logs those that break a rule.
+    // Observe mode needs the audit, the only back end that lets every write through and still logs
+    // those that break a rule.
     let observes = terms.actor.session.is_some() && project.config()?.observes();
     let mut backends = if need == Need::Yes || observes {
         FOR_AGENTS.iter().copied().filter(|it| it.guarantee() == Guarantee::Reported).collect()
@@ -110,7 +112,7 @@ pub fn run(project: &Project, terms: &Terms, launch: &Launch) -> Refusable<Repor
             logged => logged.err().map(Into::into),
         };
         notices.extend(unlogged.map(|error| format!("the command was not logged: {error}")));
-        // An agent that was given no limits need not hear how they are kept.
+        // An agent with no scope is not told which back ends were unavailable.
         notices.retain(|_| !terms.is_free);
         report.notices.splice(..0, notices);
         if report.exit.code() != 0 && !terms.is_check {

@@ -18,8 +18,9 @@ use crate::confine::fate::{PathClass, changed_meanwhile};
 const COMPANIONS: [&str; 3] = ["-wal", "-shm", "-journal"];
 const SQLITE_HEADER: &[u8; 16] = b"SQLite format 3\0";
 
-/// Refuses what would cut off a writer, or undo another's transaction. In a `late` settlement nobody
-/// is left to tell that another's version of an ignored file was replaced, so that is refused too.
+/// Refuses changes to a file that another process is writing, or to a SQLite database in use. A
+/// `late` settlement happens after the command has returned, so no notice can be given; it
+/// therefore also refuses to replace an ignored file that someone else has changed.
 pub(crate) fn protect(root: &Path, changes: &mut [Change], classes: &mut [PathClass], late: bool) {
     let is_at_stake = |change: &Change, class: &PathClass| {
         matches!(class, PathClass::InScope | PathClass::Ignored)
@@ -61,7 +62,8 @@ pub(crate) fn protect(root: &Path, changes: &mut [Change], classes: &mut [PathCl
             && is_at_stake(change, class)
         {
             *class = PathClass::Refused(refusal.clone().with_subject(change.path.display()));
-            // Every reader writes to this index, and it is rebuilt at need, so none is worth holding.
+            // SQLite's `-shm` file is written by every reader and rebuilt when needed, so a change
+            // to it is dropped, not held.
             change.touched = change.path.to_str().is_some_and(|path| path.ends_with("-shm"));
         }
     }
@@ -82,10 +84,11 @@ pub(crate) fn merge_logs(
         if !(matches!(class, PathClass::Ignored) && are_files && is_log(&change.path)) {
             continue;
         }
-        // Two commands may add the same line, so the length tells more than the content can.
+        // Prefer the log's recorded length at the command's start. Comparing content would go wrong
+        // if two commands added the same line.
         let known =
             length_at_start(&root.join(&change.path)).filter(|it| adds_to(root, change, *it));
-        // With nothing in common, the command has written the file anew.
+        // An offset of 0 means that the command rewrote the file, and did not append to it.
         let guessed = || added_lines(root, change).filter(|offset| *offset > 0);
         if let Some(offset) = known.or_else(guessed) {
             (change.appends, change.touched) = (Some(offset), false);

@@ -127,8 +127,8 @@ impl<'a> Bounds<'a> {
             Ok(Ok(Some(claim))) => claim,
             found => return !matches!(found, Ok(Ok(None))),
         };
-        // `sed -i` needs a temp file beside its own, which a claim such as `src/**, !src/a.rs` holds
-        // along with every other name there.
+        // Allow a temp file beside one of the agent's own files, which `sed -i` needs. A claim such
+        // as `src/**, !src/a.rs` would otherwise forbid every new name in that folder.
         let is_beside = |own: &str| Path::new(own).parent() == path.parent();
         let any_name = RepoPath::new(path.with_file_name("any name"));
         !(self.terms.scope.spelled_paths().any(is_beside)

@@ -55,7 +55,8 @@ impl Hook<'_> {
         Err(Refusal::new(Rule::UnguardedTool, "the skill's command", reason, remedy))
     }
 
-    /// A child that no dispatch is known for is free only if nothing could have bounded it.
+    /// The agent for a child whose dispatch is unknown. It is unrestricted only if it is a host's
+    /// own agent, under a free main agent, and no dispatch with limits could be its own.
     fn untied(&self, child: &Child, may_be_bounded: bool) -> Result<Agent> {
         let mut agent = Agent::main(self.project, &self.event.session)?;
         let inherited = agent.lift_standing_scope();

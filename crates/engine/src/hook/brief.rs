@@ -40,7 +40,8 @@ impl Hook<'_> {
             }
             _ => format!("Shepherd lets you change, with any tool: {scope}"),
         }];
-        // The definition of one of the user's own agents may ask the host for a new work tree.
+        // Do not name the work tree if it may yet change: a user's own agent file can ask the host
+        // for a new one.
         let may_move = grant.role.is_none() && prompt.is_some() && grant.tree == self.cwd();
         if !grant.awaits_tree && !may_move {
             lines
@@ -85,7 +86,7 @@ impl Hook<'_> {
         others.retain(|other| other.session != *own && ledger.is_running(other));
         let children =
             if others.is_empty() { Vec::new() } else { self.project.live_dispatches()? };
-        // A session's first prompt is left out: it is an instruction, and for another agent.
+        // Other sessions' titles are left out. They are prompts, and this agent might obey them.
         let describe = |other: &SessionRecord| {
             let (id, host) = (other.id(), other.session.harness);
             match children.iter().filter(|child| child.session == other.session).count() {

@@ -38,7 +38,8 @@ impl Hook<'_> {
             Tool::Unguarded(refusal) => return Err(refusal.clone().into()),
             Tool::Dispatch(launch) => return self.dispatch(agent, call, launch),
             Tool::Workflow => self.workflow(agent)?,
-            // Should the child outlive this, its next call takes the claim again.
+            // The child's claim ends now. If the child survives the stop, its next call takes the
+            // claim again.
             Tool::Stop(address) => {
                 if let Some(child) = self.addressed(agent, address)? {
                     self.end_children("stopped by another agent", |it| it.id == child.id)?;

@@ -131,7 +131,8 @@ impl Hook<'_> {
             it.session.harness == given.harness && it.host.is_some_and(|it| it.is(host))
         });
         let [only] = &open[..] else { return Ok(None) };
-        // A terminal cannot be cleared in the middle of a turn, so this is another's session.
+        // A user cannot clear a terminal in mid-turn, so a session that is at work is not the
+        // cleared one.
         if only.activity == Activity::AtWork {
             return Ok(None);
         }

@@ -60,7 +60,8 @@ impl Hook<'_> {
                 (launch.name.clone(), parent, Some(host_process()));
             dispatch.address = self.host().adapter.address(call);
             self.require_traceable(launch, &dispatch)?;
-            // Naming a task opens its files only to its writer, and to a report that Shepherd places.
+            // The named task's claim is waived only for its delegate, or for a reader whose report
+            // path Shepherd picks.
             let opens_task = dispatch.grant.task.is_some() || job.scope.is_none();
             let own_tasks = agent.tasks.iter().chain(job.task.iter().filter(|_| opens_task));
             let own_tasks: Vec<_> = own_tasks.cloned().collect();
@@ -150,8 +151,9 @@ impl Hook<'_> {
             Target::Role(_) if is_mention => return Ok(None),
             Target::Role(_) => {}
             _ if is_mention && launch.explores => return Ok(None),
-            // Where prompts cannot be read, only this can narrow a host's own agent. Any
-            // other role has limits that its job alone does not carry.
+            // Where the host hides prompts, a coder's label is the only way to narrow one of its
+            // own agents. Other roles' labels do not serve, since their limits are not all in the
+            // job.
             _ if role == Role::Coder && !launch.is_default && parent.grant.run.is_none() => {
                 return Ok(Some(stored.job));
             }

@@ -59,7 +59,8 @@ impl Hook<'_> {
         refusal: &Refusal,
     ) -> Option<String> {
         let Tool::Edit(edits) = &call.tool else { return None };
-        // Nobody could let these land, and an agent with no job has no work to keep.
+        // Do not keep an edit that could never be applied (it has no path, or a sealed one), nor
+        // one by an agent that has lost its job.
         let is_wanted = refusal.path().is_some()
             && refusal.rule() != Rule::SealedPath
             && agent.authority.scope().is_ok()

@@ -101,7 +101,8 @@ fn place(dispatch: &Dispatch) -> Place {
     Place { run: dispatch.grant.run.clone(), lane: dispatch.grant.lane.clone() }
 }
 
-/// A role's agent file names no usable model, so even inheriting has to be asked for.
+/// The model to ask for. A role's agent file names a placeholder, so even `inherit` must be
+/// explicit.
 fn model(dispatch: &Dispatch) -> Option<String> {
     dispatch.grant.model.clone().or(dispatch.grant.role.map(|_| INHERIT.to_owned()))
 }

@@ -44,7 +44,8 @@ impl Hook<'_> {
                 .justify_new
                 .clone()
                 .or_else(|| role.and(parent.grant.justify_new.clone())),
-            // To any other agent, "Run:" is an instruction like the rest of its prompt.
+            // `Run:` lines are checks only for Shepherd's roles. For a host's own agent they are
+            // ordinary prompt text.
             checks: if role.is_some() { job.checks.clone() } else { Vec::new() },
             awaits_tree: launch.isolated,
             isolated: launch.isolated || parent.grant.isolated,
@@ -52,7 +53,8 @@ impl Hook<'_> {
             ..Grant::default()
         };
         let mut named = named(&grant.tree)?;
-        // To any other agent, a task is only something to talk about.
+        // Only an agent that writes code becomes a task's delegate. For any other, `Task:` just
+        // names its subject.
         let writes_code = role.map_or(!launch.explores && grant.run.is_none(), Role::is_writer);
         grant.task = job.task.clone().filter(|_| writes_code);
         let delegation = self.delegate(&mut grant, named.clone())?;

@@ -68,10 +68,12 @@ impl Hook<'_> {
         self.turn_ended(None)
     }
 
-    /// Nor does it report a background child that the user has killed. It only lists it no more.
+    /// Ends the background children that are missing from the host's list. The host sends no event
+    /// when the user kills one.
     pub(super) fn turn_ended(&self, background: Option<&[String]>) -> Result<()> {
         if let (Some(running), Some(parent)) = (background, self.as_parent()?) {
-            // A list holds all that runs in the process, but is out of date for an agent at work.
+            // The list covers the whole process, but may be out of date for the children of an
+            // agent that is still at work.
             let holders = self.ledger()?.holders_in(&self.event.session, None)?;
             let has_idle_parent = |child: &Dispatch| {
                 child.parent == parent

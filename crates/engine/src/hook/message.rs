@@ -15,7 +15,8 @@ impl Hook<'_> {
             return Ok(());
         }
         let Some(mut child) = self.recipient(sender, to)? else { return Ok(()) };
-        // What a sibling or a child writes is only talk.
+        // Only a dispatcher's message can change the job. A `Scope:` line from anyone else is
+        // ordinary text.
         let may_change = is_dispatcher(self.project, &sender.actor, &child)?;
         let needs_job = may_change && self.needs_job(child.grant.role);
         let Reading { job, mut unread } = match job_in(&child.grant.tree, text, needs_job) {

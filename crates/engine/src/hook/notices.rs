@@ -71,7 +71,8 @@ impl Hook<'_> {
             !entry.contains(['/', '*', '.', '{', '!']) && !child.grant.tree.join(entry).exists()
         };
         let new = entries.into_iter().flatten().find(is_new);
-        // A role's line is surely a scope, so it needs no echo unless it may have been a word.
+        // Do not echo a role's scope back, unless an entry names a new path and so may have been
+        // meant as a plain word.
         let is_as_meant = self.needs_job(child.grant.role) && new.is_none();
         let unread = unread.filter(|_| entries.is_none());
         if (unread.is_none() && (entries.is_none() || is_as_meant))

@@ -52,7 +52,7 @@ impl Hook<'_> {
             }
             let reason = entry.reason.clone().or(why.cloned());
             log.push(Decision { outcome: Outcome::Observed, reason, effect: None, ..entry });
-            // The record of who changed what reads the entries of calls that went ahead.
+            // Log the call as allowed too, because attribution looks only at calls that went ahead.
             let allowed = Decision::new(actor, tree, action, &subject, Outcome::Allowed);
             log.push(Decision { effect, ..allowed });
         }

@@ -57,7 +57,8 @@ impl Hook<'_> {
         }
         let judge = || {
             let Agent { actor, authority, grant, .. } = Agent::child(self.project, child)?;
-            // One whose writes are blocked, or who may not run its checks, could mend nothing.
+            // Do not send back an agent that cannot write or cannot run `verify`: it could fix
+            // nothing.
             let can_work = can_send_back
                 && authority.scope().is_ok()
                 && clearance(&[Some("verify".into())], authority.rank) == Clearance::Granted

@@ -33,8 +33,6 @@ impl Hook<'_> {
         let waits = matches!(self.event.kind, Kind::Call(_) | Kind::ChildStop | Kind::ChildFailed);
         let deadline = Instant::now() + if waits { PATIENCE } else { Duration::ZERO };
         loop {
-            // In this order, a dispatch that another hook ties meanwhile is in one of the two
-            // answers.
             if let Some(dispatch) = ledger.dispatch_of_agent(session, &child.id)? {
                 return Ok(Origin::Tied(dispatch.into()));
             }
@@ -63,10 +61,12 @@ impl Hook<'_> {
                     dispatch.turns = self.turns().cloned();
                 })?;
             }
+            // Look again even if nothing fitted: another hook may have tied this child meanwhile.
             if let Some(dispatch) = ledger.dispatch_of_agent(session, &child.id)? {
                 return Ok(Origin::Tied(dispatch.into()));
             }
-            // If its parent is untied, nothing says what it would inherit.
+            // A child is adopted only if its parent is known, since it inherits the parent's
+            // authority.
             let has_known_parent = link.parent.is_none() || parent.is_some();
             if link.has_no_call && has_known_parent && child.target == Target::Foreign {
                 return Ok(Origin::Tied(self.adopt(child, parent.as_ref())?.into()));
@@ -183,7 +183,8 @@ impl Hook<'_> {
     /// Marks a child as at work. One that had stopped takes its claim again, unless that is now
     /// another's.
     pub(crate) fn take_job(&self, dispatch: &mut Dispatch) -> Result<Option<Refusal>> {
-        // A record moves when its conversation is cleared, and a start may be in a new process.
+        // The stored dispatch may be out of date: the transcript's path changes on `/clear`, and a
+        // new session start may be in another process.
         let has_news = self.turns().is_some_and(|turns| dispatch.turns.as_ref() != Some(turns))
             || self.event.kind == Kind::SessionStart;
         let moves = dispatch.grant.awaits_tree || self.was_moved(dispatch);
@@ -202,7 +203,7 @@ impl Hook<'_> {
             if wanted.state == State::Released {
                 return Err(released().into());
             }
-            // No call waits for a child that has been resumed.
+            // A resumed child always runs in the background.
             wanted.in_background |= wanted.state == State::Stopped;
             if moves {
                 wanted.grant.awaits_tree = false;
@@ -215,7 +216,8 @@ impl Hook<'_> {
             }
             wanted.host = Some(host_process());
             wanted.turns = self.turns().cloned();
-            // A record cannot be believed if it says that a child that makes a call has stopped.
+            // The child is making a call, so a transcript that says its turn is over is wrong. Stop
+            // consulting it.
             if matches!(self.event.kind, Kind::Call(_)) && has_ended_its_turn(&wanted) {
                 wanted.turns = None;
             }

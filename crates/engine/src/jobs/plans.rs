@@ -202,7 +202,8 @@ pub(crate) fn others(project: &Project, name: Option<&str>) -> Result<Vec<Locati
         let known = listed.spelled_paths().map(str::to_owned).chain(markdown(project));
         files.extend(known.filter(|it| RepoPath::new(it).is_ok_and(|it| listed.contains(&it))));
     }
-    // A design note lies beside the plans. A file that cannot be read stays, so that its fault shows.
+    // A file with no tasks, such as a design note, is no plan. An unreadable one is kept, so that
+    // its error is shown.
     let has_tasks = |it: &Location| {
         Change::at(project, it.clone()).map_or(true, |change| !change.plan().tasks().is_empty())
     };

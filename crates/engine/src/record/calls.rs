@@ -21,7 +21,8 @@ use super::strangers::Strangers;
 use super::upkeep;
 use super::version::Version;
 
-/// An older command is taken for a server, which must not cast doubt on every change beside it.
+/// A command that has run longer than this is assumed to be a server. Otherwise it would make every
+/// other command's changes uncertain.
 const LONGEST_COMMAND: Duration = Duration::from_secs(10 * 60);
 /// The most that may pass between a command's end and the hook after it.
 const HOOK_DELAY: Duration = Duration::from_secs(2);
@@ -188,7 +189,8 @@ impl Begun {
             let (path, head, before) = (file.path.clone(), head.clone(), file.before.clone());
             Observed { path, head, before, after, uncertain: false }
         };
-        // Another's edit at the same instant has been recorded with this one in it.
+        // If nothing is left to record, another agent's simultaneous edit was recorded with this
+        // one's text in it. Then work out this edit's own result.
         let separated = || archive.keep(&file.expected(archive, &after)?).ok().map(observed);
         let Some(change) =
             observed(after.clone()).unaccounted(archive, &history, self.since).or_else(separated)
@@ -231,7 +233,7 @@ impl Begun {
             let path = change.path.clone();
             let mut edits = edits.filter(|it| it.path == path && it.tree == Tree::of(tree));
             let history = History::of(&Archive::read(tree), tree, &change.path)?;
-            // An edit that is under way records its own change.
+            // Leave out a change that an unfinished edit made: that edit's hook will record it.
             let change = Observed { uncertain, ..change }.unaccounted(
                 &Archive::read(tree),
                 &history,

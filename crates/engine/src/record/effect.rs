@@ -65,7 +65,7 @@ fn written_by(command: &Command) -> (&[Word], bool) {
     match (program.as_deref(), &command.git_call) {
         _ if command.read_only || command.git == GitEffect::Read => (&[], true),
         (_, Some(call)) => (&[], !matches!(call.worktree, Worktree::Patches(_) | Worktree::Untold)),
-        // Shepherd logs each path that it lands.
+        // A `shepherd` command logs its own writes, so none need be guessed from its words.
         (Some(name), _) if PRINTERS.contains(&name) || is_shepherd(name) => (&[], true),
         (name, _) => (operands, name.is_some_and(|name| FILE_TOOLS.contains(&name))),
     }

@@ -153,7 +153,8 @@ impl Listing {
         let Some(Self { mut files, .. }) = Self::take(archive, tree, paths)? else {
             return Ok(Vec::new());
         };
-        // A folder's rename shows only in the folder's own stamp.
+        // A file is older than the command only if its parent folders are too: renaming a folder
+        // does not touch the files in it.
         let is_older = |file: &Listed| {
             let mut parts = file.path.ancestors().filter(|part| *part != Path::new(""));
             file.stamp.is_some()

@@ -153,7 +153,8 @@ impl Record {
     /// Who changed `path`, which is absolute or relative to the root.
     pub(crate) fn author_of(&self, path: impl AsRef<Path>, signs: GitSigns) -> Author {
         let path = self.root.join(path);
-        // A command's words can excuse nobody: even `git commit` runs hooks, which write anything.
+        // Any command that writes at all may have written this path, whatever it names: even `git
+        // commit` runs hooks.
         let ran = self.own.effects.iter().any(|(_, effect)| !effect.is_empty());
         let own = self.own.evidence(&self.root, &path).max(ran.then_some(Evidence::Possible));
         // Finder writes one in any folder that a person looks at.

@@ -44,7 +44,8 @@ pub(crate) fn could_move<'a>(
     }
     let mut able = writes;
     able.retain(|write| {
-        // Git checks a branch out in one tree at a time, so another tree cannot advance this one's.
+        // Another work tree's commit cannot have moved this tree's branch, since git checks a
+        // branch out in only one tree.
         write.reaches(Reach::CurrentBranch) && (write.tree == root || !moved.is_current)
             || write.reaches(Reach::NamedBranches) && names(write, branch)
             || write.reaches(Reach::Rename)

@@ -124,7 +124,8 @@ impl Woven {
             state = Some((Some(before), &entry.head));
             match &entry.step {
                 Step::Undo { number, of, .. } => {
-                    // If the file is next seen as it was before, the undo never reached it.
+                    // Skip an undo that was recorded but killed before it reached this file, which
+                    // is then next seen unchanged.
                     let next = entries[index + 1..].iter().find_map(|it| it.step.contents());
                     let next =
                         next.map_or_else(|| Content::of(&self.version), |[it, _]| it.clone());

@@ -68,7 +68,8 @@ impl<'a> Strangers<'a> {
         mut visit: impl FnMut(Uncommitted) -> ControlFlow<()>,
     ) -> Result<ControlFlow<()>> {
         let mut names = self.histories_to_look_at(tree)?.into_iter().peekable();
-        // The first file usually answers `have_work`. The rest share their calls of git.
+        // Start with a batch of one, which usually settles `have_work`. Later batches are larger,
+        // to save calls of git.
         let mut batch = 1;
         while names.peek().is_some() {
             let (archive, mut histories) = (Archive::write(tree)?, Vec::new());

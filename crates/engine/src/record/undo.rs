@@ -210,7 +210,7 @@ pub(super) fn write_draft(draft: &Path, version: &Version, model: &Path) -> io::
     let Some(old) = model.symlink_metadata().ok().filter(|found| found.is_file()) else {
         return Ok(());
     };
-    // Only root can give a file away.
+    // Best effort: only root can change a file's owner.
     lchown(draft, Some(old.uid()), Some(old.gid())).ok();
     let mode = match (old.mode() & 0o100 != 0, executable) {
         (false, true) => old.mode() | (old.mode() & 0o444) >> 2,

@@ -65,7 +65,8 @@ pub(crate) fn strays(project: &Project, attempt: &Attempt) -> Result<Strays> {
     let mine = |entry: &Decision| entry.actor.task.as_ref() == Some(&attempt.task);
     let found = |entry: &Decision| entry.outcome == Outcome::Found;
     let mut record = record(attempt, &log);
-    // If the task's own work got into the tree unseen, it has some way to write that is not logged.
+    // If a change inside `Touch` is missing from the log, the task has some unlogged way to write,
+    // and may have used it outside too.
     let is_logged = |path: &RepoPath| {
         matches!(record.author_of(path, GitSigns::default()),
             Author::Own(how) | Author::Other(how) | Author::Either(how) if how == Evidence::Logged)
@@ -75,8 +76,8 @@ pub(crate) fn strays(project: &Project, attempt: &Attempt) -> Result<Strays> {
     if !is_watched || !inside.iter().all(|path| is_logged(path) || pulled.contains(path)) {
         record.add_call(Side::Own, &attempt.tree, None);
     }
-    // An agent that several tasks bind is logged under just one of them, so a claim of another task
-    // outranks this task's logged write.
+    // Paths that another task claimed are that task's, even if the log puts the write under this
+    // one. An agent that several tasks bind is logged under only one of them.
     for other in ledger.all_attempts()? {
         let overlaps = other.ended.is_none_or(|end| end > attempt.started);
         if other.tree == attempt.tree && other.task != attempt.task && overlaps {
@@ -111,8 +112,8 @@ pub(crate) fn strays(project: &Project, attempt: &Attempt) -> Result<Strays> {
     Ok(strays)
 }
 
-/// Others' unconfined commands are left out: that one could have made a change does not show that
-/// the task did not.
+/// The evidence in `log` about who changed what. Other agents' unconfined commands are left out:
+/// that they could have made a change does not clear this task.
 fn record(attempt: &Attempt, log: &[Decision]) -> Record {
     let is_own = |entry: &Decision| entry.actor.task.as_ref() == Some(&attempt.task);
     let mut record = Record::new(&attempt.tree);
@@ -125,7 +126,7 @@ fn record(attempt: &Attempt, log: &[Decision]) -> Record {
             record.add_path(side, &entry.subject, found);
         }
     }
-    // Whoever is at a terminal may be the one who is doing the task.
+    // A person's commands count as the task's own, since they may be doing it by hand.
     for entry in unconfined(log).into_iter().filter(|it| is_own(it) || it.actor.session.is_none()) {
         record.add_call(Side::Own, &entry.tree, entry.effect.clone());
     }

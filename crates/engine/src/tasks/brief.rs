@@ -34,7 +34,8 @@ pub fn brief(project: &Project, role: Role, mut job: Job) -> Refusable<Brief> {
         require_meant(project.root(), entries)?;
     }
     let mut lines = job.lines();
-    // A lane's task is judged in the lane's own tree, and a reader's task is only its subject.
+    // Add the task's brief only for a writer outside a run. A lane's task is checked in the lane's
+    // tree, and a reader does not work on its task.
     if let Some(task) = job.task.as_ref().filter(|_| job.lane.is_none() && role.is_writer()) {
         let delegation = Delegation::prepare(project, task)?;
         delegation.require_role(role)?;

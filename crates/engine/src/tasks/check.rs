@@ -124,7 +124,8 @@ fn judge(
     let Some(capsule) = compilation.capsule else { return Ok(Scope::new(task.touch()).ok()) };
     report.label_self_reported(&capsule);
     match task.kind() {
-        // A fingerprint holds the change's folder, so an archived anchor cannot match.
+        // Skip the anchor of an archived task: its fingerprint includes the change's folder, which
+        // has moved.
         TaskKind::Full if archived => {
             report.add(Evidence::of(task).problems(&change.contract(), &capsule))
         }

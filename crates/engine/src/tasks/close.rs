@@ -135,7 +135,7 @@ pub(crate) fn judge_change(
     let missing = missing.into_iter().map(|(code, name)| {
         Problem::new(code, format!("{} has no {name}; add it", change.location().records()))
     });
-    // Keel's demands on a change hold only where its tasks are written Keel's way.
+    // Keel's rules for a whole change apply only if it has a full task.
     if tasks.iter().any(|task| task.kind() == TaskKind::Full) {
         report.add(expectation_coverage(&change.contract()).into_iter().chain(missing));
     } else {

@@ -71,7 +71,8 @@ pub(crate) fn child_checks(
     let role = grant.role.map(|role| role.to_string());
     let named =
         role.iter().map(String::as_str).chain([agent_type]).filter_map(|it| config.agent(it));
-    // The project's checks say nothing of a report.
+    // The project's checks go only to agents that may change code, not to those that write a report
+    // or a plan.
     let projects = config.verify.run.iter().filter(|_| grant.role.is_none_or(Role::is_writer));
     Ok(grant
         .checks

@@ -109,7 +109,8 @@ pub(crate) fn open(
     })
 }
 
-/// Who holds a task after `new` has opened it. An agent cannot loosen a hold by opening it again.
+/// Who holds a task after `new` has started it again. Restarting never frees an agent from a task
+/// that binds it.
 fn successor(old: Option<&Holder>, new: Holder) -> Holder {
     match (old, new) {
         (Some(Holder::Terminal), _) => Holder::Terminal,
@@ -195,7 +196,7 @@ fn spent_manifests(project: &Project) -> Result<Vec<TaskRef>> {
     Ok(keels.map(|attempt| attempt.task).filter(ticked).collect())
 }
 
-/// A main agent that a task binds would widen its own scope by starting another.
+/// Refuses a second task to a main agent that one already binds, since that would widen its scope.
 fn widening(project: &Project, task: &TaskRef, holder: &Holder) -> Result<Option<Problem>> {
     let Holder::Agent(session) = holder else { return Ok(None) };
     let bound = main_scope(project, session)?.map(|allowed| allowed.tasks).unwrap_or_default();

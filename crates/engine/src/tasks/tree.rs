@@ -122,7 +122,7 @@ fn changed_files(project: &Project, commit: &str) -> Result<BTreeSet<String>> {
     if !project.root().join(".gitmodules").exists() {
         return Ok(names);
     }
-    // By default, one that has only gained untracked files is not listed at all.
+    // Git's default would leave out a submodule that has only gained untracked files.
     let diff = ["-c", "diff.ignoreSubmodules=none", "diff", "--name-only", "-z", commit, "--"];
     names.extend(git.items(diff)?);
     let within = |name: &str| {

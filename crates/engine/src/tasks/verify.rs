@@ -34,7 +34,8 @@ pub fn verify(
     aim: VerifyFor,
     progress: &dyn Fn(&str),
 ) -> Refusable<GateReport> {
-    // The commands write within the task's scope, which a writer on another job must not borrow.
+    // Checks may write anywhere in the task's scope, so a writer with another job must not run
+    // them.
     if actor.role.is_some_and(Role::is_writer) && actor.task.as_ref() != Some(task) {
         let remedy =
             "Run the commands that you need directly, or ask whoever dispatched you to verify it.";
@@ -136,7 +137,8 @@ impl Pass {
                 changed.all(|path| did.landed.iter().any(|it| path.as_ref().starts_with(it)));
             pass.disturbed |= !own_work;
             pass.content = tree::hash(&after);
-            // What a command wrote itself is part of what it passed on; anyone else's edit is not.
+            // If only the command changed files, its result holds for the content that it left. If
+            // anyone else did, tie it to the content before, so that it is stale.
             run.content = tree::hash(if own_work { &after } else { &before });
             pass.runs.push(run);
             pass.notes.extend(stray_writes(&wanted.command, &did));

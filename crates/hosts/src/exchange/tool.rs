@@ -73,7 +73,8 @@ impl Request {
         let child = actor.agent.clone().map(|id| Child {
             id,
             agent_type: actor.role.map(address).unwrap_or_default(),
-            // Never `Foreign`: every child is given a ticket, so one without has no authority.
+            // Never `Foreign`, which could be left unrestricted: an adapter gives every child a
+            // ticket, so one without it has no authority.
             target: actor.role.map_or(Target::OffFlock, Target::Role),
             link: Some(Link { call: child_ticket, ..Link::default() }),
             record: None,

@@ -14,7 +14,8 @@ pub(super) fn entries(
     value: &str,
     exists: &dyn Fn(&str) -> bool,
 ) -> Result<Option<Vec<String>>, JobError> {
-    // Bold marks round the whole list. A glob starts with `**` only before a slash.
+    // Strip Markdown's bold marks from round the list. A glob's leading `**` is told apart by what
+    // follows it.
     let bold = value.strip_prefix("**").filter(|rest| !rest.starts_with(['/', ',', '.']));
     let value = bold.and_then(|rest| rest.strip_suffix("**")).unwrap_or(value);
     let value = value
@@ -30,7 +31,7 @@ pub(super) fn entries(
             items.extend(split_at_and(item).into_iter().map(without_remark));
         }
     }
-    // As in `read-only, no edits`, which has nothing to exclude from.
+    // Items that all grant nothing, as in `read-only, no edits`, mean the empty scope.
     if !items.is_empty() && items.iter().copied().all(gives_nothing) {
         return Ok(Some(Vec::new()));
     }

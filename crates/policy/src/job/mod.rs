@@ -91,7 +91,8 @@ impl Job {
             return Ok(unfenced);
         }
         match Self::from_lines(&prompt, reader, true) {
-            // Quoted code may repeat any word. Only a scope that is lost would free the child.
+            // Fenced code may repeat a label by chance, which is no error. A repeated `Scope:`
+            // still is, since ignoring it would leave the child unrestricted.
             Err(JobError::Repeated(line)) if line != "Scope" => Ok(unfenced),
             fenced => fenced,
         }

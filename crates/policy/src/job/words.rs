@@ -16,7 +16,8 @@ pub(super) fn plainly_typed(prompt: &str) -> Cow<'_, str> {
         match found {
             '\r' => plain.push('\n'),
             '“' | '”' => plain.push('"'),
-            // By itself, the closing one is an apostrophe, which a file's name may hold.
+            // A closing quote with no opening one is an apostrophe, and may be part of a file's
+            // name.
             '‘' | '’' if found == '‘' || is_quoted => {
                 is_quoted = found == '‘';
                 plain.push('\'');

@@ -65,7 +65,8 @@ impl Authority {
             Limit::Scope(own) => Limit::Scope(own.within(standing)),
             blocked @ Limit::Blocked(_) => blocked,
         };
-        // As with any scope, the commands that could widen it are no longer the agent's to run.
+        // A scope also lowers the agent's rank, so that it cannot run the commands that would widen
+        // it.
         let rank = match self.rank {
             Rank::Free if self.is_main => Rank::OnTask,
             Rank::Free => Rank::Role(Role::Coder),

@@ -166,8 +166,9 @@ pub fn passage(
     Err(run_it_alone())
 }
 
-/// How a free agent's command runs while others have work in its tree. Git writes and `shepherd`
-/// commands have been judged by their text, and one that stopped halfway would do harm.
+/// How an unscoped agent's command runs while others have work in its tree. Git writes and
+/// `shepherd` commands run unconfined: their text has been judged, and stopping one halfway would
+/// do harm.
 pub fn passage_in_company(reading: &Reading, own_calls: &[OwnCall<'_>]) -> Passage {
     let is_ours = |command: &Command| {
         own_calls.iter().any(|call| call.is_ours && std::ptr::eq(call.command, command))

@@ -127,7 +127,8 @@ pub fn child_scope(
             _ if scope.is_empty() => Ok(nothing),
             _ => Err(one_report(role)),
         },
-        // A role that writes nothing has a scope only to hand it on.
+        // A role that writes nothing, such as a conductor, has a scope only so that it can give
+        // parts to its children.
         _ if !spec.can(Capability::Write) && !spec.can(Capability::Dispatch) => Ok(nothing),
         None if !spec.can(Capability::Write) => Ok(nothing),
         None => Err(no_job(role, request.shows_prompt)),

@@ -50,7 +50,8 @@ impl Glob {
             spellings.push(body.clone());
         }
         let text = if excluded.is_some() { format!("!{body}") } else { body };
-        // The clean form can be the longer, and is what the ledger reads back.
+        // Limit the cleaned text too. It can be longer than what was typed, and the ledger must be
+        // able to read it back.
         fits(&text)?;
         let expanded_bytes = spellings.iter().map(String::len).sum();
         let alternatives = spellings.iter().map(|spelling| Alternative::parse(spelling)).collect();

@@ -23,7 +23,7 @@ pub use self::sharing::Sharing;
 use crate::RepoPath;
 
 const MAX_ENTRIES: usize = 1000;
-/// Every hook call reads the scope again, and braces multiply an entry's size.
+/// Bounds a scope's size with braces expanded, because every hook call parses the scope again.
 const MAX_EXPANDED_BYTES: usize = 256 << 10;
 /// The files that [`RepoPath::is_markdown`] accepts.
 const MARKDOWN: &str = "**/*.{[mM][dD],[mM][aA][rR][kK][dD][oO][wW][nN]}";

@@ -209,7 +209,8 @@ impl Ledger {
         convert: impl Fn(Decision) -> Decision,
         wanted: impl Fn(&Decision) -> bool,
     ) -> Result<Vec<Decision>> {
-        // The spool is read first, so that an entry that moves meanwhile is seen twice, not never.
+        // Read the spool before the database. An entry that is moved in between is then seen twice,
+        // instead of being missed.
         let spooled = self.spool.entries::<(i64, Decision)>().map_err(Error::File)?.into_iter();
         let mut found: BTreeMap<_, _> = spooled
             .filter(|(_, decision)| decision.at >= since)
@@ -242,8 +243,9 @@ impl Ledger {
                 cutoff = self.run(&run.name)?.map_or(cutoff, |(_, body)| body.opened.min(cutoff));
             }
             self.db.execute("DELETE FROM decisions WHERE at < ?", [cutoff.0])?;
-            // A child needs its ancestors, and the newest row keeps its number from being given again.
-            // A host's own agent is free once it is forgotten, so one with limits is kept longer.
+            // Keep a child's ancestors, and the newest row, whose number SQLite would otherwise
+            // reuse. A host's own agent with limits is kept longer, since it would count as
+            // unrestricted once forgotten.
             self.db.execute(
                 "WITH RECURSIVE kept(id) AS (
                      SELECT id FROM dispatches WHERE holds OR body ->> 'ended' >= ?1

@@ -9,7 +9,8 @@ use std::path::{Path, PathBuf};
 
 /// The mount points strictly beneath `root`, relative to it, and whether each is read-only.
 pub(super) fn beneath(root: &Path) -> io::Result<BTreeMap<PathBuf, bool>> {
-    // The file claims to be empty, so without room set aside it would be read in small pieces.
+    // Files in `/proc` report a size of 0, so without a buffer of some size they are read in many
+    // small pieces.
     let mut table = Vec::with_capacity(16 << 10);
     File::open("/proc/self/mountinfo")?.read_to_end(&mut table)?;
     Ok(parse(&table, root))

@@ -50,7 +50,8 @@ fn prefix(harness: Harness, script: Script, args: Vec<OsString>) -> Refusable<Ex
         Script::Unticketed(command) => {
             for project in projects() {
                 if let Some((open, is_sure)) = lost_ticket::find(&project, harness, &command)? {
-                    // If the guess is wrong, the ticket's own command must still find it.
+                    // A guessed ticket is not spent: if the guess is wrong, the command that it was
+                    // issued for still needs it.
                     let ticket = Ticket { command, ..open.ticket };
                     return redeem(&project, &open.id, ticket, program, args, is_sure);
                 }
@@ -123,7 +124,8 @@ fn redeem(
         .clone()
         .map_or_else(env::current_dir, Ok)
         .context("the current folder is gone")?;
-    // Without the mark, an audit beside this command takes it for one that never started.
+    // Marks the ticket as running. Otherwise an audit of another command would assume that this one
+    // never started, and blame its writes on that command.
     let _running = project.start_ticket(id);
     if is_sealed_by_host(project, &ticket.tree, &dir) {
         ticket.route = Route::Pass;
@@ -139,7 +141,8 @@ fn redeem(
 /// can then keep its own files, and none is needed.
 fn is_sealed_by_host(project: &Project, tree: &Path, dir: &Path) -> bool {
     let is_closed = |path: &Path| rustix::fs::access(path, Access::WRITE_OK).is_err();
-    // A sandbox may open just one folder of the tree.
+    // A sandbox may allow writes to just one subfolder, so the tree's top-level entries are tried
+    // too.
     let are_all_closed = |entries: ReadDir| entries.flatten().all(|it| is_closed(&it.path()));
     [&project.state_dir(), &env::temp_dir(), tree, dir].into_iter().all(is_closed)
         && tree.read_dir().is_ok_and(are_all_closed)

@@ -135,8 +135,8 @@ fn compare(bounds: &Bounds, audit: &Audit, known: &dyn Fn(&Path) -> bool) -> Res
             .filter(|it| is_new(it) && is_unexplained(it) && bounds.check(it).is_err());
         await_removal(&strays.map(|path| root.join(path)).collect::<Vec<_>>());
     }
-    // A temp file is one that did not outlast the commands that ran at once. If a sibling leaves its
-    // draft behind, its own audit finds that.
+    // Ignore temp files: those that came and went while commands overlapped. A sibling's temp file
+    // that is left behind is reported by that sibling's own audit.
     let is_temporary = |path: &Path| {
         let is_young = |made| made > watch.busy_since || is_draft(path);
         match root.join(path).symlink_metadata() {

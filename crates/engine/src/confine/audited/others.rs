@@ -15,9 +15,10 @@ use crate::record::{Evidence, Record, Side, effect_of, written_path};
 /// The hook logs a call before the host carries it out. A call with no ticket that was logged up to
 /// this long before the audit may therefore write during it.
 const LEAD_TIME: Duration = Duration::from_secs(2);
-/// An older command is taken for a server, which must not cast doubt on every finding beside it.
+/// A command that has run longer than this is assumed to be a server. Otherwise it would be a
+/// suspect for every stray change, and no audit beside it could give a finding.
 const LONGEST_COMMAND: Duration = Duration::from_secs(10 * 60);
-/// An older file is not taken for a temp file, however long another command has been running.
+/// A file older than this never counts as a temp file, however long another command has run.
 const TEMP_SECONDS: i64 = 10;
 
 pub(crate) struct Watch<'a> {
@@ -55,7 +56,8 @@ impl<'a> Watch<'a> {
         let mut record = Record::new(project.root());
         let own = Effect { unknown: true, ..read(project.root(), &terms.text) };
         record.add_call(Side::Own, project.root(), Some(own));
-        // A command logs its changes before it ends its presence, so in this order none is missed.
+        // Read the running commands before the log. A command logs its changes before it removes
+        // its presence file, so one that ends in between shows in at least one of the two.
         for (scope, _) in self.presence.others(project.root()) {
             record.add_claim(project.folded(&scope).into_owned());
         }
@@ -66,7 +68,8 @@ impl<'a> Watch<'a> {
             }
         }
         let mut log = project.ledger()?.decisions_since(self.since)?;
-        // Commands from a terminal all have the same actor, so there each counts as another's.
+        // Drop this actor's own entries. All commands from a terminal share one actor, so those are
+        // kept, as if they were someone else's.
         log.retain(|entry| entry.actor != terms.actor || terms.actor.session.is_none());
 
         // A command whose ticket is neither spent nor running has not started, and wrote nothing.
@@ -83,7 +86,8 @@ impl<'a> Watch<'a> {
         for entry in log {
             let is_early = entry.at < self.started;
             if let Some(path) = written_path(&entry) {
-                // An edit is logged before it is made, and a command's change after.
+                // Of the entries from before the audit began, only edits count: an edit is logged
+                // before it is made, whereas a command's change is logged afterwards.
                 if !is_early || entry.action == Action::Edit {
                     record.add_path(Side::Other, path, Evidence::Logged);
                 }
@@ -94,7 +98,8 @@ impl<'a> Watch<'a> {
                 let is_unstarted = unstarted.iter().any(|OpenTicket { ticket, .. }| {
                     ticket.actor == entry.actor && ticket.command.starts_with(&entry.subject)
                 });
-                // An early one with a ticket has been dealt with above, or had already ended.
+                // Skip a ticketed command that never started. Skip one from before the audit too:
+                // the loop over tickets has added it, unless it had already ended.
                 if !(is_ticketed && (is_early || is_unstarted)) {
                     record.add_call(Side::Other, &entry.tree, entry.effect);
                 }

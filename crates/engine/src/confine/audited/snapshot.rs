@@ -218,7 +218,8 @@ impl Snapshot {
             None => {}
         }
         let Some(entry) = index_entries(&self.index).find(|entry| entry.path == path) else {
-            // A file that git ignored then is not listed either, and must not be deleted.
+            // The snapshot also leaves out ignored files. So a file counts as absent then only if
+            // it was made since; otherwise undoing the finding would delete it.
             let made = root.join(path).symlink_metadata().ok().and_then(|it| Time::born(&it));
             return made.is_none_or(|made| made >= self.since).then_some(Former::Absent);
         };
@@ -232,7 +233,7 @@ impl Snapshot {
         let how: &[&str] = if kind == Kind::File { &["--filters", &named] } else { &["blob"] };
         let bytes =
             Git::new(root).query(&[&["cat-file"], how, &[entry.object]].concat(), &[]).ok()?;
-        // A marked file that is not listed was not checked out.
+        // A skip-worktree file that the snapshot does not list was not in the work tree.
         Some(if entry.tag == "H" { Former::Entry { kind, mode, bytes } } else { Former::Absent })
     }
 

@@ -138,7 +138,8 @@ pub fn list(project: &Project) -> Result<Vec<Held>> {
     let mut all = Vec::new();
     for entry in if_present(fs::read_dir(folder(project)))?.into_iter().flatten() {
         match read(project, &entry?.path())? {
-            // Where the state is read-only, it is still left out.
+            // An expired set is left out even if it cannot be removed, as in a read-only state
+            // folder.
             Some(held) if held.expires <= Timestamp::now() => drop(discard(project, &held.id)),
             held => all.extend(held),
         }

@@ -25,7 +25,8 @@ pub(super) fn make(dir: &Path, new: &Held, project: &Project) -> Result<()> {
     let sets = fs::read_dir(dir.parent().unwrap_or(dir))?.flatten().filter_map(extent);
     let mut others: Vec<_> = sets.filter(|(_, other)| other != dir).collect();
     others.sort();
-    // The record of changes has a right to half of the room. Measuring it takes a while.
+    // The record of changes shares this room, and may use half of it. Measuring the record is slow,
+    // so that is done only once the sets need more than their own half.
     let mut room = u64::from(project.config()?.log.keep_mb) << 20;
     if total + others.iter().map(|((_, size), _)| size).sum::<u64>() > room / 2 {
         room -= crate::record::stored_bytes(project).min(room / 2);

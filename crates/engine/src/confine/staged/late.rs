@@ -34,7 +34,8 @@ pub(crate) fn since(seen: &[Seen], root: &Path, mut changes: Vec<Change>) -> Vec
         }
         is_new
     });
-    // Removing a file that the command itself made leaves no trace in the layer.
+    // Look for files that have landed and that the command has since removed. The overlay records
+    // no deletion for a file that the command itself made.
     for seen in earlier.into_values().filter(|seen| seen.landed) {
         let path = seen.change.path.clone();
         if let Some(entry) = &seen.change.after

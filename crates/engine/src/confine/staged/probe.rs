@@ -73,7 +73,7 @@ fn linux_fix(setting: &dyn Fn(&str) -> Option<String>, binary: &Path) -> String 
          system such as ext4, XFS or Btrfs. A container must keep it on a volume, and be started \
          with a seccomp profile that allows `unshare` and `mount`."
     };
-    // A container does not show its host's AppArmor setting.
+    // A container cannot read its host's AppArmor setting, so give both fixes.
     format!(
         "{first}\nOn Ubuntu 24.04 and later, AppArmor must allow them too \
          (kernel.apparmor_restrict_unprivileged_userns):\n{apparmor}"

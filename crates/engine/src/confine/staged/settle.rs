@@ -46,8 +46,8 @@ pub(crate) fn settle(
     let seen: Option<Vec<_>> = stage.sidecar(SEEN)?;
     let caches = Caches::new(bounds)?;
     let _lock = store(project).lock()?;
-    // A cache that is still being written goes file by file, so that the second look can tell what
-    // is new.
+    // While a process still runs, list a new cache file by file, not as one change. The later
+    // settlement can then tell which files are new.
     let is_late = seen.is_some();
     let mut changes = if live || is_late {
         stage.changes(root, &mut |_, _| false)?
@@ -125,7 +125,7 @@ fn take_over(project: &Project, stage: Stage) -> Result<Settled> {
         None => (stage.sidecar(STARTED)?, Some("the command did not run to its end")),
         ended => (ended, None),
     };
-    // With no case nothing ran.
+    // The case is written before the command starts, so without one nothing ran.
     let Some(case) = case else { return Ok(stage.remove().map(|()| Settled::default())?) };
     let tree = match project.work_tree(&project.locate_tree(&case.tree)) {
         Err(_) if stage.is_blank()? => return Ok(stage.remove().map(|()| Settled::default())?),

@@ -73,7 +73,8 @@ impl TreeCopy {
         launch.dir.clone_from(&self.root);
         launch.env.push(("PWD".into(), self.root.clone().into()));
         launch.env.extend(CARGO_DIRS.map(|name| (name.into(), self.root.join("target").into())));
-        // The scripts of a copied Python environment still start the real one.
+        // Scripts in a copied Python environment still start the original one, which must not gain
+        // `.pyc` files.
         launch.env.push(("PYTHONDONTWRITEBYTECODE".into(), "1".into()));
         Ok(())
     }

@@ -85,7 +85,7 @@ impl Exchange<'_> {
         })?;
         // The gate asks git, so it runs outside the lock that every hook call waits on.
         self.hook.gate_child(&child, false)?;
-        // A child that reports its own stop will read nothing more.
+        // Notices go only to a parent. A child that reports its own stop would never read them.
         let listener = self.request.actor.agent.as_deref();
         let is_parent = listener.is_none() || listener != child.agent.as_deref();
         let context = is_parent.then(|| self.hook.waiting_notices(listener)).flatten();

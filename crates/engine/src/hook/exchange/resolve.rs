@@ -14,7 +14,8 @@ use crate::hook::Hook;
 
 impl Exchange<'_> {
     pub(super) fn resolve(&self, tool: &Tool) -> Refusable<Outcome> {
-        // With a damaged ledger nobody is known, and the hook allows only what anybody may do.
+        // If the ledger is damaged, go on with the asker unknown. The hook then allows only what
+        // any agent may do.
         let asker = match self.asker() {
             Err(refused @ Failure::Refused(_)) => return Err(refused),
             known => known.ok(),

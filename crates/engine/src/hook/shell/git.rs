@@ -40,7 +40,8 @@ impl Hook<'_> {
                 })
             };
             let is_exempt = match &call.creates {
-                // Wherever it turns out to be, a new repository is only files to be judged.
+                // `init` or `clone` into a computed folder only makes files, which the back end
+                // judges wherever they are.
                 Some(None) => true,
                 Some(Some(folder)) => is_scratch(folder),
                 None => command.plain && is_scratch(""),

@@ -38,7 +38,8 @@ impl Hook<'_> {
                 questions.extend(self.check_git(agent, &reading, command)?);
             }
             let passage = match judge::passage(&agent.authority, &reading, &own_calls)? {
-                // What the user agrees to runs as they saw it.
+                // A command that the user is asked about is not rerouted, so that it runs exactly
+                // as they approved it.
                 Passage::Cleared if questions.is_empty() && self.is_free_in_company(agent)? => {
                     judge::passage_in_company(&reading, &own_calls)
                 }
@@ -109,8 +110,8 @@ impl Hook<'_> {
         let must_stay_bare = self.host().shell.bare_agent_variable.is_some()
             && ticket.route == Route::Pass
             && own_calls.iter().any(own::writes_git);
-        // The prefix cannot tell who calls it, so while anyone is bounded it wants a ticket from
-        // all.
+        // The shell prefix cannot tell which agent calls it. So while any agent has limits, every
+        // command needs a ticket.
         let bounded = || self.project.find_live(None, Dispatch::is_bounded);
         let is_needed = ticket.route != Route::Pass
             || ticket.start_in.is_some()

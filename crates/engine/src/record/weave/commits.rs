@@ -53,7 +53,8 @@ impl Weave {
                 region.clone().filter(|at| in_commit[*at] != self.lines[*at].story.committed);
             let mut taken: Vec<_> = moved.filter_map(last_layer).collect();
             taken.dedup();
-            // A removal that nobody was seen to make may be a stash, which can come back.
+            // A removal with no known author is not treated as committed. It may be a stash, whose
+            // lines can come back.
             let is_taken = |layer: usize| {
                 !self.layers[layer].is_nobodys() && (is_clean || taken.contains(&layer))
             };

@@ -53,7 +53,7 @@ pub(crate) enum Occasion {
     Gate,
     /// Somebody asked for it, so one that gave no result is tried again.
     Asked,
-    /// To tell a run's auditor, so a weak result is only a warning as yet.
+    /// To inform a run's auditor. A weak result is only a warning, since the auditor decides.
     Review,
 }
 

@@ -65,7 +65,8 @@ impl Work {
         let is_plan = tree::is_plan(project)?;
         paths.retain(|path| attempt.scope.contains(path) && !is_plan(path));
         if !pulled.is_empty() {
-            // Such a file as it was at the start need not fit the other files that were pulled.
+            // If a pull changed one of the work's files, restoring that file alone could break the
+            // build, and the challenge would prove nothing.
             let moved = tree::paths(project.git().changed_between(&baseline.commit, "HEAD")?)?;
             ensure!(moved.is_disjoint(&paths), "the work is mixed with commits that were pulled");
         }
