@@ -36,6 +36,8 @@ pub struct Config {
     pub delegation: DelegationConfig,
     /// `[spawn]`.
     pub spawn: SpawnConfig,
+    /// `[runs]`.
+    pub runs: RunsConfig,
     /// `[log]`.
     pub log: LogConfig,
     /// `[models]`: the hint of each role that departs from its own.
@@ -190,6 +192,26 @@ pub struct DelegationConfig {
 pub struct SpawnConfig {
     /// How many writers a run may have live.
     pub max_parallel: usize,
+}
+
+/// `[runs]`.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct RunsConfig {
+    /// Where a run's seed, reports and records go.
+    pub records: Records,
+}
+
+/// Where a run's seed, reports and records go.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Records {
+    /// Into the run's last commit.
+    #[default]
+    Committed,
+    /// They stay in the work tree, and git ignores them.
+    Local,
 }
 
 /// `[log]`.

@@ -27,7 +27,8 @@ mod typed_scope;
 pub use boundary::Boundary;
 pub use config::{
     AgentConfig, ChallengeMode, Config, ConfigError, DelegationConfig, GuardConfig, GuardMode,
-    LogConfig, MAIN_AGENT, ShellConfig, SpawnConfig, TasksConfig, VerifyConfig, is_same_agent,
+    LogConfig, MAIN_AGENT, Records, ShellConfig, SpawnConfig, TasksConfig, VerifyConfig,
+    is_same_agent,
 };
 pub use file_stamp::FileStamp;
 pub use git::Git;

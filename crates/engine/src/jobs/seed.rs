@@ -30,10 +30,17 @@ pub(crate) fn missing(run: &RunHead, layout: Layout<'_>) -> Vec<String> {
 }
 
 fn absent_sections(seed: &str) -> impl Iterator<Item = &'static str> {
+    SECTIONS.into_iter().filter(move |name| {
+        !section(seed, name).iter().any(|line| line.contains(char::is_alphanumeric))
+    })
+}
+
+/// The lines under one of the seed's four headings, but for further headings.
+pub(crate) fn section<'s>(seed: &'s str, wanted: &str) -> Vec<&'s str> {
     let letters = |text: &str| -> String {
         text.chars().filter(|c| c.is_alphabetic()).flat_map(char::to_lowercase).collect()
     };
-    let (mut filled, mut current) = (Vec::new(), None);
+    let (mut lines, mut current) = (Vec::new(), None);
     for line in seed.lines().map(|line| line.trim_start_matches('\u{feff}').trim()) {
         let (title, rest) = line.split_once(':').unwrap_or((line, ""));
         let is_heading = line.starts_with('#') || line.starts_with("**");
@@ -41,12 +48,12 @@ fn absent_sections(seed: &str) -> impl Iterator<Item = &'static str> {
             is_heading && letters(title).starts_with(letters(name).trim_end_matches('s'))
         });
         current = named.or(current);
-        let text = if named.is_some() { rest } else { line };
-        if !text.starts_with('#') && text.contains(char::is_alphanumeric) {
-            filled.extend(current);
+        let text = if named.is_some() { rest.trim_start_matches('*') } else { line };
+        if current == Some(wanted) && !text.starts_with('#') {
+            lines.push(text);
         }
     }
-    SECTIONS.into_iter().filter(move |name| !filled.contains(name))
+    lines
 }
 
 #[cfg(test)]

@@ -283,7 +283,8 @@ impl Run<'_> {
         let topic = topic.trim_start_matches("the ").replace(' ', "-");
         let stem = format!("{}/{topic}", self.layout().reports());
         let is_free = |path: &String| {
-            !tree.join(path).exists() && taken.iter().all(|own| own.as_str() != path)
+            [tree, self.root.root()].iter().all(|tree| !tree.join(path).exists())
+                && taken.iter().all(|own| own.as_str() != path)
         };
         Ok((1..).map(|round: usize| format!("{stem}-{round}.md")).find(is_free).unwrap_or_default())
     }

@@ -62,7 +62,13 @@ impl Run<'_> {
             self.judge_the_whole(&plan, &mut missing, watcher)?;
         }
         if missing.is_empty() {
-            self.update(|_, body| body.done.clone_from(&plan.done))?;
+            if to == RunState::Closed {
+                self.write_records()?;
+            }
+            self.update(|_, body| {
+                body.done.clone_from(&plan.done);
+                body.passed_terms = Some(plan.terms());
+            })?;
             self.enter(to)?;
         }
         Ok(Advance { run: self.name().to_owned(), state: self.state(), missing })

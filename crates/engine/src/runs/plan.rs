@@ -107,6 +107,13 @@ impl Plan {
         self.problems.push(Problem::new(rule, message));
     }
 
+    /// A digest of what each task may change and what proves it: its `Touch` and `Run` lines.
+    pub(crate) fn terms(&self) -> String {
+        let terms =
+            self.items.iter().map(|it| format!("{} {}\0{:?}", it.id, it.scope, it.commands));
+        crate::digest::of_texts(BTreeSet::from_iter(terms).iter().map(String::as_str))
+    }
+
     pub(crate) fn item(&self, id: &str) -> Option<&Item> {
         self.items.iter().find(|item| item.id == id)
     }
@@ -169,7 +176,7 @@ impl Run<'_> {
             obstacles
                 .push(Problem::new(Rule::PlanReview, "no critic has passed the plan as it is now"));
         }
-        if self.state() != RunState::Planted && self.needs_plan_commit()? {
+        if self.state() != RunState::Planted && self.needs_plan_commit(plan)? {
             let message = "the plan or the run's records are not committed; run \
                 `shepherd lane commit --plan`";
             obstacles.push(Problem::new(Rule::PlanUncommitted, message));
@@ -177,9 +184,11 @@ impl Run<'_> {
         Ok(obstacles)
     }
 
-    /// The plan's review status, unless it is passed. Once lanes are at work, edits need no critic.
+    /// The plan's review status, unless it is passed. Once lanes are at work, only an edit that
+    /// changes its [terms](Plan::terms) needs the critic again.
     pub(crate) fn awaits_critic(&self, plan: &Plan) -> Refusable<Option<ReviewStatus>> {
-        if !matches!(self.state(), RunState::Planted | RunState::Planned) {
+        let is_at_work = !matches!(self.state(), RunState::Planted | RunState::Planned);
+        if is_at_work && self.body.passed_terms.as_ref().is_none_or(|it| *it == plan.terms()) {
             return Ok(None);
         }
         let status = self.review_status(plan, &Subject::Plan)?;
@@ -201,13 +210,12 @@ impl Run<'_> {
         Some(Problem::new(Rule::OffTarget, message))
     }
 
-    pub(crate) fn needs_plan_commit(&self) -> Result<bool> {
-        Ok(self.run_record().is_stale() || !self.uncommitted_records()?.is_empty())
+    pub(crate) fn needs_plan_commit(&self, plan: &Plan) -> Refusable<bool> {
+        Ok(!self.uncommitted_plan()?.is_empty() || self.needs_records_commit(plan)?)
     }
 
-    pub(crate) fn uncommitted_records(&self) -> Result<Vec<String>> {
-        let folders = [&*self.layout().change(), &self.layout().folder()];
-        Ok(self.root.git().changed_since("HEAD", &folders)?.into_iter().collect())
+    pub(crate) fn uncommitted_plan(&self) -> Result<Vec<String>> {
+        Ok(self.root.git().changed_since("HEAD", &[&self.layout().change()])?.into_iter().collect())
     }
 
     /// What has changed in `tree` since `commit`, but for records.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fs;
+use std::path::Path;
 
 use anyhow::Result;
 use shepherd_contract::{Problem, few};
@@ -179,7 +180,7 @@ impl View<'_> {
         if !self.live.is_empty() {
             return Ok(LaneProgress::Busy);
         }
-        if !self.dirty()?.is_empty() || self.record()?.is_stale() {
+        if !self.dirty()?.is_empty() {
             return Ok(LaneProgress::Uncommitted);
         }
         if !self.is_synced()? {
@@ -219,8 +220,7 @@ impl View<'_> {
         let removed = self.plan.items.iter().filter(|item| self.own(&item.id).is_none());
         differing.extend(removed.map(|item| item.id.clone()));
         // Until the lane holds the root's plan, a difference may be the root's own edit.
-        if !differing.is_empty() && self.is_synced()? && self.run.uncommitted_records()?.is_empty()
-        {
+        if !differing.is_empty() && self.is_synced()? && self.run.uncommitted_plan()?.is_empty() {
             ticked.extend(differing);
         }
         Ok(ticked)
@@ -298,8 +298,13 @@ impl View<'_> {
         Ok(self.own_items().filter(|item| item.ticked && !committed.is_ticked(&item.id)).collect())
     }
 
+    /// What is not committed, but for new reports, which are handed over when the lane lands.
     pub(crate) fn dirty(&self) -> Result<BTreeSet<String>> {
-        self.tree.git().changed_since("HEAD", &[])
+        let mut dirty = self.tree.git().changed_since("HEAD", &[])?;
+        if dirty.iter().any(|path| Path::new(path).starts_with(self.run.layout().folder())) {
+            self.new_reports()?.iter().for_each(|path| _ = dirty.remove(&*path.to_string_lossy()));
+        }
+        Ok(dirty)
     }
 
     pub(crate) fn is_synced(&self) -> Result<bool> {

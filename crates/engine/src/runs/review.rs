@@ -95,6 +95,8 @@ impl Run<'_> {
             findings.as_ref().is_none_or(|text| text.len() <= MAX_FINDINGS_BYTES),
             "the text is over {MAX_FINDINGS_BYTES} bytes; give the findings that block, in short"
         );
+        let terms =
+            (*subject == Subject::Plan).then(|| self.plan()).transpose()?.map(|it| it.terms());
         let mut review = Review {
             subject: subject.clone(),
             verdict,
@@ -116,9 +118,16 @@ impl Run<'_> {
                 let redos = earlier.take_while(|old| old.verdict == Redo && !old.revokes);
                 review.revokes = verdict == Redo && redos.count() >= REDOS_ALLOWED;
                 body.reviews.push(review.clone());
+                let status = verdict_on(&body.reviews, &review.subject, &review.content);
+                // A rejection takes back an earlier pass of the same terms.
+                if terms.is_some() && status == ReviewStatus::Passed {
+                    body.passed_terms = terms;
+                } else if terms.is_some() && body.passed_terms == terms {
+                    body.passed_terms = Some(String::new());
+                }
                 if let Some((lane, files)) = content.in_lane {
                     let approved = &mut body.lanes.entry(lane).or_default().approved;
-                    match verdict_on(&body.reviews, &review.subject, &review.content) {
+                    match status {
                         ReviewStatus::Passed => approved.extend(files),
                         _ => approved.retain(|path, hash| files.get(path) != Some(hash)),
                     }
@@ -162,9 +171,9 @@ impl Run<'_> {
             Subject::Plan if !plan.exists => not_now(format!("{} is not written", layout.plan())),
             Subject::Plan => {
                 let list = ["ls-files", "--cached", "--others", "--exclude-standard", "-z", "--"];
-                let (change, seed) = (layout.change(), layout.seed());
                 let mut paths =
-                    self.root.git().items(list.into_iter().chain([&*change, &*seed]))?;
+                    self.root.git().items(list.into_iter().chain([&*layout.change()]))?;
+                paths.push(layout.seed());
                 paths.retain(|path| self.root.root().join(path).exists());
                 in_root(paths)
             }

@@ -66,6 +66,7 @@ impl<'p> Run<'p> {
         })?;
         let run = Self::new(project, head, body)?;
         run.follow_move()?;
+        run.mark_records()?;
         project.bury_orphans()?;
         run.log(&format!("run open {name}"))?;
         Ok(run)

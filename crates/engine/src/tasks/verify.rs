@@ -107,6 +107,7 @@ pub fn verify(
             Some(Role::Coder | Role::Worker | Role::Auditor) => {
                 "Report this to whoever dispatched you.".into()
             }
+            _ if is_in_a_run => "Run `shepherd run step`, which has it reviewed first.".into(),
             _ => format!("Run `shepherd gate task-complete {flags}`."),
         });
     }

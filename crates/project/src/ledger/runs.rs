@@ -69,6 +69,9 @@ pub struct RunBody {
     pub lanes: BTreeMap<String, LaneRecord>,
     /// The latest run of the checks on the target branch itself.
     pub checked: Option<Checked>,
+    /// A digest of the `Touch` and `Run` lines of the plan that was last passed. A run that was
+    /// planned before these were kept has none.
+    pub passed_terms: Option<String>,
     /// Every verdict, oldest first.
     pub reviews: Vec<Review>,
     /// For each subject, the digest of the content that its reviewer was last given.

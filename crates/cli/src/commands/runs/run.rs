@@ -49,6 +49,13 @@ pub(crate) enum Command {
         #[command(flatten)]
         format: Format,
     },
+    /// Print the text of a pull request: the goal, tasks, checks, reviews and what was left out
+    Summary {
+        /// The run [default: the open one, or else the latest]
+        run: Option<String>,
+        #[command(flatten)]
+        format: Format,
+    },
     /// Move the run to its next state, or list what is missing
     Advance(Format),
     /// End the run, keeping every file, branch and work tree
@@ -96,6 +103,11 @@ pub(crate) fn run(project: &Project, command: Command) -> Refusable<Exit> {
         Command::Show { run, format } => {
             let run = shown(project, run.as_deref())?;
             format.print(&run, |out| write_overview(out, &run))
+        }
+        Command::Summary { run, format } => {
+            let name = shown(project, run.as_deref())?.name;
+            let summary = shepherd_engine::runs::summary(project, &name)?;
+            format.print(&summary, |out| write!(out, "{}", summary.body))
         }
         Command::Advance(format) => {
             let moved = Run::current(project)?.advance(&show_progress)?;

@@ -17,25 +17,36 @@ use crate::runs::run::{FOLLOW_NEXT, Run, WAIT};
 const PATHS_AT_ONCE: usize = 200;
 
 impl Run<'_> {
-    /// Commits the change's folder and the run's on the target branch, and nothing else. Returns
-    /// the commit, if there was anything to commit.
+    /// Commits the change's folder on the target branch and, once they are due, the run's records.
+    /// Returns the commit, if there was anything to commit.
     pub fn commit_plan(&self, message: Option<&str>) -> Refusable<Option<String>> {
         if self.calling_child()?.is_some() {
             return not_yours("the plan");
         }
-        if let Some(problem) = self.off_target().or(self.plan()?.problems.into_iter().next()) {
+        let plan = self.plan()?;
+        if let Some(problem) = self.off_target().or(plan.problems.first().cloned()) {
             refuse!(LaneCommit, "to commit the plan", problem.message, FOLLOW_NEXT);
         }
-        self.run_record().write()?;
-        let paths = self.uncommitted_records()?;
+        let (mut paths, is_last) = (self.uncommitted_plan()?, self.records_are_due(&plan)?);
+        if is_last {
+            self.write_records()?;
+            paths.extend(self.uncommitted_records()?);
+        }
         if paths.is_empty() {
             return Ok(None);
         }
         let paths = add_to_index(&self.root, &paths)?;
-        let subject = format!("Record the plan and reviews of {}", self.name());
+        let subject = match (is_last, self.body.lanes.is_empty()) {
+            (true, _) => self.records_subject(),
+            (false, true) => self.plan_subject(),
+            (false, false) => self.revision_subject(),
+        };
         let commit =
             ["commit", "--quiet", "--only", "--message", message.unwrap_or(&subject), "--"];
         git(&self.root, commit.into_iter().map(PathBuf::from).chain(paths))?;
+        if is_last {
+            self.fold_own_commits()?;
+        }
         self.log("lane commit --plan")?;
         Ok(self.root.git().head().map(Some)?)
     }
@@ -81,7 +92,6 @@ impl View<'_> {
     }
 
     pub(super) fn commit_finished(&self, message: Option<&str>, all: bool) -> Result<bool> {
-        self.record()?.write()?;
         let (ticked, open): (Vec<_>, Vec<_>) = self.own_items().partition(|item| item.ticked);
         let at_work = |path: &str| {
             let mut writers = self.live.iter().filter(|live| live.grant.is_writer());
@@ -100,7 +110,7 @@ impl View<'_> {
         }
         let subject = match &self.newly_ticked()?[..] {
             [] => format!("Update lane {} of {}", self.lane.name, self.run.name()),
-            [item] => format!("{}\n\nTask: {}", item.title, self.run.task_ref(&item.id)),
+            [item] => self.task_message(item),
             items => items.iter().fold(
                 format!("Complete {} tasks of {}\n", items.len(), self.run.name()),
                 |text, item| format!("{text}\n{} {}", item.id, item.title),

@@ -3,6 +3,7 @@
 
 mod commit;
 mod ignored;
+mod straighten;
 mod sync;
 mod ticks;
 
@@ -153,6 +154,7 @@ impl Run<'_> {
                 return refuse_to(Rule::LaneLand, name, progress.in_words(lane), FOLLOW_NEXT);
             }
         };
+        let commit = self.view(&plan, name)?.straighten(&commit)?;
         let merge = ["merge", "--ff-only", "--quiet", "--no-autostash", "--no-overwrite-ignore"];
         if let Err(error) = git(&self.root, merge.into_iter().chain([&*commit])) {
             let remedy = "Nothing was changed. Have the user commit or move what is in the way, \
@@ -160,6 +162,7 @@ impl Run<'_> {
             return refuse_to(Rule::LaneLand, name, format!("{error:#}"), remedy);
         }
         let view = self.view(&plan, name)?;
+        view.hand_over_records()?;
         let kept = view.rescue_ignored()?;
         contracts::abandon_all(&view.tree)?;
         self.update(|_, body| {

@@ -198,7 +198,7 @@ impl Run<'_> {
             None if planted => {
                 self.due(Chore::Advance, "The plan verifies, and has passed its review.")
             }
-            None if self.needs_plan_commit()? => self.due(Chore::CommitPlan, uncommitted),
+            None if self.needs_plan_commit(plan)? => self.due(Chore::CommitPlan, uncommitted),
             None => return Ok(None),
         }))
     }
