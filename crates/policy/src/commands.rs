@@ -8,7 +8,7 @@ use shepherd_shell::Word;
 use crate::Role;
 
 /// The subcommands of `shepherd lane` that write to `.git`, which Codex's sandbox keeps read-only.
-pub const GIT_WRITING_LANE_COMMANDS: [&str; 4] = ["open", "commit", "sync", "land"];
+pub const GIT_WRITING_LANE_COMMANDS: [&str; 5] = ["open", "commit", "sync", "land", "step"];
 
 /// The entry of the table that a main agent may run even while Shepherd has a fault.
 pub const REPAIR_COMMAND: &str = "doctor --repair";

@@ -8,7 +8,7 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use shepherd_testkit::Sandbox;
 
 use crate::TASKS;
-use crate::team::{Assignment, Member, Script};
+use crate::team::{Assignment, Member, NEXT, STEP, Script};
 
 const STORE: &str = "\
 from collections import namedtuple
@@ -105,6 +105,11 @@ class Search(unittest.TestCase):
 const NO_SEARCH: &str = "No task covers the search that the seed asks for.";
 const NO_QUOTING: &str = "A title with a comma splits into two columns. Quote it, and test that.";
 
+/// The plan that passes its review: three tasks in two lanes.
+pub(crate) fn plan() -> String {
+    [EXPORT_LANE, SEARCH_LANE].concat()
+}
+
 /// Writes the project as it is before the run.
 pub(crate) fn project(sandbox: &Sandbox) {
     for (path, text) in [
@@ -123,6 +128,12 @@ pub(crate) struct Team {
     /// What has happened, in order.
     pub(crate) events: Vec<String>,
     pub(crate) stops: Stops,
+    /// Whether its leads take each step themselves, as `run next` gives it.
+    pub(crate) by_hand: bool,
+    /// Whether its first exporter has no flaw.
+    pub(crate) is_careful: bool,
+    /// The commands with which its leads have asked what to do.
+    pub(crate) questions: Vec<String>,
 }
 
 /// When the team breaks off, so that its host can be killed.
@@ -179,7 +190,7 @@ impl<M: Member> Script<M> for Team {
                 job.judge(agent, (!plan.ok().text.contains("search")).then_some(NO_SEARCH)).ok();
             }
             "coder 1.1" => {
-                let mended = job.brief.contains(NO_QUOTING);
+                let mended = self.is_careful || job.brief.contains(NO_QUOTING);
                 let (code, more) = if mended { (EXPORT, COMMA_TEST) } else { (NAIVE_EXPORT, "") };
                 let test = [EXPORT_TEST, more].concat();
                 let files = [("bookmarks/export.py", code), ("tests/test_export.py", &test)];
@@ -214,16 +225,24 @@ impl<M: Member> Script<M> for Team {
         planter.write(seed, SEED).ok();
     }
 
+    fn first_question(&self) -> &'static str {
+        if self.by_hand { NEXT } else { STEP }
+    }
+
+    fn asked(&mut self, command: &str) {
+        self.questions.push(command.to_owned());
+    }
+
     fn after(&mut self, event: &str) -> ControlFlow<()> {
         assert!(!event.starts_with("failed"), "{event}");
         self.note(event)
     }
 }
 
-/// Requires a closed run with both redos, whose work is committed on `main` and passes its tests.
+/// [`require_landed`], after both redos.
 pub(crate) fn require_closed(sandbox: &Sandbox) {
+    require_landed(sandbox);
     let run = sandbox.shepherd(&["run", "show", "--json"]).json();
-    assert_eq!(run["state"], "closed");
     let reviews = run["reviews"].as_array().unwrap().iter();
     let mut verdicts: Vec<_> = reviews
         .map(|it| ["subject", "verdict"].map(|name| it[name].as_str().unwrap()).join(" "))
@@ -231,14 +250,26 @@ pub(crate) fn require_closed(sandbox: &Sandbox) {
     verdicts.sort();
     let expected = "1.1 pass, 1.1 redo, 2.1 pass, 2.2 pass, plan pass, plan redo, run pass";
     assert_eq!(verdicts.join(", "), expected);
+    let record = sandbox.read(".shepherd/runs/csv-export/lane-export.md");
+    assert!(record.contains("tests.test_export") && record.contains(NO_QUOTING), "{record}");
+}
 
+/// Requires a closed run whose work is on `main`, in a history fit for review, and passes its tests.
+pub(crate) fn require_landed(sandbox: &Sandbox) {
+    assert_eq!(sandbox.shepherd(&["run", "show", "--json"]).json()["state"], "closed");
     assert_eq!(sandbox.git(&["status", "--porcelain"]), "");
     assert_eq!(sandbox.git(&["branch", "--format=%(refname:short)"]), "main");
     assert_eq!(sandbox.git(&["worktree", "list"]).lines().count(), 1);
     assert_eq!(sandbox.read(TASKS), [EXPORT_LANE, SEARCH_LANE].concat().replace("[ ]", "[x]"));
     sandbox.sh("python3 -m unittest").ok().has("Ran 4 tests");
-    let record = sandbox.read(".shepherd/runs/csv-export/lane-export.md");
-    assert!(record.contains("tests.test_export") && record.contains(NO_QUOTING), "{record}");
+    let log = sandbox.git(&["log", "--format=%s", "--reverse", "main^{/Set up Shepherd}..main"]);
+    let mut subjects: Vec<_> = log.lines().collect();
+    subjects[1..4].sort_unstable();
+    let tasks = ["Document the search", "Find bookmarks by title", "Write bookmarks as CSV"];
+    let records = "Record the checks and reviews of csv-export";
+    assert_eq!(subjects, [&["Plan csv-export"][..], &tasks, &[records]].concat());
+    let patches = sandbox.git(&["log", "--patch", "-5"]);
+    assert!(!patches.contains(sandbox.root().to_str().unwrap()), "{patches}");
 }
 
 /// Requires that Shepherd has refused and held nothing.

@@ -153,7 +153,7 @@ fn a_run_that_a_person_opens_binds_every_session() {
     let mut sessions = [Agent::main(&sandbox), Agent::main(&sandbox)];
     sessions[0].shell(OPEN).ok();
     for root in &mut sessions {
-        assert!(root.context.contains("shepherd run next"), "{}", root.context);
+        assert!(root.context.contains("shepherd run step"), "{}", root.context);
         root.write("a.txt", "done\n").failed("a.txt");
     }
     sandbox.shepherd(&["run", "abandon"]).ok();

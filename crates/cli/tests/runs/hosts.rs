@@ -10,8 +10,8 @@ use shepherd_testkit::model::Call;
 use shepherd_testkit::opencode::Opencode;
 use shepherd_testkit::pi::Pi;
 
-use crate::bookmarks::{self, Stops, Team, require_closed, require_no_refusal};
-use crate::team::{Assignment, Member, follow};
+use crate::bookmarks::{self, Stops, Team, require_closed, require_landed, require_no_refusal};
+use crate::team::{Assignment, Member, STEP, follow, follow_from};
 use crate::words::ONE_LANE;
 use crate::{BINARY, OPEN, TASKS};
 
@@ -65,8 +65,8 @@ fn keep_codex_limits(rig: &Rig) {
     rig.write(file, kept.collect::<String>());
 }
 
-/// Starts a session that opens the run as the installed `skill` says.
-fn open<'r>(rig: &'r Rig, skill: &str, command: &str) -> Agent<'r> {
+/// Starts a session, whose installed `skill` says to open the run with `command`.
+fn start<'r>(rig: &'r Rig, skill: &str, command: &str) -> Agent<'r> {
     bookmarks::project(rig);
     set_up(rig);
     rig.commit("Set up Shepherd");
@@ -74,9 +74,7 @@ fn open<'r>(rig: &'r Rig, skill: &str, command: &str) -> Agent<'r> {
     rig.shepherd(&["compile", "--target", rig.harness(), "--out"]).arg(&skills).ok();
     let grep = rig.command("grep").args(["-rlF", &format!("`{command}`")]);
     grep.arg(skills).ok().stdout_has(&format!("{skill}/SKILL.md"));
-    let mut root = rig.start();
-    root.shell(command).ok();
-    root
+    rig.start()
 }
 
 fn close(rig: &Rig, mut root: Agent<'_>, team: &mut Team) {
@@ -87,27 +85,49 @@ fn close(rig: &Rig, mut root: Agent<'_>, team: &mut Team) {
     require_no_refusal(rig);
 }
 
-fn conductors_lead(rig: &mut Rig) {
-    let mut team = Team::default();
-    let root = match rig.harness() {
-        "codex" => open(rig, "start", &format!("{OPEN} --lead conductors")),
-        _ => open(rig, "plant", OPEN),
-    };
-    close(rig, root, &mut team);
+fn a_conductor_leads(rig: &mut Rig) {
+    let (command, mut team) = (format!("{OPEN} --lead conductors"), Team::default());
+    let mut root = start(rig, "start", &command);
+    rig.write(
+        TASKS,
+        bookmarks::plan()
+            .split_once(
+                "
+## 2",
+            )
+            .unwrap()
+            .0,
+    )
+    .sh(OPEN)
+    .ok();
+    rig.shepherd(&["review", "waive", "plan"]).ok();
+    rig.sh(STEP).ok();
+    (team.is_careful, team.stops) = (true, Stops::After("Landed lane export"));
+    assert!(follow_from(&mut root, &command, &mut team).is_break());
+    root.finish();
     assert_eq!(team.count("conductor export has started"), 1);
-    assert_eq!(team.count("conductor search has started"), 1);
+    assert_eq!(rig.git(&["log", "-1", "--format=%s"]), "Write bookmarks as CSV");
+    require_no_refusal(rig);
 }
 
+/// Three tasks in two lanes.
 fn the_root_leads(rig: &mut Rig) {
-    let mut team = Team::default();
-    let root = if rig.harness() == "codex" {
+    let (is_codex, mut team) = (rig.harness() == "codex", Team::default());
+    if is_codex {
         keep_codex_limits(rig);
-        open(rig, "plant", OPEN)
-    } else {
-        open(rig, "start", &format!("{OPEN} --lead root"))
-    };
-    close(rig, root, &mut team);
-    assert!(!team.events.iter().any(|event| event.starts_with("conductor")));
+    }
+    let mut root = start(rig, "start", OPEN);
+    rig.write(TASKS, bookmarks::plan());
+    team.is_careful = true;
+    assert!(follow_from(&mut root, OPEN, &mut team).is_continue());
+    root.finish();
+    require_landed(rig);
+    require_no_refusal(rig);
+    // Codex's sandbox runs the checks and forbids the commits, so its root takes them in turns.
+    assert_eq!(team.questions.len(), if is_codex { 10 } else { 5 }, "{:#?}", team.questions);
+    let others =
+        team.events.iter().filter(|it| it.starts_with("shepherd ") || it.starts_with("conductor"));
+    assert_eq!(others.count(), 0, "{:#?}", team.events);
 }
 
 macro_rules! under {
@@ -120,14 +140,16 @@ macro_rules! under {
 }
 
 under! {
-    conductors_lead_under_claude: Claude, conductors_lead;
-    conductors_lead_under_codex: Codex::V2, conductors_lead;
-    conductors_lead_under_pi: Pi, conductors_lead;
-    conductors_lead_under_opencode: Opencode, conductors_lead;
-    conductors_lead_under_copilot: Copilot, conductors_lead;
+    a_conductor_leads_under_claude: Claude, a_conductor_leads;
+    a_conductor_leads_under_codex: Codex::V2, a_conductor_leads;
+    a_conductor_leads_under_pi: Pi, a_conductor_leads;
+    a_conductor_leads_under_opencode: Opencode, a_conductor_leads;
+    a_conductor_leads_under_copilot: Copilot, a_conductor_leads;
     the_root_leads_under_claude: Claude, the_root_leads;
     the_root_leads_under_codex: Codex::V2, the_root_leads;
     the_root_leads_under_pi: Pi, the_root_leads;
+    the_root_leads_under_opencode: Opencode, the_root_leads;
+    the_root_leads_under_copilot: Copilot, the_root_leads;
 }
 
 #[test]
@@ -139,11 +161,11 @@ fn a_run_passes_from_host_to_host() {
         set_up(rig);
         set_up(rig.switch_to(Codex::V1));
         let mut team = Team { stops: Stops::After("coder 1.1 has worked"), ..Team::default() };
-        let mut root = open(rig.switch_to(Claude), "plant", OPEN);
-        assert!(follow(&mut root, &mut team).is_break());
+        let mut root = start(rig.switch_to(Claude), "spawn", OPEN);
+        assert!(follow_from(&mut root, OPEN, &mut team).is_break());
         root.kill();
 
-        team.stops = Stops::After("shepherd lane land export");
+        team.stops = Stops::After("Landed lane export");
         let codex = rig.switch_to(Codex::V1);
         keep_codex_limits(codex);
         set_up(codex);
@@ -166,11 +188,11 @@ fn a_run_begun_under_opencode_passes_through_copilot_to_claude() {
         set_up(rig.switch_to(Claude));
         set_up(rig.switch_to(Copilot));
         let mut team = Team { stops: Stops::After("coder 1.1 has worked"), ..Team::default() };
-        let mut root = open(rig.switch_to(Opencode), "start", &format!("{OPEN} --lead root"));
-        assert!(follow(&mut root, &mut team).is_break());
+        let mut root = start(rig.switch_to(Opencode), "plant", OPEN);
+        assert!(follow_from(&mut root, OPEN, &mut team).is_break());
         root.kill();
 
-        team.stops = Stops::After("shepherd lane land export");
+        team.stops = Stops::After("Landed lane export");
         let mut root = rig.switch_to(Copilot).start();
         root.sees(OPEN);
         assert!(follow(&mut root, &mut team).is_break());
@@ -188,7 +210,8 @@ fn without_its_allow_rule_codex_is_told_to_leave_the_sandbox() {
         let (mut root, target) = (rig.start(), rig.git(&["rev-parse", "main"]));
         root.shell(OPEN).ok();
         rig.shepherd(&["review", "waive", "plan"]).ok();
-        root.shell("shepherd run advance").ok();
+        root.shell(STEP).ok().has("now planned").has("Run: shepherd lane step");
+        root.shell("shepherd lane step").failed("approval to leave the sandbox");
         root.shell("shepherd lane commit --plan").failed("approval to leave the sandbox");
         root.finish();
         assert_eq!([rig.git(&["rev-parse", "main"]), rig.read(TASKS)], [&target, ONE_LANE]);

@@ -41,6 +41,7 @@ fn a_conflict_between_lanes_is_resolved_by_a_coder_and_lands() {
 
     finish(&mut root);
     assert_eq!(sandbox.git(&["show", "main:list.txt"]), "first\nright\nleft");
+    assert_eq!(words::history(&sandbox), ["Add a list", "Finish a", "Finish b", words::RECORDS]);
     assert_eq!(
         [words::state(&sandbox), sandbox.read(TASKS)],
         ["closed", &TWO_LANES.replace("[ ]", "[x]")]
@@ -90,6 +91,7 @@ fn a_check_that_fails_after_a_sync_loses_nothing_and_lands_nothing() {
         [words::state(&sandbox), sandbox.git(&["show", "main:b.txt"])],
         ["closed", "done once"]
     );
+    assert_eq!(words::history(&sandbox), ["Finish a", "Finish b", words::RECORDS]);
 }
 
 #[test]
@@ -149,6 +151,7 @@ fn a_touch_that_the_root_widens_reaches_the_lane() {
     let wider =
         ONE_LANE.replace("Touch: a.txt", "Touch: c.txt, a.txt").replace("done a.txt", "done c.txt");
     root.write(TASKS, &wider).ok();
+    assert_eq!(next(&mut root).names(), ["critic plan"]);
     until(&mut root, "shepherd task amend --change csv-export --task 1.1");
     until(&mut root, "failed: shepherd verify --change csv-export --task 1.1");
     finish(&mut root);

@@ -176,7 +176,6 @@ fn a_closing_redo_becomes_a_further_lane() {
     until(&mut root, "shepherd run advance");
     let job = next(&mut root).assignment("auditor run");
     review(&root, &job, Some("There is no c."));
-    until(&mut root, "shepherd lane commit --plan");
     let job = next(&mut root).assignment("engineer");
     assert!(job.brief.contains("There is no c."), "{}", job.brief);
     let mut engineer = root.send(&job);
@@ -185,6 +184,7 @@ fn a_closing_redo_becomes_a_further_lane() {
     engineer.stop();
     finish(&mut root);
     assert_eq!([words::state(&sandbox), sandbox.git(&["show", "main:c.txt"])], ["closed", "done"]);
+    assert_eq!(words::history(&sandbox), ["Finish a", "Finish b", "Finish c", words::RECORDS]);
 }
 
 #[test]

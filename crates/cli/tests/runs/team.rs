@@ -1,8 +1,11 @@
-//! A team that knows nothing of runs. It reads `shepherd run next` as a model would, and obeys.
+//! A team that knows nothing of runs. It reads what `shepherd run` prints as a model would, and obeys.
 
 use std::ops::ControlFlow::{self, Continue};
 
 use shepherd_testkit::host::ToolResult;
+
+pub(crate) const NEXT: &str = "shepherd run next";
+pub(crate) const STEP: &str = "shepherd run step";
 
 /// An agent, under a real host or the stand-in.
 pub(crate) trait Member: Sized {
@@ -23,6 +26,14 @@ pub(crate) trait Script<M: Member> {
     fn compose(&mut self, _lead: &mut M, paths: &str) {
         panic!("the lead was told to write {paths}");
     }
+
+    /// The command with which a lead first asks what to do. Each answer names the one after it.
+    fn first_question(&self) -> &'static str {
+        NEXT
+    }
+
+    /// Is told of each command with which a lead has asked.
+    fn asked(&mut self, _command: &str) {}
 
     /// Is told of each thing that has just been done.
     fn after(&mut self, _event: &str) -> ControlFlow<()> {
@@ -72,12 +83,12 @@ impl Assignment {
         format!("{}/{path}", self.path_after("Your work tree is "))
     }
 
-    /// Has a reviewer write its report, if it has one, and pass the work unless it has findings.
+    /// Has a reviewer pass the work, or else report its findings and ask for a redo.
     #[track_caller]
     pub(crate) fn judge(&self, reviewer: &mut impl Member, findings: Option<&str>) -> ToolResult {
-        if self.role == "auditor" {
-            let report = format!("{}\n", findings.unwrap_or("Nothing blocks."));
-            reviewer.write(self.path_after("Write your report to "), &report).ok();
+        if let Some(findings) = findings.filter(|_| self.role == "auditor") {
+            let path = self.path_after("Write your report to ");
+            reviewer.write(path, &format!("{findings}\nThis is {path}.\n")).ok();
         }
         reviewer.shell(&match findings {
             None => self.command("shepherd review record --verdict pass").to_owned(),
@@ -96,6 +107,8 @@ pub(crate) struct Steps {
     pub(crate) assignments: Vec<Assignment>,
     writes: Vec<String>,
     finish: bool,
+    /// The command to ask with next.
+    then: Option<String>,
 }
 
 impl Steps {
@@ -113,7 +126,12 @@ impl Steps {
 
 #[track_caller]
 pub(crate) fn next(lead: &mut impl Member) -> Steps {
-    let text = lead.shell("shepherd run next").ok().text.clone();
+    ask(lead, NEXT)
+}
+
+#[track_caller]
+pub(crate) fn ask(lead: &mut impl Member, command: &str) -> Steps {
+    let text = lead.shell(command).ok().text.clone();
     let (mut steps, mut lines) = (Steps::default(), text.lines().peekable());
     while let Some(line) = lines.next() {
         let mut body = String::new();
@@ -129,27 +147,49 @@ pub(crate) fn next(lead: &mut impl Member) -> Steps {
         steps.commands.extend(line.strip_prefix("Run: ").map(str::to_owned));
         steps.writes.extend(line.strip_prefix("Write: ").map(str::to_owned));
         steps.finish |= line == "Finish";
+        let then = line.strip_prefix("Then run `").or(line.strip_prefix("Next: "));
+        steps.then = then.map(|it| it.trim_end_matches("`.").to_owned()).or(steps.then);
+    }
+    if steps.then.is_none() && !steps.finish {
+        steps.then = steps.commands.pop();
     }
     Steps { text, ..steps }
 }
 
 /// Follows `run next` until it says to finish.
 pub(crate) fn follow<M: Member>(lead: &mut M, script: &mut impl Script<M>) -> ControlFlow<()> {
-    follow_together(vec![lead], script)
+    follow_from(lead, script.first_question(), script)
+}
+
+/// [`follow`], starting with what `command` prints.
+pub(crate) fn follow_from<M: Member>(
+    lead: &mut M,
+    command: &str,
+    script: &mut impl Script<M>,
+) -> ControlFlow<()> {
+    follow_together(vec![(lead, command.to_owned())], script)
 }
 
 /// Every lead dispatches before any child works, so the lanes really are at work at once.
 fn follow_together<M: Member>(
-    mut leads: Vec<&mut M>,
+    mut leads: Vec<(&mut M, String)>,
     script: &mut impl Script<M>,
 ) -> ControlFlow<()> {
     for _ in 0..100 {
         let mut turns = Vec::new();
-        for lead in leads {
-            let steps = next(lead);
+        for (lead, question) in leads {
+            let steps = ask(lead, &question);
+            script.asked(&question);
+            for done in steps.text.lines().filter_map(|line| line.strip_prefix("done ")) {
+                script.after(done.split(" as ").next().unwrap())?;
+            }
             if !steps.finish {
+                let (then, is_news) =
+                    (steps.then.clone().expect(&steps.text), steps.then != Some(question));
+                let is_idle = steps.names().is_empty() && steps.writes.is_empty();
+                assert!(is_news || !is_idle, "stuck at:\n{}", steps.text);
                 let children = begin(lead, &steps, script)?;
-                turns.push((lead, children, steps.assignments));
+                turns.push(((lead, then), children, steps.assignments));
             }
         }
         leads = Vec::new();
@@ -157,15 +197,15 @@ fn follow_together<M: Member>(
             let mut conductors = Vec::new();
             for (child, assignment) in children.iter_mut().zip(&assignments) {
                 if assignment.role == "conductor" {
-                    assignment.command("shepherd run next");
-                    conductors.push(child);
+                    assignment.command(STEP);
+                    conductors.push((child, script.first_question().to_owned()));
                 } else {
                     script.work(child, assignment)?;
                     script.after(&format!("{} has worked", assignment.name()))?;
                 }
             }
             follow_together(conductors, script)?;
-            lead.collect(children);
+            lead.0.collect(children);
             leads.push(lead);
         }
         if leads.is_empty() {
@@ -180,7 +220,6 @@ fn begin<M: Member>(
     steps: &Steps,
     script: &mut impl Script<M>,
 ) -> ControlFlow<(), Vec<M>> {
-    assert!(!steps.names().is_empty() || !steps.writes.is_empty(), "stuck at:\n{}", steps.text);
     for paths in &steps.writes {
         script.compose(lead, paths);
         script.after(&format!("wrote {paths}"))?;

@@ -23,15 +23,15 @@ fn a_wish_becomes_a_closed_run() {
     assert!(follow(&mut root, &mut team).is_continue());
     require_closed(&sandbox);
     require_no_refusal(&sandbox);
-    assert_eq!(team.count("conductor export has started"), 1);
-    assert_eq!(team.count("conductor search has started"), 1);
+    assert_eq!(sandbox.shepherd(&["run", "summary"]).ok().stdout, include_str!("summary.md"));
     root.write("bookmarks/free.py", "").ok();
     sandbox.shepherd(&["gate", "change-close", "--change", "csv-export", "--action", "sync"]).ok();
 }
 
 #[test]
 fn a_run_killed_after_every_step_carries_on() {
-    let (sandbox, mut team) = (project(), Team { stops: Stops::Everywhere, ..Team::default() });
+    let (sandbox, mut team) =
+        (project(), Team { stops: Stops::Everywhere, by_hand: true, ..Team::default() });
     Agent::main(&sandbox).shell(OPEN).ok();
     let mut states = Vec::new();
     loop {

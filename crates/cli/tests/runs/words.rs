@@ -37,6 +37,7 @@ pub(crate) const ONE_TASK: &str = "\
   - Touch: a.txt
   - Run: grep -q done a.txt
 ";
+pub(crate) const RECORDS: &str = "Record the checks and reviews of csv-export";
 pub(crate) const LEFT: &str = ".shepherd/lanes/csv-export/left";
 pub(crate) const RIGHT: &str = ".shepherd/lanes/csv-export/right";
 
@@ -102,6 +103,12 @@ pub(crate) fn put(writer: &mut Agent<'_>, job: &Assignment, text: &str) {
 
 pub(crate) fn state(sandbox: &Sandbox) -> String {
     sandbox.shepherd(&["run", "show", "--json"]).json()["state"].as_str().unwrap().to_owned()
+}
+
+/// The subjects of the commits since the project was set up, oldest first.
+pub(crate) fn history(sandbox: &Sandbox) -> Vec<String> {
+    let log = sandbox.git(&["log", "--format=%s", "--reverse", "main^{/Set up Shepherd}..main"]);
+    log.lines().map(str::to_owned).collect()
 }
 
 #[derive(Default)]

@@ -214,6 +214,15 @@ fn a_whole_run() {
 }
 
 #[test]
+fn a_run_in_steps() {
+    let sandbox = project(PLAN.split("\n## 2").next().unwrap());
+    let scene = Scene::new(&sandbox).loosely(&["brief", "why", "said", "body"]);
+    sandbox.sh("shepherd run open csv && shepherd review waive plan").ok();
+    run_all(&scene, &["run step", "lane step", "run summary"]);
+    scene.check("run-steps");
+}
+
+#[test]
 fn a_run_that_is_given_up() {
     let sandbox = project(&PLAN.replace("b/**", "a/**"));
     let scene = Scene::new(&sandbox);

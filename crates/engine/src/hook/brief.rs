@@ -43,11 +43,17 @@ impl Hook<'_> {
         // Do not name the work tree if it may yet change: a user's own agent file can ask the host
         // for a new one.
         let may_move = grant.role.is_none() && prompt.is_some() && grant.tree == self.cwd();
-        if !grant.awaits_tree && !may_move {
-            lines
-                .push(format!("Your work tree, where those paths start: {}", grant.tree.display()));
+        let (tree, runs_brief) = (grant.tree.display(), prompt.filter(|_| grant.lane.is_some()));
+        let is_told = runs_brief.is_some_and(|brief| brief.contains(&tree.to_string()));
+        if !grant.awaits_tree && !may_move && !is_told {
+            lines.push(format!("Your work tree, where those paths start: {tree}"));
         }
-        if let Some(task) = &grant.task {
+        let restates = |task, brief| {
+            self.project.in_tree(&grant.tree, |tree| crate::tasks::restates(tree, task, brief))
+        };
+        if let Some(task) = &grant.task
+            && !runs_brief.map_or(Ok(false), |brief| restates(task, brief))?
+        {
             let contract = self
                 .project
                 .in_tree(&grant.tree, |tree| crate::tasks::delegate_brief(tree, task))?;

@@ -43,7 +43,7 @@ pub(crate) fn context(project: &Project, session: &Session) -> Result<Option<Str
         let who = if role == Role::Planter { "planter" } else { "root" };
         return Ok(Some(format!(
             "You are the {who} of the Shepherd run `{run}`, and may write only: {scope}. Run \
-             `shepherd run next`, do what it says, and repeat until the run is closed. The `spawn` \
+             `shepherd run step`, do what it says, and repeat until the run is closed. The `spawn` \
              skill has the rest."
         )));
     }
@@ -52,7 +52,7 @@ pub(crate) fn context(project: &Project, session: &Session) -> Result<Option<Str
         format!(
             "The Shepherd run `{name}` is {state} here, under another session, and does not bind \
              you. If the user asks you to carry it on, run `shepherd run open {name}` and then \
-             `shepherd run next`."
+             `shepherd run step`."
         )
     }))
 }

@@ -16,7 +16,7 @@ use crate::runs::progress::{TaskProgress, View};
 use crate::runs::run::{FOLLOW_NEXT, Run, WAIT};
 use crate::runs::schedule::Item;
 
-const USE_A_BRIEF: &str = "Dispatch it with the label and brief that `shepherd run next` gives.";
+const USE_A_BRIEF: &str = "Dispatch it with the label and brief that `shepherd run step` gives.";
 
 /// Judges the dispatch of `role` on `job` in `run`, by the root or by the child that holds
 /// `parent`.
@@ -109,7 +109,7 @@ impl Request<'_> {
             }
             (Role::Conductor, None) => refuse!(RunJob, self, "it names no `Lane:`", USE_A_BRIEF),
             (Role::Coder | Role::Worker, None) => {
-                let remedy = "Add a task for it to the plan, then follow `shepherd run next`.";
+                let remedy = "Add a task for it to the plan, then follow `shepherd run step`.";
                 let reason =
                     "in a run, a writer works on one of the plan's tasks, named by `Task:`";
                 refuse!(RunJob, self, reason, remedy);
@@ -267,7 +267,7 @@ impl Run<'_> {
             return Ok(());
         }
         let most = self.root.config()?.spawn.max_parallel;
-        let remedy = "Wait until a writer has returned, then run `shepherd run next`.";
+        let remedy = "Wait until a writer has returned, then run `shepherd run step`.";
         refuse!(
             MaxParallel,
             "another writer",

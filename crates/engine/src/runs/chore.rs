@@ -5,6 +5,7 @@ use serde::Serialize;
 use shepherd_contract::{Problem, few};
 use shepherd_policy::{Refusable, TaskRef};
 use shepherd_project::Project;
+use shepherd_project::ledger::RunState;
 
 use crate::runs::lane::Synced;
 use crate::runs::review::require_review;
@@ -110,6 +111,18 @@ fn gated(report: &GateReport, passed: &str, failed: &str) -> Outcome {
 }
 
 impl Run<'_> {
+    /// Whether `chore` is sure to run none of the project's code.
+    pub(crate) fn runs_no_code(&self, chore: &Chore) -> Refusable<bool> {
+        Ok(match chore {
+            Chore::Advance => self.state() != RunState::Closing,
+            Chore::Complete(id) => {
+                let (tree, task) = self.started(id)?;
+                tasks::challenge::is_settled(&tree, &task)?
+            }
+            chore => chore.writes_git(),
+        })
+    }
+
     /// Does `chore` by the function behind its command, which judges for itself whether it is due.
     pub(crate) fn take(&mut self, chore: &Chore, progress: &dyn Fn(&str)) -> Refusable<Done> {
         let actor = self.project.caller()?;

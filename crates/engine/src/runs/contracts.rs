@@ -16,10 +16,12 @@ use crate::runs::review::ReviewStatus;
 use crate::runs::schedule::Item;
 use crate::runs::text::quoted;
 use crate::tasks::{
-    Change, CloseAction, abandon, active_attempt, challenge, judge_completion, recorded_challenge,
-    scope_of,
+    Change, CloseAction, abandon, active_attempt, challenge, failed_writers, judge_completion,
+    recorded_challenge, scope_of,
 };
 
+/// Once this many writers have left the same work with the same failure, another would too.
+pub(crate) const FRUITLESS_WRITERS: usize = 2;
 /// How much of the end of a failed check's output goes into a brief.
 const TAIL_BYTES: usize = 2048;
 
@@ -55,6 +57,8 @@ pub(crate) fn readiness(tree: &Project, task: &TaskRef) -> Result<Option<TaskPro
     let has = |codes: &[Rule]| report.problems.iter().any(|problem| codes.contains(&problem.code));
     Ok(Some(if has(&[Rule::ContractDrift]) {
         TaskProgress::Drifted
+    } else if has(&[Rule::RunFailed]) && failed_writers(tree, &attempt)? >= FRUITLESS_WRITERS {
+        TaskProgress::Stuck(report.problems)
     } else if has(&[Rule::RunFailed, Rule::OutsideTouch]) || report.lacks_red {
         TaskProgress::Unwritten(report.problems)
     } else if has(&[Rule::MissingRun, Rule::StaleEvidence]) {

@@ -37,5 +37,5 @@ pub use plan::{Verification, verify};
 pub use review::require_review;
 pub use run::Run;
 pub use schedule::Lane;
-pub use step::{Stepped, step};
+pub use step::{Stepped, step, step_command, step_lanes};
 pub use summary::{Summary, summary};

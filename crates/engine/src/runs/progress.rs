@@ -8,7 +8,9 @@ use anyhow::Result;
 use shepherd_contract::{Problem, few};
 use shepherd_policy::{Refusable, Role, refuse};
 use shepherd_project::Project;
-use shepherd_project::ledger::{AttemptState, CheckResult, Dispatch, LaneRecord, Subject};
+use shepherd_project::ledger::{
+    AttemptState, CheckResult, Dispatch, LaneRecord, State, Subject, Timestamp,
+};
 
 use crate::runs::content::{self, Content, Files, within};
 use crate::runs::contracts::{self};
@@ -262,6 +264,15 @@ impl View<'_> {
         } else {
             earlier.peek().map(|_| TaskProgress::Blocked)
         }
+    }
+
+    /// How many writers were sent to mend the lane as a whole after its last commit, and returned.
+    pub(crate) fn repairs_since_head(&self) -> Result<usize> {
+        let time = self.tree.git().text(["log", "-1", "--no-show-signature", "--format=%ct"])?;
+        let since = Timestamp(format!("{time}000000").parse()?);
+        let subject = Subject::Lane(self.lane.name.clone());
+        let sent = self.run.dispatches()?.into_iter().filter(|it| it.grant.writes(&subject));
+        Ok(sent.filter(|it| it.created > since && it.state == State::Stopped).count())
     }
 
     fn is_busy(&self, subject: &Subject) -> bool {

@@ -40,7 +40,7 @@ impl Run<'_> {
     pub fn record_review(&mut self, passes: bool, findings: Option<String>) -> Refusable<Review> {
         let Some(child) = self.calling_child()? else {
             let reason = "only a critic or auditor that was dispatched for a subject records one";
-            let remedy = "Dispatch the one that `shepherd run next` gives. The user can do without \
+            let remedy = "Dispatch the one that `shepherd run step` gives. The user can do without \
                 it: `shepherd review waive SUBJECT`, in a terminal.";
             refuse!(ReviewerOnly, "a verdict", reason, remedy);
         };

@@ -12,7 +12,7 @@ use crate::jobs::{Layout, binds, plans, reaches};
 
 const MAX_NAME_BYTES: usize = 100;
 
-pub(crate) const FOLLOW_NEXT: &str = "`shepherd run next` says what to do now.";
+pub(crate) const FOLLOW_NEXT: &str = "`shepherd run step` says what to do now.";
 pub(crate) const WAIT: &str = "Wait until it has returned.";
 
 /// One run, as the ledger last told of it.
@@ -247,7 +247,7 @@ fn refuse_a_second(project: &Project, name: &str) -> Refusable<()> {
                 OneOpenRun,
                 "opening the run `{name}`",
                 format!("the run `{}` is {} in {}", other.name, other.state, other.tree.display()),
-                "Finish it there with `shepherd run next`, or end it with `shepherd run abandon`.",
+                "Finish it there with `shepherd run step`, or end it with `shepherd run abandon`.",
             );
         } else if clashes && let Some((head, body)) = project.ledger()?.run(&other.name)? {
             project.ledger()?.save_run(&RunHead { state: RunState::Abandoned, ..head }, &body)?;

@@ -1,13 +1,16 @@
 //! Taking every chore that is due, so that a lead is left only what needs an agent or the user.
 
 use serde::Serialize;
-use shepherd_policy::{Failure, Refusable};
+use shepherd_policy::{Failure, Refusable, Role, ensure};
 use shepherd_project::Project;
 
 use crate::runs::chore::{Chore, Done};
 use crate::runs::next::{Next, Step, upcoming};
 use crate::runs::run::Run;
 use crate::runs::text::quoted;
+
+const RUN_STEP: &str = "shepherd run step";
+const LANE_STEP: &str = "shepherd lane step";
 
 /// A chore that comes up more often than this, while no task completes and no lane lands, is not
 /// having its effect.
@@ -22,31 +25,102 @@ pub struct Stepped {
     /// What is left. A chore that could not be done is a question for the user here.
     #[serde(flatten)]
     pub next: Next,
+    /// The command to go on with, once the steps are taken.
+    pub then: &'static str,
+}
+
+/// Which chores a call may take, as a host's sandbox divides them.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Reach {
+    Everything,
+    /// Inside a sandbox that keeps `.git` read-only.
+    NoGit,
+    /// Outside that sandbox, where none of the project's code may run.
+    NoCode,
 }
 
 /// Takes every chore that is due for the caller, and says what to do then. `progress` hears of each
-/// check as it starts. Where `.git` is read-only, the chores that write to it are left as commands.
+/// check as it starts. Where `.git` is read-only, it leaves to [`step_lanes`] what writes there.
 pub fn step(project: &Project, progress: &dyn Fn(&str)) -> Refusable<Stepped> {
-    let may_write_git = tempfile::tempfile_in(project.common_dir()).is_ok();
+    take_all(
+        project,
+        if may_write_git(project) { Reach::Everything } else { Reach::NoGit },
+        progress,
+    )
+}
+
+/// [`step()`] for outside a sandbox. It leaves to that every chore that runs the project's code.
+pub fn step_lanes(project: &Project) -> Refusable<Stepped> {
+    ensure!(
+        may_write_git(project),
+        "the sandbox keeps .git read-only; run this command by itself, with the user's approval to \
+         leave the sandbox"
+    );
+    take_all(project, Reach::NoCode, &|_| ())
+}
+
+/// The command with which the root can best go on from here.
+pub fn step_command(project: &Project) -> &'static str {
+    if may_write_git(project) { RUN_STEP } else { LANE_STEP }
+}
+
+fn may_write_git(project: &Project) -> bool {
+    tempfile::tempfile_in(project.common_dir()).is_ok()
+}
+
+impl Reach {
+    fn covers(self, project: &Project, chore: &Chore) -> Refusable<bool> {
+        match self {
+            Self::Everything => Ok(true),
+            Self::NoGit => Ok(!chore.writes_git()),
+            Self::NoCode => Run::current(project)?.runs_no_code(chore),
+        }
+    }
+
+    /// Puts one command in the place of the chores that are out of reach. The other steps wait for
+    /// its answer, which has them too, but a question for the user does not.
+    fn hand_over(self, next: &mut Next) -> &'static str {
+        let (command, why) = match self {
+            Self::NoGit if next.role != Role::Conductor => (
+                LANE_STEP,
+                "The next steps write to .git, which the sandbox keeps read-only. They run none of \
+                 the project's code.",
+            ),
+            Self::NoCode => (RUN_STEP, "The next steps run checks, which belong in the sandbox."),
+            _ => return RUN_STEP,
+        };
+        if next.steps.iter().any(|step| matches!(step, Step::Ask { .. })) {
+            next.steps.retain(|step| step.chore().is_none());
+        } else if next.steps.iter().any(|step| step.chore().is_some()) {
+            next.steps = vec![Step::Run { why: why.into(), command: command.into(), chore: None }];
+            return command;
+        }
+        // Most chores run no code, so starting outside the sandbox takes the fewest commands.
+        LANE_STEP
+    }
+}
+
+fn take_all(project: &Project, reach: Reach, progress: &dyn Fn(&str)) -> Refusable<Stepped> {
     let mut attempts = Attempts::default();
     loop {
-        let mut next = upcoming(project)?;
-        let chores = next.steps.iter().filter_map(Step::chore);
-        let due: Vec<_> = chores
-            .filter(|chore| may_write_git || !chore.writes_git())
-            .filter(|chore| attempts.obstacle(chore).is_none())
-            .cloned()
-            .collect();
+        let (mut next, mut due) = (upcoming(project)?, Vec::new());
+        for chore in next.steps.iter().filter_map(Step::chore) {
+            if attempts.obstacle(chore).is_none() && reach.covers(project, chore)? {
+                due.push(chore.clone());
+            }
+        }
         if due.is_empty() {
-            next.steps.iter_mut().for_each(|step| attempts.ask_instead(step));
-            return Ok(Stepped { did: attempts.did, next: next.issued(project)? });
+            let again = if reach == Reach::NoCode { LANE_STEP } else { RUN_STEP };
+            next.steps.iter_mut().for_each(|step| attempts.ask_instead(step, again));
+            let then = reach.hand_over(&mut next);
+            return Ok(Stepped { did: attempts.did, next: next.issued(project)?, then });
         }
         for chore in due {
             let outcome = Run::current(project)?.take(&chore, progress);
             let is_completion = matches!(chore, Chore::Complete(_));
             attempts.note(chore, outcome);
             // A completed task is committed before the next one is ticked, in a commit of its own.
-            if is_completion {
+            if is_completion && reach != Reach::NoGit {
                 break;
             }
         }
@@ -89,13 +163,13 @@ impl Attempts {
     }
 
     /// A chore that failed and is still due would fail again, and no agent's job would mend it.
-    fn ask_instead(&self, step: &mut Step) {
+    fn ask_instead(&self, step: &mut Step, again: &str) {
         if let Step::Run { command, chore: Some(chore), .. } = step
             && let Some(obstacle) = self.obstacle(chore)
         {
             let why = format!(
                 "`{command}` is due, and cannot be done:\n{}\nOnce that is mended, \
-                 `shepherd run step` tries again.",
+                 `{again}` tries again.",
                 quoted(obstacle)
             );
             *step = Step::Ask { why };

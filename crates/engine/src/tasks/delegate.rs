@@ -115,3 +115,13 @@ pub(crate) fn delegate_brief(project: &Project, task: &TaskRef) -> Result<String
         None => Ok(format!("Shepherd task {task} is not active, so you can only read and report.")),
     }
 }
+
+/// Whether `prompt` already holds all that a started task asks: its title, acceptance and commands.
+pub(crate) fn restates(project: &Project, task: &TaskRef, prompt: &str) -> Result<bool> {
+    let Some(attempt) = stored_attempt(project, task)? else { return Ok(false) };
+    let capsule = stored_capsule(project, &attempt)?;
+    let commands = capsule.run.iter().map(|run| &run.command);
+    let mut asked = commands.chain(&capsule.acceptance).chain([&capsule.task.title]);
+    let is_plain = Change::load(project, &task.change)?.task(&task.id)?.kind() != TaskKind::Full;
+    Ok(is_plain && asked.all(|text| prompt.contains(text.as_str())))
+}

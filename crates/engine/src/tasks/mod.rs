@@ -42,7 +42,7 @@ pub(crate) use complete::judge_completion;
 pub use complete::task_complete;
 pub use context::{Context, ContextStatus, NextAction, Selected, clear_handoff, context};
 pub use delegate::Delegation;
-pub(crate) use delegate::delegate_brief;
+pub(crate) use delegate::{delegate_brief, restates};
 pub use manage::{Amended, abandon, accept, amend};
 pub(crate) use own_checks::child_checks;
 pub use own_checks::{means_own_checks, verify_own};
@@ -53,6 +53,7 @@ pub(crate) use session::session_context;
 pub use start::{StartOptions, task_start};
 pub use status::{guard_clear, guard_start, guard_status};
 pub(crate) use stop::{Stop, judge_stop};
+pub(crate) use verify::failed_writers;
 pub use verify::{VerifyFor, verify};
 
 pub use crate::jobs::plans::name_plan;

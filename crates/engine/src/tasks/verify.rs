@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use anyhow::Result;
 use shepherd_contract::{Capsule, Problem, Run};
 use shepherd_policy::{Actor, Refusable, Role, Rule, TaskRef, refuse};
 use shepherd_project::Project;
 use shepherd_project::layout::CONFIG;
-use shepherd_project::ledger::{CheckRun, Holder, Part};
+use shepherd_project::ledger::{Attempt, CheckRun, Holder, Part};
 
 use crate::jobs::{active_attempt, drift, flags, log, not_started, stored_attempt, stored_capsule};
 use crate::tasks::challenge::Occasion;
@@ -153,6 +154,15 @@ impl Pass {
             && self.runs.iter().all(CheckRun::passed)
             && self.runs.iter().any(|run| run.content != self.content)
     }
+}
+
+/// How many writers have seen the attempt's checks fail on the work just as it is now.
+pub(crate) fn failed_writers(project: &Project, attempt: &Attempt) -> Result<usize> {
+    let content = tree::hash(&tree::content(project, &attempt.scope)?);
+    let runs = project.ledger()?.check_runs(attempt)?;
+    let failed = runs.iter().filter(|run| !run.passed() && !run.red && run.content == content);
+    let by_writers = failed.filter(|run| run.actor.role.is_some_and(Role::is_writer));
+    Ok(BTreeSet::from_iter(by_writers.map(|run| run.actor.dispatch)).len())
 }
 
 /// How a run that did not pass ended.

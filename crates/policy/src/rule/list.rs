@@ -208,7 +208,7 @@ rules! {
     Runs {
         OneOpenRun: "Another run is open" => "Finish or abandon it";
         RunState: "The run is in the wrong state for that dispatch"
-            => "Do what `shepherd run next` says";
+            => "Do what `shepherd run step` says";
         RunJob: "The dispatch does not fit the plan" => "Use the brief as it was given";
         ReviewSubject: "That is not this agent's to review, or to have reviewed"
             => "Use the brief as it was given";
@@ -216,9 +216,9 @@ rules! {
         MaxParallel: "As many writers are at work as `[spawn] max_parallel` allows"
             => "Wait for one";
         AgentsAtWork: "The run's agents are still at work" => "Wait for them";
-        Seed: "The seed is missing or incomplete" => "Do what `shepherd run next` says";
-        MissingPlan: "The plan is not written" => "Do what `shepherd run next` says";
-        NoTasks: "The plan has no task" => "Do what `shepherd run next` says";
+        Seed: "The seed is missing or incomplete" => "Do what `shepherd run step` says";
+        MissingPlan: "The plan is not written" => "Do what `shepherd run step` says";
+        NoTasks: "The plan has no task" => "Do what `shepherd run step` says";
         PlanVerifies: "The plan does not verify"
             => "Correct the lines that `shepherd run verify` gives";
         Cycle: "Tasks wait for one another" => "Correct their `After:` lines";
@@ -228,29 +228,29 @@ rules! {
         TickedByHand: "A box in the plan was ticked by hand" => "Untick it";
         TooManyTasks: "The plan has more tasks than a run takes" => "Split the change";
         LaneWithoutGroup: "An open lane's heading has gone from the plan" => "Restore it";
-        PlanUncommitted: "The plan is not committed" => "Do what `shepherd run next` says";
-        PlanIgnored: "Git ignores the plan" => "Do what `shepherd run next` says";
+        PlanUncommitted: "The plan is not committed" => "Do what `shepherd run step` says";
+        PlanIgnored: "Git ignores the plan" => "Do what `shepherd run step` says";
         OffTarget: "The target branch is not checked out, or is in the middle of a merge"
-            => "Do what `shepherd run next` says";
-        PlanReview: "The plan lacks a passing review" => "Do what `shepherd run next` says";
+            => "Do what `shepherd run step` says";
+        PlanReview: "The plan lacks a passing review" => "Do what `shepherd run step` says";
         ReviewBeforeCompletion: "The task lacks a passing review"
-            => "Do what `shepherd run next` says";
-        RunReview: "The merged result lacks a passing review" => "Do what `shepherd run next` says";
+            => "Do what `shepherd run step` says";
+        RunReview: "The merged result lacks a passing review" => "Do what `shepherd run step` says";
         ReviewerOnly: "Only the dispatched reviewer records a verdict"
             => "Dispatch it, or have the user waive the review";
         ReviewIsTiedToContent: "The subject has changed, or its writer is still at work"
-            => "Do what `shepherd run next` says";
+            => "Do what `shepherd run step` says";
         RedoLimit: "A fourth rejection revoked the writer" => "Return to the root";
-        LaneNotOpen: "The lane is not open" => "Do what `shepherd run next` says";
-        LaneNotLanded: "The lane has yet to land" => "Do what `shepherd run next` says";
-        LaneOpen: "The lane cannot be opened yet" => "Do what `shepherd run next` says";
-        LaneCommit: "The lane cannot be committed yet" => "Do what `shepherd run next` says";
-        LaneSync: "The lane cannot be synced yet" => "Do what `shepherd run next` says";
-        LaneCheck: "The lane cannot be checked yet" => "Do what `shepherd run next` says";
-        LaneLand: "The lane cannot land yet" => "Do what `shepherd run next` says";
+        LaneNotOpen: "The lane is not open" => "Do what `shepherd run step` says";
+        LaneNotLanded: "The lane has yet to land" => "Do what `shepherd run step` says";
+        LaneOpen: "The lane cannot be opened yet" => "Do what `shepherd run step` says";
+        LaneCommit: "The lane cannot be committed yet" => "Do what `shepherd run step` says";
+        LaneSync: "The lane cannot be synced yet" => "Do what `shepherd run step` says";
+        LaneCheck: "The lane cannot be checked yet" => "Do what `shepherd run step` says";
+        LaneLand: "The lane cannot land yet" => "Do what `shepherd run step` says";
         UncommittedWork: "The closing checks would see changes that are not committed"
             => "Commit or stash them";
         CheckFailed: "A task's check fails on the merged tree"
-            => "Do what `shepherd run next` says";
+            => "Do what `shepherd run step` says";
     }
 }

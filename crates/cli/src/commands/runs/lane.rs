@@ -7,6 +7,7 @@ use shepherd_project::Project;
 
 use super::index_symbols;
 use super::run::shown;
+use super::steps::print_stepped;
 use crate::output::{BAD, Exit, FAINT, Format, GOOD, STRONG, Text, one_line, show_progress};
 
 #[derive(clap::Subcommand)]
@@ -33,6 +34,8 @@ pub(crate) enum Command {
     Check(Target),
     /// Fast-forward the target branch to a lane that is reviewed, synced and checked
     Land(Target),
+    /// Take the steps of `run step` that run no check; for outside a sandbox that guards .git
+    Step(Format),
     /// List the lanes and their tasks
     List(Format),
 }
@@ -80,7 +83,7 @@ pub(crate) fn run(project: &Project, command: Command) -> Refusable<Exit> {
                 Synced::Conflict { files } => {
                     let files = one_line(&files.join(", "));
                     writeln!(out, "The merge into lane {lane} {BAD}conflicts{BAD:#} in {files}.");
-                    writeln!(out, "`shepherd run next` gives the brief for a coder to resolve it.")
+                    writeln!(out, "`shepherd run step` gives the brief for a coder to resolve it.")
                 }
             })?;
             Ok(Exit::judged(!matches!(synced, Synced::Conflict { .. })))
@@ -97,7 +100,7 @@ pub(crate) fn run(project: &Project, command: Command) -> Refusable<Exit> {
                     );
                     out.block("  ", &result.output);
                 }
-                writeln!(out, "Next: shepherd run next")
+                writeln!(out, "Next: shepherd run step")
             })?;
             Ok(Exit::judged(checked.failures().count() == 0))
         }
@@ -110,6 +113,9 @@ pub(crate) fn run(project: &Project, command: Command) -> Refusable<Exit> {
                     writeln!(out, "Ignored files that did not land are in {}.", kept.display())
                 })
             })
+        }
+        Command::Step(format) => {
+            print_stepped(project, format, &shepherd_engine::runs::step_lanes(project)?)
         }
         Command::List(format) => {
             let lanes = shown(project, None)?.lanes;

@@ -3,6 +3,7 @@
 pub(super) mod lane;
 pub(super) mod review;
 pub(super) mod run;
+mod steps;
 
 use shepherd_contract::Problem;
 use shepherd_project::Project;

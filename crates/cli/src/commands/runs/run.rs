@@ -2,15 +2,16 @@
 
 use anyhow::{Context, Result};
 use serde_json::json;
-use shepherd_engine::runs::{Chore, Done, Next, Overview, Run, Step, Stepped, Verification};
+use shepherd_engine::runs::{Overview, Run, Step, Verification};
 use shepherd_policy::{Refusable, Role};
 use shepherd_project::Project;
 use shepherd_project::ledger::{Lead, RunState};
 
 use super::lane::write_lanes;
+use super::steps::{print_stepped, write_next, write_steps};
 use super::{index_symbols, write_problems};
 use crate::commands::tasks::PlanFile;
-use crate::output::{BAD, Exit, Format, GOOD, STRONG, Text, one_line, show_progress};
+use crate::output::{BAD, Exit, Format, GOOD, STRONG, Text, show_progress};
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
@@ -80,19 +81,25 @@ pub(crate) fn run(project: &Project, command: Command) -> Refusable<Exit> {
             });
             let run = Run::open(project, &change, lead)?.overview()?;
             index_symbols(project);
+            // What needs an agent is shown at once, which saves the caller asking for it.
+            let is_chore = |step: &Step| matches!(step, Step::Run { .. });
+            let first = shepherd_engine::runs::next(project).ok();
+            let first = first.filter(|next| !next.steps.iter().any(is_chore));
+            let then = shepherd_engine::runs::step_command(project);
             format.print(&run, |out| {
                 write_heading(out, &run);
-                writeln!(out, "Next: shepherd run step")
+                match &first {
+                    Some(next) => write_steps(out, next, then),
+                    None => writeln!(out, "Next: {then}"),
+                }
             })
         }
         Command::Step(format) => {
-            let stepped = shepherd_engine::runs::step(project, &show_progress)?;
-            index_lanes(project, &stepped.did)?;
-            format.print(&stepped, |out| write_stepped(out, &stepped))
+            print_stepped(project, format, &shepherd_engine::runs::step(project, &show_progress)?)
         }
         Command::Next(format) => {
             let next = shepherd_engine::runs::next(project)?;
-            format.print(&next, |out| write_next(out, &next, "next"))
+            format.print(&next, |out| write_next(out, &next, "shepherd run next"))
         }
         Command::Verify { change, plan, format } => {
             let change = plan.name(project)?.or(change);
@@ -187,57 +194,5 @@ fn write_verification(out: &mut Text, found: &Verification) {
     }
     for (number, wave) in (1..).zip(&found.waves) {
         writeln!(out, "  wave {number}: {}", wave.join(", "));
-    }
-}
-
-/// Indexes the lanes whose files `did` has brought or changed.
-fn index_lanes(project: &Project, did: &[Done]) -> Result<()> {
-    let Some(run) = Run::here(project)? else { return Ok(()) };
-    for done in did {
-        if let Chore::Open(lane) | Chore::Sync(lane) = &done.chore {
-            run.lane_tree(lane).inspect(index_symbols);
-        }
-    }
-    Ok(())
-}
-
-fn write_stepped(out: &mut Text, Stepped { did, next, .. }: &Stepped) {
-    for done in did {
-        let (style, word) = if done.ok { (GOOD, "done") } else { (BAD, "fail") };
-        let (first, rest) = done.said.split_once('\n').unwrap_or((&done.said, ""));
-        writeln!(out, "{style}{word}{style:#} {}", one_line(first));
-        out.block("     ", rest);
-    }
-    if !did.is_empty() {
-        writeln!(out);
-    }
-    write_next(out, next, "step");
-}
-
-/// `again` is the subcommand to go on with.
-fn write_next(out: &mut Text, next: &Next, again: &str) {
-    let whom = if next.role == Role::Shepherd { "root" } else { next.role.as_str() };
-    writeln!(out, "Run {STRONG}{}{STRONG:#} is {}. For the {whom}:", next.run, next.state);
-    for step in &next.steps {
-        let (what, why) = match step {
-            Step::Run { why, command, .. } => (format!("Run: {command}"), why),
-            Step::Dispatch { why, role, label, .. } => {
-                (format!("Dispatch the {role} with the label {}", label.as_str()), why)
-            }
-            Step::Write { why, paths } => (format!("Write: {}", paths.join(", ")), why),
-            Step::Ask { why } => ("Ask the user".to_owned(), why),
-            Step::Wait { why } => ("Wait".to_owned(), why),
-            Step::Finish { why } => ("Finish".to_owned(), why),
-        };
-        writeln!(out, "\n{STRONG}{what}{STRONG:#}");
-        out.block("  ", why);
-        if let Step::Dispatch { brief, .. } = step {
-            writeln!(out, "  Its brief:\n");
-            out.block("    ", brief);
-        }
-    }
-    match next.steps[..] {
-        [Step::Finish { .. }] => {}
-        _ => writeln!(out, "\nThen run `shepherd run {again}` again."),
     }
 }

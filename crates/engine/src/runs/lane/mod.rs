@@ -158,7 +158,7 @@ impl Run<'_> {
         let merge = ["merge", "--ff-only", "--quiet", "--no-autostash", "--no-overwrite-ignore"];
         if let Err(error) = git(&self.root, merge.into_iter().chain([&*commit])) {
             let remedy = "Nothing was changed. Have the user commit or move what is in the way, \
-                          then follow `shepherd run next`.";
+                          then follow `shepherd run step`.";
             return refuse_to(Rule::LaneLand, name, format!("{error:#}"), remedy);
         }
         let view = self.view(&plan, name)?;
@@ -193,6 +193,6 @@ impl Run<'_> {
 
 fn not_yours<T>(what: &str) -> Refusable<T> {
     let reason = "a conductor has custody of its own lane and nothing else";
-    let remedy = "Leave it to the root; `shepherd run next` gives your own lane's steps.";
+    let remedy = "Leave it to the root; `shepherd run step` gives your own lane's steps.";
     refuse!(LaneLeadOwnsItsOwnBranchOnly, "a command on {what}", reason, remedy)
 }

@@ -6,11 +6,13 @@ use std::path::Path;
 use anyhow::Result;
 use itertools::Itertools;
 use shepherd_contract::{Problem, few, flags};
-use shepherd_policy::{Job, Label, Role};
+use shepherd_policy::{Job, Label, Role, Rule};
 use shepherd_project::ledger::{CheckResult, Subject};
 use shepherd_project::random;
 
 use super::{Step, listed};
+use crate::runs::content::within;
+use crate::runs::contracts::FRUITLESS_WRITERS;
 use crate::runs::plan::Plan;
 use crate::runs::progress::View;
 use crate::runs::run::Run;
@@ -131,7 +133,10 @@ impl Run<'_> {
 
     fn auditor(&self, subject: &Subject, tree: &Path, task: String) -> Result<Step> {
         let report = self.fresh_report(tree, &subject.in_words())?;
-        let ending = format!("Write your report to {}. {VERDICT}", tree.join(&report).display());
+        let ending = format!(
+            "Write your report to {} only if your findings need more than a few lines. {VERDICT}",
+            tree.join(&report).display()
+        );
         let job =
             Job { review: Some(subject.to_string()), scope: Some(vec![report]), ..Job::default() };
         let why = format!("No auditor has passed {} as it is.", subject.in_words());
@@ -144,7 +149,7 @@ impl View<'_> {
     fn here(&self, task: &str) -> String {
         format!(
             "{task}\n\nYour work tree is {}. Your shell starts there; give file tools full paths \
-             beneath it, since the main tree is not yours.",
+             beneath it.",
             self.tree.root().display()
         )
     }
@@ -165,7 +170,7 @@ impl View<'_> {
     pub(super) fn conductor(&self) -> Result<Step> {
         let (name, run, tasks) = (&self.lane.name, self.run.name(), few(&self.lane.tasks));
         let task = format!(
-            "Lead lane {name} of the run {run}, with the tasks {tasks}. Run `shepherd run next`, \
+            "Lead lane {name} of the run {run}, with the tasks {tasks}. Run `shepherd run step`, \
              do what it says, and repeat until it tells you to return."
         );
         let why = format!(
@@ -180,10 +185,11 @@ impl View<'_> {
         let task = self.here(&format!("Do {}", self.contract(item)));
         let flags = flags(&run.task_ref(&item.id));
         let red =
-            format!(" Write the check, and see it fail with `shepherd verify --red {flags}`.");
+            format!("Write the check, and see it fail with `shepherd verify --red {flags}`. ");
+        let is_begun = self.files.keys().any(|path| within(&item.scope, path));
         let ending = format!(
-            "Look first at what an earlier writer may have left.{} You are done when \
-             `shepherd verify {flags}` passes. Do not commit or tick the box.",
+            "{}{}You are done when `shepherd verify {flags}` passes.",
+            if is_begun { "Start from the work that is there. " } else { "" },
             if item.red_first { &red } else { "" }
         );
         let findings = run.findings(&subject);
@@ -199,6 +205,14 @@ impl View<'_> {
         let (id, plan, base) = (&item.id, self.run.layout().plan(), &self.base);
         if problems.iter().any(Problem::awaits_acceptance) {
             let why = format!("Task {id} needs the user:\n{}", listed(problems));
+            return Ok(Step::Ask { why });
+        }
+        if problems.iter().any(|problem| problem.code == Rule::RunFailed) {
+            let why = format!(
+                "Two writers have left task {id} with the same failure, so its cause may lie in the \
+                 plan or outside the project:\n{}",
+                listed(problems)
+            );
             return Ok(Step::Ask { why });
         }
         let task = format!(
@@ -257,9 +271,17 @@ impl View<'_> {
     pub(super) fn repairer(&self, failures: &[CheckResult], revoked: bool) -> Result<Step> {
         let (name, target) = (&self.lane.name, &self.run.body.target);
         let subject = Subject::Lane(name.clone());
+        if !failures.is_empty() && self.repairs_since_head()? >= FRUITLESS_WRITERS {
+            let why = format!(
+                "Two coders have left lane {name} as it was, so the cause may lie outside the \
+                 project. Once it is mended, run `shepherd lane check {name}`.\n{}",
+                failed(failures)
+            );
+            return Ok(Step::Ask { why });
+        }
         let task = format!(
             "The tasks of lane {name} are complete and it is merged with {target}, but it cannot \
-             land yet. Mend the cause of what follows, and weaken no check. Do not commit."
+             land yet. Mend the cause of what follows, and weaken no check."
         );
         let why = if failures.is_empty() {
             format!("The review of lane {name} asked for a redo.")

@@ -15,7 +15,7 @@ use shepherd_project::ledger::CheckRun;
 use shepherd_project::{ChallengeMode, Project, is_file_in};
 
 pub use self::stored::recorded_challenge;
-pub(crate) use self::stored::{Occasion, accept, judge, pending_review, told};
+pub(crate) use self::stored::{Occasion, accept, is_settled, judge, pending_review, told};
 pub(crate) use self::work::{Work, keep_originals};
 use crate::confine::Trial;
 use crate::tasks::tree;

@@ -23,6 +23,14 @@ struct Stored {
     challenge: Challenge,
 }
 
+impl Stored {
+    /// One that gave no result stands only if it ran a variant, and nobody wants to `retry` it.
+    fn stands(&self, retry: bool) -> bool {
+        let Challenge { strength, variants, .. } = &self.challenge;
+        *strength != Strength::Unchallenged || !(retry || variants.is_empty())
+    }
+}
+
 /// The contract and content of the attempt's latest run.
 fn evidence(project: &Project, attempt: &Attempt) -> Result<(String, String)> {
     let last = project.ledger()?.check_runs(attempt)?.pop();
@@ -44,6 +52,14 @@ fn read(project: &Project, attempt: &Attempt) -> Result<Option<Stored>> {
 /// The challenge of the content that an attempt's checks last ran on. No git runs for this.
 pub fn recorded_challenge(project: &Project, attempt: &Attempt) -> Result<Option<Challenge>> {
     Ok(read(project, attempt)?.map(|stored| stored.challenge))
+}
+
+/// Whether the task's gate would run no variant.
+pub(crate) fn is_settled(project: &Project, task: &TaskRef) -> Result<bool> {
+    let Some(attempt) = stored_attempt(project, task)? else { return Ok(true) };
+    let settings = settings(project)?;
+    Ok(project.config()?.verify.challenge == ChallengeMode::Off
+        || read(project, &attempt)?.is_some_and(|it| it.settings == settings && it.stands(false)))
 }
 
 /// Why a challenge is wanted.
@@ -69,11 +85,8 @@ pub(crate) fn judge(
 ) -> Result<()> {
     let (task, settings) = (&attempt.task, settings(project)?);
     let retry = occasion == Occasion::Asked;
-    let stands = |Stored { challenge, .. }: &Stored| {
-        challenge.strength != Strength::Unchallenged || !(retry || challenge.variants.is_empty())
-    };
     let stored = match read(project, attempt)?.filter(|stored| stored.settings == settings) {
-        Some(stored) if stands(&stored) => stored,
+        Some(stored) if stored.stands(retry) => stored,
         earlier => {
             let (evidence, work) = (evidence(project, attempt)?, || Work::of(project, attempt));
             let challenge = challenge(project, &attempt.scope, &report.runs, work, progress);
