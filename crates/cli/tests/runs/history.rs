@@ -106,5 +106,5 @@ fn local_records_stay_out_of_git_and_a_summary_keeps_text_as_text() {
         .shepherd(&["run", "summary"])
         .ok()
         .has("- **1.1** Fix `<img` `src=x>` for `@ann`, closes `#1`\n")
-        .has("  - Sent back: See a.txt `#` `![a](b)`\n");
+        .has("  - Sent back earlier: See a.txt `#` `![a](b)`\n");
 }

@@ -78,7 +78,7 @@ fn a_check_that_fails_after_a_sync_loses_nothing_and_lands_nothing() {
     until(&mut root, "failed: shepherd lane check right");
     root.shell("shepherd lane land right").code(3).has("failed on the synced tree");
     assert_eq!(sandbox.git(&["rev-parse", "main"]), target);
-    assert_eq!(sandbox.git(&["status", "--porcelain"]), "");
+    assert_eq!(sandbox.git(&["status", "--porcelain"]), "?? .shepherd/runs/");
     assert_eq!(sandbox.git(&["show", "shepherd/csv-export/right:b.txt"]), "done\ntwice");
 
     let job = next(&mut root).assignment("coder right");

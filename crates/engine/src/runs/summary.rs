@@ -149,18 +149,19 @@ impl Run<'_> {
                 ReviewVerdict::Waived => format!("- The user **waived** the review of {what}."),
             });
             let reviews = self.body.reviews.iter().filter(|review| review.subject == *subject);
-            lines.extend(reviews.filter_map(|review| self.finding(review)));
+            lines.extend(reviews.filter_map(|review| self.finding(review, review == last)));
         }
         lines
     }
 
-    fn finding(&self, review: &Review) -> Option<String> {
+    fn finding(&self, review: &Review, is_last: bool) -> Option<String> {
         let text = self.without_local_paths(review.findings.as_deref()?);
         let more = if text.chars().count() > MOST_CHARS_QUOTED { " …" } else { "" };
         let text = prose(&String::from_iter(text.chars().take(MOST_CHARS_QUOTED)));
         let label = match review.verdict {
             ReviewVerdict::Pass => "Remark",
-            ReviewVerdict::Redo => "Sent back",
+            ReviewVerdict::Redo if is_last => "Findings",
+            ReviewVerdict::Redo => "Sent back earlier",
             ReviewVerdict::Waived => "Reason",
         };
         Some(format!("  - {label}: {text}{more}"))
