@@ -29,6 +29,9 @@ fn run(args: &[OsString]) -> Refusable<Exit> {
         {
             Ok(commands::hook::run(harness))
         }
+        [_, flag] if flag == shepherd_engine::drive::TETHER_FLAG => {
+            Ok(Exit(shepherd_sandbox::tether::serve()))
+        }
         [_] if let Some(harness) = commands::hook::called_without_arguments() => {
             Ok(commands::hook::run(harness))
         }

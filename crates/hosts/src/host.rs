@@ -6,6 +6,7 @@ use shepherd_policy::{Harness, ModelHint, Role};
 
 use crate::content::{Compiled, ContentError, Library, Tree};
 use crate::exchange::Vocabulary;
+use crate::headless::Headless;
 use crate::{
     Audience, Call, Child, Event, Hook, Link, Notices, PayloadError, Reply, ShellPrefix, Variables,
 };
@@ -21,6 +22,8 @@ pub struct Host {
     pub title: &'static str,
     /// Its payloads and replies.
     pub adapter: &'static dyn Adapter,
+    /// How it runs with nobody at its keyboard.
+    pub headless: &'static dyn Headless,
     /// Its tools, if an extension or plugin sends their calls to `shepherd dispatch`.
     pub(crate) vocabulary: Option<&'static dyn Vocabulary>,
     /// The entries of its `hooks` table that make it call the given program.

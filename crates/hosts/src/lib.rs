@@ -3,12 +3,14 @@
 //!
 //! `known` has one module for each host, which fills in a [`Host`]. The rest is what they share:
 //! one [`Event`] for every payload and a [`Reply`] back, the `content` that they are given, and the
-//! `exchange` for a host that loads an extension. `patch` and `diff` find the paths in patches.
+//! `exchange` for a host that loads an extension. `headless` is how `run drive` starts one. `patch` and
+//! `diff` find the paths in patches.
 
 pub mod content;
 mod diff;
 mod event;
 pub mod exchange;
+pub mod headless;
 mod hooks;
 mod host;
 pub mod known;

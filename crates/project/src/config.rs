@@ -1,6 +1,7 @@
 //! `.shepherd/shepherd.toml`, with `shepherd.local.toml` over it.
 
 mod agents;
+mod drive;
 
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -12,6 +13,7 @@ use shepherd_hosts::models::{self, ModelError, Resolution};
 use shepherd_policy::{DelegationTier, Harness, Mode, ModelHint, RepoPath, Role, Scope, Sharing};
 
 pub use self::agents::{AgentConfig, MAIN_AGENT, is_same_agent};
+pub use self::drive::{DriveConfig, HostArguments};
 
 const MAX_BYTES: u64 = 1 << 20;
 
@@ -38,6 +40,8 @@ pub struct Config {
     pub spawn: SpawnConfig,
     /// `[runs]`.
     pub runs: RunsConfig,
+    /// `[drive]`.
+    pub drive: DriveConfig,
     /// `[log]`.
     pub log: LogConfig,
     /// `[models]`: the hint of each role that departs from its own.

@@ -26,9 +26,9 @@ mod typed_scope;
 
 pub use boundary::Boundary;
 pub use config::{
-    AgentConfig, ChallengeMode, Config, ConfigError, DelegationConfig, GuardConfig, GuardMode,
-    LogConfig, MAIN_AGENT, Records, ShellConfig, SpawnConfig, TasksConfig, VerifyConfig,
-    is_same_agent,
+    AgentConfig, ChallengeMode, Config, ConfigError, DelegationConfig, DriveConfig, GuardConfig,
+    GuardMode, HostArguments, LogConfig, MAIN_AGENT, Records, ShellConfig, SpawnConfig,
+    TasksConfig, VerifyConfig, is_same_agent,
 };
 pub use file_stamp::FileStamp;
 pub use git::Git;
@@ -37,7 +37,9 @@ pub use paths::{
     beyond_in, folding_in, host_home, is_file_in, is_program, is_within, overlap_in, resolve,
     resolve_entry,
 };
-pub use process::{NamedProcess, arguments_of, children_of, host_process, seen_running};
+pub use process::{
+    NamedProcess, ancestors, arguments_of, children_of, host_process, process_of, seen_running,
+};
 pub use project::{Project, cached};
 pub use random::random;
 pub use shepherd_policy::judge::{Place, Seal};

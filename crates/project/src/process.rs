@@ -88,6 +88,26 @@ pub fn host_process() -> Process {
     }
 }
 
+/// The running process with this id.
+pub fn process_of(pid: u32) -> Process {
+    let (started, namespace) = (stat(pid).map_or(0, |stat| stat.started), namespace());
+    Process { pid, started, namespace, boot: *BOOT, machine: *MACHINE }
+}
+
+/// This process's parent, that one's parent, and so on.
+pub fn ancestors() -> Vec<Process> {
+    let parent_of = |pid: &u32| {
+        if cfg!(target_os = "linux") {
+            return stat(*pid).map(|stat| stat.parent);
+        }
+        let mut ps = std::process::Command::new("/bin/ps");
+        let output = ps.args(["-o", "ppid=", "-p", &pid.to_string()]).output().ok()?;
+        String::from_utf8_lossy(&output.stdout).trim().parse().ok()
+    };
+    let first = Some(std::os::unix::process::parent_id());
+    std::iter::successors(first, parent_of).take_while(|pid| *pid > 1).map(process_of).collect()
+}
+
 /// The arguments that a process was started with, or none if they cannot be read.
 pub fn arguments_of(process: Process) -> Vec<String> {
     if cfg!(target_os = "linux") {

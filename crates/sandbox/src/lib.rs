@@ -5,6 +5,8 @@
 //! A [`Stage`] runs it on a copy-on-write view; the caller then reads the [`Change`]s, and lands the
 //! ones that it allows. Only the `linux` modules need Linux. Elsewhere running a command reports
 //! [`RunError::Unavailable`], and all the rest works.
+//!
+//! A [`tether`] confines nothing. It ends a program when the process that wanted it has ended.
 
 mod change;
 pub mod fence;
@@ -21,6 +23,7 @@ mod process;
 mod relay;
 mod signals;
 mod store;
+pub mod tether;
 mod view;
 mod writers;
 

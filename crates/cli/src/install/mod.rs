@@ -15,6 +15,7 @@ mod record;
 mod settings;
 mod shared;
 mod site;
+mod unattended;
 mod uninstall;
 mod wiring;
 
@@ -22,6 +23,7 @@ pub(crate) use compile::{check_tree, load_content, write_tree};
 pub(crate) use doctor::{Diagnosis, Status, doctor};
 pub(crate) use generated::Difference;
 pub(crate) use init::{Setup, init};
+pub(crate) use unattended::{Unready, cast};
 pub(crate) use uninstall::uninstall;
 
 pub(crate) use self::doctor::is_probe;

@@ -8,6 +8,7 @@ use serde::Serialize;
 use shepherd_contract::Capsule;
 use shepherd_contract::challenge::Challenge;
 use shepherd_engine::confine::held::{self, Held, Purpose};
+use shepherd_engine::drive::Transcript;
 use shepherd_engine::record::{AgentWork, Roster, Work};
 use shepherd_engine::runs::Overview;
 use shepherd_policy::DispatchId;
@@ -50,6 +51,8 @@ pub(crate) struct Agent {
     pub(crate) is_live: bool,
     /// The present moment for one that is live.
     pub(crate) until: Timestamp,
+    /// Only a driven agent has one.
+    pub(crate) transcript: Option<Transcript>,
 }
 
 #[derive(Debug)]
@@ -93,7 +96,8 @@ impl Report {
             // Hosts do not report a crash, so a crashed agent is shown as ending at its last call.
             let seen = last_seen.borrow().get(&dispatch.id).copied().unwrap_or(dispatch.created);
             let until = if is_live { made } else { dispatch.ended.unwrap_or(seen) };
-            (dispatch.id, Agent { dispatch, is_live, until })
+            let transcript = dispatch.driven.map(|_| Transcript::of(project, &dispatch));
+            (dispatch.id, Agent { dispatch, is_live, until, transcript })
         };
         let evidence = |attempt: Attempt| {
             let capsule = ledger.attempt_part(&attempt, Part::Capsule)?;

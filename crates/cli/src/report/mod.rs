@@ -7,5 +7,6 @@ mod axis;
 pub(crate) mod clock;
 mod facts;
 mod page;
+pub(crate) mod spending;
 
 pub(crate) use facts::{Report, Totals};

@@ -3,8 +3,18 @@
 use crate::sources;
 
 /// Each may use only those before it.
-const LAYERS: &[&str] =
-    &["digest", "caches", "jobs", "authority", "record", "confine", "tasks", "runs", "hook"];
+const LAYERS: &[&str] = &[
+    "digest",
+    "caches",
+    "jobs",
+    "authority",
+    "record",
+    "confine",
+    "tasks",
+    "runs",
+    "hook",
+    "drive",
+];
 
 #[test]
 fn no_module_of_the_engine_uses_a_later_one() {

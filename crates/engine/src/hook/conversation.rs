@@ -14,6 +14,7 @@ use shepherd_project::{arguments_of, host_process, seen_running};
 
 use crate::authority::Agent;
 use crate::hook::Hook;
+use crate::hook::driven::{DRIVEN, as_driven};
 
 /// The key of the sessions whose hosts are between two conversations.
 const LEFT: &str = "sessions-left";
@@ -43,14 +44,25 @@ impl Conversation {
     fn of(session: String) -> Self {
         Self { at: Timestamp::now(), session, child: None, taken_by: None, last: None }
     }
+
+    fn is_driven(&self) -> bool {
+        self.child.as_ref().is_some_and(|(id, _)| id == DRIVEN)
+    }
 }
 
 impl Hook<'_> {
     /// The event under the id of its session, if that differs from the id that the host gave.
     pub(super) fn in_its_session(&self) -> Result<Option<Event>> {
         let given = &self.event.session;
-        let known = self.ledger()?.kv::<Conversation>(&self.key(&given.id))?;
+        let known = match self.ledger()?.kv::<Conversation>(&self.key(&given.id))? {
+            None if let Some(driven) = self.tie_driven()? => {
+                let child = Some((DRIVEN.to_owned(), driven.agent_type));
+                self.store(Conversation { child, ..Conversation::of(driven.session.id) })?
+            }
+            known => known,
+        };
         let conversation = match (&self.event.kind, &self.event.child, known) {
+            (_, _, Some(known)) if known.is_driven() => Some(known),
             (Kind::SessionStart, None, known) => self.begin(known)?,
             (Kind::Cleared, None, None) => self.follow_cleared()?,
             (Kind::SessionEnd, None, known) if self.is_superseded(known.as_ref())? => {
@@ -67,7 +79,9 @@ impl Hook<'_> {
         Ok(conversation.map(|Conversation { session, child, .. }| {
             let mut event = self.event.clone();
             event.session.id = session;
-            if let Some((id, agent_type)) = child
+            if let Some((_, agent_type)) = child.as_ref().filter(|(id, _)| id == DRIVEN) {
+                as_driven(&mut event, agent_type.clone());
+            } else if let Some((id, agent_type)) = child
                 && event.child.as_ref().is_none_or(|named| named.id == MAIN_IN_ROLE)
             {
                 let target = Target::of_agent(&agent_type);

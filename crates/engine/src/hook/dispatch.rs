@@ -9,6 +9,7 @@ use shepherd_project::ledger::{Action, Dispatch, Grant, Labelled, Outcome};
 use shepherd_project::{host_process, job_in, require_meant};
 
 use crate::authority::Agent;
+use crate::hook::driven::require_undriven;
 use crate::hook::grant::unclear_job;
 use crate::hook::{Hook, Ruling};
 
@@ -19,6 +20,7 @@ impl Hook<'_> {
         call: &Call,
         launch: &Launch,
     ) -> Refusable<Ruling> {
+        require_undriven(agent)?;
         let subject = format!("the dispatch of {}", launch.agent_type);
         let dispatch = self
             .admit(agent, call, launch)
@@ -173,7 +175,7 @@ impl Hook<'_> {
         launch.untraceable.clone().filter(|_| needs_tie).map_or(Ok(()), Err)
     }
 
-    fn model(&self, grant: &Grant) -> Refusable<Option<String>> {
+    pub(super) fn model(&self, grant: &Grant) -> Refusable<Option<String>> {
         let Some(role) = grant.role else { return Ok(None) };
         let config = self.project.config()?;
         match config.model(role, self.event.session.harness, grant.tier) {

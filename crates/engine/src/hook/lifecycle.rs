@@ -50,7 +50,10 @@ impl Hook<'_> {
     pub(crate) fn child_stop(&self) -> Result<()> {
         self.forget_calls();
         let Some(dispatch) = self.tied()? else { return Ok(()) };
-        self.claims().stop(&dispatch, "stopped")?;
+        // A driven agent holds its job until its driver has seen its last process end.
+        if dispatch.driven.is_none() {
+            self.claims().stop(&dispatch, "stopped")?;
+        }
         self.abandon_pending(Some(dispatch.id))?;
         self.lapse_tickets()
     }

@@ -1,6 +1,6 @@
 //! Decides one host event: who is acting, what the facts are, and what the policy says of them.
 //!
-//! `conversation`, `tie` and `actor` say who acts. `call` hands a tool call to `edit`, `shell`,
+//! `conversation`, `tie`, `driven` and `actor` say who acts. `call` hands a tool call to `edit`, `shell`,
 //! `dispatch` or `message`, which gather facts for the judge; `grant` works out what a child gets,
 //! and `brief` tells it. `observe` lets a refused call go if the config says so, and `notices` adds
 //! what waits to be told. `lifecycle` takes starts and stops, `stop` holds unchecked work, `prompt` the user's prompts, `exchange`
@@ -11,6 +11,7 @@ mod brief;
 mod call;
 mod conversation;
 mod dispatch;
+mod driven;
 mod edit;
 pub mod exchange;
 mod fault;
@@ -35,6 +36,7 @@ use shepherd_policy::{Harness, Policy};
 use shepherd_project::Project;
 use shepherd_project::ledger::{Decision, Ledger};
 
+pub(crate) use self::driven::{DRIVEN_VARIABLE, admit_driven};
 pub use self::fault::{UNREADABLE_SESSION, note_unreadable};
 use crate::authority::Claims;
 use crate::confine::variable;
@@ -108,7 +110,11 @@ impl<'a> Hook<'a> {
     }
 
     fn decide(&self) -> Reply {
-        fault::shield(|| self.try_decide()).unwrap_or_else(|error| self.after_fault(&error))
+        fault::shield(|| self.try_decide()).unwrap_or_else(|error| {
+            // An agent with a host of its own must not pass for a main agent, who may do the repair.
+            let event = self.resolved.get().and_then(Option::as_ref).unwrap_or(self.event);
+            Hook::new(self.project, event).after_fault(&error)
+        })
     }
 
     fn try_decide(&self) -> Result<Reply> {

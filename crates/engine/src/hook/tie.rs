@@ -191,6 +191,7 @@ impl Hook<'_> {
         let Grant { task, run, role, .. } = &dispatch.grant;
         match dispatch.state {
             State::Released => return Ok(Some(released())),
+            State::Stopped if dispatch.driven.is_some() => return Ok(Some(released())),
             _ if moves && (task.is_some() || (run.is_some() && role.is_some())) => {
                 return Ok(Some(moved_from_its_job()));
             }
@@ -214,7 +215,9 @@ impl Hook<'_> {
                     .map_err(|failure| failure.reword(give_up))?;
                 self.claims().require_still_free(&wanted)?;
             }
-            wanted.host = Some(host_process());
+            if wanted.driven.is_none() {
+                wanted.host = Some(host_process());
+            }
             wanted.turns = self.turns().cloned();
             // The child is making a call, so a transcript that says its turn is over is wrong. Stop
             // consulting it.

@@ -25,7 +25,7 @@ mod run;
 mod schedule;
 mod step;
 mod summary;
-mod text;
+pub(crate) mod text;
 
 pub(crate) use admit::{admit, readmit};
 pub use advance::Advance;

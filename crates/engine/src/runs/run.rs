@@ -28,10 +28,10 @@ pub struct Run<'p> {
 }
 
 impl<'p> Run<'p> {
-    /// Opens a run on the change `name`, or takes over the one that is open.
-    pub fn open(project: &'p Project, name: &str, lead: Option<Lead>) -> Refusable<Self> {
+    /// Refuses a name that no branch or folder of a run could have.
+    pub(crate) fn require_name(project: &Project, name: &str) -> Result<()> {
         let plain = |c: char| c.is_alphanumeric() || matches!(c, '-' | '_' | '.');
-        ensure!(
+        anyhow::ensure!(
             name.len() <= MAX_NAME_BYTES
                 && name.starts_with(char::is_alphanumeric)
                 && name.chars().all(plain)
@@ -39,6 +39,12 @@ impl<'p> Run<'p> {
             "`{name}` cannot name a run; use up to {MAX_NAME_BYTES} letters, digits and hyphens, \
              as in csv-export"
         );
+        Ok(())
+    }
+
+    /// Opens a run on the change `name`, or takes over the one that is open.
+    pub fn open(project: &'p Project, name: &str, lead: Option<Lead>) -> Refusable<Self> {
+        Self::require_name(project, name)?;
         ensure!(project.is_initialised(), "Shepherd is not set up here; run `shepherd init` first");
         plans::require_plain(project, name)?;
         let location = plans::find_or_new(project, name)?;

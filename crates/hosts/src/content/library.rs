@@ -55,6 +55,12 @@ impl Library {
         Ok(library)
     }
 
+    /// The prompt of `role` for an agent that dispatches nobody.
+    pub fn lone_prompt(&self, role: Role) -> Result<String, ContentError> {
+        let alone = "In this run you cannot dispatch, so do such work yourself.";
+        self.prompts.get(&role).map_or(Ok(String::new()), |prompt| prompt.body(alone))
+    }
+
     fn add(&mut self, path: &str, text: &str) -> Result<(), ContentError> {
         let between = |prefix, suffix| path.strip_prefix(prefix)?.strip_suffix(suffix);
         let fault = |problem: String| ContentError::new(path, 1, problem);

@@ -48,6 +48,9 @@ pub struct Dispatch {
     /// Whether it had stopped by itself when its run released it, as a run does all its agents.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub had_stopped: bool,
+    /// Set if `run drive` started it, as a host of its own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub driven: Option<Driven>,
     /// When it was made.
     pub created: Timestamp,
     /// When it last stopped holding its job.
@@ -131,6 +134,37 @@ impl Grant {
     }
 }
 
+/// What is stored of a driven agent, beside its transcript.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Driven {
+    /// How it ended; none while it works, or if its driver was killed.
+    pub ending: Option<Ending>,
+}
+
+/// How a driven agent ended. Each is shown as a clause about it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "kebab-case")]
+pub enum Ending {
+    /// Its host ended well.
+    #[strum(to_string = "finished")]
+    Finished,
+    /// Its host died, or reported an error.
+    #[strum(to_string = "crashed")]
+    Crashed,
+    /// Its host gave up at a limit of the model's provider.
+    #[strum(to_string = "was rate-limited")]
+    RateLimited,
+    /// It was ended at `[drive] minutes`.
+    #[strum(to_string = "ran out of time")]
+    TimedOut,
+    /// It was ended with its driver.
+    #[strum(to_string = "was interrupted")]
+    Interrupted,
+    /// It was ended because its host never called Shepherd.
+    #[strum(to_string = "ran without its hooks")]
+    Unguarded,
+}
+
 /// Where a dispatch is in its life.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "kebab-case")]
@@ -187,6 +221,7 @@ impl Dispatch {
             host: None,
             turns: None,
             had_stopped: false,
+            driven: None,
             created: Timestamp::now(),
             ended: None,
         }

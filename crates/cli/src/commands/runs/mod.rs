@@ -1,5 +1,6 @@
 //! Runs, lanes and reviews.
 
+mod drive;
 pub(super) mod lane;
 pub(super) mod review;
 pub(super) mod run;

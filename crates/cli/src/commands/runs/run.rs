@@ -29,6 +29,8 @@ pub(crate) enum Command {
         #[command(flatten)]
         format: Format,
     },
+    /// Lead a run to its end, with your own hosts as its agents
+    Drive(super::drive::Args),
     /// Take every step that needs no agent, then say what to do now
     Step(Format),
     /// Say what to do now, with ready commands and briefs
@@ -94,6 +96,7 @@ pub(crate) fn run(project: &Project, command: Command) -> Refusable<Exit> {
                 }
             })
         }
+        Command::Drive(args) => super::drive::run(project, args),
         Command::Step(format) => {
             print_stepped(project, format, &shepherd_engine::runs::step(project, &show_progress)?)
         }

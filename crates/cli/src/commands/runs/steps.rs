@@ -18,7 +18,7 @@ pub(super) fn print_stepped(
 }
 
 /// Indexes the lanes whose files `did` has brought or changed.
-fn index_lanes(project: &Project, did: &[Done]) -> Result<()> {
+pub(super) fn index_lanes(project: &Project, did: &[Done]) -> Result<()> {
     let Some(run) = Run::here(project)? else { return Ok(()) };
     for done in did {
         if let Chore::Open(lane) | Chore::Sync(lane) = &done.chore {

@@ -1,6 +1,7 @@
 //! The page's frame, and the pieces that its sections share.
 
 mod changes;
+mod driven;
 mod log;
 mod run;
 mod tasks;

@@ -4,7 +4,7 @@ use maud::{Markup, html};
 use shepherd_engine::runs::{LaneState, Overview};
 use shepherd_project::ledger::{Review, ReviewVerdict, RunState};
 
-use super::{Tone, tasks, time, timeline};
+use super::{Tone, driven, tasks, time, timeline};
 use crate::report::{Report, clock};
 
 const STATES: [RunState; 5] = [
@@ -29,7 +29,7 @@ pub(super) fn section(report: &Report, run: &Overview) -> Markup {
                 }
                 (states(run.state))
             }
-            @for part in [timeline::of(report, Some(run)), tasks::of_run(report, run)] {
+            @for part in [timeline::of(report, Some(run)), tasks::of_run(report, run), driven::of_run(report, run)] {
                 (part.unwrap_or_default())
             }
             @if !run.reviews.is_empty() {

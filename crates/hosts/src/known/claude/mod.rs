@@ -1,6 +1,7 @@
 //! Claude Code.
 
 mod content;
+mod headless;
 mod payloads;
 pub mod prefix;
 
@@ -18,6 +19,7 @@ pub(super) static HOST: Host = Host {
     harness: Harness::Claude,
     title: "Claude Code",
     adapter: &payloads::Claude,
+    headless: &payloads::Claude,
     vocabulary: None,
     hooks,
     readers: &[

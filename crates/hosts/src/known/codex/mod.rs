@@ -1,6 +1,7 @@
 //! Codex.
 
 mod content;
+mod headless;
 mod payloads;
 
 use serde_json::json;
@@ -13,6 +14,7 @@ pub(super) static HOST: Host = Host {
     harness: Harness::Codex,
     title: "Codex",
     adapter: &payloads::Codex,
+    headless: &payloads::Codex,
     vocabulary: None,
     hooks,
     readers: &["view_image", "update_plan", "tool_search"],

@@ -1,6 +1,7 @@
 //! GitHub's Copilot CLI.
 
 mod content;
+mod headless;
 mod payloads;
 
 use serde_json::json;
@@ -22,6 +23,7 @@ pub(super) static HOST: Host = Host {
     harness: Harness::Copilot,
     title: "Copilot CLI",
     adapter: &payloads::Copilot,
+    headless: &payloads::Copilot,
     vocabulary: None,
     hooks,
     readers: &["Read", "Grep", "Glob", "TodoWrite", "AskUserQuestion", "tool_search_tool"],

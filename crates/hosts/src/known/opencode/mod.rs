@@ -1,6 +1,7 @@
 //! OpenCode. It has no hooks of its own: `plugin.js` calls Shepherd as a host with hooks would.
 
 mod content;
+mod headless;
 mod payloads;
 
 use serde_json::json;
@@ -23,6 +24,7 @@ pub(super) static HOST: Host = Host {
     harness: Harness::Opencode,
     title: "OpenCode",
     adapter: &payloads::Opencode,
+    headless: &payloads::Opencode,
     vocabulary: None,
     hooks,
     readers: &["read", "grep", "glob", "list", "lsp", "todowrite", "question", "invalid"],

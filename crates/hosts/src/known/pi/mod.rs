@@ -1,6 +1,7 @@
 //! Pi. It has no hooks: the extension in `packages/pi` asks `shepherd dispatch`.
 
 mod content;
+mod headless;
 mod path;
 mod payloads;
 mod subagent;
@@ -14,6 +15,7 @@ pub(super) static HOST: Host = Host {
     harness: Harness::Pi,
     title: "Pi",
     adapter: &Pi,
+    headless: &Pi,
     vocabulary: Some(&Pi),
     hooks: |_| Vec::new(),
     readers: &["read", "grep", "find", "ls"],
