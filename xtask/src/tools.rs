@@ -42,6 +42,7 @@ impl Tools {
         let mut tools = vec![
             ("node", toolchain::node()?),
             ("npm", which("npm").ok_or("put npm on PATH")?),
+            ("git-crypt", which("git-crypt").map_or_else(git_crypt, Ok)?),
             ("pnpm", npm::install(&[PNPM])?.join(".bin/pnpm")),
         ];
         let within = |folder: &Path, name| (name, folder.join("bin").join(name));
@@ -73,4 +74,14 @@ impl Tools {
         }
         sandbox
     }
+}
+
+/// Unpacks Debian's git-crypt, which conda-forge does not have.
+fn git_crypt() -> Result<PathBuf, String> {
+    let folder = npm::install_once("trials-git-crypt", |dir| {
+        let script = "apt-get download git-crypt && dpkg --extract git-crypt*.deb .";
+        crate::run(Command::new("sh").args(["-c", script]).current_dir(dir))
+            .map_err(|error| format!("put git-crypt on PATH: {error:#}"))
+    })?;
+    Ok(folder.join("usr/bin/git-crypt"))
 }

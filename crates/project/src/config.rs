@@ -2,6 +2,7 @@
 
 mod agents;
 mod drive;
+mod lanes;
 
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -14,6 +15,7 @@ use shepherd_policy::{DelegationTier, Harness, Mode, ModelHint, RepoPath, Role, 
 
 pub use self::agents::{AgentConfig, MAIN_AGENT, is_same_agent};
 pub use self::drive::{DriveConfig, HostArguments};
+pub use self::lanes::LanesConfig;
 
 const MAX_BYTES: u64 = 1 << 20;
 
@@ -38,6 +40,8 @@ pub struct Config {
     pub delegation: DelegationConfig,
     /// `[spawn]`.
     pub spawn: SpawnConfig,
+    /// `[lanes]`.
+    pub lanes: LanesConfig,
     /// `[runs]`.
     pub runs: RunsConfig,
     /// `[drive]`.

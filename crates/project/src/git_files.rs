@@ -38,3 +38,33 @@ fn pointer(file: &Path, prefix: &str) -> Option<PathBuf> {
     let text = fs::read_to_string(file).ok()?;
     Some(resolve(&file.parent()?.join(text.strip_prefix(prefix)?.trim())))
 }
+
+/// The file in which [`note_main_root`] keeps a path.
+const MAIN_ROOT: &str = "shepherd-main-tree";
+
+/// The main work tree of the repository that the linked work tree at `root` belongs to, if its git
+/// folder lies apart from it, as a submodule's does.
+pub(crate) fn separate_main_root(root: &Path, common_dir: &Path) -> Option<PathBuf> {
+    let is_main = |tree: &PathBuf| git_dirs(tree).is_some_and(|(own, _)| own == common_dir);
+    let noted = pointer(&common_dir.join(MAIN_ROOT), "").filter(is_main);
+    if noted.is_some() || common_dir.ends_with(".git") {
+        return noted;
+    }
+    let config = fs::read_to_string(common_dir.join("config")).unwrap_or_default();
+    let settings = config.lines().filter_map(|line| line.split_once('='));
+    let configured = settings.filter(|(key, _)| key.trim().eq_ignore_ascii_case("worktree"));
+    let configured =
+        configured.map(|(_, it)| resolve(&common_dir.join(it.trim().trim_matches('"'))));
+    // A main tree that has been moved is still found from the lanes inside it.
+    configured.chain(root.ancestors().skip(1).map(PathBuf::from)).find(is_main)
+}
+
+/// Keeps the path of a main work tree in a git folder that lies apart from it. After
+/// `git init --separate-git-dir`, git itself has no record of it.
+pub(crate) fn note_main_root(root: &Path, common_dir: &Path) -> std::io::Result<()> {
+    let file = common_dir.join(MAIN_ROOT);
+    if pointer(&file, "").is_some_and(|noted| noted == root) {
+        return Ok(());
+    }
+    fs::write(file, root.as_os_str().as_encoded_bytes())
+}

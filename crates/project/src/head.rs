@@ -1,17 +1,31 @@
-//! Which commit is checked out, read from git's files.
+//! Which branch and commit are checked out, read from git's files.
 
 use std::fs;
 
 use crate::Project;
 
+/// What the file `HEAD` names where the real one is kept elsewhere, as in the reftable format.
+const PLACEHOLDER: &str = "refs/heads/.invalid";
+
 impl Project {
+    /// The branch that is checked out, unless the head is detached. Git is started only where the
+    /// refs are not plain files.
+    pub fn branch(&self) -> Option<String> {
+        let head = fs::read_to_string(self.git_dir().join("HEAD")).ok()?;
+        let name = match head.trim_end().strip_prefix("ref: ")? {
+            PLACEHOLDER => self.git().text(["symbolic-ref", "--quiet", "HEAD"]).ok()?,
+            name => name.to_owned(),
+        };
+        name.strip_prefix("refs/heads/").map(str::to_owned)
+    }
+
     /// The id of the commit that is checked out; none before the first. Git is started only where
     /// the refs are not plain files, as in the reftable format.
     pub fn head(&self) -> Option<String> {
         let read = |file| fs::read_to_string(file).ok();
         let mut target = read(self.git_dir().join("HEAD"))?;
         if let Some(name) = target.trim_end().strip_prefix("ref: ").map(str::to_owned)
-            && name != "refs/heads/.invalid"
+            && name != PLACEHOLDER
         {
             target = read(self.common_dir().join(&name)).or_else(|| {
                 let packed = read(self.common_dir().join("packed-refs"))?;

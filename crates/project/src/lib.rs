@@ -11,6 +11,7 @@ mod file_stamp;
 mod git;
 mod git_files;
 mod head;
+mod lane_mark;
 pub mod layout;
 pub mod ledger;
 mod live;
@@ -27,11 +28,12 @@ mod typed_scope;
 pub use boundary::Boundary;
 pub use config::{
     AgentConfig, ChallengeMode, Config, ConfigError, DelegationConfig, DriveConfig, GuardConfig,
-    GuardMode, HostArguments, LogConfig, MAIN_AGENT, Records, ShellConfig, SpawnConfig,
+    GuardMode, HostArguments, LanesConfig, LogConfig, MAIN_AGENT, Records, ShellConfig, SpawnConfig,
     TasksConfig, VerifyConfig, is_same_agent,
 };
 pub use file_stamp::FileStamp;
 pub use git::Git;
+pub use lane_mark::LaneMark;
 pub use live::has_ended_its_turn;
 pub use paths::{
     beyond_in, folding_in, host_home, is_file_in, is_program, is_within, overlap_in, resolve,

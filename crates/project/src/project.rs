@@ -9,7 +9,7 @@ use std::rc::Rc;
 use anyhow::{Context, Error, Result, ensure};
 use shepherd_policy::Scope;
 
-use crate::git_files::{git_dirs, linked_name, linked_roots};
+use crate::git_files::{git_dirs, linked_name, linked_roots, note_main_root, separate_main_root};
 use crate::layout::{HOME, STATE};
 use crate::ledger::Ledger;
 use crate::tree_id::TreeId;
@@ -21,6 +21,7 @@ pub struct Project {
     root: PathBuf,
     git_dir: PathBuf,
     common_dir: PathBuf,
+    separate_main_root: OnceCell<Option<PathBuf>>,
     folder: PathBuf,
     named_plan: OnceCell<String>,
     config: OnceCell<Config>,
@@ -87,6 +88,7 @@ impl Project {
             root: root.to_owned(),
             git_dir,
             common_dir,
+            separate_main_root: OnceCell::new(),
             folder: PathBuf::new(),
             named_plan: OnceCell::new(),
             config: OnceCell::new(),
@@ -118,9 +120,13 @@ impl Project {
 
     /// The root of the repository's main work tree, or the repository itself if it is bare.
     pub fn main_root(&self) -> &Path {
-        match self.common_dir.parent() {
-            _ if self.git_dir == self.common_dir => &self.root,
-            Some(parent) if self.common_dir.ends_with(".git") => parent,
+        if self.git_dir == self.common_dir {
+            return &self.root;
+        }
+        let find = || separate_main_root(&self.root, &self.common_dir);
+        match (self.separate_main_root.get_or_init(find), self.common_dir.parent()) {
+            (Some(separate), _) => separate,
+            (_, Some(parent)) if self.common_dir.ends_with(".git") => parent,
             _ => &self.common_dir,
         }
     }
@@ -165,12 +171,6 @@ impl Project {
         TreeId::parse(id).locate(self.main_root(), || self.existing_ledger().ok()??.old_main())
     }
 
-    /// The branch that is checked out, unless the head is detached.
-    pub fn branch(&self) -> Option<String> {
-        let head = fs::read_to_string(self.git_dir.join("HEAD")).ok()?;
-        head.trim_end().strip_prefix("ref: refs/heads/").map(str::to_owned)
-    }
-
     /// Runs git in this work tree.
     pub fn git(&self) -> Git {
         Git::new(&self.root)
@@ -194,6 +194,10 @@ impl Project {
 
     /// Creates the state folder if need be, ignored by git, and gives its path.
     pub fn ensure_state_dir(&self) -> Result<PathBuf> {
+        if self.git_dir == self.common_dir && self.git_dir != self.root.join(".git") {
+            // A sandbox may keep the git folder read-only, and `init` has then made the note.
+            note_main_root(&self.root, &self.common_dir).ok();
+        }
         let dir = self.state_dir();
         let ignore = dir.join(".gitignore");
         if !ignore.exists() {

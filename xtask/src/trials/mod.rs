@@ -1,10 +1,11 @@
-//! Trials of the fence with real toolchains. They need the registries and take minutes, so CI does
+//! Trials of the fence and of whole runs, with real toolchains. They need the registries and take minutes, so CI does
 //! not run them.
 
 mod builds;
 mod git_tools;
 mod packages;
 pub(crate) mod projects;
+mod runs;
 mod signals;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -44,6 +45,14 @@ const TRIALS: &[(&str, Trial)] = &[
     ("git-lfs", git_tools::lfs_files_can_be_read),
     ("pre-commit", git_tools::pre_commit_runs_its_checks),
     ("husky", git_tools::husky_is_told_why_it_installed_nothing),
+    ("run-python-pip", runs::python_with_pip),
+    ("run-python-uv", runs::python_with_uv),
+    ("run-python-editable", runs::an_editable_install_lands_no_broken_work),
+    ("run-pnpm", runs::pnpm_workspace),
+    ("run-cargo", runs::cargo_workspace),
+    ("run-git-lfs", runs::with_lfs),
+    ("run-git-crypt", runs::with_git_crypt),
+    ("run-pre-commit", runs::with_pre_commit),
     ("signals-make", signals::make),
     ("signals-cargo", signals::cargo),
     ("signals-node", signals::node),

@@ -28,6 +28,8 @@ pub(crate) struct Setup {
     pub warnings: Vec<String>,
     /// What keeps Shepherd from working until the user puts it right.
     pub errors: Vec<String>,
+    /// The `[lanes] setup` that the lock files call for, if none is set.
+    pub suggested_setup: Vec<String>,
 }
 
 #[derive(Debug, Serialize)]
@@ -108,7 +110,16 @@ pub(crate) fn init(project: Project, chosen: &[Harness], share: bool) -> Result<
     }
     let path = doctor::path(&site);
     init.warnings.extend(path.fix.map(|fix| format!("{}. {fix}", path.summary)));
-    Ok(Setup { root: site.main.clone(), config, hosts, warnings: init.warnings, errors })
+    // A config that cannot be read is among the errors already.
+    let suggested_setup = shepherd_engine::runs::suggested_setup(&site.project).unwrap_or_default();
+    Ok(Setup {
+        root: site.main.clone(),
+        config,
+        hosts,
+        warnings: init.warnings,
+        errors,
+        suggested_setup,
+    })
 }
 
 /// A role with no usable model is left out: `doctor` says why.

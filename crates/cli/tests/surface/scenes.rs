@@ -223,6 +223,16 @@ fn a_run_in_steps() {
 }
 
 #[test]
+fn preparing_a_lane() {
+    let sandbox = project(PLAN.split("\n## 2").next().unwrap());
+    sandbox.write(".shepherd/shepherd.local.toml", "[lanes]\nsetup = [\"true\", \"exit 2\"]\n");
+    let scene = Scene::new(&sandbox);
+    sandbox.sh("shepherd run open csv && shepherd review waive plan && shepherd lane step").ok();
+    scene.run("lane prepare");
+    scene.check("lane-prepare");
+}
+
+#[test]
 fn a_run_that_is_given_up() {
     let sandbox = project(&PLAN.replace("b/**", "a/**"));
     let scene = Scene::new(&sandbox);

@@ -36,6 +36,21 @@ fn runs(repo: &Repo) -> usize {
     repo.read(repo.home().join("runs")).lines().count()
 }
 
+/// The source, the tests and the cache, with their sizes and times.
+fn listing(repo: &Repo) -> String {
+    repo.sh("ls -lR --full-time src tests target 2>/dev/null || ls -lRT src tests target")
+        .ok()
+        .stdout
+}
+
+fn wait_until(holds: &dyn Fn() -> bool) {
+    let began = Instant::now();
+    while !holds() {
+        assert!(began.elapsed() < Duration::from_secs(30));
+        std::thread::sleep(Duration::from_millis(20));
+    }
+}
+
 #[test]
 fn each_kind_of_work_gets_its_strength_and_the_tree_stays_as_it_was() {
     type Work<'a> = &'a dyn Fn(&Repo) -> &shepherd_testkit::Sandbox;
@@ -58,11 +73,9 @@ fn each_kind_of_work_gets_its_strength_and_the_tree_stays_as_it_was() {
             let repo = started("sh all", config);
             work(&repo);
             repo.cmd("verify").ok();
-            let listing =
-                "ls -lR --full-time src tests target 2>/dev/null || ls -lRT src tests target";
-            let before = repo.sh(listing).ok().stdout;
+            let before = listing(&repo);
             assert_eq!(repo.json(COMPLETE, code)["strength"], strength, "{config}");
-            assert_eq!(repo.sh(listing).ok().stdout, before);
+            assert_eq!(listing(&repo), before);
             assert!(runs(&repo) <= 4);
             assert_eq!(std::fs::read_dir(repo.tmp()).unwrap().count(), 0);
         }
@@ -126,13 +139,6 @@ fn a_build_folder_outside_the_tree_is_not_written() {
 #[cfg(target_os = "linux")]
 #[test]
 fn a_challenge_leaves_no_process_even_when_it_is_killed() {
-    let wait_until = |holds: &dyn Fn() -> bool| {
-        let began = Instant::now();
-        while !holds() {
-            assert!(began.elapsed() < Duration::from_secs(30));
-            std::thread::sleep(Duration::from_millis(20));
-        }
-    };
     for (config, is_killed) in [("", false), ("", true), (COPY, false), (COPY, true)] {
         let daemon = "setsid sh -c 'echo $$ > ~/new; mv ~/new ~/pid; exec sleep 60' &";
         let ending = if is_killed { "sleep 60" } else { "until [ -e ~/pid ]; do sleep 0.05; done" };
@@ -152,6 +158,72 @@ fn a_challenge_leaves_no_process_even_when_it_is_killed() {
         repo.cmd("verify").ok();
         assert_eq!(repo.read("src/lib.sh"), "answer=42\n");
         assert_eq!(repo.json("held list", 0), json!([]));
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_killed_challenge_leaves_the_tree_its_caches_and_their_times() {
+    for config in ["", COPY] {
+        let spoil = "rm -r tests; date >> target/lib.sh; echo $$ > ~/new; mv ~/new ~/pid";
+        let repo = started(&format!("sh all || {{ {spoil}; sleep 60; }}"), config);
+        repo.write("src/lib.sh", "answer=42\n");
+        repo.cmd("verify").ok();
+        let before = listing(&repo);
+        let mut gate = repo.cmd(COMPLETE).into_command().stdout(Stdio::null()).spawn().unwrap();
+        wait_until(&|| repo.exists(repo.home().join("pid")));
+        gate.kill().and_then(|()| gate.wait()).unwrap();
+        let process = format!("/proc/{}/cmdline", repo.read(repo.home().join("pid")).trim());
+        wait_until(&|| std::fs::read(&process).unwrap_or_default().is_empty());
+        // The next command finishes what a killed one left, and must land none of it.
+        repo.cmd("exec -- true").ok();
+        assert_eq!(listing(&repo), before, "{config}");
+    }
+}
+
+#[test]
+fn a_challenge_beside_a_siblings_build_takes_nothing_from_it_and_adds_nothing() {
+    for config in ["", COPY] {
+        let pause = "touch ~/paused; until [ -e ~/built ]; do sleep 0.02; done; touch target/late";
+        let repo = started(&format!("sh all || {{ {pause}; false; }}"), config);
+        repo.write("src/lib.sh", "answer=42\n");
+        repo.cmd("verify").ok();
+        let mut gate = repo.cmd(COMPLETE).into_command().stdout(Stdio::null()).spawn().unwrap();
+        wait_until(&|| repo.exists(repo.home().join("paused")));
+        repo.shepherd(&["exec", "--", "sh", "-c", "cp src/lib.sh target/sibling"]).ok();
+        let built = listing(&repo);
+        repo.write(repo.home().join("built"), "");
+        assert!(gate.wait().unwrap().success());
+        assert_eq!(listing(&repo), built, "{config}");
+        assert_eq!([repo.read("target/lib.sh"), repo.read("target/sibling")], ["answer=42\n"; 2]);
+    }
+}
+
+#[test]
+fn others_edits_meanwhile_cost_no_more_than_three_runs() {
+    // Each failure waits until the test has edited a file outside `Touch`.
+    let pause = "touch ~/paused; while [ -e ~/paused ]; do sleep 0.02; done";
+    for (answer, strengths) in [(42, ["proved"; 2]), (43, ["unchallenged", "changed-tests"])] {
+        let repo = started(&format!("sh all || {{ {pause}; false; }}"), "");
+        repo.write("src/lib.sh", format!("answer={answer}\n"));
+        repo.write("tests/answer.sh", expects(answer)).cmd("verify").ok();
+        let paused = repo.home().join("paused");
+        let (report, is_copy) = std::thread::scope(|scope| {
+            let command = repo.cmd("verify --challenge --json");
+            let challenge = scope.spawn(|| command.json());
+            let mut is_copy = false;
+            while !challenge.is_finished() {
+                if repo.exists(&paused) {
+                    is_copy = repo.sh("ls -d $TMPDIR/*/tree").run().code == Some(0);
+                    repo.write("notes", runs(&repo).to_string()).remove(&paused);
+                }
+                std::thread::sleep(Duration::from_millis(5));
+            }
+            (challenge.join().unwrap(), is_copy)
+        });
+        assert_eq!(report["strength"], strengths[usize::from(is_copy)]);
+        // Two of the runs are `verify`'s own.
+        assert!(runs(&repo) <= 2 + 3, "{} runs", runs(&repo));
     }
 }
 

@@ -47,6 +47,8 @@ pub enum Variant {
     Broken,
     /// The work as it is, which shows that the checks can pass in isolation.
     Control,
+    /// A lane's work as it is, with the main tree's copies of its files spoilt.
+    MainTree,
 }
 
 /// What the checks did on one variant.
@@ -74,13 +76,22 @@ pub struct Challenge {
     pub tests: Vec<String>,
     /// The runs that it rests on, in order.
     pub variants: Vec<VariantRun>,
+    /// Whether the checks ran in a lane and tested the main tree, which nobody can accept.
+    #[serde(default, rename = "testsMainTree", skip_serializing_if = "std::ops::Not::not")]
+    pub tests_main_tree: bool,
 }
 
 impl Challenge {
     /// The result when no variant can be run.
     pub fn skipped(reason: impl Into<String>) -> Self {
         let (tests, variants) = Default::default();
-        Self { strength: Strength::Unchallenged, reason: reason.into(), tests, variants }
+        Self {
+            strength: Strength::Unchallenged,
+            reason: reason.into(),
+            tests,
+            variants,
+            tests_main_tree: false,
+        }
     }
 }
 
@@ -114,7 +125,7 @@ pub fn decide(
             "the checks do not notice this work: they pass with it undone or spoilt".into()
         }
     };
-    Challenge { strength, reason, tests, variants: trials.done }
+    Challenge { strength, reason, tests, variants: trials.done, tests_main_tree: false }
 }
 
 const MAY_READ_THE_TREE: &str = "the checks pass on a spoilt copy of the work tree, so either they \

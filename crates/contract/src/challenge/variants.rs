@@ -55,6 +55,7 @@ pub struct Variants {
     old_source: Edits,
     broken: Edits,
     control: Edits,
+    main_tree: Edits,
     /// The job was to change tests and nothing else, so doing that weakens nothing.
     pub may_change_only_tests: bool,
     /// A changed source file with tests inside that cannot be taken out.
@@ -92,11 +93,8 @@ impl Variants {
         {
             variants.old_tests.extend(added_tests.into_iter().map(|path| (path.clone(), None)));
         }
-        let spoil = |file: &Revision| {
-            let is_program = file.new.as_ref()?.kind == FileKind::Program;
-            let kind = if is_program { FileKind::Program } else { FileKind::Plain };
-            Some((file.path.clone(), Some(FileVersion { kind, bytes: SPOILT.into() })))
-        };
+        let spoil =
+            |file: &Revision| Some((file.path.clone(), Some(spoilt_copy(file.new.as_ref()?))));
         let is_source = |file: &&Revision| {
             variants.old_source.is_empty() || variants.old_source.contains_key(&file.path)
         };
@@ -104,6 +102,15 @@ impl Variants {
         // A spoilt manifest fails any build, which would not show that the checks notice the work.
         // So manifests are spoilt only if nothing else changed.
         let manifests = manifests()?;
+        // Tools look for settings in every folder above their own, and a lane lies in the main tree.
+        let is_code = |file: &&Revision| {
+            variants.old_source.contains_key(&file.path)
+                && !manifests.contains(&file.path)
+                && !is_inherited(file.path.as_str())
+        };
+        let spoil_old =
+            |file: &Revision| Some((file.path.clone(), Some(spoilt_copy(file.old.as_ref()?))));
+        variants.main_tree = work.iter().filter(is_code).filter_map(spoil_old).collect();
         let (manifests, others): (Edits, Edits) =
             spoilt.into_iter().partition(|(path, _)| manifests.contains(path));
         variants.broken = if others.is_empty() { manifests } else { others };
@@ -145,8 +152,21 @@ impl Variants {
             Variant::OldSource => &self.old_source,
             Variant::Broken => &self.broken,
             Variant::Control => &self.control,
+            Variant::MainTree => &self.main_tree,
         }
     }
+}
+
+fn spoilt_copy(file: &FileVersion) -> FileVersion {
+    let kind = if file.kind == FileKind::Program { FileKind::Program } else { FileKind::Plain };
+    FileVersion { kind, bytes: SPOILT.into() }
+}
+
+/// Whether `path` may hold settings that apply to every folder beneath the root.
+fn is_inherited(path: &str) -> bool {
+    let is_data = [".toml", ".json", ".yaml", ".yml", ".ini", ".cfg", ".work", ".props"];
+    let is_settings = is_data.iter().any(|end| path.ends_with(end)) || path.contains(".config.");
+    path.starts_with('.') || (!path.contains('/') && is_settings)
 }
 
 /// Vitest's settings are often a part of Vite's, which are a program and cannot be taken apart.

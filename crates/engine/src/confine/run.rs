@@ -185,7 +185,7 @@ pub fn check_launch(project: &Project, text: &str, limit: Duration, tail: usize)
         program: bash_or_sh().into(),
         args: vec!["-c".into(), check_text(text).into()],
         dir: project.root().into(),
-        env: vec![("PWD".into(), project.root().into())],
+        env: [vec![("PWD".into(), project.root().into())], super::lane_variables(project)].concat(),
         limit: Some(limit),
         capture: Some(tail),
     }

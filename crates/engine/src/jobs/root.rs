@@ -63,5 +63,8 @@ pub(crate) fn binds(head: &RunHead, tree: &Path, session: &Session) -> bool {
 
 /// Whether `tree` is the run's own work tree or one of its lanes.
 pub(crate) fn reaches(head: &RunHead, tree: &Path) -> bool {
-    tree == head.tree || tree.starts_with(head.tree.join(LANES))
+    let mark = || Project::at(tree)?.lane_mark();
+    tree == head.tree
+        || tree.starts_with(head.tree.join(LANES))
+        || mark().is_some_and(|mark| mark.run == head.name)
 }

@@ -195,7 +195,7 @@ impl Request<'_> {
             // The lane's copy of the plan takes the Evidence lines of a task in Keel's form, and
             // may need restoring.
             literally(plan)?
-        } else if view.own_items().all(|item| item.ticked) {
+        } else if view.own_items().all(|item| item.ticked) || view.hook_hindrance()?.is_some() {
             // A repair may reach whatever the tasks that it must keep working could.
             let ticked = view.items.iter().filter(|item| item.ticked);
             let touches = ticked.map(|item| item.scope.clone());

@@ -1,16 +1,57 @@
 //! Running the checks of every completed task on one tree, so that lanes cannot break each other.
 
+use std::time::Duration;
+
 use anyhow::Result;
 use itertools::Itertools;
+use serde::{Deserialize, Serialize};
 use shepherd_contract::few;
-use shepherd_policy::{Refusable, Rule};
+use shepherd_policy::{Actor, Refusable, Rule, Scope};
 use shepherd_project::Project;
 use shepherd_project::ledger::{CheckResult, Checked};
 
-use crate::runs::contracts;
+use crate::confine::{Terms, run_check};
 use crate::runs::lane::refuse_to;
 use crate::runs::run::{FOLLOW_NEXT, Run};
 use crate::runs::schedule::Item;
+use crate::tasks::NOT_FOUND;
+
+/// How much of the end of a failed command's output goes into a brief.
+const TAIL_BYTES: usize = 2048;
+
+/// A command of the project's that did not pass.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Failure {
+    /// The command.
+    pub command: String,
+    /// Its exit status, unless it ran out of time.
+    pub status: Option<u8>,
+    /// The end of its output, and how it ended.
+    pub output: String,
+}
+
+/// Runs `command` after the shell text `prelude`, so that only `scope` and ignored files can change.
+pub(crate) fn run_confined(
+    tree: &Project,
+    scope: Scope,
+    prelude: &str,
+    command: &str,
+) -> Refusable<Option<Failure>> {
+    let actor = Actor { task: None, ..tree.caller()? };
+    let terms = Terms::check(actor, scope, &[prelude, command].concat());
+    let seconds = tree.config()?.verify.timeout_seconds;
+    let report = run_check(tree, &terms, Duration::from_secs(seconds), TAIL_BYTES)?;
+    let status = (!report.exit.timed_out).then(|| report.exit.code());
+    let ending = match status {
+        None => format!("stopped after {seconds} s; see `[verify] timeout_seconds`"),
+        Some(0) => return Ok(None),
+        Some(NOT_FOUND) => format!("exit status {NOT_FOUND}, so a program was not found"),
+        Some(code) => format!("exit status {code}"),
+    };
+    let output = format!("{}[{ending}]", String::from_utf8_lossy(&report.exit.tail));
+    Ok(Some(Failure { command: command.to_owned(), status, output }))
+}
 
 /// Each distinct command of the ticked tasks, with the first task that lists it.
 fn commands(items: &[Item]) -> impl Iterator<Item = (&Item, &String)> {
@@ -28,7 +69,7 @@ pub(crate) fn run_all(
     let mut results = Vec::new();
     for (item, command) in commands(items) {
         watcher(command);
-        let failure = contracts::run_check(tree, command)?;
+        let failure = run_confined(tree, Scope::default(), "", command)?.map(|it| it.output);
         let (task, command, passed) = (item.id.clone(), command.clone(), failure.is_none());
         results.push(CheckResult { task, command, passed, output: failure.unwrap_or_default() });
     }

@@ -7,6 +7,7 @@ use shepherd_policy::{Refusable, TaskRef};
 use shepherd_project::Project;
 use shepherd_project::ledger::RunState;
 
+use crate::runs::advice::runner_exclusions;
 use crate::runs::lane::Synced;
 use crate::runs::review::require_review;
 use crate::runs::run::Run;
@@ -24,6 +25,8 @@ pub enum Chore {
     CommitPlan,
     /// `lane open`.
     Open(String),
+    /// `lane prepare`.
+    Prepare(String),
     /// `lane commit`.
     Commit(String),
     /// `lane sync`.
@@ -66,6 +69,7 @@ impl Chore {
             Self::Advance => vec!["run", "advance"],
             Self::CommitPlan => vec!["lane", "commit", "--plan"],
             Self::Open(lane) => vec!["lane", "open", lane],
+            Self::Prepare(lane) => vec!["lane", "prepare", lane],
             Self::Commit(lane) => vec!["lane", "commit", lane],
             Self::Sync(lane) => vec!["lane", "sync", lane],
             Self::Check(lane) => vec!["lane", "check", lane],
@@ -79,7 +83,7 @@ impl Chore {
         command(["shepherd"].into_iter().chain(words))
     }
 
-    /// Whether it writes to `.git`. Such a chore runs none of the project's code.
+    /// Whether it writes to `.git`. Outside a sandbox, such a chore runs none of the project's code.
     pub(crate) fn writes_git(&self) -> bool {
         matches!(
             self,
@@ -138,8 +142,19 @@ impl Run<'_> {
             }
             Chore::Open(lane) => {
                 self.open_lane(lane)?;
-                (true, format!("Opened lane {lane}."))
+                // Said once for each run.
+                let lines = if self.body.lanes.len() == 1 {
+                    runner_exclusions(&self.root)?
+                } else {
+                    Vec::new()
+                };
+                let lines = lines.iter().map(|line| format!(" Note that {line}."));
+                (true, format!("Opened lane {lane}.{}", lines.format("")))
             }
+            Chore::Prepare(lane) => match self.prepare_lane(lane, progress)?.failure {
+                Some(failure) => (false, format!("`{}` failed in lane {lane}.", failure.command)),
+                None => (true, format!("Prepared lane {lane}.")),
+            },
             Chore::Commit(lane) => {
                 committed(self.commit_lane(lane, None, false)?, &format!("lane {lane}"))
             }
@@ -161,6 +176,7 @@ impl Run<'_> {
                 let kept = landing.kept.iter().map(|kept| {
                     format!(" Ignored files that did not land are in {}.", kept.display())
                 });
+                let kept = kept.chain(landing.left.iter().map(|left| format!(" {left}")));
                 (true, format!("Landed lane {lane} as {:.12}.{}", landing.commit, kept.format("")))
             }
             Chore::Amend(id) => {

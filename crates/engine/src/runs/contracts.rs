@@ -1,16 +1,14 @@
 //! What a run asks of the task gates.
 
-use std::time::Duration;
-
 use anyhow::Result;
 use itertools::Itertools;
 use shepherd_contract::{Capsule, Problem, Task};
-use shepherd_policy::{Actor, Refusable, Role, Rule, Scope, TaskRef};
+use shepherd_policy::{Refusable, Role, Rule, TaskRef};
 use shepherd_project::ledger::AttemptState;
 use shepherd_project::{ChallengeMode, Project};
 
-use crate::confine::Terms;
 use crate::jobs::{active_attempts, plans};
+use crate::runs::lane::is_prepared_since;
 use crate::runs::progress::TaskProgress;
 use crate::runs::review::ReviewStatus;
 use crate::runs::schedule::Item;
@@ -22,8 +20,6 @@ use crate::tasks::{
 
 /// Once this many writers have left the same work with the same failure, another would too.
 pub(crate) const FRUITLESS_WRITERS: usize = 2;
-/// How much of the end of a failed check's output goes into a brief.
-const TAIL_BYTES: usize = 2048;
 
 /// The tasks of `change` in `tree`. There are none until its plan is written.
 pub(crate) fn items(tree: &Project, change: &str) -> Result<Vec<Item>> {
@@ -55,8 +51,17 @@ pub(crate) fn readiness(tree: &Project, task: &TaskRef) -> Result<Option<TaskPro
     let report = judge_completion(tree, task, false, None)?;
     let is_challenging = tree.config()?.verify.challenge != ChallengeMode::Off;
     let has = |codes: &[Rule]| report.problems.iter().any(|problem| codes.contains(&problem.code));
+    let weakness = challenge::pending_review(tree, &attempt)?;
+    let tests_main_tree = weakness.as_ref().is_some_and(|it| it.code == Rule::TestsMainTree);
+    // What went wrong may have been the environment, which a later set-up has changed.
+    let is_worth_a_retry = match report.runs.iter().map(|run| run.at).max() {
+        Some(at) if has(&[Rule::RunFailed]) || tests_main_tree => is_prepared_since(tree, at)?,
+        _ => false,
+    };
     Ok(Some(if has(&[Rule::ContractDrift]) {
         TaskProgress::Drifted
+    } else if is_worth_a_retry {
+        TaskProgress::Unverified
     } else if has(&[Rule::RunFailed]) && failed_writers(tree, &attempt)? >= FRUITLESS_WRITERS {
         TaskProgress::Stuck(report.problems)
     } else if has(&[Rule::RunFailed, Rule::OutsideTouch]) || report.lacks_red {
@@ -65,8 +70,12 @@ pub(crate) fn readiness(tree: &Project, task: &TaskRef) -> Result<Option<TaskPro
         TaskProgress::Unverified
     } else if !report.problems.is_empty() {
         TaskProgress::Stuck(report.problems)
-    } else if let Some(problem) = challenge::pending_review(tree, &attempt)? {
-        TaskProgress::Weak(problem)
+    } else if let Some(problem) = weakness {
+        if tests_main_tree {
+            TaskProgress::Stuck(vec![problem])
+        } else {
+            TaskProgress::Weak(problem)
+        }
     } else if is_challenging && recorded_challenge(tree, &attempt)?.is_none() {
         TaskProgress::Unchallenged
     } else {
@@ -117,20 +126,6 @@ pub(crate) fn evidence(tree: &Project, task: &TaskRef) -> Result<Vec<String>> {
         )
     });
     Ok(told.chain(strength).collect())
-}
-
-/// Runs a check so that only ignored files can change. Gives the end of its output if it fails.
-pub(crate) fn run_check(tree: &Project, command: &str) -> Refusable<Option<String>> {
-    let terms = Terms::check(Actor { task: None, ..tree.caller()? }, Scope::default(), command);
-    let seconds = tree.config()?.verify.timeout_seconds;
-    let exit =
-        crate::confine::run_check(tree, &terms, Duration::from_secs(seconds), TAIL_BYTES)?.exit;
-    let ending = match exit.code() {
-        _ if exit.timed_out => format!("stopped after {seconds} s; see `[verify] timeout_seconds`"),
-        0 => return Ok(None),
-        code => format!("exit status {code}"),
-    };
-    Ok(Some(format!("{}[{ending}]", String::from_utf8_lossy(&exit.tail))))
 }
 
 /// What `change-close` finds. A tick from another clone has no evidence here, which is no problem

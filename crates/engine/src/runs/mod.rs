@@ -6,6 +6,7 @@
 
 mod admit;
 mod advance;
+mod advice;
 mod checks;
 mod chore;
 mod content;
@@ -24,13 +25,16 @@ mod review;
 mod run;
 mod schedule;
 mod step;
+mod suggest;
 mod summary;
 pub(crate) mod text;
 
 pub(crate) use admit::{admit, readmit};
 pub use advance::Advance;
+pub use advice::runner_exclusions;
+pub use checks::Failure;
 pub use chore::{Chore, Done};
-pub use lane::{Landing, Synced};
+pub use lane::{Landing, Prepared, Synced};
 pub use next::{Next, Step, next};
 pub use overview::{LaneOverview, LaneState, Overview, TaskOverview, TaskState, overviews};
 pub use plan::{Verification, verify};
@@ -38,4 +42,5 @@ pub use review::require_review;
 pub use run::Run;
 pub use schedule::Lane;
 pub use step::{Stepped, step, step_command, step_lanes};
+pub use suggest::{setup_lines, suggested_setup};
 pub use summary::{Summary, summary};

@@ -11,12 +11,14 @@ use shepherd_project::ledger::{RunState, Subject};
 use shepherd_project::{Project, is_file_in};
 
 use crate::jobs::{Layout, plans};
+use crate::runs::advice::check_warnings;
 use crate::runs::content::within;
 use crate::runs::contracts::{self};
 use crate::runs::merge::merge_began;
 use crate::runs::review::ReviewStatus;
 use crate::runs::run::Run;
 use crate::runs::schedule::{Item, Lane, schedule};
+use crate::runs::suggest::suggested_setup;
 use crate::tasks::Change;
 
 #[derive(Debug, Default)]
@@ -51,6 +53,8 @@ pub struct Verification {
     pub problems: Vec<Problem>,
     /// Lines that may not mean what their author thinks.
     pub warnings: Vec<String>,
+    /// The `[lanes] setup` that the lock files call for, if none is set.
+    pub suggested_setup: Vec<String>,
 }
 
 /// Verifies the plan of `change`, which needs no run, or else that of the open run.
@@ -60,12 +64,17 @@ pub fn verify(project: &Project, change: Option<&str>) -> Result<Verification> {
     let unnamed = "no run is open; name the change, as in `shepherd run verify csv-export`";
     let change = run.as_ref().map(Run::name).or(change).context(unnamed)?.to_owned();
     plans::require_plain(project, &change)?;
-    let plan = match run {
-        Some(run) => run.plan()?,
-        None => Plan::read(project, &plans::find_or_new(project, &change)?, |_| true)?,
+    let (root, location, plan) = match &run {
+        Some(run) => (&run.root, run.location.clone(), run.plan()?),
+        None => {
+            let location = plans::find_or_new(project, &change)?;
+            (project, location.clone(), Plan::read(project, &location, |_| true)?)
+        }
     };
-    let Plan { lanes, waves, problems, warnings, .. } = plan;
-    Ok(Verification { change, ok: problems.is_empty(), lanes, waves, problems, warnings })
+    let Plan { lanes, waves, problems, mut warnings, items, .. } = plan;
+    warnings.extend(check_warnings(root, &Layout(&location).plan(), &items)?);
+    let (ok, suggested_setup) = (problems.is_empty(), suggested_setup(root)?);
+    Ok(Verification { change, ok, lanes, waves, problems, warnings, suggested_setup })
 }
 
 impl Plan {

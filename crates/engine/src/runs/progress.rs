@@ -14,6 +14,7 @@ use shepherd_project::ledger::{
 
 use crate::runs::content::{self, Content, Files, within};
 use crate::runs::contracts::{self};
+use crate::runs::lane::Hindrance;
 use crate::runs::merge::{conflicts, marked, merge_began};
 use crate::runs::plan::Plan;
 use crate::runs::review::ReviewStatus;
@@ -34,6 +35,7 @@ pub(crate) enum LaneProgress {
     Conflict(Vec<String>),
     /// Holds the tasks that somebody has ticked or reworded in the lane's copy of the plan.
     Altered(Vec<String>),
+    Hindered(Hindrance),
     Uncommitted,
     /// Holds each task that is not complete.
     Tasks(Vec<(Item, TaskProgress)>),
@@ -82,6 +84,9 @@ impl LaneProgress {
             Self::Altered(ids) => {
                 format!("its copy of the plan was edited by hand at {}", few(ids))
             }
+            Self::Hindered(Hindrance::Unprepared) => "it has yet to be prepared".to_owned(),
+            Self::Hindered(Hindrance::Hook(_)) => "a hook refuses its commit".to_owned(),
+            Self::Hindered(Hindrance::Environment(_)) => "it needs the user".to_owned(),
             Self::Uncommitted => "it has uncommitted work".to_owned(),
             Self::Tasks(open) => {
                 format!("these tasks are open: {}", few(open.iter().map(|(item, _)| &item.id)))
@@ -166,6 +171,9 @@ impl View<'_> {
         let altered = self.altered()?;
         if !altered.is_empty() {
             return Ok(LaneProgress::Altered(altered));
+        }
+        if let Some(hindrance) = self.hindrance()? {
+            return Ok(LaneProgress::Hindered(hindrance));
         }
         if !self.newly_ticked()?.is_empty() {
             return Ok(LaneProgress::Uncommitted);

@@ -25,6 +25,8 @@ pub struct Run<'p> {
     pub(crate) body: RunBody,
     /// Where its plan lies, or will.
     pub(crate) location: Location,
+    /// Whether the command has promised to run none of the project's code.
+    pub(crate) is_outside_sandbox: bool,
 }
 
 impl<'p> Run<'p> {
@@ -107,7 +109,14 @@ impl<'p> Run<'p> {
         let root = project.work_tree(&head.tree).ok().with_context(|| {
             format!("the work tree of the run `{}`, {}, is gone", head.name, head.tree.display())
         })?;
-        Ok(Self { location: plans::worked_on(project, &head.name)?, project, root, head, body })
+        Ok(Self {
+            location: plans::worked_on(project, &head.name)?,
+            project,
+            root,
+            head,
+            body,
+            is_outside_sandbox: false,
+        })
     }
 
     /// The name of the run and of its change.

@@ -116,7 +116,9 @@ fn take_all(project: &Project, reach: Reach, progress: &dyn Fn(&str)) -> Refusab
             return Ok(Stepped { did: attempts.did, next: next.issued(project)?, then });
         }
         for chore in due {
-            let outcome = Run::current(project)?.take(&chore, progress);
+            let mut run =
+                Run { is_outside_sandbox: reach == Reach::NoCode, ..Run::current(project)? };
+            let outcome = run.take(&chore, progress);
             let is_completion = matches!(chore, Chore::Complete(_));
             attempts.note(chore, outcome);
             // A completed task is committed before the next one is ticked, in a commit of its own.

@@ -15,6 +15,9 @@ use crate::tasks::runner::{Runner, stray_writes};
 use crate::tasks::start::{StartOptions, open};
 use crate::tasks::{Change, GateReport, challenge, tree};
 
+/// The status with which a shell says that it found no such program.
+pub(crate) const NOT_FOUND: u8 = 127;
+
 /// What `verify` is to show.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum VerifyFor {
@@ -87,6 +90,13 @@ pub fn verify(
         let message = "no `Run` command failed within its time limit; write a check that fails \
             without the change, and run `shepherd verify --red` before making it";
         report.fail(Rule::RedNotObserved, message);
+    }
+    let lacks_a_program = pass.runs.iter().any(|run| run.exit_status == Some(NOT_FOUND.into()));
+    if lacks_a_program && project.lane_mark().is_some() {
+        report.warn(
+            "a lane has only what is committed, what `.worktreeinclude` names and what \
+             `[lanes] setup` installs; if the missing program is not this task's to make, report that",
+        );
     }
     report.runs = pass.runs;
     let passed = report.runs.iter().filter(|run| run.passed()).count();
@@ -168,6 +178,12 @@ pub(crate) fn failed_writers(project: &Project, attempt: &Attempt) -> Result<usi
 /// How a run that did not pass ended.
 pub(crate) fn failure(run: &CheckRun) -> String {
     match run.exit_status {
+        Some(status) if status == i32::from(NOT_FOUND) => {
+            format!(
+                "`{}` failed with exit status {status}, so a program was not found",
+                run.command
+            )
+        }
         Some(status) => format!("`{}` failed with exit status {status}", run.command),
         None => {
             format!("`{}` ran out of time (`[verify] timeout_seconds` in {CONFIG})", run.command)

@@ -144,6 +144,8 @@ rules! {
         RedNotObserved: "No check failed under `--red`" => "Write one that fails without the fix";
         WeakChecks: "The challenge found that the checks show too little"
             => "Restore or add the tests, or `shepherd accept`";
+        TestsMainTree: "A lane's checks test the main tree's files"
+            => "Give the lane its own environment with `[lanes] setup`";
         OutsideTouch: "A changed file is outside `Touch`" => "Undo it, or widen `Touch` and amend";
         UnattributedChange: "A file changed outside `Touch`, and nobody was seen to do it"
             => "`shepherd accept`, or undo it";
@@ -248,6 +250,9 @@ rules! {
         LaneSync: "The lane cannot be synced yet" => "Do what `shepherd run step` says";
         LaneCheck: "The lane cannot be checked yet" => "Do what `shepherd run step` says";
         LaneLand: "The lane cannot land yet" => "Do what `shepherd run step` says";
+        CommitHook: "The repository's hooks have not passed the lane's commit"
+            => "Do what `shepherd run step` says";
+        LanePrepare: "The lane cannot be prepared yet" => "Wait for its agents";
         UncommittedWork: "The closing checks would see changes that are not committed"
             => "Commit or stash them";
         CheckFailed: "A task's check fails on the merged tree"

@@ -2,6 +2,7 @@
 //!
 //! The test's own process is the host, so a child's claim lasts until the child stops.
 
+mod lead;
 mod reply;
 
 use std::path::Path;
@@ -12,6 +13,7 @@ use std::time::UNIX_EPOCH;
 use serde_json::{Value, json};
 use shepherd_stand_in::{HARNESS, SETTINGS, returned, script};
 
+pub use self::lead::Rest;
 pub use self::reply::Reply;
 use crate::{Cmd, Outcome, Sandbox};
 

@@ -50,6 +50,7 @@ fn write(out: &mut Text, setup: &Setup) {
         }
     }
     writeln!(out);
+    crate::commands::runs::lane::write_setup(out, &setup.suggested_setup);
     out.warnings(&setup.warnings);
     if setup.errors.is_empty() {
         writeln!(

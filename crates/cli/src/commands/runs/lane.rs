@@ -1,9 +1,10 @@
 //! `shepherd lane`.
 
 use serde_json::json;
-use shepherd_engine::runs::{LaneOverview, Run, Synced};
+use shepherd_engine::runs::{LaneOverview, Run, Synced, runner_exclusions, setup_lines};
 use shepherd_policy::Refusable;
 use shepherd_project::Project;
+use shepherd_project::layout::CONFIG;
 
 use super::index_symbols;
 use super::run::shown;
@@ -14,6 +15,8 @@ use crate::output::{BAD, Exit, FAINT, Format, GOOD, STRONG, Text, one_line, show
 pub(crate) enum Command {
     /// Give a lane its branch and work tree
     Open(Target),
+    /// Run `[lanes] setup` in a lane, or the hooks that its commit waits for
+    Prepare(Target),
     /// Commit a lane's completed tasks or resolved merge, or the plan
     Commit {
         #[command(flatten)]
@@ -62,9 +65,26 @@ pub(crate) fn run(project: &Project, command: Command) -> Refusable<Exit> {
             let (mut run, lane, format) = target.find(project)?;
             let tree = run.open_lane(&lane)?;
             run.lane_tree(&lane).inspect(index_symbols);
-            format.print(&json!({"lane": lane, "tree": tree}), |out| {
-                writeln!(out, "Lane {lane} is open in {}.", tree.display())
+            let warnings = runner_exclusions(project)?;
+            format.print(&json!({"lane": lane, "tree": tree, "warnings": warnings}), |out| {
+                writeln!(out, "Lane {lane} is open in {}.", tree.display());
+                out.warnings(&warnings)
             })
+        }
+        Command::Prepare(target) => {
+            let (mut run, lane, format) = target.find(project)?;
+            let prepared = run.prepare_lane(&lane, &show_progress)?;
+            format.print(&prepared, |out| {
+                out.each(&format!("{GOOD}pass{GOOD:#} "), &prepared.passed);
+                match &prepared.failure {
+                    Some(failure) => {
+                        out.each(&format!("{BAD}fail{BAD:#} "), [&failure.command]);
+                        out.block("  ", &failure.output);
+                    }
+                    None => writeln!(out, "Lane {lane} is prepared."),
+                }
+            })?;
+            Ok(Exit::judged(prepared.failure.is_none()))
         }
         Command::Commit { target, plan: true, message, .. } => {
             print_commit(target.format, Run::current(project)?.commit_plan(message.as_deref())?)
@@ -111,7 +131,8 @@ pub(crate) fn run(project: &Project, command: Command) -> Refusable<Exit> {
                 writeln!(out, "Lane {lane} has landed as {:.12}.", landing.commit);
                 landing.kept.iter().for_each(|kept| {
                     writeln!(out, "Ignored files that did not land are in {}.", kept.display())
-                })
+                });
+                out.warnings(landing.left.as_slice())
             })
         }
         Command::Step(format) => {
@@ -129,6 +150,17 @@ fn print_commit(format: Format, commit: Option<String>) -> Refusable<Exit> {
         Some(commit) => writeln!(out, "Committed {commit:.12}."),
         None => writeln!(out, "There is nothing finished to commit."),
     })
+}
+
+/// Suggests `commands` as `[lanes] setup`, if there are any.
+pub(crate) fn write_setup(out: &mut Text, commands: &[String]) {
+    if !commands.is_empty() {
+        writeln!(
+            out,
+            "A run's lanes start with nothing installed. To prepare each, add to {CONFIG}:"
+        );
+        out.block("  ", &setup_lines(commands));
+    }
 }
 
 pub(super) fn write_lanes(out: &mut Text, lanes: &[LaneOverview]) {

@@ -182,6 +182,7 @@ fn write_overview(out: &mut Text, run: &Overview) {
 
 fn write_verification(out: &mut Text, found: &Verification) {
     out.warnings(&found.warnings);
+    super::lane::write_setup(out, &found.suggested_setup);
     if !found.ok {
         writeln!(out, "The plan of {} {BAD}does not verify{BAD:#}:", found.change);
         return write_problems(out, &found.problems);

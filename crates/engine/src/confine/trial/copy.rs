@@ -41,7 +41,7 @@ impl TreeCopy {
         }
         let shown = real.to_string_lossy();
         ensure!(!commands.iter().any(|it| it.contains(&*shown)), "they name the real work tree");
-        let paths = entries(real)?;
+        let paths = entries(project)?;
         let clone = ["clone", "--quiet", "--shared", "--no-checkout", "--template="].map(Path::new);
         project.git().bytes(clone.into_iter().chain([real, &root]))?;
         // This fails only where there is no commit, and then there is nothing to put in the index.
@@ -81,8 +81,9 @@ impl TreeCopy {
 }
 
 /// What to copy, each folder before its content, and whether each is a folder.
-fn entries(root: &Path) -> Result<Vec<(PathBuf, bool)>> {
-    let own = [STATE, LANES].map(|folder| root.join(folder));
+fn entries(project: &Project) -> Result<Vec<(PathBuf, bool)>> {
+    let (root, mut own) = (project.root(), project.work_trees());
+    own.extend([STATE, LANES].map(|folder| root.join(folder)));
     let is_wanted = move |entry: &ignore::DirEntry| {
         let (path, has) = (entry.path(), |mark: &str| entry.path().join(mark).exists());
         let is_built = || BUILT.into_iter().any(has) && !has(PYTHON_MARK);

@@ -1,7 +1,8 @@
 # Runs a task's checks on one variant of its work, and leaves no process behind.
-# $0: the shell for the checks. $1: the scratch folder. $2: Shepherd's process id. Then the checks.
-scratch=$1 shepherd=$2 driver=$$
-shift 2
+# $0: the shell for the checks. $1: the scratch folder. $2: Shepherd's process id.
+# $3: the folder to run the checks in, once the edits are made in the current one. Then the checks.
+scratch=$1 shepherd=$2 folder=$3 driver=$$
+shift 3
 # In a process namespace, /proc may number processes otherwise than `kill` does.
 [ /proc/self -ef "/proc/$$" ] && has_proc=yes || has_proc=
 
@@ -27,7 +28,7 @@ watchdog=$!
 set +m
 
 if [ ! -e "$scratch/edits" ] ||
-    { xargs -0 rm -f -- <"$scratch/edits/paths" && cp -RPp "$scratch/edits/files/." .; }; then
+    { xargs -0 rm -f -- <"$scratch/edits/paths" && cp -RPp "$scratch/edits/files/." . && cd "$folder"; }; then
     status=0
     for check; do
         SHEPHERD_CHALLENGE=$scratch "$0" -c "$check" || { status=$?; break; }

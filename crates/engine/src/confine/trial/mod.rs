@@ -8,7 +8,7 @@ mod files;
 mod outside;
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -24,6 +24,7 @@ use self::outside::Outside;
 use crate::confine::audited::Audited;
 use crate::confine::backend::Backend;
 use crate::confine::journal::store;
+use crate::confine::lane_variables;
 use crate::confine::live::{self, Need};
 use crate::confine::shells::{bash_or_sh, check_text};
 use crate::confine::staged::Staged;
@@ -46,6 +47,8 @@ enum Place {
 /// A place in which to try a task's checks.
 pub(crate) struct Trial<'a> {
     project: &'a Project,
+    /// The work tree in which the checks run, which is `project` but for [`Trial::over`].
+    checked: &'a Project,
     commands: &'a [String],
     place: Place,
     scratch: TempDir,
@@ -55,24 +58,35 @@ pub(crate) struct Trial<'a> {
 impl<'a> Trial<'a> {
     /// An error says why the checks cannot be isolated.
     pub(crate) fn open(project: &'a Project, commands: &'a [String]) -> Result<Self> {
-        let guard = SignalGuard::raise();
-        let scratch = tempfile::Builder::new().prefix("shepherd-challenge-").tempdir()?;
-        let terms = Terms::check(Actor::default(), Scope::default(), &commands.join("\n"));
-        let bounds = Bounds::new(project, &terms)?;
+        let (guard, scratch) = (SignalGuard::raise(), scratch_folder()?);
         let outside = Outside::find(project.root(), scratch.path(), commands);
-        let may_stage = project.config()?.shell.mode != Some(Audited.mode())
-            && live::need(&bounds, project.root())? == Need::No;
-        let place = if may_stage && Staged.probe(project)?.is_ok() {
-            Place::View(View {
-                root: project.root().into(),
-                read_only: bounds.boundary.sealed().iter().map(|(path, _)| path.clone()).collect(),
-                also_staged: outside.all(),
-                ..View::default()
-            })
-        } else {
-            Place::Copy(TreeCopy::make(project, scratch.path(), &outside, commands)?)
+        let place = match view_of(project, commands, outside.all())? {
+            Some(view) => Place::View(view),
+            None => Place::Copy(TreeCopy::make(project, scratch.path(), &outside, commands)?),
         };
-        Ok(Self { project, commands, place, scratch, guard })
+        Ok(Self { project, checked: project, commands, place, scratch, guard })
+    }
+
+    /// A trial whose edits are made to `main` while the checks run in `lane`. None where there is no
+    /// view, since the lane would not read a copy.
+    pub(crate) fn over(
+        main: &'a Project,
+        lane: &'a Project,
+        commands: &'a [String],
+    ) -> Result<Option<Self>> {
+        let (guard, scratch) = (SignalGuard::raise(), scratch_folder()?);
+        let mut beyond = Outside::find(lane.root(), scratch.path(), commands).all();
+        beyond.push(lane.root().into());
+        beyond
+            .retain(|folder| !folder.starts_with(main.root()) && !main.root().starts_with(folder));
+        let Some(mut view) = view_of(main, commands, beyond)? else { return Ok(None) };
+        view.read_only.retain(|sealed| !lane.root().starts_with(sealed));
+        let place = Place::View(view);
+        Ok(Some(Self { project: main, checked: lane, commands, place, scratch, guard }))
+    }
+
+    pub(crate) fn commands(&self) -> &[String] {
+        self.commands
     }
 
     /// Whether the variants lie at another path than the work tree.
@@ -112,14 +126,42 @@ impl<'a> Trial<'a> {
         let (shell, root) = (bash_or_sh(), self.project.root());
         let mut args = vec!["-c".into(), DRIVER.into(), shell.clone().into()];
         args.extend([self.scratch.path().into(), std::process::id().to_string().into()]);
+        args.push(if self.checked.root() == root {
+            ".".into()
+        } else {
+            self.checked.root().into()
+        });
         args.extend(self.commands.iter().map(|command| check_text(command).into()));
         let gradle =
             std::env::var("GRADLE_OPTS").unwrap_or_default() + " -Dorg.gradle.daemon=false";
         let mut env = vec![("PWD".into(), root.into()), ("GRADLE_OPTS".into(), gradle.into())];
+        env.extend(lane_variables(self.checked));
         env.extend(NO_SERVERS.map(|(name, value)| (name.into(), value.into())));
         let (limit, capture) = (Some(limit), Some(TAIL_BYTES));
         Launch { program: shell.into(), args, dir: root.into(), env, limit, capture }
     }
+}
+
+fn scratch_folder() -> Result<TempDir> {
+    Ok(tempfile::Builder::new().prefix("shepherd-challenge-").tempdir()?)
+}
+
+/// A view of `project` for `commands`, if this system and the config allow one.
+fn view_of(
+    project: &Project,
+    commands: &[String],
+    also_staged: Vec<PathBuf>,
+) -> Result<Option<View>> {
+    let terms = Terms::check(Actor::default(), Scope::default(), &commands.join("\n"));
+    let bounds = Bounds::new(project, &terms)?;
+    let may_stage = project.config()?.shell.mode != Some(Audited.mode())
+        && live::need(&bounds, project.root())? == Need::No;
+    Ok((may_stage && Staged.probe(project)?.is_ok()).then(|| View {
+        root: project.root().into(),
+        read_only: bounds.boundary.sealed().iter().map(|(path, _)| path.clone()).collect(),
+        also_staged,
+        ..View::default()
+    }))
 }
 
 fn run_on_view(project: &Project, scratch: &Path, view: &View, launch: &Launch) -> Result<Exit> {

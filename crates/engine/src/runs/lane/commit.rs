@@ -86,12 +86,13 @@ impl View<'_> {
                 WAIT,
             );
         }
+        self.pass_hooks(&paths, "")?;
         add_to_index(&self.tree, &paths)?;
         git(&self.tree, ["commit", "--quiet", "--no-edit", "--cleanup=strip"])?;
         Ok(true)
     }
 
-    pub(super) fn commit_finished(&self, message: Option<&str>, all: bool) -> Result<bool> {
+    pub(super) fn commit_finished(&self, message: Option<&str>, all: bool) -> Refusable<bool> {
         let (ticked, open): (Vec<_>, Vec<_>) = self.own_items().partition(|item| item.ticked);
         let at_work = |path: &str| {
             let mut writers = self.live.iter().filter(|live| live.grant.is_writer());
@@ -104,10 +105,6 @@ impl View<'_> {
         };
         let mut paths = Vec::from_iter(self.dirty()?);
         paths.retain(|path| all || (finished(path) && !at_work(path)));
-        add_to_index(&self.tree, &paths)?;
-        if self.tree.git().text(["diff", "--cached", "--name-only"])?.is_empty() {
-            return Ok(false);
-        }
         let subject = match &self.newly_ticked()?[..] {
             [] => format!("Update lane {} of {}", self.lane.name, self.run.name()),
             [item] => self.task_message(item),
@@ -116,7 +113,12 @@ impl View<'_> {
                 |text, item| format!("{text}\n{} {}", item.id, item.title),
             ),
         };
-        git(&self.tree, ["commit", "--quiet", "--message", message.unwrap_or(&subject)])?;
+        let message = self.pass_hooks(&paths, message.unwrap_or(&subject))?;
+        add_to_index(&self.tree, &paths)?;
+        if self.tree.git().text(["diff", "--cached", "--name-only"])?.is_empty() {
+            return Ok(false);
+        }
+        git(&self.tree, ["commit", "--quiet", "--message", &message])?;
         Ok(true)
     }
 }

@@ -1,24 +1,33 @@
 //! The commands that write to git. They may run outside a host's sandbox, so they run nothing that
-//! the project supplies: no check, and no git hook.
+//! the project supplies: no check, and no git hook. `prepare` and `hooks` run those, confined.
 
 mod commit;
+mod hindrance;
+mod hooks;
 mod ignored;
+mod prepare;
+mod rehearsal;
 mod straighten;
+mod submodules;
 mod sync;
 mod ticks;
+mod tree;
 
 use std::ffi::OsStr;
-use std::fs;
 use std::io::ErrorKind;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde::Serialize;
 use shepherd_policy::{Refusable, Refusal, Rule, refuse};
 use shepherd_project::Project;
-use shepherd_project::layout::LANES;
 use shepherd_project::ledger::{LaneRecord, RunState, Timestamp};
 
+pub(crate) use self::hindrance::Hindrance;
+pub(crate) use self::ignored::{INCLUDE_FILE, included};
+use self::prepare::Preparation;
+pub use self::prepare::Prepared;
+pub(crate) use self::prepare::is_prepared_since;
 pub use self::sync::Synced;
 use crate::runs::contracts;
 use crate::runs::plan::Plan;
@@ -36,6 +45,9 @@ pub struct Landing {
     /// The folder of those of its ignored files that have no place in the root's work tree.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub kept: Option<PathBuf>,
+    /// Why its work tree or branch could not be removed, as a sentence.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub left: Option<String>,
 }
 
 /// Runs a git command that writes.
@@ -69,10 +81,6 @@ pub(crate) fn refuse_to<T>(
 }
 
 impl Run<'_> {
-    pub(crate) fn lane_root(&self, name: &str) -> PathBuf {
-        self.root.root().join(LANES).join(self.name()).join(name)
-    }
-
     /// The work tree of a lane that is open.
     pub fn lane_tree(&self, name: &str) -> Option<Project> {
         self.body.lanes.get(name).filter(|lane| lane.landed.is_none())?;
@@ -116,22 +124,9 @@ impl Run<'_> {
             }
             _ => return Ok(tree),
         }
-        let lanes = self.root.root().join(LANES);
-        fs::create_dir_all(&lanes)
-            .and_then(|()| fs::write(lanes.join(".gitignore"), "*\n"))
-            .with_context(|| format!("{} cannot be written", lanes.display()))?;
-        if Project::at(&tree).is_none() {
-            let branch = self.layout().branch(name);
-            let full_name = format!("refs/heads/{branch}");
-            if self.root.git().bytes(["show-ref", "--verify", &full_name]).is_err() {
-                git(&self.root, ["branch", "--no-track", &branch, &self.target_ref()])?;
-            }
-            // Git still lists a tree that somebody deleted.
-            let stale = self.root.work_trees().contains(&tree).then_some("--force");
-            let add = ["worktree", "add", "--quiet"].into_iter().chain(stale).map(OsStr::new);
-            git(&self.root, add.chain([tree.as_os_str(), branch.as_ref()]))?;
-        }
-        self.supply_ignored(&self.project.work_tree(&tree)?)?;
+        let made = self.make_tree(name)?;
+        Preparation::forget(&made)?;
+        self.furnish(&made)?;
         self.update(|_, body| {
             let kept = body.lanes.remove(name).filter(|lane| lane.landed.is_none());
             let fresh = || LaneRecord { opened: Timestamp::now(), ..LaneRecord::default() };
@@ -164,20 +159,27 @@ impl Run<'_> {
         let view = self.view(&plan, name)?;
         view.hand_over_records()?;
         let kept = view.rescue_ignored()?;
-        contracts::abandon_all(&view.tree)?;
+        let tree = view.tree;
+        contracts::abandon_all(&tree)?;
         self.update(|_, body| {
             body.done.extend(lane.tasks.iter().cloned());
             body.lanes.entry(name.to_owned()).or_default().landed = Some(Timestamp::now());
         })?;
         self.release(|dispatch| dispatch.grant.lane.as_deref() == Some(name))?;
         self.log(&format!("lane land {name}"))?;
-        // Without force, git keeps a tree with uncommitted work and a branch with unmerged commits.
-        let tree = self.lane_root(name);
-        if git(&self.root, ["worktree".as_ref(), "remove".as_ref(), tree.as_os_str()]).is_ok() {
-            git(&self.root, ["branch", "--delete", &self.layout().branch(name)]).ok();
-            tree.parent().map(fs::remove_dir);
-        }
-        Ok(Landing { lane: name.to_owned(), commit, kept })
+        let left = self.remove_tree(&tree, name).err().map(|cause| {
+            format!(
+                "The lane's work tree {} or its branch stays: {cause:#}.",
+                tree.root().display()
+            )
+        });
+        Ok(Landing { lane: name.to_owned(), commit, kept, left })
+    }
+
+    /// Gives a lane what its commit does not hold: its submodules' files, and ignored ones.
+    fn furnish(&self, tree: &Project) -> Result<()> {
+        submodules::bring(&self.root, tree)?;
+        self.supply_ignored(tree)
     }
 
     /// An open lane that is on its own branch.

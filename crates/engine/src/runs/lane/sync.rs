@@ -58,7 +58,7 @@ impl Run<'_> {
         if merged.is_err() && files.is_empty() {
             git(&view.tree, ["commit", "--quiet", "--message", &message])?;
         }
-        self.supply_ignored(&view.tree)?;
+        self.furnish(&view.tree)?;
         // What git merged by itself into a reviewed file needs no second review.
         let unreviewed = view.unreviewed();
         let reviewed =

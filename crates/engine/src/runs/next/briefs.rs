@@ -203,7 +203,7 @@ impl View<'_> {
     /// pass is prose that a task in Keel's form wants in the plan.
     pub(super) fn unsticker(&self, item: &Item, problems: &[Problem]) -> Result<Step> {
         let (id, plan, base) = (&item.id, self.run.layout().plan(), &self.base);
-        if problems.iter().any(Problem::awaits_acceptance) {
+        if problems.iter().any(|it| it.awaits_acceptance() || it.code == Rule::TestsMainTree) {
             let why = format!("Task {id} needs the user:\n{}", listed(problems));
             return Ok(Step::Ask { why });
         }
@@ -266,6 +266,16 @@ impl View<'_> {
              `git log --merge -p` show the sides. Only edit the files: the root commits the merge."
         );
         self.dispatch(format!("The merge into lane {name} conflicts."), Role::Coder, &task, &[])
+    }
+
+    pub(super) fn hook_mender(&self, failure: &CheckResult) -> Result<Step> {
+        let name = &self.lane.name;
+        let task = format!(
+            "The repository's pre-commit hook refuses the finished work of lane {name}. Mend what \
+             it objects to, and weaken no check or hook. Do not commit."
+        );
+        let why = format!("The pre-commit hook refuses the work of lane {name}.");
+        self.dispatch(why, Role::Coder, &task, &[failed(std::slice::from_ref(failure))])
     }
 
     pub(super) fn repairer(&self, failures: &[CheckResult], revoked: bool) -> Result<Step> {

@@ -6,6 +6,7 @@ use shepherd_project::ledger::{Lead, RunState};
 
 use super::{Step, listed, wait};
 use crate::runs::chore::Chore;
+use crate::runs::lane::Hindrance;
 use crate::runs::plan::Plan;
 use crate::runs::progress::{LaneProgress, TaskProgress, View};
 use crate::runs::review::ReviewStatus::{Passed, Rejected, Revoked, Unreviewed};
@@ -76,6 +77,12 @@ impl Run<'_> {
             LaneProgress::Uncommitted => {
                 vec![self.due(Chore::Commit(name.to_owned()), "Your lane has work to commit.")]
             }
+            progress @ LaneProgress::Hindered(Hindrance::Unprepared) => {
+                Vec::from_iter(view.remedy(progress, &mut 0)?)
+            }
+            LaneProgress::Hindered(_) if !view.is_in_use() => {
+                return finish(format!("Lane {name} needs the root."));
+            }
             LaneProgress::Tasks(open) => view.lead_steps(&open, &mut self.free_places()?)?,
             _ if view.is_in_use() => vec![wait("One of your agents")],
             _ => Vec::new(),
@@ -99,6 +106,17 @@ impl View<'_> {
                 chore: None,
             },
             LaneProgress::Busy => wait(&format!("An agent in lane {name}")),
+            LaneProgress::Hindered(Hindrance::Unprepared) => {
+                let why = format!("Lane {name} has set-up or hooks to run.");
+                self.run.due(Chore::Prepare(name.clone()), why)
+            }
+            LaneProgress::Hindered(Hindrance::Environment(why)) => Step::Ask { why },
+            LaneProgress::Hindered(Hindrance::Hook(_)) if self.is_in_use() => {
+                wait(&format!("An agent in lane {name}"))
+            }
+            LaneProgress::Hindered(Hindrance::Hook(failure)) => {
+                in_a_place(places, || self.hook_mender(&failure))?
+            }
             LaneProgress::Conflict(files) => in_a_place(places, || self.resolver(&files))?,
             LaneProgress::Altered(ids) => in_a_place(places, || self.restorer(&ids))?,
             LaneProgress::Failing(failures) => {

@@ -1,6 +1,7 @@
 //! Challenging a task's checks, once they pass. `shepherd_contract::challenge` decides what the
 //! results mean; `work` finds the files, and `stored` ties a result to a started task.
 
+mod main_tree;
 mod stored;
 mod work;
 
@@ -8,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use shepherd_contract::challenge::{
-    Challenge, Strength, VariantRun, Variants, decide, default_tests,
+    Challenge, Strength, Variant, VariantRun, Variants, decide, default_tests,
 };
 use shepherd_policy::Scope;
 use shepherd_project::ledger::CheckRun;
@@ -19,6 +20,9 @@ pub(crate) use self::stored::{Occasion, accept, is_settled, judge, pending_revie
 pub(crate) use self::work::{Work, keep_originals};
 use crate::confine::Trial;
 use crate::tasks::tree;
+
+/// How many runs of the checks a challenge may cost, beside that on the main tree.
+const MOST_RUNS: usize = 3;
 
 /// Whether a person, or a run's auditor, must look before the task is complete.
 pub(crate) fn needs_review(strength: Strength, mode: ChallengeMode) -> bool {
@@ -66,25 +70,43 @@ fn try_challenge(
     // A variant gets three times as long, since it may have to build what the real run found in a
     // cache.
     let limit = (most * 3).min(Duration::from_secs(config.timeout_seconds));
-    let before = tree::state(project)?;
     let mut trial = Trial::open(project, &commands).context("the checks cannot be isolated")?;
     let is_copy = trial.is_copy();
+    let (mut state, mut runs_left) = (tree::state(project)?, MOST_RUNS);
     let mut run = |variant| {
-        progress(&format!("challenge, {variant}: {}", commands.join("; ")));
-        let started = Instant::now();
-        let failure = trial.run(variants.edits(variant), limit).map_err(|cause| {
-            format!("the checks gave no result on the {variant} variant: {cause:#}")
-        })?;
-        let duration_ms = started.elapsed().as_millis().try_into().unwrap_or(u64::MAX);
-        let (passed, output) = (failure.is_none(), failure.unwrap_or_default());
-        Ok(VariantRun { variant, passed, duration_ms, output })
+        let mut once = || {
+            let spent = "others kept changing the work tree meanwhile";
+            runs_left = runs_left.checked_sub(1).ok_or(spent)?;
+            run_variant(&mut trial, &variants, variant, limit, progress)
+        };
+        let first = once()?;
+        if first.passed || is_copy {
+            return Ok(first);
+        }
+        // A view shows other agents' edits as they are made, and a half-made one can fail the checks.
+        let now = tree::state(project).map_err(|cause| format!("{cause:#}"))?;
+        if std::mem::replace(&mut state, now) == state { Ok(first) } else { once() }
     };
-    let first = decide(&variants, is_copy, &mut run);
-    // A view shows other agents' edits as they are made, and a half-made one can fail the checks.
-    if is_copy || first.strength == Strength::Unchallenged || tree::state(project)? == before {
-        return Ok(first);
-    }
-    let second = decide(&variants, is_copy, &mut run);
-    ensure!(first.strength == second.strength, "others kept changing the work tree meanwhile");
-    Ok(second)
+    let mut found = decide(&variants, is_copy, &mut run);
+    drop(trial);
+    main_tree::examine(project, &commands, &variants, limit, progress, &mut found)?;
+    Ok(found)
+}
+
+/// An error says why the run shows nothing.
+fn run_variant(
+    trial: &mut Trial<'_>,
+    variants: &Variants,
+    variant: Variant,
+    limit: Duration,
+    progress: &dyn Fn(&str),
+) -> Result<VariantRun, String> {
+    progress(&format!("challenge, {variant}: {}", trial.commands().join("; ")));
+    let started = Instant::now();
+    let failure = trial.run(variants.edits(variant), limit).map_err(|cause| {
+        format!("the checks gave no result on the {variant} variant: {cause:#}")
+    })?;
+    let duration_ms = started.elapsed().as_millis().try_into().unwrap_or(u64::MAX);
+    let (passed, output) = (failure.is_none(), failure.unwrap_or_default());
+    Ok(VariantRun { variant, passed, duration_ms, output })
 }

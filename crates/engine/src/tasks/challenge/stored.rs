@@ -26,8 +26,9 @@ struct Stored {
 impl Stored {
     /// One that gave no result stands only if it ran a variant, and nobody wants to `retry` it.
     fn stands(&self, retry: bool) -> bool {
-        let Challenge { strength, variants, .. } = &self.challenge;
-        *strength != Strength::Unchallenged || !(retry || variants.is_empty())
+        let Challenge { strength, variants, tests_main_tree, .. } = &self.challenge;
+        // What made the checks test the main tree lies outside the content, and may be gone.
+        !tests_main_tree && (*strength != Strength::Unchallenged || !(retry || variants.is_empty()))
     }
 }
 
@@ -108,13 +109,23 @@ pub(crate) fn judge(
             stored
         }
     };
-    let problem = problem(project, task, &stored)?.filter(|_| occasion != Occasion::Review);
+    let problem = problem(project, task, &stored)?
+        .filter(|problem| occasion != Occasion::Review || !problem.awaits_acceptance());
     report.challenged(task, stored.challenge, problem);
     Ok(())
 }
 
 fn problem(project: &Project, task: &TaskRef, stored: &Stored) -> Result<Option<Problem>> {
     let Challenge { strength, reason, .. } = &stored.challenge;
+    if stored.challenge.tests_main_tree {
+        let message = format!(
+            "{reason}. No coder can mend that. Have the user give each lane an environment of its \
+             own with `[lanes] setup`, which `shepherd run verify` suggests, and a `Run` that uses \
+             it; then run `shepherd verify {}`",
+            flags(task)
+        );
+        return Ok(Some(Problem::new(Rule::TestsMainTree, message)));
+    }
     if stored.is_accepted || !needs_review(*strength, project.config()?.verify.challenge) {
         return Ok(None);
     }
@@ -147,7 +158,9 @@ pub(crate) fn accept(
 ) -> Result<Option<Strength>> {
     let Some(attempt) = stored_attempt(project, task)? else { return Ok(None) };
     let Some(mut stored) = read(project, &attempt)? else { return Ok(None) };
-    if stored.at > known || problem(project, task, &stored)?.is_none() {
+    if stored.at > known
+        || !problem(project, task, &stored)?.is_some_and(|it| it.awaits_acceptance())
+    {
         return Ok(None);
     }
     stored.is_accepted = true;

@@ -1,0 +1,114 @@
+//! A throwaway git folder in which a commit is staged, for hooks to look at.
+//!
+//! Hooks stash, add and reset as they please. Here that reaches none of the repository's refs, and
+//! needs no write to its git folder, which a sandbox may keep read-only.
+
+use std::ffi::OsStr;
+use std::fs::{self, File};
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use shepherd_project::Project;
+use tempfile::TempDir;
+
+use crate::runs::text::command;
+
+/// What it shares with the real git folder.
+const SHARED: [&str; 5] = ["info", "shallow", "git-crypt", "hooks", "lfs"];
+
+pub(super) struct Rehearsal<'a> {
+    tree: &'a Project,
+    folder: TempDir,
+}
+
+impl<'a> Rehearsal<'a> {
+    /// Stages `paths` as they are in `tree`. Every other change there counts as committed, so that
+    /// no hook sets another task's unfinished work aside.
+    pub(super) fn of(tree: &'a Project, paths: &[String], message: &str) -> Result<Self> {
+        let folder = tempfile::Builder::new().prefix("shepherd-hooks-").tempdir()?;
+        let rehearsal = Self { tree, folder };
+        rehearsal.lay_out()?;
+        fs::write(rehearsal.message_file(), format!("{message}\n"))?;
+        rehearsal.git(["read-tree", "--reset", "HEAD"])?;
+        let mut others = tree.git().changed_since("HEAD", &[])?;
+        paths.iter().for_each(|path| _ = others.remove(path));
+        if !others.is_empty() {
+            rehearsal.stage(&Vec::from_iter(others))?;
+            let identity = "-c user.name=Shepherd -c user.email=shepherd@localhost";
+            let commit = "commit --quiet --allow-empty --no-gpg-sign --message=Unfinished";
+            rehearsal.git(identity.split(' ').chain(commit.split(' ')))?;
+        }
+        rehearsal.stage(paths)?;
+        Ok(rehearsal)
+    }
+
+    pub(super) fn message_file(&self) -> PathBuf {
+        self.at("COMMIT_EDITMSG")
+    }
+
+    /// Shell text that gives a hook the variables that git would.
+    pub(super) fn exports(&self) -> String {
+        let [folder, index] = [self.folder.path().to_owned(), self.at("index")]
+            .map(|path| command([&*path.to_string_lossy()]));
+        format!("export GIT_DIR={folder} GIT_INDEX_FILE={index} GIT_EDITOR=:; ")
+    }
+
+    fn at(&self, name: impl AsRef<Path>) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    fn lay_out(&self) -> Result<()> {
+        let (tree, common) = (self.tree, self.tree.common_dir());
+        for folder in ["refs", "objects/info"] {
+            fs::create_dir_all(self.at(folder))?;
+        }
+        let objects = common.join("objects");
+        fs::write(self.at("objects/info/alternates"), objects.as_os_str().as_encoded_bytes())?;
+        let refs = tree.git().bytes(["for-each-ref", "--format=%(objectname) %(refname)"])?;
+        fs::write(self.at("packed-refs"), refs)?;
+        let head = tree.git().head()?;
+        let branch = tree.branch().map(|branch| format!("ref: refs/heads/{branch}"));
+        fs::write(self.at("HEAD"), branch.unwrap_or(head) + "\n")?;
+        for name in SHARED.into_iter().filter(|name| common.join(name).exists()) {
+            symlink(common.join(name), self.at(name))?;
+        }
+        // With the real index's record of each file's times, git need not read them all again.
+        for entry in fs::read_dir(tree.git_dir())?.flatten() {
+            let name = entry.file_name();
+            if name == "index" || name.to_string_lossy().starts_with("sharedindex.") {
+                shepherd_sandbox::copy_entry(&entry.path(), &self.at(name))?;
+            }
+        }
+        let quoted = |path: &Path| {
+            path.to_string_lossy().replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n")
+        };
+        let (real, root) = (quoted(&common.join("config")), quoted(tree.root()));
+        let format = tree.git().text(["rev-parse", "--show-object-format"])?;
+        let config = format!(
+            "[include]\npath = \"{real}\"\n[core]\nrepositoryformatversion = 1\nbare = false\n\
+             worktree = \"{root}\"\nfsmonitor = false\n[extensions]\nobjectformat = {format}\n\
+             [gc]\nauto = 0\n[maintenance]\nauto = false\n"
+        );
+        Ok(fs::write(self.at("config"), config)?)
+    }
+
+    fn stage(&self, paths: &[String]) -> Result<()> {
+        let names = self.tree.git().exact_names(paths)?;
+        let names = names.iter().flat_map(|name| [name.as_os_str().as_encoded_bytes(), b"\0"]);
+        fs::write(self.at("input"), names.collect::<Vec<_>>().concat())?;
+        self.git(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"])
+    }
+
+    fn git(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<()> {
+        let mut git = self.tree.git().command(["-c", "core.hooksPath=/dev/null"]);
+        git.args(args).env("GIT_DIR", self.folder.path());
+        if let Ok(input) = File::open(self.at("input")) {
+            git.stdin(input);
+        }
+        let output = git.output()?;
+        let said = String::from_utf8_lossy(&output.stderr);
+        ensure!(output.status.success(), "git cannot stage the commit for hooks: {}", said.trim());
+        Ok(())
+    }
+}
