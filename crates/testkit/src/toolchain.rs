@@ -46,6 +46,15 @@ pub fn sandbox_tools() -> Result<Vec<PathBuf>, String> {
     Ok(programs.map(|name| folder.join("bin").join(name)).into())
 }
 
+/// A git that is new enough for the reftable format.
+pub fn git_with_reftable() -> Result<PathBuf, String> {
+    let version = printed("git", &["--version"]).unwrap_or_default();
+    let numbers: Vec<u32> = version.split([' ', '.']).flat_map(str::parse).collect();
+    let installed = || conda("git", &["git>=2.45".into()], "install Git 2.45 or later");
+    let own = which("git").filter(|_| numbers >= vec![2, 45]);
+    own.map_or_else(|| Ok(installed()?.join("bin/git")), Ok)
+}
+
 /// The Z shell.
 pub fn zsh() -> Result<PathBuf, String> {
     let installed = || Ok(conda("zsh", &["zsh".into()], "install zsh")?.join("bin/zsh"));

@@ -17,10 +17,7 @@ fn a_hook_sees_only_the_finished_work_and_a_coder_mends_what_it_refuses() {
                   git branch made-by-the-hook; ! git diff --cached | grep '^+.*TODO'";
     let sandbox = hooked(ONE_LANE, "pre-commit", script);
     let rest = root(&sandbox).lead(&|brief| match brief {
-        _ if brief.contains("+done TODO") => {
-            sandbox.shepherd(&["lane", "commit"]).code(3).has("[commit-hook]");
-            "echo done > a.txt".into()
-        }
+        _ if brief.contains("+done TODO") => "echo done > a.txt".into(),
         _ if brief.contains("#1.1") => "echo done TODO > a.txt".into(),
         _ => finish_a_file(brief),
     });
@@ -46,6 +43,7 @@ fn what_no_coder_mends_goes_to_the_user() {
     let root = root(&sandbox);
     let rest = root.lead(&|_| "echo done > a.txt".into()).asks(&["never", "nothing to change"]);
     assert_eq!(rest.writers.len(), 2);
+    root.sh("shepherd lane commit left").code(3).has("[commit-hook]");
 
     sandbox.remove(".git/hooks/pre-commit");
     sandbox.script(".git/hooks/commit-msg", "#!/bin/sh\ngrep -q '^feat: ' \"$1\"\n");

@@ -1,8 +1,8 @@
 //! Runs in repositories that are not laid out in the usual way, or that have submodules.
 
-use shepherd_testkit::{Sandbox, cannot_run};
+use shepherd_testkit::{Sandbox, cannot_run, toolchain};
 
-use crate::prepared::{finish_a_file, project, root};
+use crate::prepared::{finish_a_file, project, project_in, root};
 use crate::words::{LEFT, ONE_TASK, TWO_LANES};
 
 /// Shell text that makes the repository `../NAME`, with one file.
@@ -51,11 +51,12 @@ fn a_commit_in_a_lanes_submodule_outlives_the_lane() {
 
 #[test]
 fn a_run_closes_in_a_reftable_repository() {
-    let probe = Sandbox::without_git(crate::BINARY);
-    if probe.sh("git init --ref-format=reftable").run().code != Some(0) {
-        return cannot_run("reftable needs Git 2.45 or later");
-    }
-    let sandbox = project(ONE_TASK, "rm -rf .git; git init -q --ref-format=reftable");
+    let sandbox = Sandbox::without_git(crate::BINARY);
+    match toolchain::git_with_reftable() {
+        Ok(git) => sandbox.symlink(git, sandbox.bin().join("git")),
+        Err(problem) => return cannot_run(&problem),
+    };
+    let sandbox = project_in(sandbox, ONE_TASK, "git init -q --ref-format=reftable");
     sandbox.script(".git/hooks/pre-commit", "#!/bin/sh\ngit branch --show-current > ~/branch\n");
     root(&sandbox).lead(&finish_a_file).closed();
     assert_eq!(sandbox.git(&["show", "main:a.txt"]), "done");

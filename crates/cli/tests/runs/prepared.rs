@@ -11,7 +11,10 @@ const LOCAL_CONFIG: &str = ".shepherd/shepherd.local.toml";
 
 /// A repository with `plan`, in which the user has run `set_up` and then `shepherd init`.
 pub(crate) fn project(plan: &str, set_up: &str) -> Sandbox {
-    let mut sandbox = Sandbox::new(BINARY);
+    project_in(Sandbox::new(BINARY), plan, set_up)
+}
+
+pub(crate) fn project_in(mut sandbox: Sandbox, plan: &str, set_up: &str) -> Sandbox {
     sandbox.write(TASKS, plan).write("a.txt", "a\n").write("b.txt", "b\n").mkdir(".shepherd");
     sandbox.sh(&format!("set -e; {set_up}")).ok();
     stand_in::init(&mut sandbox);
@@ -47,7 +50,8 @@ fn a_lane_gets_the_included_files_and_its_own_set_up_wherever_it_lies() {
         'mkdir -p venv && echo true > venv/tool && chmod +x venv/tool && touch made',
         'echo PORT=$SHEPHERD_LANE_INDEX >> .env; echo $SHEPHERD_LANE $(cat .env) >> ~/log']\n";
     sandbox.write(LOCAL_CONFIG, setup);
-    root(&sandbox).lead(&finish_a_file).closed();
+    let rest = root(&sandbox).lead(&finish_a_file).closed();
+    assert!(rest.did.contains("failed in the main tree, but passed"), "{}", rest.did);
     assert_eq!(sandbox.read(sandbox.home().join("log")), "left KEY=1 PORT=1\nright KEY=1 PORT=2\n");
     assert_eq!(sandbox.read(".env"), "KEY=1\n");
     assert_eq!(sandbox.sh("ls -A ../lanes").ok().stdout, "");
@@ -85,7 +89,12 @@ fn a_missing_program_is_warned_of_and_goes_to_the_user_not_to_more_coders() {
     root.sh("shepherd run verify").ok().has("needs .venv/bin/t, which git ignores");
     let rest = root.lead(&finish_a_file).asks(&["no `.venv/bin/t`", "[lanes] setup"]);
     assert_eq!(rest.writers.len(), 1);
-    sandbox.shepherd(&["verify"]).code(3).has("a program was not found").has(".worktreeinclude");
+    sandbox
+        .shepherd(&["verify"])
+        .cwd(sandbox.path(LEFT))
+        .code(3)
+        .has("a program was not found")
+        .has(".worktreeinclude");
 
     sandbox.write(LOCAL_CONFIG, format!("[lanes]\nsetup = '{make}'\n"));
     root.sh("shepherd run verify").ok().lacks("warning");
@@ -148,8 +157,11 @@ fn work_whose_checks_test_the_main_tree_does_not_land_until_the_lane_has_its_own
         root.sh("shepherd run verify").ok().has("editable install");
         root.lead(&|_| "echo : > a.txt".into()).asks(&["test the main tree", "editable install"]);
         sandbox.shepherd(&["review", "waive", "1.1", "--reason", "trusted"]).ok();
-        sandbox.shepherd(&["accept"]).run();
-        sandbox.shepherd(&["gate", "task-complete"]).code(3).has("tests-main-tree");
+        sandbox
+            .sh("shepherd accept; shepherd gate task-complete")
+            .cwd(sandbox.path(LEFT))
+            .code(3)
+            .has("tests-main-tree");
         assert_eq!(sandbox.read("a.txt"), "f() { :; }\n");
         assert_eq!(sandbox.read(format!("{LEFT}/a.txt")), ":\n");
 

@@ -7,7 +7,7 @@ use serde::Serialize;
 use shepherd_contract::{Problem, few};
 use shepherd_policy::{Refusable, Rule};
 use shepherd_project::layout::HOME;
-use shepherd_project::ledger::{CheckResult, RunState, Subject};
+use shepherd_project::ledger::{CheckResult, Checked, RunState, Subject};
 
 use crate::jobs::seed;
 use crate::runs::content::within;
@@ -27,6 +27,9 @@ pub struct Advance {
     pub state: RunState,
     /// What kept it where it was. Empty if it moved.
     pub missing: Vec<Problem>,
+    /// What the user should know although it moved.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub warning: Option<String>,
 }
 
 impl Run<'_> {
@@ -58,8 +61,9 @@ impl Run<'_> {
                 ),
             });
         }
+        let mut warning = None;
         if to == RunState::Closed && plan.exists {
-            self.judge_the_whole(&plan, &mut missing, watcher)?;
+            warning = self.judge_the_whole(&plan, &mut missing, watcher)?;
         }
         if missing.is_empty() {
             if to == RunState::Closed {
@@ -71,15 +75,16 @@ impl Run<'_> {
             })?;
             self.enter(to)?;
         }
-        Ok(Advance { run: self.name().to_owned(), state: self.state(), missing })
+        Ok(Advance { run: self.name().to_owned(), state: self.state(), missing, warning })
     }
 
+    /// Adds what keeps the run from closing to `missing`, and may give a warning.
     fn judge_the_whole(
         &mut self,
         plan: &Plan,
         missing: &mut Vec<Problem>,
         watcher: &dyn Fn(&str),
-    ) -> Refusable<()> {
+    ) -> Refusable<Option<String>> {
         let mut lack = |rule, message: &str| missing.push(Problem::new(rule, message));
         if self.review_status(plan, &Subject::Whole)? != ReviewStatus::Passed {
             lack(Rule::RunReview, "no auditor has passed the merged result as it is now");
@@ -101,6 +106,9 @@ impl Run<'_> {
         // A pass in a lane is not enough, since the two trees differ in what git does not carry.
         if missing.is_empty() {
             let checked = checks::run_all(&self.root, &plan.items, watcher)?;
+            if let Some(warning) = self.excuse(plan, &checked)? {
+                return Ok(Some(warning));
+            }
             for CheckResult { command, task, output, .. } in checked.failures() {
                 let message =
                     format!("`{command}`, of task {task}, fails on the merged tree:\n{output}");
@@ -108,7 +116,33 @@ impl Run<'_> {
             }
             self.update(|_, body| body.checked = Some(checked))?;
         }
-        Ok(())
+        Ok(None)
+    }
+
+    /// Shepherd installs nothing in the user's own tree, which may so lack a package or a
+    /// submodule's commit that the work needs. A pass in a lane that had them then stands.
+    fn excuse(&mut self, plan: &Plan, checked: &Checked) -> Result<Option<String>> {
+        let failed = few(checked.failures().map(|it| format!("`{}`", it.command)));
+        let fix = match &self.root.config()?.lanes.setup[..] {
+            _ if failed.is_empty() => return Ok(None),
+            [] if self.root.root().join(".gitmodules").exists() => "update its submodules",
+            [] => return Ok(None),
+            _ => "install there what `[lanes] setup` installs",
+        };
+        let Some(passed) = self.passed_in_last_lane(plan)?.cloned() else { return Ok(None) };
+        self.update(|_, body| body.checked = Some(passed))?;
+        Ok(Some(format!(
+            "{failed} failed in the main tree, but passed on the same commit in a prepared lane. \
+             The main tree may be out of date; tell the user to {fix}."
+        )))
+    }
+
+    /// The last lane's checks, if they passed on the work that the target branch now has.
+    fn passed_in_last_lane(&self, plan: &Plan) -> Result<Option<&Checked>> {
+        let last = self.body.lanes.values().max_by_key(|lane| lane.landed);
+        let checked = last.and_then(|lane| lane.checked.as_ref());
+        let checked = self.still_true(&self.root, &plan.items, checked)?;
+        Ok(checked.filter(|checked| checked.failures().count() == 0))
     }
 
     /// Uncommitted changes that would make the closing review and checks differ from the commit.
@@ -116,10 +150,7 @@ impl Run<'_> {
     pub(crate) fn uncommitted_work(&self, plan: &Plan) -> Result<Option<Problem>> {
         let mut dirty = self.work_since(&self.root, "HEAD", &plan.items)?;
         dirty.retain(|path| !Path::new(path).starts_with(HOME));
-        let last = self.body.lanes.values().max_by_key(|lane| lane.landed);
-        let checked = last.and_then(|lane| lane.checked.as_ref());
-        let checked = self.still_true(&self.root, &plan.items, checked)?;
-        if checked.is_some_and(|checked| checked.failures().count() == 0) {
+        if self.passed_in_last_lane(plan)?.is_some() {
             dirty.retain(|path| plan.items.iter().any(|item| within(&item.scope, path)));
         }
         Ok((!dirty.is_empty()).then(|| {

@@ -85,6 +85,10 @@ pub(crate) fn check_warnings(root: &Project, file: &str, items: &[Item]) -> Resu
             "names the main tree, so in a lane it would test the wrong files; give paths from the \
              work tree's root"
                 .to_owned()
+        } else if command.contains("git submodule update") {
+            "updates submodules, which a check may not do; a lane already has those that the main \
+             tree has"
+                .to_owned()
         } else if has_setup {
             continue;
         } else if let Some(path) = named.chain(absent).find(|path| !is_supplied(path)) {

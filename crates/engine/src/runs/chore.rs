@@ -134,7 +134,8 @@ impl Run<'_> {
             Chore::Advance => {
                 let moved = self.advance(progress)?;
                 let stays = format!("The run stays {}", moved.state);
-                judged(&moved.missing, format!("The run is now {}.", moved.state), &stays)
+                let warning = moved.warning.iter().map(|warning| format!(" {warning}")).join("");
+                judged(&moved.missing, format!("The run is now {}.{warning}", moved.state), &stays)
             }
             Chore::CommitPlan => {
                 let what = if self.records_are_due(&self.plan()?)? { "records" } else { "plan" };

@@ -129,6 +129,7 @@ pub(crate) fn run(project: &Project, command: Command) -> Refusable<Exit> {
                     writeln!(out, "Run {run} stays {state}:");
                     write_problems(out, &moved.missing);
                 }
+                out.warnings(moved.warning.as_slice());
                 if state != RunState::Closed {
                     writeln!(out, "Next: shepherd run step")
                 }

@@ -29,7 +29,6 @@ impl<'a> Rehearsal<'a> {
         let folder = tempfile::Builder::new().prefix("shepherd-hooks-").tempdir()?;
         let rehearsal = Self { tree, folder };
         rehearsal.lay_out()?;
-        fs::write(rehearsal.message_file(), format!("{message}\n"))?;
         rehearsal.git(["read-tree", "--reset", "HEAD"])?;
         let mut others = tree.git().changed_since("HEAD", &[])?;
         paths.iter().for_each(|path| _ = others.remove(path));
@@ -40,6 +39,7 @@ impl<'a> Rehearsal<'a> {
             rehearsal.git(identity.split(' ').chain(commit.split(' ')))?;
         }
         rehearsal.stage(paths)?;
+        fs::write(rehearsal.message_file(), format!("{message}\n"))?;
         Ok(rehearsal)
     }
 
