@@ -28,8 +28,8 @@ mod typed_scope;
 pub use boundary::Boundary;
 pub use config::{
     AgentConfig, ChallengeMode, Config, ConfigError, DelegationConfig, DriveConfig, GuardConfig,
-    GuardMode, HostArguments, LanesConfig, LogConfig, MAIN_AGENT, Records, ShellConfig, SpawnConfig,
-    TasksConfig, VerifyConfig, is_same_agent,
+    GuardMode, HostArguments, LanesConfig, LogConfig, MAIN_AGENT, Records, ShellConfig,
+    SpawnConfig, TasksConfig, VerifyConfig, is_same_agent,
 };
 pub use file_stamp::FileStamp;
 pub use git::Git;

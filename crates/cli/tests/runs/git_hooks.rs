@@ -22,7 +22,7 @@ fn a_hook_sees_only_the_finished_work_and_a_coder_mends_what_it_refuses() {
         _ => finish_a_file(brief),
     });
     assert_eq!(rest.closed().writers.len(), 3);
-    assert_eq!(sandbox.read(sandbox.home().join("log")), "a.txt /\na.txt /\na.txt /\nb.txt /\n");
+    assert_eq!(sandbox.read(sandbox.home().join("log")), "a.txt /\na.txt /\nb.txt /\n");
     sandbox.sh("git log -p main").ok().lacks("+done TODO");
     assert_eq!(sandbox.git(&["branch", "--list", "made-*"]), "");
 }

@@ -206,7 +206,8 @@ fn others_edits_meanwhile_cost_no_more_than_three_runs() {
     for (answer, strengths) in [(42, ["proved"; 2]), (43, ["unchallenged", "changed-tests"])] {
         let repo = started(&format!("sh all || {{ {pause}; false; }}"), "");
         repo.write("src/lib.sh", format!("answer={answer}\n"));
-        repo.write("tests/answer.sh", expects(answer)).cmd("verify").ok();
+        repo.write("tests/answer.sh", expects(answer));
+        repo.cmd("verify").ok();
         let paused = repo.home().join("paused");
         let (report, is_copy) = std::thread::scope(|scope| {
             let command = repo.cmd("verify --challenge --json");
