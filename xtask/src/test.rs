@@ -16,7 +16,7 @@ use crate::cargo::{Built, LISTING, build, cargo, root, run};
 const AT_ONCE: usize = 2;
 
 /// The suites that take minutes. They start first, so that none is left to run alone at the end.
-const LONG: [&str; 4] = ["pi", "guard", "runs", "hosts"];
+const LONG: [&str; 5] = ["pi", "guard", "runs", "hosts", "drive"];
 
 pub(crate) fn all(args: &[String]) -> Result<()> {
     crate::browser::install()?;

@@ -91,9 +91,12 @@ impl Driver for Claude {
         true
     }
 
+    fn program(&self, sandbox: &Sandbox, url: &str) -> Cmd {
+        Self::command(sandbox).env("ANTHROPIC_BASE_URL", url)
+    }
+
     fn launch(&self, sandbox: &Sandbox, launch: &Launch) -> Cmd {
-        Self::command(sandbox)
-            .env("ANTHROPIC_BASE_URL", launch.url)
+        self.program(sandbox, launch.url)
             .args(["-p", launch.prompt, "--output-format", "stream-json", "--verbose"])
             .args(["--permission-mode", "manual"])
             .args(launch.resume.then_some("--continue"))

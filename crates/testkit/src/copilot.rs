@@ -54,18 +54,22 @@ impl Driver for Copilot {
         can
     }
 
-    fn launch(&self, sandbox: &Sandbox, launch: &Launch) -> Cmd {
-        let allows_some = launch.args.iter().any(|arg| arg.starts_with("--allow-tool"));
+    fn program(&self, sandbox: &Sandbox, url: &str) -> Cmd {
         sandbox
             .command(program().expect("Copilot CLI is installed"))
             // It unpacks itself there, which takes seconds.
             .env("COPILOT_PKG_CACHE_HOME", npm::hosts_dir().join("copilot-cache"))
             .env("COPILOT_OFFLINE", "true")
             .env("COPILOT_AUTO_UPDATE", "false")
-            .env("COPILOT_PROVIDER_BASE_URL", format!("{}/v1", launch.url))
+            .env("COPILOT_PROVIDER_BASE_URL", format!("{url}/v1"))
             .env("COPILOT_PROVIDER_API_KEY", "made-up-key")
             .env("COPILOT_PROVIDER_MAX_PROMPT_TOKENS", CONTEXT_TOKENS.to_string())
             .env("COPILOT_MODEL", "main")
+    }
+
+    fn launch(&self, sandbox: &Sandbox, launch: &Launch) -> Cmd {
+        let allows_some = launch.args.iter().any(|arg| arg.starts_with("--allow-tool"));
+        self.program(sandbox, launch.url)
             .args(["-p", launch.prompt, "--output-format", "json"])
             .args((!allows_some).then_some("--allow-all-tools"))
             .args(flags(sandbox).lines())

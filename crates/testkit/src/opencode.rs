@@ -91,9 +91,12 @@ impl Driver for Opencode {
         true
     }
 
+    fn program(&self, sandbox: &Sandbox, _url: &str) -> Cmd {
+        sandbox.command(Self::program().expect("OpenCode is installed"))
+    }
+
     fn launch(&self, sandbox: &Sandbox, launch: &Launch) -> Cmd {
-        sandbox
-            .command(Self::program().expect("OpenCode is installed"))
+        Driver::program(self, sandbox, launch.url)
             .args(["run", "--format", "json", "--title", "A test"])
             .args(launch.resume.then_some("--continue"))
             .args(launch.args)

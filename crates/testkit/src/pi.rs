@@ -134,6 +134,10 @@ impl Driver for Pi {
         }
     }
 
+    fn program(&self, sandbox: &Sandbox, _url: &str) -> Cmd {
+        Self::command(sandbox)
+    }
+
     fn launch(&self, sandbox: &Sandbox, launch: &Launch) -> Cmd {
         Self::command(sandbox)
             .args(["--mode", "json"])

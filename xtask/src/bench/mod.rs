@@ -1,5 +1,6 @@
 //! Benchmarks. Each compares cases that ran interleaved, so a busy machine slows them alike.
 
+mod drive;
 mod dups;
 mod fence;
 mod hook;
@@ -52,6 +53,8 @@ enum Subject {
     Build,
     /// `context` on large plans, and the hook with a task started
     Tasks,
+    /// Shepherd's own time in driven runs of 20 and 200 tasks, and its memory with 16 agents
+    Drive,
     /// The first symbol index of a large package, and a coder's checked write there
     Dups,
     /// Loading the component, and a write through the Pi extension
@@ -99,6 +102,7 @@ pub(crate) fn run(Options { subjects, binary, quick }: Options) -> Result<()> {
             Subject::Shell => shell::overhead(&bench),
             Subject::Build => shell::cold_build(&bench),
             Subject::Tasks => tasks::plans(&bench),
+            Subject::Drive => drive::runs(&bench),
             Subject::Dups => dups::index_and_gate(&bench),
             Subject::Pi => pi::extension(&bench),
             Subject::Copilot => hosts::copilot(&bench),

@@ -12,7 +12,7 @@ use shepherd_hosts::headless::{Start, Told, Usage};
 use shepherd_hosts::host;
 use shepherd_policy::{DispatchId, Harness, Refusable, Role};
 use shepherd_project::ledger::{Activity, Dispatch, Driven, Ending, Subject};
-use shepherd_project::{Project, process_of};
+use shepherd_project::{Git, Project, process_of};
 use shepherd_sandbox::tether::{Order, Tether};
 
 use super::driver::Setting;
@@ -255,7 +255,7 @@ fn bring_wiring(project: &Project, dispatch: &Dispatch) -> Result<()> {
         if name.ends_with('/') {
             fs::create_dir_all(to)?;
         // A file that git would see there would count as the lane's work.
-        } else if project.work_tree(tree)?.git().ignores(name)? {
+        } else if !Git::new(tree).query(&["check-ignore", "--", name], b"")?.is_empty() {
             fs::create_dir_all(to.parent().unwrap_or(Path::new("")))?;
             shepherd_sandbox::write_atomically(&to, &fs::read(from)?)?;
         }

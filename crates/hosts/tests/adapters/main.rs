@@ -3,6 +3,7 @@
 
 mod copilot;
 mod drift;
+mod headless;
 mod patches;
 mod recorded;
 

@@ -180,6 +180,10 @@ trust_level = "trusted"
         &["--sandbox", "danger-full-access"]
     }
 
+    fn program(&self, sandbox: &Sandbox, _url: &str) -> Cmd {
+        Self::command(sandbox)
+    }
+
     fn launch(&self, sandbox: &Sandbox, launch: &Launch) -> Cmd {
         let resume: &[&str] = if launch.resume { &["resume", "--last"] } else { &[] };
         Self::command(sandbox)

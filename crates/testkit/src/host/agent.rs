@@ -247,6 +247,13 @@ impl<'r> Agent<'r> {
         self.process.output()
     }
 
+    pub(super) fn refuse_as_too_many(mut self) {
+        self.pending
+            .take()
+            .expect("the agent is in the middle of a tool call")
+            .refuse_as_too_many();
+    }
+
     /// Kills the host, leaving it no chance to report anything.
     pub fn kill(self) {
         self.process.kill();

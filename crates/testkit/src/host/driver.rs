@@ -72,6 +72,9 @@ pub trait Driver {
         &[]
     }
 
+    /// The pinned host with no arguments, set to use the model server at `url`.
+    fn program(&self, sandbox: &Sandbox, url: &str) -> Cmd;
+
     /// The command for one headless session.
     fn launch(&self, sandbox: &Sandbox, launch: &Launch) -> Cmd;
 

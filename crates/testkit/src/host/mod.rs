@@ -15,6 +15,7 @@
 
 mod agent;
 mod driver;
+mod driving;
 mod isolation;
 mod job;
 #[cfg(target_os = "linux")]
@@ -22,12 +23,15 @@ pub mod limits;
 mod process;
 mod result;
 mod rig;
+mod screen;
 mod terminal;
 
 pub use agent::{Agent, Stopped};
 pub use driver::{Dispatch, Driver, Launch, Progress, Rule};
+pub use driving::{Driven, Driving};
 pub use isolation::Account;
 pub use job::{Job, Role};
 pub use result::ToolResult;
 pub use rig::{Rig, run, run_as};
+pub use screen::Screen;
 pub use terminal::Terminal;

@@ -1,30 +1,21 @@
 //! A host's interactive interface, in a pseudo-terminal, with the test as its user.
 
-use std::fs::File;
-use std::io::{PipeWriter, Read, Write};
-use std::process::Command;
+use std::io::Write;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use super::agent::{PATIENCE, TICK};
-use super::process::Process;
-use super::{Agent, Rig};
+use super::{Agent, Rig, Screen};
 use crate::model::marker;
 
 const ROWS: u16 = 60;
 const COLUMNS: u16 = 200;
 const REPEAT_AFTER: Duration = Duration::from_secs(1);
 
-/// Runs its arguments in a new pseudo-terminal, and relays that to its own input and output.
-const RELAY: &str = "import pty, sys; pty.spawn(sys.argv[1:])";
-
 /// The keyboard and the screen. Every wait is for something to show or to happen, never for a time.
 pub struct Terminal<'r> {
     rig: &'r Rig,
-    process: Rc<Process>,
-    keyboard: PipeWriter,
-    output: File,
-    screen: vt100::Parser,
+    screen: Screen,
 }
 
 impl Rig {
@@ -33,20 +24,9 @@ impl Rig {
     pub fn open_terminal(&self) -> Terminal<'_> {
         let interactive = self.driver.interactive(self, &self.server.url());
         let (host, ready) = interactive.expect("the driver knows the interactive interface");
-        let host = host.env("TERM", "xterm-256color").into_command();
-        let sized = format!("stty rows {ROWS} cols {COLUMNS}; exec \"$@\"");
-        let mut command = Command::new("python3");
-        command.args(["-c", RELAY, "sh", "-c", &sized, "sh"]);
-        command.arg(host.get_program()).args(host.get_args()).current_dir(self.repo());
-        command.env_clear().envs(host.get_envs().filter_map(|(name, value)| Some((name, value?))));
-
-        let (input, keyboard) = std::io::pipe().expect("a free descriptor");
         let log = self.root().join(format!("terminal-{}.log", self.next_agent()));
-        // The host is in a session of its own, and so outside the relay's process group.
-        let process = Rc::new(Process::reading(input.into(), command, log.clone(), true));
-        let output = File::open(log).expect("the log has been made");
-        let screen = vt100::Parser::new(ROWS, COLUMNS, 0);
-        let mut terminal = Terminal { rig: self, process, keyboard, output, screen };
+        let screen = Screen::logged(self, host, (ROWS, COLUMNS), log);
+        let mut terminal = Terminal { rig: self, screen };
         terminal.shows(ready);
         terminal
     }
@@ -61,7 +41,7 @@ impl<'r> Terminal<'r> {
     /// Sends keys.
     pub fn press(&mut self, keys: &str) -> &mut Self {
         eprintln!("[user] {keys:?}");
-        self.keyboard.write_all(keys.as_bytes()).expect("the terminal is open");
+        self.screen.keyboard.write_all(keys.as_bytes()).expect("the terminal is open");
         self
     }
 
@@ -95,7 +75,7 @@ impl<'r> Terminal<'r> {
     pub fn prompt(&mut self) -> Agent<'r> {
         let id = self.rig.next_agent();
         self.enter(&format!("Get to work, {} please.", marker(id)));
-        Agent::main(self.rig, Rc::clone(&self.process), id, self.rig.repo())
+        Agent::main(self.rig, Rc::clone(&self.screen.process), id, self.rig.repo())
     }
 
     /// Ends the main agent's turn, and waits for its last words.
@@ -121,7 +101,7 @@ impl<'r> Terminal<'r> {
     pub fn until(&mut self, what: &str, has_happened: impl Fn(&str) -> bool) -> &mut Self {
         let deadline = Instant::now() + PATIENCE;
         while !has_happened(&self.text()) {
-            assert!(self.process.status().is_none(), "the host ended before {what:?}");
+            assert!(self.screen.process.status().is_none(), "the host ended before {what:?}");
             assert!(Instant::now() < deadline, "no {what:?} in {PATIENCE:?}");
             std::thread::sleep(TICK);
         }
@@ -129,10 +109,7 @@ impl<'r> Terminal<'r> {
     }
 
     fn text(&mut self) -> String {
-        let mut printed = Vec::new();
-        self.output.read_to_end(&mut printed).expect("the log can be read");
-        self.screen.process(&printed);
-        self.screen.screen().contents()
+        self.screen.text()
     }
 }
 

@@ -53,6 +53,13 @@ impl Pending {
         let events = reply.encode(self.request.dialect, self.request.model());
         respond(&self.stream, "200 OK", &events);
     }
+
+    /// The headers keep a host's own retries short.
+    pub(crate) fn refuse_as_too_many(self) {
+        let status = "429 Too Many Requests\r\nretry-after: 0\r\nx-should-retry: false";
+        let body = r#"{"type":"error","error":{"type":"rate_limit_error","message":"Slow down"}}"#;
+        respond(&self.stream, status, body);
+    }
 }
 
 #[derive(Default)]
@@ -62,6 +69,8 @@ struct State {
     /// Agents whose part is over, and their last words, which answer any further request.
     retired: HashMap<usize, String>,
     summarised: HashSet<usize>,
+    /// Agents whose every request is over the rate limit.
+    limited: HashSet<usize>,
     closed: bool,
 }
 
@@ -88,6 +97,7 @@ impl Shared {
         let mut state = self.lock();
         match request.agent() {
             None => pending.answer(&Reply::text("Nothing to add.")),
+            Some(id) if state.limited.contains(&id) => pending.refuse_as_too_many(),
             Some(id) if request.wants_summary() => {
                 state.summarised.insert(id);
                 pending
@@ -139,6 +149,16 @@ impl Server {
         let waited = self.shared.arrived.wait_timeout_while(self.shared.lock(), patience, idle);
         let (mut state, _) = waited.unwrap_or_else(std::sync::PoisonError::into_inner);
         find(&state).map(|index| state.waiting.remove(index))
+    }
+
+    /// The agents that have a request waiting, the oldest first.
+    pub(crate) fn waiting(&self) -> Vec<usize> {
+        self.shared.lock().waiting.iter().filter_map(|it| it.request.agent()).collect()
+    }
+
+    /// Refuses every further request of `agent` as over the rate limit.
+    pub(crate) fn limit(&self, agent: usize) {
+        self.shared.lock().limited.insert(agent);
     }
 
     /// Answers every further request of `agent` with `words`.

@@ -2,6 +2,7 @@
 //!
 //! The test's own process is the host, so a child's claim lasts until the child stops.
 
+mod headless;
 mod lead;
 mod reply;
 
@@ -13,6 +14,7 @@ use std::time::UNIX_EPOCH;
 use serde_json::{Value, json};
 use shepherd_stand_in::{HARNESS, SETTINGS, returned, script};
 
+pub use self::headless::{DRIVEN_CHANGE, set_up_driving};
 pub use self::lead::Rest;
 pub use self::reply::Reply;
 use crate::{Cmd, Outcome, Sandbox};

@@ -1,0 +1,144 @@
+//! The driver is interrupted, is killed, or gives up.
+
+use std::os::unix::process::CommandExt;
+use std::process::{Child, Stdio};
+use std::time::{Duration, Instant};
+
+use rustix::process::{Pid, Signal, kill_process, kill_process_group};
+use shepherd_testkit::Sandbox;
+
+use crate::{
+    agents_run, drive, endings, planned, processes, require_closed, require_nothing_left,
+    wait_until,
+};
+
+const NO_PAUSE: &str = "[drive]\npause_seconds = 0\n";
+
+/// A coder that writes, leaves a daemon behind, and then heeds no signal.
+const STUBBORN: &str = r#"if [[ $task ]]; then
+    write "$file" "done $task"
+    (trap '' TERM; setsid sleep 600 &)
+    trap '' TERM; touch "$HOME/at-work"; sleep 600
+fi"#;
+
+fn start(sandbox: &Sandbox) -> Child {
+    drive(sandbox).into_command().stdout(Stdio::piped()).process_group(0).spawn().unwrap()
+}
+
+fn start_until(sandbox: &Sandbox, file: &str) -> Child {
+    let driver = start(sandbox);
+    wait_until(file, || sandbox.exists(sandbox.home().join(file)));
+    driver
+}
+
+#[test]
+fn ctrl_c_ends_every_process_and_keeps_the_work() {
+    let sandbox = planned(1, 1, "", STUBBORN);
+    let driver = start_until(&sandbox, "at-work");
+    drive(&sandbox).code(1).stderr_has("another `shepherd run drive` has the run `parts`");
+    kill_process_group(Pid::from_child(&driver), Signal::INT).unwrap();
+    let output = driver.wait_with_output().unwrap();
+    assert_eq!(processes(&sandbox), [""; 0]);
+    let printed = String::from_utf8_lossy(&output.stdout);
+    assert!(
+        printed.contains("coder #2 was interrupted") && printed.contains("carries on"),
+        "{printed}"
+    );
+    assert_eq!(output.status.code(), Some(130));
+    require_nothing_left(&sandbox);
+
+    let again = drive(&sandbox).arg("--json").json();
+    assert_eq!(endings(&again), ["auditor 1.1 finished", "auditor run finished"]);
+    require_closed(&sandbox, 1);
+}
+
+#[test]
+fn sigkill_leaves_no_agent_and_no_check() {
+    let sandbox = planned(1, 1, "", STUBBORN);
+    let plan = "openspec/changes/parts/tasks.md";
+    let slow = "Run: test -e ~/quick || { touch ~/checking; sleep 600; }; grep";
+    sandbox.write(plan, sandbox.read(plan).replace("Run: grep", slow));
+    let mut driver = start_until(&sandbox, "at-work");
+    kill_process(Pid::from_child(&driver), Signal::KILL).unwrap();
+    driver.wait().unwrap();
+
+    // The next driver starts at once, and has to wait for the first one's processes.
+    let mut driver = start_until(&sandbox, "checking");
+    assert!(!processes(&sandbox).iter().any(|line| line.contains("stream-json")));
+    kill_process_group(Pid::from_child(&driver), Signal::KILL).unwrap();
+    driver.wait().unwrap();
+    require_nothing_left(&sandbox);
+
+    // The check that was cut short does not count as failed, so no coder is sent.
+    sandbox.write(sandbox.home().join("quick"), "");
+    let again = drive(&sandbox).arg("--json").json();
+    assert_eq!(endings(&again), ["auditor 1.1 finished", "auditor run finished"]);
+    require_closed(&sandbox, 1);
+}
+
+/// Each driver lives a little longer than the last, until one gets something done; so the kills fall
+/// all over the run, however fast the machine is.
+#[test]
+fn killed_again_and_again_it_still_closes() {
+    let sandbox = planned(2, 2, "", "");
+    let log = || sandbox.shepherd(&["log", "--json", "-n", "1"]).ok().stdout;
+    let began = Instant::now();
+    drive(&sandbox).env("PATH", sandbox.bin()).run().code.unwrap();
+    let (unit, mut life, mut kills) = (began.elapsed().max(Duration::from_millis(30)), 1, 0);
+    let output = loop {
+        let mut driver = start(&sandbox);
+        let before = log();
+        std::thread::sleep(unit * life);
+        if driver.try_wait().unwrap().is_some() {
+            break driver.wait_with_output().unwrap();
+        }
+        driver.kill().unwrap();
+        driver.wait().unwrap();
+        require_nothing_left(&sandbox);
+        kills += 1;
+        life = if log() == before || kills % 8 != 0 { life + 1 } else { life / 2 + 1 };
+    };
+    assert!(output.status.success() && kills > 0, "{}", String::from_utf8_lossy(&output.stdout));
+    require_closed(&sandbox, 4);
+}
+
+#[test]
+fn a_failing_host_is_tried_twice_more_while_other_work_goes_on() {
+    let crash = "[[ $task == 1.1 ]] && { echo 'out of memory' >&2; kill -SEGV $$; }";
+    let sandbox = planned(2, 1, NO_PAUSE, crash);
+    let outcome = drive(&sandbox).arg("--json").code(4).json();
+    let ends = endings(&outcome);
+    assert_eq!(ends.iter().filter(|it| *it == "coder 1.1 crashed").count(), 3, "{ends:?}");
+    let question = outcome["questions"][0].as_str().unwrap();
+    assert!(question.contains("status 139") && question.contains("> out of memory"), "{question}");
+    assert_eq!(sandbox.read("part2/1.txt"), "done 2.1\n");
+
+    agents_run(&sandbox, "");
+    drive(&sandbox).ok().has("3 agents").has("4.5k tokens, $0.75");
+    require_closed(&sandbox, 2);
+}
+
+#[test]
+fn an_agent_that_does_nothing_is_not_sent_for_ever() {
+    let sandbox = planned(1, 1, "", "say 'Looks fine to me.'; finish");
+    drive(&sandbox).code(4).has("3 critics in a row").has("> Looks fine to me.");
+}
+
+#[test]
+fn the_limit_on_agents_holds_for_one_command() {
+    let sandbox = planned(1, 1, "[drive]\nmax_dispatches = 3\n", "");
+    drive(&sandbox).code(4).has("3 agents").has("`[drive] max_dispatches`");
+    sandbox.shepherd(&["run", "drive"]).ok().has("1 agent,");
+    require_closed(&sandbox, 1);
+}
+
+#[test]
+fn a_fourth_rejection_is_put_to_the_user() {
+    let never = r#"[[ $task ]] && { write "$file" "done $$"; finish; }
+        [[ $review == 1.1 ]] && { shell 'shepherd review record --verdict redo --findings No'; finish; }"#;
+    let sandbox = planned(1, 1, "", never);
+    drive(&sandbox).code(4).has("9 agents").has("`shepherd review waive 1.1`");
+    agents_run(&sandbox, "");
+    drive(&sandbox).ok();
+    require_closed(&sandbox, 1);
+}

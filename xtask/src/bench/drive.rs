@@ -1,0 +1,89 @@
+//! Shepherd's own time and memory in a driven run, with the stand-in as every agent.
+
+use std::fs;
+use std::process::Stdio;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+use shepherd_testkit::Sandbox;
+use shepherd_testkit::stand_in::{DRIVEN_CHANGE, set_up_driving};
+
+use super::Bench;
+use super::report::{Table, Target};
+
+const TASKS_IN_A_LANE: usize = 10;
+const AT_ONCE: usize = 16;
+
+fn planned(bench: &Bench, lanes: usize, tasks: usize, parallel: usize) -> Sandbox {
+    let sandbox = bench.sandbox();
+    let config = format!("[spawn]\nmax_parallel = {parallel}\n[drive]\nmax_dispatches = 1000\n");
+    set_up_driving(&sandbox, lanes, tasks, &config);
+    sandbox
+}
+
+/// For each task: the milliseconds of a whole run less those of its agents, and the agents' own.
+/// One agent works at a time, so the driver never works while one does.
+fn time_for_a_task(bench: &Bench, lanes: usize, tasks: usize) -> Result<[f64; 2]> {
+    let sandbox = planned(bench, lanes, tasks, 1);
+    let began = Instant::now();
+    let outcome = sandbox.shepherd(&["run", "drive", DRIVEN_CHANGE, "--json"]).json();
+    let whole = began.elapsed().as_secs_f64() * 1000.0;
+    let agents = outcome["agents"].as_array().context("it lists no agents")?;
+    ensure!(agents.len() == 2 * lanes * tasks + 2, "a task did not take one coder and one auditor");
+    let theirs: f64 = agents.iter().filter_map(|agent| agent["duration_ms"].as_f64()).sum();
+    Ok([whole - theirs, theirs].map(|time| time / (lanes * tasks) as f64))
+}
+
+/// A figure in kB from a file of a process's in `/proc`, in MiB.
+fn memory(pid: &str, file: &str, key: &str) -> Result<f64> {
+    let text = fs::read_to_string(format!("/proc/{pid}/{file}")).context("memory needs Linux")?;
+    let figure = text.lines().find_map(|line| line.strip_prefix(key)?.split_whitespace().next());
+    Ok(figure.with_context(|| format!("{file} has no {key}"))?.parse::<f64>()? / 1024.0)
+}
+
+/// In MiB: the driver's peak, and the share of memory that it and its tethers have together, once
+/// every coder is at work and has printed 5 MB.
+fn memory_with_many(bench: &Bench, agents: usize) -> Result<[f64; 2]> {
+    let sandbox = planned(bench, agents.div_ceil(4), agents.min(4), agents);
+    let script = r#"if [[ $task ]]; then
+        for _ in {1..50}; do say "$(printf '%100000s' x)"; done
+        echo $PPID >>~/tethers; sleep 600
+    fi"#;
+    sandbox.write(sandbox.home().join("agent.sh"), script);
+    let mut command = sandbox.shepherd(&["run", "drive", DRIVEN_CHANGE]).into_command();
+    let mut driver = command.stdout(Stdio::null()).spawn()?;
+    let tethers = || fs::read_to_string(sandbox.home().join("tethers")).unwrap_or_default();
+    while tethers().lines().count() < agents {
+        ensure!(driver.try_wait()?.is_none(), "the driver ended before its agents had started");
+        std::thread::sleep(Duration::from_millis(50));
+    }
+    // It reads their output five times a second.
+    std::thread::sleep(Duration::from_secs(1));
+    let (pid, tethers) = (driver.id().to_string(), tethers());
+    let shares = tethers.lines().chain([&*pid]).map(|pid| memory(pid, "smaps_rollup", "Pss:"));
+    let (peak, shares) = (memory(&pid, "status", "VmHWM:"), shares.sum::<Result<f64>>());
+    driver.kill()?;
+    driver.wait()?;
+    Ok([peak?, shares?])
+}
+
+pub(super) fn runs(bench: &Bench) -> Result<Table> {
+    let (tasks, agents) = (bench.scale(TASKS_IN_A_LANE), bench.scale(AT_ONCE));
+    let (few, many) = (bench.scale(2), if bench.quick { 2 } else { 20 });
+    let mut table = Table::new(format!("Driven runs (lanes of {tasks} tasks)"));
+    let mut own = Vec::new();
+    for lanes in [few, many] {
+        let ([time, theirs], all) = (time_for_a_task(bench, lanes, tasks)?, lanes * tasks);
+        table.figure(&format!("Own time for a task, of {all}"), time, "ms", Target::AtMost(300.0));
+        let name = format!("Its two stand-in agents with their hooks, of {all}");
+        table.figure(&name, theirs, "ms", Target::None);
+        own.push(time * all as f64);
+    }
+    let name = format!("Own time, {} tasks against {}", many * tasks, few * tasks);
+    table.compare(&name, own[1], own[0], Target::Times((many / few) as f64));
+
+    let [peak, with_tethers] = memory_with_many(bench, agents)?;
+    table.figure(&format!("The driver's peak, {agents} agents"), peak, "MiB", Target::AtMost(50.0));
+    table.figure("With its tethers (proportional)", with_tethers, "MiB", Target::AtMost(50.0));
+    Ok(table)
+}
