@@ -84,10 +84,7 @@ impl Git {
     /// The items that a command with `-z` prints. Bytes that are not UTF-8 become U+FFFD, so a name
     /// leads back to its file only through [`Git::files_called`] or [`Git::exact_names`].
     pub fn items(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<Vec<String>> {
-        Ok(String::from_utf8_lossy(&self.bytes(args)?)
-            .split_terminator('\0')
-            .map(str::to_owned)
-            .collect())
+        Ok(split(&self.bytes(args)?))
     }
 
     /// The full paths that a listed name stands for: just one, unless it has lost bytes.
@@ -145,15 +142,38 @@ impl Git {
     /// The paths within `folders`, or anywhere if there are none, at which the work tree differs
     /// from `commit`. A rename counts at both ends, and ignored files do not count.
     pub fn changed_since(&self, commit: &str, folders: &[&str]) -> Result<BTreeSet<String>> {
-        let tracked = self.items(DIFF.iter().chain(&[commit, "--"]).chain(folders))?;
-        let others = ["ls-files", "--others", "--exclude-standard", "-z", "--"];
-        Ok(tracked.into_iter().chain(self.items(others.iter().chain(folders))?).collect())
+        let (since, others) =
+            ([commit, "--"], ["ls-files", "--others", "--exclude-standard", "-z", "--"]);
+        let both = self
+            .items_of_both(DIFF.iter().chain(&since).chain(folders), others.iter().chain(folders));
+        Ok(both?.into_iter().flatten().collect())
+    }
+
+    /// The [`Git::items`] of two commands, which run at the same time.
+    pub fn items_of_both(
+        &self,
+        one: impl IntoIterator<Item = impl AsRef<OsStr>>,
+        other: impl IntoIterator<Item = impl AsRef<OsStr>>,
+    ) -> Result<[Vec<String>; 2]> {
+        let mut command = self.command(other);
+        let child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
+        let (first, output) = (self.items(one), child.context(NOT_STARTED)?.wait_with_output()?);
+        let first = first?;
+        if output.status.success() {
+            Ok([first, split(&output.stdout)])
+        } else {
+            Err(failure(&command, &output))
+        }
     }
 
     /// The paths at which two commits differ.
     pub fn changed_between(&self, one: &str, other: &str) -> Result<Vec<String>> {
         self.items(DIFF.iter().chain(&[one, other, "--"]))
     }
+}
+
+fn split(output: &[u8]) -> Vec<String> {
+    String::from_utf8_lossy(output).split_terminator('\0').map(str::to_owned).collect()
 }
 
 fn failure(command: &Command, output: &Output) -> Error {

@@ -311,3 +311,14 @@ fn answering_a_host() {
     }
     scene.check("hook");
 }
+
+#[test]
+fn a_driven_run() {
+    let sandbox = Sandbox::new(binary());
+    stand_in::set_up_driving(&sandbox, 1, 1, "[drive]\nmax_dispatches = 2\n");
+    let scene = Scene::new(&sandbox).loosely(&["duration_ms"]);
+    run_all(&scene, &["run drive parts", "run drive"]);
+    sandbox.remove(".shepherd/shepherd.local.toml");
+    scene.run("run drive --wish More");
+    scene.check("drive");
+}

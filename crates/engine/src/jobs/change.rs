@@ -1,6 +1,6 @@
 //! A change's files, read from a work tree.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::Read;
@@ -51,6 +51,7 @@ struct Files {
     root: PathBuf,
     stamps: RefCell<BTreeMap<PathBuf, FileStamp>>,
     faults: RefCell<Vec<String>>,
+    looks: Cell<usize>,
 }
 
 impl Files {
@@ -67,11 +68,13 @@ impl Files {
 
 impl Sources for Files {
     fn read(&self, path: &str) -> Option<String> {
+        self.looks.update(|looks| looks + 1);
         RepoPath::new(path).ok()?;
         self.text(path).map_err(|fault| self.faults.borrow_mut().push(format!("{fault:#}"))).ok()?
     }
 
     fn exists(&self, path: &str) -> bool {
+        self.looks.update(|looks| looks + 1);
         RepoPath::new(path)
             .is_ok_and(|path| !path.as_str().is_empty() && self.root.join(path).exists())
     }
@@ -184,6 +187,11 @@ impl Change {
             .chain(self.files.faults.borrow().clone())
             .dedup()
             .collect()
+    }
+
+    /// How often a contract has looked at a file other than the plan.
+    pub(crate) fn looks(&self) -> usize {
+        self.files.looks.get()
     }
 
     /// Every file read so far, as it was just before.

@@ -24,8 +24,7 @@ pub(crate) const FRUITLESS_WRITERS: usize = 2;
 /// The tasks of `change` in `tree`. There are none until its plan is written.
 pub(crate) fn items(tree: &Project, change: &str) -> Result<Vec<Item>> {
     let change = Change::at(tree, plans::worked_on(tree, change)?)?;
-    let tasks = change.plan().tasks().iter();
-    tasks.map(|task| item(task, change.compile(task).capsule.as_ref())).collect()
+    Ok(super::compiled::tasks(&change)?.into_iter().map(|compiled| compiled.item).collect())
 }
 
 pub(crate) fn item(task: &Task, capsule: Option<&Capsule>) -> Result<Item> {

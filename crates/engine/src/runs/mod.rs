@@ -9,6 +9,7 @@ mod advance;
 mod advice;
 mod checks;
 mod chore;
+mod compiled;
 mod content;
 mod contracts;
 mod history;

@@ -12,6 +12,7 @@ use shepherd_project::{Project, is_file_in};
 
 use crate::jobs::{Layout, plans};
 use crate::runs::advice::check_warnings;
+use crate::runs::compiled::{self, Compiled};
 use crate::runs::content::within;
 use crate::runs::contracts::{self};
 use crate::runs::merge::merge_began;
@@ -89,16 +90,15 @@ impl Plan {
         let change = Change::at(tree, location.clone())?;
         plan.keeps_file_order = change.plan().format() != Format::OpenSpec;
         plan.warnings = change.warnings(None);
-        for task in change.plan().tasks() {
-            let compiled = change.compile(task);
-            let item = contracts::item(task, compiled.capsule.as_ref())?;
-            plan.items.push(Item { scope: tree.folded(&item.scope).into_owned(), ..item });
-            plan.warnings.extend(compiled.warnings.iter().map(|warning| warning.located(&file)));
-            if task.checked && believed(&task.id) {
-                plan.done.insert(task.id.clone());
+        let folding = shepherd_project::folding_in(tree.root());
+        for Compiled { item, diagnostics, warnings } in compiled::tasks(&change)? {
+            plan.warnings.extend(warnings);
+            if item.ticked && believed(&item.id) {
+                plan.done.insert(item.id.clone());
             } else {
-                plan.problems.extend(compiled.diagnostics);
+                plan.problems.extend(diagnostics);
             }
+            plan.items.push(Item { scope: item.scope.folded(folding).into_owned(), ..item });
         }
         schedule(&file, &mut plan, &tree.config()?.guard.shared, &|path| {
             is_file_in(tree.root(), path)
@@ -150,10 +150,16 @@ impl Run<'_> {
         let mut plan =
             Plan::read(&self.root, &self.location, |id| planted || self.body.done.contains(id))?;
         let file = self.layout().plan();
-        for item in plan.items.clone().iter().filter(|item| item.ticked) {
+        for item in plan
+            .items
+            .iter()
+            .filter(|it| it.ticked && !plan.done.contains(&it.id))
+            .cloned()
+            .collect::<Vec<_>>()
+        {
             let (line, id) = (item.line, &item.id);
             // A landing that was cut short leaves the lane's own ticks here.
-            if !plan.done.contains(id) && !self.is_ticked_in_lane(&plan, id)? {
+            if !self.is_ticked_in_lane(&plan, id)? {
                 let fault = format!("task {id} is ticked, but has not landed; clear its box");
                 plan.reject(Rule::TickedByHand, format!("{file}:{line}: {fault}"));
             }

@@ -48,10 +48,13 @@ impl Baseline {
         changes: &BTreeSet<RepoPath>,
     ) -> Result<BTreeSet<RepoPath>> {
         let now = head(project)?;
+        if now == self.commit {
+            return Ok(BTreeSet::new());
+        }
         let is_new = |entry: &String| Some(entry) != self.last_move.as_ref();
         let recent = moves(project, "1000").into_iter().take_while(is_new).collect_vec();
         // With no reflog, a pull cannot be told from a commit.
-        if now == self.commit || recent.is_empty() {
+        if recent.is_empty() {
             return Ok(BTreeSet::new());
         }
         let made_here = recent.iter().filter_map(|entry| {

@@ -39,11 +39,11 @@ pub(crate) fn paths(names: impl IntoIterator<Item = String>) -> Result<BTreeSet<
 /// The files that git tracks or would track, those of submodules included.
 fn listed(project: &Project, scope: &Scope, prefix: &Path) -> Result<Vec<RepoPath>> {
     let mut found = Vec::new();
-    let staged = project.git().items(["ls-files", "-z", "--stage"])?;
+    let others = ["ls-files", "-z", "--others", "--exclude-standard"];
+    let [staged, others] = project.git().items_of_both(["ls-files", "-z", "--stage"], others)?;
     let staged = staged
         .iter()
         .filter_map(|entry| Some((entry.split_once('\t')?.1, entry.starts_with("160000"))));
-    let others = project.git().items(["ls-files", "-z", "--others", "--exclude-standard"])?;
     for (name, nested) in
         staged.chain(others.iter().map(|name| (name.as_str(), name.ends_with('/'))))
     {
@@ -136,5 +136,5 @@ fn changed_files(project: &Project, commit: &str) -> Result<BTreeSet<String>> {
 
 /// The present commit or, before the first, the empty tree.
 pub(crate) fn head(project: &Project) -> Result<String> {
-    project.git().head().or_else(|_| project.git().text(["hash-object", "-t", "tree", "--stdin"]))
+    project.head().map_or_else(|| project.git().text(["hash-object", "-t", "tree", "--stdin"]), Ok)
 }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use shepherd_policy::Refusable;
-use shepherd_project::ledger::{Lead, RunState};
+use shepherd_project::ledger::{Dispatch, Lead, RunState};
 
 use super::{Step, listed, wait};
 use crate::runs::chore::Chore;
@@ -17,7 +17,7 @@ impl Run<'_> {
     /// The root's steps. There are none once every lane has landed.
     pub(super) fn lane_steps(&self, plan: &Plan) -> Refusable<Vec<Step>> {
         let (mut steps, mut landings) = (Vec::new(), Vec::new());
-        let places = &mut self.free_places()?;
+        let (places, live) = (&mut self.free_places()?, self.live()?);
         for lane in &plan.lanes {
             let name = lane.name.as_str();
             let act = |chore: fn(String) -> Chore, why| {
@@ -29,6 +29,11 @@ impl Run<'_> {
                 continue;
             }
             if self.state() == RunState::Planned {
+                continue;
+            }
+            // Looking at a lane takes several runs of git, and one that has not begun needs a writer.
+            if *places == 0 && !self.has_begun(name, &live)? {
+                steps.push(no_place());
                 continue;
             }
             let view = self.view(plan, name)?;
@@ -57,6 +62,14 @@ impl Run<'_> {
             landings.into_iter().min_by_key(|(steps_left, _)| *steps_left).map(|(_, step)| step),
         );
         Ok(waits_last(steps))
+    }
+
+    /// Whether any agent is at work in the open lane `name`, or any of its tasks has been started.
+    fn has_begun(&self, name: &str, live: &[Dispatch]) -> Result<bool> {
+        let tree = self.lane_root(name);
+        Ok(live.iter().any(|live| live.grant.lane.as_deref() == Some(name))
+            || self.body.lanes.get(name).is_some_and(|lane| !lane.approved.is_empty())
+            || self.project.ledger()?.active_attempts()?.iter().any(|it| it.tree == tree))
     }
 
     pub(super) fn conductor_steps(&self, plan: &Plan, name: &str) -> Refusable<Vec<Step>> {
@@ -215,12 +228,16 @@ impl View<'_> {
 /// A writer's dispatch, if `max_parallel` leaves room for it.
 fn in_a_place(places: &mut usize, dispatch: impl FnOnce() -> Result<Step>) -> Result<Step> {
     if *places == 0 {
-        let why = "More is ready than `[spawn] max_parallel` allows at once. If no agent of yours \
-            is at work, report that and return.";
-        return Ok(Step::Wait { why: why.to_owned() });
+        return Ok(no_place());
     }
     *places -= 1;
     dispatch()
+}
+
+fn no_place() -> Step {
+    let why = "More is ready than `[spawn] max_parallel` allows at once. If no agent of yours \
+            is at work, report that and return.";
+    Step::Wait { why: why.to_owned() }
 }
 
 fn waits_last(mut steps: Vec<Step>) -> Vec<Step> {
