@@ -91,6 +91,7 @@ fn local_records_stay_out_of_git_and_a_summary_keeps_text_as_text() {
     review(&root, &job, Some(&format!("See {}\n# ![a](b)", job.in_lane("a.txt"))));
     let open = sandbox.shepherd(&["run", "summary"]).ok();
     open.has("still open").has("**rejected** task 1.1").has("Task 1.1 has not landed");
+    root.write(&TASKS.replace("tasks", "design"), "A note.\n").ok();
     let job = ask(&mut root, STEP).assignment("coder 1.1");
     words::write(&root, &job, "done well\n");
     (0..3).for_each(|_| round(&mut root));

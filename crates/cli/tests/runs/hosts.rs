@@ -124,7 +124,7 @@ fn the_root_leads(rig: &mut Rig) {
     require_landed(rig);
     require_no_refusal(rig);
     // Codex's sandbox runs the checks and forbids the commits, so its root takes them in turns.
-    assert_eq!(team.questions.len(), if is_codex { 10 } else { 5 }, "{:#?}", team.questions);
+    assert_eq!(team.questions.len(), if is_codex { 8 } else { 5 }, "{:#?}", team.questions);
     let others =
         team.events.iter().filter(|it| it.starts_with("shepherd ") || it.starts_with("conductor"));
     assert_eq!(others.count(), 0, "{:#?}", team.events);

@@ -36,6 +36,10 @@ impl<'s> Script<Agent<'s>> for Straying {
         self.0.work(agent, job)
     }
 
+    fn first_question(&self) -> &'static str {
+        self.0.first_question()
+    }
+
     fn compose(&mut self, planter: &mut Agent<'s>, paths: &str) {
         self.0.compose(planter, paths);
     }
@@ -49,7 +53,7 @@ fn a_run_is_shown_by_lane_with_its_evidence_refusals_and_held_changes() {
     bookmarks::project(&sandbox);
     init(&sandbox);
     let mut root = Agent::main(&sandbox);
-    root.shell(OPEN).ok();
+    root.shell(&format!("{OPEN} --lead conductors")).ok();
     assert!(follow(&mut root, &mut Straying(Team::default())).is_continue());
     let Some(mut page) = show(&sandbox) else { return };
 

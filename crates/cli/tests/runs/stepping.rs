@@ -127,6 +127,37 @@ fn lane_step_runs_no_check() {
     root.shell("shepherd lane step").ok().has("Run: shepherd run step").lacks("done ");
     let job = ask(&mut root, STEP).assignment("auditor 1.1");
     review(&root, &job, None);
+    sandbox.write("theirs.txt", "").commit("A person's commit, on which nothing was checked");
     let told = root.shell("shepherd lane step");
-    told.ok().has("Committed lane left").has("Run: shepherd run step").lacks("checks pass");
+    told.ok().has("Merged main").has("Run: shepherd run step").lacks("The checks");
+}
+
+#[test]
+fn lane_step_lands_the_very_files_that_were_verified() {
+    let sandbox = words::project(ONE_TASK);
+    let mut root = planned(&sandbox);
+    write_and_pass(&mut root, "1.1");
+    root.shell("shepherd lane step").ok().has("passed already").has("Landed lane left");
+    sandbox.shepherd(&["review", "waive", "run"]).ok();
+    root.shell("shepherd lane step").ok().has("Run: shepherd run step");
+    assert_eq!(words::state(&sandbox), "closing");
+}
+
+#[test]
+fn a_brief_holds_the_tasks_own_words() {
+    let sandbox = words::project(&ONE_TASK.replace(
+        "  - Touch",
+        "  - Keep it short.
+  - Touch",
+    ));
+    let job = ask(&mut planned(&sandbox), STEP).assignment("coder 1.1");
+    assert!(
+        job.brief.contains(
+            "> - Keep it short.
+> Touch: a.txt
+"
+        ),
+        "{}",
+        job.brief
+    );
 }

@@ -98,6 +98,25 @@ impl Run<'_> {
         Ok(checked)
     }
 
+    /// What [`Run::check_lane`] would find, if `verify` has passed every one of those commands on
+    /// the very files that the lane has committed.
+    pub(crate) fn verified_already(&self, name: &str) -> Refusable<Option<Checked>> {
+        let plan = self.plan()?;
+        let view = self.view(&plan, name)?;
+        let mut passes = Vec::new();
+        for item in view.own_items() {
+            passes.extend(crate::tasks::standing_passes(&view.tree, &self.task_ref(&item.id))?);
+        }
+        let result = |(item, command): (&Item, &String)| {
+            let (task, command) = (item.id.clone(), command.clone());
+            let result = CheckResult { task, command, passed: true, output: String::new() };
+            passes.contains(&result.command).then_some(result)
+        };
+        let results: Option<_> = commands(&view.items).map(result).collect();
+        let (commit, is_clean) = (view.tree.git().head()?, view.dirty()?.is_empty());
+        Ok(results.filter(|_| is_clean).map(|results| Checked { commit, results }))
+    }
+
     /// `checked`, if it ran the same commands on the same work as `tree` has at its head.
     pub(crate) fn still_true<'c>(
         &self,

@@ -1,5 +1,6 @@
 //! The steps of a run that need no judgement, and so no model.
 
+use anyhow::Context;
 use itertools::Itertools;
 use serde::Serialize;
 use shepherd_contract::{Problem, few};
@@ -123,6 +124,7 @@ impl Run<'_> {
                 let (tree, task) = self.started(id)?;
                 tasks::challenge::is_settled(&tree, &task)?
             }
+            Chore::Check(lane) => self.verified_already(lane)?.is_some(),
             chore => chore.writes_git(),
         })
     }
@@ -165,6 +167,13 @@ impl Run<'_> {
                 }
                 _ => (true, format!("Merged {} into lane {lane}.", self.body.target)),
             },
+            Chore::Check(lane) if self.is_outside_sandbox => {
+                let checked = self.verified_already(lane)?;
+                let checked = checked.with_context(|| format!("lane {lane} has just changed"))?;
+                self.update_lane(lane, |record| record.checked = Some(checked))?;
+                self.log(&format!("lane check {lane}: passed already"))?;
+                (true, format!("The checks have passed already on these files of lane {lane}."))
+            }
             Chore::Check(lane) => {
                 let checked = self.check_lane(lane, progress)?;
                 match few(checked.failures().map(|it| format!("`{}`", it.command))) {

@@ -9,7 +9,7 @@ use shepherd_contract::{Problem, few};
 use shepherd_policy::{Refusable, Role, refuse};
 use shepherd_project::Project;
 use shepherd_project::ledger::{
-    AttemptState, CheckResult, Dispatch, LaneRecord, State, Subject, Timestamp,
+    AttemptState, CheckResult, Dispatch, Ending, LaneRecord, State, Subject, Timestamp,
 };
 
 use crate::runs::content::{self, Content, Files, within};
@@ -280,7 +280,11 @@ impl View<'_> {
         let since = Timestamp(format!("{time}000000").parse()?);
         let subject = Subject::Lane(self.lane.name.clone());
         let sent = self.run.dispatches()?.into_iter().filter(|it| it.grant.writes(&subject));
-        Ok(sent.filter(|it| it.created > since && it.state == State::Stopped).count())
+        let has_returned = |it: &Dispatch| {
+            let ending = it.driven.as_ref().map(|driven| driven.ending);
+            it.state == State::Stopped && matches!(ending, None | Some(Some(Ending::Finished)))
+        };
+        Ok(sent.filter(|it| it.created > since && has_returned(it)).count())
     }
 
     fn is_busy(&self, subject: &Subject) -> bool {

@@ -76,7 +76,7 @@ impl Run<'_> {
         self.root.git().changed_since("HEAD", &[&self.layout().folder()])
     }
 
-    fn keeps_records_local(&self) -> Result<bool> {
+    pub(crate) fn keeps_records_local(&self) -> Result<bool> {
         Ok(self.root.config()?.runs.records == Records::Local)
     }
 

@@ -53,7 +53,7 @@ pub fn summary(project: &Project, name: &str) -> Result<Summary> {
         .collect();
     let sections = [
         ("Tasks", run.landed_tasks(&plan)?),
-        ("Reviews", run.review_lines()),
+        ("Reviews", run.review_lines(&plan)),
         ("Left out", left_out),
     ];
     let sections = sections.iter().filter(|(_, lines)| !lines.is_empty());
@@ -132,12 +132,13 @@ impl Run<'_> {
     }
 
     /// Each subject's last verdict, over what its reviewers found on the way.
-    fn review_lines(&self) -> Vec<String> {
+    fn review_lines(&self, plan: &Plan) -> Vec<String> {
         let subjects = self.body.reviews.iter().map(|review| &review.subject);
         let subjects = subjects.unique_by(ToString::to_string).sorted_by_key(|it| match it {
-            Subject::Plan => 0,
-            Subject::Task(_) | Subject::Lane(_) => 1,
-            Subject::Whole => 2,
+            Subject::Plan => (0, None),
+            Subject::Task(id) => (1, plan.item(id).map(|item| item.line)),
+            Subject::Lane(_) => (2, None),
+            Subject::Whole => (3, None),
         });
         let mut lines = Vec::new();
         for subject in subjects {

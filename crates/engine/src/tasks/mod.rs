@@ -54,7 +54,7 @@ pub(crate) use session::session_context;
 pub use start::{StartOptions, task_start};
 pub use status::{guard_clear, guard_start, guard_status};
 pub(crate) use stop::{Stop, judge_stop};
-pub(crate) use verify::{NOT_FOUND, failed_writers};
+pub(crate) use verify::{NOT_FOUND, failed_writers, standing_passes};
 pub use verify::{VerifyFor, verify};
 
 pub use crate::jobs::plans::name_plan;

@@ -87,7 +87,17 @@ pub(crate) fn is_plan(project: &Project) -> Result<impl Fn(&RepoPath) -> bool> {
 
 /// One hash of the commit and of all that differs from it, but for plans.
 pub(crate) fn state(project: &Project) -> Result<String> {
-    let (commit, is_plan) = (head(project)?, is_plan(project)?);
+    state_from(project, head(project)?)
+}
+
+/// Whether the work tree holds what it did when its [`state`] was `earlier`, committed since or not.
+pub(crate) fn is_unchanged(project: &Project, earlier: &str) -> Result<bool> {
+    let commit = earlier.get(..head(project)?.len()).unwrap_or_default();
+    Ok(state_from(project, commit.to_owned()).is_ok_and(|now| now == earlier))
+}
+
+fn state_from(project: &Project, commit: String) -> Result<String> {
+    let is_plan = is_plan(project)?;
     let changed = changed_since(project, &commit)?.into_iter().filter(|path| !is_plan(path));
     Ok(commit + &hash(&digests(project, changed)))
 }

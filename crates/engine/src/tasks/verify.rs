@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
+use itertools::Itertools;
 use shepherd_contract::{Capsule, Problem, Run};
 use shepherd_policy::{Actor, Refusable, Role, Rule, TaskRef, refuse};
 use shepherd_project::Project;
@@ -164,6 +165,18 @@ impl Pass {
             && self.runs.iter().all(CheckRun::passed)
             && self.runs.iter().any(|run| run.content != self.content)
     }
+}
+
+/// The commands of `task` that last passed on the whole work tree just as it is now.
+pub(crate) fn standing_passes(project: &Project, task: &TaskRef) -> Result<Vec<String>> {
+    let ledger = project.ledger()?;
+    let Some(attempt) = ledger.latest_attempt(project.root(), task)? else { return Ok(Vec::new()) };
+    let state: Option<String> = ledger.attempt_part(&attempt, Part::PassedOn)?;
+    if !state.map_or(Ok(false), |state| tree::is_unchanged(project, &state))? {
+        return Ok(Vec::new());
+    }
+    let last = ledger.check_runs(&attempt)?.into_iter().rev().unique_by(|run| run.command.clone());
+    Ok(last.filter(CheckRun::passed).map(|run| run.command).collect())
 }
 
 /// How many writers have seen the attempt's checks fail on the work just as it is now.

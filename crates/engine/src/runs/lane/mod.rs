@@ -173,7 +173,12 @@ impl Run<'_> {
                 tree.root().display()
             )
         });
-        Ok(Landing { lane: name.to_owned(), commit, kept, left })
+        // With no commit of the records to come, the last landing tidies the history.
+        let is_last = plan.lanes.iter().all(|it| it.name == name || plan.has_landed(it));
+        if is_last && self.keeps_records_local()? {
+            self.fold_own_commits()?;
+        }
+        Ok(Landing { lane: name.to_owned(), commit: self.root.git().head()?, kept, left })
     }
 
     /// Gives a lane what its commit does not hold: its submodules' files, and ignored ones.

@@ -1,6 +1,7 @@
 //! The words that each agent of a run is sent off with. Its role's prompt says how to work; a brief
 //! says only on what.
 
+use std::fs;
 use std::path::Path;
 
 use anyhow::Result;
@@ -20,6 +21,8 @@ use crate::runs::schedule::Item;
 use crate::runs::text::quoted;
 use crate::tasks::challenge;
 
+/// A lead has to copy each brief, so a longer description is left in the plan.
+const MOST_REMARKS: usize = 12;
 const VERDICT: &str = "End with one verdict: `shepherd review record --verdict pass`, or \
     `shepherd review record --verdict redo --findings 'what must change, and why'`.";
 
@@ -163,8 +166,31 @@ impl View<'_> {
 
     fn contract(&self, item: &Item) -> String {
         let runs = item.commands.iter().map(|command| format!("\nRun: {command}")).join("");
-        let text = format!("{} {}\nTouch: {}{runs}", item.id, item.title, item.scope);
-        format!("this task of {}:\n{}", self.run.layout().plan(), quoted(&text))
+        let (mut place, mut remarks) = (self.run.layout().plan(), self.remarks(item));
+        if remarks.len() > MOST_REMARKS {
+            place += &format!(", which says more of it from line {}", item.line);
+            remarks.clear();
+        }
+        let remarks = remarks.iter().map(|line| format!("\n{line}")).join("");
+        let text = format!("{} {}{remarks}\nTouch: {}{runs}", item.id, item.title, item.scope);
+        let seed = self.run.root.root().join(self.run.layout().seed());
+        let goal = seed.exists().then(|| format!("\n\nThe run's goal is in {}.", seed.display()));
+        format!("this task of {place}:\n{}{}", quoted(&text), goal.unwrap_or_default())
+    }
+
+    /// The lines under a task in the plan, but for those that Shepherd reads.
+    fn remarks(&self, item: &Item) -> Vec<String> {
+        let plan = self.run.root.root().join(self.run.layout().plan());
+        let plan = fs::read_to_string(plan).unwrap_or_default();
+        let next = self.plan.items.iter().map(|other| other.line).find(|line| *line > item.line);
+        let lines = plan.lines().take(next.map_or(usize::MAX, |line| line - 1)).skip(item.line);
+        let is_field = |line: &str| {
+            let name = line.trim_start_matches(['-', '*', ' ']).split(':').next();
+            matches!(name, Some("Touch" | "Run" | "After" | "Role"))
+                || item.commands.iter().any(|command| command.contains(line))
+        };
+        let lines = lines.take_while(|line| !line.starts_with("## ")).map(str::trim);
+        lines.filter(|line| !line.is_empty() && !is_field(line)).map(str::to_owned).collect()
     }
 
     pub(super) fn conductor(&self) -> Result<Step> {
@@ -241,9 +267,9 @@ impl View<'_> {
         let strength = told.map(|told| format!(" {told}")).unwrap_or_default();
         let (contract, base) = (self.contract(item), &self.base);
         let task = format!(
-            "Review the work on {contract}\n\n`git diff {base:.12}` and `git status` show the \
-             lane's changes; judge those within the task's Touch. Shepherd has run its checks, and \
-             they pass.{strength}"
+            "Review the work on {contract}\n\n`git diff {base:.12}` shows the lane's changes, and \
+             `git status` its new files; judge those within the task's Touch. Shepherd has run its \
+             checks, and they pass.{strength}"
         );
         self.run.auditor(&Subject::Task(item.id.clone()), self.tree.root(), self.here(&task))
     }

@@ -146,10 +146,7 @@ impl Run<'_> {
             }
             None if !seed.is_empty() => {
                 role = Role::Planter;
-                let why = format!(
-                    "Turn the wish into a seed, as the `plant` skill says: {}.",
-                    seed.join(", and ")
-                );
+                let why = format!("Turn the wish into a seed: {}.", seed.join(", and "));
                 vec![Step::Write { why, paths: vec![self.layout().mesh(), self.layout().seed()] }]
             }
             None => self.root_steps(&self.plan()?)?,
