@@ -8,7 +8,7 @@ use shepherd_testkit::Sandbox;
 use crate::bookmarks::{self, Team};
 use crate::browser::Browser;
 use crate::stand_in::{Agent, init};
-use crate::team::{Assignment, Member, Script, follow, next};
+use crate::team::{Assignment, Member, STEP, Script, follow, next};
 use crate::words::{self, ONE_LANE, executing, review};
 use crate::{BINARY, OPEN};
 
@@ -37,7 +37,7 @@ impl<'s> Script<Agent<'s>> for Straying {
     }
 
     fn first_question(&self) -> &'static str {
-        self.0.first_question()
+        STEP
     }
 
     fn compose(&mut self, planter: &mut Agent<'s>, paths: &str) {
