@@ -18,7 +18,7 @@ use shepherd_sandbox::fence::Journals;
 use shepherd_sandbox::{Launch, user_id, write_atomically};
 
 use crate::confine::{held, recording};
-use crate::record::Versions;
+use crate::record::{Versions, journals_in};
 
 const LOG: &str = "log";
 
@@ -67,7 +67,7 @@ impl Desk {
     }
 
     pub(crate) fn journals(&self) -> Journals {
-        Journals::at(self.dir().join("journals"))
+        journals_in(self.dir())
     }
 
     pub(crate) fn log(&self, project: &Project, entries: Vec<Decision>) -> Result<()> {

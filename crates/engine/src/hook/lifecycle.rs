@@ -48,7 +48,7 @@ impl Hook<'_> {
     }
 
     pub(crate) fn child_stop(&self) -> Result<()> {
-        self.forget_calls();
+        self.close_calls();
         let Some(dispatch) = self.tied()? else { return Ok(()) };
         // A driven agent holds its job until its driver has seen its last process end.
         if dispatch.driven.is_none() {
@@ -59,7 +59,7 @@ impl Hook<'_> {
     }
 
     pub(crate) fn settled(&self) -> Result<()> {
-        self.forget_calls();
+        self.close_calls();
         self.as_parent()?.map_or(Ok(()), |parent| self.abandon_pending(parent))?;
         self.lapse_tickets()
     }

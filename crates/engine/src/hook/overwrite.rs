@@ -43,6 +43,7 @@ impl Hook<'_> {
                 tree,
                 path,
                 replacements: replacements(&edit.change),
+                text: if let Change::Write(text) = &edit.change { Some(text) } else { None },
                 is_asked: asked.is_some(),
             });
             question = question.or(asked);

@@ -105,9 +105,9 @@ impl Hook<'_> {
         self.log_failure(record::finish(self.project, &self.call_id(call), took, None).map(drop));
     }
 
-    /// The agent has no call outstanding, so one that has not returned never ran.
-    pub(super) fn forget_calls(&self) {
-        record::forget_calls(self.project, &self.event.session, self.child_id());
+    /// The agent has no call outstanding, so one that has not returned never will.
+    pub(super) fn close_calls(&self) {
+        self.log_failure(record::close_calls(self.project, &self.event.session, self.child_id()));
     }
 
     fn record(&self, begin: impl FnOnce() -> Result<()>) {

@@ -48,7 +48,10 @@ pub(super) fn is_recordable(path: &Path) -> bool {
 
 /// Where the file stood at the start and the end of each change that was recorded after `since`.
 /// A checkpoint no longer has the start.
-fn recorded_since(history: &History, since: Timestamp) -> Vec<(Option<Content>, Content)> {
+pub(super) fn recorded_since(
+    history: &History,
+    since: Timestamp,
+) -> Vec<(Option<Content>, Content)> {
     let later = history.entries().rev().take_while(|entry| entry.at > since);
     let mut found: Vec<_> = later
         .filter_map(|entry| match entry.step {

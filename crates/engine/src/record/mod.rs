@@ -1,9 +1,10 @@
 //! Who changed what.
 //!
-//! Each agent's changes are kept with their content. `calls` observes tools that run in place, and
-//! `changes` takes what a back end saw; both add to a file's `history` in the `archive`. `replay`
-//! turns a history into a `weave`, from which `strangers` tells whose lines a write would take, and
-//! `work`, `undo` and `commit` answer for one agent. `upkeep` keeps it all small.
+//! Each agent's changes are kept with their content. `calls` and `comparison` observe tools that
+//! run in place, and `changes` takes what a back end saw. All add to a file's `history` in the
+//! `archive`. `replay` turns a history into a `weave`, from which `strangers` tells whose lines a
+//! write would take, and `work`, `undo` and `commit` answer for one agent. `upkeep` keeps it all
+//! small.
 //!
 //! For a path whose change was not observed, [`Record::author_of`] weighs typed facts: the log's
 //! entries, and the claims in force. It does no I/O and reads no command's text. The audit, the
@@ -15,6 +16,7 @@ mod calls;
 mod changes;
 mod commit;
 mod committed;
+mod comparison;
 mod effect;
 mod history;
 mod lines;
@@ -43,11 +45,10 @@ use shepherd_policy::{RepoPath, Scope};
 use shepherd_project::Guarantee;
 use shepherd_project::ledger::{Action, Decision, Effect, GitWrite, Outcome, Reach};
 
-pub(crate) use self::calls::{
-    CallId, Overwrite, Target, begin_command, begin_edit, finish, forget_calls,
-};
+pub(crate) use self::calls::{CallId, Target, begin_edit, close_calls, finish};
 pub(crate) use self::changes::{Versions, copy_latest, record};
 pub use self::commit::{Commit, Committed, commit};
+pub(crate) use self::comparison::{Overwrite, begin_command, journals_in};
 pub(crate) use self::effect::effect_of;
 pub use self::listing::is_too_large_to_compare;
 pub(crate) use self::refs::{RefMove, could_move};

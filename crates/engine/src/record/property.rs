@@ -189,6 +189,7 @@ impl World {
                     tree,
                     path,
                     replacements: Vec::new(),
+                    text: None,
                     is_asked: false,
                 });
                 begin_edit(tree, id, &actor, targets.collect()).unwrap();

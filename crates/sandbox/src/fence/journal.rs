@@ -10,7 +10,7 @@ use std::io::{self, BufRead, BufReader, ErrorKind};
 use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::fs::{DirBuilderExt, FileExt, MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -125,9 +125,24 @@ impl Journals {
 
     /// Takes over every journal that no process is looking after, oldest first.
     pub fn unattended(&self) -> io::Result<Vec<Journal>> {
+        self.take_over(|_| false)
+    }
+
+    /// Does the same, but waits for the process that looks after a journal for as long as that
+    /// `is_worth_waiting_for`. All lock the journals in one order, so no two wait for each other.
+    pub fn take_over(
+        &self,
+        is_worth_waiting_for: impl Fn(&Journal) -> bool,
+    ) -> io::Result<Vec<Journal>> {
         let mut found = Vec::new();
         for journal in self.open(&[OWN, LATE])? {
-            match journal.file.try_lock() {
+            let mut locked = journal.file.try_lock();
+            while matches!(locked, Err(TryLockError::WouldBlock)) && is_worth_waiting_for(&journal)
+            {
+                std::thread::sleep(Duration::from_millis(10));
+                locked = journal.file.try_lock();
+            }
+            match locked {
                 Ok(()) if journal.file.metadata()?.nlink() > 0 => found.push(journal),
                 Ok(()) | Err(TryLockError::WouldBlock) => {}
                 Err(TryLockError::Error(error)) => return Err(error),

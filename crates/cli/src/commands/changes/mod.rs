@@ -33,6 +33,9 @@ pub(crate) fn run(command: Command) -> Refusable<Exit> {
         is_recorded,
         "changes are not recorded, since `[log] changes` is false"
     );
+    for notice in shepherd_engine::confine::recover(&project) {
+        crate::output::note(format_args!("shepherd: {notice}"));
+    }
     let roster = Roster::read(&project)?;
     match command {
         Command::Diff(args) => diff::run(&project, &roster, args),

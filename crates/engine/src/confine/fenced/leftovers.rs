@@ -1,9 +1,11 @@
 //! What earlier fenced commands have left: journals that nobody concluded, and running processes.
 
+use std::time::{Duration, Instant};
+
 use anyhow::Result;
 use serde::Serialize;
 use shepherd_policy::Actor;
-use shepherd_project::{NamedProcess, Project, children_of};
+use shepherd_project::{NamedProcess, Project, children_of, seen_running};
 use shepherd_sandbox::SignalGuard;
 use shepherd_sandbox::fence::{Journal, SUPERVISOR_NAME};
 
@@ -12,6 +14,9 @@ use super::conclusion::conclude;
 use crate::confine::desk::Desk;
 use crate::confine::held::Held;
 use crate::confine::terms::Bounds;
+
+/// How long to wait for other processes to conclude the journals of commands that were killed.
+const PATIENCE: Duration = Duration::from_secs(10);
 
 /// Processes that a command left running inside the fence.
 #[derive(Debug, Serialize)]
@@ -61,7 +66,16 @@ pub(crate) fn take_in(project: &Project) -> Vec<String> {
 }
 
 fn take_over_all(project: &Project, desk: &Desk) -> Vec<String> {
-    let journals = match desk.journals().unattended() {
+    // What comes next may change a killed command's files, or undo them. Its changes must be in the
+    // record by then, even if its supervisor or another process is the one to put them there.
+    let deadline = Instant::now() + PATIENCE;
+    let is_of_killed_command = |journal: &Journal| {
+        let front = journal.case::<Case>().ok().flatten().and_then(|case| case.front);
+        !journal.is_late() && front.and_then(seen_running) == Some(false)
+    };
+    let journals =
+        desk.journals().take_over(|it| Instant::now() < deadline && is_of_killed_command(it));
+    let journals = match journals {
         Ok(journals) => journals,
         Err(error) => {
             return vec![format!("earlier commands' journals cannot be looked at: {error}")];

@@ -25,8 +25,8 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use shepherd_policy::Rule;
-use shepherd_project::ledger::Timestamp;
-use shepherd_project::{Guarantee, Mode, Project};
+use shepherd_project::ledger::{Process, Timestamp};
+use shepherd_project::{Guarantee, Mode, Project, process_of};
 use shepherd_sandbox::fence::{self, Journal};
 use shepherd_sandbox::{Launch, RunError, SignalGuard, path_format};
 
@@ -52,6 +52,8 @@ struct Case {
     tree: PathBuf,
     terms: Terms,
     started: Timestamp,
+    /// The process that waits for the command, which ends with it.
+    front: Option<Process>,
 }
 
 pub(crate) struct Fenced;
@@ -87,7 +89,8 @@ impl Backend for Fenced {
         _: &SignalGuard,
     ) -> Result<Result<Report, Unavailable>> {
         let (root, terms) = (bounds.root(), bounds.terms);
-        let case = Case { tree: root.into(), terms: terms.clone(), started: Timestamp::now() };
+        let (started, front) = (Timestamp::now(), Some(process_of(std::process::id())));
+        let case = Case { tree: root.into(), terms: terms.clone(), started, front };
         let (desk, journal) = open_journal(bounds.project, &case)?;
         let unread = Project::at(root).context("the work tree is gone")?;
         let own_bounds = OnceCell::new();
