@@ -10,6 +10,7 @@ mod json;
 mod relocate;
 mod scenes;
 mod state;
+mod upgrade;
 
 use std::path::{Path, PathBuf};
 

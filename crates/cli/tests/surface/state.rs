@@ -10,8 +10,8 @@ use crate::relocate::{Setting, relocate, restamp};
 use crate::{binary, frozen_binary, released};
 
 const ARCHIVE: &str = "state.tar.gz";
-const TASKS: &str = "openspec/changes/csv/tasks.md";
-const LANE: &str = ".shepherd/lanes/search/index";
+pub(crate) const TASKS: &str = "openspec/changes/csv/tasks.md";
+pub(crate) const LANE: &str = ".shepherd/lanes/search/index";
 const CODER: &str = "shepherd-coder";
 
 /// Has the release write the state, and packs the repository with it.
@@ -59,21 +59,26 @@ fn freeze() {
 
 /// The repository as the release left it.
 fn thaw() -> Sandbox {
+    let mut sandbox = Sandbox::without_git(binary());
+    unpack(&sandbox);
+    for (name, value) in stand_in::variables(&sandbox) {
+        sandbox.set_env(&name, value);
+    }
+    sandbox
+}
+
+/// Puts that repository, with its wiring for Claude Code, in a sandbox that has none.
+pub(crate) fn unpack(sandbox: &Sandbox) {
     static FREEZE: Once = Once::new();
     FREEZE.call_once(|| {
         if frozen_binary().is_some() && !released(ARCHIVE).exists() {
             freeze();
         }
     });
-    let mut sandbox = Sandbox::without_git(binary());
     sandbox.command("tar").args(["--no-same-owner", "-xmpzf"]).arg(released(ARCHIVE)).ok();
     let here = Setting::here(sandbox.root());
     relocate(&sandbox.repo(), &Setting::frozen(), &here);
     restamp(&sandbox.repo());
-    for (name, value) in stand_in::variables(&sandbox) {
-        sandbox.set_env(&name, value);
-    }
-    sandbox
 }
 
 /// The live coder whose scope is `glob`.
@@ -171,6 +176,42 @@ fn its_task_completes_on_the_stored_evidence() {
 #[test]
 fn its_run_carries_on() {
     the_lane_lands(&thaw());
+}
+
+/// The ids of `doctor`'s checks of Claude Code that are not in order, each with its status.
+fn complaints(sandbox: &Sandbox) -> Vec<String> {
+    let diagnosis = sandbox.shepherd(&["doctor", "--json"]).run().json();
+    let checks = diagnosis["checks"].as_array().unwrap().iter();
+    let checks = checks.filter(|it| it["harness"] == "claude" && it["status"] != "ok");
+    checks.map(|it| format!("{} {}", it["status"], it["id"]).replace('"', "")).collect()
+}
+
+#[test]
+fn init_brings_its_wiring_up_to_date_and_the_work_carries_on() {
+    let sandbox = thaw();
+    assert_eq!(complaints(&sandbox), ["warn hooks", "warn agents"]);
+    sandbox.shepherd(&["init"]).ok().lacks("warning");
+    assert_eq!(complaints(&sandbox), [""; 0]);
+
+    let fresh = Sandbox::new(binary());
+    fresh.shepherd(&["init", "--harness", "claude"]).ok();
+    let prompts = |it: &Sandbox| it.sh("find .claude/*/ -type f | sort | xargs cksum").ok().stdout;
+    assert_eq!(prompts(&sandbox), prompts(&fresh));
+
+    claims_still_refuse(&sandbox);
+    sandbox.write("b/file.txt", "old\n");
+    the_task_completes_on_its_evidence(&sandbox);
+    the_lane_lands(&sandbox);
+    the_held_set_lands(&sandbox);
+}
+
+#[test]
+fn uninstall_removes_its_wiring_whether_or_not_init_has_run_again() {
+    for commands in [&["uninstall"][..], &["init", "uninstall"]] {
+        let sandbox = thaw();
+        commands.iter().for_each(|command| drop(sandbox.shepherd(&[command]).ok()));
+        assert!(!sandbox.exists(".claude"), "{commands:?}");
+    }
 }
 
 /// The released state after a move or a copy, made before or after its ledger was upgraded. The

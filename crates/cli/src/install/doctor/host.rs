@@ -14,7 +14,7 @@ use shepherd_project::ledger::{Decision, Timestamp};
 
 use super::{Check, Status, ledger, probe, shell, version};
 use crate::install::files;
-use crate::install::generated::{self, Drift};
+use crate::install::generated::{self, Difference, Drift};
 use crate::install::hosts::installer;
 use crate::install::record::Record;
 use crate::install::settings::{Handler, Settings};
@@ -173,14 +173,18 @@ fn agents(site: &Site, record: &Record, harness: Harness) -> Result<Option<Check
         return Ok(None);
     }
     let root = site.content_roots(harness).pop().unwrap_or(&site.main);
-    let differences = generated::compare(root, &tree, record.manifest(site, root, harness));
-    let describe = |wanted: &dyn Fn(Drift) -> bool| {
-        let mut found = differences.iter().filter(|difference| wanted(difference.drift));
+    let last = record.manifest(site, root, harness);
+    let differences = generated::compare(root, &tree, last);
+    let describe = |wanted: &dyn Fn(&Difference) -> bool| {
+        let mut found = differences.iter().filter(|difference| wanted(difference));
         let (first, more) = (found.next()?, found.count());
         let more = if more == 0 { String::new() } else { format!(" (and {more} more)") };
         Some(format!("{} is {}{more}", first.path, first.drift))
     };
-    if let Some(missing) = describe(&|drift| drift == Drift::Missing) {
+    // What an earlier version wrote works without the files that this one adds.
+    let was_written =
+        |path: &str| last.is_none_or(|last| last.files.iter().any(|it| it.path == path));
+    if let Some(missing) = describe(&|it| it.drift == Drift::Missing && was_written(&it.path)) {
         return Ok(Some(Check::fail(missing, run_init(harness))));
     }
     let ours: BTreeSet<_> = tree.files().iter().map(|file| root.join(&file.path)).collect();
@@ -194,9 +198,9 @@ fn agents(site: &Site, record: &Record, harness: Harness) -> Result<Option<Check
         let found = format!("{} also defines `{name}`, and may shadow it", path.display());
         return Ok(Some(Check::warn(found, "Rename that agent.")));
     }
-    Ok(Some(if let Some(stale) = describe(&|drift| !drift.is_conflict()) {
+    Ok(Some(if let Some(stale) = describe(&|it| !it.drift.is_conflict()) {
         Check::warn(stale, run_init(harness))
-    } else if let Some(kept) = describe(&Drift::is_conflict) {
+    } else if let Some(kept) = describe(&|it| it.drift.is_conflict()) {
         Check::warn(kept, "For Shepherd's own, delete it and run `shepherd init`.")
     } else {
         Check::ok("the roles and skills are current")
