@@ -31,9 +31,9 @@ enum Task {
     Bench(bench::Options),
     /// Challenge honest and gamed work with real toolchains, and count the strengths
     Challenge(challenge::Options),
-    /// Try the fence with real toolchains, which this installs under target/
+    /// Try the fence and the packages with real tools, which this installs under target/
     Trials(trials::Options),
-    /// Pack the npm packages and the release binary into target/dist
+    /// Pack the npm packages, the wheel and the tarball into target/dist
     Dist(dist::Options),
     /// Draw the README's picture again, from `shepherd demo` in a pseudo-terminal
     Picture(picture::Options),

@@ -45,7 +45,12 @@ fn run(args: &[OsString]) -> Refusable<Exit> {
         [program, flag, rest @ ..] if flag == "--parse-only" => {
             Ok(commands::parse_only(program, rest))
         }
-        _ => commands::run(args),
+        _ => {
+            if let Err(error) = install::follow_upgrade() {
+                note(format_args!("warning: the hooks still run an earlier version: {error:#}"));
+            }
+            commands::run(args)
+        }
     }
 }
 

@@ -15,8 +15,9 @@ pub const SHARED_VARIABLE: &str = "SHEPHERD_SHARED";
 pub fn shared_command(arguments: &[&str], field: Option<&str>) -> String {
     let notice = json!({
         field.unwrap_or_default(): "This repository uses Shepherd, which is not on your PATH, so agents are \
-            not guarded. Install it with: cargo install --locked --git URL shepherd-guard, where \
-            URL is its repository. Then run: shepherd doctor"
+            not guarded. To install it, the user can run: npm install --global shepherd-guard, \
+            or: uv tool install shepherd-guard, or in a clone of Shepherd: cargo install --locked \
+            --path crates/cli. Then run: shepherd doctor"
     });
     let marker = "\"$(git rev-parse --git-common-dir)/shepherd-notice\"";
     let tell = if field.is_some() {

@@ -1,8 +1,9 @@
-//! Trials of the fence and of whole runs, with real toolchains. They need the registries and take minutes, so CI does
-//! not run them.
+//! Trials of the fence, whole runs and the packages, with real tools. They need the registries and
+//! take minutes, so CI does not run them.
 
 mod builds;
 mod git_tools;
+mod install;
 mod packages;
 pub(crate) mod projects;
 mod runs;
@@ -57,6 +58,14 @@ const TRIALS: &[(&str, Trial)] = &[
     ("signals-cargo", signals::cargo),
     ("signals-node", signals::node),
     ("signals-python", signals::python),
+    ("install-npx", install::npx),
+    ("install-npm", install::npm),
+    ("install-pnpm", install::pnpm),
+    ("install-uvx", install::uvx),
+    ("install-uv-tool", install::uv_tool),
+    ("install-pip", install::pip),
+    ("install-script", install::script),
+    ("install-git", install::git_url),
 ];
 
 /// What every trial is given.

@@ -24,6 +24,9 @@ pub(crate) struct Setup {
     /// The work tree that was wired.
     pub root: PathBuf,
     pub config: PathBuf,
+    /// The copy of the binary that the hooks run, if they do not run the binary itself.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub copy: Option<PathBuf>,
     pub hosts: Vec<HostSetup>,
     pub warnings: Vec<String>,
     /// What keeps Shepherd from working until the user puts it right.
@@ -62,9 +65,10 @@ pub(crate) struct HostSetup {
 /// Sets up the repository, and wires `chosen` or else the hosts in use. One host's fault does not
 /// stop the others. With `share`, it also writes the wiring that is committed.
 pub(crate) fn init(project: Project, chosen: &[Harness], share: bool) -> Result<Setup> {
-    let site = Site::new(project)?;
+    let mut site = Site::new(project)?;
     let config = create_folder(&site)?;
-    let mut init = Init { record: Record::load(&site), site: &site, warnings: Vec::new() };
+    let warnings = Vec::from_iter(site.keep_binary().err().map(|error| format!("{error:#}")));
+    let mut init = Init { record: Record::load(&site), site: &site, warnings };
     let mut errors = Vec::new();
     if let Err(error) = site.project.config() {
         errors.push(format!("{error:#}"));
@@ -115,6 +119,7 @@ pub(crate) fn init(project: Project, chosen: &[Harness], share: bool) -> Result<
     Ok(Setup {
         root: site.main.clone(),
         config,
+        copy: site.uses_copy().then(|| site.binary.clone().into()),
         hosts,
         warnings: init.warnings,
         errors,

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::env;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 use shepherd_hosts::host;
 use shepherd_policy::Harness;
 use shepherd_project::layout::CONFIG;
@@ -12,6 +12,7 @@ use shepherd_project::{Git, Project, host_home, is_program, resolve};
 
 use crate::install::block::Block;
 use crate::install::hosts::installer;
+use crate::install::kept::{self, Kept};
 use crate::install::record::Record;
 use crate::install::shared::Shared;
 
@@ -23,23 +24,37 @@ pub(crate) struct Site {
     pub(crate) main: PathBuf,
     pub(crate) state: PathBuf,
     /// This binary's absolute path.
+    pub(crate) own: PathBuf,
+    /// The binary that the hooks should run: this one, or the copy of it that `init` keeps.
     pub(crate) binary: String,
 }
 
 impl Site {
     pub(crate) fn new(project: Project) -> Result<Self> {
-        let binary = env::current_exe()
-            .and_then(|path| path.canonicalize())
-            .context("cannot find this program's own path")?;
-        let binary = binary.into_os_string().into_string();
-        let binary = binary.map_err(|path| {
-            anyhow!("{} is not UTF-8, so no settings file can name it", path.display())
-        })?;
+        let own = kept::own_path()?;
+        let copy = Kept::locate().filter(|_| kept::may_vanish(&own)).map(|kept| kept.binary());
+        let binary = nameable(copy.as_ref().unwrap_or(&own))?;
         let tree = project.root().to_owned();
         let main =
             if project.main_root() == project.common_dir() { &tree } else { project.main_root() }
                 .to_owned();
-        Ok(Self { state: project.state_dir(), project, tree, main, binary })
+        Ok(Self { state: project.state_dir(), project, tree, main, own, binary })
+    }
+
+    /// Whether the hooks should run the kept copy.
+    pub(crate) fn uses_copy(&self) -> bool {
+        Kept::locate().is_some_and(|kept| kept.binary() == Path::new(&self.binary))
+    }
+
+    /// Makes the copy, if the hooks should run one. If that fails they run this binary.
+    pub(crate) fn keep_binary(&mut self) -> Result<()> {
+        let Some(kept) = Kept::locate().filter(|_| self.uses_copy()) else { return Ok(()) };
+        if let Err(error) = kept.keep_binary(&self.own) {
+            self.binary = nameable(&self.own)?;
+            let risk = format!("the hooks run {}, and fail if that is removed", self.binary);
+            return Err(error.context(risk));
+        }
+        if kept::lasting_on_path().is_some() { Ok(()) } else { kept.link() }
     }
 
     pub(crate) fn record_file(&self) -> PathBuf {
@@ -135,6 +150,11 @@ impl Site {
             record.add(self, &file, &block)
         }
     }
+}
+
+fn nameable(binary: &Path) -> Result<String> {
+    let fault = || format!("{} is not UTF-8, so no settings file can name it", binary.display());
+    binary.to_str().map(str::to_owned).with_context(fault)
 }
 
 /// The program that a shell would run for `name`.

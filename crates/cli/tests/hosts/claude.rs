@@ -33,11 +33,6 @@ fn children_get_the_resolved_model() {
 }
 
 #[test]
-fn it_works_beside_every_other_host() {
-    run(both::each_call_is_judged_once_with_every_host_wired);
-}
-
-#[test]
 fn a_linked_work_tree_is_its_own_ground() {
     run(both::a_linked_work_tree_is_its_own_ground);
 }

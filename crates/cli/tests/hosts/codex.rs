@@ -42,11 +42,6 @@ fn run(scenario: impl FnOnce(&mut Rig)) {
     host::run(BINARY, Codex::V2, scenario);
 }
 
-#[test]
-fn it_works_beside_every_other_host() {
-    run(both::each_call_is_judged_once_with_every_host_wired);
-}
-
 fn models(codex: Codex, standard: &str, economy: &str) {
     let config = format!("[model_targets.codex]\nstandard = {standard:?}\neconomy = {economy:?}\n");
     host::run(BINARY, codex, |rig| both::children_get_the_resolved_model(rig, &config));

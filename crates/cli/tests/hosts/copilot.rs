@@ -62,8 +62,3 @@ fn a_linked_work_tree_is_its_own_ground() {
 fn shared_wiring_guards_every_checkout() {
     run(both::shared_wiring_guards_every_checkout);
 }
-
-#[test]
-fn it_works_beside_every_other_host() {
-    run(both::each_call_is_judged_once_with_every_host_wired);
-}

@@ -36,11 +36,6 @@ fn shared_wiring_guards_every_checkout() {
 }
 
 #[test]
-fn it_works_beside_every_other_host() {
-    run(both::each_call_is_judged_once_with_every_host_wired);
-}
-
-#[test]
 fn patches_other_folders_and_unknown_task_ids_meet_the_scope() {
     let patch = |path: &str| {
         let text = format!("*** Begin Patch\n*** Add File: {path}\n+new\n*** End Patch");

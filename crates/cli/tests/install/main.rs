@@ -9,6 +9,7 @@ mod every_host;
 mod guide;
 mod host_names;
 mod init;
+mod kept;
 mod layers;
 mod models;
 mod packaging;

@@ -70,7 +70,7 @@ fn someone_without_the_binary_is_told_once_and_not_locked_out() {
         |file, payload: &Value| hook(&sandbox, &clone, file, payload).env("PATH", &tools).ok();
     let start = Agent::main(&sandbox, "one").event("SessionStart");
     let notice = run(SHARED, &start).json();
-    assert!(notice["systemMessage"].as_str().unwrap().contains("cargo install"));
+    assert!(notice["systemMessage"].as_str().unwrap().contains("install --global shepherd-guard"));
     for file in [SHARED, CODEX] {
         run(file, &start).silent();
         run(file, &critics_write(&sandbox, &clone)).silent();

@@ -8,6 +8,7 @@ pub mod record;
 pub mod scopes;
 pub mod shell;
 pub mod tasks;
+pub mod wiring;
 
 use crate::host::Rig;
 
@@ -33,7 +34,8 @@ macro_rules! shared_scenarios {
             shell::shell_tricks_land_in_scope_only,
             shell::an_audited_stray_change_is_reported_at_once,
             tasks::the_main_agent_takes_a_task_to_a_ticked_box,
-            tasks::two_tasks_go_to_two_coders
+            tasks::two_tasks_go_to_two_coders,
+            wiring::each_call_is_judged_once_with_every_host_wired
         );
     };
     ($driver:expr; $($module:ident::$name:ident),+) => {$(

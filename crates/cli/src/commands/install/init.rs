@@ -30,6 +30,9 @@ pub(crate) fn run(args: &Args) -> Refusable<Exit> {
 
 fn write(out: &mut Text, setup: &Setup) {
     writeln!(out, "Shepherd's settings are in {}.", short(&setup.config));
+    if let Some(copy) = &setup.copy {
+        writeln!(out, "The hooks run a copy of this program, {}.", copy.display());
+    }
     for host in setup.hosts.iter().filter(|host| host.wired) {
         let file = host.settings.as_ref().or(host.shared.as_ref());
         let place = file.map(|path| format!(" in {}", short(path))).unwrap_or_default();

@@ -22,8 +22,9 @@ use shepherd_project::Project;
 pub(crate) use self::host::{Checks, hook_checks, run_init};
 pub(crate) use self::probe::is_probe;
 use crate::install::hosts::installer;
+use crate::install::kept;
 use crate::install::record::Record;
-use crate::install::site::{Site, on_path};
+use crate::install::site::Site;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -142,9 +143,14 @@ fn project_check(site: &Site, hosts: Vec<Harness>) -> Check {
 
 /// The prompts tell agents to run `shepherd` by that name.
 pub(crate) fn path(site: &Site) -> Check {
-    let fix = format!("Put {} first on PATH, as `shepherd`.", site.binary);
-    match on_path("shepherd") {
-        Some(found) if found.canonicalize().is_ok_and(|real| real == Path::new(&site.binary)) => {
+    let is_this =
+        |program: &Path| program.canonicalize().is_ok_and(|real| real == Path::new(&site.binary));
+    let fix = match kept::users_program().filter(|program| is_this(program)) {
+        Some(program) => format!("Put {} first on PATH.", program.with_file_name("").display()),
+        None => format!("Put {} first on PATH, as `shepherd`.", site.binary),
+    };
+    match kept::lasting_on_path() {
+        Some(found) if is_this(&found) || site.uses_copy() && kept::is_this_version(&found) => {
             Check::ok(found.display())
         }
         Some(other) => Check::warn(

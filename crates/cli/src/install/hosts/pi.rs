@@ -13,9 +13,10 @@ use super::Installer;
 use crate::install::doctor::probe::{self, FILE, FIX_FAULT, SESSION};
 use crate::install::doctor::{Check, Checks};
 use crate::install::init::HostSetup;
+use crate::install::kept::{Kept, lasting_on_path};
 use crate::install::record::{Addition, Record};
 use crate::install::settings::{BOM, Settings};
-use crate::install::site::{Site, on_path};
+use crate::install::site::Site;
 use crate::install::wiring::Wiring;
 
 /// Shepherd's extension, and the provider of the `subagent` tool that it needs.
@@ -67,6 +68,7 @@ impl Installer for Pi {
             }
         }
         setup.settings = Some(local).filter(|local| local.exists());
+        Kept::locate().map_or(Ok(()), |kept| kept.keep_packages(&site.own))?;
         let absent = [PROVIDER, EXTENSION].into_iter().filter(|it| !for_user(it).unwrap_or(false));
         setup.next.extend(absent.map(install_step));
         Ok(())
@@ -112,7 +114,7 @@ fn packages(site: &Site) -> Result<Check> {
 /// Probes the binary that Pi's extension would start, with the request that it would send.
 fn probe(site: &Site) -> Check {
     let named = std::env::var_os("SHEPHERD_NATIVE_BIN").filter(|name| !name.is_empty());
-    let Some(program) = named.map(PathBuf::from).or_else(|| on_path("shepherd")) else {
+    let Some(program) = named.map(PathBuf::from).or_else(lasting_on_path) else {
         let fix = format!("Put {} on PATH, or name it in SHEPHERD_NATIVE_BIN.", site.binary);
         return Check::fail("Pi's extension will not find `shepherd`", fix);
     };
@@ -157,17 +159,19 @@ fn for_user(package: &str) -> Result<bool> {
     host_home(Harness::Pi).map_or(Ok(false), |home| has_package(&home, package))
 }
 
-/// The extension is not published, and its name in the registry could be anyone's.
+/// The extension that came with the binary is of its version, and is upgraded with it.
 fn install_step(package: &str) -> String {
-    if package == EXTENSION {
-        format!(
-            "Install the extension from a clone of Shepherd:\n\
+    let kept = Kept::locate().map(|kept| kept.package(package)).filter(|folder| folder.is_dir());
+    match kept.and_then(|folder| Some(shlex::try_quote(folder.to_str()?).ok()?.into_owned())) {
+        Some(folder) => format!("Run `pi install {folder}`."),
+        None if package == EXTENSION => format!(
+            "A binary that Cargo built lacks the extension. Run `shepherd init` from Shepherd's \
+             npm package, wheel or tarball, or else in a clone:\n\
              cargo xtask dist --npm-only\n\
-             npm install --prefix ~/.pi/shepherd target/dist/*.tgz\n\
+             npm install --prefix ~/.pi/shepherd target/dist/{EXTENSION}-*.tgz target/dist/*-runtime-*.tgz\n\
              pi install ~/.pi/shepherd/node_modules/{package}"
-        )
-    } else {
-        format!("Run `pi install npm:{package}`.")
+        ),
+        None => format!("Run `pi install npm:{package}`."),
     }
 }
 
