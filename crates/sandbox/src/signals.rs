@@ -66,6 +66,44 @@ impl Drop for SignalGuard {
     }
 }
 
+/// Ends a process of Shepherd's when its tether is cut. A forwarded signal would go to the check
+/// that it is running, which would then be recorded as failed.
+pub(crate) const CUT: c_int = libc::SIGALRM;
+
+/// While one exists, a cut of this process's tether waits. Hold one across what must not be left
+/// half done.
+#[derive(Debug)]
+pub struct Uncut {
+    is_outermost: bool,
+}
+
+impl Uncut {
+    /// Begins to put a cut off.
+    pub fn begin() -> Self {
+        Self { is_outermost: !Self::mask(libc::SIG_BLOCK) }
+    }
+
+    /// Gives whether the signal was blocked before.
+    fn mask(how: c_int) -> bool {
+        // SAFETY: both sets are valid for the calls, and `sigemptyset` initialises the one that is read.
+        unsafe {
+            let (mut set, mut old) = (mem::zeroed(), mem::zeroed());
+            libc::sigemptyset(&mut set);
+            libc::sigaddset(&mut set, CUT);
+            libc::pthread_sigmask(how, &set, &mut old);
+            libc::sigismember(&old, CUT) == 1
+        }
+    }
+}
+
+impl Drop for Uncut {
+    fn drop(&mut self) {
+        if self.is_outermost {
+            Self::mask(libc::SIG_UNBLOCK);
+        }
+    }
+}
+
 /// Installs the handler and returns the action that it replaced. An ignored signal stays ignored,
 /// so that the command inherits that, as under `nohup`.
 fn catch(signal: c_int) -> Option<(c_int, libc::sigaction)> {

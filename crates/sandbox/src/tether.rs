@@ -16,10 +16,15 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::{WaitOptions, wait};
 use serde::{Deserialize, Serialize};
 
-use crate::signals::{SignalGuard, send};
+pub use crate::signals::Uncut;
+use crate::signals::{CUT, SignalGuard, send};
 
-/// How long processes are given to end, at each of the two steps before they are killed.
+/// How long processes are given to end, before they are made to.
 const GRACE: Duration = Duration::from_secs(2);
+/// How long an [`Uncut`] may put off a cut.
+const UNCUT_GRACE: Duration = Duration::from_secs(30);
+/// How long the rest is given once the program has ended. Usually there is none, which shows at once.
+const LAST_MOMENT: Duration = Duration::from_millis(100);
 /// What a shell gives for a program that cannot be started.
 const NOT_STARTED: u8 = 127;
 
@@ -42,8 +47,8 @@ pub struct Order {
     pub errors: PathBuf,
     /// A file on which the tether holds a shared lock until nothing is left of the program.
     pub lock: PathBuf,
-    /// Whether a cut kills the program itself outright. What it started still gets time to finish.
-    pub kill_at_once: bool,
+    /// Whether the program is Shepherd, which a cut ends on the spot unless it holds an [`Uncut`].
+    pub is_own: bool,
 }
 
 /// The owner's end. Dropping it ends the program, and waits for that.
@@ -145,16 +150,17 @@ fn hold(order: &Order) -> io::Result<u8> {
         tell.send(News::AllGone).ok();
     });
 
-    let (code, patience) = match news.recv() {
-        // A program that left nothing behind is the usual case, and is known to be so at once.
-        Ok(News::Ended(code)) => (code, Duration::from_millis(100)),
+    let code = match news.recv() {
+        Ok(News::Ended(code)) => code,
         _ => {
-            let signal = if order.kill_at_once { libc::SIGKILL } else { libc::SIGTERM };
+            let (signal, most) =
+                if order.is_own { (CUT, UNCUT_GRACE) } else { (libc::SIGTERM, GRACE) };
             send(leader, signal);
-            (128 + signal as u8, GRACE)
+            news.recv_timeout(most).ok();
+            128 + signal as u8
         }
     };
-    end_all(leader, &news, patience);
+    end_all(leader, &news);
     Ok(code)
 }
 
@@ -176,7 +182,7 @@ fn spawn(order: &Order) -> io::Result<Child> {
 }
 
 /// Waits for what is left, then asks it to end, then kills it.
-fn end_all(leader: i32, news: &Receiver<News>, patience: Duration) {
+fn end_all(leader: i32, news: &Receiver<News>) {
     let all_gone_within = |most: Duration| {
         let deadline = Instant::now() + most;
         loop {
@@ -194,7 +200,7 @@ fn end_all(leader: i32, news: &Receiver<News>, patience: Duration) {
     };
     // A process may fork between the listing and the signal, so the killing is repeated.
     let kills = std::iter::repeat_n((libc::SIGKILL, Duration::from_millis(100)), 50);
-    let mut is_over = all_gone_within(patience);
+    let mut is_over = all_gone_within(LAST_MOMENT);
     for (signal, most) in [(libc::SIGTERM, GRACE)].into_iter().chain(kills) {
         if !is_over {
             signal_all(signal);

@@ -103,6 +103,23 @@ fn killed_again_and_again_it_still_closes() {
 }
 
 #[test]
+fn git_is_let_finish_what_it_has_begun() {
+    let sandbox = planned(1, 1, "", "");
+    let git = shepherd_testkit::which("git").unwrap().display().to_string();
+    let wait = "touch ~/landing; until [ -e ~/go-on ]; do sleep 0.05; done";
+    let script = format!("#!/bin/sh\ncase $* in *--ff-only*) {wait};; esac\nexec {git} \"$@\"\n");
+    sandbox.script(sandbox.bin().join("git"), &script);
+    let mut driver = start_until(&sandbox, "landing");
+    driver.kill().unwrap();
+    driver.wait().unwrap();
+    sandbox.write(sandbox.home().join("go-on"), "");
+    require_nothing_left(&sandbox);
+    let run = sandbox.shepherd(&["run", "show", "--json"]).json();
+    assert_eq!([&run["state"], &run["lanes"][0]["state"]], ["executing", "landed"]);
+    assert_eq!(sandbox.git(&["worktree", "list"]).lines().count(), 1);
+}
+
+#[test]
 fn a_failing_host_is_tried_twice_more_while_other_work_goes_on() {
     let crash = "[[ $task == 1.1 ]] && { echo 'out of memory' >&2; kill -SEGV $$; }";
     let sandbox = planned(2, 1, NO_PAUSE, crash);

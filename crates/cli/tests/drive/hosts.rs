@@ -65,7 +65,10 @@ fn play(mut driven: Driven<'_>) -> String {
 /// A run from a wish, and then a second from a plan that the user wrote.
 fn from_a_wish(rig: &mut Rig) {
     set_up(rig);
-    if rig.harness() == "copilot" {
+    if rig.harness() == "claude" {
+        Claude::set_permissions(rig, "allow", &[]);
+    }
+    if ["claude", "copilot"].contains(&rig.harness()) {
         let refused = rig.shepherd(&["run", "drive", "--wish", WISH]).code(3).stdout;
         let lines = refused.lines().skip_while(|line| !line.contains("[drive.args]")).take(2);
         add_config(rig, &lines.collect::<Vec<_>>().join("\n"));

@@ -246,10 +246,9 @@ impl Driver<'_> {
         let Setting { files, goal, program, .. } = &self.setting;
         let (streams, mut tether) = (files.of_steps(&goal.name), self.setting.tether()?);
         streams.clear();
-        // Given time, it would record a check that was cut short as one that failed.
         tether.give(&Order {
             args: ["run", "drive", &format!("--{STEP_FLAG}")].map(str::to_owned).into(),
-            kill_at_once: true,
+            is_own: true,
             ..self.setting.order(program.clone(), self.project.root(), &streams)
         })?;
         let unsettled = self.working.iter().map(|it| it.agent.subject.clone()).collect();

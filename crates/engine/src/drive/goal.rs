@@ -65,6 +65,7 @@ impl Goal {
             project.ledger()?.set_kv(&key(&self.name), wish)?;
         }
         let mut run = Run::open(project, &self.name, Some(Lead::Root))?;
+        run.remove_landed();
         Ok(run.update(|head, _| head.session = None)?)
     }
 }

@@ -22,6 +22,7 @@ use serde::Serialize;
 use shepherd_policy::{Refusable, Refusal, Rule, refuse};
 use shepherd_project::Project;
 use shepherd_project::ledger::{LaneRecord, RunState, Timestamp};
+use shepherd_sandbox::tether::Uncut;
 
 pub(crate) use self::hindrance::Hindrance;
 pub(crate) use self::ignored::{INCLUDE_FILE, included};
@@ -55,6 +56,8 @@ pub(crate) fn git(
     tree: &Project,
     args: impl IntoIterator<Item = impl AsRef<OsStr>>,
 ) -> Result<String> {
+    // A driver that ends lets git finish, since a half-done merge would need the user.
+    let _whole = Uncut::begin();
     let quiet = ["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false"];
     let args = args.into_iter().map(|arg| arg.as_ref().to_owned());
     tree.git().text(quiet.into_iter().map(Into::into).chain(args)).map_err(|error| {
@@ -149,6 +152,7 @@ impl Run<'_> {
                 return refuse_to(Rule::LaneLand, name, progress.in_words(lane), FOLLOW_NEXT);
             }
         };
+        let _whole = Uncut::begin();
         let commit = self.view(&plan, name)?.straighten(&commit)?;
         let merge = ["merge", "--ff-only", "--quiet", "--no-autostash", "--no-overwrite-ignore"];
         if let Err(error) = git(&self.root, merge.into_iter().chain([&*commit])) {

@@ -82,6 +82,16 @@ impl Run<'_> {
             .with_context(|| format!("{} cannot be written", folder.display()))
     }
 
+    /// Removes the work trees that landings have left, as one does that is killed.
+    pub(crate) fn remove_landed(&self) {
+        for (name, _) in self.body.lanes.iter().filter(|(_, lane)| lane.landed.is_some()) {
+            self.root
+                .work_tree(&self.lane_root(name))
+                .and_then(|tree| self.remove_tree(&tree, name))
+                .ok();
+        }
+    }
+
     /// Removes a landed lane's work tree and branch. An error says why they stay.
     pub(super) fn remove_tree(&self, tree: &Project, name: &str) -> Result<()> {
         let status = ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal"];
