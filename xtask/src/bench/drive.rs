@@ -11,7 +11,8 @@ use shepherd_testkit::stand_in::{DRIVEN_CHANGE, set_up_driving};
 use super::Bench;
 use super::report::{Table, Target};
 
-const TASKS_IN_A_LANE: usize = 10;
+/// Each landing runs the checks of every finished task, so more lanes would mean more checks a task.
+const LANES: usize = 4;
 const AT_ONCE: usize = 16;
 
 fn planned(bench: &Bench, lanes: usize, tasks: usize, parallel: usize) -> Sandbox {
@@ -68,18 +69,18 @@ fn memory_with_many(bench: &Bench, agents: usize) -> Result<[f64; 2]> {
 }
 
 pub(super) fn runs(bench: &Bench) -> Result<Table> {
-    let (tasks, agents) = (bench.scale(TASKS_IN_A_LANE), bench.scale(AT_ONCE));
-    let (few, many) = (bench.scale(2), if bench.quick { 2 } else { 20 });
-    let mut table = Table::new(format!("Driven runs (lanes of {tasks} tasks)"));
+    let (lanes, agents) = (bench.scale(LANES), bench.scale(AT_ONCE));
+    let [few, many] = if bench.quick { [1, 2] } else { [5, 50] };
+    let mut table = Table::new(format!("Driven runs, in {lanes} lanes"));
     let mut own = Vec::new();
-    for lanes in [few, many] {
+    for tasks in [few, many] {
         let ([time, theirs], all) = (time_for_a_task(bench, lanes, tasks)?, lanes * tasks);
         table.figure(&format!("Own time for a task, of {all}"), time, "ms", Target::AtMost(300.0));
         let name = format!("Its two stand-in agents with their hooks, of {all}");
         table.figure(&name, theirs, "ms", Target::None);
         own.push(time * all as f64);
     }
-    let name = format!("Own time, {} tasks against {}", many * tasks, few * tasks);
+    let name = format!("Own time, {} tasks against {}", many * lanes, few * lanes);
     table.compare(&name, own[1], own[0], Target::Times((many / few) as f64));
 
     let [peak, with_tethers] = memory_with_many(bench, agents)?;

@@ -5,11 +5,12 @@ use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
 pub(crate) use shepherd_contract::flags;
-use shepherd_contract::layout::Location;
+use shepherd_contract::layout::{Format, Location};
 use shepherd_contract::{
     Capsule, ChangeView, Compilation, Defaults, KEEL_CONFIG, MAX_BYTES, Plan, Sources, Task,
     change_flag, compile,
@@ -80,11 +81,32 @@ impl Sources for Files {
     }
 }
 
+/// Reads a plan, unless this process has just read the same. A run reads its own, and its lanes'
+/// copies, for every question.
+fn parsed(text: String, format: Format, defaults: &Defaults) -> Result<Rc<Plan>> {
+    type Recent = ((Format, Defaults), Rc<Plan>);
+    const KEPT: usize = 8;
+    thread_local! {
+        static RECENT: RefCell<Vec<Recent>> = const { RefCell::new(Vec::new()) };
+    }
+    RECENT.with_borrow_mut(|recent| {
+        let is_it =
+            |(own, plan): &Recent| plan.text() == text && own.0 == format && own.1 == *defaults;
+        let (own, plan) = match recent.iter().position(is_it) {
+            Some(at) => recent.remove(at),
+            None => ((format, defaults.clone()), Rc::new(Plan::read(text, format, defaults)?)),
+        };
+        recent.insert(0, (own, Rc::clone(&plan)));
+        recent.truncate(KEPT);
+        Ok(plan)
+    })
+}
+
 /// One change of a work tree, with what its tasks inherit.
 #[derive(Debug)]
 pub struct Change {
     location: Location,
-    plan: Plan,
+    plan: Rc<Plan>,
     pub(crate) defaults: Defaults,
     files: Files,
 }
@@ -102,7 +124,7 @@ impl Change {
         project.config_files().into_iter().for_each(|file| files.watch(file));
         let defaults = defaults(project, files.text(KEEL_CONFIG)?)?;
         let plan =
-            Plan::read(text, location.format(), &defaults).context(location.file().to_owned())?;
+            parsed(text, location.format(), &defaults).context(location.file().to_owned())?;
         Ok(Self { location, plan, defaults, files })
     }
 

@@ -48,7 +48,7 @@ fn compile(change: &Change, inputs: Inputs) -> Result<Rc<[Compiled]>> {
     let one = |task| {
         let compiled = change.compile(task);
         let warnings = compiled.warnings.iter().map(|warning| warning.located(&file)).collect();
-        let item = contracts::item(task, compiled.capsule.as_ref())?;
+        let item = contracts::item(task, &compiled)?;
         Ok(Compiled { item, diagnostics: compiled.diagnostics, warnings })
     };
     let all = change.plan().tasks().iter().map(one).collect::<Result<Rc<[_]>>>()?;

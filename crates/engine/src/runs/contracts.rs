@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use itertools::Itertools;
-use shepherd_contract::{Capsule, Problem, Task};
+use shepherd_contract::{Capsule, Compilation, Problem, Task};
 use shepherd_policy::{Refusable, Role, Rule, TaskRef};
 use shepherd_project::ledger::AttemptState;
 use shepherd_project::{ChallengeMode, Project};
@@ -27,7 +27,8 @@ pub(crate) fn items(tree: &Project, change: &str) -> Result<Vec<Item>> {
     Ok(super::compiled::tasks(&change)?.into_iter().map(|compiled| compiled.item).collect())
 }
 
-pub(crate) fn item(task: &Task, capsule: Option<&Capsule>) -> Result<Item> {
+pub(crate) fn item(task: &Task, compiled: &Compilation) -> Result<Item> {
+    let capsule = compiled.capsule.as_ref();
     let is_worker = capsule.is_some_and(|capsule| capsule.role.as_deref() == Some("worker"));
     Ok(Item {
         id: task.id.clone(),
@@ -40,7 +41,7 @@ pub(crate) fn item(task: &Task, capsule: Option<&Capsule>) -> Result<Item> {
         role: if is_worker { Role::Worker } else { Role::Coder },
         commands: capsule.iter().flat_map(|it| &it.run).map(|run| run.command.clone()).collect(),
         red_first: capsule.is_some_and(Capsule::is_red_green),
-        fingerprint: capsule.map(|capsule| capsule.fingerprint().value),
+        fingerprint: compiled.fingerprint.as_ref().map(|it| it.value.clone()),
     })
 }
 

@@ -246,6 +246,10 @@ impl Run<'_> {
 
     /// A plan that git ignores would reach no lane.
     pub(crate) fn ignored_plan(&self) -> Result<Option<Problem>> {
+        // By then the plan is committed.
+        if matches!(self.state(), RunState::Executing | RunState::Closing) {
+            return Ok(None);
+        }
         let file = self.layout().plan();
         let fix = format!("run `git add --force {file}`");
         let message = format!("git ignores {file}, so no lane would have it; {fix}");

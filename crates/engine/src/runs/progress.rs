@@ -244,9 +244,13 @@ impl View<'_> {
         if let Some(progress) = self.not_yet(item) {
             return Ok(progress);
         }
+        let readiness = contracts::readiness(&self.tree, &self.run.task_ref(&item.id))?;
+        if readiness.is_none() && self.run.last_review(&subject).is_none() {
+            return Ok(TaskProgress::Unwritten(Vec::new()));
+        }
         let status = self.run.status_of(&subject, &self.task_content(&item.id))?;
         let has_work = self.files.keys().any(|path| within(&item.scope, path));
-        Ok(match contracts::readiness(&self.tree, &self.run.task_ref(&item.id))? {
+        Ok(match readiness {
             Some(TaskProgress::Drifted) => TaskProgress::Drifted,
             _ if matches!(status, ReviewStatus::Rejected | ReviewStatus::Revoked) => {
                 TaskProgress::Judged(status)

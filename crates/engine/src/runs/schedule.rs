@@ -83,10 +83,12 @@ pub(crate) fn schedule(
     }
     let claims: Vec<_> = open.iter().map(|item| sharing.claimed(&item.scope)).collect();
     let shared = |a: usize, b: usize| claims[a].overlap_given(&claims[b], is_file);
+    let near = near_pairs(&claims);
     if *keeps_file_order && let Ok(reach) = closure(&before) {
-        for (b, earlier) in before.iter_mut().enumerate() {
-            let is_unordered = |a: &usize| !reach[*a].earlier[b] && !reach[b].earlier[*a];
-            earlier.extend((0..b).filter(is_unordered).filter(|a| shared(*a, b).is_some()));
+        for &(b, a) in &near {
+            if !reach[a].earlier[b] && !reach[b].earlier[a] && shared(a, b).is_some() {
+                before[b].insert(a);
+            }
         }
     }
     let mut lanes_before = vec![BTreeSet::new(); lanes.len()];
@@ -118,7 +120,7 @@ pub(crate) fn schedule(
         earlier.extend((0..open.len()).filter(|other| waits_for.contains(&lane_of[*other])));
     }
     let reach = closure(&before).unwrap_or_default();
-    let pairs = (0..open.len()).flat_map(|second| (0..second).map(move |first| (first, second)));
+    let pairs = near.iter().map(|&(second, first)| (first, second));
     let overlaps = pairs
         .filter(|&(a, b)| !reach[a].earlier[b] && !reach[b].earlier[a])
         .filter_map(|(a, b)| Some((open[a], open[b], shared(a, b)?)));
@@ -134,6 +136,19 @@ pub(crate) fn schedule(
     for (item, node) in open.iter().zip(reach) {
         waves[node.depth].push(item.id.clone());
     }
+}
+
+/// The only pairs of `claims` that could overlap, each as the later index and the earlier.
+fn near_pairs(claims: &[Scope]) -> BTreeSet<(usize, usize)> {
+    let stems =
+        claims.iter().enumerate().flat_map(|(at, it)| it.stems().map(move |stem| (stem, at)));
+    // In this order, all that start with a stem come right after it.
+    let (stems, mut pairs) = (stems.sorted().dedup().collect_vec(), BTreeSet::new());
+    for (place, (stem, a)) in stems.iter().enumerate() {
+        let beneath = stems[place + 1..].iter().take_while(|(other, _)| other.starts_with(stem));
+        pairs.extend(beneath.filter(|(_, b)| a != b).map(|(_, b)| (*a.max(b), *a.min(b))));
+    }
+    pairs
 }
 
 /// Fills `lanes`, and gives the index of each item's.
@@ -272,6 +287,18 @@ mod tests {
             names,
             ["csv-export", "csv-export_2", "3", "tasks", "make-the-whole-exporter-faster"]
         );
+    }
+
+    #[test]
+    fn every_pair_that_overlaps_is_near_and_others_are_spared() {
+        let globs = "a a/** a/b a/b.rs a/bc a* a/*.rs **/b.rs {a,c}/b c/ c/[id] c/[a-c] ./c/b .";
+        let claims = globs.split(' ').map(|glob| Scope::new([glob]).unwrap()).collect_vec();
+        let near = near_pairs(&claims);
+        for (a, b) in (0..claims.len()).tuple_combinations() {
+            let overlaps = claims[a].overlap_given(&claims[b], &|_| false).is_some();
+            assert!(!overlaps || near.contains(&(b, a)), "{} and {}", claims[a], claims[b]);
+        }
+        assert!(!near.contains(&(4, 2)) && !near.contains(&(9, 0)));
     }
 
     proptest! {

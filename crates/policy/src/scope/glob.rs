@@ -87,11 +87,18 @@ impl Glob {
 
     pub(super) fn meets(&self, other: &Self, is_file: &dyn Fn(&str) -> bool) -> bool {
         self.alternatives.iter().any(|left| {
-            other.alternatives.iter().filter(|right| !left.parts_from(right)).any(|right| {
+            other.alternatives.iter().any(|right| {
                 wildcard::meets(left.likely(is_file), right.likely(is_file))
                     || wildcard::covers(&left.names, &right.names)
                     || wildcard::covers(&right.names, &left.names)
             })
+        })
+    }
+
+    pub(super) fn stems(&self) -> impl Iterator<Item = String> {
+        self.alternatives.iter().map(|own| {
+            let literal = own.names.iter().map_while(Name::as_literal);
+            literal.map(|name| name + "/").collect()
         })
     }
 
@@ -120,13 +127,6 @@ impl Alternative {
             names.push(Name::Folders);
         }
         Self { text: spelling.to_owned(), names, path }
-    }
-
-    /// Whether the two differ in a name before either has a wildcard. Most pairs do, and need no
-    /// closer look.
-    fn parts_from(&self, other: &Self) -> bool {
-        let pairs = self.names.iter().zip(&other.names);
-        pairs.take_while(|(a, b)| a.is_literal() && b.is_literal()).any(|(a, b)| a != b)
     }
 
     /// The names, less the reading as a folder if this is a file. Otherwise `src/a.rs` would

@@ -248,6 +248,12 @@ impl Scope {
         RepoPath::new(only.single_path()?).ok()
     }
 
+    /// What each entry has before its first wildcard, in whole names that each end in `/`. Two scopes
+    /// overlap only if a stem of one starts with a stem of the other.
+    pub fn stems(&self) -> impl Iterator<Item = String> {
+        self.includes().flat_map(|(glob, _)| glob.stems())
+    }
+
     /// An entry of each scope such that some path is in both. `is_file` tells which spelled-out paths
     /// are files.
     pub fn overlap_given<'a>(

@@ -36,6 +36,14 @@ impl Name {
         matches!(self, Self::One { glob: None, .. })
     }
 
+    pub(super) fn as_literal(&self) -> Option<String> {
+        let Self::One { spelling, glob: None } = self else { return None };
+        spelling
+            .iter()
+            .map(|token| if let Token::Char(c) = token { Some(*c) } else { None })
+            .collect()
+    }
+
     pub(super) fn readings(&self) -> impl Iterator<Item = &[Token]> {
         let (spelling, glob) = match self {
             Self::Folders => (None, None),

@@ -8,6 +8,7 @@ use shepherd_engine::drive::{Board, DrivenAgent, Event, Watcher};
 use shepherd_engine::runs::{Overview, Run};
 use shepherd_project::Project;
 use shepherd_project::ledger::Ending;
+use unicode_width::UnicodeWidthStr;
 
 use super::board::{self, Size, stopwatch};
 use crate::output::{BAD, FAINT, Format, GOOD, NOTICE, STRONG, Text, one_line, print};
@@ -15,6 +16,8 @@ use crate::report::spending;
 
 /// Clears from the start of the cursor's line to the end of the screen.
 const CLEAR_BELOW: &str = "\r\x1b[J";
+/// The columns before an event's text.
+const MARGIN: usize = 12;
 /// Reading the lanes means reading their plans, so it is not done for every event.
 const LANES_EVERY: Duration = Duration::from_millis(500);
 
@@ -53,10 +56,12 @@ impl<'a> View<'a> {
     }
 
     fn line(&self, out: &mut Text, (style, word): (Style, &str), text: &str) {
-        let (first, rest) = text.split_once('\n').unwrap_or((text, ""));
-        let at = stopwatch(self.began.elapsed());
-        writeln!(out, "{FAINT}{at:>5}{FAINT:#} {style}{word:<5}{style:#} {}", one_line(first));
-        out.block("            ", rest);
+        let room = if self.is_live { size().columns.saturating_sub(MARGIN) } else { usize::MAX };
+        let text = anstream::adapter::strip_str(text).to_string();
+        let mut lines = text.lines().flat_map(|line| wrapped(&one_line(line), room));
+        let (at, first) = (stopwatch(self.began.elapsed()), lines.next().unwrap_or_default());
+        writeln!(out, "{FAINT}{at:>5}{FAINT:#} {style}{word:<5}{style:#} {first}");
+        out.each(&" ".repeat(MARGIN), lines);
     }
 }
 
@@ -127,6 +132,18 @@ fn ended(agent: &DrivenAgent, pause: Option<Duration>) -> ((Style, &'static str)
         }
         _ => ((BAD, "fail"), told),
     }
+}
+
+/// `line`, broken at spaces so as to fit `columns` where its words allow.
+fn wrapped(line: &str, columns: usize) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for word in line.split(' ') {
+        match lines.last_mut().filter(|last| last.width() + word.width() < columns) {
+            Some(last) => *last += &format!(" {word}"),
+            None => lines.push(word.to_owned()),
+        }
+    }
+    lines
 }
 
 fn size() -> Size {
