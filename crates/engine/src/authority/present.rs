@@ -39,8 +39,8 @@ impl Agent {
         if let Some(task) = &asker.task {
             agent.tasks.push(task.clone());
             ended = ended.or(jobs::ended(project, task)?);
-            let mut dispatches = project.ledger()?.all_dispatches()?;
-            dispatches.retain(|it| it.grant.task == asker.task && it.grant.tree == project.root());
+            let mut dispatches = project.ledger()?.writers_of(task)?;
+            dispatches.retain(|it| it.grant.tree == project.root());
             let own = dispatches.iter().find(|it| Some(it.id) == asker.dispatch);
             if let Some(writer) = own.or(dispatches.last()) {
                 let writer = Self::child(project, writer)?;

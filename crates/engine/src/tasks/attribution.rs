@@ -78,9 +78,8 @@ pub(crate) fn strays(project: &Project, attempt: &Attempt) -> Result<Strays> {
     }
     // Paths that another task claimed are that task's, even if the log puts the write under this
     // one. An agent that several tasks bind is logged under only one of them.
-    for other in ledger.all_attempts()? {
-        let overlaps = other.ended.is_none_or(|end| end > attempt.started);
-        if other.tree == attempt.tree && other.task != attempt.task && overlaps {
+    for other in ledger.attempts_since(attempt.started)? {
+        if other.tree == attempt.tree && other.task != attempt.task {
             let theirs = plans::worked_on(project, &other.task.change)?;
             record.add_path(Side::Other, theirs.records(), Evidence::Claimed);
             record.add_claim(project.folded(&other.scope).into_owned());

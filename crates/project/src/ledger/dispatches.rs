@@ -1,7 +1,7 @@
 //! Storing dispatches and looking them up.
 
 use rusqlite::{Params, Row, params};
-use shepherd_policy::{DispatchId, Session};
+use shepherd_policy::{DispatchId, Session, TaskRef};
 
 use crate::ledger::json::Json;
 use crate::ledger::{Dispatch, Ledger, Result};
@@ -53,6 +53,11 @@ impl Ledger {
     pub fn holders_in(&self, session: &Session, call: Option<&str>) -> Result<Vec<Dispatch>> {
         // The `+` keeps SQLite from going through all that the session ever dispatched.
         self.of_session(session, "holds AND +session = ?1 AND call = coalesce(?2, call)", call)
+    }
+
+    /// The dispatches of a task's writers, oldest first.
+    pub fn writers_of(&self, task: &TaskRef) -> Result<Vec<Dispatch>> {
+        self.select_dispatches("body ->> '$.grant.task' = ?", [task.to_string()])
     }
 
     /// Every dispatch that the ledger still has, oldest first.

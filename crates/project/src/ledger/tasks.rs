@@ -190,6 +190,11 @@ impl Ledger {
             .rfind(|attempt| attempt.tree == tree))
     }
 
+    /// The attempts that are active, or that ended after `moment`.
+    pub fn attempts_since(&self, moment: Timestamp) -> Result<Vec<Attempt>> {
+        self.select_attempts("coalesce(body ->> 'ended' > ?, TRUE)", [moment.0])
+    }
+
     /// A part of a stored attempt.
     pub fn attempt_part<T: DeserializeOwned>(
         &self,

@@ -3,6 +3,7 @@
 use std::io::{self, IsTerminal, Write};
 use std::time::{Duration, Instant};
 
+use anstream::adapter::strip_str;
 use anstyle::Style;
 use shepherd_engine::drive::{Board, DrivenAgent, Event, Watcher};
 use shepherd_engine::runs::{Overview, Run};
@@ -57,7 +58,7 @@ impl<'a> View<'a> {
 
     fn line(&self, out: &mut Text, (style, word): (Style, &str), text: &str) {
         let room = if self.is_live { size().columns.saturating_sub(MARGIN) } else { usize::MAX };
-        let text = anstream::adapter::strip_str(text).to_string();
+        let text = strip_str(text).to_string();
         let mut lines = text.lines().flat_map(|line| wrapped(&one_line(line), room));
         let (at, first) = (stopwatch(self.began.elapsed()), lines.next().unwrap_or_default());
         writeln!(out, "{FAINT}{at:>5}{FAINT:#} {style}{word:<5}{style:#} {first}");
@@ -99,14 +100,10 @@ impl Watcher for View<'_> {
         }
         // One write, so that the board does not flicker. A line that a terminal finds wider than it
         // was reckoned is cut off there, and not wrapped.
-        let mut text = lines.join("\x1b[K\n");
-        if anstream::AutoStream::choice(&io::stdout()) == anstream::ColorChoice::Never {
-            text = lines
-                .iter()
-                .map(|it| anstream::adapter::strip_str(it).to_string())
-                .collect::<Vec<_>>()
-                .join("\x1b[K\n");
-        }
+        let is_plain = anstream::AutoStream::choice(&io::stdout()) == anstream::ColorChoice::Never;
+        let shown =
+            |line: &String| if is_plain { strip_str(line).to_string() } else { line.clone() };
+        let text = lines.iter().map(shown).collect::<Vec<_>>().join("\x1b[K\n");
         write_raw(&format!("\r\x1b[?7l{text}\x1b[J\x1b[?7h\x1b[{}A\r", lines.len() - 1));
         self.drawn = lines;
     }
