@@ -3,6 +3,7 @@
 //! The guide is played from top to bottom in one repository. In a `console` block, `$` starts a
 //! command of the user's, and `NAME$` one that the agent of that name runs through the hook. A
 //! `prompt` block dispatches `coder`, and a `markdown` block is the file that its first line names.
+//! `critic` is dispatched with the label that the command before it printed.
 
 use std::fs;
 
@@ -63,6 +64,11 @@ fn tried(agent: &Agent, command: &str) -> String {
     }
 }
 
+/// The `Label:` line of the brief that a run has printed.
+fn label_in(output: &str) -> String {
+    output.lines().map(str::trim).find(|line| line.starts_with("Label: ")).unwrap().to_owned()
+}
+
 #[test]
 fn the_guide_shows_what_its_commands_print() {
     let mut sandbox = sandbox();
@@ -79,6 +85,7 @@ fn the_guide_shows_what_its_commands_print() {
     }
 
     let (pages, mut coder, mut wrong, mut played) = (pages(), None::<Agent>, String::new(), 0);
+    let mut last = String::new();
     for block in pages["docs/guide.md"].split("\n```").skip(1).step_by(2) {
         match block.split_once('\n').unwrap() {
             ("prompt", prompt) => {
@@ -97,12 +104,18 @@ fn the_guide_shows_what_its_commands_print() {
                         "s1" => tried(&s1, command),
                         "s2" => tried(&s2, command),
                         "coder" => tried(coder.as_ref().unwrap(), command),
+                        "critic" => {
+                            let critic = s1.spawn("shepherd-critic", &label_in(&last));
+                            let printed = tried(&critic, command);
+                            critic.notify("SubagentStop");
+                            printed
+                        }
                         _ => panic!("nobody is called {who}"),
                     };
                     if !shows(&shown, &printed) {
                         wrong += &format!("\n{who}$ {command}\n{printed}");
                     }
-                    played += 1;
+                    (played, last) = (played + 1, printed);
                 }
             }
             _ => {}
