@@ -67,8 +67,7 @@ fn try_challenge(
     let is_file = |path: &str| is_file_in(project.root(), path);
     variants.may_change_only_tests = scope.beyond_given(&tests, &is_file).is_none();
 
-    // A variant gets three times as long, since it may have to build what the real run found in a
-    // cache.
+    // A variant gets more time, since it may have to build what the real run found in a cache.
     let limit = (most * 3).min(Duration::from_secs(config.timeout_seconds));
     let mut trial = Trial::open(project, &commands).context("the checks cannot be isolated")?;
     let is_copy = trial.is_copy();
