@@ -23,6 +23,7 @@ pub(crate) use self::files::read_version;
 use self::outside::Outside;
 use crate::confine::audited::Audited;
 use crate::confine::backend::Backend;
+use crate::confine::fenced::git_folder::ADDITIVE;
 use crate::confine::journal::store;
 use crate::confine::lane_variables;
 use crate::confine::live::{self, Need};
@@ -160,6 +161,7 @@ fn view_of(
         root: project.root().into(),
         read_only: bounds.boundary.sealed().iter().map(|(path, _)| path.clone()).collect(),
         also_staged,
+        additive: ADDITIVE.map(|name| project.common_dir().join(name)).into(),
         ..View::default()
     }))
 }
