@@ -86,7 +86,9 @@ pub(super) const UV: Project = Project {
             "pyproject.toml",
             "[project]\nname = \"demo\"\nversion = \"1.0\"\nrequires-python = \">=3.9\"\n\
              dependencies = [\"packaging\"]\n\n[dependency-groups]\ndev = [\"pytest\"]\n\n\
-             [build-system]\nrequires = [\"hatchling\"]\nbuild-backend = \"hatchling.build\"\n",
+             [build-system]\nrequires = [\"hatchling\"]\nbuild-backend = \"hatchling.build\"\n\n\
+             # Shepherd tells of a replaced archive, unless it comes out the same each time.\n\
+             [tool.hatch.build.targets.sdist]\nonly-include = [\"src\"]\n",
         ),
         (
             "src/demo/__init__.py",

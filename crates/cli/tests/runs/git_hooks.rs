@@ -14,7 +14,8 @@ fn hooked(plan: &str, hook: &str, script: &str) -> Sandbox {
 #[test]
 fn a_hook_sees_only_the_finished_work_and_a_coder_mends_what_it_refuses() {
     let script = "echo $(git diff --cached --name-only) / $(git diff --name-only) >> ~/log
-                  git branch made-by-the-hook; ! git diff --cached | grep '^+.*TODO'";
+                  unset GIT_DIR; git branch made-by-the-hook || exit
+                  ! git diff --cached | grep '^+.*TODO'";
     let sandbox = hooked(ONE_LANE, "pre-commit", script);
     let rest = root(&sandbox).lead(&|brief| match brief {
         _ if brief.contains("+done TODO") => "echo done > a.txt".into(),

@@ -58,7 +58,7 @@ fn a_lane_gets_the_included_files_and_its_own_set_up_wherever_it_lies() {
 }
 
 #[test]
-fn set_up_is_confined_runs_again_for_a_new_lock_file_and_asks_once_when_it_fails() {
+fn set_up_runs_again_for_a_new_lock_file_and_asks_once_when_it_fails() {
     let plan = ONE_TASK.replace("Touch: a.txt", "Touch: a.txt, uv.lock");
     let sandbox = project(&plan, "echo one > uv.lock");
     sandbox
@@ -144,7 +144,7 @@ fn the_line_that_keeps_a_runner_out_of_the_lanes_is_given_until_it_is_there() {
 /// The check loads its code from wherever an environment's `.pth` file says, as Python does.
 #[test]
 fn work_whose_checks_test_the_main_tree_does_not_land_until_the_lane_has_its_own_install() {
-    for mode in ["", "[shell]\nmode = 'audited'\n"] {
+    for mode in ["", "[shell]\nmode = 'audited'\n", "[verify]\nchallenge_seconds = 0\n"] {
         let install = r#"mkdir -p .venv/bin .venv/lib/p/site-packages
             echo "$PWD" > .venv/lib/p/site-packages/demo.pth
             echo '. "$(cat "$(dirname "$0")"/../lib/p/site-packages/demo.pth)/a.txt"; f' > .venv/bin/t
@@ -169,6 +169,30 @@ fn work_whose_checks_test_the_main_tree_does_not_land_until_the_lane_has_its_own
         let rest = root.lead(&|_| "echo 'f() { true; }' > a.txt".into()).closed();
         assert_eq!((rest.writers.len(), &*sandbox.read("a.txt")), (1, "f() { true; }\n"));
     }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_check_that_reaches_the_main_tree_by_any_other_way_is_caught_where_there_are_views() {
+    for dir in [".shepherd/lanes", "../lanes"] {
+        let sandbox = project(&checked_by("sh ~/code"), "echo : > a.txt; ln -s $PWD/a.txt ~/code");
+        if sandbox.shepherd(&["exec", "--mode", "staged", "--", "true"]).run().code != Some(0) {
+            return shepherd_testkit::cannot_run("this system has no staged view");
+        }
+        sandbox.write(LOCAL_CONFIG, format!("[lanes]\ndir = '{dir}'\n"));
+        root(&sandbox).lead(&|_| "rm a.txt".into()).asks(&["test the main tree", "likely cause"]);
+        assert_eq!(sandbox.read("a.txt"), ":\n");
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn what_set_up_writes_to_tracked_files_is_kept_out_and_reported() {
+    let sandbox = project(ONE_TASK, "");
+    sandbox.write(LOCAL_CONFIG, "[lanes]\nsetup = 'echo changed > b.txt; true'\n");
+    let rest = root(&sandbox).lead(&finish_a_file).closed();
+    assert!(rest.did.contains("may change only ignored files, not b.txt"), "{}", rest.did);
+    assert_eq!(sandbox.read("b.txt"), "b\n");
 }
 
 #[test]

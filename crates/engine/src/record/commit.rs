@@ -52,7 +52,13 @@ pub struct Committed {
 
 /// Commits the agents' changes, hunk by hunk, and leaves the work tree as it is.
 pub fn commit(tree: &Project, roster: &Roster, asked: &Commit) -> Refusable<Committed> {
-    let unfinished = UNFINISHED.iter().any(|file| tree.git_dir().join(file).exists());
+    // The reftable format keeps some of them among the refs, not as files.
+    let is_ref = |name: &str| {
+        tree.common_dir().join("reftable").is_dir()
+            && tree.git().bytes(["rev-parse", "--quiet", "--verify", name]).is_ok()
+    };
+    let unfinished =
+        UNFINISHED.iter().any(|name| tree.git_dir().join(name).exists() || is_ref(name));
     ensure!(!unfinished, "a merge, cherry-pick or revert is under way; finish it with git first");
     let parent = tree.head();
     let work = Work::read(tree, roster, None, &[])?;

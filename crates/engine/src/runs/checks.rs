@@ -31,26 +31,36 @@ pub struct Failure {
     pub output: String,
 }
 
+/// What came of a command of the project's.
+pub(crate) struct Ran {
+    pub(crate) failure: Option<Failure>,
+    /// The paths that it changed, or tried to, and may not.
+    pub(crate) strays: Vec<String>,
+}
+
 /// Runs `command` after the shell text `prelude`, so that only `scope` and ignored files can change.
 pub(crate) fn run_confined(
     tree: &Project,
     scope: Scope,
     prelude: &str,
     command: &str,
-) -> Refusable<Option<Failure>> {
+) -> Refusable<Ran> {
     let actor = Actor { task: None, ..tree.caller()? };
     let terms = Terms::check(actor, scope, &[prelude, command].concat());
     let seconds = tree.config()?.verify.timeout_seconds;
     let report = run_check(tree, &terms, Duration::from_secs(seconds), TAIL_BYTES)?;
+    let held = report.held.iter().flat_map(|set| set.shown());
+    let found = report.refused.iter().chain(&report.findings).map(|it| it.subject.clone());
+    let strays = held.map(|it| it.path().display().to_string()).chain(found).unique().collect();
     let status = (!report.exit.timed_out).then(|| report.exit.code());
     let ending = match status {
         None => format!("stopped after {seconds} s; see `[verify] timeout_seconds`"),
-        Some(0) => return Ok(None),
+        Some(0) => return Ok(Ran { failure: None, strays }),
         Some(NOT_FOUND) => format!("exit status {NOT_FOUND}, so a program was not found"),
         Some(code) => format!("exit status {code}"),
     };
     let output = format!("{}[{ending}]", String::from_utf8_lossy(&report.exit.tail));
-    Ok(Some(Failure { command: command.to_owned(), status, output }))
+    Ok(Ran { failure: Some(Failure { command: command.to_owned(), status, output }), strays })
 }
 
 /// Each distinct command of the ticked tasks, with the first task that lists it.
@@ -69,7 +79,8 @@ pub(crate) fn run_all(
     let mut results = Vec::new();
     for (item, command) in commands(items) {
         watcher(command);
-        let failure = run_confined(tree, Scope::default(), "", command)?.map(|it| it.output);
+        let failure =
+            run_confined(tree, Scope::default(), "", command)?.failure.map(|it| it.output);
         let (task, command, passed) = (item.id.clone(), command.clone(), failure.is_none());
         results.push(CheckResult { task, command, passed, output: failure.unwrap_or_default() });
     }

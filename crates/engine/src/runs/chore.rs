@@ -9,7 +9,7 @@ use shepherd_project::Project;
 use shepherd_project::ledger::RunState;
 
 use crate::runs::advice::runner_exclusions;
-use crate::runs::lane::Synced;
+use crate::runs::lane::{Prepared, Synced};
 use crate::runs::review::require_review;
 use crate::runs::run::Run;
 use crate::runs::text::command;
@@ -154,10 +154,14 @@ impl Run<'_> {
                 let lines = lines.iter().map(|line| format!(" Note that {line}."));
                 (true, format!("Opened lane {lane}.{}", lines.format("")))
             }
-            Chore::Prepare(lane) => match self.prepare_lane(lane, progress)?.failure {
-                Some(failure) => (false, format!("`{}` failed in lane {lane}.", failure.command)),
-                None => (true, format!("Prepared lane {lane}.")),
-            },
+            Chore::Prepare(lane) => {
+                let Prepared { failure, warnings, .. } = self.prepare_lane(lane, progress)?;
+                let notes = warnings.iter().map(|it| format!(" Note that {it}.")).join("");
+                match failure {
+                    Some(it) => (false, format!("`{}` failed in lane {lane}.{notes}", it.command)),
+                    None => (true, format!("Prepared lane {lane}.{notes}")),
+                }
+            }
             Chore::Commit(lane) => {
                 committed(self.commit_lane(lane, None, false)?, &format!("lane {lane}"))
             }

@@ -76,6 +76,7 @@ pub(crate) fn run(project: &Project, command: Command) -> Refusable<Exit> {
             let prepared = run.prepare_lane(&lane, &show_progress)?;
             format.print(&prepared, |out| {
                 out.each(&format!("{GOOD}pass{GOOD:#} "), &prepared.passed);
+                out.warnings(&prepared.warnings);
                 match &prepared.failure {
                     Some(failure) => {
                         out.each(&format!("{BAD}fail{BAD:#} "), [&failure.command]);

@@ -189,7 +189,7 @@ impl View<'_> {
             let argument = (hook == Hook::CommitMsg).then(|| text(&rehearsal.message_file()));
             let call = command([&*text(&file)].into_iter().chain(argument.as_deref()));
             if let Some(failure) =
-                run_confined(&self.tree, scope.clone(), &rehearsal.exports(), &call)?
+                run_confined(&self.tree, scope.clone(), &rehearsal.exports(), &call)?.failure
             {
                 let failure = Failure { command: format!("the {hook} hook"), ..failure };
                 return Ok(Answer::Refused(hook, failure, String::new()));

@@ -2,12 +2,13 @@
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
+use shepherd_contract::few;
 use shepherd_policy::{Refusable, RepoPath, Rule, Scope, Sharing};
 use shepherd_project::ledger::Timestamp;
 use shepherd_project::{Boundary, Project};
 
 use super::refuse_to;
-use crate::runs::checks::{Failure, run_confined};
+use crate::runs::checks::{Failure, Ran, run_confined};
 use crate::runs::content::{self, Content};
 use crate::runs::progress::View;
 use crate::runs::run::{Run, WAIT};
@@ -16,7 +17,7 @@ use crate::runs::run::{Run, WAIT};
 const CLOCK_LAG_MICROS: i64 = 20_000;
 
 /// What came of preparing a lane.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct Prepared {
     /// The lane's name.
@@ -25,6 +26,8 @@ pub struct Prepared {
     pub passed: Vec<String>,
     /// The one that then failed.
     pub failure: Option<Failure>,
+    /// What they wrote, or tried to, that git does not ignore.
+    pub warnings: Vec<String>,
 }
 
 /// The latest run of a lane's set-up.
@@ -73,7 +76,7 @@ impl Run<'_> {
     pub fn prepare_lane(&mut self, name: &str, watcher: &dyn Fn(&str)) -> Refusable<Prepared> {
         let plan = self.plan()?;
         let view = self.view(&plan, name)?;
-        let mut prepared = Prepared { lane: name.to_owned(), passed: Vec::new(), failure: None };
+        let mut prepared = Prepared { lane: name.to_owned(), ..Prepared::default() };
         let mut stored = Preparation::of(&view.tree)?;
         let is_wanting = view.is_setup_due(&stored)? || stored.failure.is_some();
         if (!is_wanting || view.is_in_use()) && view.run_waiting_hooks(watcher, &mut prepared)? {
@@ -82,6 +85,8 @@ impl Run<'_> {
         if view.is_in_use() {
             return refuse_to(Rule::LanePrepare, name, "an agent is at work in it", WAIT);
         }
+        // A lane that an earlier release opened has no mark, and a sandbox may keep it so.
+        view.tree.mark_lane(self.name(), name).ok();
         let began = Timestamp::now();
         // Until it has ended, nothing is known of what is installed.
         (stored.inputs, stored.failure) = (String::new(), None);
@@ -90,7 +95,13 @@ impl Run<'_> {
             watcher(command);
             let scope = settings_files(&view.tree, command)?;
             // An installer would put the lane's packages in whichever environment is active.
-            let failure = run_confined(&view.tree, scope, "unset VIRTUAL_ENV; ", command)?;
+            let Ran { failure, strays } =
+                run_confined(&view.tree, scope, "unset VIRTUAL_ENV; ", command)?;
+            if !strays.is_empty() {
+                let warning =
+                    format!("the set-up may change only ignored files, not {}", few(strays));
+                prepared.warnings.push(warning);
+            }
             if failure.is_some() {
                 prepared.failure = failure;
                 break;

@@ -3,13 +3,14 @@
 //! Hooks stash, add and reset as they please. Here that reaches none of the repository's refs, and
 //! needs no write to its git folder, which a sandbox may keep read-only.
 
+use std::env;
 use std::ffi::OsStr;
-use std::fs::{self, File};
-use std::os::unix::fs::symlink;
+use std::fs::{self, File, Permissions};
+use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
-use shepherd_project::Project;
+use anyhow::{Context, Result, ensure};
+use shepherd_project::{Project, is_program};
 use tempfile::TempDir;
 
 use crate::runs::text::command;
@@ -29,6 +30,7 @@ impl<'a> Rehearsal<'a> {
         let folder = tempfile::Builder::new().prefix("shepherd-hooks-").tempdir()?;
         let rehearsal = Self { tree, folder };
         rehearsal.lay_out()?;
+        rehearsal.wrap_git()?;
         rehearsal.git(["read-tree", "--reset", "HEAD"])?;
         let mut others = tree.git().changed_since("HEAD", &[])?;
         paths.iter().for_each(|path| _ = others.remove(path));
@@ -49,13 +51,31 @@ impl<'a> Rehearsal<'a> {
 
     /// Shell text that gives a hook the variables that git would.
     pub(super) fn exports(&self) -> String {
-        let [folder, index] = [self.folder.path().to_owned(), self.at("index")]
-            .map(|path| command([&*path.to_string_lossy()]));
-        format!("export GIT_DIR={folder} GIT_INDEX_FILE={index} GIT_EDITOR=:; ")
+        let (folder, index, bin) =
+            (word(self.folder.path()), word(&self.at("index")), word(&self.at("bin")));
+        format!(
+            "export GIT_DIR={folder} GIT_INDEX_FILE={index} GIT_EDITOR=: PATH={bin}:\"$PATH\"; "
+        )
     }
 
     fn at(&self, name: impl AsRef<Path>) -> PathBuf {
         self.folder.path().join(name)
+    }
+
+    /// lint-staged unsets `GIT_DIR` and keeps `GIT_INDEX_FILE`, which would pair this index with the
+    /// real git folder. So hooks get a `git` that puts the variable back in just that case.
+    fn wrap_git(&self) -> Result<()> {
+        let path = env::var_os("PATH").unwrap_or_default();
+        let real = env::split_paths(&path).map(|it| it.join("git")).find(|it| is_program(it));
+        let real = word(&std::path::absolute(real.context("git is not on PATH")?)?);
+        let (folder, index) = (word(self.folder.path()), word(&self.at("index")));
+        let script = format!(
+            "#!/bin/sh\n[ \"$GIT_INDEX_FILE\" = {index} ] && export GIT_DIR={folder}\n\
+             exec {real} \"$@\"\n"
+        );
+        fs::create_dir(self.at("bin"))?;
+        fs::write(self.at("bin/git"), script)?;
+        Ok(fs::set_permissions(self.at("bin/git"), Permissions::from_mode(0o755))?)
     }
 
     fn lay_out(&self) -> Result<()> {
@@ -111,4 +131,9 @@ impl<'a> Rehearsal<'a> {
         ensure!(output.status.success(), "git cannot stage the commit for hooks: {}", said.trim());
         Ok(())
     }
+}
+
+/// `path`, quoted for the shell.
+fn word(path: &Path) -> String {
+    command([&*path.to_string_lossy()])
 }

@@ -1,5 +1,6 @@
 //! Whether checks that run in a lane are testing the main tree's files.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -11,47 +12,66 @@ use crate::confine::Trial;
 use crate::jobs::reaches;
 use crate::tasks::programs::editable_install;
 
-/// In a lane, adds one more variant to a `found` that leaves this in doubt: the main tree's copies of
-/// the changed files are spoilt. Checks that then fail say nothing of the lane's work.
-pub(super) fn examine(
-    lane: &Project,
-    commands: &[String],
-    variants: &Variants,
-    limit: Duration,
-    progress: &dyn Fn(&str),
-    found: &mut Challenge,
-) -> Result<()> {
-    let runs = lane.existing_ledger()?.map(|it| it.open_runs()).transpose()?.unwrap_or_default();
-    let run = runs.iter().find(|run| run.tree != lane.root() && reaches(run, lane.root()));
-    let Some(run) = run.filter(|_| !variants.edits(Variant::MainTree).is_empty()) else {
-        return Ok(());
-    };
-    let (main, install) = (lane.work_tree(&run.tree)?, editable_install(lane, &run.tree, commands));
-    let has_passed = |variant| found.variants.iter().any(|it| it.variant == variant && it.passed);
-    let looks_blind = found.strength == Strength::Blind || has_passed(Variant::Broken);
-    // A linter among the checks notices the lane's files even while the tests do not.
-    let is_in_doubt =
-        looks_blind || (install.is_some() && found.strength != Strength::Unchallenged);
-    if !is_in_doubt {
-        return Ok(());
+/// The work tree that a lane's run was opened in.
+pub(super) struct MainTree<'a> {
+    lane: &'a Project,
+    commands: &'a [String],
+    main: Project,
+    /// A Python environment that the checks use, and that loads code from it.
+    pub(super) install: Option<PathBuf>,
+}
+
+impl<'a> MainTree<'a> {
+    /// None unless `lane` is one.
+    pub(super) fn of(lane: &'a Project, commands: &'a [String]) -> Result<Option<Self>> {
+        let runs = lane.existing_ledger()?.map(|it| it.open_runs()).transpose()?;
+        let mut runs = runs.into_iter().flatten();
+        let Some(run) = runs.find(|run| run.tree != lane.root() && reaches(run, lane.root()))
+        else {
+            return Ok(None);
+        };
+        let install = editable_install(lane, &run.tree, commands);
+        Ok(Some(Self { lane, commands, main: lane.work_tree(&run.tree)?, install }))
     }
-    let sign = match Trial::over(&main, lane, commands)? {
-        Some(mut trial) => {
-            let run = run_variant(&mut trial, variants, Variant::MainTree, limit, progress);
-            let Ok(run) = run else { return Ok(()) };
-            if found.variants.push_mut(run).passed {
-                return Ok(());
-            }
-            "they fail when the main tree's copies of the changed files are spoilt"
+
+    /// Adds one more variant to a `found` that leaves this in doubt: the main tree's copies of the
+    /// changed files are spoilt. Checks that then fail say nothing of the lane's work.
+    pub(super) fn examine(
+        self,
+        variants: &Variants,
+        limit: Duration,
+        progress: &dyn Fn(&str),
+        found: &mut Challenge,
+    ) -> Result<()> {
+        let passed = || found.variants.iter().filter(|run| run.passed);
+        let looks_blind =
+            found.strength == Strength::Blind || passed().any(|run| run.variant == Variant::Broken);
+        let fails_anyway = !found.variants.is_empty() && passed().count() == 0;
+        // A linter among the checks notices the lane's files even while the tests do not.
+        let is_in_doubt = looks_blind || (self.install.is_some() && !fails_anyway);
+        if !is_in_doubt || variants.edits(Variant::MainTree).is_empty() {
+            return Ok(());
         }
-        None if looks_blind && install.is_some() => "they pass when the lane's files are spoilt",
-        None => return Ok(()),
-    };
-    let cause = install.map_or_else(
-        || "The likely cause is an editable install, or a link or path to the main tree".to_owned(),
-        |folder| format!("{} has an editable install of the main tree", folder.display()),
-    );
-    found.reason = format!("the checks test the main tree, not this lane: {sign}. {cause}");
-    (found.strength, found.tests_main_tree) = (Strength::Blind, true);
-    Ok(())
+        let sign = match Trial::over(&self.main, self.lane, self.commands)? {
+            Some(mut trial) => {
+                let run = run_variant(&mut trial, variants, Variant::MainTree, limit, progress);
+                let Ok(run) = run else { return Ok(()) };
+                if found.variants.push_mut(run).passed {
+                    return Ok(());
+                }
+                "they fail when the main tree's copies of the changed files are spoilt"
+            }
+            None if looks_blind && self.install.is_some() => {
+                "they pass when the lane's files are spoilt"
+            }
+            None => return Ok(()),
+        };
+        let cause = self.install.map_or_else(
+            || "The likely cause is an editable install, or a link or path to the main tree".into(),
+            |folder| format!("{} has an editable install of the main tree", folder.display()),
+        );
+        found.reason = format!("the checks test the main tree, not this lane: {sign}. {cause}");
+        (found.strength, found.tests_main_tree) = (Strength::Blind, true);
+        Ok(())
+    }
 }

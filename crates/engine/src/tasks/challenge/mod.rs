@@ -15,6 +15,7 @@ use shepherd_policy::Scope;
 use shepherd_project::ledger::CheckRun;
 use shepherd_project::{ChallengeMode, Project, is_file_in};
 
+use self::main_tree::MainTree;
 pub use self::stored::recorded_challenge;
 pub(crate) use self::stored::{Occasion, accept, is_settled, judge, pending_review, told};
 pub(crate) use self::work::{Work, keep_originals};
@@ -23,6 +24,8 @@ use crate::tasks::tree;
 
 /// How many runs of the checks a challenge may cost, beside that on the main tree.
 const MOST_RUNS: usize = 3;
+/// What the run on the main tree gets, however low `[verify] challenge_seconds` is.
+const LEAST_TIME: Duration = Duration::from_secs(60);
 
 /// Whether a person, or a run's auditor, must look before the task is complete.
 pub(crate) fn needs_review(strength: Strength, mode: ChallengeMode) -> bool {
@@ -58,9 +61,13 @@ fn try_challenge(
     let most = Duration::from_secs(config.challenge_seconds);
     ensure!(config.challenge != ChallengeMode::Off, "`[verify] challenge` is \"off\"");
     ensure!(!runs.is_empty(), "the task has no `Run:`");
-    ensure!(took <= most, "the checks took {took:.1?}, which is over `[verify] challenge_seconds`");
 
     let commands: Vec<_> = runs.iter().map(|run| run.command.clone()).collect();
+    let main_tree = MainTree::of(project, &commands)?;
+    let too_slow =
+        format!("the checks took {took:.1?}, which is over `[verify] challenge_seconds`");
+    // However slow they are, checks that seem to test the main tree get the one run that tells.
+    ensure!(took <= most || main_tree.as_ref().is_some_and(|it| it.install.is_some()), too_slow);
     let (work, tests) = (work()?, config.tests.clone().map_or_else(default_tests, Ok)?);
     let had_tests = work.had_any(project, &tests)?;
     let mut variants = Variants::of(&work.revisions(project)?, &tests, had_tests, &commands)?;
@@ -68,15 +75,32 @@ fn try_challenge(
     variants.may_change_only_tests = scope.beyond_given(&tests, &is_file).is_none();
 
     // A variant gets more time, since it may have to build what the real run found in a cache.
-    let limit = (most * 3).min(Duration::from_secs(config.timeout_seconds));
-    let mut trial = Trial::open(project, &commands).context("the checks cannot be isolated")?;
+    let limit = (most.max(took) * 3).min(Duration::from_secs(config.timeout_seconds));
+    let mut found = match took <= most {
+        true => try_variants(project, &commands, &variants, limit, progress)?,
+        false => Challenge::skipped(too_slow),
+    };
+    if let Some(main_tree) = main_tree {
+        main_tree.examine(&variants, limit.max(LEAST_TIME), progress, &mut found)?;
+    }
+    Ok(found)
+}
+
+fn try_variants(
+    project: &Project,
+    commands: &[String],
+    variants: &Variants,
+    limit: Duration,
+    progress: &dyn Fn(&str),
+) -> Result<Challenge> {
+    let mut trial = Trial::open(project, commands).context("the checks cannot be isolated")?;
     let is_copy = trial.is_copy();
     let (mut state, mut runs_left) = (tree::state(project)?, MOST_RUNS);
     let mut run = |variant| {
         let mut once = || {
             let spent = "others kept changing the work tree meanwhile";
             runs_left = runs_left.checked_sub(1).ok_or(spent)?;
-            run_variant(&mut trial, &variants, variant, limit, progress)
+            run_variant(&mut trial, variants, variant, limit, progress)
         };
         let first = once()?;
         if first.passed || is_copy {
@@ -86,10 +110,7 @@ fn try_challenge(
         let now = tree::state(project).map_err(|cause| format!("{cause:#}"))?;
         if std::mem::replace(&mut state, now) == state { Ok(first) } else { once() }
     };
-    let mut found = decide(&variants, is_copy, &mut run);
-    drop(trial);
-    main_tree::examine(project, &commands, &variants, limit, progress, &mut found)?;
-    Ok(found)
+    Ok(decide(variants, is_copy, &mut run))
 }
 
 /// An error says why the run shows nothing.
