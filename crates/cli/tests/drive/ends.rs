@@ -2,7 +2,7 @@
 
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Stdio};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 use shepherd_testkit::Sandbox;
@@ -76,19 +76,16 @@ fn sigkill_leaves_no_agent_and_no_check() {
     require_closed(&sandbox, 1);
 }
 
-/// Each driver lives a little longer than the last, until one gets something done; so the kills fall
-/// all over the run, however fast the machine is.
+/// Each driver lives a little longer than the last, so the kills fall all over the run, however fast
+/// the machine is.
 #[test]
 fn killed_again_and_again_it_still_closes() {
     let sandbox = planned(2, 2, "", "");
-    let log = || sandbox.shepherd(&["log", "--json", "-n", "1"]).ok().stdout;
-    let began = Instant::now();
-    drive(&sandbox).env("PATH", sandbox.bin()).run().code.unwrap();
-    let (unit, mut life, mut kills) = (began.elapsed().max(Duration::from_millis(30)), 1, 0);
+    let (mut life, mut kills) = (Duration::ZERO, 0);
     let output = loop {
         let mut driver = start(&sandbox);
-        let before = log();
-        std::thread::sleep(unit * life);
+        life += Duration::from_millis(37);
+        std::thread::sleep(life);
         if driver.try_wait().unwrap().is_some() {
             break driver.wait_with_output().unwrap();
         }
@@ -96,7 +93,6 @@ fn killed_again_and_again_it_still_closes() {
         driver.wait().unwrap();
         require_nothing_left(&sandbox);
         kills += 1;
-        life = if log() == before || kills % 8 != 0 { life + 1 } else { life / 2 + 1 };
     };
     assert!(output.status.success() && kills > 0, "{}", String::from_utf8_lossy(&output.stdout));
     require_closed(&sandbox, 4);
