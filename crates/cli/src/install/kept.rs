@@ -55,16 +55,18 @@ impl Kept {
         self.version() > VERSION.parse().ok() && is_program(&self.binary())
     }
 
-    /// Makes the copy the same as the binary `own`, unless it is of a later version.
+    /// Makes the copy the same as the binary `own`, unless it is of a later version. The packages come
+    /// along, since the copy may later be asked to set up a host that needs them.
     pub(crate) fn keep_binary(&self, own: &Path) -> Result<()> {
         if self.is_later() {
             return Ok(());
         }
+        self.keep_packages(own)?;
         copy(own, &self.binary(), 0o777)?;
         files::write(&self.version_file(), &format!("{VERSION}\n"))
     }
 
-    /// Does the same for the npm packages that came with `own`, if any did.
+    /// Copies the npm packages that came with `own`, if any did, unless those kept are later.
     pub(crate) fn keep_packages(&self, own: &Path) -> Result<()> {
         let mut places = own.ancestors().skip(1).take(2).map(|folder| folder.join(SHIPPED));
         let Some(shipped) = places.find(|it| it.is_dir() && !self.is_later()) else {
@@ -95,9 +97,7 @@ pub(crate) fn users_program() -> Option<PathBuf> {
 pub(crate) fn follow_upgrade() -> Result<()> {
     let is_earlier = |kept: &Kept| kept.version().is_some_and(|it| Some(it) < VERSION.parse().ok());
     let Some(kept) = Kept::locate().filter(is_earlier) else { return Ok(()) };
-    let own = own_path()?;
-    kept.keep_packages(&own)?;
-    kept.keep_binary(&own)
+    kept.keep_binary(&own_path()?)
 }
 
 /// This binary, with symlinks resolved.

@@ -101,12 +101,13 @@ fn the_extension_that_came_with_the_binary_is_kept_and_upgraded() {
     let (sandbox, binary) = machine(NPX);
     let shipped = sandbox.root().join(NPX).join("../share/shepherd/packages/shepherd-guard-pi");
     let kept = sandbox.home().join(".local/share/shepherd/node_modules/shepherd-guard-pi");
-    let init = || sandbox.command(&binary).args(["init", "--harness", "pi"]).ok();
     sandbox.write(shipped.join("old.mjs"), "old");
-    init().has(&format!("pi install {}`", kept.display())).lacks("clone");
+    init(&sandbox, &binary);
+    let later = sandbox.command(sandbox.home().join(COPY)).args(["init", "--harness", "pi"]).ok();
+    later.has(&format!("pi install {}`", kept.display())).lacks("clone");
 
     sandbox.remove(shipped.join("old.mjs")).write(shipped.join("src/new.mjs"), "new");
-    init();
+    init(&sandbox, &binary);
     assert_eq!(sandbox.read(kept.join("src/new.mjs")), "new");
     assert!(!sandbox.exists(kept.join("old.mjs")));
 }

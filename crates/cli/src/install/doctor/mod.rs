@@ -146,7 +146,9 @@ pub(crate) fn path(site: &Site) -> Check {
     let is_this =
         |program: &Path| program.canonicalize().is_ok_and(|real| real == Path::new(&site.binary));
     let fix = match kept::users_program().filter(|program| is_this(program)) {
-        Some(program) => format!("Put {} first on PATH.", program.with_file_name("").display()),
+        Some(program) => {
+            format!("Put {} first on PATH.", program.parent().unwrap_or(&program).display())
+        }
         None => format!("Put {} first on PATH, as `shepherd`.", site.binary),
     };
     match kept::lasting_on_path() {
