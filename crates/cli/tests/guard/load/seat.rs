@@ -12,7 +12,7 @@ use crate::host::{Agent, Repo, fresh_id};
 
 const CODER: &str = "shepherd-coder";
 /// One coder in this many changes files, which costs as much as dozens of verdicts.
-const WRITERS: usize = 4;
+const WRITERS: usize = 5;
 
 pub(super) struct Seat<'a> {
     repo: &'a Repo,
