@@ -97,7 +97,9 @@ pub(crate) fn check_warnings(root: &Project, file: &str, items: &[Item]) -> Resu
                  name it in {INCLUDE_FILE}",
                 path.display()
             )
-        } else if let Some(folder) = editable_install(root, root.root(), &[command.clone()]) {
+        } else if let Some(folder) =
+            editable_install(root, root.root(), std::slice::from_ref(command))
+        {
             format!(
                 "uses {}, which has an editable install of the main tree; give each lane an \
                  environment of its own by `[lanes] setup`",
