@@ -84,7 +84,10 @@ impl Selection {
 
     /// The task that is named, or else the first that is not ticked.
     pub fn next(&self, project: &Project) -> Result<TaskRef> {
-        let change = self.change(project)?;
+        self.next_in(&self.change(project)?)
+    }
+
+    fn next_in(&self, change: &Change) -> Result<TaskRef> {
         let open = change.plan().next_open();
         Ok(change.reference(match (self.parts().1, open) {
             (Some(id), _) => change.task(id)?,
@@ -95,15 +98,33 @@ impl Selection {
 
     /// The task that is named, or else the caller's own, the only started one, or the next.
     pub fn current(&self, project: &Project, actor: &Actor) -> Result<TaskRef> {
+        self.under_way(project, actor)?.map_or_else(|| self.next(project), Ok)
+    }
+
+    /// [`Selection::current`] with its change, which is read only once.
+    pub fn current_with_change(
+        &self,
+        project: &Project,
+        actor: &Actor,
+    ) -> Result<(TaskRef, Change)> {
+        if let Some(task) = self.under_way(project, actor)? {
+            return Change::load(project, &task.change).map(|change| (task, change));
+        }
+        let change = self.change(project)?;
+        Ok((self.next_in(&change)?, change))
+    }
+
+    /// The caller's own task or the only started one, among those that the selection admits.
+    fn under_way(&self, project: &Project, actor: &Actor) -> Result<Option<TaskRef>> {
         let started = active_attempts(project)?.into_iter().map(|attempt| attempt.task);
         let started = started.filter(|task| self.admits(task)).collect_vec();
         let own = actor.task.as_ref().filter(|own| self.admits(own));
         match (own, &started[..]) {
-            (Some(task), _) if actor.dispatch.is_some() => Ok(task.clone()),
-            (_, [only]) => Ok(only.clone()),
-            (_, []) => self.next(project),
+            (Some(task), _) if actor.dispatch.is_some() => Ok(Some(task.clone())),
+            (_, [only]) => Ok(Some(only.clone())),
+            (_, []) => Ok(None),
             (Some(task), _) if self.task.is_none() && own_alone(project, actor)? => {
-                Ok(task.clone())
+                Ok(Some(task.clone()))
             }
             (_, several) => {
                 bail!(

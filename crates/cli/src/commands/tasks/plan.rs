@@ -98,8 +98,8 @@ struct Shown<'a> {
 }
 
 fn show(project: &Project, One { which, format }: &One) -> Refusable<Exit> {
-    let name = which.selection(project)?.current(project, &project.caller()?)?;
-    let change = Change::load(project, &name.change)?;
+    let (name, change) =
+        which.selection(project)?.current_with_change(project, &project.caller()?)?;
     let task = change.task(&name.id)?;
     let compilation = change.compile(task);
     let (capsule, warnings) = (compilation.capsule.as_ref(), change.warnings(Some(&compilation)));

@@ -22,6 +22,13 @@ pub(crate) struct Origin<'a> {
     pub(crate) days: u32,
 }
 
+/// What a refused edit would have left at a path.
+pub(super) enum Made {
+    Nothing,
+    Folder,
+    File(String),
+}
+
 /// A set that is being put together. Repeating any step changes nothing.
 pub(crate) struct Draft {
     id: String,
@@ -58,6 +65,34 @@ impl Draft {
             }
             entry.source = self.save(number, &entry.source, transfer)?;
         }
+        self.items.push(Item { number, change, refusal: Some(refusal.clone()) });
+        Ok(())
+    }
+
+    /// Adds a change whose content is not in any file yet.
+    pub(super) fn hold_made(
+        &mut self,
+        path: &Path,
+        before: Option<Stamp>,
+        after: Made,
+        refusal: &Refusal,
+    ) -> Result<()> {
+        let number = self.items.len();
+        fs::create_dir_all(&self.dir)?;
+        let source = match after {
+            Made::Nothing => None,
+            Made::Folder => Some(self.dir.clone()),
+            Made::File(text) => {
+                let file = self.dir.join(number.to_string());
+                fs::write(&file, text)?;
+                if let Some(real) = before {
+                    fs::set_permissions(&file, Permissions::from_mode(real.mode))?;
+                }
+                Some(file)
+            }
+        };
+        let after = source.map(|it| it.metadata().map(|found| Entry::new(it, &found)));
+        let change = Change::new(path.to_owned(), before, after.transpose()?);
         self.items.push(Item { number, change, refusal: Some(refusal.clone()) });
         Ok(())
     }

@@ -2,15 +2,16 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::Result;
 use sha2::{Digest, Sha256};
 use shepherd_hosts::{Change as Edit, Replacement};
 use shepherd_policy::{Actor, Refusal};
 use shepherd_project::Project;
-use shepherd_sandbox::{Change, Entry, Kind, Transfer, remove_tree};
+use shepherd_sandbox::Kind;
 
+use super::draft::Made;
 use super::{Draft, Held, Origin, Purpose, discard, folder, new_ids, read, real_stamp};
 use crate::confine::journal::store;
 
@@ -85,35 +86,21 @@ impl RefusedEdit<'_> {
     }
 
     fn publish(&self, project: &Project, id: &str, contents: Contents<'_>) -> Result<Option<Held>> {
-        // Only the holder of the lock uses this folder.
-        let scratch = project.state_dir().join("edit");
-        remove_tree(&scratch)?;
-        fs::create_dir(&scratch)?;
-        let entry = |source: PathBuf| anyhow::Ok(Entry::new(source.clone(), &source.metadata()?));
         let mut changes = BTreeMap::new();
-        for (number, (path, text)) in contents.into_iter().enumerate() {
-            let (before, source) = (real_stamp(self.tree, path)?, scratch.join(number.to_string()));
+        for (path, text) in contents {
+            let before = real_stamp(self.tree, path)?;
             if before.map_or(text.is_none(), |stamp| stamp.kind != Kind::File) {
                 return Ok(None);
             }
-            if let Some(text) = &text {
-                fs::write(&source, text)?;
-                if let Ok(real) = self.tree.join(path).metadata() {
-                    fs::set_permissions(&source, real.permissions())?;
-                }
-            }
-            for missing in path.ancestors().skip(1).filter(|it| !self.tree.join(it).exists()) {
-                changes.insert(missing, (None, Some(entry(scratch.clone())?)));
-            }
-            changes.insert(path, (before, text.map(|_| entry(source)).transpose()?));
+            let missing = path.ancestors().skip(1).filter(|it| !self.tree.join(it).exists());
+            changes.extend(missing.map(|folder| (folder, (None, Made::Folder))));
+            changes.insert(path, (before, text.map_or(Made::Nothing, Made::File)));
         }
         discard(project, id)?;
         let mut draft = Draft::new(project, id);
-        for (number, (path, (before, after))) in changes.into_iter().enumerate() {
-            let change = Change::new(path.to_owned(), before, after);
-            draft.hold(number, &change, self.refusal, Transfer::Move)?;
+        for (path, (before, after)) in changes {
+            draft.hold_made(path, before, after, self.refusal)?;
         }
-        remove_tree(&scratch)?;
         let days = project.config()?.shell.held_days;
         let origin = Origin { tree: self.tree, actor: self.actor, command: self.tool, days };
         draft.publish(project, Purpose::Held, &origin)
