@@ -1,5 +1,6 @@
 //! Where a path stands for a scope: the fact that the judge needs of each write.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -77,16 +78,18 @@ impl Boundary {
     /// Places an absolute path as it is spelled: [`resolve`] it first if the write follows links.
     pub fn place(&self, path: &Path) -> Place {
         let inside = self.inside(path);
+        let parts: Vec<_> = path.iter().collect();
+        // Folding case costs nothing where names differ by it, and matters where they do not.
+        let is_same = |own: &OsStr, part: &OsStr| {
+            own.eq_ignore_ascii_case(part) || self.folding.is_same(own, part)
+        };
         let seals = |sealed: &Path| {
-            let holds_this_tree = inside.is_some() && self.root.starts_with(sealed);
-            // Folding case costs nothing where names differ by it, and matters where they do not.
-            let mut parts = path.iter();
-            let is_next = |part| {
-                parts.next().is_some_and(|own| {
-                    own.eq_ignore_ascii_case(part) || self.folding.is_same(own, part)
-                })
-            };
-            !holds_this_tree && sealed.iter().all(is_next)
+            // Few paths have a seal's last name, so that is the quick way to rule one out.
+            let has_name = |name| parts.iter().any(|own| is_same(own, name));
+            let mut rest = parts.iter();
+            sealed.file_name().is_none_or(has_name)
+                && sealed.iter().all(|part| rest.next().is_some_and(|own| is_same(own, part)))
+                && !(inside.is_some() && self.root.starts_with(sealed))
         };
         if let Some((_, seal)) = self
             .sealed

@@ -6,7 +6,6 @@ use std::path::Path;
 
 use anyhow::Result;
 use shepherd_hosts::adapter;
-use shepherd_policy::Session;
 
 use crate::Project;
 use crate::ledger::{Dispatch, Ledger, State};
@@ -24,15 +23,11 @@ impl Project {
         Ok(holders)
     }
 
-    /// A dispatch that holds its job, whose host still runs and that is `wanted`, leaving out those
-    /// of the session `except`. It does not ask [`has_ended_its_turn`], which reads a file.
-    pub fn find_live(
-        &self,
-        except: Option<&Session>,
-        mut wanted: impl FnMut(&Dispatch) -> bool,
-    ) -> Result<Option<Dispatch>> {
+    /// A dispatch that holds its job, whose host still runs and that is `wanted`. It does not
+    /// ask [`has_ended_its_turn`], which reads a file.
+    pub fn find_live(&self, mut wanted: impl FnMut(&Dispatch) -> bool) -> Result<Option<Dispatch>> {
         let ledger = self.ledger()?;
-        Ok(ledger.find_holder(except, |found| wanted(found) && ledger.is_hosted(found))?)
+        Ok(ledger.find_holder(|found| wanted(found) && ledger.is_hosted(found))?)
     }
 
     /// Records the end of the dispatches whose hosts are gone.

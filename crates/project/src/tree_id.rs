@@ -65,5 +65,5 @@ impl<'a> TreeId<'a> {
 
 /// `Path::join`, without the final slash that an empty `rest` would add.
 fn below(base: &Path, rest: &Path) -> PathBuf {
-    base.iter().chain(rest).collect()
+    if rest.as_os_str().is_empty() { base.into() } else { base.iter().chain(rest).collect() }
 }

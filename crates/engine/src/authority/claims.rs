@@ -184,15 +184,15 @@ impl<'a> Claims<'a> {
         };
         // All the children in a session descend from its main agent.
         let own_session = agent.actor.agent.is_none().then_some(session);
-        let mut others = Vec::new();
-        self.project.ledger()?.find_holder(own_session, |other| {
-            others.extend((other.claim().is_some() && !is_own(other)).then(|| other.clone()));
-            false
-        })?;
-        for other in others {
-            let ancestors = lineage(self.project, &other)?;
-            let is_descendant = agent.actor.dispatch.is_some_and(|own| ancestors.contains(&own));
-            holders.agents.extend((!is_descendant).then_some(other));
+        holders.agents = self.project.ledger()?.holders_outside(own_session)?;
+        holders.agents.retain(|other| other.claim().is_some() && !is_own(other));
+        if let Some(own) = agent.actor.dispatch {
+            let mut descendants = Vec::new();
+            for other in &holders.agents {
+                let ancestors = lineage(self.project, other)?;
+                descendants.extend(ancestors.contains(&own).then_some(other.id));
+            }
+            holders.agents.retain(|other| !descendants.contains(&other.id));
         }
         holders.tasks = self.tasks(&agent.grant.tree)?;
         holders.tasks.retain(|claim| {

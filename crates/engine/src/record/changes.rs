@@ -1,5 +1,6 @@
 //! Adding an agent's changes to the record, apart from what others recorded in the meantime.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -156,8 +157,10 @@ pub(crate) fn record(
     let keep = |file: &Option<PathBuf>| {
         file.as_ref().map_or(Ok(Content::Absent), |it| archive.keep_file(it))
     };
+    let mut heads = HashMap::new();
     for Versions { path, before, after } in files.iter().filter(|it| is_recordable(&it.path)) {
-        let (before, after, head) = (keep(before)?, keep(after)?, head_of(tree, path));
+        let head = heads.entry(path.parent()).or_insert_with(|| head_of(tree, path)).clone();
+        let (before, after) = (keep(before)?, keep(after)?);
         let history = History::of(&archive, tree, path)?;
         let change = Observed { path: path.clone(), head, before, after, uncertain: false };
         if let Some(change) = change.unaccounted(&archive, &history, since) {

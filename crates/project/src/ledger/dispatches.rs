@@ -65,18 +65,19 @@ impl Ledger {
         self.select_dispatches("1", [])
     }
 
-    /// A dispatch that holds its job, is not of the session `except`, and is `wanted`. It decodes no
-    /// more than it must.
+    /// The holding dispatches of every session but `except`, oldest first.
+    pub fn holders_outside(&self, except: Option<&Session>) -> Result<Vec<Dispatch>> {
+        let keys = [except.map(|it| it.id.as_str()), except.map(|it| it.harness.as_str())];
+        self.select_dispatches("holds AND (session IS NOT ? OR harness IS NOT ?)", keys)
+    }
+
+    /// A dispatch that holds its job and is `wanted`. It decodes no more than it must.
     pub fn find_holder(
         &self,
-        except: Option<&Session>,
         mut wanted: impl FnMut(&Dispatch) -> bool,
     ) -> Result<Option<Dispatch>> {
-        let mut select = self.db.prepare(
-            "SELECT id, body FROM dispatches WHERE holds AND (session IS NOT ? OR harness IS NOT ?)",
-        )?;
-        let keys = [except.map(|it| it.id.as_str()), except.map(|it| it.harness.as_str())];
-        let mut rows = select.query_map(keys, |row| self.read_dispatch(row))?;
+        let mut select = self.db.prepare("SELECT id, body FROM dispatches WHERE holds")?;
+        let mut rows = select.query_map([], |row| self.read_dispatch(row))?;
         Ok(rows.find(|row| row.as_ref().map_or(true, &mut wanted)).transpose()?)
     }
 
@@ -95,7 +96,7 @@ impl Ledger {
     fn select_dispatches(&self, condition: &str, keys: impl Params) -> Result<Vec<Dispatch>> {
         let select = format!("SELECT id, body FROM dispatches WHERE {condition}");
         let mut found = self.select(&select, keys, |row| self.read_dispatch(row))?;
-        found.sort_by_key(|dispatch| dispatch.id);
+        found.sort_unstable_by_key(|dispatch| dispatch.id);
         Ok(found)
     }
 

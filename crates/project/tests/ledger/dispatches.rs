@@ -60,8 +60,10 @@ fn require_same(ledger: &Ledger, all: &[Dispatch]) {
             ledger.holders_in(session, Some("1")).unwrap(),
             those(&|it| own(it) && it.call == "1")
         );
-        let found = |except| ledger.find_holder(except, |it| it.id == one.id).unwrap();
-        assert_eq!([found(None), found(Some(session))], [one.holds().then(|| one.clone()), None]);
+        let found = ledger.find_holder(|it| it.id == one.id).unwrap();
+        assert_eq!(found, one.holds().then(|| one.clone()));
+        let outside = those(&|it| it.holds() && it.session != *session);
+        assert_eq!(ledger.holders_outside(Some(session)).unwrap(), outside);
     }
 }
 

@@ -112,7 +112,7 @@ impl Hook<'_> {
             && own_calls.iter().any(own::writes_git);
         // The shell prefix cannot tell which agent calls it. So while any agent has limits, every
         // command needs a ticket.
-        let bounded = || self.project.find_live(None, Dispatch::is_bounded);
+        let bounded = || self.project.find_live(Dispatch::is_bounded);
         let is_needed = ticket.route != Route::Pass
             || ticket.start_in.is_some()
             || !own_calls.is_empty()
