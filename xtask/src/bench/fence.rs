@@ -11,7 +11,7 @@ use super::shell::project;
 use crate::tools::Tools;
 use crate::trials::projects::RUST;
 
-const FENCED: [&str; 6] = ["exec", "--mode", "fenced", "--scope", "src/**", "--"];
+pub(super) const FENCED: [&str; 6] = ["exec", "--mode", "fenced", "--scope", "src/**", "--"];
 const PACKAGE: &str =
     r#"{"dependencies": {"date-fns": "4.1.0", "express": "4.21.2", "lodash": "4.17.21"}}"#;
 const SUITE: &str = "import pytest\n\n\
@@ -21,6 +21,7 @@ const SUITE: &str = "import pytest\n\n\
         assert (tmp_path / 'n').read_text() == str(n)\n";
 
 /// A coder's command to time.
+#[derive(Clone, Copy)]
 struct Work<'a> {
     name: &'a str,
     files: &'a [(&'a str, &'a str)],
@@ -31,7 +32,9 @@ struct Work<'a> {
     command: &'a str,
     prints: &'a str,
     rounds: usize,
-    most: f64,
+    target: Target,
+    /// Whether its changes go into the record too, as they do unless that is turned off.
+    is_recorded: bool,
 }
 
 pub(super) fn overhead(bench: &Bench) -> Result<Table> {
@@ -43,6 +46,17 @@ pub(super) fn overhead(bench: &Bench) -> Result<Table> {
          echo $n > $d/$n.txt; done; tar cf $TMPDIR/files.tar src; rm -r src",
         packed - 1
     );
+    let tar = Work {
+        name: &format!("`tar x`, {packed} files in the scope"),
+        files: &[],
+        set_up: &pack,
+        reset: "rm -rf src",
+        command: "tar xf $TMPDIR/files.tar",
+        prints: "",
+        rounds: 9,
+        target: Target::Times(2.3),
+        is_recorded: true,
+    };
     for work in [
         Work {
             name: "A cold `cargo build`, 4 dependencies",
@@ -52,7 +66,8 @@ pub(super) fn overhead(bench: &Bench) -> Result<Table> {
             command: "cargo build --offline",
             prints: "Compiling itoa",
             rounds: 11,
-            most: 1.05,
+            target: Target::Times(1.05),
+            is_recorded: true,
         },
         Work {
             name: "`npm install` from npm's cache",
@@ -62,7 +77,8 @@ pub(super) fn overhead(bench: &Bench) -> Result<Table> {
             command: "npm install --offline",
             prints: "added",
             rounds: 7,
-            most: 1.05,
+            target: Target::Times(1.05),
+            is_recorded: true,
         },
         Work {
             name: "pytest, 300 tests that write a file",
@@ -72,21 +88,14 @@ pub(super) fn overhead(bench: &Bench) -> Result<Table> {
             command: "pytest -q",
             prints: "300 passed",
             rounds: 11,
-            most: 1.2,
+            target: Target::Times(1.2),
+            is_recorded: true,
         },
-        Work {
-            name: &format!("`tar x`, {packed} files in the scope"),
-            files: &[],
-            set_up: &pack,
-            reset: "rm -rf src",
-            command: "tar xf $TMPDIR/files.tar",
-            prints: "",
-            rounds: 9,
-            most: 2.3,
-        },
+        Work { name: &format!("{}, with the record off", tar.name), is_recorded: false, ..tar },
+        tar,
     ] {
         let [bare, fenced] = time(bench, &tools, &work)?;
-        table.compare(work.name, fenced, bare, Target::Times(work.most));
+        table.compare(work.name, fenced, bare, work.target);
     }
     let writes = bench.scale(100_000);
     let name = format!("The supervisor's peak memory, {writes} new files");
@@ -110,7 +119,8 @@ fn fixed_cost(bench: &Bench, table: &mut Table) -> Result<()> {
 fn time(bench: &Bench, tools: &Tools, work: &Work) -> Result<[f64; 2]> {
     let sandbox = tools.sandbox(&bench.binary, work.files);
     sandbox.sh(work.set_up).ok();
-    sandbox.write(".shepherd/shepherd.toml", "[shell]\nmode = \"fenced\"\n");
+    let config = format!("[shell]\nmode = \"fenced\"\n[log]\nchanges = {}\n", work.is_recorded);
+    sandbox.write(".shepherd/shepherd.toml", config);
     let session = Session::start(sandbox);
     let coder = session.coder("Scope: src/**");
     let reset = || session.sandbox.sh(work.reset).ok();

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use serde_json::json;
+use serde_json::{Value, json};
 use shepherd_project::ledger::{Ledger, Timestamp};
 use shepherd_testkit::{Sandbox, npm, which};
 
@@ -17,8 +17,12 @@ const RIVAL: &str = "cc-safety-net@2.4.5";
 /// What a dispatch, a start or a stop may take, in milliseconds. Each commits a synced transaction.
 const EVENT_MILLISECONDS: f64 = 15.0;
 
-/// Each kind of call, with its target against an empty program. The first is a coder's write.
-pub(super) fn kinds(session: &Session) -> (Vec<(&'static str, Target)>, Vec<Case<'_>>) {
+/// The name and target of each case, and the cases.
+pub(super) type Kinds<'a> = (Vec<(&'static str, Target)>, Vec<Case<'a>>);
+
+/// The calls before a tool, of which the first is a coder's write, and then the other events. The
+/// two are timed apart, since an event waits for the disk and slows whatever runs next.
+pub(super) fn kinds(session: &Session) -> [Kinds<'_>; 2] {
     let (main, coder) = (&session.main(), &session.coder("Scope: src/**"));
     let mcp = coder.payload("mcp__docs__search", json!({"query": "scope"}));
     let routed = "updatedInput";
@@ -41,10 +45,7 @@ pub(super) fn kinds(session: &Session) -> (Vec<(&'static str, Target)>, Vec<Case
         ("Main agent's `cargo test`, beside another session", main.running("cargo test"), routed),
     ]
     .map(|(name, payload, reply)| {
-        // An edit that goes ahead is recorded too.
-        let is_recorded = payload["tool_name"] == "Write" && reply.is_empty();
-        let target = Target::Times(if is_recorded { 2.5 } else { 2.0 });
-        ((name, target), session.hook_case(&payload).printing(reply))
+        ((name, target_of(&payload)), session.hook_case(&payload).printing(reply))
     });
 
     // A stop leaves its session a notice, which that session's next call would pay for.
@@ -74,7 +75,13 @@ pub(super) fn kinds(session: &Session) -> (Vec<(&'static str, Target)>, Vec<Case
             session.hook_case_after(reset, &it).printing(reply),
         )
     });
-    tool_calls.into_iter().chain(events).unzip()
+    [tool_calls.into_iter().unzip(), events.into_iter().unzip()]
+}
+
+/// A tool call's target. An edit has a wider one, since its hook also stores a file: the present
+/// version for the record or, if the edit is refused, the new one as a held change.
+pub(super) fn target_of(payload: &Value) -> Target {
+    Target::Times(if payload["tool_name"] == "Write" { 2.5 } else { 2.0 })
 }
 
 /// Builds a C program that does nothing.
@@ -91,16 +98,23 @@ pub(super) fn calls(bench: &Bench) -> Result<Table> {
     let empty = empty_program(sandbox);
     let payload = session.main().running("cargo test 2>&1 | tail");
 
-    let (names, mut cases) = kinds(&session);
-    cases.push(session.case(&payload, || sandbox.command(&empty)));
     let rounds = bench.scale(1000);
-    let times = medians(sandbox, rounds, &cases)?;
     let mut table = Table::new(format!(
         "Hook calls against an empty, dynamically linked C program (medians of {rounds})"
     ));
-    for ((name, target), time) in names.iter().zip(&times) {
-        table.compare(name, *time, times[names.len()], *target);
-    }
+    let mut measure = |(names, cases): Kinds<'_>| {
+        let mut cases: Vec<Case<'_>> = cases;
+        let memory = cases[0].peak_memory()?;
+        cases.push(session.case(&payload, || sandbox.command(&empty)));
+        let times = medians(sandbox, rounds, &cases)?;
+        for ((name, target), time) in names.iter().zip(&times) {
+            table.compare(name, *time, times[names.len()], *target);
+        }
+        anyhow::Ok((times[names.len()], memory))
+    };
+    let [tool_calls, events] = kinds(&session);
+    let (baseline, memory) = measure(tool_calls)?;
+    measure(events)?;
 
     // Node empties the processor's caches, so it has rounds of its own.
     let script = npm::install(&[RIVAL]).map_err(|error| anyhow!(error))?;
@@ -109,9 +123,8 @@ pub(super) fn calls(bench: &Bench) -> Result<Table> {
     let rival = || sandbox.command(&node).arg(&script).args(["hook", "--coding-cli"]);
     let rival = [session.case(&payload, rival).printing("")];
     let rival_time = medians(sandbox, bench.scale(50), &rival)?[0];
-    table.compare(&format!("{RIVAL}, `cargo test`"), rival_time, times[names.len()], Target::None);
+    table.compare(&format!("{RIVAL}, `cargo test`"), rival_time, baseline, Target::None);
 
-    let memory = cases[0].peak_memory()?;
     table.figure("Peak memory, coder's Write", memory, "MiB", Target::AtMost(10.0));
     table.figure(&format!("Peak memory, {RIVAL}"), rival[0].peak_memory()?, "MiB", Target::None);
     Ok(table)
@@ -126,19 +139,20 @@ pub(super) fn under_load(bench: &Bench) -> Result<Table> {
     let decisions = bench.scale(1_000_000);
     repeat_log(&loaded, decisions)?;
 
-    let (names, mut cases) = kinds(&loaded);
-    cases.extend(kinds(&fresh).1);
     let rounds = bench.scale(1000);
-    let times = medians(&fresh.sandbox, rounds, &cases)?;
     let mut table = Table::new(format!(
         "With {decisions} decisions and {AGENTS} live agents, against a new ledger \
          (medians of {rounds})"
     ));
-    for (index, (name, target)) in names.iter().enumerate() {
-        let name = format!("{name}, under load");
-        // A limit in milliseconds holds under load too. A tool call must not slow down.
-        let target = if let Target::AtMost(_) = target { *target } else { Target::Times(1.1) };
-        table.compare(&name, times[index], times[names.len() + index], target);
+    for ((names, mut cases), (_, unloaded)) in kinds(&loaded).into_iter().zip(kinds(&fresh)) {
+        cases.extend(unloaded);
+        let times = medians(&fresh.sandbox, rounds, &cases)?;
+        for (index, (name, target)) in names.iter().enumerate() {
+            let name = format!("{name}, under load");
+            // A limit in milliseconds holds under load too. A tool call must not slow down.
+            let target = if let Target::AtMost(_) = target { *target } else { Target::Times(1.1) };
+            table.compare(&name, times[index], times[names.len() + index], target);
+        }
     }
     Ok(table)
 }

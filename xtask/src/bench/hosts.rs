@@ -5,17 +5,18 @@ use serde_json::{Value, json};
 use shepherd_testkit::opencode::Opencode;
 
 use super::Bench;
-use super::hook::empty_program;
+use super::hook::{Kinds, empty_program, target_of};
 use super::measure::{median, medians};
 use super::report::{Table, Target};
 use super::session::Session;
 use crate::cargo::root;
 
-pub(super) fn copilot(bench: &Bench) -> Result<Table> {
-    let session = Session { sandbox: bench.sandbox() };
+/// Each kind of tool call under Copilot CLI, with its target against an empty program.
+pub(super) fn copilot_calls(session: &Session) -> Kinds<'_> {
     let sandbox = &session.sandbox;
     sandbox.shepherd(&["init", "--harness", "copilot"]).ok();
-    let hook = || {
+    let hook = move || {
+        session.tidy();
         let hook = sandbox.shepherd(&["hook", "--harness", "copilot"]);
         hook.env("COPILOT_PROJECT_DIR", sandbox.repo())
     };
@@ -45,18 +46,26 @@ pub(super) fn copilot(bench: &Bench) -> Result<Table> {
     let calls = [
         ("Coder's `create`, allowed", by_coder(create("src/notes.txt")), ""),
         ("Coder's `create`, refused", by_coder(create("README.md")), "SCOPE OVERFLOW"),
-        ("Coder's `cargo test`", by_coder(test.clone()), "updatedInput"),
+        ("Coder's `cargo test`", by_coder(test), "updatedInput"),
         ("Main agent's `create`", create("README.md"), ""),
     ];
-    let empty = empty_program(sandbox);
-    let cases = calls.iter().map(|(_, payload, reply)| session.case(payload, hook).printing(reply));
-    let cases: Vec<_> = cases.chain([session.case(&test, || sandbox.command(&empty))]).collect();
+    let case = |(name, payload, reply): (_, Value, _)| {
+        ((name, target_of(&payload)), session.case(&payload, hook).printing(reply))
+    };
+    calls.into_iter().map(case).unzip()
+}
+
+pub(super) fn copilot(bench: &Bench) -> Result<Table> {
+    let session = Session { sandbox: bench.sandbox() };
+    let (sandbox, empty) = (&session.sandbox, empty_program(&session.sandbox));
+    let (names, mut cases) = copilot_calls(&session);
+    cases.push(session.case(&json!({}), || sandbox.command(&empty)));
     let rounds = bench.scale(1000);
     let times = medians(sandbox, rounds, &cases)?;
     let mut table =
         Table::new(format!("Copilot CLI's hook against an empty C program (medians of {rounds})"));
-    for ((name, ..), time) in calls.iter().zip(&times) {
-        table.compare(name, *time, times[calls.len()], Target::Times(2.0));
+    for ((name, target), time) in names.iter().zip(&times) {
+        table.compare(name, *time, times[names.len()], *target);
     }
     Ok(table)
 }

@@ -3,6 +3,7 @@
 //! Most of a hook call's time goes on page faults, one for each 64 KiB of code that it touches. The
 //! order is found afresh for each build, so no list can go stale.
 
+use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -11,8 +12,11 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 use shepherd_testkit::{Sandbox, which};
 
+use super::fence::FENCED;
 use super::hook::kinds;
+use super::hosts::copilot_calls;
 use super::measure::Case;
+use super::record::{edit_cases, with_file};
 use super::session::Session;
 use crate::cargo::{LISTING, build, cargo, root};
 
@@ -45,21 +49,31 @@ pub(crate) fn release() -> Result<PathBuf> {
     let mut relink = Command::new("sh");
     relink.current_dir(root()).args(["-c", &format!("{} \"$@\"", link.trim()), "sh", "-o"]);
     relink.arg(&ordered).arg(format!("-Wl,--symbol-ordering-file={}", order.display()));
-    ensure!(relink.arg("-Wl,--no-warn-symbol-ordering").status()?.success(), "linking failed");
+    // Merging equal functions and leaving the symbols out keep the download small.
+    relink.args(["-Wl,--no-warn-symbol-ordering", "-Wl,--icf=all", "-Wl,--strip-all"]);
+    ensure!(relink.status()?.success(), "linking failed");
     Ok(ordered)
 }
 
-/// The functions that hook calls run, the commonest calls' first, and then a routed command's.
+/// The functions that hook calls run, the commonest calls' first, and those of a routed command.
 fn hot_functions(binary: &Path) -> Result<Vec<String>> {
-    let session = Session::start(Sandbox::new(binary));
+    let (session, version) = (with_file(Sandbox::new(binary)), Cell::new(0));
+    let other_host = Session { sandbox: Sandbox::new(binary) };
     let profile = session.sandbox.root().join("profile");
     let output = format!("--callgrind-out-file={}", profile.display());
     let tool = ["valgrind", "--tool=callgrind", "--demangle=no", "--compress-strings=no", &output];
     let coder = session.coder("Scope: routed/**");
     let routed = Case::new(|| session.routed(&coder, "sed -i s/a/b/ /dev/null"));
+    let fenced = Case::new(|| Ok(session.sandbox.shepherd(&FENCED).arg("true").into_command()));
+    let [(_, tool_calls), (_, events)] = kinds(&session);
+    let cases = (tool_calls.into_iter())
+        .chain(edit_cases(&session, &session.main(), &version))
+        .chain(copilot_calls(&other_host).1)
+        .chain([fenced, routed])
+        .chain(events);
 
     let (mut order, mut seen) = (Vec::new(), BTreeSet::new());
-    for case in kinds(&session).1.into_iter().chain([routed]) {
+    for case in cases {
         // The first call may fill a cache, with code that later ones do not run.
         case.run_under(&["env"])?;
         case.run_under(&tool)?;

@@ -5,6 +5,7 @@ use std::cell::Cell;
 use anyhow::{Result, ensure};
 use serde_json::json;
 use shepherd_stand_in::returned;
+use shepherd_testkit::Sandbox;
 use shepherd_testkit::stand_in::Agent;
 
 use super::Bench;
@@ -35,14 +36,13 @@ fn content(version: usize) -> String {
     format!("{}version {version}\n{}", half("first"), half("second"))
 }
 
-fn with_file(bench: &Bench) -> Session {
-    let sandbox = bench.sandbox();
+pub(super) fn with_file(sandbox: Sandbox) -> Session {
     sandbox.write(FILE, content(0));
     Session::start(sandbox)
 }
 
 /// The hooks before and after an edit that gives the file content that it has never had.
-fn edit_cases<'a>(
+pub(super) fn edit_cases<'a>(
     session: &'a Session,
     agent: &Agent<'_>,
     version: &'a Cell<usize>,
@@ -66,7 +66,7 @@ fn edit_cases<'a>(
 }
 
 fn edits(bench: &Bench, table: &mut Table) -> Result<()> {
-    let [fresh, loaded, shared] = [(); 3].map(|()| with_file(bench));
+    let [fresh, loaded, shared] = [(); 3].map(|()| with_file(bench.sandbox()));
     let changes = load(&loaded, bench.scale(100_000))?;
     Agent::main(&shared.sandbox, "stranger").edit(FILE, "Line 1 of", "A stranger's line 1 of");
     let theirs = shared.sandbox.read(FILE);

@@ -1,5 +1,6 @@
 //! A session of the stand-in for Claude Code, and its steps as cases to time.
 
+use std::fs;
 use std::process::Command;
 
 use anyhow::{Context, Result};
@@ -43,15 +44,18 @@ impl Session {
     /// The hook answering `payload`.
     pub(super) fn hook_case(&self, payload: &Value) -> Case<'_> {
         self.case(payload, || {
-            // A command that runs spends its ticket. These never run, so theirs would pile up.
-            let tickets = std::fs::read_dir(self.sandbox.path(".shepherd/state/tickets"));
-            tickets
-                .into_iter()
-                .flatten()
-                .flatten()
-                .for_each(|it| _ = self.sandbox.remove(it.path()));
+            self.tidy();
             self.main().hook()
         })
+    }
+
+    /// Removes the tickets and held edits of earlier rounds. A real command spends its ticket, and a
+    /// real agent does not repeat one refused edit a thousand times.
+    pub(super) fn tidy(&self) {
+        let state = self.sandbox.path(".shepherd/state");
+        let entries = |folder| fs::read_dir(state.join(folder)).into_iter().flatten().flatten();
+        entries("tickets").for_each(|ticket| drop(fs::remove_file(ticket.path())));
+        entries("held").for_each(|set| drop(fs::remove_dir_all(set.path())));
     }
 
     /// The hook answering a `payload` that changes the ledger, after `reset` has undone that.
