@@ -3,6 +3,7 @@
 mod commands;
 mod install;
 mod output;
+mod panics;
 mod report;
 
 use std::ffi::OsString;
@@ -13,7 +14,11 @@ use shepherd_project::Project;
 
 use crate::output::{BAD, Exit, note};
 
+/// The code with which Rust programs report a panic.
+const PANICKED: Exit = Exit(101);
+
 fn main() -> ExitCode {
+    panics::end_with(|_| PANICKED);
     let Exit(code) = run(&std::env::args_os().collect::<Vec<_>>()).unwrap_or_else(report);
     ExitCode::from(code)
 }

@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use feruca::{Collator, Locale, Tailoring};
+use icu_collator::CollatorBorrowed;
+use icu_collator::options::CollatorOptions;
 use itertools::Itertools;
 use shepherd_policy::Rule;
 
@@ -37,8 +38,10 @@ pub(crate) fn resolve(job: &mut Job<'_>) -> Vec<Authority> {
         }
     }
     // Keel sorts with JavaScript's `localeCompare`, which is the root collation in most locales.
-    let mut collator = Collator::new(Tailoring::Cldr(Locale::Root), false, true);
-    resolved.sort_by(|a, b| collator.collate(&a.reference, &b.reference));
+    let collator = CollatorBorrowed::new_root(CollatorOptions::default());
+    resolved.sort_by(|a, b| {
+        collator.compare(&a.reference, &b.reference).then_with(|| a.reference.cmp(&b.reference))
+    });
     resolved
 }
 

@@ -7,6 +7,7 @@ use shepherd_policy::Refusable;
 
 use crate::commands::input::read_stdin;
 use crate::output::{Exit, print};
+use crate::panics;
 
 #[derive(Clone, Copy, ValueEnum)]
 pub(crate) enum Operation {
@@ -24,8 +25,10 @@ pub(crate) enum Operation {
 
 pub(crate) fn run(operation: Operation) -> Refusable<Exit> {
     let operation = operation.to_possible_value().unwrap_or_default();
-    let payload = read_stdin(MAX_PAYLOAD_BYTES)?;
-    let outcome = shepherd_engine::hook::exchange::answer(operation.get_name(), &payload);
+    let payload: &[u8] = read_stdin(MAX_PAYLOAD_BYTES)?.leak();
+    panics::restart_on(payload, Exit::ERROR);
+    let outcome =
+        shepherd_engine::hook::exchange::answer(operation.get_name(), payload, &panics::earlier());
     let json = serde_json::to_string(&outcome)?;
     print(|out| writeln!(out, "{json}"))?;
     Ok(match outcome {

@@ -7,6 +7,7 @@ use shepherd_policy::Harness;
 
 use crate::commands::input::read_stdin;
 use crate::output::Exit;
+use crate::panics;
 
 /// Hosts block the tool on this exit code, whatever else they make of a hook that failed.
 const BLOCK: Exit = Exit(2);
@@ -20,13 +21,15 @@ pub(crate) fn called_without_arguments() -> Option<Harness> {
 
 pub(crate) fn run(harness: Harness) -> Exit {
     // A read error gives an empty payload, which then gets the answer for one that does not parse.
-    let payload = read_stdin(MAX_PAYLOAD_BYTES).unwrap_or_default();
+    let payload: &[u8] = read_stdin(MAX_PAYLOAD_BYTES).unwrap_or_default().leak();
     // Read the rest of an oversized payload. A host that meets a broken pipe may count the hook as
     // failed, and run the tool.
     if payload.len() > MAX_PAYLOAD_BYTES {
         io::copy(&mut io::stdin().lock(), &mut io::sink()).ok();
     }
-    match shepherd_engine::hook::respond(harness, &payload)
+    // A host would take a crash for leave to run the tool.
+    panics::restart_on(payload, BLOCK);
+    match shepherd_engine::hook::respond(harness, payload, &panics::earlier())
         .map(|reply| writeln!(io::stdout(), "{reply}"))
     {
         Some(Err(_)) => BLOCK,

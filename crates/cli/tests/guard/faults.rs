@@ -98,6 +98,20 @@ fn a_panic_is_a_refusal_and_is_logged() {
 }
 
 #[test]
+#[cfg(debug_assertions)]
+fn a_panic_while_a_panic_is_handled_lets_nothing_through() {
+    let repo = Repo::new();
+    let coder = repo.main().coder("a/**");
+    let hook = |panics| {
+        coder.hook().env("SHEPHERD_DEBUG_PANIC", panics).stdin(coder.writing("a/x").to_string())
+    };
+    Reply::of(hook("2")).refused(FAULT).says("ask the user");
+    hook("3").code(2).stderr_has("panicked");
+    let inherited = hook("0").env("SHEPHERD_PANICS", "1\nanother process's panic");
+    Reply::of(inherited).passes();
+}
+
+#[test]
 fn a_payload_that_cannot_be_read_is_refused_on_every_host() {
     let repo = Repo::new();
     let coder = repo.main().coder("a/**");

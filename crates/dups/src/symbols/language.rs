@@ -62,10 +62,10 @@ impl Language {
     pub(crate) fn grammar(self, path: &str) -> tree_sitter::Language {
         match self {
             Self::Rust => tree_sitter_rust::LANGUAGE,
-            // `<T>value` is a cast in one grammar and an element in the other.
-            Self::Script if path.ends_with(".tsx") => tree_sitter_typescript::LANGUAGE_TSX,
+            // `<T>value` is a cast in one grammar and an element in the other, which also reads
+            // JavaScript.
             Self::Script if path.ends_with("ts") => tree_sitter_typescript::LANGUAGE_TYPESCRIPT,
-            Self::Script => tree_sitter_javascript::LANGUAGE,
+            Self::Script => tree_sitter_typescript::LANGUAGE_TSX,
             Self::Python => tree_sitter_python::LANGUAGE,
             Self::Go => tree_sitter_go::LANGUAGE,
         }

@@ -13,13 +13,16 @@ use shepherd_project::ledger::Dispatch;
 use crate::hook::{Hook, fault, locate};
 
 /// Answers the request in `payload`, which must be for `operation`. A fault is an outcome too.
-pub fn answer(operation: &str, payload: &[u8]) -> Outcome {
+/// `panics` are those of earlier tries at this request.
+pub fn answer(operation: &str, payload: &[u8], panics: &[String]) -> Outcome {
     let answer = || match try_answer(operation, payload) {
         Ok(outcome) => Ok(outcome),
         Err(failure) => Ok(Outcome::Refused { reason: failure.refusal()?.to_string() }),
     };
-    fault::shield(answer).unwrap_or_else(|error| Outcome::Failed {
-        reason: format!("Shepherd has a fault: {error:#}. Run `shepherd doctor`."),
+    fault::require_at_most(0, panics).and_then(|()| answer()).unwrap_or_else(|error| {
+        Outcome::Failed {
+            reason: format!("Shepherd has a fault: {error:#}. Run `shepherd doctor`."),
+        }
     })
 }
 

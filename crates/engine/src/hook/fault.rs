@@ -1,7 +1,5 @@
 //! When Shepherd itself is broken: no bounded write gets through, and the repair stays possible.
 
-use std::panic::{self, AssertUnwindSafe};
-
 use anyhow::{Error, Result, anyhow};
 use shepherd_hosts::{Call, Kind, Reply, Tool};
 use shepherd_policy::{
@@ -15,13 +13,17 @@ use shepherd_shell::GitEffect;
 use crate::hook::Hook;
 use crate::hook::shell::own::shepherd_args;
 
-/// Turns a panic into an error. A host would take the crash for leave to run the tool.
-pub(crate) fn shield<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
-    panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
-        let owned = panic.downcast_ref::<String>().map(String::as_str);
-        let text = owned.or_else(|| panic.downcast_ref().copied());
-        Err(anyhow!("it panicked: {}", text.unwrap_or("no reason given")))
-    })
+/// Fails if this call has already panicked more than `allowed` times. After a panic the program
+/// starts afresh with the same call, and then leaves out the work that may have caused it.
+pub(crate) fn require_at_most(allowed: usize, panics: &[String]) -> Result<()> {
+    panics.get(allowed).map_or(Ok(()), |message| Err(anyhow!("it panicked: {message}")))
+}
+
+/// Tests need real panics in the real binary. A debug build has as many in a row as they ask for,
+/// of which this is the `nth`.
+pub(crate) fn panic_if_asked(nth: u8) {
+    let asked = || std::env::var("SHEPHERD_DEBUG_PANIC").ok()?.parse::<u8>().ok();
+    debug_assert!(asked() < Some(nth), "SHEPHERD_DEBUG_PANIC is set");
 }
 
 /// Stands in the log for the id of the session, where a host's call could not be read.
@@ -42,6 +44,12 @@ pub(crate) fn unreadable(project: &Project, harness: Harness, error: &Error) -> 
     )
 }
 
+/// The answer when even the handling of a fault has panicked. It reads and writes nothing.
+pub(crate) fn last_resort(error: &Error) -> Reply {
+    panic_if_asked(3);
+    refuse(error, "Stop, and ask the user to run `shepherd doctor`.")
+}
+
 impl Hook<'_> {
     pub(crate) fn after_fault(&self, error: &Error) -> Reply {
         record(self.project, self.session_actor(), error);
@@ -59,16 +67,16 @@ impl Hook<'_> {
         };
         let observes = self.project.config().is_ok_and(|config| config.observes());
         let is_safe = |call| {
-            Ok(observes
+            observes
                 || self.is_safe_while_broken(call)
-                || (is_full && self.may_free_space(call)?))
+                || (is_full && self.may_free_space(call).unwrap_or(false))
         };
         match &self.event.kind {
             Kind::Call(call) if !observes && let Some(denied) = self.denied_tool(call) => {
                 Reply::Refuse(denied.to_string())
             }
-            Kind::Call(call) if shield(|| is_safe(call)).unwrap_or(false) => {
-                shield(|| self.pass_while_broken(call)).unwrap_or(Reply::Silent)
+            Kind::Call(call) if is_safe(call) => {
+                self.pass_while_broken(call).unwrap_or(Reply::Silent)
             }
             Kind::Call(_) => refuse(error, remedy),
             Kind::SessionStart | Kind::Cleared => Reply::Context(format!(
@@ -152,5 +160,5 @@ fn refuse(error: &Error, remedy: &str) -> Reply {
 fn record(project: &Project, actor: Actor, error: &Error) {
     let entry = Decision::new(actor, project.root(), Action::Tool, "the hook", Outcome::Fault)
         .because(&format!("{error:#}"));
-    shield(|| Ok(project.ledger()?.log(&[entry])?)).ok();
+    project.ledger().map(|ledger| ledger.log(&[entry])).ok();
 }

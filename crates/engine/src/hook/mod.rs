@@ -28,9 +28,10 @@ mod stop;
 mod tie;
 
 use std::cell::OnceCell;
+use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Error, Result};
 use shepherd_hosts::{Event, Kind, Reply, SHARED_VARIABLE, adapter};
 use shepherd_policy::{Harness, Policy};
 use shepherd_project::Project;
@@ -42,21 +43,29 @@ use crate::authority::Claims;
 use crate::confine::variable;
 
 /// Answers one payload with what to print. It cannot fail: a fault becomes a refusal that says so.
-pub fn respond(harness: Harness, payload: &[u8]) -> Option<String> {
+/// `panics` are those of earlier tries at this payload.
+pub fn respond(harness: Harness, payload: &[u8], panics: &[String]) -> Option<String> {
     let adapter = adapter(harness);
+    if let Err(error) = fault::require_at_most(1, panics) {
+        return adapter.reply(None, &fault::last_resort(&error));
+    }
     if is_second_hook(harness) {
         return None;
     }
-    match fault::shield(|| Ok(adapter.event(payload)?)) {
+    match adapter.event(payload) {
         Ok(None) => None,
         Ok(Some(event)) => {
-            let project = locate(harness, &event.cwd)?;
+            // The process ends next, which frees the ledger sooner than closing it would.
+            let project = ManuallyDrop::new(locate(harness, &event.cwd)?);
             let hook = Hook::new(&project, &event);
-            hook.with_notices(payload, adapter.reply(Some(&event), &hook.decide()))
+            match fault::require_at_most(0, panics) {
+                Ok(()) => hook.with_notices(payload, adapter.reply(Some(&event), &hook.decide())),
+                Err(error) => adapter.reply(Some(&event), &hook.after_panic(&error)),
+            }
         }
         Err(error) => {
             let project = locate(harness, Path::new("."))?;
-            adapter.reply(None, &fault::unreadable(&project, harness, &error))
+            adapter.reply(None, &fault::unreadable(&project, harness, &error.into()))
         }
     }
 }
@@ -110,24 +119,30 @@ impl<'a> Hook<'a> {
     }
 
     fn decide(&self) -> Reply {
-        fault::shield(|| self.try_decide()).unwrap_or_else(|error| {
-            // An agent with a host of its own must not pass for a main agent, who may do the repair.
-            let event = self.resolved.get().and_then(Option::as_ref).unwrap_or(self.event);
-            Hook::new(self.project, event).after_fault(&error)
-        })
+        self.try_decide().unwrap_or_else(|error| self.as_resolved().after_fault(&error))
+    }
+
+    fn after_panic(&self, error: &Error) -> Reply {
+        fault::panic_if_asked(2);
+        self.resolved.get_or_init(|| self.in_its_session().ok().flatten());
+        self.as_resolved().after_fault(error)
+    }
+
+    /// The hook for the event under its session's id. An agent with a host of its own would
+    /// otherwise pass for a main agent, who may do the repair.
+    fn as_resolved(&self) -> Hook<'_> {
+        Hook::new(self.project, self.resolved.get().and_then(Option::as_ref).unwrap_or(self.event))
     }
 
     fn try_decide(&self) -> Result<Reply> {
         if self.is_free_read() {
             return Ok(Reply::Silent);
         }
-        // Tests need a real panic in the real binary.
-        #[cfg(debug_assertions)]
-        assert!(std::env::var_os("SHEPHERD_DEBUG_PANIC").is_none(), "SHEPHERD_DEBUG_PANIC is set");
+        fault::panic_if_asked(1);
         crate::confine::take_in(self.project);
         let resolved = self.in_its_session()?;
-        let event = self.resolved.get_or_init(|| resolved).as_ref().unwrap_or(self.event);
-        Hook::new(self.project, event).by_kind()
+        self.resolved.get_or_init(|| resolved);
+        self.as_resolved().by_kind()
     }
 
     fn by_kind(&self) -> Result<Reply> {

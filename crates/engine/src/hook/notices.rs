@@ -9,7 +9,7 @@ use shepherd_project::ledger::{Action, Decision, Dispatch, Notice, Outcome, Time
 
 use crate::authority::Agent;
 use crate::confine::held::{self, Held, Purpose};
-use crate::hook::{Hook, fault};
+use crate::hook::Hook;
 
 /// A model or a person reads these, so a long list is cut.
 const MOST_NAMED: usize = 8;
@@ -27,11 +27,11 @@ impl Hook<'_> {
             let agent = if is_due { hook.take_notices(listener)? } else { None };
             let user =
                 if hook.ends_main_turn() && audience().user { hook.newly_held()? } else { None };
-            Ok(Notices { agent, user })
+            anyhow::Ok(Notices { agent, user })
         };
         let Some(resolved) = self.resolved.get() else { return output };
         let hook = Hook::new(self.project, resolved.as_ref().unwrap_or(self.event));
-        let gathered = fault::shield(|| gather(&hook));
+        let gathered = gather(&hook);
         let notices = gathered.ok().filter(|notices| *notices != Notices::default());
         notices.and_then(|it| adapter.with_notices(payload, output.as_deref(), &it)).or(output)
     }
