@@ -1,6 +1,7 @@
 //! Running the `git` program.
 
-use std::collections::BTreeSet;
+use std::cell::RefCell;
+use std::collections::{BTreeSet, HashMap};
 use std::ffi::OsStr;
 use std::io::Write;
 use std::os::unix::ffi::OsStrExt;
@@ -79,6 +80,21 @@ impl Git {
     /// [`Git::bytes`] as text, less its final newline.
     pub fn text(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<String> {
         Ok(String::from_utf8_lossy(&self.bytes(args)?).trim_end_matches('\n').to_owned())
+    }
+
+    /// [`Git::text`] of a question that names commits only by their full ids. Its answer cannot change,
+    /// so a process asks it once.
+    pub fn fact(&self, args: &[&str]) -> Result<String> {
+        thread_local! {
+            static KNOWN: RefCell<HashMap<String, String>> = RefCell::default();
+        }
+        let question = args.join("\0");
+        if let Some(answer) = KNOWN.with_borrow(|known| known.get(&question).cloned()) {
+            return Ok(answer);
+        }
+        let answer = self.text(args)?;
+        KNOWN.with_borrow_mut(|known| known.insert(question, answer.clone()));
+        Ok(answer)
     }
 
     /// The items that a command with `-z` prints. Bytes that are not UTF-8 become U+FFFD, so a name

@@ -83,7 +83,7 @@ impl Sources for Files {
 
 /// Reads a plan, unless this process has just read the same. A run reads its own, and its lanes'
 /// copies, for every question.
-fn parsed(text: String, format: Format, defaults: &Defaults) -> Result<Rc<Plan>> {
+pub(crate) fn parsed(text: String, format: Format, defaults: &Defaults) -> Result<Rc<Plan>> {
     type Recent = ((Format, Defaults), Rc<Plan>);
     const KEPT: usize = 8;
     thread_local! {

@@ -103,6 +103,11 @@ impl LaneProgress {
     }
 }
 
+/// Git is asked only for its words on why there is no commit.
+fn head_of(tree: &Project) -> Result<String> {
+    tree.head().map_or_else(|| tree.git().head(), Ok)
+}
+
 /// An open lane, as it is now.
 pub(crate) struct View<'a> {
     pub(crate) run: &'a Run<'a>,
@@ -127,12 +132,21 @@ impl Run<'_> {
             let reason = if plan.has_landed(lane) { "it has landed" } else { "it is not open" };
             refuse!(LaneNotOpen, "work in lane {name}", reason, FOLLOW_NEXT);
         };
-        let base = tree.git().text(["merge-base", "HEAD", &self.target_ref()])?;
+        let (head, target) = (head_of(&tree)?, self.target_commit()?);
+        let base =
+            if head == target { head } else { tree.git().fact(&["merge-base", &head, &target])? };
         let files = content::hashed(tree.root(), self.work_since(&tree, &base, &plan.items)?)?;
         let mut live = self.live()?;
         live.retain(|dispatch| dispatch.grant.lane.as_deref() == Some(name));
         let items = contracts::items(&tree, self.name())?;
         Ok(View { run: self, plan, lane, tree, items, live, files, base, kept })
+    }
+
+    fn target_commit(&self) -> Result<String> {
+        match self.root.branch() {
+            Some(branch) if branch == self.body.target => head_of(&self.root),
+            _ => self.root.git().text(["rev-parse", "--verify", &self.target_ref()]),
+        }
     }
 
     pub(crate) fn lane_progress(&self, plan: &Plan, lane: &Lane) -> Refusable<LaneProgress> {
@@ -319,9 +333,12 @@ impl View<'_> {
 
     /// The tasks whose ticks are not committed.
     pub(crate) fn newly_ticked(&self) -> Result<Vec<&Item>> {
-        let text = self.tree.git().file_at("HEAD", &self.run.layout().plan()).unwrap_or_default();
-        let committed =
-            shepherd_contract::Plan::read(text, self.run.location.format(), &Default::default())?;
+        if !self.own_items().any(|item| item.ticked) {
+            return Ok(Vec::new());
+        }
+        let file = format!("{}:{}", head_of(&self.tree)?, self.run.layout().plan());
+        let text = self.tree.git().fact(&["cat-file", "blob", &file]).unwrap_or_default();
+        let committed = crate::jobs::parsed(text, self.run.location.format(), &Default::default())?;
         Ok(self.own_items().filter(|item| item.ticked && !committed.is_ticked(&item.id)).collect())
     }
 
@@ -335,7 +352,7 @@ impl View<'_> {
     }
 
     pub(crate) fn is_synced(&self) -> Result<bool> {
-        Ok(self.base == self.tree.git().text(["rev-parse", &self.run.target_ref()])?)
+        Ok(self.base == self.run.target_commit()?)
     }
 
     pub(crate) fn unreviewed(&self) -> Vec<String> {
