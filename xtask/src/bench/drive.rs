@@ -71,7 +71,7 @@ fn memory_with_many(bench: &Bench, agents: usize) -> Result<[f64; 2]> {
 pub(super) fn runs(bench: &Bench) -> Result<Table> {
     let (lanes, agents) = (bench.scale(LANES), bench.scale(AT_ONCE));
     let [few, many] = if bench.quick { [1, 2] } else { [5, 50] };
-    let mut table = Table::new(format!("Driven runs, in {lanes} lanes"));
+    let mut table = Table::new(format!("Driven runs (lanes: {lanes})"));
     let mut own = Vec::new();
     for tasks in [few, many] {
         let ([time, theirs], all) = (time_for_a_task(bench, lanes, tasks)?, lanes * tasks);
