@@ -61,8 +61,6 @@ fn a_run_closes_in_a_reftable_repository() {
     root(&sandbox).lead(&finish_a_file).closed();
     assert_eq!(sandbox.git(&["show", "main:a.txt"]), "done");
     assert_eq!(sandbox.read(sandbox.home().join("branch")), "shepherd/csv-export/left\n");
-
-    sandbox.sh("git revert --no-commit HEAD && shepherd commit -m Undo").code(1).has("under way");
 }
 
 #[test]

@@ -169,12 +169,10 @@ fn ticks_on_neighbouring_lines_merge() {
 }
 
 #[test]
-fn the_commands_that_leave_a_sandbox_run_no_git_hook() {
+fn lanes_run_no_git_hook_but_those_that_check_a_commit() {
     let sandbox = words::project(TWO_LANES);
     let trace = sandbox.root().join("hook-ran");
-    for hook in
-        ["pre-commit", "post-commit", "post-checkout", "post-merge", "reference-transaction"]
-    {
+    for hook in ["post-commit", "post-checkout", "post-merge", "reference-transaction"] {
         sandbox.script(
             format!(".git/hooks/{hook}"),
             &format!("#!/bin/sh\ntouch {}\n", trace.display()),
