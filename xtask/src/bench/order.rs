@@ -1,4 +1,5 @@
-//! Builds the release binary, and links it again with the hook's functions side by side.
+//! Builds the release binary, and links it again: stripped, and with the hook's functions side by
+//! side.
 //!
 //! Most of a hook call's time goes on page faults, one for each 64 KiB of code that it touches. The
 //! order is found afresh for each build, so no list can go stale.
@@ -18,7 +19,7 @@ use super::hosts::copilot_calls;
 use super::measure::Case;
 use super::record::{edit_cases, with_file};
 use super::session::Session;
-use crate::cargo::{LISTING, build, cargo, root};
+use crate::cargo::{LISTING, build, cargo, root, run};
 
 /// The path of the release binary. Only lld takes an order, and only valgrind can tell it.
 pub(crate) fn release() -> Result<PathBuf> {
@@ -39,20 +40,42 @@ pub(crate) fn release() -> Result<PathBuf> {
     let mut built = build(command.arg(format!("link-args={}", link_file.display())))?;
     let plain = built.pop().context("Cargo named no executable")?.program;
 
-    let link = fs::read_to_string(link_file)?;
-    if !link.contains("-fuse-ld=lld") || which("valgrind").is_none() {
-        eprintln!("Without both lld and valgrind, the hook's code is left in its usual order.");
-        return Ok(plain);
-    }
-    let (order, ordered) = (folder.join("order"), folder.join("shepherd"));
-    fs::write(&order, hot_functions(&plain)?.join("\n"))?;
+    let (link, linked) = (fs::read_to_string(link_file)?, folder.join("shepherd"));
     let mut relink = Command::new("sh");
     relink.current_dir(root()).args(["-c", &format!("{} \"$@\"", link.trim()), "sh", "-o"]);
-    relink.arg(&ordered).arg(format!("-Wl,--symbol-ordering-file={}", order.display()));
-    // Merging equal functions and leaving the symbols out keep the download small.
-    relink.args(["-Wl,--no-warn-symbol-ordering", "-Wl,--icf=all", "-Wl,--strip-all"]);
+    relink.arg(&linked);
+    if link.contains("-fuse-ld=lld") && which("valgrind").is_some() {
+        let order = folder.join("order");
+        fs::write(
+            &order,
+            hot_functions(&plain)?.join(
+                "
+",
+            ),
+        )?;
+        relink.arg(format!("-Wl,--symbol-ordering-file={}", order.display()));
+        relink.args(["-Wl,--no-warn-symbol-ordering", "-Wl,--icf=all"]);
+    } else {
+        eprintln!("Without both lld and valgrind, the hook's code is left in its usual order.");
+    }
+    if cfg!(target_os = "linux") {
+        drop_unwind_tables(&link)?;
+        relink.arg("-Wl,--strip-all");
+    } else {
+        relink.arg("-Wl,-x");
+    }
     ensure!(relink.status()?.success(), "linking failed");
-    Ok(ordered)
+    Ok(linked)
+}
+
+/// The release binary never unwinds, but the compiler still gives its Rust code a megabyte of tables
+/// for that. The C libraries keep theirs, without which taking a backtrace would abort.
+fn drop_unwind_tables(link: &str) -> Result<()> {
+    let words = shlex::split(link).context("the linker's command cannot be read")?;
+    let mut objects = words.iter().filter(|word| word.ends_with(".rcgu.o"));
+    objects.try_for_each(|object| {
+        run(Command::new("objcopy").args(["--remove-section=.eh_frame", object]))
+    })
 }
 
 /// The functions that hook calls run, the commonest calls' first, and those of a routed command.
