@@ -1,7 +1,8 @@
-//! Every host's adapter reads any bytes, as a payload or as a child's record, without a panic.
+//! Every host's adapter reads any bytes, as a payload, a child's record or a line of the host's
+//! output, without a panic.
 #![no_main]
 
-use shepherd_hosts::adapter;
+use shepherd_hosts::{adapter, host};
 use shepherd_policy::Harness;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
@@ -10,5 +11,6 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             assert!(!error.to_string().is_empty());
         }
         let _ = adapter(harness).link(bytes);
+        let _ = serde_json::from_slice(bytes).map(|line| host(harness).headless.read(&line));
     }
 });
