@@ -62,6 +62,15 @@ fn the_prompt_the_agents_table_and_the_project_each_give_checks() {
 }
 
 #[test]
+fn beside_a_scope_a_run_line_holds_the_users_own_agent_too() {
+    let repo = repo("");
+    let child = Agent::main(&repo, "one").spawn("test-writer", "Scope: a.txt\nRun: test -s a.txt");
+    assert_has(stop_child(child.put("a.txt", "a\n")), "`test -s a.txt` has not been run");
+    child.sh("shepherd verify").ok();
+    assert_eq!(stop_child(&child), "");
+}
+
+#[test]
 fn only_an_agent_that_changed_files_is_held_and_only_its_own_files_count() {
     let repo = repo("[verify]\nrun = [\"true\"]\n");
     let main = Agent::main(&repo, "one");

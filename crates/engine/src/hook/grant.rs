@@ -44,9 +44,13 @@ impl Hook<'_> {
                 .justify_new
                 .clone()
                 .or_else(|| role.and(parent.grant.justify_new.clone())),
-            // `Run:` lines are checks only for Shepherd's roles. For a host's own agent they are
-            // ordinary prompt text.
-            checks: if role.is_some() { job.checks.clone() } else { Vec::new() },
+            // For a host's own agent, `Run:` may be ordinary prompt text. Beside a scope that counts,
+            // it is meant for Shepherd.
+            checks: if role.is_some() || job.scope.is_some() {
+                job.checks.clone()
+            } else {
+                Vec::new()
+            },
             awaits_tree: launch.isolated,
             isolated: launch.isolated || parent.grant.isolated,
             explores: launch.explores,

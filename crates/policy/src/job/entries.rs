@@ -28,7 +28,7 @@ pub(super) fn entries(
         if exists(item) {
             items.push(item);
         } else {
-            items.extend(split_at_and(item).into_iter().map(without_remark));
+            items.extend(split_at_and(item).into_iter().map(without_remark).map(without_only));
         }
     }
     // Items that all grant nothing, as in `read-only, no edits`, mean the empty scope.
@@ -48,6 +48,17 @@ pub(super) fn entries(
         }
     };
     items.into_iter().map(entry).collect::<Result<_, _>>().map(Some)
+}
+
+/// The path in `only a.rs` or `a.rs only`, which say no more than any scope does.
+fn without_only(item: &str) -> &str {
+    let is_only = |word: &str| word.eq_ignore_ascii_case("only");
+    let is_path = |word: &str| !word.contains(' ') && is_path_like(unquote(word));
+    match item.split_once(' ') {
+        Some((first, path)) if is_only(first) && is_path(path) => path,
+        Some((path, last)) if is_only(last) && is_path(path) => path,
+        _ => item,
+    }
 }
 
 /// Whether an item says that nothing is to be written.

@@ -159,7 +159,7 @@ fn what_could_be_read_two_ways_is_an_error() {
         "src/**; exclude src/gen",
         "src/**, without tests",
         "\n- src/**\n- Off limits:\n- src/gen",
-        "src/export only",
+        "src/export read only",
         "src/export (except gen)",
         "src/** except src/gen",
         "the files in src/export",
@@ -175,6 +175,16 @@ fn what_could_be_read_two_ways_is_an_error() {
     }
     assert_eq!(Job::from_prompt("Scope: a/**\nScope: b/**"), Err(JobError::Repeated("Scope")));
     assert_eq!(Job::from_prompt("Task: a#1\nTask: a#2"), Err(JobError::Repeated("Task")));
+}
+
+#[test]
+fn only_beside_a_path_changes_nothing() {
+    for value in ["only src/a.rs", "src/a.rs only.", "ONLY `src/a.rs`"] {
+        let found = for_any_agent(&format!("Scope: {value}")).job.scope;
+        assert_eq!(found, Some(vec!["src/a.rs".to_owned()]), "{value}");
+    }
+    assert_eq!(for_any_agent("Scope: read only").job.scope, Some(Vec::new()));
+    assert_eq!(for_any_agent("Scope: profile only").job.scope, None);
 }
 
 #[test]
