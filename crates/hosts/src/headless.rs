@@ -83,6 +83,8 @@ pub enum Told {
         message: String,
         /// Whether the provider's limit was the cause.
         is_rate_limit: bool,
+        /// Whether the host has no credentials that the provider accepts.
+        needs_login: bool,
     },
     /// This much was used, beyond what was told before.
     Used(Usage),
@@ -138,7 +140,10 @@ impl Told {
         let (message, signs) = (text(message), ["rate limit", "usage limit", "too many requests"]);
         let words = message.to_lowercase().replace(['_', '-'], " ");
         let is_rate_limit = *status == 429 || signs.iter().any(|sign| words.contains(sign));
-        Self::Failed { message, is_rate_limit }
+        let signs =
+            ["not logged in", "/login", "401 unauthorized", "invalid api key", "no api key"];
+        let needs_login = *status == 401 || signs.iter().any(|sign| words.contains(sign));
+        Self::Failed { message, is_rate_limit, needs_login }
     }
 
     /// The sums of the counts at these JSON pointers.

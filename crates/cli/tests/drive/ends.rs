@@ -132,6 +132,14 @@ fn a_failing_host_is_tried_twice_more_while_other_work_goes_on() {
 }
 
 #[test]
+fn a_host_that_needs_a_login_is_not_tried_again() {
+    let result =
+        r#"{"type":"result","is_error":true,"result":"Not logged in · Please run /login"}"#;
+    let sandbox = planned(1, 1, NO_PAUSE, &format!("echo '{result}'; exit 1"));
+    drive(&sandbox).code(4).has("1 agent,").has("needs you to log in");
+}
+
+#[test]
 fn an_agent_that_does_nothing_is_not_sent_for_ever() {
     let sandbox = planned(1, 1, "", "say 'Looks fine to me.'; finish");
     drive(&sandbox).code(4).has("3 critics in a row").has("> Looks fine to me.");

@@ -60,6 +60,9 @@ pub struct DrivenAgent {
     /// The last that it said or, if its host failed, that the host said.
     #[serde(skip)]
     pub last_words: Option<String>,
+    /// Whether its host's last failure was for want of credentials.
+    #[serde(skip)]
+    pub(super) needs_login: bool,
 }
 
 /// An agent whose processes have not all ended.
@@ -109,6 +112,7 @@ impl Working {
             transcript: transcript.unwrap_or(&streams.output).to_owned(),
             doing: None,
             last_words: None,
+            needs_login: false,
         };
         Ok(Self {
             agent,
@@ -161,7 +165,8 @@ impl Working {
         output.hear(agent.harness, |told| {
             match told {
                 Told::Used(usage) => return agent.usage += usage,
-                Told::Failed { message, is_rate_limit } => {
+                Told::Failed { message, is_rate_limit, needs_login } => {
+                    agent.needs_login = needs_login;
                     agent.last_words = Some(shortened(&message));
                     let how = if is_rate_limit { Ending::RateLimited } else { Ending::Crashed };
                     return *failure = Some(how);
@@ -172,7 +177,7 @@ impl Working {
                 }
                 Told::Returned(_) => {}
             }
-            (*has_spoken, *failure) = (true, None);
+            (*has_spoken, *failure, agent.needs_login) = (true, None, false);
         });
     }
 

@@ -19,6 +19,8 @@ pub(super) struct Tries {
     jobs: HashMap<Key, Tried>,
     /// A provider's limit holds for all of a host's agents.
     limited: HashMap<Harness, Instant>,
+    /// The question for the user, for each host that needs a login. No further try would mend that.
+    logged_out: HashMap<Harness, String>,
 }
 
 /// The same for each time that a job is offered while nothing has come of it.
@@ -48,6 +50,9 @@ impl Assignment {
 
 impl Tries {
     pub(super) fn leave(&self, assignment: &Assignment, harness: Harness) -> Leave {
+        if let Some(question) = self.logged_out.get(&harness) {
+            return Leave::Never(question.clone());
+        }
         let tried = self.jobs.get(&assignment.key());
         if let Some(Tried { times: MOST_TRIES.., last, .. }) = tried {
             let Assignment { role, why, .. } = assignment;
@@ -83,6 +88,12 @@ impl Tries {
             agent.transcript.display(),
             words.collect::<String>()
         );
+        if agent.needs_login {
+            let title = shepherd_hosts::host(agent.harness).title;
+            let question = format!("{title} needs you to log in. {last}");
+            self.logged_out.insert(agent.harness, question);
+            return None;
+        }
         self.jobs.insert(key, Tried { times, not_before, last });
         pause.filter(|_| times < MOST_TRIES)
     }

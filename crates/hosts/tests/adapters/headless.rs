@@ -50,7 +50,11 @@ fn a_rate_limit_is_known_under_every_host() {
         assert!(!told.is_empty() && told.iter().all(is_limit), "{harness}: {told:?}");
     }
     let other = json!({"type": "turn.failed", "error": {"message": "401 Unauthorized"}});
-    let failed = Told::Failed { message: "401 Unauthorized".into(), is_rate_limit: false };
+    let failed = Told::Failed {
+        message: "401 Unauthorized".into(),
+        is_rate_limit: false,
+        needs_login: true,
+    };
     assert_eq!(host(Codex).headless.read(&other), [failed]);
 }
 
