@@ -102,7 +102,7 @@ pub(crate) fn note(line: impl Display) {
 
 /// Somebody else's text on one line, with nothing in it that a terminal would obey.
 pub(crate) fn one_line(text: &str) -> String {
-    text.replace('\n', "⏎").replace(char::is_control, "\u{fffd}")
+    text.replace('\n', "⏎").replace('\t', " ").replace(char::is_control, "\u{fffd}")
 }
 
 /// Tells a person at a terminal which check is starting.
