@@ -48,6 +48,10 @@ pub struct Capsule {
     /// project checks moves no recorded anchor.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub runs_project_checks: bool,
+    /// The later task that has the project's checks in its place, because the plan writes tests
+    /// before their code.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub checked_with: Option<String>,
     /// The plan's file, unless it is OpenSpec's at the root.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) plan: Option<String>,

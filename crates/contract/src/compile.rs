@@ -191,8 +191,10 @@ impl<'a> Job<'a> {
         let replaces = self.full && !fields.has(Field::Verify) && !explicit.is_empty();
         let inherited = if replaces { Vec::new() } else { derived(&authority) };
         let boundaries = self.boundaries(&authority);
-        let runs_project_checks =
-            mode.writes() && !fields.has(Field::Run) && !change.config.checks.is_empty();
+        let runs_project_checks = mode.writes()
+            && !fields.has(Field::Run)
+            && task.checked_with.is_none()
+            && !change.config.checks.is_empty();
         let projects =
             change.config.checks.iter().map(|it| Run { label: None, command: it.clone() });
         let said = |field| Some(fields.text(field)).filter(|text| !text.is_empty());
@@ -217,6 +219,7 @@ impl<'a> Job<'a> {
             prohibitions: prohibitions(mode),
             run: if runs_project_checks { projects.collect() } else { self.runs(&verification) },
             runs_project_checks,
+            checked_with: task.checked_with.clone(),
             plan: (!change.location.is_default()).then(|| change.location.file().into()),
             verification,
             after: self.after(),

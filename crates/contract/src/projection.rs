@@ -48,10 +48,14 @@ impl Projection {
         // The capsule has to keep the word "Keel", or its fingerprint would change. It is dropped
         // here instead.
         let prohibitions = capsule.prohibitions.join("; ").replace("Keel ownership", "ownership");
+        let deferred = capsule.checked_with.iter().map(|id| {
+            format!("task {id}, as the plan writes tests first; they may fail until then")
+        });
         let lists = [
             ("Touch (the only files that may change)", vec![touch.unwrap_or("none".into())]),
             ("Acceptance", capsule.acceptance.clone()),
             ("Run (Shepherd runs these itself)", capsule.run.iter().map(run).collect()),
+            ("Checked with", deferred.collect()),
             ("Checks", capsule.verification.commands.iter().map(check).collect()),
             ("Strategy", Vec::from_iter(capsule.is_red_green().then_some(red))),
             ("Read (those that exist)", vec![capsule.read.join(", ")]),

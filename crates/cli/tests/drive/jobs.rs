@@ -67,3 +67,15 @@ fn as_many_agents_work_at_once_as_the_config_allows_each_in_its_lane() {
     );
     require_closed(&sandbox, 4);
 }
+
+#[test]
+fn tests_in_a_phase_before_their_code_land_with_it() {
+    let script = r#"[[ $prompt == *$'\n'Task:\ 001-a#T001* && $role == coder ]] && write tests/a.sh 'grep -q done src/a.txt'
+        [[ $prompt == *$'\n'Task:\ 001-a#T002* && $role == coder ]] && write src/a.txt done"#;
+    let sandbox = planned(1, 1, "[verify]\nrun = [\"sh tests/a.sh\"]\n", script);
+    let plan = "## Tests first\n- [ ] T001 Write tests/a.sh\n## Core\n- [ ] T002 Write src/a.txt\n";
+    sandbox.write("specs/001-a/tasks.md", plan);
+    sandbox.shepherd(&["run", "drive", "specs/001-a/tasks.md"]).ok().has("Landed lane tests-first");
+    assert_eq!(sandbox.read("specs/001-a/tasks.md"), plan.replace("[ ]", "[x]"));
+    assert_eq!(sandbox.read("src/a.txt"), "done\n");
+}

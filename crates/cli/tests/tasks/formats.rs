@@ -70,6 +70,29 @@ fn a_task_with_nothing_to_hold_it_to_says_what_to_add() {
 }
 
 #[test]
+fn a_task_that_writes_a_failing_test_completes_and_its_code_must_pass_it() {
+    let plan = "## Story\n### Tests\n- [ ] T001 Test it in tests/a.sh\n### Code\n- [ ] T002 Write src/a.txt\n";
+    let repo = repo(&[(SPEC_KIT.0, plan), (CONFIG, "[verify]\nrun = [\"sh tests/a.sh\"]\n")]);
+    repo.cmd("gate task-start").ok();
+    repo.write("tests/a.sh", "grep -q done src/a.txt\n");
+    repo.cmd("gate task-complete").ok().has("checked only with task T002");
+    repo.cmd("gate task-start").ok();
+    repo.refused("verify", "run-failed");
+    repo.write("src/a.txt", "done\n");
+    for command in ["verify", "gate task-complete", "gate change-close"] {
+        repo.cmd(command).ok();
+    }
+}
+
+#[test]
+fn a_plans_path_does_for_its_name() {
+    let repo = repo(&[SPEC_KIT, ("TODO.md", "- [ ] Tidy\n"), (CONFIG, CHECKED)]);
+    repo.cmd("run verify TODO.md").ok().has("The plan of TODO verifies");
+    repo.cmd("run verify specs/001-a/").ok().has("The plan of 001-a verifies");
+    repo.cmd("task list --change TODO.md").ok().has("t1 Tidy");
+}
+
+#[test]
 fn a_started_task_follows_the_projects_checks() {
     let repo =
         Repo::new("- [ ] 1.1 Export\n  - Touch: src/**\n  - Verify: it shows on every page\n");

@@ -12,7 +12,7 @@ const EARLIER: [&str; 4] = ["current", "currently", "before", "baseline"];
 const CHECKING: [&str; 9] =
     ["verify", "verification", "test", "tests", "check", "confirm", "lint", "build", "validate"];
 
-fn words(text: &str) -> Vec<String> {
+pub(super) fn words(text: &str) -> Vec<String> {
     let words = text.split(|c: char| !c.is_alphanumeric() && c != '-').filter(|it| !it.is_empty());
     words.map(str::to_lowercase).collect()
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use super::{Field, Plan, Task, checkbox, sentence};
+use super::{Field, Plan, Task, checkbox, sentence, tests_first};
 use crate::Warning;
 use crate::compile::MAX_ENTRIES;
 use crate::layout::Format;
@@ -45,6 +45,10 @@ pub(super) fn fields(plan: &mut Plan, project_has_checks: bool) {
             task.infer(Field::Touch, [(task.line, EVERYTHING.to_owned())]);
         }
     }
+    // A superpowers task holds both the tests and their code.
+    if project_has_checks && plan.format != Format::Superpowers {
+        tests_first::defer_checks(plan, &ends);
+    }
 }
 
 impl Task {
@@ -62,7 +66,7 @@ impl Task {
     }
 
     /// Puts the tasks at these positions before this one, unless it has an `After` of its own.
-    fn follow(&mut self, earlier: Range<usize>) {
+    pub(super) fn follow(&mut self, earlier: Range<usize>) {
         if !self.fields.has(Field::After) && !earlier.is_empty() {
             self.fields.declare(Field::After, self.line);
             self.inferred.push(Field::After);

@@ -2,7 +2,7 @@
 //!
 //! `reader` takes the formats in which each box is a task, and `steps` the one in which a heading is.
 //! `infer` then gives a task the fields that its format implies, with `sentence` for the paths in
-//! prose and `expected` for whether a command should pass.
+//! prose, `expected` for whether a command should pass, and `tests_first` for when it cannot yet.
 
 mod checkbox;
 mod expected;
@@ -13,6 +13,7 @@ mod markdown;
 mod reader;
 mod sentence;
 mod steps;
+mod tests_first;
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -64,7 +65,7 @@ pub struct Task {
     pub optional: bool,
     /// The checkbox's line, counted from 1.
     pub line: usize,
-    /// The title of the `##` heading above the task.
+    /// The title of the `##` heading above the task, or above the tests that it is to make pass.
     pub group: Option<String>,
     pub(crate) fields: Fields,
     /// The line of another task with this id.
@@ -81,6 +82,8 @@ pub struct Task {
     /// The positions of the tasks that its format puts before it, besides those under `After`. A
     /// phase may have thousands, so their ids are listed only when the task is compiled.
     pub(crate) follows: Range<usize>,
+    /// The id of the later task that has the project's checks in its place.
+    pub(crate) checked_with: Option<String>,
 }
 
 impl Task {
@@ -100,6 +103,7 @@ impl Task {
             indent: 0,
             inferred: Vec::new(),
             follows: 0..0,
+            checked_with: None,
         }
     }
 

@@ -6,9 +6,11 @@ use crate::compile::MAX_ENTRIES;
 use crate::text::is_numbered;
 
 /// What makes a word with no slash a file's name, where `user.name` and `os.path` are none.
-const EXTENSIONS: &str = "c cc cfg cjs conf cpp cs csproj css csv dart env ex exs go gradle graphql \
-    h hpp html ini java js json jsonc jsx kt kts lock lua md mdx mjs mod mts php prisma properties \
-    proto py rb rs scss sh sql svelte swift tf toml ts tsx txt vue xml yaml yml zig";
+const EXTENSIONS: &str = "adoc cfg conf csproj csv env gradle ini json jsonc lock md mdx mod prisma \
+    properties rst toml txt xml yaml yml";
+/// The same for source files, whose bare names seldom mean the root.
+const SOURCES: &str = "c cc cjs cpp cs css dart ex exs go graphql h hpp html java js jsx kt kts lua \
+    mjs mts php proto py rb rs scss sh sql svelte swift tf ts tsx vue zig";
 const BARE_NAMES: [&str; 6] =
     ["Dockerfile", "Makefile", "Gemfile", "Justfile", "Procfile", "LICENSE"];
 /// What makes `a/b` a folder, where `read/write` is none.
@@ -37,7 +39,18 @@ pub(super) fn paths(text: &str) -> Vec<String> {
         }
     }
     found.retain(|path| !CITED.contains(&path.as_str()));
-    found.into_iter().unique().map(|path| format!("`{path}`")).collect()
+    let is_bare_source = |path: &str| {
+        !path.contains('/') && path.rsplit_once('.').is_some_and(|(_, it)| is_listed(SOURCES, it))
+    };
+    let entry = |path: String| match is_bare_source(&path) {
+        true => format!("`**/{path}`"),
+        false => format!("`{path}`"),
+    };
+    found.into_iter().unique().map(entry).collect()
+}
+
+fn is_listed(list: &str, word: &str) -> bool {
+    list.split(' ').any(|it| it == word)
 }
 
 /// `word` as a path within the work tree, if it plainly is one.
@@ -50,7 +63,6 @@ pub(super) fn path(word: &str, is_code: bool) -> Option<String> {
     let path = path.trim_start_matches("./");
     let name = path.rsplit('/').next()?;
     let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
-    let is_listed = |list: &str, word: &str| list.split(' ').any(|it| it == word);
     let is_path = match path.split_once('/') {
         _ if !is_within_tree(path) => false,
         // `Node.js` is a product, and so are both halves of `React/Next.js`.
@@ -68,7 +80,10 @@ pub(super) fn path(word: &str, is_code: bool) -> Option<String> {
         }
         // `.gitignore` is a file, and `.zip` a kind of file.
         None if stem.is_empty() => extension.len() > 4 && extension.starts_with(char::is_lowercase),
-        None => is_listed(EXTENSIONS, extension) || BARE_NAMES.contains(&name),
+        None => {
+            [EXTENSIONS, SOURCES].iter().any(|list| is_listed(list, extension))
+                || BARE_NAMES.contains(&name)
+        }
     };
     is_path.then(|| path.to_owned())
 }

@@ -108,16 +108,16 @@ fn spec_kit_gives_paths_from_sentences_and_order_from_phases() {
             "T001 | ** | make |",
             "T002 | Cargo.toml | make | T001",
             "T003 | .gitignore | make | T001",
-            "T004 | tests/export.rs | make | T002 T003",
-            "T005 | src/export/csv.rs | make | T004",
-            "T006 | src/export/mod.rs | make | T004",
-            "T007 | src/main.rs | make | T002 T005 T006",
+            "T004 | tests/export.rs |  | T002 T003",
+            "T005 | src/export/csv.rs |  | T004",
+            "T006 | src/export/mod.rs |  | T004",
+            "T007 | src/export/csv.rs src/export/mod.rs src/main.rs tests/export.rs | make | T002 T004 T005 T006",
             "T008 | docs/** | mdbook build | T001",
         ]
     );
     let (plan, compiled) = read(SPEC_KIT.0, SPEC_KIT.1);
     assert_eq!(plan.tasks()[4].title, "Write rows in src/export/csv.rs");
-    assert_eq!(compiled[4].inferred, ["After", "Run", "Touch"]);
+    assert_eq!(compiled[6].inferred, ["After", "Run", "Touch"]);
     assert_eq!(compiled[7].inferred, [""; 0]);
 }
 
@@ -134,12 +134,51 @@ fn only_what_is_plainly_a_path_is_taken_from_a_sentence() {
             "Fill src/components, Dockerfile and .env.example",
             ".env.example Dockerfile src/components",
         ),
+        ("Export it from `__init__.py`, and list it in CHANGES.rst", "**/__init__.py CHANGES.rst"),
         ("Use Node.js, e.g. v1.2, for read/write on POST /api/users", "**"),
         ("Read user.name from https://a.example/b.json, ~/.cache/x.db or ../up.rs", "**"),
         ("Load .env and .zip files per plan.md; run `cargo test tests/a.rs`", "**"),
     ] {
         let found = outline(SPEC_KIT.0, &format!("- [ ] T001 {sentence}\n"));
         assert_eq!(found, [format!("T001 | {paths} | make |")], "{sentence}");
+    }
+}
+
+#[test]
+fn tests_that_come_before_their_code_are_checked_with_it() {
+    // A task is `-` if it has the checks, or else the task that has them for it.
+    for (file, text, expected) in [
+        (
+            SPEC_KIT.0,
+            "## Tests First (TDD)|T001 A|## Core|T002 B|T003 C|## Polish|T004 D",
+            "T003 T003 - -",
+        ),
+        (
+            SPEC_KIT.0,
+            "## One|### Tests|T001 A|### Code|T002 B|## Two|### Tests|T003 C|### Code|T004 D",
+            "T002 - T004 -",
+        ),
+        (SPEC_KIT.0, "## One|T001 A|### Tests|T002 B", "- -"),
+        (SPEC_KIT.0, "## Tests|T001 A|## Docs|T002 B", "- -"),
+        (KIRO.0, "1. A|1.1 Write failing tests|1.2 B|1.3 C|2. D", "- 1.2 - - -"),
+        (KIRO.0, "1. A|1.1 Add a failing unit test|2. B|2.1 C|2.2 D|3. E", "2 2 - 2 2 -"),
+        ("TODO.md", "Write a failing test|Fix it|Describe it", "t2 - -"),
+        ("TODO.md", "Fix the failing tests|Add retries for failing uploads|Release", "- - -"),
+        (
+            "openspec/changes/a/tasks.md",
+            "1.1 Write a failing test\n  - Touch: a|1.2 B\n  - Touch: b",
+            "- -",
+        ),
+    ] {
+        let line = |it: &str| format!("{}{it}\n", if it.starts_with('#') { "" } else { "- [ ] " });
+        let compiled = read(file, &text.split('|').map(line).collect::<String>()).1;
+        let checker = |it: Compilation| {
+            let capsule = it.capsule.unwrap();
+            assert_eq!(capsule.run.is_empty(), capsule.checked_with.is_some(), "{text}");
+            capsule.checked_with.unwrap_or("-".into())
+        };
+        let found: Vec<_> = compiled.into_iter().map(checker).collect();
+        assert_eq!(found.join(" "), expected, "{text}");
     }
 }
 

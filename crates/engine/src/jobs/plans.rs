@@ -115,6 +115,15 @@ pub(crate) fn require_plain(project: &Project, name: &str) -> Result<()> {
     }
 }
 
+/// `typed`, which stands where a change's name should, if it is the path of a plan.
+pub fn typed_path<'a>(project: &Project, typed: &'a str) -> Option<&'a Path> {
+    let path = project.root().join(project.folder()).join(typed);
+    // A bare word stays a name, even if a folder here is called the same.
+    let is_plan = (typed.ends_with(".md") && path.is_file())
+        || (typed.contains('/') && path.join("tasks.md").is_file());
+    is_plan.then(|| Path::new(typed))
+}
+
 /// Makes `file` the plan that its name means for the rest of this command, and gives that name.
 pub fn name_plan(project: &Project, file: &Path) -> Result<String> {
     let (here, root) = (project.root().join(project.folder()), project.root());

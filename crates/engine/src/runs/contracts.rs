@@ -40,6 +40,7 @@ pub(crate) fn item(task: &Task, compiled: &Compilation) -> Result<Item> {
         after: capsule.map(|capsule| capsule.after.clone()).unwrap_or_default(),
         role: if is_worker { Role::Worker } else { Role::Coder },
         commands: capsule.iter().flat_map(|it| &it.run).map(|run| run.command.clone()).collect(),
+        checked_with: capsule.and_then(|it| it.checked_with.clone()),
         red_first: capsule.is_some_and(Capsule::is_red_green),
         fingerprint: compiled.fingerprint.as_ref().map(|it| it.value.clone()),
     })

@@ -269,6 +269,8 @@ impl View<'_> {
             _ if matches!(status, ReviewStatus::Rejected | ReviewStatus::Revoked) => {
                 TaskProgress::Judged(status)
             }
+            // With no check to fail, only the files show that nothing was written.
+            _ if item.checked_with.is_some() && !has_work => TaskProgress::Unwritten(Vec::new()),
             Some(TaskProgress::Weak(problem)) if status == ReviewStatus::Passed => {
                 TaskProgress::Stuck(vec![problem])
             }

@@ -26,6 +26,8 @@ pub(crate) struct Item {
     pub(crate) after: Vec<String>,
     pub(crate) role: Role,
     pub(crate) commands: Vec<String>,
+    /// The later task of its lane whose checks stand for its own.
+    pub(crate) checked_with: Option<String>,
     /// Whether its checks must be seen to fail before the work.
     pub(crate) red_first: bool,
     /// None if the task does not compile.
@@ -68,7 +70,7 @@ pub(crate) fn schedule(
         if item.scope.is_empty() {
             fault(Rule::MissingTouch, item, format!("add `- Touch: PATHS` under task {id}"));
         }
-        if item.commands.is_empty() {
+        if item.commands.is_empty() && item.checked_with.is_none() {
             fault(Rule::MissingRun, item, format!("add `- Run: COMMAND` under task {id}"));
         }
         for earlier in &item.after {
@@ -235,6 +237,7 @@ mod tests {
             after: after.split_whitespace().map(str::to_owned).collect(),
             role: Role::Coder,
             commands: vec!["true".to_owned()],
+            checked_with: None,
             red_first: false,
             fingerprint: Some(String::new()),
         };

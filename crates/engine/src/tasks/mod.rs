@@ -57,7 +57,7 @@ pub(crate) use stop::{Stop, judge_stop};
 pub(crate) use verify::{NOT_FOUND, failed_writers, standing_passes};
 pub use verify::{VerifyFor, verify};
 
-pub use crate::jobs::plans::name_plan;
+pub use crate::jobs::plans::{name_plan, typed_path};
 pub(crate) use crate::jobs::scope_of;
 pub use crate::jobs::{
     Change, TaskScope, active_attempt, default_warnings, delegate_scope, invalid_manifest,

@@ -168,7 +168,12 @@ impl GateReport {
         }));
         if capsule.run.is_empty() && capsule.verification.commands.is_empty() {
             let id = &capsule.task.id;
-            self.warnings.push(format!("task {id} has no `Run:`, so its result is self-reported"));
+            self.warnings.push(match &capsule.checked_with {
+                Some(later) => format!(
+                    "task {id} is checked only with task {later}, as the plan writes tests first"
+                ),
+                None => format!("task {id} has no `Run:`, so its result is self-reported"),
+            });
         }
     }
 }

@@ -76,7 +76,7 @@ pub(crate) enum LeadArg {
 pub(crate) fn run(project: &Project, command: Command) -> Refusable<Exit> {
     match command {
         Command::Open { change, plan, lead, format } => {
-            let change = plan.name(project)?.or(change).unwrap_or_default();
+            let change = plan.name_or(project, change)?.unwrap_or_default();
             let lead = lead.map(|lead| match lead {
                 LeadArg::Root => Lead::Root,
                 LeadArg::Conductors => Lead::Conductors,
@@ -105,7 +105,7 @@ pub(crate) fn run(project: &Project, command: Command) -> Refusable<Exit> {
             format.print(&next, |out| write_next(out, &next, "shepherd run next"))
         }
         Command::Verify { change, plan, format } => {
-            let change = plan.name(project)?.or(change);
+            let change = plan.name_or(project, change)?;
             let found = shepherd_engine::runs::verify(project, change.as_deref())?;
             format.print(&found, |out| write_verification(out, &found))?;
             Ok(Exit::judged(found.ok))

@@ -122,6 +122,6 @@ pub(crate) fn verify(Verify { which, mine, red, challenge, format }: Verify) -> 
 
 pub(crate) fn check(Check { base, plan, format }: Check) -> Refusable<Exit> {
     let project = Project::current()?;
-    plan.name(&project)?;
+    plan.name_or(&project, None)?;
     print::report(format, &tasks::check(&project, &base, &show_progress)?)
 }

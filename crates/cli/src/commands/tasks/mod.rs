@@ -9,7 +9,7 @@ pub(super) mod views;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use shepherd_engine::tasks::{Change, Selection, name_plan};
+use shepherd_engine::tasks::{Change, Selection, name_plan, typed_path};
 use shepherd_policy::{Actor, TaskRef};
 use shepherd_project::Project;
 
@@ -40,9 +40,14 @@ pub(crate) struct PlanFile {
 }
 
 impl PlanFile {
-    /// The name of the change that it stands for, if it is given.
-    pub(crate) fn name(&self, project: &Project) -> Result<Option<String>> {
-        self.plan.as_deref().map(|file| name_plan(project, file)).transpose()
+    /// The name of the change that it stands for, or else that `change` does.
+    pub(crate) fn name_or(
+        &self,
+        project: &Project,
+        change: Option<String>,
+    ) -> Result<Option<String>> {
+        let file = self.plan.as_deref().or_else(|| typed_path(project, change.as_deref()?));
+        Ok(file.map(|file| name_plan(project, file)).transpose()?.or(change))
     }
 }
 
@@ -57,7 +62,8 @@ pub(crate) struct WhichChange {
 
 impl WhichChange {
     fn selection(&self, project: &Project, task: Option<String>) -> Result<Selection> {
-        Selection { change: self.change.clone(), task }.in_plan(project, self.file.plan.as_deref())
+        let change = PlanFile { plan: None }.name_or(project, self.change.clone())?;
+        Selection { change, task }.in_plan(project, self.file.plan.as_deref())
     }
 
     fn change(&self, project: &Project) -> Result<Change> {

@@ -166,6 +166,9 @@ impl View<'_> {
 
     fn contract(&self, item: &Item) -> String {
         let runs = item.commands.iter().map(|command| format!("\nRun: {command}")).join("");
+        let runs = item.checked_with.as_ref().map_or(runs, |later| {
+            format!("\nChecked only with task {later}; the plan's new tests may fail until then.")
+        });
         let (mut place, mut remarks) = (self.run.layout().plan(), self.remarks(item));
         if remarks.len() > MOST_REMARKS {
             place += &format!(", which says more of it from line {}", item.line);
@@ -265,11 +268,14 @@ impl View<'_> {
     pub(super) fn task_auditor(&self, item: &Item) -> Result<Step> {
         let told = challenge::told(&self.tree, &self.run.task_ref(&item.id))?;
         let strength = told.map(|told| format!(" {told}")).unwrap_or_default();
+        let checks = match item.checked_with {
+            Some(_) => "No check has been run on it yet.".to_owned(),
+            None => format!("Shepherd has run its checks, and they pass.{strength}"),
+        };
         let (contract, base) = (self.contract(item), &self.base);
         let task = format!(
             "Review the work on {contract}\n\n`git diff {base:.12}` shows the lane's changes, and \
-             `git status` its new files; judge those within the task's Touch. Shepherd has run its \
-             checks, and they pass.{strength}"
+             `git status` its new files; judge those within the task's Touch. {checks}"
         );
         self.run.auditor(&Subject::Task(item.id.clone()), self.tree.root(), self.here(&task))
     }

@@ -43,7 +43,7 @@ pub(super) fn run(project: &Project, args: Args) -> Refusable<Exit> {
         return Ok(Exit::FINE);
     }
     Project::current_initialised()?;
-    let (change, began) = (plan.name(project)?.or(change), Instant::now());
+    let (change, began) = (plan.name_or(project, change)?, Instant::now());
     let goal = Goal::find(project, change.as_deref(), wish.as_deref())?;
     if goal.is_reached(project)? {
         let outcome = Outcome { stop: Stop::Closed, agents: Vec::new() };
