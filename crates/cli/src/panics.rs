@@ -11,10 +11,11 @@ use crate::output::Exit;
 
 /// Holds the process's id and then the message of each panic that it has had, one to a line.
 const PANICS: &str = "SHEPHERD_PANICS";
-/// Each new start tries less, and the engine has nothing left to leave out after this many.
+/// After one panic the engine answers as it does after any fault. After two it refuses without
+/// reading anything, so a third restart could do no better.
 const MOST_RESTARTS: usize = 2;
 
-/// Has a panic print its message, and exit with the code that `last_words` gives.
+/// From now on, a panic prints its message and exits with the code that `last_words` gives.
 pub(crate) fn end_with(last_words: impl Fn(&str) -> Exit + Send + Sync + 'static) {
     panic::set_hook(Box::new(move |panic| {
         writeln!(io::stderr(), "shepherd {panic}").ok();
@@ -22,7 +23,8 @@ pub(crate) fn end_with(last_words: impl Fn(&str) -> Exit + Send + Sync + 'static
     }));
 }
 
-/// Has a panic start this program afresh, on the same `input`, or else exit with `failure`.
+/// From now on, a panic starts this program afresh with `input` on its standard input. If that
+/// cannot be done, the program exits with `failure`.
 pub(crate) fn restart_on(input: &'static [u8], failure: Exit) {
     end_with(move |message| {
         let earlier = earlier();

@@ -1,8 +1,9 @@
 //! Roles, predicates, scopes and verdicts: who may do what, given facts that others work out.
 //!
 //! [`judge`] is the way in. For the rules between roles it asks `engine`, which picks a `predicate`
-//! whose rules are `condition`s over `facts` and the `role` table. `scope` is the algebra of globs, `job` reads a prompt's job lines, `commands` says
-//! who may run which `shepherd` command, and `wire` is the JSON of `shepherd guard`.
+//! whose rules are `condition`s over `facts` and the `role` table. `scope` is the algebra of globs,
+//! `job` reads a prompt's job lines, `commands` says who may run which `shepherd` command, and
+//! `wire` is the JSON of `shepherd guard`.
 
 #[macro_use]
 mod text;

@@ -57,17 +57,24 @@ impl Git {
     /// since `check-ignore` refuses that.
     pub fn query(&self, args: &[&str], input: &[u8]) -> Result<Vec<u8>> {
         let mut command = self.program();
-        command.args(args).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let mut child = command.spawn().context(NOT_STARTED)?;
-        let stdin = child.stdin.take();
-        let output = std::thread::scope(|scope| {
-            scope.spawn(|| stdin.map(|mut stdin| stdin.write_all(input)));
-            child.wait_with_output()
-        })?;
+        let output = fed(command.args(args), input)?;
         match output.status.code() {
             Some(0 | 1) => Ok(output.stdout),
             _ => Err(failure(&command, &output)),
         }
+    }
+
+    /// Runs a [`Git::command`] that the caller has given variables, with `input` on its standard
+    /// input. Otherwise it is like [`Git::bytes`].
+    pub fn feed(command: &mut Command, input: &[u8]) -> Result<Vec<u8>> {
+        let output = fed(command, input)?;
+        if output.status.success() { Ok(output.stdout) } else { Err(failure(command, &output)) }
+    }
+
+    /// Whether git would ignore a file at `path`, which need not exist. It ignores no tracked file.
+    pub fn would_ignore(&self, path: &Path) -> Result<bool> {
+        let name = [path.as_os_str().as_bytes(), b"\0"].concat();
+        Ok(!self.query(&["check-ignore", "-z", "--stdin"], &name)?.is_empty())
     }
 
     /// Runs git, and gives its output. A failure holds what git said.
@@ -150,9 +157,9 @@ impl Git {
     }
 
     /// Whether `path` is, or holds, a file that is untracked and ignored.
-    pub fn ignores(&self, path: &str) -> Result<bool> {
-        let list = ["ls-files", "--others", "--ignored", "--exclude-standard", "--", path];
-        Ok(!self.bytes(list)?.is_empty())
+    pub fn ignores(&self, path: impl AsRef<Path>) -> Result<bool> {
+        let list = ["ls-files", "--others", "--ignored", "--exclude-standard", "--"].map(Path::new);
+        Ok(!self.bytes(list.into_iter().chain([path.as_ref()]))?.is_empty())
     }
 
     /// The paths within `folders`, or anywhere if there are none, at which the work tree differs
@@ -186,6 +193,17 @@ impl Git {
     pub fn changed_between(&self, one: &str, other: &str) -> Result<Vec<String>> {
         self.items(DIFF.iter().chain(&[one, other, "--"]))
     }
+}
+
+/// A thread writes the input, since git may fill its output's pipe before it has read it all.
+fn fed(command: &mut Command, input: &[u8]) -> Result<Output> {
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = command.spawn().context(NOT_STARTED)?;
+    let stdin = child.stdin.take();
+    Ok(std::thread::scope(|scope| {
+        scope.spawn(|| stdin.map(|mut stdin| stdin.write_all(input)));
+        child.wait_with_output()
+    })?)
 }
 
 fn split(output: &[u8]) -> Vec<String> {

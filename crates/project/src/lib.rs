@@ -36,8 +36,8 @@ pub use git::Git;
 pub use lane_mark::LaneMark;
 pub use live::has_ended_its_turn;
 pub use paths::{
-    beyond_in, folding_in, host_home, is_file_in, is_program, is_within, overlap_in, resolve,
-    resolve_entry,
+    beyond_in, folding_in, host_home, is_file_in, is_program, is_within, on_path, overlap_in,
+    program_in, resolve, resolve_entry,
 };
 pub use process::{
     NamedProcess, ancestors, arguments_of, children_of, host_process, process_of, seen_running,

@@ -88,6 +88,16 @@ pub fn is_program(path: &Path) -> bool {
     path.metadata().is_ok_and(|found| found.is_file() && found.permissions().mode() & 0o111 != 0)
 }
 
+/// The program that a shell would run for `name`, if `search` were its `PATH`.
+pub fn program_in(search: &OsStr, name: &str) -> Option<PathBuf> {
+    env::split_paths(search).map(|folder| folder.join(name)).find(|path| is_program(path))
+}
+
+/// The program that a shell would run for `name`.
+pub fn on_path(name: &str) -> Option<PathBuf> {
+    program_in(&env::var_os("PATH")?, name)
+}
+
 /// The folder of a host's own user-level settings.
 pub fn host_home(harness: Harness) -> Option<PathBuf> {
     let files = &shepherd_hosts::host(harness).files;

@@ -34,6 +34,21 @@ pub fn copy_entry(from: &Path, to: &Path) -> io::Result<()> {
     set_modified(to, stamp.modified)
 }
 
+/// Moves an entry of this `kind`, to another file system if need be.
+pub fn move_entry(from: &Path, to: &Path, kind: Kind) -> io::Result<()> {
+    match fs::rename(from, to) {
+        Err(error) if error.kind() == io::ErrorKind::CrossesDevices => {
+            let _ = fs::remove_file(to);
+            // A socket or a pipe has no content to lose.
+            if kind != Kind::Special {
+                copy_entry(from, to)?;
+            }
+            fs::remove_file(from)
+        }
+        moved => moved,
+    }
+}
+
 /// Adds to `to` what `from` has from `offset` on.
 pub(crate) fn append(from: &Path, offset: u64, to: &Path) -> io::Result<()> {
     let mut from = File::open(from)?;

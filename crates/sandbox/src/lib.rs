@@ -29,7 +29,7 @@ mod writers;
 
 pub use change::{Change, Entry, Kind, Stamp, Time, if_present, path_format};
 pub use files::{
-    AtomicWrite, copy_entry, remove_tree, set_modified_now, user_id, write_atomically,
+    AtomicWrite, copy_entry, move_entry, remove_tree, set_modified_now, user_id, write_atomically,
 };
 pub use land::{Landing, Transfer, copy_through};
 pub use marks::is_copy;

@@ -19,6 +19,13 @@ pub(crate) fn called_without_arguments() -> Option<Harness> {
     (is_hook && !io::stdin().is_terminal()).then_some(DEFAULT_HOST)
 }
 
+/// The help of `--harness`, which lists every host.
+pub(super) fn harness_help() -> String {
+    let mut names: Vec<_> = Harness::ALL.iter().map(|harness| harness.as_str()).collect();
+    let last = names.pop().unwrap_or_default();
+    format!("The host: {} or {last}", names.join(", "))
+}
+
 pub(crate) fn run(harness: Harness) -> Exit {
     // A read error gives an empty payload, which then gets the answer for one that does not parse.
     let payload: &[u8] = read_stdin(MAX_PAYLOAD_BYTES).unwrap_or_default().leak();
@@ -27,7 +34,7 @@ pub(crate) fn run(harness: Harness) -> Exit {
     if payload.len() > MAX_PAYLOAD_BYTES {
         io::copy(&mut io::stdin().lock(), &mut io::sink()).ok();
     }
-    // A host would take a crash for leave to run the tool.
+    // A host runs the tool if its hook crashes, so a panic must still end in an answer.
     panics::restart_on(payload, BLOCK);
     match shepherd_engine::hook::respond(harness, payload, &panics::earlier())
         .map(|reply| writeln!(io::stdout(), "{reply}"))

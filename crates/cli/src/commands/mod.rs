@@ -103,8 +103,7 @@ enum Cli {
     Shell(policy::shell::Command),
     /// Decide one host event from standard input
     Hook {
-        /// The host: claude, codex, pi, opencode or copilot
-        #[arg(long)]
+        #[arg(long, help = hook::harness_help())]
         harness: Harness,
     },
     /// Print a completion script for a shell

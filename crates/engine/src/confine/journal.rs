@@ -1,5 +1,5 @@
-//! Carries out the fates of a stage's changes. The journal is stored before the real tree is touched and each step can
-//! be repeated, so whichever process finds one can finish it.
+//! Carries out the fates of a stage's changes. The journal is stored before the real tree is
+//! touched and each step can be repeated, so whichever process finds one can finish it.
 
 use std::path::{Path, PathBuf};
 

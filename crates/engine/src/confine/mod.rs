@@ -1,8 +1,8 @@
 //! Holds a shell command to a scope.
 //!
-//! [`run`] picks a back end (`fenced`, `staged` or `audited`) and logs what it guaranteed. A back end that
-//! keeps changes apart has `classify` sort them, `fate` decide what becomes of each, and `journal`
-//! carry that out.
+//! [`run`] picks a back end (`fenced`, `staged` or `audited`) and logs what it guaranteed. A back
+//! end that keeps changes apart has `classify` sort them, `fate` decide what becomes of each, and
+//! `journal` carry that out.
 
 mod apply;
 mod audited;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use shepherd_hosts::host;
 use shepherd_policy::Harness;
-use shepherd_project::{is_program, resolve};
+use shepherd_project::{is_program, on_path, resolve};
 
 /// The value of one of this process's environment variables.
 pub fn variable(name: &str) -> Option<String> {
@@ -22,9 +22,7 @@ pub fn own_program(harness: Harness) -> std::io::Result<PathBuf> {
     const NAME: &str = "shepherd";
     let own = env::current_exe()?;
     let is_on_path = || {
-        let path = env::var_os("PATH").unwrap_or_default();
-        let first = env::split_paths(&path).map(|dir| dir.join(NAME)).find(|it| is_program(it));
-        first.is_some_and(|first| first.is_absolute() && resolve(&first) == resolve(&own))
+        on_path(NAME).is_some_and(|first| first.is_absolute() && resolve(&first) == resolve(&own))
     };
     Ok(if host(harness).shell.vets_routing && is_on_path() { NAME.into() } else { own })
 }

@@ -19,8 +19,8 @@ pub(crate) fn require_at_most(allowed: usize, panics: &[String]) -> Result<()> {
     panics.get(allowed).map_or(Ok(()), |message| Err(anyhow!("it panicked: {message}")))
 }
 
-/// Tests need real panics in the real binary. A debug build has as many in a row as they ask for,
-/// of which this is the `nth`.
+/// Lets tests cause real panics in a debug build. It panics if `SHEPHERD_DEBUG_PANIC` is at least
+/// `nth`, which is 1 in the first try at a call, 2 in the second and 3 in the last.
 pub(crate) fn panic_if_asked(nth: u8) {
     let asked = || std::env::var("SHEPHERD_DEBUG_PANIC").ok()?.parse::<u8>().ok();
     debug_assert!(asked() < Some(nth), "SHEPHERD_DEBUG_PANIC is set");

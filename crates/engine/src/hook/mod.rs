@@ -1,10 +1,11 @@
 //! Decides one host event: who is acting, what the facts are, and what the policy says of them.
 //!
-//! `conversation`, `tie`, `driven` and `actor` say who acts. `call` hands a tool call to `edit`, `shell`,
-//! `dispatch` or `message`, which gather facts for the judge; `grant` works out what a child gets,
-//! and `brief` tells it. `observe` lets a refused call go if the config says so, and `notices` adds
-//! what waits to be told. `lifecycle` takes starts and stops, `stop` holds unchecked work, `prompt` the user's prompts, `exchange`
-//! answers adapters, and `fault` answers when the rest cannot.
+//! `conversation`, `tie`, `driven` and `actor` say who acts. `call` hands a tool call to `edit`,
+//! `shell`, `dispatch` or `message`, which gather facts for the judge; `grant` works out what a
+//! child gets, and `brief` tells it. `observe` lets a refused call go if the config says so, and
+//! `notices` adds what waits to be told. `lifecycle` takes starts and stops, `stop` holds unchecked
+//! work, `prompt` the user's prompts, `exchange` answers adapters, and `fault` answers when the
+//! rest cannot.
 
 mod actor;
 mod brief;

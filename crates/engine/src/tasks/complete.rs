@@ -46,8 +46,7 @@ pub fn task_complete(
 }
 
 /// What `task-complete` would answer before the challenge, with nothing ticked or freed.
-/// `inferred` says that the caller
-/// named no task.
+/// `inferred` says that the caller named no task.
 pub(crate) fn judge_completion(
     project: &Project,
     task: &TaskRef,

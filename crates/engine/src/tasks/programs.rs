@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use shepherd_project::{Project, is_program, resolve};
+use shepherd_project::{Project, program_in, resolve};
 
 use crate::confine::lane_variables;
 
@@ -40,7 +40,7 @@ pub(crate) fn editable_install(
     let path = search_path(tree);
     let locate = |name: String| match name.contains('/') {
         true => Some(tree.root().join(name)),
-        false => env::split_paths(&path).map(|it| it.join(&name)).find(|it| is_program(it)),
+        false => program_in(&path, &name),
     };
     let files = commands.iter().flat_map(|command| programs(command)).filter_map(locate);
     // A script may be a link into its environment, while `python` is a link out of it.

@@ -9,7 +9,7 @@ use rustix::fs::{AtFlags, CWD, Timespec, Timestamps, UTIME_NOW, UTIME_OMIT, utim
 
 use super::journal::{Basis, Journal, Record, Trace};
 use crate::change::{Change, Entry, Kind, Stamp, look};
-use crate::files::{alike, copy_entry, set_mode};
+use crate::files::{alike, copy_entry, move_entry, set_mode};
 
 /// What a sweep found and did. Each list is sorted by path, and the paths are absolute.
 #[derive(Debug, Default)]
@@ -252,21 +252,6 @@ fn diverted(journal: &Journal, trace: &Trace, now: Option<Stamp>) -> io::Result<
         !now.is_some_and(|now| alike((&trace.path, now), (&copy.source, copy.stamp)))
     };
     Ok(copy.filter(differs).map(|copy| Change::new(trace.path.clone(), trace.before, Some(copy))))
-}
-
-/// Moves a file, to another file system if need be.
-pub(super) fn move_entry(from: &Path, to: &Path, kind: Kind) -> io::Result<()> {
-    match fs::rename(from, to) {
-        Err(error) if error.kind() == ErrorKind::CrossesDevices => {
-            let _ = fs::remove_file(to);
-            // A socket or a pipe has no content to lose.
-            if kind != Kind::Special {
-                copy_entry(from, to)?;
-            }
-            fs::remove_file(from)
-        }
-        moved => moved,
-    }
 }
 
 fn set_modified_to_now(path: &Path) -> io::Result<()> {

@@ -22,7 +22,7 @@ pub(super) struct MainTree<'a> {
 }
 
 impl<'a> MainTree<'a> {
-    /// None unless `lane` is one.
+    /// None unless `lane` is a lane of an open run.
     pub(super) fn of(lane: &'a Project, commands: &'a [String]) -> Result<Option<Self>> {
         let runs = lane.existing_ledger()?.map(|it| it.open_runs()).transpose()?;
         let mut runs = runs.into_iter().flatten();
@@ -34,8 +34,8 @@ impl<'a> MainTree<'a> {
         Ok(Some(Self { lane, commands, main: lane.work_tree(&run.tree)?, install }))
     }
 
-    /// Adds one more variant to a `found` that leaves this in doubt: the main tree's copies of the
-    /// changed files are spoilt. Checks that then fail say nothing of the lane's work.
+    /// If `found` suggests that the checks may load the main tree's files, runs them once more with
+    /// those copies spoilt. If they then fail, they say nothing of the lane's work.
     pub(super) fn examine(
         self,
         variants: &Variants,

@@ -24,7 +24,8 @@ struct Stored {
 }
 
 impl Stored {
-    /// One that gave no result stands only if it ran a variant, and nobody wants to `retry` it.
+    /// Whether it can be reused in place of a new challenge. One that gave no result is reused only
+    /// if it ran a variant, and `retry` is off.
     fn stands(&self, retry: bool) -> bool {
         let Challenge { strength, variants, tests_main_tree, .. } = &self.challenge;
         // What made the checks test the main tree lies outside the content, and may be gone.

@@ -12,8 +12,7 @@ use super::super::rules::{self, Found, Rename, Renaming, Verdict};
 use super::{Gate, Judged, Step, found, has_entries};
 use crate::change::{Kind, Stamp};
 use crate::fence::Touch;
-use crate::fence::sweep::move_entry;
-use crate::files::alike;
+use crate::files::{alike, move_entry};
 
 /// A folder is gone through twice, so that nothing is recorded of a rename that is refused.
 #[derive(Clone, Copy, PartialEq, Eq)]
