@@ -77,8 +77,9 @@ fn only_an_agent_that_changed_files_is_held_and_only_its_own_files_count() {
     repo.write("person.txt", "mine\n");
     let [reader, writer, sibling] =
         ["Read.", "Write.", "Write."].map(|it| main.spawn("general-purpose", it));
-    writer.sh("python3 -c 'open(\"a.txt\", \"w\")'").ok();
-    reader.sh("python3 -c 'open(\"build.log\", \"w\")'").ok();
+    reader.run("python3 -c 'print(1)'");
+    writer.run("python3 -c 'open(\"a.txt\", \"w\")'");
+    reader.run("python3 -c 'open(\"build.log\", \"w\")'");
     assert_eq!(stop_child(&reader), "");
     assert_has(stop_child(&writer), "`true` has not been run");
     writer.sh("shepherd verify").ok();

@@ -64,6 +64,24 @@ pub(super) fn recorded_since(
     found
 }
 
+/// When `path` was last seen to change, if that change and every other after `since` is certainly
+/// the work of an author whom `is_other` accepts.
+pub(crate) fn last_change_by_others(
+    tree: &Project,
+    path: &Path,
+    since: Timestamp,
+    is_other: impl Fn(&Actor) -> bool,
+) -> Option<Timestamp> {
+    let history = History::of(&Archive::read(tree), tree, path).ok()?;
+    let mut entries = history.entries().rev();
+    let last = entries.next()?;
+    let is_theirs = |entry: &Entry| {
+        matches!(entry.step, Step::Change { uncertain: false, .. }) && is_other(&entry.author)
+    };
+    let mut earlier = entries.take_while(|entry| entry.at > since);
+    (is_theirs(&last) && earlier.all(|entry| is_theirs(&entry))).then_some(last.at)
+}
+
 /// How many lines differ between two versions.
 fn distance(archive: &Archive, one: &Content, other: &Content) -> usize {
     let sides = [one, other].map(|content| archive.load(content).unwrap_or(Version::Absent));

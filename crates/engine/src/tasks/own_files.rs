@@ -9,7 +9,9 @@ use shepherd_project::Project;
 use shepherd_project::layout::REPORTS;
 use shepherd_project::ledger::{Decision, Timestamp};
 
-use crate::record::{Author, Evidence, GitSigns, Record, Side, unconfined, written_path};
+use crate::record::{
+    Author, Evidence, GitSigns, Record, Side, last_change_by_others, unconfined, written_path,
+};
 use crate::tasks::tree::{self, Digests};
 
 /// A file's time comes from a coarser clock than the ledger's, and may lag it by this many microseconds.
@@ -31,10 +33,11 @@ pub(super) fn changed_by(project: &Project, actor: &Actor, since: Timestamp) -> 
             family.insert(dispatch.id);
         }
     }
-    let is_own = |entry: &Decision| match actor.dispatch {
-        Some(_) => entry.actor.dispatch.is_some_and(|id| family.contains(&id)),
-        None => entry.actor.session == actor.session,
+    let is_family = |author: &Actor| match actor.dispatch {
+        Some(_) => author.dispatch.is_some_and(|id| family.contains(&id)),
+        None => author.session == actor.session,
     };
+    let is_own = |entry: &Decision| is_family(&entry.actor);
     let log = ledger.last_decisions(since, usize::MAX, |entry| entry.tree == project.root())?;
     let (mut record, mut first) = (Record::new(project.root()), None);
     for entry in &log {
@@ -52,10 +55,18 @@ pub(super) fn changed_by(project: &Project, actor: &Actor, since: Timestamp) -> 
         first = Some(first.map_or(entry.at, |first| first.min(entry.at)));
     }
     let Some(first) = first else { return Ok(Digests::new()) };
+    // An unconfined command may have written any newer file, unless another was seen to write it.
+    let may_have_written = |path: &RepoPath| {
+        let by_others =
+            || last_change_by_others(project, path.as_ref(), first, |it| !is_family(it));
+        changed_at(project, path).is_none_or(|at| {
+            at + CLOCK_LAG >= first.0 && by_others().is_none_or(|seen| at > seen.0)
+        })
+    };
     let changed = differing(project, first)?.into_iter().filter(|path| {
         match record.author_of(path, GitSigns::default()) {
             Author::Own(how) | Author::Either(how) => {
-                how >= Evidence::Logged || is_newer(project, path, first)
+                how >= Evidence::Logged || may_have_written(path)
             }
             Author::Other(_) | Author::Nobody => false,
         }
@@ -75,8 +86,9 @@ fn differing(project: &Project, moment: Timestamp) -> Result<BTreeSet<RepoPath>>
     Ok(paths)
 }
 
-/// Whether `path` has changed after `moment`. A deletion shows in the time of the folder above it.
-fn is_newer(project: &Project, path: &RepoPath, moment: Timestamp) -> bool {
-    let nearest = project.root().join(path).ancestors().find_map(|it| it.symlink_metadata().ok());
-    nearest.is_none_or(|it| it.ctime() * 1_000_000 + it.ctime_nsec() / 1000 + CLOCK_LAG >= moment.0)
+/// When `path` last changed, in microseconds. A deletion shows in the time of the folder above it.
+fn changed_at(project: &Project, path: &RepoPath) -> Option<i64> {
+    let nearest =
+        project.root().join(path).ancestors().find_map(|it| it.symlink_metadata().ok())?;
+    Some(nearest.ctime() * 1_000_000 + nearest.ctime_nsec() / 1000)
 }
