@@ -200,3 +200,13 @@ fn a_check_that_merely_notices_nothing_still_lands() {
     let sandbox = project(&checked_by("test -e b.txt"), "");
     root(&sandbox).lead(&finish_a_file).closed();
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn an_ignored_file_lands_from_a_lane_on_another_file_system() {
+    let lanes = tempfile::tempdir_in("/dev/shm").unwrap();
+    let sandbox = project(ONE_TASK, "rm a.txt; echo a.txt > .gitignore");
+    sandbox.write(LOCAL_CONFIG, format!("[lanes]\ndir = '{}'\n", lanes.path().display()));
+    root(&sandbox).lead(&finish_a_file).closed();
+    assert_eq!(sandbox.read("a.txt"), "done\n");
+}

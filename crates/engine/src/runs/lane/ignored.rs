@@ -12,7 +12,7 @@ use shepherd_policy::RepoPath;
 use shepherd_project::layout::HOME;
 use shepherd_project::ledger::Timestamp;
 use shepherd_project::{Boundary, Place, Project, resolve, resolve_entry};
-use shepherd_sandbox::copy_entry;
+use shepherd_sandbox::{Kind, copy_entry, move_entry};
 
 use super::prepare::Preparation;
 use super::submodules;
@@ -53,6 +53,11 @@ fn changed_at(path: &Path) -> Option<Timestamp> {
     Some(Timestamp(found.ctime() * 1_000_000 + found.ctime_nsec() / 1000))
 }
 
+/// Whether any ignored file of `tree` has been made or changed since `time`.
+pub(super) fn any_changed_since(tree: &Project, time: Timestamp) -> Result<bool> {
+    Ok(ignored_files(tree)?.iter().any(|path| changed_at(&tree.root().join(path)) > Some(time)))
+}
+
 impl View<'_> {
     /// Moves the ignored files in its tasks' `Touch` to the root's work tree, and the rest to a
     /// folder beside the lane, which it gives. Caches and what the set-up made stay behind, and
@@ -87,9 +92,9 @@ impl View<'_> {
         }
         run.project.ledger()?.set_kv(&run.ignored_key(), &landed)?;
         for (from, to) in moves {
-            make_room(&to).and_then(|()| fs::rename(&from, &to)).with_context(|| {
-                format!("{} cannot be moved to {}", from.display(), to.display())
-            })?;
+            make_room(&to).and_then(|()| move_entry(&from, &to, Kind::File)).with_context(
+                || format!("{} cannot be moved to {}", from.display(), to.display()),
+            )?;
         }
         Ok(aside.exists().then_some(aside))
     }

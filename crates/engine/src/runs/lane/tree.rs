@@ -9,7 +9,7 @@ use shepherd_contract::few;
 use shepherd_project::Project;
 use shepherd_project::layout::LANES;
 
-use super::{git, submodules};
+use super::{git, ignored, submodules};
 use crate::runs::run::Run;
 
 /// The folders in which git's filters keep their keys. They look in each work tree's own git folder.
@@ -82,13 +82,16 @@ impl Run<'_> {
             .with_context(|| format!("{} cannot be written", folder.display()))
     }
 
-    /// Removes the work trees that landings have left, as one does that is killed.
+    /// Removes the work trees of landed lanes, which a landing leaves if it is killed. One stays if
+    /// somebody has since put an ignored file there, which git would delete without a word.
     pub(crate) fn remove_landed(&self) {
-        for (name, _) in self.body.lanes.iter().filter(|(_, lane)| lane.landed.is_some()) {
-            self.root
-                .work_tree(&self.lane_root(name))
-                .and_then(|tree| self.remove_tree(&tree, name))
-                .ok();
+        for (name, lane) in &self.body.lanes {
+            if let Some(landed) = lane.landed
+                && let Ok(tree) = self.root.work_tree(&self.lane_root(name))
+                && let Ok(false) = ignored::any_changed_since(&tree, landed)
+            {
+                self.remove_tree(&tree, name).ok();
+            }
         }
     }
 
