@@ -1,14 +1,13 @@
 //! Where things are: the work trees, this binary, and the hosts.
 
 use std::collections::BTreeSet;
-use std::env;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use shepherd_hosts::host;
 use shepherd_policy::Harness;
 use shepherd_project::layout::CONFIG;
-use shepherd_project::{Git, Project, host_home, is_program, resolve};
+use shepherd_project::{Git, Project, host_home, on_path, resolve};
 
 use crate::install::block::Block;
 use crate::install::hosts::installer;
@@ -125,9 +124,7 @@ impl Site {
 
     /// Whether git ignores a file of the main work tree.
     pub(crate) fn is_ignored(&self, path: &Path) -> bool {
-        let flags = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--"];
-        let listed = Git::new(&self.main).items(flags.iter().map(Path::new).chain([path]));
-        listed.is_ok_and(|files| !files.is_empty())
+        Git::new(&self.main).ignores(path).unwrap_or(false)
     }
 
     /// Keeps this machine's files out of git, without changing a file that others share.
@@ -155,11 +152,4 @@ impl Site {
 fn nameable(binary: &Path) -> Result<String> {
     let fault = || format!("{} is not UTF-8, so no settings file can name it", binary.display());
     binary.to_str().map(str::to_owned).with_context(fault)
-}
-
-/// The program that a shell would run for `name`.
-pub(crate) fn on_path(name: &str) -> Option<PathBuf> {
-    env::split_paths(&env::var_os("PATH")?)
-        .map(|folder| folder.join(name))
-        .find(|path| is_program(path))
 }

@@ -10,13 +10,13 @@ use shepherd_engine::drive::{Cast, DRIVEN_ROLES};
 use shepherd_hosts::headless::{Obstacle, SettingsFile};
 use shepherd_hosts::{DEFAULT_HOST, host};
 use shepherd_policy::Harness;
-use shepherd_project::{HostArguments, Project, host_home};
+use shepherd_project::{HostArguments, Project, host_home, on_path};
 
 use crate::install::doctor::{Check, Status, run_init};
 use crate::install::files;
 use crate::install::hosts::installer;
 use crate::install::record::Record;
-use crate::install::site::{Site, on_path};
+use crate::install::site::Site;
 
 /// The checks of `doctor` that only warn because a person at the keyboard could put them right.
 const NEED_A_PERSON: [&str; 2] = ["trust", "packages"];

@@ -260,7 +260,7 @@ fn bring_wiring(project: &Project, dispatch: &Dispatch) -> Result<()> {
         if name.ends_with('/') {
             fs::create_dir_all(to)?;
         // A file that git would see there would count as the lane's work.
-        } else if !Git::new(tree).query(&["check-ignore", "--", name], b"")?.is_empty() {
+        } else if Git::new(tree).would_ignore(Path::new(name))? {
             fs::create_dir_all(to.parent().unwrap_or(Path::new("")))?;
             shepherd_sandbox::write_atomically(&to, &fs::read(from)?)?;
         }

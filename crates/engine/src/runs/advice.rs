@@ -70,10 +70,7 @@ pub(crate) fn check_warnings(root: &Project, file: &str, items: &[Item]) -> Resu
         copied.iter().any(|file| file.starts_with(path))
             || items.iter().any(|item| within(&item.scope, &path.to_string_lossy()))
     };
-    let would_be_ignored = |path: &PathBuf| {
-        let asked = root.git().query(&["check-ignore", "--", &path.to_string_lossy()], &[]);
-        asked.is_ok_and(|found| !found.is_empty())
-    };
+    let would_be_ignored = |path: &PathBuf| root.git().would_ignore(path).unwrap_or(false);
     let all = items.iter().flat_map(|item| item.commands.iter().map(move |it| (item, it)));
     let mut warnings = Vec::new();
     for (item, command) in all.unique_by(|(_, command)| *command) {

@@ -3,13 +3,9 @@
 //! The last commit always keeps its tree, so every check and review still holds, and no work tree
 //! or index of the user's is touched. A commit that has been pushed is never written again.
 
-use std::io::{Seek, Write};
-use std::path::PathBuf;
-use std::process::Stdio;
-
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use itertools::Itertools;
-use shepherd_project::Project;
+use shepherd_project::{Git, Project};
 use tempfile::TempDir;
 
 use crate::runs::lane::git;
@@ -70,15 +66,10 @@ impl<'a> Workshop<'a> {
         let settings =
             ["core.hooksPath=/dev/null", "core.fsmonitor=false", "core.splitIndex=false"];
         let settings = settings.into_iter().flat_map(|setting| ["-c", setting]);
-        let mut stdin = tempfile::tempfile_in(&self.folder)?;
-        stdin.write_all(input).and_then(|()| stdin.rewind())?;
-        let index: PathBuf = self.folder.path().join("index");
+        let index = self.folder.path().join("index");
         let mut command = self.tree.git().command(settings.chain(args.iter().copied()));
         command.env("GIT_INDEX_FILE", index).envs(SIGNATURE.into_iter().zip(signature));
-        let output = command.stdin(Stdio::from(stdin)).output()?;
-        let said = String::from_utf8_lossy(&output.stderr);
-        ensure!(output.status.success(), "`git {}` failed: {}", args.join(" "), said.trim());
-        Ok(String::from_utf8_lossy(&output.stdout).trim_end().to_owned())
+        Ok(String::from_utf8_lossy(&Git::feed(&mut command, input)?).trim_end().to_owned())
     }
 
     /// Writes `commit` on `parent`, and gives its new id.

@@ -5,6 +5,7 @@ use shepherd_policy::{Failure, Refusable, Role, ensure};
 use shepherd_project::Project;
 
 use crate::runs::chore::{Chore, Done};
+use crate::runs::lane::{GIT_IS_READ_ONLY, may_write_git};
 use crate::runs::next::{Next, Step, upcoming};
 use crate::runs::run::Run;
 use crate::runs::text::quoted;
@@ -51,21 +52,13 @@ pub fn step(project: &Project, progress: &dyn Fn(&str)) -> Refusable<Stepped> {
 
 /// [`step()`] for outside a sandbox. It leaves to that every chore that runs the project's code.
 pub fn step_lanes(project: &Project) -> Refusable<Stepped> {
-    ensure!(
-        may_write_git(project),
-        "the sandbox keeps .git read-only; run this command by itself, with the user's approval to \
-         leave the sandbox"
-    );
+    ensure!(may_write_git(project), "{GIT_IS_READ_ONLY}");
     take_all(project, Reach::NoCode, &|_| ())
 }
 
 /// The command with which the root can best go on from here.
 pub fn step_command(project: &Project) -> &'static str {
     if may_write_git(project) { RUN_STEP } else { LANE_STEP }
-}
-
-fn may_write_git(project: &Project) -> bool {
-    tempfile::tempfile_in(project.common_dir()).is_ok()
 }
 
 impl Reach {

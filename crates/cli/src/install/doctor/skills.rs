@@ -5,9 +5,10 @@ use std::collections::BTreeSet;
 
 use shepherd_hosts::{UNGUARDED_HOSTS, host};
 use shepherd_policy::Harness;
+use shepherd_project::on_path;
 
 use super::Check;
-use crate::install::site::{Site, on_path};
+use crate::install::site::Site;
 
 /// Warns of each installed host that would read the skills unguarded, if there is one.
 pub(super) fn check(site: &Site, wired: &BTreeSet<Harness>) -> Option<Check> {

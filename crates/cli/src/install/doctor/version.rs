@@ -7,10 +7,11 @@ use shepherd_engine::hook::UNREADABLE_SESSION;
 use shepherd_hosts::host;
 use shepherd_policy::{Harness, Rule};
 use shepherd_project::ledger::{Decision, Timestamp};
+use shepherd_project::on_path;
 
 use super::{Check, ledger, probe};
 use crate::install::hosts::installer;
-use crate::install::site::{Site, on_path};
+use crate::install::site::Site;
 
 const WEEK: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 

@@ -6,13 +6,14 @@ use anyhow::Result;
 use serde_json::json;
 use shepherd_hosts::known::opencode::{PLUGIN, PROBE_VARIABLE, SETTINGS, SHARED_SETTINGS};
 use shepherd_policy::Harness;
+use shepherd_project::on_path;
 
 use super::Installer;
 use crate::install::doctor::{Check, Checks, hook_checks, probe};
 use crate::install::init::HostSetup;
 use crate::install::record::Record;
 use crate::install::shared::Shared;
-use crate::install::site::{Site, on_path};
+use crate::install::site::Site;
 use crate::install::wiring::Wiring;
 
 /// What the plugin is asked to print. It cannot be part of OpenCode's own output, which is JSON.

@@ -153,7 +153,7 @@ impl View<'_> {
         let variable = |it: &Harness| shepherd_hosts::host(*it).shell.bare_agent_variable;
         Harness::ALL.iter().filter_map(variable).any(|name| std::env::var_os(name).is_some())
             && self.run.project.own_ticket().ok().flatten().is_none()
-            && tempfile::tempfile_in(self.tree.common_dir()).is_ok()
+            && super::may_write_git(&self.tree)
     }
 
     fn propose(

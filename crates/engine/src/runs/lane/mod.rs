@@ -35,6 +35,9 @@ use crate::runs::plan::Plan;
 use crate::runs::progress::{LaneProgress, View};
 use crate::runs::run::{FOLLOW_NEXT, Run};
 
+pub(crate) const GIT_IS_READ_ONLY: &str = "the sandbox keeps .git read-only; run this command by \
+    itself, with the user's approval to leave the sandbox";
+
 /// What came of landing a lane.
 #[derive(Debug, Serialize)]
 #[non_exhaustive]
@@ -51,6 +54,11 @@ pub struct Landing {
     pub left: Option<String>,
 }
 
+/// Whether this process can write in `.git`, which a host's sandbox may keep read-only.
+pub(crate) fn may_write_git(project: &Project) -> bool {
+    tempfile::tempfile_in(project.common_dir()).is_ok()
+}
+
 /// Runs a git command that writes.
 pub(crate) fn git(
     tree: &Project,
@@ -63,10 +71,7 @@ pub(crate) fn git(
     tree.git().text(quiet.into_iter().map(Into::into).chain(args)).map_err(|error| {
         let probe = tempfile::tempfile_in(tree.common_dir());
         if probe.is_err_and(|error| error.kind() == ErrorKind::ReadOnlyFilesystem) {
-            error.context(
-                "the sandbox keeps .git read-only; run this command by itself, with the user's \
-                 approval to leave the sandbox",
-            )
+            error.context(GIT_IS_READ_ONLY)
         } else {
             error
         }

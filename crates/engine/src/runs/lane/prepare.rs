@@ -143,10 +143,7 @@ fn settings_files(tree: &Project, command: &str) -> Result<Scope> {
     let boundary = Boundary::new(tree, Scope::default())?;
     let words = command.split(|c: char| c.is_whitespace() || "=;&|()<>'\"".contains(c));
     let paths = words.chain([".env", ".env.local"]).flat_map(RepoPath::new);
-    let is_ignored = |path: &RepoPath| {
-        let asked = tree.git().query(&["check-ignore", "--", path.as_str()], &[]);
-        asked.is_ok_and(|found| !found.is_empty())
-    };
+    let is_ignored = |path: &RepoPath| tree.git().would_ignore(path.as_ref()).unwrap_or(false);
     let is_file = |path: &RepoPath| !tree.root().join(path).is_dir();
     let paths = paths.filter(|path| boundary.protects(path) && is_file(path) && is_ignored(path));
     Ok(Scope::new(paths.map(|path| format!("./{}", Scope::escape(path.as_str()))))?)

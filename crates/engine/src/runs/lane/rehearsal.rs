@@ -3,14 +3,13 @@
 //! Hooks stash, add and reset as they please. Here that reaches none of the repository's refs, and
 //! needs no write to its git folder, which a sandbox may keep read-only.
 
-use std::env;
 use std::ffi::OsStr;
-use std::fs::{self, File, Permissions};
+use std::fs::{self, Permissions};
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
-use shepherd_project::{Project, is_program};
+use anyhow::{Context, Result};
+use shepherd_project::{Git, Project, on_path};
 use tempfile::TempDir;
 
 use crate::runs::text::command;
@@ -31,14 +30,14 @@ impl<'a> Rehearsal<'a> {
         let rehearsal = Self { tree, folder };
         rehearsal.lay_out()?;
         rehearsal.wrap_git()?;
-        rehearsal.git(["read-tree", "--reset", "HEAD"])?;
+        rehearsal.git(["read-tree", "--reset", "HEAD"], b"")?;
         let mut others = tree.git().changed_since("HEAD", &[])?;
         paths.iter().for_each(|path| _ = others.remove(path));
         if !others.is_empty() {
             rehearsal.stage(&Vec::from_iter(others))?;
             let identity = "-c user.name=Shepherd -c user.email=shepherd@localhost";
             let commit = "commit --quiet --allow-empty --no-gpg-sign --message=Unfinished";
-            rehearsal.git(identity.split(' ').chain(commit.split(' ')))?;
+            rehearsal.git(identity.split(' ').chain(commit.split(' ')), b"")?;
         }
         rehearsal.stage(paths)?;
         fs::write(rehearsal.message_file(), format!("{message}\n"))?;
@@ -65,9 +64,7 @@ impl<'a> Rehearsal<'a> {
     /// lint-staged unsets `GIT_DIR` and keeps `GIT_INDEX_FILE`, which would pair this index with the
     /// real git folder. So hooks get a `git` that puts the variable back in just that case.
     fn wrap_git(&self) -> Result<()> {
-        let path = env::var_os("PATH").unwrap_or_default();
-        let real = env::split_paths(&path).map(|it| it.join("git")).find(|it| is_program(it));
-        let real = word(&std::path::absolute(real.context("git is not on PATH")?)?);
+        let real = word(&std::path::absolute(on_path("git").context("git is not on PATH")?)?);
         let (folder, index) = (word(self.folder.path()), word(&self.at("index")));
         let script = format!(
             "#!/bin/sh\n[ \"$GIT_INDEX_FILE\" = {index} ] && export GIT_DIR={folder}\n\
@@ -116,20 +113,14 @@ impl<'a> Rehearsal<'a> {
     fn stage(&self, paths: &[String]) -> Result<()> {
         let names = self.tree.git().exact_names(paths)?;
         let names = names.iter().flat_map(|name| [name.as_os_str().as_encoded_bytes(), b"\0"]);
-        fs::write(self.at("input"), names.collect::<Vec<_>>().concat())?;
-        self.git(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"])
+        let update = ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"];
+        self.git(update, &names.collect::<Vec<_>>().concat())
     }
 
-    fn git(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<()> {
+    fn git(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>, input: &[u8]) -> Result<()> {
         let mut git = self.tree.git().command(["-c", "core.hooksPath=/dev/null"]);
         git.args(args).env("GIT_DIR", self.folder.path());
-        if let Ok(input) = File::open(self.at("input")) {
-            git.stdin(input);
-        }
-        let output = git.output()?;
-        let said = String::from_utf8_lossy(&output.stderr);
-        ensure!(output.status.success(), "git cannot stage the commit for hooks: {}", said.trim());
-        Ok(())
+        Git::feed(&mut git, input).map(drop).context("the commit cannot be staged for hooks")
     }
 }
 
