@@ -9,7 +9,7 @@ use shepherd_project::ledger::{Action, Dispatch, Grant, Labelled, Outcome};
 use shepherd_project::{host_process, job_in, require_meant};
 
 use crate::authority::Agent;
-use crate::hook::driven::require_undriven;
+use crate::hook::driven::DRIVEN;
 use crate::hook::grant::unclear_job;
 use crate::hook::{Hook, Ruling};
 
@@ -20,7 +20,7 @@ impl Hook<'_> {
         call: &Call,
         launch: &Launch,
     ) -> Refusable<Ruling> {
-        require_undriven(agent)?;
+        judge::require_undriven(agent.actor.agent.as_deref() == Some(DRIVEN))?;
         let subject = format!("the dispatch of {}", launch.agent_type);
         let dispatch = self
             .admit(agent, call, launch)

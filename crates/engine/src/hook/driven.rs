@@ -6,9 +6,7 @@
 
 use anyhow::Result;
 use shepherd_hosts::{Child, Event, Kind, Launch, host};
-use shepherd_policy::{
-    Actor, Harness, Job, Refusable, Refusal, Role, Rule, Session, Target, judge, refuse,
-};
+use shepherd_policy::{Actor, Harness, Job, Refusable, Role, Session, Target, judge, refuse};
 use shepherd_project::ledger::{Action, Dispatch, Driven, Grant, Outcome, Process};
 use shepherd_project::{Project, ancestors, random};
 
@@ -111,13 +109,4 @@ pub(super) fn as_driven(event: &mut Event, agent_type: String) {
     }
     let (id, target) = (DRIVEN.to_owned(), Target::of_agent(&agent_type));
     event.child = Some(Child { id, agent_type, target, link: None, record: None });
-}
-
-/// The driver counts, limits and times every agent of its run, so none starts another.
-pub(super) fn require_undriven(agent: &Agent) -> Result<(), Refusal> {
-    if agent.actor.agent.as_deref() != Some(DRIVEN) {
-        return Ok(());
-    }
-    let reason = "in a driven run, only Shepherd starts agents";
-    Err(Refusal::new(Rule::RunJob, "the dispatch", reason, "Do that work yourself."))
 }

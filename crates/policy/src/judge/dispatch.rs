@@ -13,6 +13,16 @@ pub fn dispatch(policy: &Policy, parent: &Authority, target: Target, open_flock:
     }
 }
 
+/// Refuses any dispatch by an agent that `run drive` started. The driver counts, limits and times
+/// every agent of its run, so it must start them all.
+pub fn require_undriven(is_driven: bool) -> Result<(), Refusal> {
+    if !is_driven {
+        return Ok(());
+    }
+    let reason = "in a driven run, only Shepherd starts agents";
+    Err(Refusal::new(Rule::RunJob, "the dispatch", reason, "Do that work yourself."))
+}
+
 /// Judges starting a workflow: a script that starts agents of its own.
 pub fn workflow(policy: &Policy, parent: &Authority, open_flock: bool) -> Verdict {
     dispatch(policy, parent, Target::Unnamed, open_flock).and_then(|| {

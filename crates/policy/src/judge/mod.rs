@@ -19,7 +19,7 @@ pub use self::command::{
     passage, passage_in_company, run_it_alone,
 };
 pub use self::dispatch::{
-    ChildScope, Giver, ScopeRequest, child_scope, dispatch, within, workflow,
+    ChildScope, Giver, ScopeRequest, child_scope, dispatch, require_undriven, within, workflow,
 };
 pub use self::git_work::{Deed, WorkAtStake, git_work};
 pub use self::work::{OverwriteFacts, Owner, line_numbers, overwrite};
