@@ -108,7 +108,7 @@ enum News {
     AllGone,
 }
 
-/// Is the tether, and gives its exit code.
+/// The main function of a tether's process. Gives its exit code.
 pub fn serve() -> u8 {
     // Neither the terminal nor a signal to the owner's group reaches a session of its own.
     rustix::process::setsid().ok();

@@ -91,7 +91,8 @@ impl Working {
         assignment: &Assignment,
     ) -> Refusable<Self> {
         let Assignment { role, job, subject, .. } = assignment;
-        // The tether comes first, so that no claim is ever held without a process whose end frees it.
+        // The tether starts first, because the claim names it and lapses when it ends. So a driver
+        // that is killed here leaves no claim behind.
         let (harness, mut tether) = (setting.cast.host_of(*role), setting.tether()?);
         let dispatch = admit_driven(project, harness, (*role, job), process_of(tether.pid()))?;
         let streams = setting.files.of_agent(dispatch.id);
@@ -143,7 +144,8 @@ impl Working {
         self.listen();
         let took = self.began.elapsed();
         self.agent.duration_ms = took.as_millis().try_into().unwrap_or(u64::MAX);
-        // Every host calls its first hook before it calls its model.
+        // Every host calls its first hook before it calls its model. So an agent that has spoken and
+        // is not tied to its dispatch is running without hooks.
         let ended_well = status == Some(0) && self.failure.is_none();
         if (self.has_spoken || ended_well) && !self.is_tied {
             self.is_tied = self.dispatch(project)?.agent.is_some();

@@ -1,13 +1,12 @@
 //! The loop: take the chores, start the agents that are needed, and wait for one to end.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow};
 use itertools::Itertools;
-use shepherd_policy::{Harness, Refusable, Role};
+use shepherd_policy::{Refusable, Role};
 use shepherd_project::ledger::{Ending, RunState, Subject, Timestamp};
 use shepherd_project::{DriveConfig, Project, TICKET_VARIABLE};
 use shepherd_sandbox::SignalGuard;
@@ -17,73 +16,11 @@ use super::agent::{DrivenAgent, Working};
 use super::files::{Files, Streams};
 use super::needs::{Assignment, Needs, News, STEP_FLAG};
 use super::transcript::{Follower, end_of};
-use super::tries::{Leave, Tries};
-use super::{Goal, TETHER_FLAG};
+use super::tries::{Tries, When};
+use super::{Board, Cast, Event, Goal, TETHER_FLAG, Watcher};
 
 /// How often the agents' output is read while none of them ends.
 const TICK: Duration = Duration::from_millis(200);
-
-/// The roles that a driven run may need.
-pub const DRIVEN_ROLES: [Role; 6] =
-    [Role::Planter, Role::Engineer, Role::Critic, Role::Coder, Role::Worker, Role::Auditor];
-
-/// Which host plays each role, and the user's arguments for it.
-#[derive(Debug, Clone)]
-pub struct Cast {
-    /// The host of any role that is not in `roles`.
-    pub default: Harness,
-    /// `[drive.roles]`.
-    pub roles: BTreeMap<Role, Harness>,
-    /// `[drive.args]`.
-    pub arguments: BTreeMap<Harness, Vec<String>>,
-}
-
-impl Cast {
-    /// The host of `role`.
-    pub fn host_of(&self, role: Role) -> Harness {
-        self.roles.get(&role).copied().unwrap_or(self.default)
-    }
-
-    /// The user's arguments for `harness`.
-    pub fn arguments_of(&self, harness: Harness) -> &[String] {
-        self.arguments.get(&harness).map_or(&[], Vec::as_slice)
-    }
-}
-
-/// Something that has happened.
-#[derive(Debug)]
-pub enum Event<'a> {
-    /// A check starts.
-    Check(&'a str),
-    /// A chore was done, well or not, of which this is said.
-    Did(bool, &'a str),
-    /// An agent starts, for this reason.
-    Started(&'a DrivenAgent, &'a str),
-    /// An agent has ended. If its host failed, its job is tried again after this pause.
-    Ended(&'a DrivenAgent, Option<Duration>),
-}
-
-/// What is going on.
-#[derive(Debug)]
-#[non_exhaustive]
-pub struct Board<'a> {
-    /// The agents at work.
-    pub working: Vec<&'a DrivenAgent>,
-    /// Those that have ended.
-    pub ended: &'a [DrivenAgent],
-    /// The check that is running.
-    pub check: Option<&'a str>,
-    /// How long the shortest pause still lasts.
-    pub pause: Option<Duration>,
-}
-
-/// Whoever shows a driven run to the user.
-pub trait Watcher {
-    /// Hears of each event once.
-    fn tell(&mut self, event: &Event<'_>);
-    /// Is shown the present, several times a second.
-    fn show(&mut self, board: &Board<'_>);
-}
 
 /// Why the driver has stopped.
 #[derive(Debug, PartialEq, Eq)]
@@ -123,7 +60,8 @@ impl Setting<'_> {
         Tether::start(command).with_context(|| format!("cannot start {}", self.program.display()))
     }
 
-    /// If an agent started the driver, its ticket is not for the driver's processes.
+    /// An order without the ticket variable. If an agent started the driver, the driver's processes
+    /// would otherwise be taken for that agent.
     pub(super) fn order(&self, program: PathBuf, dir: &Path, streams: &Streams) -> Order {
         let folder = Some(dir.to_string_lossy().into_owned());
         Order {
@@ -278,7 +216,8 @@ impl Driver<'_> {
         Ok(Some((needs?, round.unsettled)))
     }
 
-    /// Starts the agents that can start. It stops only once nothing else could come of waiting.
+    /// Starts the agents that can start. It gives a reason to stop only if the run has ended, or no
+    /// agent is at work and no retry is due.
     fn meet(&mut self, needs: Needs, unsettled: &[Subject]) -> Refusable<Option<Stop>> {
         let Needs { state, agents, mut questions, waits } = needs;
         match state {
@@ -289,11 +228,11 @@ impl Driver<'_> {
             _ => {}
         }
         for assignment in agents.iter().filter(|it| !unsettled.contains(&it.subject)) {
-            match self.leave(assignment) {
-                Leave::Never(question) => questions.push(question),
-                Leave::At(at) => self.due = Some(self.due.map_or(at, |due| due.min(at))),
-                Leave::Now if self.working.len() >= self.setting.places => {}
-                Leave::Now => match Working::start(self.project, &self.setting, assignment) {
+            match self.when(assignment) {
+                When::Never(question) => questions.push(question),
+                When::At(at) => self.due = Some(self.due.map_or(at, |due| due.min(at))),
+                When::Now if self.working.len() >= self.setting.places => {}
+                When::Now => match Working::start(self.project, &self.setting, assignment) {
                     Ok(working) => {
                         self.watcher.tell(&Event::Started(&working.agent, &assignment.why));
                         self.working.push(working);
@@ -307,28 +246,29 @@ impl Driver<'_> {
         Ok(is_idle.then(|| Stop::Asks(questions.into_iter().unique().collect())))
     }
 
-    fn leave(&self, assignment: &Assignment) -> Leave {
+    fn when(&self, assignment: &Assignment) -> When {
         let Setting { goal, cast, config, began, .. } = &self.setting;
         if assignment.role == Role::Planter && goal.wish.is_none() {
             let name = &goal.name;
-            return Leave::Never(format!("`{name}` has no plan. Say what you want with --wish."));
+            return When::Never(format!("`{name}` has no plan. Say what you want with --wish."));
         }
-        // To start the driver again is the user's word that a fresh writer should try.
+        // A revocation stops this driver, so that the user can decide. If they start it again, that
+        // is taken as their consent to a fresh writer.
         if assignment.after_revocation.is_some_and(|at| at > *began) {
             let (what, subject) = (assignment.subject.in_words(), &assignment.subject);
-            return Leave::Never(format!(
+            return When::Never(format!(
                 "A review has rejected {what} a fourth time; `shepherd run show` has the findings. \
                  Change the plan, run `shepherd review waive {subject}`, or let a fresh writer try."
             ));
         }
         if self.working.len() + self.ended.len() >= config.max_dispatches {
-            return Leave::Never(format!(
+            return When::Never(format!(
                 "The run needs more agents than the {} that `[drive] max_dispatches` allows one \
                  command.",
                 config.max_dispatches
             ));
         }
-        self.tries.leave(assignment, cast.host_of(assignment.role))
+        self.tries.when(assignment, cast.host_of(assignment.role))
     }
 
     fn end_all(&mut self) -> Result<()> {

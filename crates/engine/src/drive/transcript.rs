@@ -104,7 +104,7 @@ pub struct Transcript {
 }
 
 impl Transcript {
-    /// That of a driven agent. What cannot be read is left out.
+    /// Reads a driven agent's transcript. What cannot be read is left out.
     pub fn of(project: &Project, dispatch: &Dispatch) -> Self {
         let streams = Files::of(project).of_agent(dispatch.id);
         let file = streams.output.strip_prefix(project.main_root()).unwrap_or(&streams.output);

@@ -23,7 +23,8 @@ pub(super) struct Tries {
     logged_out: HashMap<Harness, String>,
 }
 
-/// The same for each time that a job is offered while nothing has come of it.
+/// Tells a retry from a new job: the role, subject, reason and round. The reason is only compared,
+/// so that resolving a lane's conflict and mending its check are counted apart.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(super) struct Key(Role, String, String, usize);
 
@@ -35,7 +36,8 @@ struct Tried {
     last: String,
 }
 
-pub(super) enum Leave {
+/// When an agent may be started on a job.
+pub(super) enum When {
     Now,
     At(Instant),
     /// Holds the question for the user.
@@ -49,20 +51,20 @@ impl Assignment {
 }
 
 impl Tries {
-    pub(super) fn leave(&self, assignment: &Assignment, harness: Harness) -> Leave {
+    pub(super) fn when(&self, assignment: &Assignment, harness: Harness) -> When {
         if let Some(question) = self.logged_out.get(&harness) {
-            return Leave::Never(question.clone());
+            return When::Never(question.clone());
         }
         let tried = self.jobs.get(&assignment.key());
         if let Some(Tried { times: MOST_TRIES.., last, .. }) = tried {
             let Assignment { role, why, .. } = assignment;
-            return Leave::Never(format!(
+            return When::Never(format!(
                 "{why} {MOST_TRIES} {role}s in a row have not changed that. {last}"
             ));
         }
         let times = tried.map(|it| it.not_before).into_iter();
         let latest = times.chain(self.limited.get(&harness).copied()).max();
-        latest.filter(|at| *at > Instant::now()).map_or(Leave::Now, Leave::At)
+        latest.filter(|at| *at > Instant::now()).map_or(When::Now, When::At)
     }
 
     /// Counts an agent that has ended. Gives the pause before another may take up its job, if its

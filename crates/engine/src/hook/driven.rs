@@ -58,7 +58,8 @@ pub(crate) fn admit_driven(
     let mut dispatch = Dispatch::new(session, String::new(), launch.agent_type, grant);
     (dispatch.host, dispatch.driven) = (Some(process), Some(Driven::default()));
     hook.claims().acquire(&mut dispatch, job.task.as_slice())?;
-    // The task is the user's, so that it passes from one agent's session to the next.
+    // Each driven agent has a session of its own. The task is started in the user's name, so that
+    // it does not end with this one's.
     let user = Agent::present(project, &Actor::default())?;
     if let Some(delegation) = delegation
         && let Err(error) =
@@ -74,10 +75,11 @@ pub(crate) fn admit_driven(
 }
 
 impl Hook<'_> {
-    /// The dispatch of the driven agent that this hook's host is, which is tied from now on. It is
-    /// for a conversation that the ledger does not know.
+    /// If the driver started this hook's host, ties the host to its dispatch and gives that. Call it
+    /// only for a conversation that the ledger does not know.
     pub(super) fn tie_driven(&self) -> Result<Option<Dispatch>> {
-        // The usual call is spared the search.
+        // To keep ordinary calls fast, only a conversation's first events search the ledger, and
+        // calls that have the driver's variable.
         let begins = matches!(self.event.kind, Kind::SessionStart | Kind::Prompted(_));
         if !begins && std::env::var_os(DRIVEN_VARIABLE).is_none() {
             return Ok(None);

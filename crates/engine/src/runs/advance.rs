@@ -119,8 +119,9 @@ impl Run<'_> {
         Ok(None)
     }
 
-    /// Shepherd installs nothing in the user's own tree, which may so lack a package or a
-    /// submodule's commit that the work needs. A pass in a lane that had them then stands.
+    /// Lets the run close, with a warning, if checks fail in the user's own tree but passed on the
+    /// same commit in a lane. Shepherd installs nothing in that tree, so it may lack a package or a
+    /// submodule's commit that the lane had.
     fn excuse(&mut self, plan: &Plan, checked: &Checked) -> Result<Option<String>> {
         let failed = few(checked.failures().map(|it| format!("`{}`", it.command)));
         let fix = match &self.root.config()?.lanes.setup[..] {

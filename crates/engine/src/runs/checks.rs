@@ -22,7 +22,7 @@ const TAIL_BYTES: usize = 2048;
 /// A command of the project's that did not pass.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
-pub struct Failure {
+pub struct FailedCommand {
     /// The command.
     pub command: String,
     /// Its exit status, unless it ran out of time.
@@ -33,7 +33,7 @@ pub struct Failure {
 
 /// What came of a command of the project's.
 pub(crate) struct Ran {
-    pub(crate) failure: Option<Failure>,
+    pub(crate) failure: Option<FailedCommand>,
     /// The paths that it changed, or tried to, and may not.
     pub(crate) strays: Vec<String>,
 }
@@ -60,7 +60,7 @@ pub(crate) fn run_confined(
         Some(code) => format!("exit status {code}"),
     };
     let output = format!("{}[{ending}]", String::from_utf8_lossy(&report.exit.tail));
-    Ok(Ran { failure: Some(Failure { command: command.to_owned(), status, output }), strays })
+    Ok(Ran { failure: Some(FailedCommand { command: command.to_owned(), status, output }), strays })
 }
 
 /// Each distinct command of the ticked tasks, with the first task that lists it.

@@ -145,7 +145,7 @@ impl Run<'_> {
             }
             Chore::Open(lane) => {
                 self.open_lane(lane)?;
-                // Said once for each run.
+                // The advice is the same for every lane, so only the first gives it.
                 let lines = if self.body.lanes.len() == 1 {
                     runner_exclusions(&self.root)?
                 } else {

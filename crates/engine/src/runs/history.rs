@@ -11,7 +11,7 @@ use tempfile::TempDir;
 use crate::runs::lane::git;
 use crate::runs::run::Run;
 
-/// What a commit keeps when it is written again.
+/// The parts of a commit that are kept when it is written again.
 #[derive(Debug, Clone)]
 pub(crate) struct Commit {
     pub(crate) id: String,

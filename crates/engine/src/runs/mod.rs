@@ -33,7 +33,7 @@ pub(crate) mod text;
 pub(crate) use admit::{admit, readmit};
 pub use advance::Advance;
 pub use advice::runner_exclusions;
-pub use checks::Failure;
+pub use checks::FailedCommand;
 pub use chore::{Chore, Done};
 pub use lane::{Landing, Prepared, Synced};
 pub use next::{Next, Step, next};

@@ -246,7 +246,7 @@ impl Run<'_> {
 
     /// A plan that git ignores would reach no lane.
     pub(crate) fn ignored_plan(&self) -> Result<Option<Problem>> {
-        // By then the plan is committed.
+        // In these states the plan is committed already.
         if matches!(self.state(), RunState::Executing | RunState::Closing) {
             return Ok(None);
         }

@@ -103,7 +103,7 @@ impl LaneProgress {
     }
 }
 
-/// Git is asked only for its words on why there is no commit.
+/// Reads HEAD from git's files. Only if that fails does it start git, whose error says why.
 fn head_of(tree: &Project) -> Result<String> {
     tree.head().map_or_else(|| tree.git().head(), Ok)
 }

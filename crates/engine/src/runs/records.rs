@@ -25,13 +25,13 @@ use crate::runs::text::{abbreviated, quoted};
 const LOCAL_MARK: &str = "# [runs] records = \"local\"\n*\n";
 
 /// A file, and what it should hold.
-struct Record {
+struct RecordFile {
     path: PathBuf,
     /// None if there is nothing to record.
     text: Option<String>,
 }
 
-impl Record {
+impl RecordFile {
     fn new(run: &Run<'_>, path: PathBuf, title: &str, sections: &[String]) -> Self {
         let text = format!("# {title}\n\nWritten by Shepherd.\n\n{}\n", sections.join("\n\n"));
         Self { path, text: (!sections.is_empty()).then(|| run.without_local_paths(&text)) }
@@ -120,10 +120,10 @@ impl Run<'_> {
         })
     }
 
-    fn run_record(&self) -> Record {
+    fn run_record(&self) -> RecordFile {
         let path = self.records_folder().join("reviews.md");
         let sections = [self.verdicts(&Subject::Plan), self.verdicts(&Subject::Whole)].concat();
-        Record::new(self, path, &format!("Reviews of {}", self.name()), &sections)
+        RecordFile::new(self, path, &format!("Reviews of {}", self.name()), &sections)
     }
 
     fn verdicts(&self, subject: &Subject) -> Vec<String> {
@@ -166,7 +166,7 @@ impl View<'_> {
         Ok(())
     }
 
-    fn record(&self) -> Result<Record> {
+    fn record(&self) -> Result<RecordFile> {
         let (run, name) = (self.run, &self.lane.name);
         let mut sections = Vec::new();
         for item in self.own_items().filter(|item| item.ticked) {
@@ -178,6 +178,6 @@ impl View<'_> {
         sections.extend((!whole.is_empty()).then(|| "## The lane as a whole".to_owned()));
         sections.extend(whole);
         let path = run.records_folder().join(format!("lane-{name}.md"));
-        Ok(Record::new(run, path, &format!("Lane {name} of {}", run.name()), &sections))
+        Ok(RecordFile::new(run, path, &format!("Lane {name} of {}", run.name()), &sections))
     }
 }

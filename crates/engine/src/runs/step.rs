@@ -94,26 +94,26 @@ impl Reach {
 }
 
 fn take_all(project: &Project, reach: Reach, progress: &dyn Fn(&str)) -> Refusable<Stepped> {
-    let mut attempts = Attempts::default();
+    let mut tried = Tried::default();
     loop {
         let (mut next, mut due) = (upcoming(project)?, Vec::new());
         for chore in next.steps.iter().filter_map(Step::chore) {
-            if attempts.obstacle(chore).is_none() && reach.covers(project, chore)? {
+            if tried.obstacle(chore).is_none() && reach.covers(project, chore)? {
                 due.push(chore.clone());
             }
         }
         if due.is_empty() {
             let again = if reach == Reach::NoCode { LANE_STEP } else { RUN_STEP };
-            next.steps.iter_mut().for_each(|step| attempts.ask_instead(step, again));
+            next.steps.iter_mut().for_each(|step| tried.ask_instead(step, again));
             let then = reach.hand_over(&mut next);
-            return Ok(Stepped { did: attempts.did, next: next.issued(project)?, then });
+            return Ok(Stepped { did: tried.did, next: next.issued(project)?, then });
         }
         for chore in due {
             let mut run =
                 Run { is_outside_sandbox: reach == Reach::NoCode, ..Run::current(project)? };
             let outcome = run.take(&chore, progress);
             let is_completion = matches!(chore, Chore::Complete(_));
-            attempts.note(chore, outcome);
+            tried.note(chore, outcome);
             // A completed task is committed before the next one is ticked, in a commit of its own.
             if is_completion && reach != Reach::NoGit {
                 break;
@@ -124,7 +124,7 @@ fn take_all(project: &Project, reach: Reach, progress: &dyn Fn(&str)) -> Refusab
 
 /// What one call has tried. Nothing of it is stored, so the next call tries everything again.
 #[derive(Default)]
-struct Attempts {
+struct Tried {
     did: Vec<Done>,
     /// The chores since a task last completed or a lane landed.
     recent: Vec<Chore>,
@@ -132,7 +132,7 @@ struct Attempts {
     failed: Vec<(Chore, String)>,
 }
 
-impl Attempts {
+impl Tried {
     fn note(&mut self, chore: Chore, outcome: Refusable<Done>) {
         let done = match outcome {
             Ok(done) => done,

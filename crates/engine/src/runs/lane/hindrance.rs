@@ -32,7 +32,7 @@ pub(crate) enum Hindrance {
 impl View<'_> {
     pub(crate) fn hindrance(&self) -> Result<Option<Hindrance>> {
         let (name, last) = (&self.lane.name, Preparation::of(&self.tree)?);
-        // Nothing is installed under the feet of an agent.
+        // The set-up waits while an agent is at work, since it would replace that agent's tools.
         if !self.is_in_use() && self.is_setup_due(&last)? {
             return Ok(Some(Hindrance::Unprepared));
         }

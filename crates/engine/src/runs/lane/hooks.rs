@@ -14,7 +14,7 @@ use super::prepare::{Prepared, is_prepared_since};
 use super::rehearsal::Rehearsal;
 use crate::digest;
 use crate::runs::advice::how_to_supply;
-use crate::runs::checks::{Failure, run_confined};
+use crate::runs::checks::{FailedCommand, run_confined};
 use crate::runs::content::{self, Content};
 use crate::runs::merge::merge_began;
 use crate::runs::progress::View;
@@ -24,7 +24,7 @@ use crate::tasks::NOT_FOUND;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
 #[strum(serialize_all = "kebab-case")]
-enum Hook {
+enum GitHook {
     PreCommit,
     CommitMsg,
 }
@@ -42,12 +42,12 @@ struct Proposal {
 
 #[derive(Serialize, Deserialize)]
 enum Answer {
-    /// They have yet to run.
+    /// The hooks have yet to run.
     Awaited,
-    /// Holds the message as they left it.
+    /// Holds the commit's message, as the hooks left it.
     Passed(String),
-    /// Holds the digest of all the lane's work too, any of which may be the cause.
-    Refused(Hook, Failure, String),
+    /// The string is the digest of all the lane's work. A change to any of it earns another try.
+    Refused(GitHook, FailedCommand, String),
 }
 
 impl View<'_> {
@@ -115,7 +115,7 @@ impl View<'_> {
         let advice = if failure.status == Some(NOT_FOUND) {
             let supply = how_to_supply(&self.run.root)?;
             format!("It lacks a program. Have the user {supply}\nOnce that is there, {again}")
-        } else if hook == Hook::CommitMsg {
+        } else if hook == GitHook::CommitMsg {
             format!(
                 "The message is made from the task's title. Give one that the hook accepts with \
                  `shepherd lane commit {name} --message TEXT`."
@@ -124,7 +124,7 @@ impl View<'_> {
             format!("A coder found nothing to change, so ask the user. Afterwards, {again}")
         } else {
             let task = self.lane.tasks.first().cloned().unwrap_or_default();
-            let Failure { command, output, .. } = failure;
+            let FailedCommand { command, output, .. } = failure;
             return Ok(Some(Hindrance::Hook(CheckResult { task, command, passed: false, output })));
         };
         let said = quoted(&failure.output);
@@ -135,16 +135,16 @@ impl View<'_> {
 
     /// The hooks that git would run here. Where `core.hooksPath` leads to ignored files, as Husky's
     /// does, only the main tree has them.
-    fn hooks(&self) -> Result<Vec<(Hook, PathBuf)>> {
+    fn hooks(&self) -> Result<Vec<(GitHook, PathBuf)>> {
         let folder = self.tree.git().text(["rev-parse", "--git-path", "hooks"])?;
-        let find = |hook: Hook| {
+        let find = |hook: GitHook| {
             let files = [&self.tree, &self.run.root].map(|tree| tree.root().join(&folder));
             let mut files = files.into_iter().map(|folder| folder.join(hook.to_string()));
             Some((hook, files.find(|file| is_program(file))?))
         };
         // The message of a lane's merge does not reach the target branch.
-        let on_message = merge_began(&self.tree).is_none().then_some(Hook::CommitMsg);
-        Ok([Hook::PreCommit].into_iter().chain(on_message).filter_map(find).collect())
+        let on_message = merge_began(&self.tree).is_none().then_some(GitHook::CommitMsg);
+        Ok([GitHook::PreCommit].into_iter().chain(on_message).filter_map(find).collect())
     }
 
     /// Some hosts lift their sandbox for the commands that write to git, and an agent may have
@@ -186,12 +186,12 @@ impl View<'_> {
         let text = |path: &Path| path.to_string_lossy().into_owned();
         for (hook, file) in self.hooks()? {
             watcher(&hook.to_string());
-            let argument = (hook == Hook::CommitMsg).then(|| text(&rehearsal.message_file()));
+            let argument = (hook == GitHook::CommitMsg).then(|| text(&rehearsal.message_file()));
             let call = command([&*text(&file)].into_iter().chain(argument.as_deref()));
             if let Some(failure) =
                 run_confined(&self.tree, scope.clone(), &rehearsal.exports(), &call)?.failure
             {
-                let failure = Failure { command: format!("the {hook} hook"), ..failure };
+                let failure = FailedCommand { command: format!("the {hook} hook"), ..failure };
                 return Ok(Answer::Refused(hook, failure, String::new()));
             }
         }

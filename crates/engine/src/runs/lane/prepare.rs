@@ -8,7 +8,7 @@ use shepherd_project::ledger::Timestamp;
 use shepherd_project::{Boundary, Project};
 
 use super::refuse_to;
-use crate::runs::checks::{Failure, Ran, run_confined};
+use crate::runs::checks::{FailedCommand, Ran, run_confined};
 use crate::runs::content::{self, Content};
 use crate::runs::progress::View;
 use crate::runs::run::{Run, WAIT};
@@ -25,7 +25,7 @@ pub struct Prepared {
     /// The commands that passed, in order.
     pub passed: Vec<String>,
     /// The one that then failed.
-    pub failure: Option<Failure>,
+    pub failure: Option<FailedCommand>,
     /// What they wrote, or tried to, that git does not ignore.
     pub warnings: Vec<String>,
 }
@@ -35,7 +35,7 @@ pub struct Prepared {
 pub(super) struct Preparation {
     /// The digest of the commands and the lock files that it ran on.
     inputs: String,
-    pub(super) failure: Option<Failure>,
+    pub(super) failure: Option<FailedCommand>,
     /// When each run so far began and ended.
     spans: Vec<(Timestamp, Timestamp)>,
 }
@@ -85,7 +85,8 @@ impl Run<'_> {
         if view.is_in_use() {
             return refuse_to(Rule::LanePrepare, name, "an agent is at work in it", WAIT);
         }
-        // A lane that an earlier release opened has no mark, and a sandbox may keep it so.
+        // A lane that an earlier release opened has no mark yet. Writing one fails in a sandbox that
+        // keeps `.git` read-only, and the set-up runs all the same.
         view.tree.mark_lane(self.name(), name).ok();
         let began = Timestamp::now();
         // Until it has ended, nothing is known of what is installed.

@@ -31,7 +31,7 @@ impl Headless for Codex {
         is_read_only.then_some(Obstacle { reason: "has a read-only sandbox", remedy })
     }
 
-    /// It then reads the main work tree's hooks.
+    /// In a linked work tree that has this folder, even empty, Codex reads the main tree's hooks.
     fn lane_wiring(&self) -> &'static [&'static str] {
         &[".codex/"]
     }
