@@ -219,6 +219,8 @@ fn finish(
     judged: Option<Attempt>,
 ) -> Result<()> {
     let ledger = project.ledger()?;
+    // A tick whose completion is not in the ledger would pass for one made by hand.
+    let _whole = shepherd_sandbox::tether::Uncut::begin();
     ledger.transaction(|| {
         let change = Change::load(project, &task.change)?;
         let entry = change.task(&task.id)?;
