@@ -164,6 +164,11 @@ pub trait Adapter: Sync {
         Audience::default()
     }
 
+    /// Whether its agents cannot be told anything in the reply before a tool, but only after it.
+    fn hears_only_after_tools(&self) -> bool {
+        false
+    }
+
     /// That reply, with notices for its [audience](Self::audience).
     fn with_notices(
         &self,

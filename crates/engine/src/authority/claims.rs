@@ -4,9 +4,9 @@ use std::path::Path;
 
 use anyhow::Result;
 use shepherd_policy::judge::{Claim, Claimant};
-use shepherd_policy::{DispatchId, Folding, Refusable, Refusal, Scope, TaskRef};
+use shepherd_policy::{DispatchId, Folding, Refusable, Refusal, RepoPath, Scope, TaskRef};
 use shepherd_project::layout::REPORTS;
-use shepherd_project::ledger::{Decision, Dispatch, Holder, Ledger, Notice, State};
+use shepherd_project::ledger::{Decision, Dispatch, Holder, Notice, Scoped, State};
 use shepherd_project::{Project, folding_in, has_ended_its_turn};
 
 use super::Agent;
@@ -167,33 +167,18 @@ impl<'a> Claims<'a> {
 
     /// Whether any claim in the agent's work tree keeps it out.
     pub(crate) fn any_against(&self, agent: &Agent) -> Result<bool> {
-        let (holders, ledger) = (self.against(agent)?, self.project.ledger()?);
-        let is_near =
-            |other: &Dispatch| other.grant.tree == holders.tree && ledger.is_at_work(other);
-        Ok(!holders.tasks.is_empty() || holders.agents.iter().any(is_near))
+        let holders = self.against(agent)?;
+        let mut near = holders.rivals(self.project, agent, |it| it.tree == holders.tree);
+        Ok(!holders.tasks.is_empty() || near.next().transpose()?.is_some())
     }
 
-    /// The claims that keep `agent` out: all but its own task's, its ancestors' and its descendants'.
-    /// No claim keeps a person out.
+    /// The claims that may keep `agent` out. No claim keeps a person out.
     pub(super) fn against(&self, agent: &Agent) -> Result<Holders> {
         let mut holders = Holders::default();
         let Some(session) = &agent.actor.session else { return Ok(holders) };
-        let is_own = |other: &Dispatch| {
-            agent.lineage.contains(&other.id)
-                || other.grant.task.as_ref().is_some_and(|task| agent.tasks.contains(task))
-        };
         // All the children in a session descend from its main agent.
         let own_session = agent.actor.agent.is_none().then_some(session);
-        holders.agents = self.project.ledger()?.holders_outside(own_session)?;
-        holders.agents.retain(|other| other.claim().is_some() && !is_own(other));
-        if let Some(own) = agent.actor.dispatch {
-            let mut descendants = Vec::new();
-            for other in &holders.agents {
-                let ancestors = lineage(self.project, other)?;
-                descendants.extend(ancestors.contains(&own).then_some(other.id));
-            }
-            holders.agents.retain(|other| !descendants.contains(&other.id));
-        }
+        holders.agents = self.project.ledger()?.scoped_outside(own_session)?;
         holders.tasks = self.tasks(&agent.grant.tree)?;
         holders.tasks.retain(|claim| {
             matches!(&claim.by, Claimant::Task(_, Some(other)) if other != session)
@@ -205,10 +190,10 @@ impl<'a> Claims<'a> {
     }
 }
 
-/// The claims that keep one agent out, as they stood when they were read.
+/// The claims that may keep one agent out, as they stood when they were read.
 #[derive(Default)]
 pub(super) struct Holders {
-    agents: Vec<Dispatch>,
+    agents: Vec<Scoped>,
     tasks: Vec<Claim>,
     /// The work tree of `tasks`.
     tree: std::path::PathBuf,
@@ -216,24 +201,57 @@ pub(super) struct Holders {
 }
 
 impl Holders {
-    /// The scopes of the claims in the agent's work tree.
-    pub(super) fn scopes(&self, ledger: &Ledger) -> Vec<Scope> {
-        let agents =
-            self.agents.iter().filter(|it| it.grant.tree == self.tree && ledger.is_at_work(it));
-        let all = agents.filter_map(Dispatch::claim).chain(self.tasks.iter().map(|it| &it.scope));
-        all.map(|scope| scope.folded(self.folding).into_owned()).collect()
+    /// Those of the `wanted` agents that keep `agent` out: all that are at work, but for its
+    /// ancestors, its descendants and its own task's.
+    fn rivals(
+        &self,
+        project: &Project,
+        agent: &Agent,
+        wanted: impl Fn(&Scoped) -> bool,
+    ) -> impl Iterator<Item = Result<Dispatch>> {
+        let rival = move |scoped: &Scoped| {
+            let other = scoped.dispatch()?;
+            let ancestors = lineage(project, &other)?;
+            let is_kin = agent.lineage.contains(&other.id)
+                || agent.actor.dispatch.is_some_and(|own| ancestors.contains(&own))
+                || other.grant.task.as_ref().is_some_and(|task| agent.tasks.contains(task));
+            let is_rival =
+                !is_kin && other.claim().is_some() && project.ledger()?.is_at_work(&other);
+            Ok(is_rival.then_some(other))
+        };
+        self.agents.iter().filter(move |it| wanted(it)).filter_map(move |it| rival(it).transpose())
     }
 
-    /// The claim that holds an absolute path.
-    pub(super) fn holder(&self, ledger: &Ledger, path: &Path) -> Option<Claim> {
+    /// The scopes of the claims that keep `agent` out of its own work tree.
+    pub(super) fn scopes(&self, project: &Project, agent: &Agent) -> Result<Vec<Scope>> {
+        let rivals = self.rivals(project, agent, |it| it.tree == self.tree);
+        let rivals = rivals.collect::<Result<Vec<_>>>()?;
+        let all = rivals.iter().filter_map(Dispatch::claim);
+        let all = all.chain(self.tasks.iter().map(|it| &it.scope));
+        Ok(all.map(|scope| scope.folded(self.folding).into_owned()).collect())
+    }
+
+    /// The claim that keeps `agent` out of an absolute path.
+    pub(super) fn holder(
+        &self,
+        project: &Project,
+        agent: &Agent,
+        path: &Path,
+    ) -> Result<Option<Claim>> {
+        let within = |tree: &Path| RepoPath::new(self.folding.beneath(path, tree)?).ok();
+        let in_own_tree = within(&self.tree);
         let holds = |tree: &Path, scope: &Scope| {
-            let inside = self.folding.beneath(path, tree).map(shepherd_policy::RepoPath::new);
-            matches!(inside, Some(Ok(path)) if scope.folded(self.folding).contains(&path))
+            let has = |path: &RepoPath| scope.folded(self.folding).contains(path);
+            if tree == self.tree {
+                in_own_tree.as_ref().is_some_and(has)
+            } else {
+                within(tree).as_ref().is_some_and(has)
+            }
         };
-        let claims = |it: &&Dispatch| it.claim().is_some_and(|scope| holds(&it.grant.tree, scope));
-        let agent = self.agents.iter().filter(claims).find(|it| ledger.is_at_work(it));
+        let rival =
+            self.rivals(project, agent, |it| holds(&it.tree, &it.scope)).next().transpose()?;
         let task = || self.tasks.iter().find(|claim| holds(&self.tree, &claim.scope)).cloned();
-        agent.and_then(claim_of).or_else(task)
+        Ok(rival.as_ref().and_then(claim_of).or_else(task))
     }
 }
 

@@ -46,7 +46,7 @@ impl Writes {
 
     /// The scopes of the claims that keep the agent out.
     pub(crate) fn others_claims(&self, project: &Project) -> Result<Vec<Scope>> {
-        Ok(Claims::of(project).against(&self.agent)?.scopes(project.ledger()?))
+        Claims::of(project).against(&self.agent)?.scopes(project, &self.agent)
     }
 
     /// The agent as the duplicate gate sees it, if it has a coder's authority.
@@ -82,7 +82,7 @@ impl Writes {
             return Ok(None);
         }
         let read = || Claims::of(project).against(&self.agent);
-        Ok(cached(&self.holders, read)?.holder(project.ledger()?, path))
+        cached(&self.holders, read)?.holder(project, &self.agent, path)
     }
 }
 

@@ -141,6 +141,9 @@ impl<'a> Hook<'a> {
         }
         fault::panic_if_asked(1);
         crate::confine::take_in(self.project);
+        if self.finish_plain_edit() {
+            return Ok(Reply::Silent);
+        }
         let resolved = self.in_its_session()?;
         self.resolved.get_or_init(|| resolved);
         self.as_resolved().by_kind()

@@ -4,7 +4,7 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use shepherd_hosts::{Call, MAIN_IN_ROLE};
+use shepherd_hosts::{Call, Kind, MAIN_IN_ROLE};
 use shepherd_policy::judge::Passage;
 use shepherd_project::host_process;
 use shepherd_project::ledger::{Action, Activity, Decision, Outcome};
@@ -103,6 +103,21 @@ impl Hook<'_> {
 
     pub(super) fn returned(&self, call: &str, took: Option<Duration>) {
         self.log_failure(record::finish(self.project, &self.call_id(call), took, None).map(drop));
+    }
+
+    /// Records an edit that has returned, if that is all that the event needs, and says whether it
+    /// was. An edit that began under the host's own ids needs no ledger to find its session, and
+    /// notices can wait for the agent's next call.
+    pub(super) fn finish_plain_edit(&self) -> bool {
+        let (Kind::Returned { call, .. }, adapter) = (&self.event.kind, self.host().adapter) else {
+            return false;
+        };
+        if adapter.hears_only_after_tools() || adapter.compacts_silently() {
+            return false;
+        }
+        record::finish_edit(self.project, &self.call_id(call))
+            .map(|it| self.log_failure(it))
+            .is_some()
     }
 
     /// The agent has no call outstanding, so one that has not returned never will.

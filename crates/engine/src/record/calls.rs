@@ -130,6 +130,14 @@ pub(crate) fn finish(
     finished
 }
 
+/// Does what [`finish`] does if an edit has begun under this name, and otherwise gives none.
+pub(crate) fn finish_edit(project: &Project, id: &CallId) -> Option<Result<()>> {
+    let file = Archive::read(project).path(CALLS).join(&id.0);
+    let finished = Begun::read(&file).filter(|it| it.baseline.is_none())?.finish_edit(project);
+    fs::remove_file(file).ok();
+    Some(finished)
+}
+
 /// Closes an agent's calls that never returned, once it has none outstanding.
 pub(crate) fn close_calls(project: &Project, session: &Session, child: Option<&str>) -> Result<()> {
     let (archive, agent) = (Archive::read(project), agent_key(session, child));

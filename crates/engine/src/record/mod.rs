@@ -45,7 +45,7 @@ use shepherd_policy::{RepoPath, Scope};
 use shepherd_project::Guarantee;
 use shepherd_project::ledger::{Action, Decision, Effect, GitWrite, Outcome, Reach};
 
-pub(crate) use self::calls::{CallId, Target, begin_edit, close_calls, finish};
+pub(crate) use self::calls::{CallId, Target, begin_edit, close_calls, finish, finish_edit};
 pub(crate) use self::changes::{Versions, copy_latest, last_change_by_others, record};
 pub use self::commit::{Commit, Committed, commit};
 pub(crate) use self::comparison::{Overwrite, begin_command, journals_in};

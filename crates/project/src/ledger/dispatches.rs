@@ -1,10 +1,34 @@
 //! Storing dispatches and looking them up.
 
+use std::path::PathBuf;
+
 use rusqlite::{Params, Row, params};
-use shepherd_policy::{DispatchId, Session, TaskRef};
+use serde::Deserialize;
+use shepherd_policy::{DispatchId, Scope, Session, TaskRef};
 
 use crate::ledger::json::Json;
 use crate::ledger::{Dispatch, Ledger, Result};
+
+/// A dispatch of which only the work tree and the scope have been decoded. Every edit looks at those
+/// of all live agents, and seldom needs the rest of any.
+#[derive(Debug)]
+pub struct Scoped {
+    /// The work tree that it is bound to.
+    pub tree: PathBuf,
+    /// What it may write.
+    pub scope: Scope,
+    id: DispatchId,
+    body: String,
+}
+
+impl Scoped {
+    /// The whole dispatch, as it was when it was read.
+    pub fn dispatch(&self) -> serde_json::Result<Dispatch> {
+        let mut dispatch = Dispatch { id: self.id, ..serde_json::from_str(&self.body)? };
+        dispatch.grant.tree.clone_from(&self.tree);
+        Ok(dispatch)
+    }
+}
 
 impl Ledger {
     /// Stores a new dispatch, which gets its number, or the changes to a stored one.
@@ -65,10 +89,28 @@ impl Ledger {
         self.select_dispatches("1", [])
     }
 
-    /// The holding dispatches of every session but `except`, oldest first.
-    pub fn holders_outside(&self, except: Option<&Session>) -> Result<Vec<Dispatch>> {
+    /// The holding dispatches that have a scope, of every session but `except`, oldest first.
+    pub fn scoped_outside(&self, except: Option<&Session>) -> Result<Vec<Scoped>> {
+        #[derive(Deserialize)]
+        struct Body {
+            grant: Place,
+        }
+        #[derive(Deserialize)]
+        struct Place {
+            #[serde(default)]
+            tree: PathBuf,
+            scope: Option<Scope>,
+        }
+        let query = "SELECT id, body FROM dispatches WHERE holds AND (session IS NOT ? OR harness IS NOT ?)";
         let keys = [except.map(|it| it.id.as_str()), except.map(|it| it.harness.as_str())];
-        self.select_dispatches("holds AND (session IS NOT ? OR harness IS NOT ?)", keys)
+        let rows = self.select(query, keys, |row| {
+            let Place { tree, scope } = row.get::<_, Json<Body>>(1)?.0.grant;
+            let (id, body) = (DispatchId(row.get(0)?), row.get(1)?);
+            Ok(scope.map(|scope| Scoped { tree: self.locate_tree(&tree), scope, id, body }))
+        })?;
+        let mut found: Vec<_> = rows.into_iter().flatten().collect();
+        found.sort_unstable_by_key(|scoped| scoped.id);
+        Ok(found)
     }
 
     /// A dispatch that holds its job and is `wanted`. It decodes no more than it must.

@@ -20,6 +20,7 @@ mod upgrade;
 pub use database::Ledger;
 pub use decisions::{Action, Decision, Outcome};
 pub use dispatch::{Dispatch, Driven, Ending, Grant, Process, State};
+pub use dispatches::Scoped;
 pub use effect::{Effect, GitWrite, Reach};
 pub use error::{Error, Result, is_disk_full};
 pub use kv::Labelled;

@@ -62,8 +62,9 @@ fn require_same(ledger: &Ledger, all: &[Dispatch]) {
         );
         let found = ledger.find_holder(|it| it.id == one.id).unwrap();
         assert_eq!(found, one.holds().then(|| one.clone()));
-        let outside = those(&|it| it.holds() && it.session != *session);
-        assert_eq!(ledger.holders_outside(Some(session)).unwrap(), outside);
+        let outside = those(&|it| it.holds() && it.session != *session && it.grant.scope.is_some());
+        let scoped = ledger.scoped_outside(Some(session)).unwrap();
+        assert_eq!(Vec::from_iter(scoped.iter().map(|it| it.dispatch().unwrap())), outside);
     }
 }
 

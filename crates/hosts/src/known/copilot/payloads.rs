@@ -45,6 +45,10 @@ impl Adapter for Copilot {
         EXPLORERS.into_iter().chain(["general-purpose", "task"]).collect()
     }
 
+    fn hears_only_after_tools(&self) -> bool {
+        true
+    }
+
     fn audience(&self, payload: &[u8], output: Option<&str>) -> Audience {
         let heard = ["PostToolUse", "UserPromptSubmit"];
         Audience { user: false, ..crate::notices::audience(payload, output, &heard) }

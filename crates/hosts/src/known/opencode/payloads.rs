@@ -53,6 +53,10 @@ impl Adapter for Opencode {
         vec!["explore", "general"]
     }
 
+    fn hears_only_after_tools(&self) -> bool {
+        true
+    }
+
     fn audience(&self, payload: &[u8], output: Option<&str>) -> Audience {
         let heard = ["PostToolUse", "Notification"];
         Audience { user: false, ..crate::notices::audience(payload, output, &heard) }
