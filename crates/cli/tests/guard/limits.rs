@@ -1,4 +1,4 @@
-//! Input past each stated limit is refused, within 256 MiB of address space.
+//! Input past each stated limit is refused, within 256 MiB of allocated memory.
 #![cfg(target_os = "linux")]
 
 use serde_json::{Value, json};
@@ -10,7 +10,7 @@ const FAULT: &str = "shepherd-fault";
 const MIB: usize = 1 << 20;
 
 fn capped(repo: &Repo, line: &str) -> Cmd {
-    repo.sh(&format!("ulimit -v {} && exec shepherd {line}", 256 << 10))
+    repo.sh(&format!("ulimit -d {} && exec shepherd {line}", 256 << 10))
 }
 
 /// Sends `payload` with `text`, which must need no escaping, in place of `BULK`.

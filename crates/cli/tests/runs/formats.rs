@@ -34,8 +34,8 @@ fn tasks_that_share_a_path_go_in_the_files_order() {
     for (file, plan, waves) in [
         (
             "specs/a/tasks.md",
-            "## One\n- [ ] T1 [P] In a.rs\n- [ ] T2 [P] In b.rs\n- [ ] T3 [P] In a.rs\n\
-             ## Two\n- [ ] T4 [P] In c.rs\n",
+            "## One\n- [ ] T1 [P] In src/a.rs\n- [ ] T2 [P] In src/b.rs\n- [ ] T3 [P] In src/a.rs\n\
+             ## Two\n- [ ] T4 [P] In src/c.rs\n",
             json!([["T1", "T2"], ["T3"], ["T4"]]),
         ),
         (
