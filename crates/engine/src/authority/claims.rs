@@ -167,26 +167,33 @@ impl<'a> Claims<'a> {
 
     /// Whether any claim in the agent's work tree keeps it out.
     pub(crate) fn any_against(&self, agent: &Agent) -> Result<bool> {
-        let holders = self.against(agent)?;
+        let holders = self.agents_against(agent)?;
         let mut near = holders.rivals(self.project, agent, |it| it.tree == holders.tree);
-        Ok(!holders.tasks.is_empty() || near.next().transpose()?.is_some())
+        Ok(near.next().transpose()?.is_some() || !self.tasks_against(agent)?.is_empty())
     }
 
     /// The claims that may keep `agent` out. No claim keeps a person out.
     pub(super) fn against(&self, agent: &Agent) -> Result<Holders> {
-        let mut holders = Holders::default();
-        let Some(session) = &agent.actor.session else { return Ok(holders) };
+        let (tasks, folding) = (self.tasks_against(agent)?, folding_in(&agent.grant.tree));
+        Ok(Holders { tasks, folding, ..self.agents_against(agent)? })
+    }
+
+    fn agents_against(&self, agent: &Agent) -> Result<Holders> {
+        let Some(session) = &agent.actor.session else { return Ok(Holders::default()) };
         // All the children in a session descend from its main agent.
         let own_session = agent.actor.agent.is_none().then_some(session);
-        holders.agents = self.project.ledger()?.scoped_outside(own_session)?;
-        holders.tasks = self.tasks(&agent.grant.tree)?;
-        holders.tasks.retain(|claim| {
+        let agents = self.project.ledger()?.scoped_outside(own_session)?;
+        Ok(Holders { agents, tree: agent.grant.tree.clone(), ..Holders::default() })
+    }
+
+    fn tasks_against(&self, agent: &Agent) -> Result<Vec<Claim>> {
+        let Some(session) = &agent.actor.session else { return Ok(Vec::new()) };
+        let mut tasks = self.tasks(&agent.grant.tree)?;
+        tasks.retain(|claim| {
             matches!(&claim.by, Claimant::Task(_, Some(other)) if other != session)
                 && !is_for(claim, &agent.tasks)
         });
-        holders.tree.clone_from(&agent.grant.tree);
-        holders.folding = folding_in(&holders.tree);
-        Ok(holders)
+        Ok(tasks)
     }
 }
 
