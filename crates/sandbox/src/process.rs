@@ -141,13 +141,26 @@ pub(crate) fn supervise<R: Running>(
             timed_out = true;
             send(target, libc::SIGKILL);
         }
-        tail.read(TICK)?;
+        match tail.pipe {
+            Some(_) => _ = tail.read(TICK)?,
+            None => pause(&running),
+        }
     }
     let ended = running.finish();
     guard.forward_to(0);
     let (status, lingering) = ended?;
     tail.drain()?;
     Ok(Exit { status, timed_out, tail: tail.bytes.into(), lingering })
+}
+
+/// Waits for a [`TICK`], or less if the system can tell that the command has ended.
+#[cfg_attr(not(target_os = "linux"), allow(unused_variables))]
+fn pause(running: &impl Running) {
+    #[cfg(target_os = "linux")]
+    if running.ends_within(TICK).is_ok() {
+        return;
+    }
+    std::thread::sleep(TICK);
 }
 
 /// The end of a command's output.
@@ -160,10 +173,7 @@ struct Tail {
 impl Tail {
     /// Takes what arrives within `wait`, and says how much that was.
     fn read(&mut self, wait: Duration) -> io::Result<usize> {
-        let Some(pipe) = &mut self.pipe else {
-            std::thread::sleep(wait);
-            return Ok(0);
-        };
+        let Some(pipe) = &mut self.pipe else { return Ok(0) };
         if !readable(pipe, wait)? {
             return Ok(0);
         }

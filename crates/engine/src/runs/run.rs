@@ -13,6 +13,8 @@ use crate::jobs::{Layout, binds, plans, reaches};
 const MAX_NAME_BYTES: usize = 100;
 
 pub(crate) const FOLLOW_NEXT: &str = "`shepherd run step` says what to do now.";
+pub(crate) const NONE_IS_OPEN: &str =
+    "no run is open in this work tree; open one with `shepherd run open CHANGE`";
 pub(crate) const WAIT: &str = "Wait until it has returned.";
 
 /// One run, as the ledger last told of it.
@@ -89,9 +91,7 @@ impl<'p> Run<'p> {
 
     /// [`Run::here`], which must exist.
     pub fn current(project: &'p Project) -> Result<Self> {
-        let run = Self::here(project)?.context(
-            "no run is open in this work tree; open one with `shepherd run open CHANGE`",
-        )?;
+        let run = Self::here(project)?.context(NONE_IS_OPEN)?;
         anyhow::ensure!(
             run.moved_lanes().is_empty(),
             "the run `{0}` has moved; run `shepherd run open {0}` to carry it on here",

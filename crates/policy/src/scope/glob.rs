@@ -41,20 +41,20 @@ impl Glob {
             return Err(error("is empty"));
         }
         let body = clean(body);
-        let mut spellings =
+        let choices =
             expand(&body).ok_or_else(|| error("has more than 64 alternatives in its braces"))?;
-        if spellings.iter().any(|spelling| spelling.split('/').any(|name| name == "..")) {
+        // Braces may be part of a file's name, so the entry also stands for itself.
+        let spellings = choices.iter().chain([&body]);
+        let climbs = |text: &String| text.contains("..") && text.split('/').any(|it| it == "..");
+        if spellings.clone().any(climbs) {
             return Err(error("holds `..`; write it from the root of the work tree"));
         }
-        if spellings != [body.as_str()] {
-            spellings.push(body.clone());
-        }
+        let expanded_bytes = spellings.clone().map(String::len).sum();
+        let alternatives = spellings.map(|spelling| Alternative::parse(spelling)).collect();
         let text = if excluded.is_some() { format!("!{body}") } else { body };
         // Limit the cleaned text too. It can be longer than what was typed, and the ledger must be
         // able to read it back.
         fits(&text)?;
-        let expanded_bytes = spellings.iter().map(String::len).sum();
-        let alternatives = spellings.iter().map(|spelling| Alternative::parse(spelling)).collect();
         Ok(Self { text, excludes: excluded.is_some(), expanded_bytes, alternatives })
     }
 
@@ -148,9 +148,12 @@ fn clean(body: &str) -> String {
     format!("{guard}{}{}", names.join("/"), if is_folder { "/" } else { "" })
 }
 
-/// Expands `{a,b}`, or gives nothing past the limit.
+/// Each choice that `{a,b}` leaves: an empty list if there is none to make, and `None` past the limit.
 fn expand(body: &str) -> Option<Vec<String>> {
     let mut done = Vec::new();
+    if !body.contains('{') || innermost_choice(body).is_none() {
+        return Some(done);
+    }
     let mut pending = vec![body.to_owned()];
     while let Some(text) = pending.pop() {
         match innermost_choice(&text) {

@@ -19,16 +19,16 @@ pub(super) enum Token {
 
 impl Name {
     pub(super) fn literal(text: &str) -> Self {
-        Self::One { spelling: text.chars().map(Token::Char).collect(), glob: None }
+        Self::One { spelling: spelled(text), glob: None }
     }
 
     pub(super) fn parse(text: &str) -> Self {
         if text == "**" {
             return Self::Folders;
         }
-        let spelling: Vec<_> = text.chars().map(Token::Char).collect();
-        let glob =
-            (!is_route_parameter(text)).then(|| tokens(text)).filter(|glob| *glob != spelling);
+        let spelling = spelled(text);
+        let may_be_glob = text.contains(['*', '?', '\\', '[']) && !is_route_parameter(text);
+        let glob = may_be_glob.then(|| tokens(text)).filter(|glob| *glob != spelling);
         Self::One { spelling, glob }
     }
 
@@ -51,6 +51,12 @@ impl Name {
         };
         spelling.into_iter().chain(glob)
     }
+}
+
+fn spelled(text: &str) -> Vec<Token> {
+    let mut tokens = Vec::with_capacity(text.len());
+    tokens.extend(text.chars().map(Token::Char));
+    tokens
 }
 
 /// `[id]` and `[...slug]` name folders in web frameworks far more often than one-letter ones.

@@ -12,8 +12,9 @@ use crate::ledger::json::Json;
 use crate::ledger::{Effect, Error, Ledger, Result, Timestamp};
 use crate::{Guarantee, Mode};
 
-/// Past this size, whoever appends to the spool moves it into the database.
-const SPOOL_LIMIT: u64 = 1 << 20;
+/// Past this size, whoever appends to the spool moves it into the database. Every reader of the log
+/// decodes the whole spool, so it is kept small.
+const SPOOL_LIMIT: u64 = 128 << 10;
 const YEAR_MICROS: i64 = 365 * 24 * 60 * 60 * 1_000_000;
 const MAX_TEXT_BYTES: usize = 4096;
 

@@ -3,7 +3,7 @@
 mod briefs;
 mod lanes;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use itertools::Itertools;
 use serde::Serialize;
 use shepherd_contract::Problem;
@@ -17,7 +17,7 @@ use crate::runs::contracts;
 use crate::runs::plan::Plan;
 use crate::runs::progress::TaskProgress;
 use crate::runs::review::ReviewStatus;
-use crate::runs::run::Run;
+use crate::runs::run::{NONE_IS_OPEN, Run};
 use crate::runs::text::command;
 
 /// The answer of `run next`.
@@ -101,18 +101,19 @@ pub(crate) fn upcoming(project: &Project) -> Refusable<Next> {
     let only = |head: RunHead, step| {
         Ok(Next { run: head.name, state: head.state, role: Role::Shepherd, steps: vec![step] })
     };
-    let mut runs = project.ledger()?.all_runs()?.into_iter().map(|(head, _)| head);
-    match (Run::here(project)?, runs.find(|head| reaches(head, project.root()))) {
-        (Some(run), _) if !run.moved_lanes().is_empty() => {
+    match Run::here(project)? {
+        Some(run) if run.moved_lanes().is_empty() => run.next(),
+        Some(run) => {
             let why = "The run has moved. This carries it on here.";
             only(run.head.clone(), run.takeover(why))
         }
-        (None, Some(head)) => {
+        None => {
+            let mut runs = project.ledger()?.all_runs()?.into_iter().map(|(head, _)| head);
+            let head = runs.find(|head| reaches(head, project.root())).context(NONE_IS_OPEN)?;
             let why = "No run is open. Tell the user what landed and what is left; \
                 `shepherd run show` has the record.";
             only(head, Step::Finish { why: why.to_owned() })
         }
-        _ => Run::current(project)?.next(),
     }
 }
 
