@@ -67,12 +67,6 @@ fn report(failure: Failure) -> Exit {
             return Exit::REFUSED;
         }
     };
-    if error
-        .downcast_ref::<std::io::Error>()
-        .is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe)
-    {
-        return Exit::FINE;
-    }
     let error = Project::explain_read_only(error);
     note(format_args!("{BAD}error:{BAD:#} {error:#}"));
     Exit::ERROR

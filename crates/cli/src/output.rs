@@ -87,11 +87,17 @@ impl Text {
 /// Writes to standard output, and gives [`Exit::FINE`]. Styles are dropped unless it is a terminal
 /// and `NO_COLOR` is unset. A closed pipe is no error, so that the command's own exit code stands.
 pub(crate) fn print(write: impl FnOnce(&mut Text)) -> Refusable<Exit> {
-    let (mut text, mut out) = (Text::default(), anstream::stdout());
+    let mut text = Text::default();
     write(&mut text);
-    match out.write_all(text.0.as_bytes()).and_then(|()| out.flush()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
-        _ => Ok(Exit::FINE),
+    deliver(&mut anstream::stdout(), text.0.as_bytes())?;
+    Ok(Exit::FINE)
+}
+
+/// Writes to standard output, which is `out`, and says whether anybody still reads it.
+pub(crate) fn deliver(out: &mut impl Write, bytes: &[u8]) -> io::Result<bool> {
+    match out.write_all(bytes).and_then(|()| out.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(false),
+        written => written.map(|()| true),
     }
 }
 

@@ -100,9 +100,13 @@ fn release_takes_a_number_an_id_or_all_and_is_logged() {
 #[test]
 fn a_closed_pipe_is_no_error() {
     let repo = Repo::new();
+    repo.write("notes.txt", "old\n");
+    repo.main().edit("notes.txt", "old", "new");
+    repo.cmd("diff s1").ok().has("+new");
     repo.main().coder("a");
     for line in [
         "demo",
+        "diff s1",
         "status",
         "status --watch",
         "log",

@@ -66,6 +66,13 @@ fn it_wires_both_hosts_and_leaves_only_the_config_to_commit() {
 }
 
 #[test]
+fn the_prompt_to_try_names_the_projects_own_folder_of_tests() {
+    let sandbox = sandbox();
+    sandbox.mkdir("spec");
+    shepherd(&sandbox, "init --harness claude").ok().has("Scope: spec/**");
+}
+
+#[test]
 fn twice_gives_the_same_bytes() {
     let sandbox = sandbox();
     sandbox.write(CLAUDE, r#"{"env":{"CLAUDE_CODE_SHELL_PREFIX":"/opt/audit"}}"#);

@@ -93,6 +93,13 @@ fn a_plans_path_does_for_its_name() {
 }
 
 #[test]
+fn a_list_explains_the_kinds_of_task_that_it_has() {
+    let repo = repo(&[("TODO.md", "- [ ] Tidy\n  - Touch: a.txt\n")]);
+    let list = repo.cmd("task list --plan TODO.md").ok();
+    list.has("Tidy (light)").has("A light task names its files").lacks("full");
+}
+
+#[test]
 fn a_started_task_follows_the_projects_checks() {
     let repo =
         Repo::new("- [ ] 1.1 Export\n  - Touch: src/**\n  - Verify: it shows on every page\n");

@@ -1,6 +1,6 @@
 //! `shepherd diff`.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 
 use anstyle::Style;
 use serde::Serialize;
@@ -10,7 +10,7 @@ use shepherd_policy::Refusable;
 use shepherd_project::Project;
 
 use super::{Selected, Selection};
-use crate::output::{BAD, Exit, FAINT, Format, GOOD, STRONG, Text, note, one_line, print};
+use crate::output::{BAD, Exit, FAINT, Format, GOOD, STRONG, Text, deliver, note, one_line, print};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -77,7 +77,7 @@ pub(super) fn run(project: &Project, roster: &Roster, args: Args) -> Refusable<E
     if io::stdout().is_terminal() {
         print(|out| String::from_utf8_lossy(&patch).lines().for_each(|line| coloured(out, line)))?;
     } else {
-        io::stdout().write_all(&patch)?;
+        deliver(&mut io::stdout(), &patch)?;
     }
     Ok(Exit::FINE)
 }

@@ -1,6 +1,6 @@
 //! `shepherd guard eval|serve|test|explain`.
 
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
@@ -11,7 +11,7 @@ use shepherd_policy::{
 
 use crate::commands::input::read_stdin;
 use crate::commands::tasks;
-use crate::output::{BAD, Exit, FAINT, Format, STRONG, print};
+use crate::output::{BAD, Exit, FAINT, Format, STRONG, deliver, print};
 
 /// One byte more than a request may have, which is enough to tell that it is too long.
 const READ_LIMIT: u64 = MAX_REQUEST_BYTES as u64 + 1;
@@ -117,8 +117,9 @@ fn serve(policy: &Policy) -> Result<()> {
     let (mut line, mut answers) = (Vec::new(), format!("{READY_LINE}\n").into_bytes());
     loop {
         if !input.buffer().contains(&b'\n') {
-            out.write_all(&answers)?;
-            out.flush()?;
+            if !deliver(&mut out, &answers)? {
+                return Ok(());
+            }
             answers.clear();
         }
         line.clear();

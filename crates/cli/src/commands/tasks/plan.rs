@@ -71,6 +71,7 @@ fn list(change: &Change, format: Format) -> Refusable<Exit> {
     if !warnings.is_empty() {
         listing["warnings"] = json!(warnings);
     }
+    let has = |kind| tasks.iter().any(|task| task.kind() == kind);
     format.print(&listing, |out| {
         for task in tasks {
             let kind = match task.kind() {
@@ -80,6 +81,12 @@ fn list(change: &Change, format: Format) -> Refusable<Exit> {
             };
             let mark = if task.checked { 'x' } else { ' ' };
             writeln!(out, "[{mark}] {} {}{FAINT}{kind}{FAINT:#}", task.id, one_line(&task.title));
+        }
+        if has(TaskKind::Light) {
+            writeln!(out, "{FAINT}A light task names its files, and usually its checks.{FAINT:#}");
+        }
+        if has(TaskKind::Full) {
+            writeln!(out, "{FAINT}A full task has Keel's Covers, Verify or Evidence.{FAINT:#}");
         }
         let ticked = tasks.iter().filter(|task| task.checked).count();
         writeln!(out, "{ticked} of {} ticked", tasks.len());

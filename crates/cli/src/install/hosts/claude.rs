@@ -58,9 +58,11 @@ impl Installer for Claude {
         Some(super::AllowRules { place, rules: rules.collect() })
     }
 
-    fn finish(&self, _: &Site, _: &mut Record, setup: &mut HostSetup) -> Result<()> {
+    fn finish(&self, site: &Site, _: &mut Record, setup: &mut HostSetup) -> Result<()> {
+        let mut folders = ["tests", "test", "spec", "__tests__"].into_iter();
+        let tests = folders.find(|name| site.tree.join(name).is_dir()).unwrap_or("tests");
         setup.tip =
-            Some("Try this prompt:\nHave shepherd-coder add a test.\nScope: tests/**".into());
+            Some(format!("Try this prompt:\nHave shepherd-coder add a test.\nScope: {tests}/**"));
         Ok(())
     }
 
