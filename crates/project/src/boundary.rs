@@ -151,6 +151,16 @@ impl Boundary {
         self.sealed.iter().any(|(sealed, _)| sealed.starts_with(folder))
     }
 
+    /// A sealed path that lies strictly beneath `path`, which is absolute and resolved.
+    pub fn seal_beneath(&self, path: &Path) -> Option<&Path> {
+        // Both are resolved, so their bytes can be compared. The fence asks this of each new file.
+        let start = path.as_os_str().as_encoded_bytes();
+        self.sealed.iter().map(|(sealed, _)| sealed.as_path()).find(|sealed| {
+            let rest = sealed.as_os_str().as_encoded_bytes().strip_prefix(start);
+            rest.is_some_and(|rest| rest.starts_with(b"/"))
+        })
+    }
+
     /// Whether an absolute path is a folder outside the scope that a file in the scope could be in.
     pub fn leads_into_scope(&self, folder: &Path) -> bool {
         let (Place::OutOfScope, Some(folder)) = (self.place(folder), self.inside(folder)) else {

@@ -74,8 +74,7 @@ impl<'a> Warden<'a> {
             // A link in the place of `.claude` would bring settings of its own.
             _ if question.touch == Touch::Create
                 && !question.is_folder
-                && let Some((sealed, _)) =
-                    boundary.sealed().iter().find(|it| lies_in(&it.0, path)) =>
+                && let Some(sealed) = boundary.seal_beneath(path) =>
             {
                 self.sealed(sealed)
             }
