@@ -217,16 +217,16 @@ impl Holders {
         wanted: impl Fn(&Scoped) -> bool,
     ) -> impl Iterator<Item = Result<Dispatch>> {
         let rival = move |scoped: &Scoped| {
-            let other = scoped.dispatch()?;
+            let other = stored(project, scoped.id)?;
             let ancestors = lineage(project, &other)?;
-            let is_kin = agent.lineage.contains(&other.id)
-                || agent.actor.dispatch.is_some_and(|own| ancestors.contains(&own))
+            let is_kin = agent.actor.dispatch.is_some_and(|own| ancestors.contains(&own))
                 || other.grant.task.as_ref().is_some_and(|task| agent.tasks.contains(task));
             let is_rival =
                 !is_kin && other.claim().is_some() && project.ledger()?.is_at_work(&other);
             Ok(is_rival.then_some(other))
         };
-        self.agents.iter().filter(move |it| wanted(it)).filter_map(move |it| rival(it).transpose())
+        let others = self.agents.iter().filter(|it| !agent.lineage.contains(&it.id));
+        others.filter(move |it| wanted(it)).filter_map(move |it| rival(it).transpose())
     }
 
     /// The scopes of the claims that keep `agent` out of its own work tree.

@@ -141,11 +141,18 @@ impl Alternative {
 
 /// Drops `./` and repeated or leading slashes. The root itself becomes `**`.
 fn clean(body: &str) -> String {
-    let names: Vec<_> = body.split('/').filter(|name| !matches!(*name, "" | ".")).collect();
-    let Some(first) = names.first() else { return "**".to_owned() };
-    let guard = if first.starts_with(|c: char| c == '!' || c.is_whitespace()) { "./" } else { "" };
-    let is_folder = body.ends_with('/') || body.ends_with("/.");
-    format!("{guard}{}{}", names.join("/"), if is_folder { "/" } else { "" })
+    let mut names = body.split('/').filter(|name| !matches!(*name, "" | "."));
+    let Some(first) = names.next() else { return "**".to_owned() };
+    let mut clean = String::with_capacity(body.len());
+    if first.starts_with(|c: char| c == '!' || c.is_whitespace()) {
+        clean += "./";
+    }
+    clean += first;
+    names.for_each(|name| clean.extend(["/", name]));
+    if body.ends_with('/') || body.ends_with("/.") {
+        clean.push('/');
+    }
+    clean
 }
 
 /// Each choice that `{a,b}` leaves: an empty list if there is none to make, and `None` past the limit.

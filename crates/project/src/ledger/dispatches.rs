@@ -17,17 +17,8 @@ pub struct Scoped {
     pub tree: PathBuf,
     /// What it may write.
     pub scope: Scope,
-    id: DispatchId,
-    body: String,
-}
-
-impl Scoped {
-    /// The whole dispatch, as it was when it was read.
-    pub fn dispatch(&self) -> serde_json::Result<Dispatch> {
-        let mut dispatch = Dispatch { id: self.id, ..serde_json::from_str(&self.body)? };
-        dispatch.grant.tree.clone_from(&self.tree);
-        Ok(dispatch)
-    }
+    /// Its number.
+    pub id: DispatchId,
 }
 
 impl Ledger {
@@ -105,8 +96,8 @@ impl Ledger {
         let keys = [except.map(|it| it.id.as_str()), except.map(|it| it.harness.as_str())];
         let rows = self.select(query, keys, |row| {
             let Place { tree, scope } = row.get::<_, Json<Body>>(1)?.0.grant;
-            let (id, body) = (DispatchId(row.get(0)?), row.get(1)?);
-            Ok(scope.map(|scope| Scoped { tree: self.locate_tree(&tree), scope, id, body }))
+            let id = DispatchId(row.get(0)?);
+            Ok(scope.map(|scope| Scoped { tree: self.locate_tree(&tree), scope, id }))
         })?;
         let mut found: Vec<_> = rows.into_iter().flatten().collect();
         found.sort_unstable_by_key(|scoped| scoped.id);
