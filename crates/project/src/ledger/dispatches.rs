@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use rusqlite::{Params, Row, params};
-use serde::Deserialize;
 use shepherd_policy::{DispatchId, Scope, Session, TaskRef};
 
 use crate::ledger::json::Json;
@@ -82,22 +81,14 @@ impl Ledger {
 
     /// The holding dispatches that have a scope, of every session but `except`, oldest first.
     pub fn scoped_outside(&self, except: Option<&Session>) -> Result<Vec<Scoped>> {
-        #[derive(Deserialize)]
-        struct Body {
-            grant: Place,
-        }
-        #[derive(Deserialize)]
-        struct Place {
-            #[serde(default)]
-            tree: PathBuf,
-            scope: Option<Scope>,
-        }
-        let query = "SELECT id, body FROM dispatches WHERE holds AND (session IS NOT ? OR harness IS NOT ?)";
+        // The expressions are spelled as in the index `dispatch_holders`, so that no row is read.
+        let query = "SELECT id, body ->> '$.grant.tree', body ->> '$.grant.scope' FROM dispatches \
+            WHERE holds AND (session IS NOT ? OR harness IS NOT ?)";
         let keys = [except.map(|it| it.id.as_str()), except.map(|it| it.harness.as_str())];
         let rows = self.select(query, keys, |row| {
-            let Place { tree, scope } = row.get::<_, Json<Body>>(1)?.0.grant;
-            let id = DispatchId(row.get(0)?);
-            Ok(scope.map(|scope| Scoped { tree: self.locate_tree(&tree), scope, id }))
+            let Some(Json(scope)) = row.get(2)? else { return Ok(None) };
+            let tree = self.locate_tree(row.get_ref(1)?.as_str_or_null()?.unwrap_or("").as_ref());
+            Ok(Some(Scoped { tree, scope, id: DispatchId(row.get(0)?) }))
         })?;
         let mut found: Vec<_> = rows.into_iter().flatten().collect();
         found.sort_unstable_by_key(|scoped| scoped.id);
