@@ -64,7 +64,10 @@ fn require_same(ledger: &Ledger, all: &[Dispatch]) {
         assert_eq!(found, one.holds().then(|| one.clone()));
         let outside = those(&|it| it.holds() && it.session != *session && it.grant.scope.is_some());
         let scoped = ledger.scoped_outside(Some(session)).unwrap();
-        assert_eq!(Vec::from_iter(scoped.iter().map(|it| it.dispatch().unwrap())), outside);
+        assert_eq!(
+            Vec::from_iter(scoped.into_iter().map(|it| (it.id, it.tree, Some(it.scope)))),
+            Vec::from_iter(outside.into_iter().map(|it| (it.id, it.grant.tree, it.grant.scope)))
+        );
     }
 }
 
