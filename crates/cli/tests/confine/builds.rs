@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime};
 
 use shepherd_engine::confine::{Terms, run_check};
 use shepherd_policy::{Actor, Rule, Scope};
-use shepherd_testkit::{Cmd, cannot_run};
+use shepherd_testkit::{Cmd, cannot_run, fired};
 
 use crate::machine::{Layout, Machine, Who, every_way, quote, until};
 
@@ -146,7 +146,7 @@ fn a_check_is_refused_beside_a_process_that_a_staged_command_left() {
     let refused = check();
     m.release();
     let refusal = refused.unwrap_err().refusal().unwrap();
-    assert_eq!(refusal.rule(), Rule::StagedProcessRunning);
+    assert_eq!(fired::saw([refusal.ids()]), [Rule::StagedProcessRunning.id()]);
     assert!(refusal.to_string().contains("bash (process "), "{refusal}");
     until(|| m.stages() == 0);
     assert!(check().unwrap().exit.status.success());
