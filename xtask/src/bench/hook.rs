@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use serde_json::{Value, json};
+use serde_json::json;
 use shepherd_project::ledger::{Ledger, Timestamp};
 use shepherd_testkit::{Sandbox, npm, which};
 
@@ -45,7 +45,10 @@ pub(super) fn kinds(session: &Session) -> [Kinds<'_>; 2] {
         ("Main agent's `cargo test`, beside another session", main.running("cargo test"), routed),
     ]
     .map(|(name, payload, reply)| {
-        ((name, target_of(&payload)), session.hook_case(&payload).printing(reply))
+        // An edit that goes ahead is recorded too.
+        let is_recorded = payload["tool_name"] == "Write" && reply.is_empty();
+        let target = Target::Times(if is_recorded { 2.5 } else { 2.0 });
+        ((name, target), session.hook_case(&payload).printing(reply))
     });
 
     // A stop leaves its session a notice, which that session's next call would pay for.
@@ -76,12 +79,6 @@ pub(super) fn kinds(session: &Session) -> [Kinds<'_>; 2] {
         )
     });
     [tool_calls.into_iter().unzip(), events.into_iter().unzip()]
-}
-
-/// A tool call's target. An edit has a wider one, since its hook also stores a file: the present
-/// version for the record or, if the edit is refused, the new one as a held change.
-pub(super) fn target_of(payload: &Value) -> Target {
-    Target::Times(if payload["tool_name"] == "Write" { 2.5 } else { 2.0 })
 }
 
 /// Builds a C program that does nothing.

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use shepherd_testkit::opencode::Opencode;
 
 use super::Bench;
-use super::hook::{Kinds, empty_program, target_of};
+use super::hook::{Kinds, empty_program};
 use super::measure::{median, medians};
 use super::report::{Table, Target};
 use super::session::Session;
@@ -50,7 +50,7 @@ pub(super) fn copilot_calls(session: &Session) -> Kinds<'_> {
         ("Main agent's `create`", create("README.md"), ""),
     ];
     let case = |(name, payload, reply): (_, Value, _)| {
-        ((name, target_of(&payload)), session.case(&payload, hook).printing(reply))
+        ((name, Target::Times(2.0)), session.case(&payload, hook).printing(reply))
     };
     calls.into_iter().map(case).unzip()
 }
