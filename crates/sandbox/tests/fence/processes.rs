@@ -44,8 +44,9 @@ fn a_killed_command_is_swept() {
 fn a_killed_supervisor_lets_nothing_through_and_leaves_its_journal() {
     let tree = Tree::new();
     // The process that is left behind says how its write went through a file that it opened before.
+    // Its error output is closed, since nobody may read that any more and SIGPIPE would end it.
     let script = "mv src/a.rs lib/a.rs; exec 3> ../out; export boss=$PPID; setsid bash -c '\
-                  kill -KILL $boss; echo x > src/m.rs || echo failed >&3' & sleep 60";
+                  exec 2>&-; kill -KILL $boss; echo x > src/m.rs || echo failed >&3' & sleep 60";
     let (journal, ran) = tree.start("src", &tree.launch(script));
     let fenced = ran.unwrap();
     assert_eq!((fenced.unsupervised, fenced.exit.code()), (true, 137));
