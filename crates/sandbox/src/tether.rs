@@ -71,7 +71,6 @@ impl Tether {
     pub fn give(&mut self, order: &Order) -> io::Result<()> {
         let line = format!("{}\n", serde_json::to_string(order)?);
         let sent = self.0.stdin.as_mut().and_then(|pipe| pipe.write_all(line.as_bytes()).ok());
-        // A broken pipe would be taken for the end of the caller's own output, which is no error.
         sent.ok_or_else(|| io::Error::other("a tether ended before it had started its program"))
     }
 

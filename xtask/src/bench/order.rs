@@ -46,13 +46,7 @@ pub(crate) fn release() -> Result<PathBuf> {
     relink.arg(&linked);
     if link.contains("-fuse-ld=lld") && which("valgrind").is_some() {
         let order = folder.join("order");
-        fs::write(
-            &order,
-            hot_functions(&plain)?.join(
-                "
-",
-            ),
-        )?;
+        fs::write(&order, hot_functions(&plain)?.join("\n"))?;
         relink.arg(format!("-Wl,--symbol-ordering-file={}", order.display()));
         relink.args(["-Wl,--no-warn-symbol-ordering", "-Wl,--icf=all"]);
     } else {

@@ -197,7 +197,8 @@ impl<'a> Claims<'a> {
     }
 }
 
-/// The claims that may keep one agent out, as they stood when they were read.
+/// The claims that may keep one agent out, as they stood when they were read. Whether another agent
+/// is still at work is looked up each time that its scope matters.
 #[derive(Default)]
 pub(super) struct Holders {
     agents: Vec<Scoped>,

@@ -29,9 +29,10 @@ impl Hook<'_> {
                 if hook.ends_main_turn() && audience().user { hook.newly_held()? } else { None };
             anyhow::Ok(Notices { agent, user })
         };
-        let Some(resolved) = self.resolved.get() else { return output };
-        let hook = Hook::new(self.project, resolved.as_ref().unwrap_or(self.event));
-        let gathered = gather(&hook);
+        if self.resolved.get().is_none() {
+            return output;
+        }
+        let gathered = gather(&self.as_resolved());
         let notices = gathered.ok().filter(|notices| *notices != Notices::default());
         notices.and_then(|it| adapter.with_notices(payload, output.as_deref(), &it)).or(output)
     }

@@ -215,7 +215,7 @@ impl View<'_> {
         Ok(match (failures, self.unreviewed()) {
             (None, _) => LaneProgress::Unchecked,
             (Some(failures), _) if !failures.is_empty() => LaneProgress::Failing(failures),
-            (_, files) if files.is_empty() => LaneProgress::Ready(self.tree.git().head()?),
+            (_, files) if files.is_empty() => LaneProgress::Ready(head_of(&self.tree)?),
             (_, files) => {
                 LaneProgress::Unreviewed(files, self.run.status_of(&subject, &self.lane_content())?)
             }

@@ -46,9 +46,17 @@ impl PlanFile {
         project: &Project,
         change: Option<String>,
     ) -> Result<Option<String>> {
-        let file = self.plan.as_deref().or_else(|| typed_path(project, change.as_deref()?));
-        Ok(file.map(|file| name_plan(project, file)).transpose()?.or(change))
+        match &self.plan {
+            Some(file) => name_plan(project, file).map(Some),
+            None => change_name(project, change),
+        }
     }
+}
+
+/// The name of the change that was `typed`, as a name or as its plan's path.
+fn change_name(project: &Project, typed: Option<String>) -> Result<Option<String>> {
+    let file = typed.as_deref().and_then(|typed| typed_path(project, typed));
+    Ok(file.map(|file| name_plan(project, file)).transpose()?.or(typed))
 }
 
 #[derive(clap::Args)]
@@ -62,7 +70,7 @@ pub(crate) struct WhichChange {
 
 impl WhichChange {
     fn selection(&self, project: &Project, task: Option<String>) -> Result<Selection> {
-        let change = PlanFile { plan: None }.name_or(project, self.change.clone())?;
+        let change = change_name(project, self.change.clone())?;
         Selection { change, task }.in_plan(project, self.file.plan.as_deref())
     }
 
