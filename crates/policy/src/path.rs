@@ -20,12 +20,17 @@ impl RepoPath {
     /// Takes a relative path. Bytes that are not UTF-8 become U+FFFD, which only wildcards match.
     pub fn new(path: impl AsRef<Path>) -> Result<Self, PathError> {
         let path = path.as_ref();
-        let part = |component| match component {
-            Component::Normal(name) => Some(Ok(name.to_string_lossy())),
-            Component::CurDir => None,
-            _ => Some(Err(PathError(path.display().to_string()))),
-        };
-        Ok(Self(path.components().filter_map(part).collect::<Result<Vec<_>, _>>()?.join("/")))
+        let mut text = String::with_capacity(path.as_os_str().len());
+        for component in path.components() {
+            match component {
+                Component::Normal(name) => {
+                    text.extend([if text.is_empty() { "" } else { "/" }, &name.to_string_lossy()]);
+                }
+                Component::CurDir => {}
+                _ => return Err(PathError(path.display().to_string())),
+            }
+        }
+        Ok(Self(text))
     }
 
     /// The path as text.

@@ -1,6 +1,6 @@
 //! Where a path stands for a scope: the fact that the judge needs of each write.
 
-use std::ffi::OsStr;
+use std::os::unix::ffi::OsStringExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -18,6 +18,8 @@ pub struct Boundary {
     protect: Scope,
     sharing: Sharing,
     sealed: Vec<(PathBuf, Seal)>,
+    /// The [`one_spelling`] of each sealed path.
+    sealed_spellings: Vec<Vec<u8>>,
     main_agent_of: Option<Harness>,
     /// A child's host, and the name of its agent there.
     child_of: Option<(Harness, String)>,
@@ -44,13 +46,14 @@ impl Config {
 impl Boundary {
     /// The boundary of an agent with `scope` in `project`'s work tree.
     pub fn new(project: &Project, scope: Scope) -> Result<Self> {
-        let folding = folding_in(project.root());
+        let (folding, sealed) = (folding_in(project.root()), seals::sealed(project));
         Ok(Self {
             root: project.root().to_owned(),
             folding,
             scope: scope.folded(folding).into_owned(),
             protect: project.config()?.guard.protect.folded(folding).into_owned(),
-            sealed: seals::sealed(project),
+            sealed_spellings: sealed.iter().map(|(it, _)| one_spelling(folding, it.clone())).collect(),
+            sealed,
             sharing: project.config()?.guard.shared.clone(),
             main_agent_of: None,
             child_of: None,
@@ -78,25 +81,17 @@ impl Boundary {
     /// Places an absolute path as it is spelled: [`resolve`] it first if the write follows links.
     pub fn place(&self, path: &Path) -> Place {
         let inside = self.inside(path);
-        let parts: Vec<_> = path.iter().collect();
+        let spelling = one_spelling(self.folding, path.components().collect());
         // Folding case costs nothing where names differ by it, and matters where they do not.
-        let is_same = |own: &OsStr, part: &OsStr| {
-            own.eq_ignore_ascii_case(part) || self.folding.is_same(own, part)
+        let lies_in = |sealed: &[u8]| {
+            spelling.split_at_checked(sealed.len()).is_some_and(|(start, rest)| {
+                matches!(rest, [] | [b'/', ..]) && start.eq_ignore_ascii_case(sealed)
+            })
         };
-        let seals = |sealed: &Path| {
-            // Few paths have a seal's last name, so that is the quick way to rule one out.
-            let has_name = |name| parts.iter().any(|own| is_same(own, name));
-            let mut rest = parts.iter();
-            sealed.file_name().is_none_or(has_name)
-                && sealed.iter().all(|part| rest.next().is_some_and(|own| is_same(own, part)))
-                && !(inside.is_some() && self.root.starts_with(sealed))
-        };
-        if let Some((_, seal)) = self
-            .sealed
-            .iter()
-            .filter(|(sealed, _)| seals(sealed))
-            .max_by_key(|(sealed, _)| sealed.as_os_str().len())
-        {
+        let holds_this_tree = |sealed: &Path| inside.is_some() && self.root.starts_with(sealed);
+        let seals = self.sealed.iter().zip(&self.sealed_spellings);
+        let seals = seals.filter(|((sealed, _), own)| lies_in(own) && !holds_this_tree(sealed));
+        if let Some(((_, seal), _)) = seals.max_by_key(|(_, own)| own.len()) {
             return Place::Sealed(*seal);
         }
         match inside {
@@ -212,4 +207,16 @@ impl Boundary {
         let rest = host_home(harness).and_then(|home| path.strip_prefix(resolve(&home)).ok());
         rest.is_some_and(|rest| shepherd_hosts::host(harness).files.is_memory(rest))
     }
+}
+
+/// The bytes that stand for every spelling of `path`, which has no `.` and no needless slash.
+fn one_spelling(folding: Folding, path: PathBuf) -> Vec<u8> {
+    let mut bytes = path.into_os_string().into_vec();
+    // Only the root ends in a slash.
+    bytes.pop_if(|last| *last == b'/');
+    if folding == Folding::Exact {
+        return bytes;
+    }
+    let fold = |chunk: std::str::Utf8Chunk<'_>| [folding.fold(chunk.valid()).as_bytes(), chunk.invalid()].concat();
+    bytes.utf8_chunks().flat_map(fold).collect()
 }

@@ -8,7 +8,9 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
-use anyhow::{Context, Error, Result, anyhow};
+use anyhow::{Context, Error, Result, anyhow, ensure};
+
+use crate::glance;
 
 /// These describe the caller's repository, as in a git hook, which need not be this one.
 const INHERITED: [&str; 6] = [
@@ -30,6 +32,9 @@ pub struct Git {
 }
 
 impl Git {
+    /// The command that lists the files which git does not track or ignore.
+    pub const UNTRACKED: [&str; 5] = ["ls-files", "--others", "--exclude-standard", "-z", "--"];
+
     /// Git in the work tree or submodule at `root`.
     pub fn new(root: &Path) -> Self {
         Self { root: root.to_owned() }
@@ -165,28 +170,46 @@ impl Git {
     /// The paths within `folders`, or anywhere if there are none, at which the work tree differs
     /// from `commit`. A rename counts at both ends, and ignored files do not count.
     pub fn changed_since(&self, commit: &str, folders: &[&str]) -> Result<BTreeSet<String>> {
-        let (since, others) =
-            ([commit, "--"], ["ls-files", "--others", "--exclude-standard", "-z", "--"]);
-        let both = self
-            .items_of_both(DIFF.iter().chain(&since).chain(folders), others.iter().chain(folders));
-        Ok(both?.into_iter().flatten().collect())
+        let diff = [&DIFF[..], &[commit, "--"], folders].concat();
+        let both = self.listings([&diff, &[&Self::UNTRACKED[..], folders].concat()])?;
+        Ok(both.into_iter().flatten().collect())
     }
 
-    /// The [`Git::items`] of two commands, which run at the same time.
-    pub fn items_of_both(
-        &self,
-        one: impl IntoIterator<Item = impl AsRef<OsStr>>,
-        other: impl IntoIterator<Item = impl AsRef<OsStr>>,
-    ) -> Result<[Vec<String>; 2]> {
-        let mut command = self.command(other);
-        let child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
-        let (first, output) = (self.items(one), child.context(NOT_STARTED)?.wait_with_output()?);
-        let first = first?;
-        if output.status.success() {
-            Ok([first, split(&output.stdout)])
-        } else {
-            Err(failure(&command, &output))
+    /// [`Git::changed_since`] `HEAD`, for a folder that usually has no change. One run of git then
+    /// says so.
+    pub fn uncommitted_in(&self, folder: &str) -> Result<BTreeSet<String>> {
+        let status = ["status", "--porcelain", "-z", "-uall", "--no-renames", "--", folder];
+        let [entries] = self.listings([&status])?;
+        if entries.is_empty() { Ok(BTreeSet::new()) } else { self.changed_since("HEAD", &[folder]) }
+    }
+
+    /// The [`Git::items`] of commands that only read, which run at the same time. Within a
+    /// [glance](crate::at_a_glance), each runs once.
+    pub fn listings<const N: usize>(&self, commands: [&[&str]; N]) -> Result<[Vec<String>; N]> {
+        let started = commands.map(|args| {
+            let listing = (self.root.clone(), args.iter().map(ToString::to_string).collect());
+            glance::recall(&listing).ok_or_else(|| {
+                let mut command = self.command(args);
+                let child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
+                Box::new((listing, command, child))
+            })
+        });
+        // Every child is waited for before any failure is given.
+        let answers = started.map(|known| {
+            known.or_else(|running| {
+                let (listing, command, child) = *running;
+                let output = child.context(NOT_STARTED)?.wait_with_output()?;
+                ensure!(output.status.success(), failure(&command, &output));
+                let items = split(&output.stdout);
+                glance::remember(listing, &items);
+                Ok(items)
+            })
+        });
+        let mut all = [const { Vec::new() }; N];
+        for (items, answer) in all.iter_mut().zip(answers) {
+            *items = answer?;
         }
+        Ok(all)
     }
 
     /// The paths at which two commits differ.

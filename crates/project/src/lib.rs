@@ -10,6 +10,7 @@ mod definitions;
 mod file_stamp;
 mod git;
 mod git_files;
+mod glance;
 mod head;
 mod lane_mark;
 pub mod layout;
@@ -33,6 +34,7 @@ pub use config::{
 };
 pub use file_stamp::FileStamp;
 pub use git::Git;
+pub use glance::{at_a_glance, end_glance};
 pub use lane_mark::LaneMark;
 pub use live::has_ended_its_turn;
 pub use paths::{

@@ -49,12 +49,13 @@ impl Session {
         })
     }
 
-    /// Removes the tickets and held edits of earlier rounds. A real command spends its ticket, and a
-    /// real agent does not repeat one refused edit a thousand times.
+    /// Removes what earlier rounds left open. A real command spends its ticket, a real edit returns,
+    /// and a real agent does not repeat one refused edit a thousand times.
     pub(super) fn tidy(&self) {
         let state = self.sandbox.path(".shepherd/state");
         let entries = |folder| fs::read_dir(state.join(folder)).into_iter().flatten().flatten();
-        entries("tickets").for_each(|ticket| drop(fs::remove_file(ticket.path())));
+        let files = entries("tickets").chain(entries("record/calls"));
+        files.for_each(|file| drop(fs::remove_file(file.path())));
         entries("held").for_each(|set| drop(fs::remove_dir_all(set.path())));
     }
 

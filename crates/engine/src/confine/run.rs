@@ -53,6 +53,7 @@ pub fn recover(project: &Project) -> Vec<String> {
 /// [`RunError::Start`](shepherd_sandbox::RunError::Start), and a required mode that cannot be had
 /// is a [`Refusal`].
 pub fn run(project: &Project, terms: &Terms, launch: &Launch) -> Refusable<Report> {
+    shepherd_project::end_glance();
     if terms.is_check {
         staged::require_none_lingering(project)?;
     }

@@ -227,6 +227,7 @@ impl Change {
         if text == self.plan.text() {
             return Ok(());
         }
+        shepherd_project::end_glance();
         let file = resolve(&self.files.root.join(self.tasks_file()));
         let written = AtomicWrite { new_mode: 0o666, sync: true }.write(&file, text.as_bytes());
         written.with_context(|| format!("{} cannot be written", self.tasks_file()))

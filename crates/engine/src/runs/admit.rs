@@ -8,7 +8,7 @@ use shepherd_contract::few;
 use shepherd_policy::judge::{self, Giver};
 use shepherd_policy::{Job, Refusable, Refusal, Role, Rule, Scope, refuse};
 use shepherd_project::ledger::{Dispatch, Grant, RunState, Subject};
-use shepherd_project::{Project, beyond_in, scope_in};
+use shepherd_project::{Project, at_a_glance, beyond_in, scope_in};
 
 use crate::runs::merge::{conflicts, merge_began};
 use crate::runs::plan::Plan;
@@ -31,13 +31,14 @@ pub(crate) fn admit(
 ) -> Refusable<Grant> {
     let mut run = Run::named(project, run)?;
     let plan = run.plan()?;
-    let request = Request { run: &run, plan: &plan, parent, role, job };
-    let grant = request.grant()?;
-    if let Some(subject) = grant.review.clone() {
-        let content = run.settled_content(&plan, &subject)?;
-        run.show(&subject, &content)?;
-    }
-    Ok(grant)
+    at_a_glance(|| {
+        let grant = Request { run: &run, plan: &plan, parent, role, job }.grant()?;
+        if let Some(subject) = grant.review.clone() {
+            let content = run.settled_content(&plan, &subject)?;
+            run.show(&subject, &content)?;
+        }
+        Ok(grant)
+    })
 }
 
 /// Judges waking a stopped child of a run.

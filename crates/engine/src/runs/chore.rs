@@ -5,7 +5,7 @@ use itertools::Itertools;
 use serde::Serialize;
 use shepherd_contract::{Problem, few};
 use shepherd_policy::{Refusable, TaskRef};
-use shepherd_project::Project;
+use shepherd_project::{Project, end_glance};
 use shepherd_project::ledger::RunState;
 
 use crate::runs::advice::runner_exclusions;
@@ -132,6 +132,11 @@ impl Run<'_> {
     /// Does `chore` by the function behind its command, which judges for itself whether it is due.
     pub(crate) fn take(&mut self, chore: &Chore, progress: &dyn Fn(&str)) -> Refusable<Done> {
         let actor = self.project.caller()?;
+        // These three change a work tree only by running a command or git, or by a tick, each of which
+        // ends a glance by itself.
+        if !matches!(chore, Chore::Verify(_) | Chore::Complete(_) | Chore::Commit(_)) {
+            end_glance();
+        }
         let (ok, said) = match chore {
             Chore::Advance => {
                 let moved = self.advance(progress)?;

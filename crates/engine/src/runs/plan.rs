@@ -230,7 +230,7 @@ impl Run<'_> {
     }
 
     pub(crate) fn uncommitted_plan(&self) -> Result<Vec<String>> {
-        Ok(self.root.git().changed_since("HEAD", &[&self.layout().change()])?.into_iter().collect())
+        Ok(self.root.git().uncommitted_in(&self.layout().change())?.into_iter().collect())
     }
 
     /// What has changed in `tree` since `commit`, but for records.

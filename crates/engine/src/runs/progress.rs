@@ -1,6 +1,6 @@
 //! Where a lane and each of its tasks stand.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fs;
 use std::path::Path;
 
@@ -104,7 +104,7 @@ impl LaneProgress {
 }
 
 /// Reads HEAD from git's files. Only if that fails does it start git, whose error says why.
-fn head_of(tree: &Project) -> Result<String> {
+pub(crate) fn head_of(tree: &Project) -> Result<String> {
     tree.head().map_or_else(|| tree.git().head(), Ok)
 }
 
@@ -226,13 +226,16 @@ impl View<'_> {
     /// that the gate made. The copy lands with the lane, and no review covers it.
     fn altered(&self) -> Result<Vec<String>> {
         let (mut ticked, mut differing) = (Vec::new(), BTreeSet::new());
+        let planned: HashMap<_, _> = self.plan.items.iter().map(|it| (&it.id, it)).collect();
+        let is_new_tick = |own: &Item| own.ticked && !planned.get(&own.id).is_some_and(|it| it.ticked);
+        let new_ticks = self.items.iter().filter(|own| is_new_tick(own));
+        let new_ticks: Vec<_> = new_ticks.map(|own| self.run.task_ref(&own.id)).collect();
+        let mut completed = self.tree.ledger()?.latest_attempts(self.tree.root(), &new_ticks)?;
+        completed.retain(|_, attempt| attempt.state == AttemptState::Completed);
         for own in &self.items {
-            let planned = self.plan.item(&own.id);
-            let is_ticked_by_hand = own.ticked && !planned.is_some_and(|item| item.ticked) && {
-                let task = self.run.task_ref(&own.id);
-                let last = self.tree.ledger()?.latest_attempt(self.tree.root(), &task)?;
-                last.is_none_or(|attempt| attempt.state != AttemptState::Completed)
-            };
+            let planned = planned.get(&own.id);
+            let is_ticked_by_hand =
+                is_new_tick(own) && !completed.contains_key(&self.run.task_ref(&own.id));
             if is_ticked_by_hand && self.lane.tasks.contains(&own.id) {
                 ticked.push(own.id.clone());
             } else if is_ticked_by_hand
@@ -241,8 +244,8 @@ impl View<'_> {
                 differing.insert(own.id.clone());
             }
         }
-        let removed = self.plan.items.iter().filter(|item| self.own(&item.id).is_none());
-        differing.extend(removed.map(|item| item.id.clone()));
+        let kept: HashSet<_> = self.items.iter().map(|own| &own.id).collect();
+        differing.extend(planned.into_keys().filter(|id| !kept.contains(id)).cloned());
         // Until the lane holds the root's plan, a difference may be the root's own edit.
         if !differing.is_empty() && self.is_synced()? && self.run.uncommitted_plan()?.is_empty() {
             ticked.extend(differing);

@@ -73,7 +73,7 @@ impl Run<'_> {
         if self.keeps_records_local()? {
             return Ok(BTreeSet::new());
         }
-        self.root.git().changed_since("HEAD", &[&self.layout().folder()])
+        self.root.git().uncommitted_in(&self.layout().folder())
     }
 
     pub(crate) fn keeps_records_local(&self) -> Result<bool> {

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use shepherd_policy::{Failure, Refusable, Role, ensure};
-use shepherd_project::Project;
+use shepherd_project::{Project, at_a_glance, end_glance};
 
 use crate::runs::chore::{Chore, Done};
 use crate::runs::lane::{GIT_IS_READ_ONLY, may_write_git};
@@ -96,30 +96,44 @@ impl Reach {
 fn take_all(project: &Project, reach: Reach, progress: &dyn Fn(&str)) -> Refusable<Stepped> {
     let mut tried = Tried::default();
     loop {
-        let (mut next, mut due) = (upcoming(project)?, Vec::new());
-        for chore in next.steps.iter().filter_map(Step::chore) {
-            if tried.obstacle(chore).is_none() && reach.covers(project, chore)? {
-                due.push(chore.clone());
-            }
-        }
-        if due.is_empty() {
+        // The first chore judges itself by the same glance that found it due.
+        if let Some(mut next) = at_a_glance(|| take_due(project, reach, progress, &mut tried))? {
             let again = if reach == Reach::NoCode { LANE_STEP } else { RUN_STEP };
             next.steps.iter_mut().for_each(|step| tried.ask_instead(step, again));
             let then = reach.hand_over(&mut next);
             return Ok(Stepped { did: tried.did, next: next.issued(project)?, then });
         }
-        for chore in due {
-            let mut run =
-                Run { is_outside_sandbox: reach == Reach::NoCode, ..Run::current(project)? };
-            let outcome = run.take(&chore, progress);
-            let is_completion = matches!(chore, Chore::Complete(_));
-            tried.note(chore, outcome);
-            // A completed task is committed before the next one is ticked, in a commit of its own.
-            if is_completion && reach != Reach::NoGit {
-                break;
-            }
+    }
+}
+
+/// Takes the chores that are due now or, if there are none, gives the steps that are left.
+fn take_due(
+    project: &Project,
+    reach: Reach,
+    progress: &dyn Fn(&str),
+    tried: &mut Tried,
+) -> Refusable<Option<Next>> {
+    let (next, mut due) = (upcoming(project)?, Vec::new());
+    for chore in next.steps.iter().filter_map(Step::chore) {
+        if tried.obstacle(chore).is_none() && reach.covers(project, chore)? {
+            due.push(chore.clone());
         }
     }
+    if due.is_empty() {
+        return Ok(Some(next));
+    }
+    for chore in due {
+        let mut run = Run { is_outside_sandbox: reach == Reach::NoCode, ..Run::current(project)? };
+        let outcome = run.take(&chore, progress);
+        let is_completion = matches!(chore, Chore::Complete(_));
+        tried.note(chore, outcome);
+        end_glance();
+        // A completed task is committed before the next one is ticked, in a commit of its own.
+        if is_completion && reach != Reach::NoGit {
+            break;
+        }
+    }
+    Ok(None)
 }
 
 /// What one call has tried. Nothing of it is stored, so the next call tries everything again.

@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use shepherd_contract::{Capsule, Evidence, Problem, Status, Task, TaskKind, few};
 use shepherd_policy::{Actor, RepoPath, Rule, Scope, TaskRef};
-use shepherd_project::Project;
+use shepherd_project::{Project, at_a_glance};
 use shepherd_project::layout::REPORTS;
 use shepherd_project::ledger::{Attempt, AttemptState};
 
@@ -81,8 +81,10 @@ pub(crate) fn judge_completion(
         Some(attempt) => {
             // A landing that was cut short is part of the work being judged.
             report.warnings.extend(recover(project));
-            judge_runs(project, &change, attempt, &mut report)?;
-            judge_scope(project, attempt, &mut report)?;
+            at_a_glance(|| {
+                judge_runs(project, &change, attempt, &mut report)?;
+                judge_scope(project, attempt, &mut report)
+            })?;
         }
         None if entry.checked && was_completed(project, task, &capsule)? => {
             return Ok(report);

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use itertools::Itertools;
 use shepherd_contract::layout::{Format, Location};
 use shepherd_policy::{RepoPath, Scope};
-use shepherd_project::Project;
+use shepherd_project::{Git, Project};
 use shepherd_project::layout::{LANES, RUNS, STATE};
 
 use crate::digest::for_task;
@@ -39,8 +39,7 @@ pub(crate) fn paths(names: impl IntoIterator<Item = String>) -> Result<BTreeSet<
 /// The files that git tracks or would track, those of submodules included.
 fn listed(project: &Project, scope: &Scope, prefix: &Path) -> Result<Vec<RepoPath>> {
     let mut found = Vec::new();
-    let others = ["ls-files", "-z", "--others", "--exclude-standard"];
-    let [staged, others] = project.git().items_of_both(["ls-files", "-z", "--stage"], others)?;
+    let [staged, others] = project.git().listings([&["ls-files", "-z", "--stage"], &Git::UNTRACKED])?;
     let staged = staged
         .iter()
         .filter_map(|entry| Some((entry.split_once('\t')?.1, entry.starts_with("160000"))));

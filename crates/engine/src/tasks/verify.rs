@@ -6,7 +6,7 @@ use anyhow::Result;
 use itertools::Itertools;
 use shepherd_contract::{Capsule, Problem, Run};
 use shepherd_policy::{Actor, Refusable, Role, Rule, TaskRef, refuse};
-use shepherd_project::Project;
+use shepherd_project::{Project, at_a_glance};
 use shepherd_project::layout::CONFIG;
 use shepherd_project::ledger::{Attempt, CheckRun, Holder, Part};
 
@@ -71,11 +71,12 @@ pub fn verify(
         red,
         progress,
     };
-    let state = tree::state(project)?;
-    let mut pass = Pass::run(&runner, &wanted)?;
+    let content = || tree::content(project, &attempt.scope);
+    let (state, before) = at_a_glance(|| (tree::state(project), content()));
+    let (state, mut pass) = (state?, Pass::run(&runner, &wanted, before?)?);
     if pass.is_outdated_by_itself() && !red {
         // A later command rewrote files that an earlier one had passed on, as a formatter does.
-        pass = Pass::run(&runner, &wanted)?;
+        pass = Pass::run(&runner, &wanted, content()?)?;
         // What the commands still change on a second pass, such as a log, every pass would.
         if pass.is_outdated_by_itself() {
             pass.runs.iter_mut().for_each(|run| run.content.clone_from(&pass.content));
@@ -138,8 +139,8 @@ struct Pass {
 }
 
 impl Pass {
-    fn run(runner: &Runner<'_>, wanted: &[&Run]) -> Refusable<Self> {
-        let mut before = tree::content(runner.project, runner.scope)?;
+    /// `before` is what `Touch` holds now.
+    fn run(runner: &Runner<'_>, wanted: &[&Run], mut before: tree::Digests) -> Refusable<Self> {
         let mut pass = Self { content: tree::hash(&before), ..Self::default() };
         for wanted in wanted {
             let (mut run, did) = runner.run(wanted)?;

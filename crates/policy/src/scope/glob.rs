@@ -1,5 +1,7 @@
 //! One entry of a scope.
 
+use std::sync::Arc;
+
 use super::name::Name;
 use super::{Folding, ScopeError, wildcard};
 
@@ -14,7 +16,7 @@ pub(super) struct Glob {
     pub(super) excludes: bool,
     /// The length of all its spellings together.
     pub(super) expanded_bytes: usize,
-    alternatives: Vec<Alternative>,
+    alternatives: Arc<[Alternative]>,
 }
 
 /// A glob with no braces.
@@ -72,8 +74,18 @@ impl Glob {
         self.alternatives.iter().map(|own| own.names.as_slice())
     }
 
-    pub(super) fn matches(&self, path: &[Name]) -> bool {
-        self.alternatives.iter().any(|own| wildcard::covers(&own.names, path))
+    pub(super) fn matches(&self, path: &[&str]) -> bool {
+        self.matches_with(path, None)
+    }
+
+    /// Whether it matches `path` or a folder above it.
+    pub(super) fn encloses(&self, path: &[&str]) -> bool {
+        self.matches_with(path, Some(&Name::Folders))
+    }
+
+    fn matches_with(&self, path: &[&str], last: Option<&Name>) -> bool {
+        self.spellings()
+            .any(|names| wildcard::matches(names.iter().chain(last), path.iter().copied(), Name::takes))
     }
 
     pub(super) fn covers(&self, other: &Self, is_file: &dyn Fn(&str) -> bool) -> bool {
@@ -107,7 +119,7 @@ impl Glob {
     }
 
     pub(super) fn single_path(&self) -> Option<&str> {
-        match self.alternatives.as_slice() {
+        match &*self.alternatives {
             [only] if !self.excludes => only.path.as_deref(),
             _ => None,
         }

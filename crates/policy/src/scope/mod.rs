@@ -17,7 +17,6 @@ use serde::{Deserialize, Serialize};
 
 pub use self::folding::Folding;
 use self::glob::Glob;
-use self::name::Name;
 pub use self::pattern::Pattern;
 pub use self::sharing::Sharing;
 use crate::RepoPath;
@@ -188,10 +187,6 @@ impl Scope {
         Cow::Owned(Self { parts: self.parts.iter().map(fold).collect(), bounds, folding, ..*self })
     }
 
-    fn names(&self, path: &RepoPath) -> Vec<Name> {
-        path.segments().map(|name| Name::literal(&self.folding.fold(name))).collect()
-    }
-
     /// Whether it is limited to Markdown files.
     pub fn is_markdown_only(&self) -> bool {
         self.markdown_only
@@ -209,22 +204,22 @@ impl Scope {
 
     /// Whether `path` is in it. As in gitignore, the last entry that matches decides.
     pub fn contains(&self, path: &RepoPath) -> bool {
-        let names = self.names(path);
         (!self.markdown_only || path.is_markdown())
-            && self.includes_last(|glob| glob.matches(&names))
+            && self.includes_last(path, Glob::matches)
             && self.bounds.iter().all(|outer| outer.contains(path))
     }
 
     /// [`Scope::contains`], where an entry that matches a folder above `path` matches it too, even
     /// by a wildcard. Gitignore reads its patterns so.
     pub fn encloses(&self, path: &RepoPath) -> bool {
-        let names = self.names(path);
-        self.includes_last(|glob| (0..=names.len()).any(|depth| glob.matches(&names[..depth])))
+        self.includes_last(path, Glob::encloses)
     }
 
-    /// Whether, in some part, the last entry that `matches` is one that adds paths.
-    fn includes_last(&self, matches: impl Fn(&Glob) -> bool) -> bool {
-        let mut lasts = self.parts.iter().filter_map(|part| part.iter().rfind(|it| matches(it)));
+    /// Whether, in some part, the last entry that `matches` the path is one that adds paths.
+    fn includes_last(&self, path: &RepoPath, matches: fn(&Glob, &[&str]) -> bool) -> bool {
+        let path = self.folding.fold(path.as_str());
+        let names: Vec<_> = path.split_terminator('/').collect();
+        let mut lasts = self.parts.iter().filter_map(|part| part.iter().rfind(|it| matches(it, &names)));
         lasts.any(|glob| !glob.excludes)
     }
 

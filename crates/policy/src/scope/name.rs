@@ -18,10 +18,6 @@ pub(super) enum Token {
 }
 
 impl Name {
-    pub(super) fn literal(text: &str) -> Self {
-        Self::One { spelling: spelled(text), glob: None }
-    }
-
     pub(super) fn parse(text: &str) -> Self {
         if text == "**" {
             return Self::Folders;
@@ -42,6 +38,12 @@ impl Name {
             .iter()
             .map(|token| if let Token::Char(c) = token { Some(*c) } else { None })
             .collect()
+    }
+
+    /// Whether it matches one name of a path.
+    pub(super) fn takes(&self, name: &str) -> bool {
+        let takes = |own: &Token, found| own.covers(&Token::Char(found));
+        self.readings().any(|tokens| wildcard::matches(tokens.iter(), name.chars(), takes))
     }
 
     pub(super) fn readings(&self) -> impl Iterator<Item = &[Token]> {

@@ -14,25 +14,30 @@ pub(super) trait Piece {
 /// Whether `outer` matches all that `inner` does. Exact when `inner` is literal; never wrongly
 /// true.
 pub(super) fn covers<P: Piece>(outer: &[P], inner: &[P]) -> bool {
-    let (mut at_outer, mut at_inner) = (0, 0);
+    matches(outer.iter(), inner.iter(), |own, piece| !piece.is_star() && own.covers(piece))
+}
+
+/// Whether `pattern` matches all of `text`. `takes` says so of one piece that is no star.
+pub(super) fn matches<'p, P: Piece + 'p, T>(
+    mut pattern: impl Iterator<Item = &'p P> + Clone,
+    mut text: impl Iterator<Item = T> + Clone,
+    takes: impl Fn(&P, T) -> bool,
+) -> bool {
+    // What follows the last star, and the text that this star has not taken.
     let mut last_star = None;
-    while let Some(piece) = inner.get(at_inner) {
-        match outer.get(at_outer) {
-            Some(own) if own.is_star() => {
-                at_outer += 1;
-                last_star = Some((at_outer, at_inner));
-            }
-            Some(own) if !piece.is_star() && own.covers(piece) => {
-                (at_outer, at_inner) = (at_outer + 1, at_inner + 1)
-            }
-            _ => {
-                let Some((after_star, taken)) = last_star else { return false };
-                (at_outer, at_inner) = (after_star, taken + 1);
-                last_star = Some((at_outer, at_inner));
-            }
+    loop {
+        let own = pattern.next();
+        if own.is_some_and(P::is_star) {
+            last_star = Some((pattern.clone(), text.clone()));
+            continue;
+        }
+        let Some(piece) = text.next() else { return own.is_none() };
+        if !own.is_some_and(|own| takes(own, piece)) {
+            let Some((after_star, untaken)) = &mut last_star else { return false };
+            untaken.next();
+            (pattern, text) = (after_star.clone(), untaken.clone());
         }
     }
-    outer[at_outer..].iter().all(P::is_star)
 }
 
 /// Whether something matches both patterns.

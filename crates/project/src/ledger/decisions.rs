@@ -15,6 +15,8 @@ use crate::{Guarantee, Mode};
 /// Past this size, whoever appends to the spool moves it into the database. Every reader of the log
 /// decodes the whole spool, so it is kept small.
 const SPOOL_LIMIT: u64 = 128 << 10;
+/// More entries than this would fill the spool, so they go straight to the database.
+const MOST_SPOOLED: usize = 1000;
 const YEAR_MICROS: i64 = 365 * 24 * 60 * 60 * 1_000_000;
 const MAX_TEXT_BYTES: usize = 4096;
 
@@ -176,11 +178,11 @@ impl Ledger {
     /// Adds entries to the log.
     pub fn log(&self, decisions: &[Decision]) -> Result<()> {
         let stored = |it: &Decision| Decision { tree: self.tree_id(&it.tree), ..it.clone() };
-        let size = self
-            .spool
-            .append(decisions.iter().map(|decision| (next_origin(), stored(decision))))
-            .map_err(Error::File)?;
-        if size > SPOOL_LIMIT && self.db.is_autocommit() {
+        let entries = decisions.iter().map(|decision| (next_origin(), stored(decision)));
+        if decisions.len() > MOST_SPOOLED {
+            return self.transaction(|| self.insert(entries));
+        }
+        if self.spool.append(entries).map_err(Error::File)? > SPOOL_LIMIT && self.db.is_autocommit() {
             self.drain_spool()?;
         }
         Ok(())
@@ -267,12 +269,17 @@ impl Ledger {
     fn drain_spool(&self) -> Result<()> {
         let spool = self.transaction(|| {
             let spool = self.spool.lock().map_err(Error::File)?;
-            let mut insert = self.db.prepare("INSERT OR IGNORE INTO decisions VALUES (?, ?, ?)")?;
-            for (origin, decision) in spool.entries::<(i64, Decision)>().map_err(Error::File)? {
-                insert.execute(params![decision.at.0, origin, Json(&decision)])?;
-            }
+            self.insert(spool.entries().map_err(Error::File)?)?;
             Ok::<_, Error>(spool)
         })?;
         spool.clear().map_err(Error::File)
+    }
+
+    fn insert(&self, entries: impl IntoIterator<Item = (i64, Decision)>) -> Result<()> {
+        let mut insert = self.db.prepare("INSERT OR IGNORE INTO decisions VALUES (?, ?, ?)")?;
+        for (origin, decision) in entries {
+            insert.execute(params![decision.at.0, origin, Json(&decision)])?;
+        }
+        Ok(())
     }
 }

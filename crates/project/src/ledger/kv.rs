@@ -1,6 +1,6 @@
 //! JSON values under text keys, in the table `notes`, and the jobs that labels stand for.
 
-use rusqlite::{OptionalExtension, params};
+use rusqlite::{Row, params};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use shepherd_policy::{Job, Label, Role, Session};
@@ -22,10 +22,8 @@ pub struct Labelled {
 impl Ledger {
     /// The value under `key`.
     pub fn kv<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>> {
-        let row = self.db.query_row("SELECT body FROM notes WHERE key = ?", [key], |row| {
-            row.get::<_, Json<T>>(0)
-        });
-        Ok(row.optional()?.map(|json| json.0))
+        let read = |row: &Row<'_>| Ok(row.get::<_, Json<T>>(0)?.0);
+        Ok(self.select("SELECT body FROM notes WHERE key = ?", [key], read)?.pop())
     }
 
     /// Keeps `value` under `key`, in place of any earlier one.

@@ -1,5 +1,6 @@
 //! Started tasks and their evidence.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use rusqlite::{Params, params};
@@ -184,10 +185,15 @@ impl Ledger {
 
     /// The newest attempt at `task` in `tree`.
     pub fn latest_attempt(&self, tree: &Path, task: &TaskRef) -> Result<Option<Attempt>> {
-        Ok(self
-            .select_attempts("task = ?", [task.to_string()])?
-            .into_iter()
-            .rfind(|attempt| attempt.tree == tree))
+        Ok(self.latest_attempts(tree, std::slice::from_ref(task))?.remove(task))
+    }
+
+    /// The newest attempt in `tree` at each of `tasks` that has one.
+    pub fn latest_attempts(&self, tree: &Path, tasks: &[TaskRef]) -> Result<BTreeMap<TaskRef, Attempt>> {
+        let names: Vec<_> = tasks.iter().map(ToString::to_string).collect();
+        let all = self.select_attempts("task IN (SELECT value FROM json_each(?))", [Json(names)])?;
+        let here = all.into_iter().filter(|attempt| attempt.tree == tree);
+        Ok(here.map(|attempt| (attempt.task.clone(), attempt)).collect())
     }
 
     /// The attempts that are active, or that ended after `moment`.

@@ -10,10 +10,13 @@ prompt=$(</dev/stdin)
 [[ $prompt =~ $'\n'Review:\ ([^$'\n']+) ]] && review=${BASH_REMATCH[1]}
 [[ $prompt =~ $'\n>'\ Touch:\ ([^$'\n']+) ]] && file=${BASH_REMATCH[1]}
 
+# Process ids come round again in a long run, and a real host never repeats a session's.
+session=stand-in-$$-$RANDOM$RANDOM
+
 # hook EVENT [FIELDS] sets $reply.
 hook() {
     [[ -e $HOME/no-hooks ]] && return
-    local who="\"session_id\":\"stand-in-$$\",\"cwd\":\"$PWD\",\"transcript_path\":\"$HOME/$$.jsonl\""
+    local who="\"session_id\":\"$session\",\"cwd\":\"$PWD\",\"transcript_path\":\"$HOME/$$.jsonl\""
     reply=$(shepherd hook --harness claude <<<"{$who,\"hook_event_name\":\"$1\"${2:+,$2}}")
 }
 

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use serde::Serialize;
 use shepherd_policy::Actor;
-use shepherd_project::{NamedProcess, Project, children_of, seen_running};
+use shepherd_project::{NamedProcess, Project, children_of, end_glance, seen_running};
 use shepherd_sandbox::SignalGuard;
 use shepherd_sandbox::fence::{Journal, SUPERVISOR_NAME};
 
@@ -102,6 +102,7 @@ fn take_over_all(project: &Project, desk: &Desk) -> Vec<String> {
 
 fn take_over(project: &Project, desk: &Desk, journal: Journal) -> Result<Option<Held>> {
     let _guard = SignalGuard::raise();
+    end_glance();
     // In a copy of the repository, a journal's paths are the original's, which are left to that.
     let ours = |case: Case| Some((project.work_tree(&case.tree).ok()?, case.terms));
     let Some((tree, terms)) = journal.case()?.and_then(ours) else {

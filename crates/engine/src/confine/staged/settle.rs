@@ -114,6 +114,7 @@ pub(crate) fn recover(project: &Project) -> Vec<String> {
 
 fn take_over(project: &Project, stage: Stage) -> Result<Settled> {
     let _guard = SignalGuard::raise();
+    shepherd_project::end_glance();
     if let Some(journal) = stage.sidecar::<Journal>(JOURNAL)? {
         let _lock = store(project).lock()?;
         return journal.resume(project, stage);

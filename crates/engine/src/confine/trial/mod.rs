@@ -98,6 +98,7 @@ impl<'a> Trial<'a> {
     /// Runs the checks, in order and until one fails, on the work with `edits` made. Gives the end
     /// of the output of a failure. An error is a run that shows nothing.
     pub(crate) fn run(&mut self, edits: &Edits, limit: Duration) -> Result<Option<String>> {
+        shepherd_project::end_glance();
         let (scratch, root) = (self.scratch.path().to_owned(), self.project.root());
         fs::write(scratch.join("status"), "")?;
         let mut launch = self.launch(limit);

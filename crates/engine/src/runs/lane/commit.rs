@@ -10,7 +10,7 @@ use shepherd_project::Project;
 use super::{git, not_yours, refuse_to};
 use crate::runs::content::within;
 use crate::runs::merge::{conflicts, marked, merge_began};
-use crate::runs::progress::View;
+use crate::runs::progress::{View, head_of};
 use crate::runs::run::{FOLLOW_NEXT, Run, WAIT};
 
 /// Keeps a command line well under any system's limit.
@@ -65,7 +65,7 @@ impl Run<'_> {
         let made =
             if is_merging { view.commit_merge()? } else { view.commit_finished(message, all)? };
         self.log(&format!("lane commit {name}"))?;
-        Ok(made.then(|| view.tree.git().head()).transpose()?)
+        Ok(made.then(|| head_of(&view.tree)).transpose()?)
     }
 }
 

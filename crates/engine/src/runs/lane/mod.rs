@@ -66,6 +66,7 @@ pub(crate) fn git(
 ) -> Result<String> {
     // A driver that ends lets git finish, since a half-done merge would need the user.
     let _whole = Uncut::begin();
+    shepherd_project::end_glance();
     let quiet = ["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false"];
     let args = args.into_iter().map(|arg| arg.as_ref().to_owned());
     tree.git().text(quiet.into_iter().map(Into::into).chain(args)).map_err(|error| {

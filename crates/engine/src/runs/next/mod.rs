@@ -8,7 +8,7 @@ use itertools::Itertools;
 use serde::Serialize;
 use shepherd_contract::Problem;
 use shepherd_policy::{Job, Label, Refusable, Role};
-use shepherd_project::Project;
+use shepherd_project::{Project, at_a_glance};
 use shepherd_project::ledger::{RunHead, RunState, Subject};
 
 use crate::jobs::{reaches, seed};
@@ -102,7 +102,7 @@ pub(crate) fn upcoming(project: &Project) -> Refusable<Next> {
         Ok(Next { run: head.name, state: head.state, role: Role::Shepherd, steps: vec![step] })
     };
     match Run::here(project)? {
-        Some(run) if run.moved_lanes().is_empty() => run.next(),
+        Some(run) if run.moved_lanes().is_empty() => at_a_glance(|| run.next()),
         Some(run) => {
             let why = "The run has moved. This carries it on here.";
             only(run.head.clone(), run.takeover(why))

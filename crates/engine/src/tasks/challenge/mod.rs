@@ -13,7 +13,7 @@ use shepherd_contract::challenge::{
 };
 use shepherd_policy::Scope;
 use shepherd_project::ledger::CheckRun;
-use shepherd_project::{ChallengeMode, Project, is_file_in};
+use shepherd_project::{ChallengeMode, Project, at_a_glance, is_file_in};
 
 use self::main_tree::MainTree;
 pub use self::stored::recorded_challenge;
@@ -68,7 +68,8 @@ fn try_challenge(
         format!("the checks took {took:.1?}, which is over `[verify] challenge_seconds`");
     // However slow they are, checks that seem to test the main tree get the one run that tells.
     ensure!(took <= most || main_tree.as_ref().is_some_and(|it| it.install.is_some()), too_slow);
-    let (work, tests) = (work()?, config.tests.clone().map_or_else(default_tests, Ok)?);
+    let (work, state) = at_a_glance(|| (work(), tree::state(project)));
+    let (work, tests) = (work?, config.tests.clone().map_or_else(default_tests, Ok)?);
     let had_tests = work.had_any(project, &tests)?;
     let mut variants = Variants::of(&work.revisions(project)?, &tests, had_tests, &commands)?;
     let is_file = |path: &str| is_file_in(project.root(), path);
@@ -77,7 +78,7 @@ fn try_challenge(
     // A variant gets more time, since it may have to build what the real run found in a cache.
     let limit = (most.max(took) * 3).min(Duration::from_secs(config.timeout_seconds));
     let mut found = match took <= most {
-        true => try_variants(project, &commands, &variants, limit, progress)?,
+        true => try_variants(project, &commands, &variants, state?, limit, progress)?,
         false => Challenge::skipped(too_slow),
     };
     if let Some(main_tree) = main_tree {
@@ -86,16 +87,18 @@ fn try_challenge(
     Ok(found)
 }
 
+/// `state` is that of the work tree from which the variants were made.
 fn try_variants(
     project: &Project,
     commands: &[String],
     variants: &Variants,
+    mut state: String,
     limit: Duration,
     progress: &dyn Fn(&str),
 ) -> Result<Challenge> {
     let mut trial = Trial::open(project, commands).context("the checks cannot be isolated")?;
     let is_copy = trial.is_copy();
-    let (mut state, mut runs_left) = (tree::state(project)?, MOST_RUNS);
+    let mut runs_left = MOST_RUNS;
     let mut run = |variant| {
         let mut once = || {
             let spent = "others kept changing the work tree meanwhile";

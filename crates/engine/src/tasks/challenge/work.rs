@@ -111,7 +111,11 @@ impl Work {
     fn check_out(&self, project: &Project, folder: &Path) -> Result<()> {
         let (git, list) = (project.git(), folder.join("list"));
         let args = ["ls-tree", "-r", "-z", &self.commit, "--"].into_iter();
-        fs::write(&list, git.bytes(args.chain(self.paths.iter().map(RepoPath::as_str)))?)?;
+        let committed = git.bytes(args.chain(self.paths.iter().map(RepoPath::as_str)))?;
+        if committed.is_empty() {
+            return Ok(());
+        }
+        fs::write(&list, committed)?;
         let prefix = format!("--prefix={}/", folder.join("files").display());
         for args in [["update-index", "-z", "--index-info"], ["checkout-index", "--all", &prefix]] {
             let own = ["-c", "core.splitIndex=false", "-c", "core.hooksPath=/dev/null"];
