@@ -25,7 +25,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         let contracts = |plan: &Plan| -> Vec<_> {
             let change =
                 ChangeView { location: &location, plan, config: &config, sources: &Nowhere };
-            plan.tasks().iter().take(8).map(|task| compile(&change, task).fingerprint).collect()
+            plan.tasks().iter().take(8).map(|task| compile(&change, task).fingerprint()).collect()
         };
         let Ok(plan) = read(text) else { return };
         if let Some(Ok(ticked)) = plan.next_open().map(|task| read(&plan.ticked(task))) {

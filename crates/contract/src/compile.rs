@@ -1,8 +1,9 @@
 //! From a task's fields to its capsule.
 
 use itertools::Itertools;
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::ser::SerializeMap;
+use serde::{Serialize, Serializer};
 use shepherd_policy::{Rule, Scope};
 
 use crate::boundaries::prohibitions;
@@ -49,21 +50,37 @@ impl ChangeView<'_> {
 }
 
 /// The result of compiling a task. Any diagnostic leaves it with no capsule and no fingerprint.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug)]
 pub struct Compilation {
-    schema: &'static str,
     /// The contract.
     pub capsule: Option<Capsule>,
-    /// Its hash.
-    pub fingerprint: Option<Fingerprint>,
     /// Why there is none.
     pub diagnostics: Vec<Problem>,
     /// The fields that nobody wrote under the task: its format or the config implies them.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub inferred: Vec<&'static str>,
     /// Lines of the task that may not mean what their author thinks.
-    #[serde(skip)]
     pub warnings: Vec<Warning>,
+}
+
+impl Compilation {
+    /// The capsule's hash, which takes longer to work out than the capsule did.
+    pub fn fingerprint(&self) -> Option<Fingerprint> {
+        self.capsule.as_ref().map(Capsule::fingerprint)
+    }
+}
+
+impl Serialize for Compilation {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("schema", CAPSULE_SCHEMA)?;
+        map.serialize_entry("capsule", &self.capsule)?;
+        map.serialize_entry("fingerprint", &self.fingerprint())?;
+        map.serialize_entry("diagnostics", &self.diagnostics)?;
+        if !self.inferred.is_empty() {
+            map.serialize_entry("inferred", &self.inferred)?;
+        }
+        map.end()
+    }
 }
 
 /// Compiles one task of `change`.
@@ -122,18 +139,10 @@ impl<'a> Job<'a> {
         let capsule = job.diagnostics.is_empty().then(|| job.capsule(title, verbatim));
         let Self { diagnostics, warnings, .. } = job;
         let capsule = capsule.filter(|_| diagnostics.is_empty());
-        let fingerprint = capsule.as_ref().map(Capsule::fingerprint);
         let inherited = capsule.iter().filter(|it| it.runs_project_checks).map(|_| &Field::Run);
         let inferred =
             task.inferred.iter().chain(inherited).map(|field| field.name()).sorted().collect();
-        Compilation {
-            schema: CAPSULE_SCHEMA,
-            capsule,
-            fingerprint,
-            diagnostics,
-            inferred,
-            warnings,
-        }
+        Compilation { capsule, diagnostics, inferred, warnings }
     }
 
     pub(crate) fn reject(&mut self, code: Rule, line: usize, message: impl Into<String>) {

@@ -52,7 +52,10 @@ impl Boundary {
             folding,
             scope: scope.folded(folding).into_owned(),
             protect: project.config()?.guard.protect.folded(folding).into_owned(),
-            sealed_spellings: sealed.iter().map(|(it, _)| one_spelling(folding, it.clone())).collect(),
+            sealed_spellings: sealed
+                .iter()
+                .map(|(it, _)| one_spelling(folding, it.clone()))
+                .collect(),
             sealed,
             sharing: project.config()?.guard.shared.clone(),
             main_agent_of: None,
@@ -217,6 +220,8 @@ fn one_spelling(folding: Folding, path: PathBuf) -> Vec<u8> {
     if folding == Folding::Exact {
         return bytes;
     }
-    let fold = |chunk: std::str::Utf8Chunk<'_>| [folding.fold(chunk.valid()).as_bytes(), chunk.invalid()].concat();
+    let fold = |chunk: std::str::Utf8Chunk<'_>| {
+        [folding.fold(chunk.valid()).as_bytes(), chunk.invalid()].concat()
+    };
     bytes.utf8_chunks().flat_map(fold).collect()
 }

@@ -47,7 +47,9 @@ impl Git {
         for variable in INHERITED {
             command.env_remove(variable);
         }
-        command.current_dir(&self.root).stdin(Stdio::null()).arg("--no-optional-locks");
+        // Git changes folder itself. If it had to start there, a static binary would fork first, which
+        // is slower than spawning.
+        command.stdin(Stdio::null()).arg("-C").arg(&self.root).arg("--no-optional-locks");
         command
     }
 
@@ -235,7 +237,7 @@ fn split(output: &[u8]) -> Vec<String> {
 
 fn failure(command: &Command, output: &Output) -> Error {
     let args = command.get_args().map(OsStr::to_string_lossy);
-    let args: Vec<_> = args.skip_while(|arg| arg.starts_with("--")).collect();
+    let args: Vec<_> = args.skip(2).skip_while(|arg| arg.starts_with("--")).collect();
     let said = if output.stderr.is_empty() { &output.stdout } else { &output.stderr };
     anyhow!("`git {}` failed: {}", args.join(" "), String::from_utf8_lossy(said).trim())
 }

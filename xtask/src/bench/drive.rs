@@ -58,7 +58,8 @@ fn times_for_a_task(bench: &Bench, lanes: usize, [few, many]: [usize; 2]) -> Res
     let [shorts_turn, longs_turn] = ["short", "long"].map(|name| long.root().join(name));
     long.command("mkfifo").arg(&shorts_turn).arg(&longs_turn).ok();
     let pass = |to: &Path, own: &Path| format!("echo >'{}'; cat '{}'", to.display(), own.display());
-    let (from_short, from_long) = (pass(&longs_turn, &shorts_turn), pass(&shorts_turn, &longs_turn));
+    let (from_short, from_long) =
+        (pass(&longs_turn, &shorts_turn), pass(&shorts_turn, &longs_turn));
     let times = std::thread::scope(|scope| {
         let long = scope.spawn(|| {
             let _turns = Turns([&longs_turn, &shorts_turn]);
@@ -116,7 +117,12 @@ pub(super) fn runs(bench: &Bench) -> Result<Table> {
         table.figure(&format!("Own time for a task, of {all}"), time, "ms", Target::AtMost(300.0));
     }
     let name = format!("Own time, {many} tasks against {few}");
-    table.compare(&name, times[1] * many as f64, times[0] * few as f64, Target::Times((many / few) as f64));
+    table.compare(
+        &name,
+        times[1] * many as f64,
+        times[0] * few as f64,
+        Target::Times((many / few) as f64),
+    );
 
     let [peak, with_tethers] = memory_with_many(bench, agents)?;
     table.figure(&format!("The driver's peak, {agents} agents"), peak, "MiB", Target::AtMost(50.0));

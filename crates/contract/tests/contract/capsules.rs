@@ -136,7 +136,7 @@ fn each_broken_rule_has_its_code_and_a_line() {
         assert!(
             compilation.diagnostics[0].message.starts_with("openspec/changes/csv-export/tasks.md:")
         );
-        assert!(compilation.capsule.is_none() && compilation.fingerprint.is_none());
+        assert!(compilation.capsule.is_none() && compilation.fingerprint().is_none());
     }
 }
 

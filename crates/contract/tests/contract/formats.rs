@@ -289,7 +289,7 @@ fn a_prose_remark_does_not_make_a_task_keels() {
 fn the_projects_checks_move_no_fingerprint() {
     let file = "openspec/changes/csv-export/tasks.md";
     let compiled = &read(file, EXAMPLE).1[0];
-    assert_eq!(compiled.fingerprint.as_ref().unwrap().value, EXAMPLE_FINGERPRINT);
+    assert_eq!(compiled.fingerprint().unwrap().value, EXAMPLE_FINGERPRINT);
     assert_eq!(compiled.capsule.as_ref().unwrap().run[0].command, "make");
     assert_eq!(outline(file, "- [ ] 1.1 A\n  - Touch: a\n  - Run: none\n"), ["1.1 | a |  |"]);
 }

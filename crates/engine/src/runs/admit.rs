@@ -10,11 +10,11 @@ use shepherd_policy::{Job, Refusable, Refusal, Role, Rule, Scope, refuse};
 use shepherd_project::ledger::{Dispatch, Grant, RunState, Subject};
 use shepherd_project::{Project, at_a_glance, beyond_in, scope_in};
 
+use crate::runs::item::Item;
 use crate::runs::merge::{conflicts, merge_began};
 use crate::runs::plan::Plan;
 use crate::runs::progress::{TaskProgress, View};
 use crate::runs::run::{FOLLOW_NEXT, Run, WAIT};
-use crate::runs::schedule::Item;
 
 const USE_A_BRIEF: &str = "Dispatch it with the label and brief that `shepherd run step` gives.";
 
@@ -200,7 +200,7 @@ impl Request<'_> {
             // A repair may reach whatever the tasks that it must keep working could.
             let ticked = view.items.iter().filter(|item| item.ticked);
             let touches = ticked.map(|item| item.scope.clone());
-            Scope::union(touches.chain([literally(view.unreviewed().iter().cloned())?]))
+            Scope::union(touches.chain([literally(view.unreviewed()?)?]))
         } else {
             refuse!(
                 RunJob,

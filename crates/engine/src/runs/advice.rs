@@ -9,8 +9,8 @@ use shepherd_project::Project;
 use shepherd_project::layout::CONFIG;
 
 use crate::runs::content::within;
+use crate::runs::item::Item;
 use crate::runs::lane::{INCLUDE_FILE, included};
-use crate::runs::schedule::Item;
 use crate::runs::suggest::{setup_lines, suggested_setup};
 use crate::tasks::programs::{editable_install, programs};
 

@@ -11,9 +11,9 @@ use shepherd_project::Project;
 use shepherd_project::ledger::{CheckResult, Checked};
 
 use crate::confine::{Terms, run_check};
+use crate::runs::item::Item;
 use crate::runs::lane::refuse_to;
 use crate::runs::run::{FOLLOW_NEXT, Run};
-use crate::runs::schedule::Item;
 use crate::tasks::NOT_FOUND;
 
 /// How much of the end of a failed command's output goes into a brief.

@@ -5,8 +5,8 @@ use itertools::Itertools;
 use serde::Serialize;
 use shepherd_contract::{Problem, few};
 use shepherd_policy::{Refusable, TaskRef};
-use shepherd_project::{Project, end_glance};
 use shepherd_project::ledger::RunState;
+use shepherd_project::{Project, end_glance};
 
 use crate::runs::advice::runner_exclusions;
 use crate::runs::lane::{Prepared, Synced};

@@ -3,6 +3,7 @@
 //! A run reads the root's plan and each lane's copy again for every question. The copies differ only
 //! in their ticks, on which no contract depends, and compiling is most of the cost of reading them.
 
+use std::borrow::Cow;
 use std::cell::RefCell;
 use std::rc::Rc;
 
@@ -10,8 +11,7 @@ use anyhow::Result;
 use shepherd_contract::layout::Location;
 use shepherd_contract::{Defaults, Problem};
 
-use crate::runs::contracts;
-use crate::runs::schedule::Item;
+use crate::runs::item::Item;
 use crate::tasks::Change;
 
 /// One task of a plan.
@@ -24,7 +24,7 @@ pub(crate) struct Compiled {
 }
 
 /// All that a compilation depends on, if it looks at no other file.
-type Inputs = (Location, Defaults, Vec<String>);
+type Inputs = (Location, Defaults, String);
 
 thread_local! {
     static LAST: RefCell<Option<(Inputs, Rc<[Compiled]>)>> = const { RefCell::new(None) };
@@ -48,7 +48,7 @@ fn compile(change: &Change, inputs: Inputs) -> Result<Rc<[Compiled]>> {
     let one = |task| {
         let compiled = change.compile(task);
         let warnings = compiled.warnings.iter().map(|warning| warning.located(&file)).collect();
-        let item = contracts::item(task, &compiled)?;
+        let item = Item::new(task, compiled.capsule)?;
         Ok(Compiled { item, diagnostics: compiled.diagnostics, warnings })
     };
     let all = change.plan().tasks().iter().map(one).collect::<Result<Rc<[_]>>>()?;
@@ -58,16 +58,16 @@ fn compile(change: &Change, inputs: Inputs) -> Result<Rc<[Compiled]>> {
     Ok(all)
 }
 
-/// The plan's lines, with each task's own box cleared.
-fn unticked(change: &Change) -> Vec<String> {
-    let mut lines: Vec<_> = change.plan().text().split('\n').map(str::to_owned).collect();
+/// The plan's text, with each task's own box cleared.
+fn unticked(change: &Change) -> String {
+    let mut lines: Vec<_> = change.plan().text().split('\n').map(Cow::from).collect();
     for task in change.plan().tasks().iter().filter(|task| task.checked) {
         let Some(line) = task.line.checked_sub(1).and_then(|at| lines.get_mut(at)) else {
             continue;
         };
-        if let Some(start) = line.find('[').filter(|_| line.trim_start().starts_with("- [x]")) {
-            line.replace_range(start..start + 3, "[ ]");
+        if line.trim_start().starts_with("- [x]") {
+            *line = line.replacen("[x]", "[ ]", 1).into();
         }
     }
-    lines
+    lines.join("\n")
 }

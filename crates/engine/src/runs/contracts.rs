@@ -2,20 +2,20 @@
 
 use anyhow::Result;
 use itertools::Itertools;
-use shepherd_contract::{Capsule, Compilation, Problem, Task};
-use shepherd_policy::{Refusable, Role, Rule, TaskRef};
+use shepherd_contract::Problem;
+use shepherd_policy::{Refusable, Rule, TaskRef};
 use shepherd_project::ledger::AttemptState;
 use shepherd_project::{ChallengeMode, Project};
 
 use crate::jobs::{active_attempts, plans};
+use crate::runs::item::Item;
 use crate::runs::lane::is_prepared_since;
 use crate::runs::progress::TaskProgress;
 use crate::runs::review::ReviewStatus;
-use crate::runs::schedule::Item;
 use crate::runs::text::quoted;
 use crate::tasks::{
     Change, CloseAction, abandon, active_attempt, challenge, failed_writers, judge_completion,
-    recorded_challenge, scope_of,
+    recorded_challenge,
 };
 
 /// Once this many writers have left the same work with the same failure, another would too.
@@ -25,25 +25,6 @@ pub(crate) const FRUITLESS_WRITERS: usize = 2;
 pub(crate) fn items(tree: &Project, change: &str) -> Result<Vec<Item>> {
     let change = Change::at(tree, plans::worked_on(tree, change)?)?;
     Ok(super::compiled::tasks(&change)?.into_iter().map(|compiled| compiled.item).collect())
-}
-
-pub(crate) fn item(task: &Task, compiled: &Compilation) -> Result<Item> {
-    let capsule = compiled.capsule.as_ref();
-    let is_worker = capsule.is_some_and(|capsule| capsule.role.as_deref() == Some("worker"));
-    Ok(Item {
-        id: task.id.clone(),
-        title: task.title.clone(),
-        line: task.line,
-        group: task.group.clone(),
-        ticked: task.checked,
-        scope: capsule.map(scope_of).transpose()?.unwrap_or_default(),
-        after: capsule.map(|capsule| capsule.after.clone()).unwrap_or_default(),
-        role: if is_worker { Role::Worker } else { Role::Coder },
-        commands: capsule.iter().flat_map(|it| &it.run).map(|run| run.command.clone()).collect(),
-        checked_with: capsule.and_then(|it| it.checked_with.clone()),
-        red_first: capsule.is_some_and(Capsule::is_red_green),
-        fingerprint: compiled.fingerprint.as_ref().map(|it| it.value.clone()),
-    })
 }
 
 /// What keeps a task from passing `task-complete`, its review aside. None if it is not started.
@@ -97,8 +78,8 @@ pub(crate) fn unsettled<'i>(
         of(item).any(|it| it.state == AttemptState::Active && it.tree == tree.root())
     };
     let is_edited = |item: &&'i Item| {
-        of(item).next().zip(item.fingerprint.as_ref()).is_some_and(|(last, fingerprint)| {
-            last.state == AttemptState::Completed && last.fingerprint != *fingerprint
+        of(item).next().zip(item.fingerprint()).is_some_and(|(last, fingerprint)| {
+            last.state == AttemptState::Completed && last.fingerprint != fingerprint
         })
     };
     let mut ticked = items.iter().filter(|item| item.ticked);

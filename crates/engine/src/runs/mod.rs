@@ -13,6 +13,7 @@ mod compiled;
 mod content;
 mod contracts;
 mod history;
+mod item;
 mod lane;
 mod markdown;
 mod merge;

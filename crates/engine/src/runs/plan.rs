@@ -15,10 +15,11 @@ use crate::runs::advice::check_warnings;
 use crate::runs::compiled::{self, Compiled};
 use crate::runs::content::within;
 use crate::runs::contracts::{self};
+use crate::runs::item::Item;
 use crate::runs::merge::merge_began;
 use crate::runs::review::ReviewStatus;
 use crate::runs::run::Run;
-use crate::runs::schedule::{Item, Lane, schedule};
+use crate::runs::schedule::{Lane, schedule};
 use crate::runs::suggest::suggested_setup;
 use crate::tasks::Change;
 
@@ -98,7 +99,7 @@ impl Plan {
             } else {
                 plan.problems.extend(diagnostics);
             }
-            plan.items.push(Item { scope: item.scope.folded(folding).into_owned(), ..item });
+            plan.items.push(item.folded(folding));
         }
         schedule(&file, &mut plan, &tree.config()?.guard.shared, &|path| {
             is_file_in(tree.root(), path)

@@ -1,7 +1,6 @@
 //! Where a lane and each of its tasks stand.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
-use std::fs;
 use std::path::Path;
 
 use anyhow::Result;
@@ -12,14 +11,14 @@ use shepherd_project::ledger::{
     AttemptState, CheckResult, Dispatch, Ending, LaneRecord, State, Subject, Timestamp,
 };
 
-use crate::runs::content::{self, Content, Files, within};
 use crate::runs::contracts::{self};
+use crate::runs::item::Item;
 use crate::runs::lane::Hindrance;
 use crate::runs::merge::{conflicts, marked, merge_began};
 use crate::runs::plan::Plan;
 use crate::runs::review::ReviewStatus;
 use crate::runs::run::{FOLLOW_NEXT, Run};
-use crate::runs::schedule::{Item, Lane};
+use crate::runs::schedule::Lane;
 
 /// The first thing that a lane lacks, in the order in which they are mended.
 #[derive(Debug)]
@@ -119,10 +118,10 @@ pub(crate) struct View<'a> {
     /// The agents at work in it.
     pub(crate) live: Vec<Dispatch>,
     /// All that it would change on the target branch, committed or not, but for records.
-    pub(crate) files: Files,
+    pub(crate) changed: Vec<String>,
     /// The newest commit of the target branch that it holds.
     pub(crate) base: String,
-    kept: &'a LaneRecord,
+    pub(crate) kept: &'a LaneRecord,
 }
 
 impl Run<'_> {
@@ -135,11 +134,11 @@ impl Run<'_> {
         let (head, target) = (head_of(&tree)?, self.target_commit()?);
         let base =
             if head == target { head } else { tree.git().fact(&["merge-base", &head, &target])? };
-        let files = content::hashed(tree.root(), self.work_since(&tree, &base, &plan.items)?)?;
+        let changed = self.work_since(&tree, &base, &plan.items)?;
         let mut live = self.live()?;
         live.retain(|dispatch| dispatch.grant.lane.as_deref() == Some(name));
         let items = contracts::items(&tree, self.name())?;
-        Ok(View { run: self, plan, lane, tree, items, live, files, base, kept })
+        Ok(View { run: self, plan, lane, tree, items, live, changed, base, kept })
     }
 
     fn target_commit(&self) -> Result<String> {
@@ -212,13 +211,14 @@ impl View<'_> {
         }
         let checked = self.run.still_true(&self.tree, &self.items, self.kept.checked.as_ref())?;
         let failures = checked.map(|checked| Vec::from_iter(checked.failures().cloned()));
-        Ok(match (failures, self.unreviewed()) {
+        Ok(match (failures, self.unreviewed()?) {
             (None, _) => LaneProgress::Unchecked,
             (Some(failures), _) if !failures.is_empty() => LaneProgress::Failing(failures),
             (_, files) if files.is_empty() => LaneProgress::Ready(head_of(&self.tree)?),
-            (_, files) => {
-                LaneProgress::Unreviewed(files, self.run.status_of(&subject, &self.lane_content())?)
-            }
+            (_, files) => LaneProgress::Unreviewed(
+                files,
+                self.run.status_of(&subject, &self.lane_content()?)?,
+            ),
         })
     }
 
@@ -227,7 +227,8 @@ impl View<'_> {
     fn altered(&self) -> Result<Vec<String>> {
         let (mut ticked, mut differing) = (Vec::new(), BTreeSet::new());
         let planned: HashMap<_, _> = self.plan.items.iter().map(|it| (&it.id, it)).collect();
-        let is_new_tick = |own: &Item| own.ticked && !planned.get(&own.id).is_some_and(|it| it.ticked);
+        let is_new_tick =
+            |own: &Item| own.ticked && !planned.get(&own.id).is_some_and(|it| it.ticked);
         let new_ticks = self.items.iter().filter(|own| is_new_tick(own));
         let new_ticks: Vec<_> = new_ticks.map(|own| self.run.task_ref(&own.id)).collect();
         let mut completed = self.tree.ledger()?.latest_attempts(self.tree.root(), &new_ticks)?;
@@ -238,9 +239,7 @@ impl View<'_> {
                 is_new_tick(own) && !completed.contains_key(&self.run.task_ref(&own.id));
             if is_ticked_by_hand && self.lane.tasks.contains(&own.id) {
                 ticked.push(own.id.clone());
-            } else if is_ticked_by_hand
-                || planned.is_none_or(|item| item.fingerprint != own.fingerprint)
-            {
+            } else if is_ticked_by_hand || planned.is_none_or(|item| !item.has_contract_of(own)) {
                 differing.insert(own.id.clone());
             }
         }
@@ -265,8 +264,8 @@ impl View<'_> {
         if readiness.is_none() && self.run.last_review(&subject).is_none() {
             return Ok(TaskProgress::Unwritten(Vec::new()));
         }
-        let status = self.run.status_of(&subject, &self.task_content(&item.id))?;
-        let has_work = self.files.keys().any(|path| within(&item.scope, path));
+        let status = self.run.status_of(&subject, &self.task_content(&item.id)?)?;
+        let has_work = self.has_work_on(item);
         Ok(match readiness {
             Some(TaskProgress::Drifted) => TaskProgress::Drifted,
             _ if matches!(status, ReviewStatus::Rejected | ReviewStatus::Revoked) => {
@@ -289,7 +288,7 @@ impl View<'_> {
     /// Why no writer may take up `item`, a task of the root's plan, in this lane yet.
     pub(crate) fn not_yet(&self, item: &Item) -> Option<TaskProgress> {
         let mut earlier = item.after.iter().filter(|id| !self.is_ticked(id)).peekable();
-        let is_current = self.own(&item.id).is_some_and(|own| own.fingerprint == item.fingerprint);
+        let is_current = self.own(&item.id).is_some_and(|own| own.has_contract_of(item));
         if !is_current || earlier.clone().any(|id| self.plan.done.contains(id)) {
             Some(TaskProgress::Outdated)
         } else {
@@ -323,7 +322,7 @@ impl View<'_> {
         self.live.iter().any(|live| live.grant.role == Some(Role::Conductor))
     }
 
-    fn own(&self, id: &str) -> Option<&Item> {
+    pub(crate) fn own(&self, id: &str) -> Option<&Item> {
         self.items.iter().find(|item| item.id == id)
     }
 
@@ -360,35 +359,10 @@ impl View<'_> {
         Ok(self.base == self.run.target_commit()?)
     }
 
-    pub(crate) fn unreviewed(&self) -> Vec<String> {
-        let files =
-            self.files.iter().filter(|(path, hash)| self.kept.approved.get(*path) != Some(hash));
-        files.map(|(path, _)| path.clone()).collect()
-    }
-
     pub(crate) fn way_back_to_branch(&self) -> Option<String> {
         let branch = self.run.layout().branch(&self.lane.name);
         let tree = self.tree.root().to_string_lossy();
         (self.tree.branch().as_ref() != Some(&branch))
             .then(|| crate::runs::text::command(["git", "-C", &tree, "switch", &branch]))
-    }
-
-    pub(crate) fn task_content(&self, id: &str) -> Content {
-        let item = self.own(id);
-        let mut files = self.files.clone();
-        files.retain(|path, _| item.is_some_and(|item| within(&item.scope, path)));
-        let contract = item.and_then(|item| item.fingerprint.as_deref()).unwrap_or_default();
-        // If a task changes only the plan, its digest covers the plan. Otherwise the digest would
-        // never change, and a redo would stand for ever.
-        let plan = self.run.layout().plan();
-        let has_only_the_plan =
-            files.is_empty() && item.is_some_and(|item| within(&item.scope, &plan));
-        let plan = has_only_the_plan.then(|| fs::read_to_string(self.tree.root().join(plan)).ok());
-        let terms = [contract, &plan.flatten().unwrap_or_default()].concat();
-        Content::new(&terms, Some(&self.lane.name), files)
-    }
-
-    pub(crate) fn lane_content(&self) -> Content {
-        Content::new("", Some(&self.lane.name), self.files.clone())
     }
 }

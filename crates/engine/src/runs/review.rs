@@ -178,13 +178,13 @@ impl Run<'_> {
                 in_root(paths)
             }
             Subject::Task(id) => match plan.lane_of(id) {
-                Some(lane) => Ok(self.view(plan, &lane.name)?.task_content(id)),
+                Some(lane) => Ok(self.view(plan, &lane.name)?.task_content(id)?),
                 None => not_now(format!(
                     "the subjects are `plan`, `run`, `lane/NAME` and the ids in {}",
                     layout.plan()
                 )),
             },
-            Subject::Lane(lane) => Ok(self.view(plan, lane)?.lane_content()),
+            Subject::Lane(lane) => Ok(self.view(plan, lane)?.lane_content()?),
             Subject::Whole if self.state() != RunState::Closing => {
                 not_now(format!("the run is {}, not closing", self.state()))
             }

@@ -5,34 +5,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use itertools::Itertools;
 use serde::Serialize;
 use shepherd_contract::Problem;
-use shepherd_policy::{Role, Rule, Scope, Sharing};
+use shepherd_policy::{Rule, Scope, Sharing};
 
+use crate::runs::item::Item;
 use crate::runs::plan::Plan;
 
 /// Every pair of open tasks is compared, which is quick up to here.
 const MAX_OPEN_TASKS: usize = 500;
 const MAX_OVERLAPS_SHOWN: usize = 20;
 const MAX_NAME_CHARS: usize = 32;
-
-/// A task, as far as a run cares.
-#[derive(Debug, Clone)]
-pub(crate) struct Item {
-    pub(crate) id: String,
-    pub(crate) title: String,
-    pub(crate) line: usize,
-    pub(crate) group: Option<String>,
-    pub(crate) ticked: bool,
-    pub(crate) scope: Scope,
-    pub(crate) after: Vec<String>,
-    pub(crate) role: Role,
-    pub(crate) commands: Vec<String>,
-    /// The later task of its lane whose checks stand for its own.
-    pub(crate) checked_with: Option<String>,
-    /// Whether its checks must be seen to fail before the work.
-    pub(crate) red_first: bool,
-    /// None if the task does not compile.
-    pub(crate) fingerprint: Option<String>,
-}
 
 /// One `##` group of a plan.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -65,7 +46,7 @@ pub(crate) fn schedule(
     }
 
     let mut before = vec![BTreeSet::new(); open.len()];
-    for (at, item) in open.iter().enumerate().filter(|(_, item)| item.fingerprint.is_some()) {
+    for (at, item) in open.iter().enumerate().filter(|(_, item)| item.compiles()) {
         let id = &item.id;
         if item.scope.is_empty() {
             fault(Rule::MissingTouch, item, format!("add `- Touch: PATHS` under task {id}"));
@@ -221,27 +202,31 @@ fn spell<'a>(ring: &[usize], name: impl Fn(usize) -> &'a String) -> String {
 
 #[cfg(test)]
 mod tests {
+    use std::rc::Rc;
+
     use proptest::prelude::*;
+    use shepherd_policy::Role;
 
     use super::*;
+    use crate::runs::item::{Fingerprint, Written};
 
     /// Each row is a group, an id, a `Touch` and an `After`.
     fn plan(rows: &[(&str, &str, &str, &str)], done: &[&str]) -> Plan {
-        let item = |(at, (group, id, touch, after)): (usize, &(&str, &str, &str, &str))| Item {
+        let item = |(at, (group, id, touch, after)): (usize, &(&str, &str, &str, &str))| Written {
             id: (*id).to_owned(),
             title: String::new(),
             line: at + 1,
             group: Some((*group).to_owned()),
-            ticked: false,
             scope: Scope::new(touch.split_whitespace()).unwrap(),
             after: after.split_whitespace().map(str::to_owned).collect(),
             role: Role::Coder,
             commands: vec!["true".to_owned()],
             checked_with: None,
             red_first: false,
-            fingerprint: Some(String::new()),
+            fingerprint: Some(Rc::new(Fingerprint::new(Box::new(String::new)))),
         };
-        let items = rows.iter().enumerate().map(item).collect();
+        let items = rows.iter().enumerate().map(item);
+        let items = items.map(|it| Item { ticked: false, written: Rc::new(it) }).collect();
         let done = done.iter().map(|id| (*id).to_owned()).collect();
         let mut plan = Plan { items, done, ..Plan::default() };
         schedule("tasks.md", &mut plan, &Sharing::default(), &|path| path.contains('.'));

@@ -3,9 +3,9 @@
 use anyhow::{Result, ensure};
 use shepherd_contract::{Capsule, Evidence, Problem, Status, Task, TaskKind, few};
 use shepherd_policy::{Actor, RepoPath, Rule, Scope, TaskRef};
-use shepherd_project::{Project, at_a_glance};
 use shepherd_project::layout::REPORTS;
 use shepherd_project::ledger::{Attempt, AttemptState};
+use shepherd_project::{Project, at_a_glance};
 
 use crate::confine::recover;
 use crate::jobs::{

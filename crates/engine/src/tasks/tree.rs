@@ -7,8 +7,8 @@ use anyhow::{Context, Result};
 use itertools::Itertools;
 use shepherd_contract::layout::{Format, Location};
 use shepherd_policy::{RepoPath, Scope};
-use shepherd_project::{Git, Project};
 use shepherd_project::layout::{LANES, RUNS, STATE};
+use shepherd_project::{Git, Project};
 
 use crate::digest::for_task;
 use crate::jobs::keel::MANIFEST;
@@ -39,7 +39,8 @@ pub(crate) fn paths(names: impl IntoIterator<Item = String>) -> Result<BTreeSet<
 /// The files that git tracks or would track, those of submodules included.
 fn listed(project: &Project, scope: &Scope, prefix: &Path) -> Result<Vec<RepoPath>> {
     let mut found = Vec::new();
-    let [staged, others] = project.git().listings([&["ls-files", "-z", "--stage"], &Git::UNTRACKED])?;
+    let [staged, others] =
+        project.git().listings([&["ls-files", "-z", "--stage"], &Git::UNTRACKED])?;
     let staged = staged
         .iter()
         .filter_map(|entry| Some((entry.split_once('\t')?.1, entry.starts_with("160000"))));

@@ -6,9 +6,9 @@ use anyhow::Result;
 use itertools::Itertools;
 use shepherd_contract::{Capsule, Problem, Run};
 use shepherd_policy::{Actor, Refusable, Role, Rule, TaskRef, refuse};
-use shepherd_project::{Project, at_a_glance};
 use shepherd_project::layout::CONFIG;
 use shepherd_project::ledger::{Attempt, CheckRun, Holder, Part};
+use shepherd_project::{Project, at_a_glance};
 
 use crate::jobs::{active_attempt, drift, flags, log, not_started, stored_attempt, stored_capsule};
 use crate::tasks::challenge::Occasion;

@@ -84,8 +84,9 @@ impl Glob {
     }
 
     fn matches_with(&self, path: &[&str], last: Option<&Name>) -> bool {
-        self.spellings()
-            .any(|names| wildcard::matches(names.iter().chain(last), path.iter().copied(), Name::takes))
+        self.spellings().any(|names| {
+            wildcard::matches(names.iter().chain(last), path.iter().copied(), Name::takes)
+        })
     }
 
     pub(super) fn covers(&self, other: &Self, is_file: &dyn Fn(&str) -> bool) -> bool {

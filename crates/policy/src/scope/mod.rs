@@ -219,7 +219,8 @@ impl Scope {
     fn includes_last(&self, path: &RepoPath, matches: fn(&Glob, &[&str]) -> bool) -> bool {
         let path = self.folding.fold(path.as_str());
         let names: Vec<_> = path.split_terminator('/').collect();
-        let mut lasts = self.parts.iter().filter_map(|part| part.iter().rfind(|it| matches(it, &names)));
+        let mut lasts =
+            self.parts.iter().filter_map(|part| part.iter().rfind(|it| matches(it, &names)));
         lasts.any(|glob| !glob.excludes)
     }
 

@@ -73,7 +73,11 @@ impl Ledger {
         keys: impl Params,
         read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
     ) -> Result<Vec<T>> {
-        Ok(self.db.prepare_cached(query)?.query_map(keys, read)?.collect::<rusqlite::Result<_>>()?)
+        Ok(self
+            .db
+            .prepare_cached(query)?
+            .query_map(keys, read)?
+            .collect::<rusqlite::Result<_>>()?)
     }
 
     /// The name under which the work tree `tree` is stored.

@@ -182,7 +182,8 @@ impl Ledger {
         if decisions.len() > MOST_SPOOLED {
             return self.transaction(|| self.insert(entries));
         }
-        if self.spool.append(entries).map_err(Error::File)? > SPOOL_LIMIT && self.db.is_autocommit() {
+        if self.spool.append(entries).map_err(Error::File)? > SPOOL_LIMIT && self.db.is_autocommit()
+        {
             self.drain_spool()?;
         }
         Ok(())

@@ -189,9 +189,14 @@ impl Ledger {
     }
 
     /// The newest attempt in `tree` at each of `tasks` that has one.
-    pub fn latest_attempts(&self, tree: &Path, tasks: &[TaskRef]) -> Result<BTreeMap<TaskRef, Attempt>> {
+    pub fn latest_attempts(
+        &self,
+        tree: &Path,
+        tasks: &[TaskRef],
+    ) -> Result<BTreeMap<TaskRef, Attempt>> {
         let names: Vec<_> = tasks.iter().map(ToString::to_string).collect();
-        let all = self.select_attempts("task IN (SELECT value FROM json_each(?))", [Json(names)])?;
+        let all =
+            self.select_attempts("task IN (SELECT value FROM json_each(?))", [Json(names)])?;
         let here = all.into_iter().filter(|attempt| attempt.tree == tree);
         Ok(here.map(|attempt| (attempt.task.clone(), attempt)).collect())
     }

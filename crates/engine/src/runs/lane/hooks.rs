@@ -103,7 +103,7 @@ impl View<'_> {
         let (hook, failure) = match answer {
             Answer::Awaited => return Ok(Some(Hindrance::Unprepared)),
             Answer::Refused(hook, failure, work)
-                if work == self.lane_content().digest && !is_prepared_since(&self.tree, at)? =>
+                if work == self.lane_content()?.digest && !is_prepared_since(&self.tree, at)? =>
             {
                 (hook, failure)
             }
@@ -169,7 +169,7 @@ impl View<'_> {
             answer = self.run_hooks(&paths, message, watcher)?;
         }
         if let Answer::Refused(_, _, work) = &mut answer {
-            *work = self.run.view(self.plan, &self.lane.name)?.lane_content().digest;
+            *work = self.run.view(self.plan, &self.lane.name)?.lane_content()?.digest;
         }
         Ok(self.keep(paths, message, answer)?)
     }

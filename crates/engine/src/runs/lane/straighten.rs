@@ -11,8 +11,8 @@ use shepherd_contract::{Defaults, Plan};
 use super::git;
 use crate::runs::content::within;
 use crate::runs::history::{Commit, Workshop, commits};
+use crate::runs::item::Item;
 use crate::runs::progress::View;
-use crate::runs::schedule::Item;
 
 /// A task, and the lane's commit that ticked it.
 struct Completion<'a> {

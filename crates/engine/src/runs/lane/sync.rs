@@ -35,6 +35,7 @@ impl Run<'_> {
         if view.is_in_use() {
             return refuse_to(Rule::LaneSync, name, "an agent is at work in it", WAIT);
         }
+        let unreviewed = view.unreviewed()?;
         view.commit_finished(None, false)?;
         if view.is_synced()? {
             return Ok(Synced::Current);
@@ -60,9 +61,8 @@ impl Run<'_> {
         }
         self.furnish(&view.tree)?;
         // What git merged by itself into a reviewed file needs no second review.
-        let unreviewed = view.unreviewed();
         let reviewed =
-            view.files.keys().filter(|path| !unreviewed.contains(path) && !files.contains(path));
+            view.changed.iter().filter(|path| !unreviewed.contains(path) && !files.contains(path));
         let carried = content::hashed(view.tree.root(), reviewed.cloned())?;
         self.update_lane(name, |lane| lane.approved.extend(carried))?;
         self.log(&format!("lane sync {name}"))?;

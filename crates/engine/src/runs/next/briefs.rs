@@ -12,12 +12,11 @@ use shepherd_project::ledger::{CheckResult, Subject};
 use shepherd_project::random;
 
 use super::{Step, listed};
-use crate::runs::content::within;
 use crate::runs::contracts::FRUITLESS_WRITERS;
+use crate::runs::item::Item;
 use crate::runs::plan::Plan;
 use crate::runs::progress::View;
 use crate::runs::run::Run;
-use crate::runs::schedule::Item;
 use crate::runs::text::quoted;
 use crate::tasks::challenge;
 
@@ -215,7 +214,7 @@ impl View<'_> {
         let flags = flags(&run.task_ref(&item.id));
         let red =
             format!("Write the check, and see it fail with `shepherd verify --red {flags}`. ");
-        let is_begun = self.files.keys().any(|path| within(&item.scope, path));
+        let is_begun = self.has_work_on(item);
         let ending = format!(
             "{}{}You are done when `shepherd verify {flags}` passes.",
             if is_begun { "Start from the work that is there. " } else { "" },

@@ -6,12 +6,12 @@ use shepherd_project::ledger::{Dispatch, Lead, RunState};
 
 use super::{Step, listed, wait};
 use crate::runs::chore::Chore;
+use crate::runs::item::Item;
 use crate::runs::lane::Hindrance;
 use crate::runs::plan::Plan;
 use crate::runs::progress::{LaneProgress, TaskProgress, View};
 use crate::runs::review::ReviewStatus::{Passed, Rejected, Revoked, Unreviewed};
 use crate::runs::run::Run;
-use crate::runs::schedule::Item;
 
 impl Run<'_> {
     /// The root's steps. There are none once every lane has landed.

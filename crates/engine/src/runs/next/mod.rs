@@ -8,8 +8,8 @@ use itertools::Itertools;
 use serde::Serialize;
 use shepherd_contract::Problem;
 use shepherd_policy::{Job, Label, Refusable, Role};
-use shepherd_project::{Project, at_a_glance};
 use shepherd_project::ledger::{RunHead, RunState, Subject};
+use shepherd_project::{Project, at_a_glance};
 
 use crate::jobs::{reaches, seed};
 use crate::runs::chore::Chore;

@@ -1,0 +1,93 @@
+//! A task, as far as a run cares.
+
+use std::borrow::Cow;
+use std::cell::LazyCell;
+use std::ops::Deref;
+use std::rc::Rc;
+
+use anyhow::Result;
+use shepherd_contract::{Capsule, Task};
+use shepherd_policy::{Folding, Role, Scope};
+
+use crate::tasks::scope_of;
+
+/// A task in one copy of the plan. The copies share all but their ticks, so this is cheap to clone.
+#[derive(Debug, Clone)]
+pub(crate) struct Item {
+    pub(crate) ticked: bool,
+    pub(super) written: Rc<Written>,
+}
+
+/// What the plan says of a task.
+#[derive(Debug, Clone)]
+pub(crate) struct Written {
+    pub(crate) id: String,
+    pub(crate) title: String,
+    pub(crate) line: usize,
+    pub(crate) group: Option<String>,
+    pub(crate) scope: Scope,
+    pub(crate) after: Vec<String>,
+    pub(crate) role: Role,
+    pub(crate) commands: Vec<String>,
+    /// The later task of its lane whose checks stand for its own.
+    pub(crate) checked_with: Option<String>,
+    /// Whether its checks must be seen to fail before the work.
+    pub(crate) red_first: bool,
+    /// None if the task does not compile.
+    pub(super) fingerprint: Option<Rc<Fingerprint>>,
+}
+
+/// A step of a run needs the fingerprints of only a few tasks, so each is worked out on demand.
+pub(crate) type Fingerprint = LazyCell<String, Box<dyn FnOnce() -> String>>;
+
+impl Item {
+    pub(crate) fn new(task: &Task, capsule: Option<Capsule>) -> Result<Self> {
+        let known = capsule.as_ref();
+        let is_worker = known.is_some_and(|it| it.role.as_deref() == Some("worker"));
+        let written = Written {
+            id: task.id.clone(),
+            title: task.title.clone(),
+            line: task.line,
+            group: task.group.clone(),
+            scope: known.map(scope_of).transpose()?.unwrap_or_default(),
+            after: known.map(|it| it.after.clone()).unwrap_or_default(),
+            role: if is_worker { Role::Worker } else { Role::Coder },
+            commands: known.iter().flat_map(|it| &it.run).map(|run| run.command.clone()).collect(),
+            checked_with: known.and_then(|it| it.checked_with.clone()),
+            red_first: known.is_some_and(Capsule::is_red_green),
+            fingerprint: capsule
+                .map(|it| Rc::new(Fingerprint::new(Box::new(move || it.fingerprint().value)))),
+        };
+        Ok(Self { ticked: task.checked, written: Rc::new(written) })
+    }
+
+    /// The same task on a file system with that `folding`.
+    pub(crate) fn folded(mut self, folding: Folding) -> Self {
+        if let Cow::Owned(scope) = self.scope.folded(folding) {
+            Rc::make_mut(&mut self.written).scope = scope;
+        }
+        self
+    }
+
+    pub(crate) fn compiles(&self) -> bool {
+        self.fingerprint.is_some()
+    }
+
+    pub(crate) fn fingerprint(&self) -> Option<&str> {
+        self.fingerprint.as_deref().map(|hash| hash.as_str())
+    }
+
+    pub(crate) fn has_contract_of(&self, other: &Self) -> bool {
+        let both = self.fingerprint.as_ref().zip(other.fingerprint.as_ref());
+        both.is_some_and(|(own, others)| Rc::ptr_eq(own, others))
+            || self.fingerprint() == other.fingerprint()
+    }
+}
+
+impl Deref for Item {
+    type Target = Written;
+
+    fn deref(&self) -> &Written {
+        &self.written
+    }
+}
