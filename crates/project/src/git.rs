@@ -22,6 +22,7 @@ const INHERITED: [&str; 6] = [
     "GIT_LITERAL_PATHSPECS",
 ];
 const DIFF: [&str; 5] = ["diff", "--name-only", "-z", "--no-renames", "--no-ext-diff"];
+const MOST_FACTS: usize = 100;
 const LOST: char = char::REPLACEMENT_CHARACTER;
 const NOT_STARTED: &str = "git cannot be started; is it installed?";
 
@@ -97,7 +98,7 @@ impl Git {
     }
 
     /// [`Git::text`] of a question that names commits only by their full ids. Its answer cannot change,
-    /// so a process asks it once.
+    /// so a process remembers it.
     pub fn fact(&self, args: &[&str]) -> Result<String> {
         thread_local! {
             static KNOWN: RefCell<HashMap<String, String>> = RefCell::default();
@@ -107,7 +108,13 @@ impl Git {
             return Ok(answer);
         }
         let answer = self.text(args)?;
-        KNOWN.with_borrow_mut(|known| known.insert(question, answer.clone()));
+        KNOWN.with_borrow_mut(|known| {
+            // A driven run asks about new commits all day, and seldom about old ones.
+            if known.len() == MOST_FACTS {
+                known.clear();
+            }
+            known.insert(question, answer.clone())
+        });
         Ok(answer)
     }
 

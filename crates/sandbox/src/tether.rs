@@ -5,7 +5,7 @@
 //! becomes its child, so none slips away by leaving its process group.
 
 use std::fs::{File, OpenOptions};
-use std::io::{self, BufRead, Write};
+use std::io::{self, BufRead, Read, Write};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
@@ -39,16 +39,28 @@ pub struct Order {
     pub dir: PathBuf,
     /// Variables to set or, with no value, to remove.
     pub env: Vec<(String, Option<String>)>,
-    /// The file of its standard input, which is otherwise empty.
-    pub input: Option<PathBuf>,
-    /// The file that its standard output is added to.
-    pub output: PathBuf,
-    /// The same for its standard error.
+    /// Where its standard input and output lead.
+    pub talk: Talk,
+    /// The file that its standard error is added to.
     pub errors: PathBuf,
     /// A file on which the tether holds a shared lock until nothing is left of the program.
     pub lock: PathBuf,
-    /// Whether the program is Shepherd, which a cut ends on the spot unless it holds an [`Uncut`].
-    pub is_own: bool,
+}
+
+/// Whom a program talks to.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub enum Talk {
+    /// The tether's owner, through [`Tether::say`] and [`Tether::hear`]. Such a program is Shepherd,
+    /// which a cut ends on the spot unless it holds an [`Uncut`].
+    #[default]
+    Owner,
+    /// Nobody.
+    Files {
+        /// The file that it reads.
+        input: PathBuf,
+        /// The file that its output is added to.
+        output: PathBuf,
+    },
 }
 
 /// The owner's end. Dropping it ends the program, and waits for that.
@@ -69,9 +81,24 @@ impl Tether {
 
     /// Has it run the program.
     pub fn give(&mut self, order: &Order) -> io::Result<()> {
-        let line = format!("{}\n", serde_json::to_string(order)?);
+        self.say(&serde_json::to_string(order)?)
+    }
+
+    /// Sends a line to the tether, which passes those after the order on to its program.
+    pub fn say(&mut self, line: &str) -> io::Result<()> {
+        let line = format!("{line}\n");
         let sent = self.0.stdin.as_mut().and_then(|pipe| pipe.write_all(line.as_bytes()).ok());
-        sent.ok_or_else(|| io::Error::other("a tether ended before it had started its program"))
+        sent.ok_or_else(|| io::Error::other("a tether has ended before its time"))
+    }
+
+    /// Adds to `heard` what the program has printed since, without waiting for more.
+    pub fn hear(&mut self, heard: &mut Vec<u8>) -> io::Result<()> {
+        let Some(pipe) = &mut self.0.stdout else { return Ok(()) };
+        rustix::io::ioctl_fionbio(&*pipe, true)?;
+        match pipe.read_to_end(heard) {
+            Err(error) if error.kind() != io::ErrorKind::WouldBlock => Err(error),
+            _ => Ok(()),
+        }
     }
 
     /// Has it end the program, without waiting for that.
@@ -85,7 +112,7 @@ impl Tether {
         Ok(status.and_then(|it| it.code().or(it.signal().map(|signal| 128 + signal))))
     }
 
-    /// Sleeps until one of `tethers` ends, a signal comes, or `most` has passed.
+    /// Sleeps until one of `tethers` ends or has something to be heard, a signal comes, or `most` has passed.
     pub fn await_any<'a>(tethers: impl IntoIterator<Item = &'a Self>, most: Duration) {
         let pipes = tethers.into_iter().filter_map(|tether| tether.0.stdout.as_ref());
         let mut pipes: Vec<_> = pipes.map(|pipe| PollFd::new(pipe, PollFlags::IN)).collect();
@@ -123,6 +150,17 @@ pub fn serve() -> u8 {
     })
 }
 
+/// Whether this process is a tether's program, and sure that nothing which it started still runs.
+/// It collects every child that has ended, so no other code may be about to wait for one.
+pub fn is_alone() -> bool {
+    while let Ok(Some(_)) = wait(WaitOptions::NOHANG) {}
+    #[cfg(target_os = "linux")]
+    return linux::descendants(std::os::unix::process::parent_id())
+        == [std::process::id().cast_signed()];
+    #[cfg(not(target_os = "linux"))]
+    false
+}
+
 fn appending(path: &Path) -> io::Result<File> {
     OpenOptions::new().create(true).append(true).open(path)
 }
@@ -131,13 +169,16 @@ fn hold(order: &Order) -> io::Result<u8> {
     let lock = appending(&order.lock)?;
     lock.lock_shared()?;
     let guard = SignalGuard::raise();
-    let leader = spawn(order)?.id().cast_signed();
+    let mut program = spawn(order)?;
+    let (leader, listener) = (program.id().cast_signed(), program.stdin.take());
     guard.forward_to(-leader);
 
     let (tell, news) = mpsc::channel();
     let tell_cut = tell.clone();
     std::thread::spawn(move || {
-        io::copy(&mut io::stdin(), &mut io::sink()).ok();
+        for line in io::stdin().lines().map_while(Result::ok) {
+            listener.as_ref().map(|mut pipe| writeln!(pipe, "{line}"));
+        }
         tell_cut.send(News::Cut).ok();
     });
     std::thread::spawn(move || {
@@ -154,8 +195,10 @@ fn hold(order: &Order) -> io::Result<u8> {
     let code = match news.recv() {
         Ok(News::Ended(code)) => code,
         _ => {
-            let (signal, most) =
-                if order.is_own { (CUT, UNCUT_GRACE) } else { (libc::SIGTERM, GRACE) };
+            let (signal, most) = match order.talk {
+                Talk::Owner => (CUT, UNCUT_GRACE),
+                Talk::Files { .. } => (libc::SIGTERM, GRACE),
+            };
             send(leader, signal);
             news.recv_timeout(most).ok();
             128 + signal as u8
@@ -174,9 +217,13 @@ fn spawn(order: &Order) -> io::Result<Child> {
             None => command.env_remove(name),
         };
     }
-    let input = order.input.as_ref().map(File::open).transpose()?;
-    command.stdin(input.map_or_else(Stdio::null, Stdio::from));
-    command.stdout(appending(&order.output)?).stderr(appending(&order.errors)?);
+    match &order.talk {
+        Talk::Owner => command.stdin(Stdio::piped()),
+        Talk::Files { input, output } => {
+            command.stdin(File::open(input)?).stdout(appending(output)?)
+        }
+    };
+    command.stderr(appending(&order.errors)?);
     #[cfg(target_os = "linux")]
     linux::adopt_orphans_and_bind(&mut command)?;
     command.spawn()
@@ -196,7 +243,7 @@ fn end_all(leader: i32, news: &Receiver<News>) {
     };
     let signal_all = |signal| {
         #[cfg(target_os = "linux")]
-        linux::descendants().into_iter().for_each(|pid| send(pid, signal));
+        linux::descendants(std::process::id()).into_iter().for_each(|pid| send(pid, signal));
         send(-leader, signal);
     };
     // A process may fork between the listing and the signal, so the killing is repeated.
@@ -233,7 +280,7 @@ mod linux {
         Ok(())
     }
 
-    pub(super) fn descendants() -> Vec<i32> {
+    pub(super) fn descendants(ancestor: u32) -> Vec<i32> {
         let with_parent = |entry: fs::DirEntry| {
             let pid: i32 = entry.file_name().to_str()?.parse().ok()?;
             let stat = fs::read(entry.path().join("stat")).ok()?;
@@ -242,7 +289,7 @@ mod linux {
         };
         let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
         let all: Vec<_> = entries.filter_map(with_parent).collect();
-        let (mut found, mut parents) = (Vec::new(), vec![getpid().as_raw_nonzero().get()]);
+        let (mut found, mut parents) = (Vec::new(), vec![ancestor.cast_signed()]);
         while let Some(parent) = parents.pop() {
             for (child, _) in all.iter().filter(|(_, its)| *its == parent) {
                 found.push(*child);

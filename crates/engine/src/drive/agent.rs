@@ -13,7 +13,7 @@ use shepherd_hosts::host;
 use shepherd_policy::{DispatchId, Harness, Refusable, Role};
 use shepherd_project::ledger::{Activity, Dispatch, Driven, Ending, Subject};
 use shepherd_project::{Git, Project, process_of};
-use shepherd_sandbox::tether::{Order, Tether};
+use shepherd_sandbox::tether::{Order, Talk, Tether};
 
 use super::driver::Setting;
 use super::files::Streams;
@@ -248,7 +248,8 @@ fn order(
     let mut order = setting.order(harness.as_str().into(), tree, streams);
     order.args = host(harness).headless.arguments(&start);
     order.env.push((DRIVEN_VARIABLE.to_owned(), Some(dispatch.id.to_string())));
-    Order { input: Some(streams.prompt.clone()), ..order }
+    let (input, output) = (streams.prompt.clone(), streams.output.clone());
+    Order { talk: Talk::Files { input, output }, ..order }
 }
 
 /// Gives a lane the files without which its host would not call Shepherd there.

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 use itertools::Itertools;
 use shepherd_policy::{Refusable, Role};
 use shepherd_project::ledger::{Ending, RunState, Subject, Timestamp};
@@ -14,8 +14,8 @@ use shepherd_sandbox::tether::{Order, Tether};
 
 use super::agent::{DrivenAgent, Working};
 use super::files::{Files, Streams};
-use super::needs::{Assignment, Needs, News, STEP_FLAG};
-use super::transcript::{Follower, end_of};
+use super::needs::{Assignment, Needs};
+use super::rounds::Rounds;
 use super::tries::{Tries, When};
 use super::{Board, Cast, Event, Goal, TETHER_FLAG, Watcher};
 
@@ -49,7 +49,7 @@ pub(super) struct Setting<'a> {
     pub(super) files: Files,
     config: &'a DriveConfig,
     places: usize,
-    program: PathBuf,
+    pub(super) program: PathBuf,
     began: Timestamp,
 }
 
@@ -68,23 +68,11 @@ impl Setting<'_> {
             program,
             dir: dir.to_owned(),
             env: vec![(TICKET_VARIABLE.to_owned(), None), ("PWD".to_owned(), folder)],
-            output: streams.output.clone(),
             errors: streams.errors.clone(),
             lock: self.files.tethers(&self.goal.name),
             ..Order::default()
         }
     }
-}
-
-/// The process that is taking the chores.
-struct Round {
-    tether: Tether,
-    output: Follower,
-    check: Option<String>,
-    answer: Option<Result<Needs>>,
-    /// The subjects that had an agent when it began. It may have read their state halfway through
-    /// that agent's last steps, so what it says of them does not count.
-    unsettled: Vec<Subject>,
 }
 
 struct Driver<'a> {
@@ -94,7 +82,7 @@ struct Driver<'a> {
     working: Vec<Working>,
     ended: Vec<DrivenAgent>,
     tries: Tries,
-    round: Option<Round>,
+    rounds: Rounds,
     /// When the next round is due, if one is.
     due: Option<Instant>,
 }
@@ -120,8 +108,16 @@ pub fn drive(
         began: Timestamp::now(),
     };
     let (working, ended, tries, due) = (Vec::new(), Vec::new(), Tries::default(), Instant::now());
-    let mut driver =
-        Driver { project, setting, watcher, working, ended, tries, round: None, due: Some(due) };
+    let mut driver = Driver {
+        project,
+        setting,
+        watcher,
+        working,
+        ended,
+        tries,
+        rounds: Rounds::default(),
+        due: Some(due),
+    };
     let signals = SignalGuard::raise();
     let stop = driver.lead(&signals);
     let ended_all = driver.end_all();
@@ -140,13 +136,15 @@ impl Driver<'_> {
             if let Some(agent) = self.ended.iter().find(|it| it.ending == Some(Ending::Unguarded)) {
                 return Ok(Stop::Asks(vec![unguarded(agent)]));
             }
-            if let Some((needs, unsettled)) = self.watch_round()?
+            if let Some((needs, unsettled)) = self.rounds.watch(&self.setting, self.watcher)?
                 && let Some(stop) = self.meet(needs, &unsettled)?
             {
                 return Ok(stop);
             }
-            if self.round.is_none() && self.due.is_some_and(|due| due <= Instant::now()) {
-                self.begin_round()?;
+            if self.rounds.busy().is_none() && self.due.is_some_and(|due| due <= Instant::now()) {
+                let unsettled = self.working.iter().map(|it| it.agent.subject.clone()).collect();
+                self.rounds.begin(self.project, &self.setting, unsettled)?;
+                self.due = None;
             }
             self.show_and_wait();
         }
@@ -157,11 +155,11 @@ impl Driver<'_> {
         self.watcher.show(&Board {
             working: self.working.iter().map(|it| &it.agent).collect(),
             ended: &self.ended,
-            check: self.round.as_ref().and_then(|round| round.check.as_deref()),
+            check: self.rounds.check(),
             pause,
         });
         let tethers = self.working.iter().map(|it| &it.tether);
-        Tether::await_any(tethers.chain(self.round.iter().map(|it| &it.tether)), TICK);
+        Tether::await_any(tethers.chain(self.rounds.busy()), TICK);
     }
 
     fn watch_agents(&mut self) -> Result<()> {
@@ -178,42 +176,6 @@ impl Driver<'_> {
             self.due = Some(Instant::now());
         }
         Ok(())
-    }
-
-    fn begin_round(&mut self) -> Result<()> {
-        let Setting { files, goal, program, .. } = &self.setting;
-        let (streams, mut tether) = (files.of_steps(&goal.name), self.setting.tether()?);
-        streams.clear();
-        tether.give(&Order {
-            args: ["run", "drive", &format!("--{STEP_FLAG}")].map(str::to_owned).into(),
-            is_own: true,
-            ..self.setting.order(program.clone(), self.project.root(), &streams)
-        })?;
-        let unsettled = self.working.iter().map(|it| it.agent.subject.clone()).collect();
-        let output = Follower::own(&streams.output);
-        self.round = Some(Round { tether, output, check: None, answer: None, unsettled });
-        self.due = None;
-        Ok(())
-    }
-
-    /// Passes on the round's news, and gives its answer once it is over.
-    fn watch_round(&mut self) -> Result<Option<(Needs, Vec<Subject>)>> {
-        let Some(Round { tether, output, check, answer, .. }) = &mut self.round else {
-            return Ok(None);
-        };
-        let status = tether.status()?;
-        output.catch_up(|news| match news {
-            News::Check(command) => self.watcher.tell(&Event::Check(check.insert(command))),
-            News::Did { ok, said } => self.watcher.tell(&Event::Did(ok, &said)),
-            News::Left(needs) => *answer = Some(Ok(needs)),
-            News::Fault(fault) => *answer = Some(Err(anyhow!(fault))),
-        });
-        let Some(round) = self.round.take_if(|_| status.is_some()) else { return Ok(None) };
-        let needs = round.answer.unwrap_or_else(|| {
-            let errors = end_of(&self.setting.files.of_steps(&self.setting.goal.name).errors);
-            Err(anyhow!("the run's steps were cut short. {}", errors.unwrap_or_default()))
-        });
-        Ok(Some((needs?, round.unsettled)))
     }
 
     /// Starts the agents that can start. It gives a reason to stop only if the run has ended, or no
@@ -273,7 +235,7 @@ impl Driver<'_> {
 
     fn end_all(&mut self) -> Result<()> {
         self.working.iter_mut().for_each(|working| working.cut(Ending::Interrupted));
-        (self.round, self.due) = (None, None);
+        (self.rounds, self.due) = (Rounds::default(), None);
         while !self.working.is_empty() {
             self.show_and_wait();
             self.watch_agents()?;

@@ -1,6 +1,6 @@
 //! `run drive`: Shepherd as the root of a run, with one of the user's hosts for each dispatch.
 //!
-//! `goal` finds and opens the run, and `driver` is the loop. Each round it has a process of its own
+//! `goal` finds and opens the run, and `driver` is the loop. In `rounds`, it has a process of its own
 //! take the run's chores and list the `needs` that are left, and starts an `agent` for each that
 //! `tries` allows, in the host that the `cast` gives its role. A `transcript` is what a host printed,
 //! and a `watcher` shows the run.
@@ -14,6 +14,7 @@ mod driver;
 mod files;
 mod goal;
 mod needs;
+mod rounds;
 mod transcript;
 mod tries;
 mod watcher;

@@ -1,13 +1,16 @@
 //! One round of chores, and what is needed after it.
 //!
 //! The chores run the project's checks, which can take minutes or hang. So they have a process of
-//! their own, which tells the driver its [`News`] in lines of JSON.
+//! their own, which tells the driver its [`News`] in lines of JSON. It stays for the next round, which then
+//! need not compile the plan again. But if a check has left a process behind it ends, so that its
+//! tether ends that process too.
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use shepherd_policy::{Failure, Job, Refusable, Role};
 use shepherd_project::Project;
 use shepherd_project::ledger::{RunState, Subject, Timestamp};
+use shepherd_sandbox::tether::is_alone;
 
 use crate::runs::{self, Done, Run, Step};
 
@@ -24,10 +27,12 @@ pub(super) enum News {
         ok: bool,
         said: String,
     },
-    /// The last line, if all went well.
+    /// The round's answer, if all went well.
     Left(Needs),
-    /// The last line, if not.
+    /// Its answer, if not.
     Fault(String),
+    /// The round is over, and a line on the process's standard input begins the next.
+    Waiting,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -55,23 +60,38 @@ pub(super) struct Assignment {
     pub(super) after_revocation: Option<Timestamp>,
 }
 
-/// Takes the chores that are due, and gives `print` each line for the driver. `taken` hears of the
-/// chores before the driver does.
-pub fn take_steps(project: &Project, print: &dyn Fn(&str), taken: &dyn Fn(&[Done]) -> Result<()>) {
+/// Takes the chores that are due in each round, and gives `print` each line for the driver. `taken`
+/// hears of the chores before the driver does.
+pub fn take_steps(
+    project: &Project,
+    print: &dyn Fn(&str),
+    taken: &dyn Fn(&Project, &[Done]) -> Result<()>,
+) {
     let tell = |news: News| print(&serde_json::to_string(&news).unwrap_or_default());
     let needs = || -> Refusable<Needs> {
+        // The config is read again for each round.
+        let project = &project.work_tree(project.root())?;
         let stepped = runs::step(project, &|command| tell(News::Check(command.to_owned())))?;
-        taken(&stepped.did)?;
+        taken(project, &stepped.did)?;
         for Done { ok, said, .. } in stepped.did {
             tell(News::Did { ok, said });
         }
         Ok(needs_of(&Run::named(project, &stepped.next.run)?, stepped.next.steps)?)
     };
-    tell(match needs() {
-        Ok(needs) => News::Left(needs),
-        Err(Failure::Refused(refusal)) => News::Fault(refusal.to_string()),
-        Err(Failure::Fault(fault)) => News::Fault(format!("{fault:#}")),
-    });
+    loop {
+        tell(match needs() {
+            Ok(needs) => News::Left(needs),
+            Err(Failure::Refused(refusal)) => News::Fault(refusal.to_string()),
+            Err(Failure::Fault(fault)) => News::Fault(format!("{fault:#}")),
+        });
+        if !is_alone() {
+            return;
+        }
+        tell(News::Waiting);
+        if !matches!(std::io::stdin().lines().next(), Some(Ok(_))) {
+            return;
+        }
+    }
 }
 
 fn needs_of(run: &Run<'_>, steps: Vec<Step>) -> Result<Needs> {

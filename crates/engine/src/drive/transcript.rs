@@ -28,13 +28,8 @@ pub(super) struct Follower {
 }
 
 impl Follower {
-    /// For Shepherd's own output, whose lines may have any length.
-    pub(super) fn own(path: &Path) -> Self {
-        Self { path: path.to_owned(), offset: 0, most: u64::MAX }
-    }
-
     pub(super) fn hosts(path: &Path) -> Self {
-        Self { most: MAX_LINE_BYTES, ..Self::own(path) }
+        Self { path: path.to_owned(), offset: 0, most: MAX_LINE_BYTES }
     }
 
     /// How many bytes have been read or passed over.
@@ -43,7 +38,7 @@ impl Follower {
     }
 
     /// Gives `each` the whole lines that are new and are a `T`.
-    pub(super) fn catch_up<T: DeserializeOwned>(&mut self, mut each: impl FnMut(T)) {
+    fn catch_up<T: DeserializeOwned>(&mut self, mut each: impl FnMut(T)) {
         let mut read = || -> io::Result<()> {
             let (mut file, mut line) = (BufReader::new(File::open(&self.path)?), Vec::new());
             file.seek(SeekFrom::Start(self.offset))?;
@@ -137,7 +132,7 @@ mod tests {
     #[test]
     fn a_line_is_read_once_when_it_is_whole_and_a_long_one_is_passed_over() {
         let mut file = tempfile::NamedTempFile::new().unwrap();
-        let mut follower = Follower { most: 8, ..Follower::own(file.path()) };
+        let mut follower = Follower { most: 8, ..Follower::hosts(file.path()) };
         let mut after = |more: &str| {
             file.write_all(more.as_bytes()).unwrap();
             let mut seen = Vec::new();

@@ -46,13 +46,13 @@ impl Content {
 }
 
 impl View<'_> {
-    pub(crate) fn has_work_on(&self, item: &Item) -> bool {
-        self.changed.iter().any(|path| within(&item.scope, path))
+    pub(crate) fn has_work_on(&self, item: &Item) -> Result<bool> {
+        Ok(self.changed()?.iter().any(|path| within(&item.scope, path)))
     }
 
     /// The lane's changed files, as they are at this call.
     fn files(&self) -> Result<Files> {
-        hashed(self.tree.root(), self.changed.iter().cloned())
+        hashed(self.tree.root(), self.changed()?.iter().cloned())
     }
 
     /// The lane's changed files that no review has passed as they are now.
@@ -65,7 +65,7 @@ impl View<'_> {
     pub(crate) fn task_content(&self, id: &str) -> Result<Content> {
         let item = self.own(id);
         let has = |path: &str| item.is_some_and(|item| within(&item.scope, path));
-        let files = hashed(self.tree.root(), self.changed.iter().filter(|it| has(it)).cloned())?;
+        let files = hashed(self.tree.root(), self.changed()?.iter().filter(|it| has(it)).cloned())?;
         let contract = item.and_then(Item::fingerprint).unwrap_or_default();
         // If a task changes only the plan, its digest covers the plan. Otherwise the digest would
         // never change, and a redo would stand for ever.

@@ -134,7 +134,7 @@ impl Run<'_> {
     pub fn overview(&self) -> Result<Overview> {
         let (plan, live) = (self.plan()?, self.live()?);
         let RunHead { name, state, tree, session } = self.head.clone();
-        let RunBody { target, opened, ended, reviews, .. } = self.body.clone();
+        let RunBody { target, opened, ended, reviews, .. } = RunBody::clone(&self.body);
         let lanes = plan.lanes.iter().map(|lane| self.lane_overview(&plan, lane, &live));
         let lanes = lanes.collect::<Result<_>>()?;
         let mut leads = plan.lanes.iter().map(|lane| self.lead(lane)).chain(self.body.lead);

@@ -1,15 +1,16 @@
 //! Where a lane and each of its tasks stand.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::Path;
 
 use anyhow::Result;
 use shepherd_contract::{Problem, few};
 use shepherd_policy::{Refusable, Role, refuse};
-use shepherd_project::Project;
 use shepherd_project::ledger::{
     AttemptState, CheckResult, Dispatch, Ending, LaneRecord, State, Subject, Timestamp,
 };
+use shepherd_project::{Project, cached};
 
 use crate::runs::contracts::{self};
 use crate::runs::item::Item;
@@ -117,10 +118,8 @@ pub(crate) struct View<'a> {
     pub(crate) items: Vec<Item>,
     /// The agents at work in it.
     pub(crate) live: Vec<Dispatch>,
-    /// All that it would change on the target branch, committed or not, but for records.
-    pub(crate) changed: Vec<String>,
-    /// The newest commit of the target branch that it holds.
-    pub(crate) base: String,
+    changed: OnceCell<Vec<String>>,
+    base: OnceCell<String>,
     pub(crate) kept: &'a LaneRecord,
 }
 
@@ -131,13 +130,10 @@ impl Run<'_> {
             let reason = if plan.has_landed(lane) { "it has landed" } else { "it is not open" };
             refuse!(LaneNotOpen, "work in lane {name}", reason, FOLLOW_NEXT);
         };
-        let (head, target) = (head_of(&tree)?, self.target_commit()?);
-        let base =
-            if head == target { head } else { tree.git().fact(&["merge-base", &head, &target])? };
-        let changed = self.work_since(&tree, &base, &plan.items)?;
         let mut live = self.live()?;
         live.retain(|dispatch| dispatch.grant.lane.as_deref() == Some(name));
         let items = contracts::items(&tree, self.name())?;
+        let (changed, base) = Default::default();
         Ok(View { run: self, plan, lane, tree, items, live, changed, base, kept })
     }
 
@@ -162,6 +158,24 @@ impl Run<'_> {
 }
 
 impl View<'_> {
+    /// The newest commit of the target branch that it holds, as when this was first asked.
+    pub(crate) fn base(&self) -> Result<&String> {
+        cached(&self.base, || {
+            let (head, target) = (head_of(&self.tree)?, self.run.target_commit()?);
+            if head == target {
+                Ok(head)
+            } else {
+                self.tree.git().fact(&["merge-base", &head, &target])
+            }
+        })
+    }
+
+    /// All that it would change on the target branch, committed or not, but for records, as when
+    /// this was first asked.
+    pub(crate) fn changed(&self) -> Result<&Vec<String>> {
+        cached(&self.changed, || self.run.work_since(&self.tree, self.base()?, &self.plan.items))
+    }
+
     pub(crate) fn progress(&self) -> Result<LaneProgress> {
         let subject = Subject::Lane(self.lane.name.clone());
         if let Some(command) = self.way_back_to_branch() {
@@ -231,12 +245,11 @@ impl View<'_> {
             |own: &Item| own.ticked && !planned.get(&own.id).is_some_and(|it| it.ticked);
         let new_ticks = self.items.iter().filter(|own| is_new_tick(own));
         let new_ticks: Vec<_> = new_ticks.map(|own| self.run.task_ref(&own.id)).collect();
-        let mut completed = self.tree.ledger()?.latest_attempts(self.tree.root(), &new_ticks)?;
-        completed.retain(|_, attempt| attempt.state == AttemptState::Completed);
+        let states = self.tree.ledger()?.latest_states(self.tree.root(), &new_ticks)?;
         for own in &self.items {
             let planned = planned.get(&own.id);
-            let is_ticked_by_hand =
-                is_new_tick(own) && !completed.contains_key(&self.run.task_ref(&own.id));
+            let is_ticked_by_hand = is_new_tick(own)
+                && states.get(&self.run.task_ref(&own.id)) != Some(&AttemptState::Completed);
             if is_ticked_by_hand && self.lane.tasks.contains(&own.id) {
                 ticked.push(own.id.clone());
             } else if is_ticked_by_hand || planned.is_none_or(|item| !item.has_contract_of(own)) {
@@ -265,7 +278,7 @@ impl View<'_> {
             return Ok(TaskProgress::Unwritten(Vec::new()));
         }
         let status = self.run.status_of(&subject, &self.task_content(&item.id)?)?;
-        let has_work = self.has_work_on(item);
+        let has_work = self.has_work_on(item)?;
         Ok(match readiness {
             Some(TaskProgress::Drifted) => TaskProgress::Drifted,
             _ if matches!(status, ReviewStatus::Rejected | ReviewStatus::Revoked) => {
@@ -356,7 +369,7 @@ impl View<'_> {
     }
 
     pub(crate) fn is_synced(&self) -> Result<bool> {
-        Ok(self.base == self.run.target_commit()?)
+        Ok(*self.base()? == self.run.target_commit()?)
     }
 
     pub(crate) fn way_back_to_branch(&self) -> Option<String> {

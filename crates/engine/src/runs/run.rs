@@ -1,5 +1,7 @@
 //! Opening a run, finding the open one, and ending it.
 
+use std::sync::Arc;
+
 use anyhow::{Context, Result, anyhow};
 use shepherd_contract::layout::Location;
 use shepherd_policy::{Refusable, TaskRef, ensure, refuse};
@@ -24,7 +26,7 @@ pub struct Run<'p> {
     pub(crate) project: &'p Project,
     pub(crate) root: Project,
     pub(crate) head: RunHead,
-    pub(crate) body: RunBody,
+    pub(crate) body: Arc<RunBody>,
     /// Where its plan lies, or will.
     pub(crate) location: Location,
     /// Whether the command has promised to run none of the project's code.
@@ -55,7 +57,7 @@ impl<'p> Run<'p> {
         let (ledger, session) = (project.ledger()?, project.caller()?.session);
         let (head, body) = ledger.transaction(|| -> Refusable<_> {
             refuse_a_second(project, name)?;
-            let earlier = ledger.run(name)?;
+            let earlier = ledger.run(name)?.map(|(head, body)| (head, Arc::unwrap_or_clone(body)));
             let (head, mut body) = match earlier.clone().filter(|(head, _)| head.state.is_open()) {
                 // A run that a person opened binds every session, and still does after this.
                 Some((head, body)) => {
@@ -74,7 +76,7 @@ impl<'p> Run<'p> {
             ledger.save_run(&head, &body)?;
             Ok((head, body))
         })?;
-        let run = Self::new(project, head, body)?;
+        let run = Self::new(project, head, Arc::new(body))?;
         run.follow_move()?;
         run.mark_records()?;
         project.bury_orphans()?;
@@ -105,7 +107,7 @@ impl<'p> Run<'p> {
         Self::new(project, head, body)
     }
 
-    pub(crate) fn new(project: &'p Project, head: RunHead, body: RunBody) -> Result<Self> {
+    pub(crate) fn new(project: &'p Project, head: RunHead, body: Arc<RunBody>) -> Result<Self> {
         let root = project.work_tree(&head.tree).ok().with_context(|| {
             format!("the work tree of the run `{}`, {}, is gone", head.name, head.tree.display())
         })?;
@@ -178,7 +180,7 @@ impl<'p> Run<'p> {
         let ledger = self.project.ledger()?;
         ledger.transaction(|| {
             (self.head, self.body) = stored(self.project, self.name())?;
-            let value = change(&mut self.head, &mut self.body);
+            let value = change(&mut self.head, Arc::make_mut(&mut self.body));
             ledger.save_run(&self.head, &self.body)?;
             Ok(value)
         })
@@ -246,7 +248,7 @@ impl<'p> Run<'p> {
     }
 }
 
-fn stored(project: &Project, name: &str) -> Result<(RunHead, RunBody)> {
+fn stored(project: &Project, name: &str) -> Result<(RunHead, Arc<RunBody>)> {
     project.ledger()?.run(name)?.with_context(|| format!("there is no run called `{name}`"))
 }
 

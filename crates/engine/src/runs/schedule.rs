@@ -99,8 +99,9 @@ pub(crate) fn schedule(
 
     // A lane opens only once the lanes before it have landed, with all their tasks.
     for (at, earlier) in before.iter_mut().enumerate() {
-        let waits_for = &lanes_before[lane_of[at]];
-        earlier.extend((0..open.len()).filter(|other| waits_for.contains(&lane_of[*other])));
+        for lane in &lanes_before[lane_of[at]] {
+            earlier.extend(lane_of.iter().positions(|other| other == lane));
+        }
     }
     let reach = closure(&before).unwrap_or_default();
     let pairs = near.iter().map(|&(second, first)| (first, second));
@@ -177,8 +178,8 @@ struct Reach {
 /// Each node's reach, or else a ring of nodes that wait for each other.
 fn closure(before: &[BTreeSet<usize>]) -> Result<Vec<Reach>, Vec<usize>> {
     let mut found: Vec<Option<Reach>> = vec![None; before.len()];
-    let mut path = Vec::new();
-    while let Some(at) = path.pop().or_else(|| found.iter().position(Option::is_none)) {
+    let (mut path, mut nodes) = (Vec::new(), 0..before.len());
+    while let Some(at) = path.pop().or_else(|| nodes.find(|at| found[*at].is_none())) {
         if let Some(start) = path.iter().position(|seen| *seen == at) {
             return Err(path.split_off(start));
         } else if let Some(&unknown) = before[at].iter().find(|it| found[**it].is_none()) {

@@ -3,15 +3,16 @@
 //! It uses a rollback journal, not WAL. Most hook calls only read it, which then costs no shared
 //! memory and no recovery, and works where the state folder is read-only.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use rusqlite::{Connection, Params, Row, Transaction, TransactionBehavior};
 
 use crate::layout::STATE;
 use crate::ledger::spool::Spool;
-use crate::ledger::{Error, Result};
+use crate::ledger::{Error, Result, RunBody};
 use crate::tree_id::TreeId;
 
 const PATIENCE: Duration = Duration::from_secs(15);
@@ -25,6 +26,8 @@ pub struct Ledger {
     pub(crate) main: PathBuf,
     /// That root's path under schema version 2, once it has been looked up.
     pub(crate) old_main: OnceCell<Option<PathBuf>>,
+    /// The body of the run that was read last, as stored and decoded.
+    pub(crate) last_run: RefCell<Option<(Vec<u8>, Arc<RunBody>)>>,
 }
 
 impl Ledger {
@@ -39,7 +42,8 @@ impl Ledger {
         db.busy_timeout(PATIENCE)?;
         let main = state_dir.ancestors().find(|root| root.join(STATE) == state_dir);
         let (spool, main) = (Spool::new(state_dir), main.unwrap_or(state_dir).to_owned());
-        let ledger = Self { db, spool, main, old_main: OnceCell::new() };
+        let ledger =
+            Self { db, spool, main, old_main: OnceCell::new(), last_run: RefCell::default() };
         ledger.upgrade(state_dir)?;
         Ok(ledger)
     }

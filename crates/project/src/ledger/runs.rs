@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use rusqlite::{OptionalExtension, Row, params};
 use serde::{Deserialize, Serialize};
@@ -173,13 +174,13 @@ impl Ledger {
     }
 
     /// The run with this name.
-    pub fn run(&self, name: &str) -> Result<Option<(RunHead, RunBody)>> {
+    pub fn run(&self, name: &str) -> Result<Option<(RunHead, Arc<RunBody>)>> {
         let select = "SELECT head, body FROM runs WHERE name = ?";
         Ok(self.db.query_row(select, [name], |row| self.read_run(row)).optional()?)
     }
 
     /// Every run, newest first.
-    pub fn all_runs(&self) -> Result<Vec<(RunHead, RunBody)>> {
+    pub fn all_runs(&self) -> Result<Vec<(RunHead, Arc<RunBody>)>> {
         let select = "SELECT head, body FROM runs ORDER BY body ->> 'opened' DESC";
         self.select(select, [], |row| self.read_run(row))
     }
@@ -199,7 +200,15 @@ impl Ledger {
         Ok(RunHead { tree: self.locate_tree(&stored.tree), ..stored })
     }
 
-    fn read_run(&self, row: &Row<'_>) -> rusqlite::Result<(RunHead, RunBody)> {
-        Ok((self.read_head(row)?, row.get::<_, Json<_>>(1)?.0))
+    /// A long run's body is large, and is read many times for each change to it. So it is decoded
+    /// only if its text differs from the last.
+    fn read_run(&self, row: &Row<'_>) -> rusqlite::Result<(RunHead, Arc<RunBody>)> {
+        let text = row.get_ref(1)?.as_bytes()?;
+        let (text, body) = match self.last_run.take().filter(|(known, _)| known == text) {
+            Some(known) => known,
+            None => (text.to_owned(), Arc::new(row.get::<_, Json<_>>(1)?.0)),
+        };
+        self.last_run.replace(Some((text, Arc::clone(&body))));
+        Ok((self.read_head(row)?, body))
     }
 }

@@ -185,20 +185,23 @@ impl Ledger {
 
     /// The newest attempt at `task` in `tree`.
     pub fn latest_attempt(&self, tree: &Path, task: &TaskRef) -> Result<Option<Attempt>> {
-        Ok(self.latest_attempts(tree, std::slice::from_ref(task))?.remove(task))
+        let all = self.select_attempts("task = ?", [task.to_string()])?;
+        Ok(all.into_iter().rfind(|attempt| attempt.tree == tree))
     }
 
-    /// The newest attempt in `tree` at each of `tasks` that has one.
-    pub fn latest_attempts(
+    /// The state of the newest attempt in `tree` at each of `tasks` that has one.
+    pub fn latest_states(
         &self,
         tree: &Path,
         tasks: &[TaskRef],
-    ) -> Result<BTreeMap<TaskRef, Attempt>> {
-        let names: Vec<_> = tasks.iter().map(ToString::to_string).collect();
-        let all =
-            self.select_attempts("task IN (SELECT value FROM json_each(?))", [Json(names)])?;
-        let here = all.into_iter().filter(|attempt| attempt.tree == tree);
-        Ok(here.map(|attempt| (attempt.task.clone(), attempt)).collect())
+    ) -> Result<BTreeMap<TaskRef, AttemptState>> {
+        let select = "SELECT json_quote(task), body -> 'stage', body -> 'tree' FROM tasks
+            WHERE task IN (SELECT value FROM json_each(?)) ORDER BY id";
+        let rows = self.select(select, [Json(tasks)], |row| {
+            let (Json(task), Json(state), Json::<PathBuf>(own)) = row.try_into()?;
+            Ok((self.locate_tree(&own) == tree).then_some((task, state)))
+        })?;
+        Ok(rows.into_iter().flatten().collect())
     }
 
     /// The attempts that are active, or that ended after `moment`.

@@ -21,7 +21,7 @@ use anyhow::Result;
 use serde::Serialize;
 use shepherd_policy::{Refusable, Refusal, Rule, refuse};
 use shepherd_project::Project;
-use shepherd_project::ledger::{LaneRecord, RunState, Timestamp};
+use shepherd_project::ledger::{LaneRecord, RunState, Subject, Timestamp};
 use shepherd_sandbox::tether::Uncut;
 
 pub(crate) use self::hindrance::Hindrance;
@@ -173,7 +173,13 @@ impl Run<'_> {
         contracts::abandon_all(&tree)?;
         self.update(|_, body| {
             body.done.extend(lane.tasks.iter().cloned());
-            body.lanes.entry(name.to_owned()).or_default().landed = Some(Timestamp::now());
+            let record = body.lanes.entry(name.to_owned()).or_default();
+            record.landed = Some(Timestamp::now());
+            // Every step reads the run whole, and nothing asks for these once the lane has landed.
+            record.approved.clear();
+            lane.tasks
+                .iter()
+                .for_each(|id| _ = body.shown.remove(&Subject::Task(id.clone()).to_string()));
         })?;
         self.release(|dispatch| dispatch.grant.lane.as_deref() == Some(name))?;
         self.log(&format!("lane land {name}"))?;

@@ -29,9 +29,10 @@ impl View<'_> {
     /// Moves the lane's branch from `head` to a straight line of commits, one for each task, that
     /// starts at the target branch and ends in the same tree. Gives the last of them.
     pub(super) fn straighten(&self, head: &str) -> Result<String> {
-        let range = format!("{}..{head}", self.base);
+        let base = self.base()?;
+        let range = format!("{base}..{head}");
         let made = commits(&self.tree, &[&range])?;
-        let Some(start) = self.plan_at(&self.base) else { return Ok(head.to_owned()) };
+        let Some(start) = self.plan_at(base) else { return Ok(head.to_owned()) };
         let completions = self.completions(&start, &made);
         let is_straight = completions.len() == made.len()
             && completions.iter().all(|it| it.is_alone && it.commit.parents.len() == 1);
@@ -41,7 +42,7 @@ impl View<'_> {
         {
             return Ok(head.to_owned());
         }
-        let (workshop, mut tip) = (Workshop::open(&self.tree)?, self.base.clone());
+        let (workshop, mut tip) = (Workshop::open(&self.tree)?, base.clone());
         let trees = self.trees(&workshop, start, &completions, head)?;
         for (Completion { item, commit, is_alone }, tree) in completions.into_iter().zip(trees) {
             let mut commit = commit.clone();
@@ -96,10 +97,11 @@ impl View<'_> {
         completions: &[Completion<'_>],
         head: &str,
     ) -> Result<Vec<String>> {
+        let base = self.base()?;
         let changes = completions.iter().map(|it| self.changed_by(it));
         let changes = changes.collect::<Result<Vec<_>>>()?;
         let mut owners: BTreeMap<PathBuf, usize> = BTreeMap::new();
-        for path in self.changed(&self.base, head)? {
+        for path in self.changed_between(base, head)? {
             let last = completions.iter().rposition(|it| covers(it.item, &path));
             owners.extend(last.map(|at| (path, at)));
         }
@@ -109,7 +111,7 @@ impl View<'_> {
         let (last, absent) = (self.entries(head)?, format!("0 {}", "0".repeat(head.len())));
         let plan_file = PathBuf::from(self.run.layout().plan());
         let mut trees = Vec::new();
-        workshop.run(&["read-tree", &self.base], b"")?;
+        workshop.run(&["read-tree", base], b"")?;
         for (at, (completion, paths)) in completions.iter().zip(&changes).enumerate() {
             let mut update = Entries::new();
             let mut take = |path: &PathBuf, from: &Entries| {
@@ -119,14 +121,16 @@ impl View<'_> {
                 .iter()
                 .filter(|(_, owner)| **owner == at)
                 .for_each(|(path, _)| take(path, &last));
-            let passed_on: Vec<_> =
-                paths.iter().filter(|it| owners.get(*it) != Some(&at)).collect();
+            let passed_on: Vec<_> = paths
+                .iter()
+                .filter(|it| **it != plan_file && owners.get(*it) != Some(&at))
+                .collect();
             if !passed_on.is_empty() {
                 // The task's own version of a file would undo what the target branch has changed
                 // there since. Such a file changes only with its last task.
                 let id = &completion.commit.id;
-                let fork = self.tree.git().text(["merge-base", id, &self.base])?;
-                let (moved, then) = (self.changed(&fork, &self.base)?, self.entries(id)?);
+                let fork = self.tree.git().text(["merge-base", id, base])?;
+                let (moved, then) = (self.changed_between(&fork, base)?, self.entries(id)?);
                 let unmoved = passed_on.into_iter().filter(|path| !moved.contains(*path));
                 unmoved.for_each(|path| take(path, &then));
             }
@@ -149,12 +153,12 @@ impl View<'_> {
 
     fn changed_by(&self, completion: &Completion<'_>) -> Result<BTreeSet<PathBuf>> {
         let Completion { item, commit, is_alone } = completion;
-        let mut paths = self.changed(&format!("{}^", commit.id), &commit.id)?;
+        let mut paths = self.changed_between(&format!("{}^", commit.id), &commit.id)?;
         paths.retain(|path| *is_alone || covers(item, path));
         Ok(paths)
     }
 
-    fn changed(&self, from: &str, to: &str) -> Result<BTreeSet<PathBuf>> {
+    fn changed_between(&self, from: &str, to: &str) -> Result<BTreeSet<PathBuf>> {
         let diff = ["diff-tree", "-r", "-z", "--name-only", "--no-renames", from, to];
         Ok(self.tree.git().paths(diff)?.into_iter().collect())
     }

@@ -61,8 +61,10 @@ impl Run<'_> {
         }
         self.furnish(&view.tree)?;
         // What git merged by itself into a reviewed file needs no second review.
-        let reviewed =
-            view.changed.iter().filter(|path| !unreviewed.contains(path) && !files.contains(path));
+        let reviewed = view
+            .changed()?
+            .iter()
+            .filter(|path| !unreviewed.contains(path) && !files.contains(path));
         let carried = content::hashed(view.tree.root(), reviewed.cloned())?;
         self.update_lane(name, |lane| lane.approved.extend(carried))?;
         self.log(&format!("lane sync {name}"))?;

@@ -214,7 +214,7 @@ impl View<'_> {
         let flags = flags(&run.task_ref(&item.id));
         let red =
             format!("Write the check, and see it fail with `shepherd verify --red {flags}`. ");
-        let is_begun = self.has_work_on(item);
+        let is_begun = self.has_work_on(item)?;
         let ending = format!(
             "{}{}You are done when `shepherd verify {flags}` passes.",
             if is_begun { "Start from the work that is there. " } else { "" },
@@ -230,7 +230,7 @@ impl View<'_> {
     /// A change that nobody accounts for is the user's to accept. What else is left once the checks
     /// pass is prose that a task in Keel's form wants in the plan.
     pub(super) fn unsticker(&self, item: &Item, problems: &[Problem]) -> Result<Step> {
-        let (id, plan, base) = (&item.id, self.run.layout().plan(), &self.base);
+        let (id, plan, base) = (&item.id, self.run.layout().plan(), self.base()?);
         if problems.iter().any(|it| it.awaits_acceptance() || it.code == Rule::TestsMainTree) {
             let why = format!("Task {id} needs the user:\n{}", listed(problems));
             return Ok(Step::Ask { why });
@@ -252,7 +252,7 @@ impl View<'_> {
     }
 
     pub(super) fn restorer(&self, ids: &[String]) -> Result<Step> {
-        let (plan, ids, base) = (self.run.layout().plan(), few(ids), &self.base);
+        let (plan, ids, base) = (self.run.layout().plan(), few(ids), self.base()?);
         let task = format!(
             "The lane's copy of {plan} was edited by hand at these tasks: {ids}. Make their boxes \
              and contracts what `git show {base:.12}:{plan}` shows. Change no other task."
@@ -271,7 +271,7 @@ impl View<'_> {
             Some(_) => "No check has been run on it yet.".to_owned(),
             None => format!("Shepherd has run its checks, and they pass.{strength}"),
         };
-        let (contract, base) = (self.contract(item), &self.base);
+        let (contract, base) = (self.contract(item), self.base()?);
         let task = format!(
             "Review the work on {contract}\n\n`git diff {base:.12}` shows the lane's changes, and \
              `git status` its new files; judge those within the task's Touch. {checks}"
@@ -280,7 +280,7 @@ impl View<'_> {
     }
 
     pub(super) fn lane_auditor(&self, files: &[String]) -> Result<Step> {
-        let (name, files, base) = (&self.lane.name, few(files), &self.base);
+        let (name, files, base) = (&self.lane.name, few(files), self.base()?);
         let task = format!(
             "Since the reviews of its tasks, lane {name} has had a conflict resolved or other \
              changes made in: {files}. Review those files; `git diff {base:.12}` shows what would \

@@ -39,7 +39,7 @@ pub(super) fn run(project: &Project, args: Args) -> Refusable<Exit> {
     let Args { change, wish, plan, format, one_step } = args;
     if one_step {
         let print = |line: &str| drop(writeln!(std::io::stdout(), "{line}"));
-        drive::take_steps(project, &print, &|did| index_lanes(project, did));
+        drive::take_steps(project, &print, &index_lanes);
         return Ok(Exit::FINE);
     }
     Project::current_initialised()?;
