@@ -22,7 +22,7 @@ const INHERITED: [&str; 6] = [
     "GIT_LITERAL_PATHSPECS",
 ];
 const DIFF: [&str; 5] = ["diff", "--name-only", "-z", "--no-renames", "--no-ext-diff"];
-const MOST_FACTS: usize = 100;
+const MOST_FACTS: usize = 32;
 const LOST: char = char::REPLACEMENT_CHARACTER;
 const NOT_STARTED: &str = "git cannot be started; is it installed?";
 

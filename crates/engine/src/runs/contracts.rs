@@ -4,7 +4,7 @@ use anyhow::Result;
 use itertools::Itertools;
 use shepherd_contract::Problem;
 use shepherd_policy::{Refusable, Rule, TaskRef};
-use shepherd_project::ledger::AttemptState;
+use shepherd_project::ledger::{Attempt, AttemptState};
 use shepherd_project::{ChallengeMode, Project};
 
 use crate::jobs::{active_attempts, plans};
@@ -14,8 +14,7 @@ use crate::runs::progress::TaskProgress;
 use crate::runs::review::ReviewStatus;
 use crate::runs::text::quoted;
 use crate::tasks::{
-    Change, CloseAction, abandon, active_attempt, challenge, failed_writers, judge_completion,
-    recorded_challenge,
+    Change, CloseAction, abandon, challenge, failed_writers, judge_completion, recorded_challenge,
 };
 
 /// Once this many writers have left the same work with the same failure, another would too.
@@ -24,27 +23,26 @@ pub(crate) const FRUITLESS_WRITERS: usize = 2;
 /// The tasks of `change` in `tree`. There are none until its plan is written.
 pub(crate) fn items(tree: &Project, change: &str) -> Result<Vec<Item>> {
     let change = Change::at(tree, plans::worked_on(tree, change)?)?;
-    Ok(super::compiled::tasks(&change)?.into_iter().map(|compiled| compiled.item).collect())
+    Ok(super::compiled::tasks(tree, &change)?.into_iter().map(|compiled| compiled.item).collect())
 }
 
-/// What keeps a task from passing `task-complete`, its review aside. None if it is not started.
-pub(crate) fn readiness(tree: &Project, task: &TaskRef) -> Result<Option<TaskProgress>> {
-    let Some(attempt) = active_attempt(tree, task)? else { return Ok(None) };
-    let report = judge_completion(tree, task, false, None)?;
+/// What keeps a started task from passing `task-complete`, its review aside.
+pub(crate) fn readiness(tree: &Project, attempt: &Attempt) -> Result<TaskProgress> {
+    let report = judge_completion(tree, &attempt.task, false, None)?;
     let is_challenging = tree.config()?.verify.challenge != ChallengeMode::Off;
     let has = |codes: &[Rule]| report.problems.iter().any(|problem| codes.contains(&problem.code));
-    let weakness = challenge::pending_review(tree, &attempt)?;
+    let weakness = challenge::pending_review(tree, attempt)?;
     let tests_main_tree = weakness.as_ref().is_some_and(|it| it.code == Rule::TestsMainTree);
     // What went wrong may have been the environment, which a later set-up has changed.
     let is_worth_a_retry = match report.runs.iter().map(|run| run.at).max() {
         Some(at) if has(&[Rule::RunFailed]) || tests_main_tree => is_prepared_since(tree, at)?,
         _ => false,
     };
-    Ok(Some(if has(&[Rule::ContractDrift]) {
+    Ok(if has(&[Rule::ContractDrift]) {
         TaskProgress::Drifted
     } else if is_worth_a_retry {
         TaskProgress::Unverified
-    } else if has(&[Rule::RunFailed]) && failed_writers(tree, &attempt)? >= FRUITLESS_WRITERS {
+    } else if has(&[Rule::RunFailed]) && failed_writers(tree, attempt)? >= FRUITLESS_WRITERS {
         TaskProgress::Stuck(report.problems)
     } else if has(&[Rule::RunFailed, Rule::OutsideTouch]) || report.lacks_red {
         TaskProgress::Unwritten(report.problems)
@@ -58,11 +56,11 @@ pub(crate) fn readiness(tree: &Project, task: &TaskRef) -> Result<Option<TaskPro
         } else {
             TaskProgress::Weak(problem)
         }
-    } else if is_challenging && recorded_challenge(tree, &attempt)?.is_none() {
+    } else if is_challenging && recorded_challenge(tree, attempt)?.is_none() {
         TaskProgress::Unchallenged
     } else {
         TaskProgress::Judged(ReviewStatus::Unreviewed)
-    }))
+    })
 }
 
 /// A task that is started in `tree`, or else one that was completed under another contract.

@@ -1,6 +1,5 @@
 //! A task, as far as a run cares.
 
-use std::borrow::Cow;
 use std::cell::LazyCell;
 use std::ops::Deref;
 use std::rc::Rc;
@@ -19,7 +18,7 @@ pub(crate) struct Item {
 }
 
 /// What the plan says of a task.
-#[derive(Debug, Clone)]
+#[derive(Debug)]
 pub(crate) struct Written {
     pub(crate) id: String,
     pub(crate) title: String,
@@ -33,6 +32,8 @@ pub(crate) struct Written {
     pub(crate) checked_with: Option<String>,
     /// Whether its checks must be seen to fail before the work.
     pub(crate) red_first: bool,
+    /// Its id, `Touch` and `Run` lines, in a form that is hashed and stored.
+    pub(crate) terms: String,
     /// None if the task does not compile.
     pub(super) fingerprint: Option<Rc<Fingerprint>>,
 }
@@ -41,32 +42,29 @@ pub(crate) struct Written {
 pub(crate) type Fingerprint = LazyCell<String, Box<dyn FnOnce() -> String>>;
 
 impl Item {
-    pub(crate) fn new(task: &Task, capsule: Option<Capsule>) -> Result<Self> {
+    pub(crate) fn new(task: &Task, capsule: Option<Capsule>, folding: Folding) -> Result<Self> {
         let known = capsule.as_ref();
         let is_worker = known.is_some_and(|it| it.role.as_deref() == Some("worker"));
+        let scope =
+            known.map(scope_of).transpose()?.unwrap_or_default().folded(folding).into_owned();
+        let commands: Vec<_> =
+            known.iter().flat_map(|it| &it.run).map(|run| run.command.clone()).collect();
         let written = Written {
+            terms: format!("{} {scope}\0{commands:?}", task.id),
             id: task.id.clone(),
             title: task.title.clone(),
             line: task.line,
             group: task.group.clone(),
-            scope: known.map(scope_of).transpose()?.unwrap_or_default(),
+            scope,
             after: known.map(|it| it.after.clone()).unwrap_or_default(),
             role: if is_worker { Role::Worker } else { Role::Coder },
-            commands: known.iter().flat_map(|it| &it.run).map(|run| run.command.clone()).collect(),
+            commands,
             checked_with: known.and_then(|it| it.checked_with.clone()),
             red_first: known.is_some_and(Capsule::is_red_green),
             fingerprint: capsule
                 .map(|it| Rc::new(Fingerprint::new(Box::new(move || it.fingerprint().value)))),
         };
         Ok(Self { ticked: task.checked, written: Rc::new(written) })
-    }
-
-    /// The same task on a file system with that `folding`.
-    pub(crate) fn folded(mut self, folding: Folding) -> Self {
-        if let Cow::Owned(scope) = self.scope.folded(folding) {
-            Rc::make_mut(&mut self.written).scope = scope;
-        }
-        self
     }
 
     pub(crate) fn compiles(&self) -> bool {

@@ -7,8 +7,8 @@ use serde::Serialize;
 use shepherd_contract::layout::{Format, Location};
 use shepherd_contract::{Problem, few};
 use shepherd_policy::{Refusable, Rule};
+use shepherd_project::Project;
 use shepherd_project::ledger::{RunState, Subject};
-use shepherd_project::{Project, is_file_in};
 
 use crate::jobs::{Layout, plans};
 use crate::runs::advice::check_warnings;
@@ -19,7 +19,7 @@ use crate::runs::item::Item;
 use crate::runs::merge::merge_began;
 use crate::runs::review::ReviewStatus;
 use crate::runs::run::Run;
-use crate::runs::schedule::{Lane, schedule};
+use crate::runs::schedule::Lane;
 use crate::runs::suggest::suggested_setup;
 use crate::tasks::Change;
 
@@ -91,19 +91,16 @@ impl Plan {
         let change = Change::at(tree, location.clone())?;
         plan.keeps_file_order = change.plan().format() != Format::OpenSpec;
         plan.warnings = change.warnings(None);
-        let folding = shepherd_project::folding_in(tree.root());
-        for Compiled { item, diagnostics, warnings } in compiled::tasks(&change)? {
+        for Compiled { item, diagnostics, warnings } in compiled::tasks(tree, &change)? {
             plan.warnings.extend(warnings);
             if item.ticked && believed(&item.id) {
                 plan.done.insert(item.id.clone());
             } else {
                 plan.problems.extend(diagnostics);
             }
-            plan.items.push(item.folded(folding));
+            plan.items.push(item);
         }
-        schedule(&file, &mut plan, &tree.config()?.guard.shared, &|path| {
-            is_file_in(tree.root(), path)
-        });
+        compiled::schedule_in(tree, &file, &mut plan)?;
         if plan.items.is_empty() {
             plan.reject(
                 Rule::NoTasks,
@@ -119,9 +116,7 @@ impl Plan {
 
     /// A digest of what each task may change and what proves it: its `Touch` and `Run` lines.
     pub(crate) fn terms(&self) -> String {
-        let terms =
-            self.items.iter().map(|it| format!("{} {}\0{:?}", it.id, it.scope, it.commands));
-        crate::digest::of_texts(BTreeSet::from_iter(terms).iter().map(String::as_str))
+        crate::digest::of_texts(BTreeSet::from_iter(self.items.iter().map(|it| it.terms.as_str())))
     }
 
     pub(crate) fn item(&self, id: &str) -> Option<&Item> {

@@ -8,7 +8,7 @@ use anyhow::Result;
 use shepherd_contract::{Problem, few};
 use shepherd_policy::{Refusable, Role, refuse};
 use shepherd_project::ledger::{
-    AttemptState, CheckResult, Dispatch, Ending, LaneRecord, State, Subject, Timestamp,
+    Attempt, AttemptState, CheckResult, Dispatch, Ending, LaneRecord, State, Subject, Timestamp,
 };
 use shepherd_project::{Project, cached};
 
@@ -118,6 +118,8 @@ pub(crate) struct View<'a> {
     pub(crate) items: Vec<Item>,
     /// The agents at work in it.
     pub(crate) live: Vec<Dispatch>,
+    /// The tasks that are started in it.
+    started: Vec<Attempt>,
     changed: OnceCell<Vec<String>>,
     base: OnceCell<String>,
     pub(crate) kept: &'a LaneRecord,
@@ -133,8 +135,9 @@ impl Run<'_> {
         let mut live = self.live()?;
         live.retain(|dispatch| dispatch.grant.lane.as_deref() == Some(name));
         let items = contracts::items(&tree, self.name())?;
+        let started = crate::jobs::active_attempts(&tree)?;
         let (changed, base) = Default::default();
-        Ok(View { run: self, plan, lane, tree, items, live, changed, base, kept })
+        Ok(View { run: self, plan, lane, tree, items, live, started, changed, base, kept })
     }
 
     fn target_commit(&self) -> Result<String> {
@@ -273,7 +276,8 @@ impl View<'_> {
         if let Some(progress) = self.not_yet(item) {
             return Ok(progress);
         }
-        let readiness = contracts::readiness(&self.tree, &self.run.task_ref(&item.id))?;
+        let readiness =
+            self.attempt_at(item).map(|it| contracts::readiness(&self.tree, it)).transpose()?;
         if readiness.is_none() && self.run.last_review(&subject).is_none() {
             return Ok(TaskProgress::Unwritten(Vec::new()));
         }
@@ -333,6 +337,10 @@ impl View<'_> {
 
     pub(crate) fn has_conductor(&self) -> bool {
         self.live.iter().any(|live| live.grant.role == Some(Role::Conductor))
+    }
+
+    pub(crate) fn attempt_at(&self, item: &Item) -> Option<&Attempt> {
+        self.started.iter().find(|it| it.task.id == item.id && it.task.change == self.run.name())
     }
 
     pub(crate) fn own(&self, id: &str) -> Option<&Item> {

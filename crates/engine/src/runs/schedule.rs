@@ -224,6 +224,7 @@ mod tests {
             commands: vec!["true".to_owned()],
             checked_with: None,
             red_first: false,
+            terms: String::new(),
             fingerprint: Some(Rc::new(Fingerprint::new(Box::new(String::new)))),
         };
         let items = rows.iter().enumerate().map(item);

@@ -30,7 +30,7 @@ const LOCK_FILES: [(&str, &[&str]); 22] = [
 ];
 
 /// Which files are shared. They are part of no claim.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Sharing {
     listed: Scope,
 }

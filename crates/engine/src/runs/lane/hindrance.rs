@@ -12,8 +12,8 @@ use crate::runs::advice::how_to_supply;
 use crate::runs::content::within;
 use crate::runs::progress::View;
 use crate::runs::text::quoted;
+use crate::tasks::NOT_FOUND;
 use crate::tasks::programs::{programs, search_path};
-use crate::tasks::{NOT_FOUND, active_attempt};
 
 /// The folders in which installed packages keep their programs.
 const INSTALLED: [&str; 3] = ["node_modules", ".venv", "venv"];
@@ -63,10 +63,10 @@ impl View<'_> {
         let failures = checked.into_iter().flat_map(|checked| checked.failures());
         let mut failed: Vec<_> = failures.map(|it| (it.command.clone(), false)).collect();
         for item in self.own_items().filter(|item| !item.ticked) {
-            let Some(attempt) = active_attempt(&self.tree, &self.run.task_ref(&item.id))? else {
+            let Some(attempt) = self.attempt_at(item) else {
                 continue;
             };
-            let runs = self.tree.ledger()?.check_runs(&attempt)?;
+            let runs = self.tree.ledger()?.check_runs(attempt)?;
             let planned = self.plan.item(&item.id).into_iter().flat_map(|item| &item.commands);
             let latest = planned.filter_map(|it| runs.iter().rfind(|run| run.command == *it));
             let latest = latest.filter(|run| !run.passed() && !last.is_after(run.at));

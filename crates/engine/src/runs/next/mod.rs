@@ -11,7 +11,7 @@ use shepherd_policy::{Job, Label, Refusable, Role};
 use shepherd_project::ledger::{RunHead, RunState, Subject};
 use shepherd_project::{Project, at_a_glance};
 
-use crate::jobs::{reaches, seed};
+use crate::jobs::{active_attempt, reaches, seed};
 use crate::runs::chore::Chore;
 use crate::runs::contracts;
 use crate::runs::plan::Plan;
@@ -208,7 +208,7 @@ impl Run<'_> {
             return Ok(None);
         };
         let id = &item.id;
-        let Some(progress) = contracts::readiness(&self.root, &self.task_ref(id))? else {
+        let Some(attempt) = active_attempt(&self.root, &self.task_ref(id))? else {
             let why = format!(
                 "Task {id} was edited after it was completed. Undo the edit, or clear its box so \
                  that a lane does it again."
@@ -216,20 +216,21 @@ impl Run<'_> {
             return Ok(Some(Step::Write { why, paths: vec![self.layout().plan()] }));
         };
         let left = "cannot be completed again as it is, so it is left to the closing checks";
-        let (why, chore): (_, fn(String) -> Chore) = match progress {
-            TaskProgress::Drifted => ("has a new contract", Chore::Amend),
-            TaskProgress::Unverified => {
-                ("needs its checks. If they fail, ask again", Chore::Verify)
-            }
-            TaskProgress::Weak(problem) => {
-                let why = format!("Task {id} needs the user:\n{}", listed(&[problem]));
-                return Ok(Some(Step::Ask { why }));
-            }
-            TaskProgress::Judged(_) | TaskProgress::Unchallenged => {
-                ("has passed its checks again", Chore::Complete)
-            }
-            _ => (left, Chore::Abandon),
-        };
+        let (why, chore): (_, fn(String) -> Chore) =
+            match contracts::readiness(&self.root, &attempt)? {
+                TaskProgress::Drifted => ("has a new contract", Chore::Amend),
+                TaskProgress::Unverified => {
+                    ("needs its checks. If they fail, ask again", Chore::Verify)
+                }
+                TaskProgress::Weak(problem) => {
+                    let why = format!("Task {id} needs the user:\n{}", listed(&[problem]));
+                    return Ok(Some(Step::Ask { why }));
+                }
+                TaskProgress::Judged(_) | TaskProgress::Unchallenged => {
+                    ("has passed its checks again", Chore::Complete)
+                }
+                _ => (left, Chore::Abandon),
+            };
         Ok(Some(self.due(chore(id.clone()), format!("Task {id} {why}."))))
     }
 
