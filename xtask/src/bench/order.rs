@@ -5,12 +5,14 @@
 //! order is found afresh for each build, so no list can go stale.
 
 use std::cell::Cell;
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
+use itertools::Itertools;
 use shepherd_testkit::{Sandbox, which};
 
 use super::fence::FENCED;
@@ -83,21 +85,44 @@ fn hot_functions(binary: &Path) -> Result<Vec<String>> {
     let routed = Case::new(|| session.routed(&coder, "sed -i s/a/b/ /dev/null"));
     let fenced = Case::new(|| Ok(session.sandbox.shepherd(&FENCED).arg("true").into_command()));
     let [(_, tool_calls), (_, events)] = kinds(&session);
-    let cases = (tool_calls.into_iter())
+    let before_tools = (tool_calls.into_iter())
         .chain(edit_cases(&session, &session.main(), &version))
-        .chain(copilot_calls(&other_host).1)
-        .chain([fenced, routed])
-        .chain(events);
-
-    let (mut order, mut seen) = (Vec::new(), BTreeSet::new());
-    for case in cases {
+        .chain(copilot_calls(&other_host).1);
+    let functions_of = |case: Case| -> Result<BTreeSet<String>> {
         // The first call may fill a cache, with code that later ones do not run.
         case.run_under(&["env"])?;
         case.run_under(&tool)?;
         let text = fs::read_to_string(&profile).context("valgrind wrote no profile")?;
         // Valgrind adds a quote and a depth to a function that calls itself.
         let names = text.lines().filter_map(|line| line.strip_prefix("fn=")?.split('\'').next());
-        order.extend(names.filter(|name| seen.insert((*name).to_owned())).map(str::to_owned));
-    }
-    Ok(order)
+        Ok(names.map(str::to_owned).collect())
+    };
+    let common = before_tools.map(functions_of).collect::<Result<Vec<_>>>()?;
+    let rare = [fenced, routed].into_iter().chain(events).map(functions_of);
+
+    // Functions that the same calls run end up side by side.
+    let users = |name: &String| common.iter().map(|call| call.contains(name)).collect_vec();
+    let mut order = common.iter().flatten().unique().cloned().collect_vec();
+    order.sort_by_cached_key(|name| {
+        Reverse((users(name).into_iter().filter(|it| *it).count(), users(name)))
+    });
+    let unseen = unseen_by_valgrind(binary, &order)?;
+    let rare: Vec<_> = rare.flatten_ok().try_collect()?;
+    Ok(unseen.into_iter().chain(order).chain(rare).unique().collect())
+}
+
+/// What runs on a real processor beside the `seen` functions. Valgrind's has no AVX-512 and no SHA
+/// instructions, and its programs have no vDSO to look into.
+fn unseen_by_valgrind(binary: &Path, seen: &[String]) -> Result<Vec<String>> {
+    let symbols =
+        Command::new("nm").arg("--just-symbols").arg(binary).output().context("nm is missing")?;
+    let stem = |name: &str, kind: &str| name.split_once(kind).map(|(stem, _)| stem.to_owned());
+    let vectorised: BTreeSet<_> = seen.iter().filter_map(|name| stem(name, "_avx")).collect();
+    let is_run = |name: &&str| {
+        stem(name, "_evex").is_some_and(|stem| vectorised.contains(&stem))
+            || ["sha2563x86", "dl_lookup", "do_lookup_x", "check_match", "frame_dummy"]
+                .iter()
+                .any(|part| name.contains(part))
+    };
+    Ok(String::from_utf8_lossy(&symbols.stdout).lines().filter(is_run).map(str::to_owned).collect())
 }
