@@ -76,6 +76,35 @@ fn sigkill_leaves_no_agent_and_no_check() {
     require_closed(&sandbox, 1);
 }
 
+#[test]
+fn what_a_check_leaves_running_is_ended_before_the_next_agent_starts() {
+    let count = "grep -l 'sleep.65432[1]' /proc/[0-9]*/cmdline 2>/dev/null | grep -c '' >>~/left";
+    let sandbox = planned(1, 2, "[verify]\nchallenge = \"off\"\n", count);
+    let plan = "openspec/changes/parts/tasks.md";
+    let daemon = "Run: setsid sleep 654321 >/dev/null 2>&1 & grep";
+    sandbox.write(plan, sandbox.read(plan).replace("Run: grep", daemon));
+    assert_eq!(endings(&drive(&sandbox).arg("--json").json()).len(), 6);
+    assert_eq!(sandbox.read(sandbox.home().join("left")), "0\n".repeat(6));
+    require_closed(&sandbox, 2);
+}
+
+#[test]
+fn the_run_goes_on_if_the_process_that_waits_for_the_next_round_is_killed() {
+    // The coder finds it under the driver's other tether.
+    let script = r#"if [[ $task && ! $review ]]; then
+        read -r _ _ _ driver _ </proc/$PPID/stat
+        for tether in $(cat /proc/$driver/task/*/children); do
+            [[ $tether != "$PPID" ]] || continue
+            kill -KILL $(cat /proc/$tether/task/*/children) && echo killed >>~/kills
+            until [[ $(</proc/$tether/stat) == *') Z '* ]]; do sleep 0.01; done
+        done
+    fi"#;
+    let sandbox = planned(1, 2, "[spawn]\nmax_parallel = 1\n", script);
+    drive(&sandbox).ok();
+    assert!(sandbox.exists(sandbox.home().join("kills")));
+    require_closed(&sandbox, 2);
+}
+
 /// Each driver lives a little longer than the last, so the kills fall all over the run, however fast
 /// the machine is.
 #[test]

@@ -149,7 +149,7 @@ fn a_free_agent_gives_a_coder_one_more_file_but_no_guarded_one_unasked() {
 fn what_a_stopped_agents_process_writes_does_not_reach_the_tree() {
     let jobs = [("Task: csv#1.1", "task-completed"), ("Scope: a/**", "job-ended")];
     for (mode, (job, rule)) in
-        ["fenced", "staged"].into_iter().flat_map(|it| jobs.map(|job| (it, job)))
+        ["staged", "fenced"].into_iter().flat_map(|it| jobs.map(|job| (it, job)))
     {
         let repo = Repo::new();
         let config = format!("[shell]\nmode = \"{mode}\"\n[verify]\nchallenge = \"off\"\n");
@@ -243,6 +243,6 @@ fn an_absolute_scope_is_read_alike_inside_a_run() {
 fn an_unclear_scope_in_a_fence_does_not_free_the_child_in_silence() {
     let prompt = "Do this:\n```\nScope: a/** except a/gen\n```\n";
     let repo = Repo::new();
-    repo.main().dispatch("shepherd-coder", prompt).refused("unclear-job");
     repo.main().dispatch("general-purpose", prompt).passes().says("may change any file");
+    repo.main().dispatch("shepherd-coder", prompt).refused("unclear-job");
 }

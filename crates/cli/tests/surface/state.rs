@@ -263,6 +263,13 @@ fn a_copy_carries_on_and_leaves_the_original_alone() {
 }
 
 #[test]
+fn a_held_set_that_is_applied_in_a_copy_lands_there() {
+    let sandbox = carried("cp -a", false);
+    the_held_set_lands(&sandbox);
+    assert_eq!(sandbox.read("../original/c/file.txt"), "old\n");
+}
+
+#[test]
 fn a_damaged_recent_file_refuses_until_doctor_repairs_it() {
     let sandbox = thaw();
     let recent = ".shepherd/state/ledger.recent";

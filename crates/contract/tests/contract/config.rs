@@ -36,7 +36,7 @@ fn what_is_not_understood_grants_nothing_and_is_located() {
         ("delegation:\n  tier: turbo\n", 2),
     ] {
         let files = [("keel/config.yaml", typed)];
-        assert_eq!(compiled(EXAMPLE, &files).fingerprint.unwrap().value, EXAMPLE_FINGERPRINT);
+        assert_eq!(compiled(EXAMPLE, &files).fingerprint().unwrap().value, EXAMPLE_FINGERPRINT);
         let config = Defaults::parse(typed);
         assert_eq!(config.tier(), None);
         assert!(config.warnings()[0].starts_with(&format!("keel/config.yaml:{line}: ")), "{typed}");

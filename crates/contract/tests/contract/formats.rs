@@ -71,7 +71,7 @@ fn require_the_same_when_retyped(file: &str, text: &str) {
         assert_eq!(plan.warnings(), [], "{file}");
         let tasks = plan.tasks().iter().zip(compiled);
         tasks
-            .map(|(task, it)| (task.id.clone(), task.checked, task.optional, it.fingerprint))
+            .map(|(task, it)| (task.id.clone(), task.checked, task.optional, it.fingerprint()))
             .collect()
     };
     let clean = facts(text);
@@ -352,7 +352,7 @@ proptest! {
         prop_assert_eq!(after.tasks().len(), plan.tasks().len());
         for (at, (task, was)) in after.tasks().iter().zip(plan.tasks()).enumerate() {
             prop_assert_eq!(task.checked, was.checked || at == picked);
-            prop_assert_eq!(&recompiled[at].fingerprint, &compiled[at].fingerprint);
+            prop_assert_eq!(&recompiled[at].fingerprint(), &compiled[at].fingerprint());
         }
     }
 }

@@ -123,3 +123,50 @@ fn unticked(change: &Change) -> String {
     }
     lines.join("\n")
 }
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use shepherd_contract::layout::Location;
+    use shepherd_project::{Git, Project};
+
+    use crate::runs::plan::Plan;
+
+    #[test]
+    fn a_plan_is_scheduled_anew_when_anything_that_bears_on_that_changes() {
+        let dir = tempfile::tempdir().unwrap();
+        let root = dir.path().canonicalize().unwrap();
+        Git::new(&root).bytes(["init", "-q"]).unwrap();
+        let location = Location::openspec("", "x");
+        let write = |path: &str, text: &str| {
+            fs::create_dir_all(root.join(path).parent().unwrap()).unwrap();
+            fs::write(root.join(path), text).unwrap();
+        };
+        let plan = |tick, touch| {
+            let first = format!("- [{tick}] 1.1 A\n  - Touch: chart.js\n  - Run: true\n");
+            write(
+                location.file(),
+                &format!("{first}- [ ] 1.2 B\n  - Touch: {touch}\n  - Run: true\n"),
+            );
+        };
+        let overlaps = || {
+            let tree = Project::at(&root).unwrap();
+            !Plan::read(&tree, &location, |_| true).unwrap().problems.is_empty()
+        };
+        plan(' ', "**/*.md");
+        assert!(!overlaps());
+        write("chart.js/README.md", "");
+        assert!(overlaps());
+        plan('x', "**/*.md");
+        assert!(!overlaps());
+        plan(' ', "**/*.md");
+        assert!(overlaps());
+        plan(' ', "other");
+        assert!(!overlaps());
+        plan(' ', "chart.js");
+        assert!(overlaps());
+        write(".shepherd/shepherd.toml", "[guard]\nshared = [\"chart.js\"]\n");
+        assert!(!overlaps());
+    }
+}

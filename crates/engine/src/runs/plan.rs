@@ -81,7 +81,11 @@ pub fn verify(project: &Project, change: Option<&str>) -> Result<Verification> {
 
 impl Plan {
     /// A ticked task counts as done if `believed` says so.
-    fn read(tree: &Project, location: &Location, believed: impl Fn(&str) -> bool) -> Result<Self> {
+    pub(super) fn read(
+        tree: &Project,
+        location: &Location,
+        believed: impl Fn(&str) -> bool,
+    ) -> Result<Self> {
         let file = Layout(location).plan();
         let mut plan = Self { exists: tree.root().join(&file).is_file(), ..Self::default() };
         if !plan.exists {

@@ -47,7 +47,7 @@ fn one_of_version_1_opens_whole_and_takes_more() {
         (json!(ledger.all_dispatches().unwrap()), stored("SELECT body FROM dispatches")),
         (json!(ledger.decisions_since(Timestamp(0)).unwrap()), log),
         (json!(attempts), stored("SELECT body FROM tasks")),
-        (json!([head, body]), stored("SELECT head FROM runs UNION ALL SELECT body FROM runs")),
+        (json!([head, *body]), stored("SELECT head FROM runs UNION ALL SELECT body FROM runs")),
         (
             json!([
                 ledger.label(&Label::new([1; 6])).unwrap(),
