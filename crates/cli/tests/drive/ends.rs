@@ -78,7 +78,7 @@ fn sigkill_leaves_no_agent_and_no_check() {
 
 #[test]
 fn what_a_check_leaves_running_is_ended_before_the_next_agent_starts() {
-    let count = "grep -l 'sleep.65432[1]' /proc/[0-9]*/cmdline 2>/dev/null | grep -c '' >>~/left";
+    let count = "grep -l '65432[1]' /proc/[0-9]*/cmdline 2>/dev/null | grep -c '' >>~/left";
     let sandbox = planned(1, 2, "[verify]\nchallenge = \"off\"\n", count);
     let plan = "openspec/changes/parts/tasks.md";
     let daemon = "Run: setsid sleep 654321 >/dev/null 2>&1 & grep";
