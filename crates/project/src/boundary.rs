@@ -84,7 +84,7 @@ impl Boundary {
     /// Places an absolute path as it is spelled: [`resolve`] it first if the write follows links.
     pub fn place(&self, path: &Path) -> Place {
         let inside = self.inside(path);
-        let spelling = one_spelling(self.folding, path.components().collect());
+        let spelling = one_spelling(self.folding, tidy(path));
         // Folding case costs nothing where names differ by it, and matters where they do not.
         let lies_in = |sealed: &[u8]| {
             spelling.split_at_checked(sealed.len()).is_some_and(|(start, rest)| {
@@ -212,7 +212,18 @@ impl Boundary {
     }
 }
 
-/// The bytes that stand for every spelling of `path`, which has no `.` and no needless slash.
+/// `path` with no `.` and no needless slash.
+fn tidy(path: &Path) -> PathBuf {
+    // Few paths have any, and the fence asks about each path that a command writes.
+    let mut names = path.as_os_str().as_encoded_bytes().split(|byte| *byte == b'/').skip(1);
+    if names.any(|name| matches!(name, b"" | b".")) {
+        path.components().collect()
+    } else {
+        path.into()
+    }
+}
+
+/// The bytes that stand for every spelling of `path`, which is [`tidy`].
 fn one_spelling(folding: Folding, path: PathBuf) -> Vec<u8> {
     let mut bytes = path.into_os_string().into_vec();
     // Only the root ends in a slash.

@@ -45,10 +45,7 @@ pub(super) fn kinds(session: &Session) -> [Kinds<'_>; 2] {
         ("Main agent's `cargo test`, beside another session", main.running("cargo test"), routed),
     ]
     .map(|(name, payload, reply)| {
-        // An edit that goes ahead is recorded too.
-        let is_recorded = payload["tool_name"] == "Write" && reply.is_empty();
-        let target = Target::Times(if is_recorded { 2.5 } else { 2.0 });
-        ((name, target), session.hook_case(&payload).printing(reply))
+        ((name, Target::Times(2.0)), session.hook_case(&payload).printing(reply))
     });
 
     // A stop leaves its session a notice, which that session's next call would pay for.

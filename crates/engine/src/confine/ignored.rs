@@ -91,6 +91,7 @@ pub(crate) fn untracked_and_ignored(root: &Path, queries: &[Query]) -> Result<Ha
     let submodules = index_entries(&index).filter(IndexEntry::is_submodule);
     let mut submodules: BTreeMap<_, _> = submodules.map(|it| (it.path, Vec::new())).collect();
     let (mut asked, mut found) = (Vec::new(), HashSet::new());
+    let mut is_link = HashMap::new();
     for &(path, ask) in queries {
         let inside = submodules.iter_mut().find(|(at, _)| path != **at && path.starts_with(at));
         if let Some((at, inner)) = inside {
@@ -100,7 +101,7 @@ pub(crate) fn untracked_and_ignored(root: &Path, queries: &[Query]) -> Result<Ha
         } else if ask == Ask::Untracked {
             found.insert(path.to_owned());
         } else {
-            asked.push(((path, ask), question(root, path, ask != Ask::File)));
+            asked.push(((path, ask), question(root, path, ask != Ask::File, &mut is_link)));
         }
     }
     found.extend(ignored(root, &asked)?);
@@ -120,8 +121,17 @@ fn holds_tracked(tracked: &BTreeSet<&[u8]>, path: &Path) -> bool {
 
 /// The path as `check-ignore` takes it. That refuses a path through a symlink, which happens when a
 /// command has put a folder in a link's place; the link then answers for all beneath it.
-fn question(root: &Path, path: &Path, folder: bool) -> Vec<u8> {
-    let link = path.ancestors().filter(|part| root.join(part).is_symlink()).last();
+/// `is_link` has the folders that were looked at for earlier paths.
+fn question<'p>(
+    root: &Path,
+    path: &'p Path,
+    folder: bool,
+    is_link: &mut HashMap<&'p OsStr, bool>,
+) -> Vec<u8> {
+    let look = |part: &&'p Path| {
+        *is_link.entry(part.as_os_str()).or_insert_with(|| root.join(part).is_symlink())
+    };
+    let link = path.ancestors().filter(look).last();
     let end: &[u8] = if folder && link.is_none() { b"/" } else { b"" };
     // The leading `./` keeps a name that starts with a colon from being read as a pathspec's magic.
     [b"./", link.unwrap_or(path).as_os_str().as_bytes(), end].concat()

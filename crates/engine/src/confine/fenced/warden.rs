@@ -44,6 +44,7 @@ pub(super) struct Warden<'a> {
     present: Option<(Bounds<'a>, Instant, Option<Stamp>)>,
     /// The folder of the fence's own records, which is not always the state folder.
     records: PathBuf,
+    ledger: PathBuf,
     /// The command has ended, so that a new file is no longer given the benefit of the doubt.
     pub(super) is_final: bool,
 }
@@ -57,6 +58,7 @@ impl<'a> Warden<'a> {
             outside: None,
             present: None,
             records: records.to_owned(),
+            ledger: Ledger::file(&bounds.project.state_dir()),
             is_final: false,
         })
     }
@@ -242,7 +244,7 @@ impl<'a> Warden<'a> {
 
     pub(super) fn present(&mut self) -> Result<&Bounds<'a>> {
         let Bounds { project, terms, .. } = *self.bounds;
-        let ledger = Stamp::at(&Ledger::file(&project.state_dir()))?;
+        let ledger = Stamp::at(&self.ledger)?;
         let is_current =
             |(_, read, then): &(_, Instant, _)| *then == ledger && read.elapsed() < AUTHORITY_LASTS;
         let present = match self.present.take().filter(is_current) {
