@@ -223,7 +223,7 @@ fn tidy(path: &Path) -> PathBuf {
     }
 }
 
-/// The bytes that stand for every spelling of `path`, which is [`tidy`].
+/// The bytes that stand for every spelling of a [`tidy`] path that `folding` takes for the same.
 fn one_spelling(folding: Folding, path: PathBuf) -> Vec<u8> {
     let mut bytes = path.into_os_string().into_vec();
     // Only the root ends in a slash.

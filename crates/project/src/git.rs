@@ -48,8 +48,7 @@ impl Git {
         for variable in INHERITED {
             command.env_remove(variable);
         }
-        // Git changes folder itself. If it had to start there, a static binary would fork first, which
-        // is slower than spawning.
+        // With `current_dir` in place of `-C`, a static binary would start git by a slow `fork`.
         command.stdin(Stdio::null()).arg("-C").arg(&self.root).arg("--no-optional-locks");
         command
     }
@@ -244,6 +243,7 @@ fn split(output: &[u8]) -> Vec<String> {
 
 fn failure(command: &Command, output: &Output) -> Error {
     let args = command.get_args().map(OsStr::to_string_lossy);
+    // `-C ROOT` and the options that follow it are in every command.
     let args: Vec<_> = args.skip(2).skip_while(|arg| arg.starts_with("--")).collect();
     let said = if output.stderr.is_empty() { &output.stdout } else { &output.stderr };
     anyhow!("`git {}` failed: {}", args.join(" "), String::from_utf8_lossy(said).trim())

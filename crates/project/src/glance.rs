@@ -16,8 +16,8 @@ thread_local! {
 }
 
 /// Runs `look`, in which [`Git::listings`](crate::Git::listings) repeats its earlier answers. So
-/// `look` must not change a work tree or wait for one to change, unless it first calls
-/// [`end_glance`]. A glance within another is a part of that one.
+/// `look` must call [`end_glance`] before it changes a work tree, its index or its `HEAD`, or waits
+/// for another process to. A glance within another is a part of that one.
 pub fn at_a_glance<T>(look: impl FnOnce() -> T) -> T {
     if SEEN.with_borrow(Option::is_some) {
         return look();
@@ -28,7 +28,7 @@ pub fn at_a_glance<T>(look: impl FnOnce() -> T) -> T {
     found
 }
 
-/// Has git asked afresh from now on, since a work tree is about to change.
+/// Has git asked afresh for the rest of the outermost glance.
 pub fn end_glance() {
     SEEN.set(None);
 }

@@ -150,7 +150,7 @@ pub fn serve() -> u8 {
     })
 }
 
-/// Whether this process is a tether's program, and sure that nothing which it started still runs.
+/// For a tether's program: whether nothing that it started still runs, which only Linux can tell.
 /// It collects every child that has ended, so no other code may be about to wait for one.
 pub fn is_alone() -> bool {
     while let Ok(Some(_)) = wait(WaitOptions::NOHANG) {}

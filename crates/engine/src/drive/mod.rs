@@ -1,6 +1,6 @@
 //! `run drive`: Shepherd as the root of a run, with one of the user's hosts for each dispatch.
 //!
-//! `goal` finds and opens the run, and `driver` is the loop. In `rounds`, it has a process of its own
+//! `goal` finds and opens the run, and `driver` is the loop. Through `rounds` it has another process
 //! take the run's chores and list the `needs` that are left, and starts an `agent` for each that
 //! `tries` allows, in the host that the `cast` gives its role. A `transcript` is what a host printed,
 //! and a `watcher` shows the run.

@@ -1,9 +1,9 @@
-//! One round of chores, and what is needed after it.
+//! The process that takes the chores in each round, and says what is needed after them.
 //!
 //! The chores run the project's checks, which can take minutes or hang. So they have a process of
-//! their own, which tells the driver its [`News`] in lines of JSON. It stays for the next round, which then
-//! need not compile the plan again. But if a check has left a process behind it ends, so that its
-//! tether ends that process too.
+//! their own, which tells the driver its [`News`] in lines of JSON. It stays for the next round,
+//! which then need not compile the plan again. But unless it is sure that no check has left a
+//! process behind, it ends, so that its tether ends those too.
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};

@@ -1,5 +1,7 @@
 //! The driver's side of the process that takes the chores.
 
+use std::fs;
+
 use anyhow::{Result, anyhow};
 use shepherd_project::Project;
 use shepherd_project::ledger::Subject;
@@ -45,10 +47,11 @@ impl Rounds {
         setting: &Setting<'_>,
         unsettled: Vec<Subject>,
     ) -> Result<()> {
+        let streams = setting.files.of_steps(&setting.goal.name);
+        // Emptied and not removed, since a process that waits has it open.
+        fs::write(&streams.errors, "").ok();
         if self.process.as_mut().is_none_or(|waiting| waiting.say("").is_err()) {
-            let (streams, mut tether) =
-                (setting.files.of_steps(&setting.goal.name), setting.tether()?);
-            streams.clear();
+            let mut tether = setting.tether()?;
             tether.give(&Order {
                 args: ["run", "drive", &format!("--{STEP_FLAG}")].map(str::to_owned).into(),
                 ..setting.order(setting.program.clone(), project.root(), &streams)

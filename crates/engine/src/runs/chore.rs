@@ -6,7 +6,7 @@ use serde::Serialize;
 use shepherd_contract::{Problem, few};
 use shepherd_policy::{Refusable, TaskRef};
 use shepherd_project::ledger::RunState;
-use shepherd_project::{Project, end_glance};
+use shepherd_project::{Project, at_a_glance, end_glance};
 
 use crate::runs::advice::runner_exclusions;
 use crate::runs::lane::{Prepared, Synced};
@@ -132,9 +132,9 @@ impl Run<'_> {
     /// Does `chore` by the function behind its command, which judges for itself whether it is due.
     pub(crate) fn take(&mut self, chore: &Chore, progress: &dyn Fn(&str)) -> Refusable<Done> {
         let actor = self.project.caller()?;
-        // These three change a work tree only by running a command or git, or by a tick, each of which
-        // ends a glance by itself.
-        if !matches!(chore, Chore::Verify(_) | Chore::Complete(_) | Chore::Commit(_)) {
+        // These two may go on with the caller's glance. They change a work tree only through
+        // `confine::run`, `Trial::run` and `lane::git`, each of which ends it.
+        if !matches!(chore, Chore::Verify(_) | Chore::Commit(_)) {
             end_glance();
         }
         let (ok, said) = match chore {
@@ -212,9 +212,11 @@ impl Run<'_> {
             }
             Chore::Complete(id) => {
                 let (tree, task) = self.started(id)?;
-                require_review(&tree, &task)?;
-                let selection = Selection { change: Some(task.change), task: Some(task.id) };
-                let report = tasks::task_complete(&tree, &actor, &selection, None, progress)?;
+                let report = at_a_glance(|| -> Refusable<_> {
+                    require_review(&tree, &task)?;
+                    let selection = Selection { change: Some(task.change), task: Some(task.id) };
+                    Ok(tasks::task_complete(&tree, &actor, &selection, None, progress)?)
+                })?;
                 let failed = format!("Task {id} is not complete");
                 gated(&report, &format!("Completed task {id}"), &failed)
             }

@@ -96,7 +96,7 @@ impl Reach {
 fn take_all(project: &Project, reach: Reach, progress: &dyn Fn(&str)) -> Refusable<Stepped> {
     let mut tried = Tried::default();
     loop {
-        // The first chore judges itself by the same glance that found it due.
+        // The first chore may judge itself by the same glance that found it due.
         if let Some(mut next) = at_a_glance(|| take_due(project, reach, progress, &mut tried))? {
             let again = if reach == Reach::NoCode { LANE_STEP } else { RUN_STEP };
             next.steps.iter_mut().for_each(|step| tried.ask_instead(step, again));

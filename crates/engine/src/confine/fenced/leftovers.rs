@@ -73,8 +73,13 @@ fn take_over_all(project: &Project, desk: &Desk) -> Vec<String> {
         let front = journal.case::<Case>().ok().flatten().and_then(|case| case.front);
         !journal.is_late() && front.and_then(seen_running) == Some(false)
     };
-    let journals =
-        desk.journals().take_over(|it| Instant::now() < deadline && is_of_killed_command(it));
+    let journals = desk.journals().take_over(|journal| {
+        let waits = Instant::now() < deadline && is_of_killed_command(journal);
+        if waits {
+            end_glance();
+        }
+        waits
+    });
     let journals = match journals {
         Ok(journals) => journals,
         Err(error) => {
