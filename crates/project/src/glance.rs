@@ -28,7 +28,7 @@ pub fn at_a_glance<T>(look: impl FnOnce() -> T) -> T {
     found
 }
 
-/// Has git asked afresh for the rest of the outermost glance.
+/// Ends the outermost glance early, so that git is asked afresh. Another may then begin.
 pub fn end_glance() {
     SEEN.set(None);
 }

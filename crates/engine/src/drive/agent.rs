@@ -119,7 +119,7 @@ impl Working {
             agent,
             key: assignment.key(),
             tether,
-            output: Follower::hosts(&streams.output),
+            output: Follower::new(&streams.output),
             streams,
             began: Instant::now(),
             has_spoken: false,

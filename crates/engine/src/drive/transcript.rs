@@ -28,7 +28,7 @@ pub(super) struct Follower {
 }
 
 impl Follower {
-    pub(super) fn hosts(path: &Path) -> Self {
+    pub(super) fn new(path: &Path) -> Self {
         Self { path: path.to_owned(), offset: 0, most: MAX_LINE_BYTES }
     }
 
@@ -107,7 +107,7 @@ impl Transcript {
         found.prompt = fs::read_to_string(&streams.prompt).unwrap_or_default();
         found.errors = end_of(&streams.errors);
         let mut room = MAX_TRANSCRIPT_BYTES;
-        Follower::hosts(&streams.output).hear(dispatch.session.harness, |mut told| {
+        Follower::new(&streams.output).hear(dispatch.session.harness, |mut told| {
             let text = match &mut told {
                 Told::Used(usage) => return found.usage += *usage,
                 _ if room == 0 => return found.left_out += 1,
@@ -132,7 +132,7 @@ mod tests {
     #[test]
     fn a_line_is_read_once_when_it_is_whole_and_a_long_one_is_passed_over() {
         let mut file = tempfile::NamedTempFile::new().unwrap();
-        let mut follower = Follower { most: 8, ..Follower::hosts(file.path()) };
+        let mut follower = Follower { most: 8, ..Follower::new(file.path()) };
         let mut after = |more: &str| {
             file.write_all(more.as_bytes()).unwrap();
             let mut seen = Vec::new();

@@ -83,12 +83,7 @@ pub(crate) fn schedule_in(tree: &Project, file: &str, plan: &mut Plan) -> Result
         (&tree.config()?.guard.shared, |path: &str| is_file_in(tree.root(), path));
     let holds = |last: &Scheduled| {
         last.plan.items.len() == plan.items.len()
-            && last
-                .plan
-                .items
-                .iter()
-                .zip(&plan.items)
-                .all(|(then, now)| Rc::ptr_eq(&then.written, &now.written))
+            && last.plan.items.iter().zip(&plan.items).all(|(then, now)| then.is_copy_of(now))
             && (&last.plan.done, &last.sharing) == (&plan.done, sharing)
             && last.looks.iter().all(|(path, was_file)| is_file(path) == *was_file)
     };

@@ -35,11 +35,11 @@ pub(crate) struct Written {
     /// Its id, `Touch` and `Run` lines, in a form that is hashed and stored.
     pub(crate) terms: String,
     /// None if the task does not compile.
-    pub(super) fingerprint: Option<Rc<Fingerprint>>,
+    pub(super) fingerprint: Option<OnDemand>,
 }
 
 /// A step of a run needs the fingerprints of only a few tasks, so each is worked out on demand.
-pub(crate) type Fingerprint = LazyCell<String, Box<dyn FnOnce() -> String>>;
+pub(crate) type OnDemand = LazyCell<String, Box<dyn FnOnce() -> String>>;
 
 impl Item {
     pub(crate) fn new(task: &Task, capsule: Option<Capsule>, folding: Folding) -> Result<Self> {
@@ -61,8 +61,7 @@ impl Item {
             commands,
             checked_with: known.and_then(|it| it.checked_with.clone()),
             red_first: known.is_some_and(Capsule::is_red_green),
-            fingerprint: capsule
-                .map(|it| Rc::new(Fingerprint::new(Box::new(move || it.fingerprint().value)))),
+            fingerprint: capsule.map(|it| OnDemand::new(Box::new(move || it.fingerprint().value))),
         };
         Ok(Self { ticked: task.checked, written: Rc::new(written) })
     }
@@ -72,13 +71,16 @@ impl Item {
     }
 
     pub(crate) fn fingerprint(&self) -> Option<&str> {
-        self.fingerprint.as_deref().map(|hash| hash.as_str())
+        self.fingerprint.as_ref().map(|hash| hash.as_str())
+    }
+
+    /// Whether both come from one compilation of the same task.
+    pub(crate) fn is_copy_of(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.written, &other.written)
     }
 
     pub(crate) fn has_contract_of(&self, other: &Self) -> bool {
-        let both = self.fingerprint.as_ref().zip(other.fingerprint.as_ref());
-        both.is_some_and(|(own, others)| Rc::ptr_eq(own, others))
-            || self.fingerprint() == other.fingerprint()
+        self.is_copy_of(other) || self.fingerprint() == other.fingerprint()
     }
 }
 

@@ -209,7 +209,7 @@ mod tests {
     use shepherd_policy::Role;
 
     use super::*;
-    use crate::runs::item::{Fingerprint, Written};
+    use crate::runs::item::{OnDemand, Written};
 
     /// Each row is a group, an id, a `Touch` and an `After`.
     fn plan(rows: &[(&str, &str, &str, &str)], done: &[&str]) -> Plan {
@@ -225,7 +225,7 @@ mod tests {
             checked_with: None,
             red_first: false,
             terms: String::new(),
-            fingerprint: Some(Rc::new(Fingerprint::new(Box::new(String::new)))),
+            fingerprint: Some(OnDemand::new(Box::new(String::new))),
         };
         let items = rows.iter().enumerate().map(item);
         let items = items.map(|it| Item { ticked: false, written: Rc::new(it) }).collect();

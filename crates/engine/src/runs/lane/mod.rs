@@ -177,9 +177,9 @@ impl Run<'_> {
             record.landed = Some(Timestamp::now());
             // Every step reads the run whole, and nothing asks for these once the lane has landed.
             record.approved.clear();
-            lane.tasks
-                .iter()
-                .for_each(|id| _ = body.shown.remove(&Subject::Task(id.clone()).to_string()));
+            for id in &lane.tasks {
+                body.shown.remove(&Subject::Task(id.clone()).to_string());
+            }
         })?;
         self.release(|dispatch| dispatch.grant.lane.as_deref() == Some(name))?;
         self.log(&format!("lane land {name}"))?;

@@ -35,7 +35,8 @@ impl Run<'_> {
         if view.is_in_use() {
             return refuse_to(Rule::LaneSync, name, "an agent is at work in it", WAIT);
         }
-        let unreviewed = view.unreviewed()?;
+        // Both are as before the merge.
+        let (changed, unreviewed) = (view.changed()?, view.unreviewed()?);
         view.commit_finished(None, false)?;
         if view.is_synced()? {
             return Ok(Synced::Current);
@@ -61,10 +62,8 @@ impl Run<'_> {
         }
         self.furnish(&view.tree)?;
         // What git merged by itself into a reviewed file needs no second review.
-        let reviewed = view
-            .changed()?
-            .iter()
-            .filter(|path| !unreviewed.contains(path) && !files.contains(path));
+        let reviewed =
+            changed.iter().filter(|path| !unreviewed.contains(path) && !files.contains(path));
         let carried = content::hashed(view.tree.root(), reviewed.cloned())?;
         self.update_lane(name, |lane| lane.approved.extend(carried))?;
         self.log(&format!("lane sync {name}"))?;
