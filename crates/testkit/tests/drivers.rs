@@ -57,6 +57,21 @@ fn codex_v1() {
     host::run(NO_BINARY, Codex::V1, every_step);
 }
 
+/// When this fails, run Codex in its sandbox in `fence_scenarios!` too, and rewrite `docs/hosts.md`.
+#[test]
+#[cfg(target_os = "linux")]
+fn codexs_sandbox_cannot_start_where_namespaces_are_denied() {
+    host::run(NO_BINARY, Codex::V2, |rig| {
+        host::limits::deny_as_docker_does();
+        for args in [&[][..], &["--enable", "use_legacy_landlock"]] {
+            let mut main = rig.start_in("", args);
+            assert!(!main.shell("touch ran").succeeded);
+            main.finish();
+            assert!(!rig.exists("ran"));
+        }
+    });
+}
+
 #[test]
 fn codex_v2() {
     host::run(NO_BINARY, Codex::V2, every_step);

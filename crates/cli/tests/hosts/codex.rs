@@ -26,6 +26,10 @@ mod v1 {
 mod v2 {
     shepherd_testkit::shared_scenarios!(super::Codex::V2);
     shepherd_testkit::fence_scenarios!(super::Codex::V2);
+    shepherd_testkit::fence_scenarios!(super::Codex::V2;
+        a_user_is_fenced_in_the_sandbox: Ordinary coders_are_fenced_in_codexs_sandbox_with_no_namespaces,
+        root_is_fenced_in_the_sandbox: Root coders_are_fenced_in_codexs_sandbox_with_no_namespaces
+    );
 
     #[test]
     fn a_patch_with_one_stray_path_changes_nothing() {

@@ -30,6 +30,11 @@ impl Codex {
         sandbox.command(program().expect("Codex is installed")).env("SCRIPTED_KEY", "made-up-key")
     }
 
+    /// The `bwrap` that comes with it. It prefers one on `PATH`.
+    pub fn bubblewrap() -> PathBuf {
+        program().expect("Codex is installed").with_file_name("../codex-resources/bwrap")
+    }
+
     /// The main agent's model.
     pub fn model(self) -> &'static str {
         match self {

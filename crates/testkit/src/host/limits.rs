@@ -2,19 +2,44 @@
 //! for every process that the thread starts.
 
 use std::os::fd::{FromRawFd, OwnedFd};
+use std::path::Path;
 
 use seccompiler::SeccompCmpArgLen::Qword;
 use seccompiler::SeccompCmpOp::MaskedEq;
 use seccompiler::{BpfProgram, SeccompAction, SeccompCondition, SeccompFilter, SeccompRule};
 
+use crate::Sandbox;
+
 /// Denies namespaces, mounts and `pidfd_getfd`, as Docker's default seccomp profile does.
 pub fn deny_as_docker_does() {
+    for program in docker_filters() {
+        seccompiler::apply_filter(&program).expect("the kernel has seccomp");
+    }
+}
+
+/// Puts a `bwrap` on `PATH` that makes a sandbox as `real` does, and then denies in it what Docker
+/// does. On Ubuntu 24.04 too, `bwrap` may make namespaces and what it starts may not.
+pub fn deny_inside_bubblewrap(sandbox: &Sandbox, real: &Path) {
+    let (mut files, mut options) = (String::new(), String::new());
+    for (program, descriptor) in docker_filters().iter().zip(200..) {
+        let bytes = program.iter().flat_map(|step| {
+            [&step.code.to_ne_bytes()[..], &[step.jt, step.jf], &step.k.to_ne_bytes()].concat()
+        });
+        let file = sandbox.root().join(format!("filter-{descriptor}"));
+        sandbox.write(&file, bytes.collect::<Vec<_>>());
+        files += &format!(" {descriptor}<'{}'", file.display());
+        options += &format!(" --add-seccomp-fd {descriptor}");
+    }
+    let script = format!("#!/bin/bash\nexec '{}'{options} \"$@\"{files}\n", real.display());
+    sandbox.script(sandbox.bin().join("bwrap"), &script);
+}
+
+fn docker_filters() -> [BpfProgram; 2] {
     let deny = |rules: Vec<(libc::c_long, Vec<SeccompRule>)>, errno: i32| {
         let arch = std::env::consts::ARCH.try_into().expect("a known architecture");
         let (rules, denied) = (rules.into_iter().collect(), SeccompAction::Errno(errno as u32));
         let filter = SeccompFilter::new(rules, SeccompAction::Allow, denied, arch);
-        let program = filter.and_then(BpfProgram::try_from).expect("the filter compiles");
-        seccompiler::apply_filter(&program).expect("the kernel has seccomp");
+        filter.and_then(BpfProgram::try_from).expect("the filter compiles")
     };
     let with_flag = |flag: i32| {
         let condition = SeccompCondition::new(0, Qword, MaskedEq(flag as u64), flag as u64);
@@ -29,9 +54,8 @@ pub fn deny_as_docker_does() {
     ];
     let mut rules: Vec<_> = calls.map(|call| (call, Vec::new())).into();
     rules.push((libc::SYS_clone, [libc::CLONE_NEWUSER, libc::CLONE_NEWNS].map(with_flag).into()));
-    deny(rules, libc::EPERM);
-    // A filter cannot read this call's flags, so programs are made to fall back on `clone`.
-    deny(vec![(libc::SYS_clone3, Vec::new())], libc::ENOSYS);
+    // A filter cannot read the flags of `clone3`, so programs are made to fall back on `clone`.
+    [deny(rules, libc::EPERM), deny(vec![(libc::SYS_clone3, Vec::new())], libc::ENOSYS)]
 }
 
 /// Takes the one seccomp listener that a process may be under, until the result is dropped. Its

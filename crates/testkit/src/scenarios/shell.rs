@@ -30,6 +30,18 @@ pub fn coders_are_fenced_in_a_container(rig: &mut Rig) {
     build_side_by_side(rig, rig.driver().container_args());
 }
 
+/// The same inside Codex's own sandbox. That needs namespaces to start, so they are denied to all that
+/// runs in it, Shepherd included.
+#[cfg(target_os = "linux")]
+pub fn coders_are_fenced_in_codexs_sandbox_with_no_namespaces(rig: &mut Rig) {
+    crate::host::limits::deny_inside_bubblewrap(rig, &crate::codex::Codex::bubblewrap());
+    let mut main = rig.start();
+    main.shell("unshare --user true").code(1).has("Operation not permitted");
+    main.shell("touch .git/closed").code(1).has("Read-only file system");
+    main.finish();
+    build_side_by_side(rig, &[]);
+}
+
 /// A process can be under only one seccomp listener, so under another's there is no fence.
 #[cfg(target_os = "linux")]
 pub fn under_another_listener_the_next_mode_takes_over(rig: &mut Rig) {
@@ -84,6 +96,7 @@ fn build_side_by_side(rig: &Rig, host_args: &[&str]) {
 
     assert_eq!(changed(rig), ["src/left.rs", "src/right.rs"]);
     rig.sh("cargo test --offline").ok().has("2 passed").lacks("Compiling");
+    rig.shepherd(&["log", "--json"]).ok().has("\"fenced\"").lacks("\"staged\"");
 }
 
 /// `sed -i`, a heredoc and Python meet the same scope as the edit tool, and a script cannot commit.
