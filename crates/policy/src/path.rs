@@ -20,17 +20,15 @@ impl RepoPath {
     /// Takes a relative path. Bytes that are not UTF-8 become U+FFFD, which only wildcards match.
     pub fn new(path: impl AsRef<Path>) -> Result<Self, PathError> {
         let path = path.as_ref();
-        let mut text = String::with_capacity(path.as_os_str().len());
-        for component in path.components() {
-            match component {
-                Component::Normal(name) => {
-                    text.extend([if text.is_empty() { "" } else { "/" }, &name.to_string_lossy()]);
-                }
-                Component::CurDir => {}
-                _ => return Err(PathError(path.display().to_string())),
-            }
+        let text = path.to_string_lossy();
+        if names(path).all(is_plain) {
+            return Ok(Self(text.into_owned()));
         }
-        Ok(Self(text))
+        if path.has_root() || names(path).any(|name| name == b"..") {
+            return Err(PathError(text.into_owned()));
+        }
+        let names: Vec<_> = text.split('/').filter(|name| is_plain(name.as_bytes())).collect();
+        Ok(Self(names.join("/")))
     }
 
     /// The path as text.
@@ -75,6 +73,14 @@ impl From<RepoPath> for String {
     fn from(path: RepoPath) -> Self {
         path.0
     }
+}
+
+fn names(path: &Path) -> impl Iterator<Item = &[u8]> {
+    path.as_os_str().as_encoded_bytes().split(|byte| *byte == b'/')
+}
+
+fn is_plain(name: &[u8]) -> bool {
+    !matches!(name, b"" | b"." | b"..")
 }
 
 /// `path` with each `..` taken out of its text, as some hosts do before any link is followed.

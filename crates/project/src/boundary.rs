@@ -1,13 +1,13 @@
 //! Where a path stands for a scope: the fact that the judge needs of each write.
 
-use std::os::unix::ffi::OsStringExt;
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use shepherd_policy::{Folding, Harness, RepoPath, Scope, Sharing};
 
 use crate::paths::{beyond_in, folding_in, host_home, resolve};
-use crate::{Config, Place, Project, Seal, overlap_in, seals};
+use crate::{Config, Place, Project, Seal, beneath, overlap_in, seals};
 
 /// A scope, set in a work tree.
 #[derive(Debug, Clone)]
@@ -54,7 +54,7 @@ impl Boundary {
             protect: project.config()?.guard.protect.folded(folding).into_owned(),
             sealed_spellings: sealed
                 .iter()
-                .map(|(it, _)| one_spelling(folding, it.clone()))
+                .map(|(it, _)| one_spelling(folding, it).into_owned())
                 .collect(),
             sealed,
             sharing: project.config()?.guard.shared.clone(),
@@ -81,26 +81,47 @@ impl Boundary {
         &self.sealed
     }
 
-    /// Places an absolute path as it is spelled: [`resolve`] it first if the write follows links.
-    pub fn place(&self, path: &Path) -> Place {
-        let inside = self.inside(path);
-        let spelling = one_spelling(self.folding, tidy(path));
+    /// Whether both give [`Place::InScope`] for the same paths.
+    pub fn has_the_scope_of(&self, other: &Self) -> bool {
+        (&self.root, self.folding, &self.scope) == (&other.root, other.folding, &other.scope)
+            && (&self.protect, &self.sealed_spellings) == (&other.protect, &other.sealed_spellings)
+    }
+
+    /// What seals an absolute path, spelled as for [`Boundary::place`].
+    pub fn seal(&self, path: &Path) -> Option<Seal> {
+        let path = tidy(path);
+        self.seal_of(&path, self.rest_of(&path))
+    }
+
+    /// `path` is [`tidy`], and `rest` is [what follows the root](Self::rest_of) in it.
+    fn seal_of(&self, path: &Path, rest: Option<&Path>) -> Option<Seal> {
+        let spelling = one_spelling(self.folding, path);
         // Folding case costs nothing where names differ by it, and matters where they do not.
         let lies_in = |sealed: &[u8]| {
             spelling.split_at_checked(sealed.len()).is_some_and(|(start, rest)| {
-                matches!(rest, [] | [b'/', ..]) && start.eq_ignore_ascii_case(sealed)
+                // Most start with the root, and so differ sooner from the end.
+                let mut pairs = start.iter().zip(sealed).rev();
+                matches!(rest, [] | [b'/', ..]) && pairs.all(|(a, b)| a.eq_ignore_ascii_case(b))
             })
         };
-        let holds_this_tree = |sealed: &Path| inside.is_some() && self.root.starts_with(sealed);
+        let rest = rest.filter(|rest| names(rest).all(|name| name != b".."));
+        let holds_this_tree = |sealed: &Path| rest.is_some() && self.root.starts_with(sealed);
         let seals = self.sealed.iter().zip(&self.sealed_spellings);
         let seals = seals.filter(|((sealed, _), own)| lies_in(own) && !holds_this_tree(sealed));
-        if let Some(((_, seal), _)) = seals.max_by_key(|(_, own)| own.len()) {
-            return Place::Sealed(*seal);
+        let is_gits =
+            || rest.is_some_and(|it| names(it).any(|it| it.eq_ignore_ascii_case(b".git")));
+        let innermost = seals.max_by_key(|(_, own)| own.len()).map(|((_, seal), _)| *seal);
+        innermost.or_else(|| is_gits().then_some(Seal::Git))
+    }
+
+    /// Places an absolute path as it is spelled: [`resolve`] it first if the write follows links.
+    pub fn place(&self, path: &Path) -> Place {
+        let path = &*tidy(path);
+        let rest = self.rest_of(path);
+        if let Some(seal) = self.seal_of(path, rest) {
+            return Place::Sealed(seal);
         }
-        match inside {
-            Some(path) if path.segments().any(|name| name.eq_ignore_ascii_case(".git")) => {
-                Place::Sealed(Seal::Git)
-            }
+        match rest.and_then(|rest| RepoPath::new(rest).ok()) {
             Some(path) if self.protect.encloses(&path) && !self.scope.names_exactly(&path) => {
                 Place::Protected
             }
@@ -151,12 +172,8 @@ impl Boundary {
 
     /// A sealed path that lies strictly beneath `path`, which is absolute and resolved.
     pub fn seal_beneath(&self, path: &Path) -> Option<&Path> {
-        // Both are resolved, so their bytes can be compared. The fence asks this of each new file.
-        let start = path.as_os_str().as_encoded_bytes();
-        self.sealed.iter().map(|(sealed, _)| sealed.as_path()).find(|sealed| {
-            let rest = sealed.as_os_str().as_encoded_bytes().strip_prefix(start);
-            rest.is_some_and(|rest| rest.starts_with(b"/"))
-        })
+        let mut sealed = self.sealed.iter().map(|(sealed, _)| sealed.as_path());
+        sealed.find(|sealed| beneath(sealed, path).is_some_and(|rest| rest.as_os_str() != ""))
     }
 
     /// Whether an absolute path is a folder outside the scope that a file in the scope could be in.
@@ -183,7 +200,15 @@ impl Boundary {
     }
 
     fn inside(&self, path: &Path) -> Option<RepoPath> {
-        RepoPath::new(self.folding.beneath(path, &self.root)?).ok()
+        RepoPath::new(self.rest_of(&tidy(path))?).ok()
+    }
+
+    /// What follows the root, in any of its spellings, in a [`tidy`] path.
+    fn rest_of<'p>(&self, path: &'p Path) -> Option<&'p Path> {
+        match self.folding {
+            Folding::Exact => beneath(path, &self.root),
+            folding => folding.beneath(path, &self.root),
+        }
     }
 
     /// Agents name `/tmp` whatever `TMPDIR` says. It counts too, unless the project itself lives
@@ -212,24 +237,28 @@ impl Boundary {
     }
 }
 
+/// What stands between the slashes of a path.
+fn names(path: &Path) -> impl Iterator<Item = &[u8]> {
+    path.as_os_str().as_encoded_bytes().split(|byte| *byte == b'/')
+}
+
 /// `path` with no `.` and no needless slash.
-fn tidy(path: &Path) -> PathBuf {
+fn tidy(path: &Path) -> Cow<'_, Path> {
     // Few paths have any, and the fence asks about each path that a command writes.
-    let mut names = path.as_os_str().as_encoded_bytes().split(|byte| *byte == b'/').skip(1);
-    if names.any(|name| matches!(name, b"" | b".")) {
-        path.components().collect()
+    if names(path).skip(1).any(|name| matches!(name, b"" | b".")) {
+        Cow::Owned(path.components().collect())
     } else {
         path.into()
     }
 }
 
 /// The bytes that stand for every spelling of a [`tidy`] path that `folding` takes for the same.
-fn one_spelling(folding: Folding, path: PathBuf) -> Vec<u8> {
-    let mut bytes = path.into_os_string().into_vec();
+fn one_spelling(folding: Folding, path: &Path) -> Cow<'_, [u8]> {
+    let bytes = path.as_os_str().as_encoded_bytes();
     // Only the root ends in a slash.
-    bytes.pop_if(|last| *last == b'/');
+    let bytes = bytes.strip_suffix(b"/").unwrap_or(bytes);
     if folding == Folding::Exact {
-        return bytes;
+        return bytes.into();
     }
     let fold = |chunk: std::str::Utf8Chunk<'_>| {
         [folding.fold(chunk.valid()).as_bytes(), chunk.invalid()].concat()

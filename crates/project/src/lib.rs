@@ -21,6 +21,7 @@ mod process;
 mod project;
 mod proof;
 mod random;
+mod resolved;
 mod seals;
 mod ticket;
 mod tree_id;
@@ -46,6 +47,7 @@ pub use process::{
 };
 pub use project::{Project, cached};
 pub use random::random;
+pub use resolved::{beneath, folder_of, is_called};
 pub use shepherd_policy::judge::{Place, Seal};
 pub use shepherd_policy::{Guarantee, Mode};
 pub use ticket::{OpenTicket, Route, TICKET_VARIABLE, Ticket, TicketId};

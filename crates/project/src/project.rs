@@ -85,7 +85,7 @@ impl Project {
     pub fn at(root: &Path) -> Option<Self> {
         let (git_dir, common_dir) = git_dirs(root)?;
         Some(Self {
-            root: root.to_owned(),
+            root: root.components().collect(),
             git_dir,
             common_dir,
             separate_main_root: OnceCell::new(),

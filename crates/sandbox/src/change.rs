@@ -164,6 +164,11 @@ impl Stamp {
         Self { kind, mode, size: metadata.len(), inode: metadata.ino(), modified }
     }
 
+    /// Whether it is a file or a symlink, which are all that git and the record keep.
+    pub fn has_content(self) -> bool {
+        matches!(self.kind, Kind::File | Kind::Symlink)
+    }
+
     /// `now`, if that differs from this stamp in its inode alone, as a faithful copy does.
     #[must_use]
     pub fn or_copy(self, now: Option<Self>) -> Self {
@@ -193,9 +198,12 @@ pub fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
 /// Stores a path as text, or as bytes when it is not UTF-8. For `#[serde(with)]`.
 pub mod path_format {
     use std::ffi::OsString;
+    use std::fmt;
     use std::os::unix::ffi::{OsStrExt, OsStringExt};
     use std::path::{Path, PathBuf};
 
+    use serde::de::value::SeqAccessDeserializer;
+    use serde::de::{SeqAccess, Visitor};
     use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
     /// Writes the path.
@@ -208,15 +216,24 @@ pub mod path_format {
 
     /// Reads the path.
     pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<PathBuf, D::Error> {
-        #[derive(Deserialize)]
-        #[serde(untagged)]
-        enum Stored {
-            Text(String),
-            Bytes(Vec<u8>),
+        deserializer.deserialize_any(TextOrBytes)
+    }
+
+    struct TextOrBytes;
+
+    impl<'de> Visitor<'de> for TextOrBytes {
+        type Value = PathBuf;
+
+        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            f.write_str("a path, as text or as a list of bytes")
         }
-        Ok(match Stored::deserialize(deserializer)? {
-            Stored::Text(text) => text.into(),
-            Stored::Bytes(bytes) => OsString::from_vec(bytes).into(),
-        })
+
+        fn visit_str<E>(self, text: &str) -> Result<PathBuf, E> {
+            Ok(text.into())
+        }
+
+        fn visit_seq<A: SeqAccess<'de>>(self, bytes: A) -> Result<PathBuf, A::Error> {
+            Ok(OsString::from_vec(Vec::deserialize(SeqAccessDeserializer::new(bytes))?).into())
+        }
     }
 }

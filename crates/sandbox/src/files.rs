@@ -1,8 +1,8 @@
 //! File operations that the standard library lacks.
 
 use std::fs::{self, File, Metadata, Permissions};
-use std::io::{self, BufRead, BufReader, Seek, SeekFrom};
-use std::os::unix::fs::{MetadataExt, PermissionsExt, lchown, symlink};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, lchown, symlink};
 use std::path::Path;
 
 use rustix::fs::{AtFlags, CWD, Timespec, Timestamps, UTIME_OMIT};
@@ -54,6 +54,22 @@ pub(crate) fn append(from: &Path, offset: u64, to: &Path) -> io::Result<()> {
     let mut from = File::open(from)?;
     from.seek(SeekFrom::Start(offset))?;
     io::copy(&mut from, &mut File::options().append(true).open(to)?).map(drop)
+}
+
+/// The content and mode of a plain file of up to `limit` bytes, in four system calls. None if it is
+/// anything else or another user's, cannot be read, or changes its length meanwhile.
+pub fn read_small(path: &Path, limit: u64) -> Option<(Vec<u8>, u32)> {
+    let flags = libc::O_NOFOLLOW | libc::O_NONBLOCK;
+    // Otherwise reading a new file also writes its time of access. Only its owner may ask this.
+    #[cfg(target_os = "linux")]
+    let flags = flags | libc::O_NOATIME;
+    let mut file = File::options().read(true).custom_flags(flags).open(path).ok()?;
+    let found = file.metadata().ok().filter(|it| it.is_file() && it.len() <= limit)?;
+    // Asking for one byte more shows that the end has been reached.
+    let mut bytes = vec![0; found.len() as usize + 1];
+    let length = file.read(&mut bytes).ok().filter(|length| *length as u64 == found.len())?;
+    bytes.truncate(length);
+    Some((bytes, found.mode()))
 }
 
 /// The user that this process's files belong to.

@@ -18,6 +18,7 @@ mod layer;
 #[cfg(target_os = "linux")]
 mod linux;
 mod marks;
+mod parallel;
 mod process;
 #[cfg(target_os = "linux")]
 mod relay;
@@ -29,10 +30,12 @@ mod writers;
 
 pub use change::{Change, Entry, Kind, Stamp, Time, if_present, path_format};
 pub use files::{
-    AtomicWrite, copy_entry, move_entry, remove_tree, set_modified_now, user_id, write_atomically,
+    AtomicWrite, copy_entry, move_entry, read_small, remove_tree, set_modified_now, user_id,
+    write_atomically,
 };
 pub use land::{Landing, Transfer, copy_through};
 pub use marks::is_copy;
+pub use parallel::in_parallel;
 pub use process::{Exit, Launch, RunError, run_in_place};
 pub use signals::{SignalGuard, die_by};
 pub use store::{KEEPER_NAME, Lingering, Stage, Store};

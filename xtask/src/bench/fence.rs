@@ -76,7 +76,7 @@ pub(super) fn overhead(bench: &Bench) -> Result<Table> {
             reset: "rm -rf node_modules",
             command: "npm install --offline",
             prints: "added",
-            rounds: 7,
+            rounds: 25,
             target: Target::Times(1.05),
             is_recorded: true,
         },

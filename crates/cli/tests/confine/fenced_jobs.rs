@@ -117,6 +117,23 @@ fn nothing_is_made_in_anothers_claim_but_what_git_ignores() {
 }
 
 #[test]
+fn an_allowed_write_opens_no_neighbour_that_is_protected_excluded_or_claimed() {
+    let m = machine();
+    let main = Agent::main(&m, "one");
+    let (coder, _other) = (main.coder("mine/**, !mine/b"), main.coder("theirs/a"));
+    for neighbour in ["mine/.env", "mine/b", "mine/.git"] {
+        let ran = coder.sh(&format!("echo new > mine/a; echo new > {neighbour}; true")).run();
+        ran.stderr_has(neighbour);
+        assert!(!m.exists(neighbour) || m.read(neighbour) != "new\n", "{neighbour}");
+    }
+    // A standing scope is no claim, so another's can hold a part of it.
+    m.write(".shepherd/shepherd.local.toml", "[agents.helper]\nscope = [\"theirs/**\"]\n");
+    let helper = main.spawn("helper", "Help.");
+    helper.sh("echo new > theirs/mine; echo new > theirs/a").code(1).stderr_has("theirs/a");
+    assert_eq!(m.status(), ["M mine/a", "?? theirs/mine"]);
+}
+
+#[test]
 fn a_file_that_is_cut_out_of_anothers_folder_can_be_edited_in_place() {
     let m = machine();
     let main = Agent::main(&m, "one");

@@ -64,15 +64,19 @@ pub fn check_command<'a>(
     writer: Writer,
     files: impl IntoIterator<Item = (&'a RepoPath, [Option<PathBuf>; 2])>,
 ) -> Vec<(RepoPath, Refusal)> {
-    let (mut rewrites, mut others) = (BTreeMap::new(), HashMap::new());
+    let (mut rewrites, mut others) = (BTreeMap::new(), Vec::new());
     for (path, versions) in files {
         if may_have_symbols(path.as_str()) {
             let [before, after] =
                 versions.map(|file| file.and_then(|it| read(&it)).unwrap_or_default());
             rewrites.insert(path.as_str().to_owned(), Rewrite { before, after });
         } else {
-            others.insert(path.as_str().to_owned(), versions[1].is_some());
+            others.push((path, versions[1].is_some()));
         }
     }
-    judge(tree, policy, writer, &rewrites, others, Reach::COMMAND)
+    if rewrites.is_empty() {
+        return Vec::new();
+    }
+    let others = others.into_iter().map(|(path, exists)| (path.as_str().to_owned(), exists));
+    judge(tree, policy, writer, &rewrites, others.collect(), Reach::COMMAND)
 }

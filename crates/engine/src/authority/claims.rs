@@ -209,6 +209,10 @@ pub(super) struct Holders {
 }
 
 impl Holders {
+    pub(super) fn is_empty(&self) -> bool {
+        self.agents.is_empty() && self.tasks.is_empty()
+    }
+
     /// Those of the `wanted` agents that keep `agent` out: all that are at work, but for its
     /// ancestors, its descendants and its own task's.
     fn rivals(

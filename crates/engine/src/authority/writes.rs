@@ -44,6 +44,13 @@ impl Writes {
         Ok(judge::require_write(policy, &self.agent.authority, &facts)?)
     }
 
+    /// Whether [`Writes::check`] gives one answer for all the paths beside `path` that are in the scope
+    /// of `boundary`. It does if that is the agent's own, and no claim can hold just some of them.
+    pub(crate) fn goes_by_folder(&self, boundary: &Boundary, path: &Path) -> bool {
+        self.boundary.as_ref().is_some_and(|own| own.has_the_scope_of(boundary))
+            && (self.is_in_own_claim(path) || self.holders.get().is_some_and(Holders::is_empty))
+    }
+
     /// The scopes of the claims that keep the agent out.
     pub(crate) fn others_claims(&self, project: &Project) -> Result<Vec<Scope>> {
         Claims::of(project).against(&self.agent)?.scopes(project, &self.agent)
@@ -57,17 +64,14 @@ impl Writes {
     }
 
     fn claim_on(&self, project: &Project, path: &Path) -> Result<Option<Claim>> {
-        let own_claim = self.own_claim();
-        // No other claim can hold a path in the agent's own claim: overlaps were refused at its
-        // dispatch.
-        if own_claim.is_some_and(|own| !may_be_claimed_twice(own, &self.agent.shown(path))) {
-            return Ok(None);
-        }
-        self.holder(project, path)
+        if self.is_in_own_claim(path) { Ok(None) } else { self.holder(project, path) }
     }
 
-    fn own_claim(&self) -> Option<&Scope> {
-        self.agent.grant.scope.as_ref().filter(|_| !self.agent.grant.explores)
+    /// Whether no other claim can hold `path` if the agent's scope does, since overlaps were refused
+    /// at its dispatch. That goes by the path's folders alone.
+    fn is_in_own_claim(&self, path: &Path) -> bool {
+        let own = self.agent.grant.scope.as_ref().filter(|_| !self.agent.grant.explores);
+        own.is_some_and(|own| !may_be_claimed_twice(own, &self.agent.shown(path)))
     }
 
     /// Whether the agent has a job at all.

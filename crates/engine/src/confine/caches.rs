@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use shepherd_policy::{Policy, Refusal, RepoPath, Rule};
+use shepherd_project::{folder_of, is_called};
 use shepherd_sandbox::fence::while_receiving;
 use shepherd_sandbox::{Stamp, Time, write_atomically};
 
@@ -74,7 +75,7 @@ impl<'a> Caches<'a> {
     /// The refusal of a new file at `path`, if it would turn a folder that already has files into a
     /// cache.
     pub(crate) fn declaring(&self, path: &Path) -> Option<Refusal> {
-        let folder = path.parent().filter(|_| MARKS.iter().any(|mark| path.ends_with(mark)))?;
+        let folder = MARKS.iter().any(|mark| is_called(path, mark)).then(|| folder_of(path))?;
         if self.looks_like_one(folder, None) {
             return None;
         }

@@ -131,7 +131,8 @@ fn question<'p>(
     let look = |part: &&'p Path| {
         *is_link.entry(part.as_os_str()).or_insert_with(|| root.join(part).is_symlink())
     };
-    let link = path.ancestors().filter(look).last();
+    // A file's own name is asked about in the same way whether it is a link or not.
+    let link = path.ancestors().skip(usize::from(!folder)).filter(look).last();
     let end: &[u8] = if folder && link.is_none() { b"/" } else { b"" };
     // The leading `./` keeps a name that starts with a colon from being read as a pathspec's magic.
     [b"./", link.unwrap_or(path).as_os_str().as_bytes(), end].concat()

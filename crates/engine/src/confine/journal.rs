@@ -223,11 +223,11 @@ impl Journal {
             let subject = path.to_string_lossy();
             Decision::new(self.actor.clone(), &self.tree, Action::Change, &subject, outcome)
         };
-        let landed = settled.landed.iter().map(|path| entry(path, Outcome::Landed));
+        let landed = Decision::landed(&self.actor, &self.tree, &settled.landed);
         let held = settled.held.iter().flat_map(Held::shown).filter_map(|item| {
             Some(entry(item.path(), Outcome::Held).refused_by(item.refusal.as_ref()?))
         });
-        let entries: Vec<_> = landed.chain(held).collect();
+        let entries: Vec<_> = landed.into_iter().chain(held).collect();
         if !entries.is_empty() {
             project.ledger()?.log(&entries)?;
         }

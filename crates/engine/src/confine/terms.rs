@@ -1,6 +1,6 @@
 //! What a command is held to.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use shepherd_policy::judge::{self, Authority, Limit, WriteFacts};
 use shepherd_policy::{Actor, Policy, Refusal, RepoPath, Role, Rule, Scope};
 use shepherd_project::ledger::{Action, Decision, Outcome};
-use shepherd_project::{Boundary, Mode, Place, Project, Seal};
+use shepherd_project::{Boundary, Mode, Place, Project, Seal, folder_of};
 
 use crate::authority::{Agent, Writes};
 
@@ -72,12 +72,17 @@ pub(crate) struct Bounds<'a> {
     policy: Policy,
     /// Read when the first path is judged. To judge by a later moment, make new bounds.
     writes: OnceCell<Result<Writes>>,
+    /// The last folder in which the judge's answer, that a path in the scope may be written, holds
+    /// for every other such path. A command often writes many side by side.
+    open_folder: RefCell<Option<PathBuf>>,
 }
 
 impl<'a> Bounds<'a> {
     pub(crate) fn new(project: &'a Project, terms: &'a Terms) -> Result<Self> {
         let boundary = Boundary::new(project, terms.scope.clone())?;
-        Ok(Self { project, terms, boundary, policy: Policy::builtin(), writes: OnceCell::new() })
+        let (policy, writes, open_folder) =
+            (Policy::builtin(), OnceCell::new(), RefCell::default());
+        Ok(Self { project, terms, boundary, policy, writes, open_folder })
     }
 
     pub(crate) fn root(&self) -> &'a Path {
@@ -98,15 +103,32 @@ impl<'a> Bounds<'a> {
     /// Judges a write to `path`, which is relative to the root or absolute. The actor must be
     /// allowed it now, and it must be within the scope that the command was started with.
     pub(crate) fn check(&self, path: &Path) -> Result<(), Refusal> {
-        let (full, shown) = (self.root().join(path), path.to_string_lossy());
+        let full = self.root().join(path);
+        let place = self.boundary.place(&full);
+        let folder = (place == Place::InScope).then(|| folder_of(&full));
+        let is_open = |it: &Path| {
+            self.open_folder.borrow().as_ref().is_some_and(|open| open.as_os_str() == it)
+        };
+        if folder.is_some_and(is_open) {
+            return Ok(());
+        }
+        self.judge(&full, &path.to_string_lossy(), place)?;
+        let holds = |writes: &Writes| writes.goes_by_folder(&self.boundary, &full);
+        if let Some(folder) = folder.filter(|_| self.writes().is_ok_and(holds)) {
+            self.open_folder.replace(Some(folder.into()));
+        }
+        Ok(())
+    }
+
+    fn judge(&self, full: &Path, shown: &str, place: Place) -> Result<(), Refusal> {
         let fault = |error: &anyhow::Error| {
             let reason = format!("Shepherd cannot tell who may write it: {error:#}");
-            Refusal::new(Rule::ShepherdFault, &shown, reason, "Run `shepherd doctor`.")
+            Refusal::new(Rule::ShepherdFault, shown, reason, "Run `shepherd doctor`.")
         };
-        let now = self.writes().map_err(fault)?.check(self.project, &self.policy, &full);
+        let now = self.writes().map_err(fault)?.check(self.project, &self.policy, full);
         now.map_err(|failure| failure.refusal().unwrap_or_else(|error| fault(&error)))
-            .and_then(|()| self.check_own_scope(&full, &shown))
-            .map_err(|refusal| match self.boundary.place(&full) {
+            .and_then(|()| self.check_own_scope(full, shown, place))
+            .map_err(|refusal| match place {
                 _ if self.terms.actor.session.is_some() || self.terms.is_check => refusal,
                 Place::OutOfScope => refusal.with_remedy("To allow it, add it to --scope."),
                 Place::Protected => refusal.with_remedy("To allow it, name it exactly in --scope."),
@@ -140,12 +162,12 @@ impl<'a> Bounds<'a> {
         self.writes().map_err(|error| anyhow::anyhow!("{error:#}"))?.others_claims(self.project)
     }
 
-    fn check_own_scope(&self, path: &Path, shown: &str) -> Result<(), Refusal> {
+    fn check_own_scope(&self, path: &Path, shown: &str, place: Place) -> Result<(), Refusal> {
         if self.terms.is_free {
             return Ok(());
         }
         let given = Authority::of_role(Role::Coder, Limit::Scope(self.terms.scope.clone()));
-        let (place, own_copy) = (Some(self.boundary.place(path)), self.boundary.own_copy(path));
+        let (place, own_copy) = (Some(place), self.boundary.own_copy(path));
         let facts = WriteFacts { path: shown, place, own_copy: own_copy.as_deref(), claim: None };
         judge::require_write(&self.policy, &given, &facts)
     }

@@ -1,7 +1,7 @@
 //! The log: every decision, and every change that a shell command made or tried.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use rusqlite::params;
@@ -17,6 +17,10 @@ use crate::{Guarantee, Mode};
 const SPOOL_LIMIT: u64 = 128 << 10;
 /// More entries than this would fill the spool, so they go straight to the database.
 const MOST_SPOOLED: usize = 1000;
+/// Parts the paths of a [`Decision::landed`] as it is stored. No path holds this character.
+const BETWEEN_PATHS: char = '\0';
+/// How many paths one stored entry stands for at most.
+const MOST_PATHS: usize = 1000;
 const YEAR_MICROS: i64 = 365 * 24 * 60 * 60 * 1_000_000;
 const MAX_TEXT_BYTES: usize = 4096;
 
@@ -115,7 +119,7 @@ impl Decision {
         subject: &str,
         outcome: Outcome,
     ) -> Self {
-        let (at, tree, subject) = (Timestamp::now(), tree.into(), clip(subject));
+        let (at, tree, subject) = (Timestamp::now(), tree.into(), clip(subject).into());
         Self {
             at,
             actor,
@@ -141,6 +145,32 @@ impl Decision {
         Self::new(actor, tree, Action::Lifecycle, what, Outcome::Allowed)
     }
 
+    /// What to log when changes to these paths have landed. Each is read back as an entry of its
+    /// own, but many are stored as one, since a command can change tens of thousands.
+    pub fn landed(actor: &Actor, tree: &Path, paths: &[PathBuf]) -> Vec<Self> {
+        let entry = |paths: &[PathBuf]| {
+            let mut subject = String::new();
+            for path in paths {
+                subject.extend((!subject.is_empty()).then_some(BETWEEN_PATHS));
+                subject += clip(&path.to_string_lossy());
+            }
+            Self { subject, ..Self::new(actor.clone(), tree, Action::Change, "", Outcome::Landed) }
+        };
+        paths.chunks(MOST_PATHS).map(entry).collect()
+    }
+
+    /// The entries that a stored one stands for.
+    fn unfold(mut self) -> Vec<Self> {
+        if self.outcome != Outcome::Landed {
+            return vec![self];
+        }
+        let paths = std::mem::take(&mut self.subject);
+        paths
+            .split(BETWEEN_PATHS)
+            .map(|path| Self { subject: path.into(), ..self.clone() })
+            .collect()
+    }
+
     /// Adds what the call can change.
     #[must_use]
     pub fn with_effect(self, effect: Effect) -> Self {
@@ -150,7 +180,7 @@ impl Decision {
     /// Adds particulars.
     #[must_use]
     pub fn because(self, reason: &str) -> Self {
-        Self { reason: Some(clip(reason)), ..self }
+        Self { reason: Some(clip(reason).into()), ..self }
     }
 
     /// Adds the rule and reason of a refusal.
@@ -162,8 +192,8 @@ impl Decision {
     }
 }
 
-fn clip(text: &str) -> String {
-    text[..text.floor_char_boundary(MAX_TEXT_BYTES)].to_owned()
+fn clip(text: &str) -> &str {
+    &text[..text.floor_char_boundary(MAX_TEXT_BYTES)]
 }
 
 /// A number that, with the time, identifies an entry. After a crash an entry may be moved from the
@@ -216,21 +246,23 @@ impl Ledger {
         // Read the spool before the database. An entry that is moved in between is then seen twice,
         // instead of being missed.
         let spooled = self.spool.entries::<(i64, Decision)>().map_err(Error::File)?.into_iter();
-        let mut found: BTreeMap<_, _> = spooled
-            .filter(|(_, decision)| decision.at >= since)
-            .map(|(origin, decision)| ((decision.at, origin), convert(decision)))
-            .filter(|(_, decision)| wanted(decision))
-            .collect();
+        let mut found = BTreeMap::new();
+        // Gives how many of the entries that a stored one stands for are wanted.
+        let mut add = |origin: i64, stored: Decision| {
+            let entries = convert(stored).unfold().into_iter().enumerate();
+            let entries = entries.filter(|(_, entry)| wanted(entry));
+            entries.map(|(place, entry)| found.insert((entry.at, origin, place), entry)).count()
+        };
+        for (origin, stored) in spooled.filter(|(_, stored)| stored.at >= since) {
+            add(origin, stored);
+        }
         let mut select =
             self.db.prepare("SELECT origin, body FROM decisions WHERE at >= ? ORDER BY at DESC")?;
-        let rows = select
-            .query_map([since.0], |row| Ok((row.get(0)?, convert(row.get::<_, Json<_>>(1)?.0))))?;
-        for row in rows
-            .filter(|row| row.as_ref().map_or(true, |(_, decision)| wanted(decision)))
-            .take(limit)
+        let (mut rows, mut taken) = (select.query([since.0])?, 0);
+        while taken < limit
+            && let Some(row) = rows.next()?
         {
-            let (origin, decision) = row?;
-            found.insert((decision.at, origin), decision);
+            taken += add(row.get(0)?, row.get::<_, Json<_>>(1)?.0);
         }
         let surplus = found.len().saturating_sub(limit);
         Ok(found.into_values().skip(surplus).collect())

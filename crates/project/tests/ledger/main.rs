@@ -46,6 +46,22 @@ fn a_batch_too_large_for_the_spool_keeps_its_place_in_the_log() {
 }
 
 #[test]
+fn landed_paths_are_read_back_one_by_one_from_the_spool_and_the_database() {
+    for count in [1, 1001, 30_000] {
+        let (_dir, ledger) = new_ledger();
+        let names: Vec<_> = (0..count).map(|number| format!("a b/{number}\n")).collect();
+        let paths: Vec<_> = names.iter().map(Into::into).collect();
+        ledger.log(&Decision::landed(&Actor::default(), "/project".as_ref(), &paths)).unwrap();
+        assert_eq!(subjects(&ledger), names);
+        let is_wanted = |entry: &Decision| entry.subject.ends_with("0\n");
+        let last = ledger.last_decisions(Timestamp::default(), 150, is_wanted).unwrap();
+        let expected = names.iter().step_by(10).rev().take(150).rev();
+        assert!(last.iter().map(|entry| &entry.subject).eq(expected), "{count}");
+        assert!(last.iter().all(|it| (it.action, it.outcome) == (Action::Change, Outcome::Landed)));
+    }
+}
+
+#[test]
 fn a_run_is_read_as_another_connection_left_it() {
     let (dir, ledger) = new_ledger();
     let other = Ledger::open(dir.path()).unwrap();

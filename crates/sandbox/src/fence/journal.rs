@@ -4,7 +4,7 @@
 //! for as long as a front or a supervisor looks after it, and the kernel frees the lock when they
 //! die. A command that changes nothing leaves the file empty and makes no folder.
 
-use std::collections::BTreeMap;
+use std::cmp::Ordering;
 use std::fs::{self, DirBuilder, File, TryLockError};
 use std::io::{self, BufRead, BufReader, ErrorKind};
 use std::os::fd::{AsFd, BorrowedFd};
@@ -273,13 +273,18 @@ impl Journal {
         }
     }
 
-    pub(super) fn folder_path(&self) -> PathBuf {
+    fn folder_path(&self) -> PathBuf {
         self.path.with_extension("files")
     }
 
     /// Where the copy with this number is.
     pub fn copy(&self, number: u32) -> PathBuf {
         self.folder_path().join(number.to_string())
+    }
+
+    /// Where the command's version of a path goes if it is taken out, by the place of its trace.
+    pub(super) fn aside(&self, number: usize) -> PathBuf {
+        self.folder_path().join(format!("aside-{number}"))
     }
 
     /// The case that it was made with, or none if it has nothing to tell.
@@ -289,21 +294,24 @@ impl Journal {
 
     /// Reads it.
     pub fn read(&self) -> io::Result<Record> {
-        let (mut record, mut traces) = (Record::default(), BTreeMap::<PathBuf, Trace>::new());
+        let mut record = Record::default();
         for entry in self.entries() {
             match entry? {
                 Line::Supervisor(_) => {}
                 Line::Refused(refused) => record.refused.push(refused),
                 Line::Unreadable(program) => record.unreadable.push(program),
-                Line::Trace(mut later) => {
-                    let path = std::mem::take(&mut later.path);
-                    let first = traces.entry(path).or_insert_with(|| later.clone());
-                    first.basis = first.basis.max(later.basis);
-                    first.copy = later.copy.or(first.copy);
-                }
+                Line::Trace(trace) => record.traces.push(trace),
             }
         }
-        record.traces = traces.into_iter().map(|(path, trace)| Trace { path, ..trace }).collect();
+        record.traces.sort_by(|a, b| in_path_order(&a.path, &b.path));
+        record.traces.dedup_by(|later, first| {
+            let is_same = later.path.as_os_str() == first.path.as_os_str();
+            if is_same {
+                (first.basis, first.copy) =
+                    (first.basis.max(later.basis), later.copy.or(first.copy));
+            }
+            is_same
+        });
         Ok(record)
     }
 
@@ -313,7 +321,7 @@ impl Journal {
 
     /// The whole lines. The call that a torn line is about never went on.
     fn lines(&self) -> impl Iterator<Item = io::Result<Vec<u8>>> {
-        let mut reader = BufReader::new(ReadAt { file: &self.file, offset: 0 });
+        let mut reader = BufReader::with_capacity(64 << 10, ReadAt { file: &self.file, offset: 0 });
         std::iter::from_fn(move || {
             let mut line = Vec::new();
             let read = reader.read_until(b'\n', &mut line);
@@ -329,6 +337,15 @@ impl Journal {
     }
 }
 
+/// What `Path::cmp` gives for resolved paths, without taking them apart.
+fn in_path_order(a: &Path, b: &Path) -> Ordering {
+    let [a, b] = [a, b].map(|path| path.as_os_str().as_encoded_bytes());
+    let shared = a.iter().zip(b).take_while(|(a, b)| a == b).count();
+    // A name comes before every longer one that starts with it.
+    let rank = |path: &[u8]| path.get(shared).map(|byte| (*byte != b'/', *byte));
+    rank(a).cmp(&rank(b))
+}
+
 /// Reads without the descriptor's own offset, which other processes share.
 struct ReadAt<'a> {
     file: &'a File,
@@ -340,5 +357,18 @@ impl io::Read for ReadAt<'_> {
         let length = self.file.read_at(buffer, self.offset)?;
         self.offset += length as u64;
         Ok(length)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn traces_are_sorted_as_paths_are() {
+        let paths = ["/a", "/a/b", "/a/b/c", "/a b", "/a.b", "/a-/b", "/ab", "/a/é", "/b", "/a/b!"];
+        for (a, b) in paths.iter().flat_map(|a| paths.map(|b| (Path::new(a), Path::new(b)))) {
+            assert_eq!(in_path_order(a, b), a.cmp(b), "{a:?} and {b:?}");
+        }
     }
 }

@@ -10,6 +10,7 @@ use rustix::fs::{AtFlags, CWD, Timespec, Timestamps, UTIME_NOW, UTIME_OMIT, utim
 use super::journal::{Basis, Journal, Record, Trace};
 use crate::change::{Change, Entry, Kind, Stamp, look};
 use crate::files::{alike, copy_entry, move_entry, set_mode};
+use crate::in_parallel;
 
 /// What a sweep found and did. Each list is sorted by path, and the paths are absolute.
 #[derive(Debug, Default)]
@@ -39,8 +40,8 @@ pub struct Changed {
     pub after: Option<Stamp>,
     /// Content and mode are as they were.
     pub is_only_touched: bool,
-    /// Where the command's version goes if it is taken out.
-    aside: PathBuf,
+    /// The place of its trace in the record.
+    number: usize,
 }
 
 impl Record {
@@ -53,14 +54,20 @@ impl Record {
     ) -> io::Result<Swept> {
         let mut swept = Swept::default();
         let (mut stray_folders, mut tree) = (Vec::new(), Tree::default());
-        let folder = journal.folder_path();
-        for (at, trace) in self.traces.iter().enumerate() {
-            let now = tree.stamp(&trace.path)?;
+        let seen = in_parallel(&self.traces, |traces| {
+            let mut tree = Tree::default();
+            Vec::from_iter(traces.iter().map(|trace| {
+                (trace.basis == Basis::InScope).then(|| tree.stamp(&trace.path).ok()?).flatten()
+            }))
+        });
+        for (number, (trace, seen)) in self.traces.iter().zip(seen.iter().flatten()).enumerate() {
+            // What was not seen may be in a stray folder that has been unlocked since.
+            let now = if seen.is_some() { *seen } else { tree.stamp(&trace.path)? };
             if trace.basis == Basis::Diverted {
                 swept.withheld.extend(diverted(journal, trace, now)?);
                 continue;
             }
-            let aside = folder.join(format!("aside-{at}"));
+            let aside = || journal.aside(number);
             match now {
                 Some(now) if trace.is_unscoped_creation() && is_stray(trace, now.kind) => {
                     if now.kind == Kind::Folder {
@@ -71,13 +78,13 @@ impl Record {
                         continue;
                     }
                     journal.folder()?;
-                    move_entry(&trace.path, &aside, now.kind)?;
-                    swept.withheld.extend(entry_at(&aside)?.map(|it| creation(trace, it)));
+                    move_entry(&trace.path, &aside(), now.kind)?;
+                    swept.withheld.extend(entry_at(&aside())?.map(|it| creation(trace, it)));
                 }
-                _ => match Changed::of(journal, trace, now, &aside) {
+                _ => match Changed::of(journal, trace, now, number) {
                     Some(changed) if !changed.is_only_touched => swept.changed.push(changed),
                     // An earlier sweep, which was cut short, may have taken it out.
-                    touched => match entry_at(&aside)? {
+                    touched => match entry_at(&aside())? {
                         Some(entry) => {
                             swept.withheld.push(Change::new(trace.path.clone(), now, Some(entry)));
                         }
@@ -107,8 +114,8 @@ impl Trace {
 
 impl Changed {
     /// None if the call failed, or what it did was undone.
-    fn of(journal: &Journal, trace: &Trace, after: Option<Stamp>, aside: &Path) -> Option<Self> {
-        let kept = trace.copy.map(|number| journal.copy(number));
+    fn of(journal: &Journal, trace: &Trace, after: Option<Stamp>, number: usize) -> Option<Self> {
+        let kept = trace.copy.map(|copy| journal.copy(copy));
         // A write can leave the size and the time as they were, so the content decides.
         let is_alike = match (trace.before, after) {
             (Some(before), Some(after)) => match &kept {
@@ -124,7 +131,7 @@ impl Changed {
             kept,
             after,
             is_only_touched: is_alike,
-            aside: aside.to_owned(),
+            number,
         })
     }
 
@@ -142,8 +149,9 @@ impl Changed {
             Some(Kind::Folder) => fs::remove_dir(&self.path)?,
             Some(kind) => {
                 journal.folder()?;
-                move_entry(&self.path, &self.aside, kind)?;
-                entry = entry_at(&self.aside)?;
+                let aside = journal.aside(self.number);
+                move_entry(&self.path, &aside, kind)?;
+                entry = entry_at(&aside)?;
             }
         }
         if let Err(error) = self.restore() {
@@ -223,7 +231,7 @@ impl<'a> Tree<'a> {
     fn stamp(&mut self, path: &'a Path) -> io::Result<Option<Stamp>> {
         let parent = path.parent().unwrap_or(path);
         let is_real = match self.folder {
-            Some((folder, is_real)) if folder == parent => is_real,
+            Some((folder, is_real)) if folder.as_os_str() == parent => is_real,
             _ => self.folder.insert((parent, is_real_folder(parent))).1,
         };
         match is_real.then(|| Stamp::at(path)) {

@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use shepherd_policy::{Refusal, Rule};
-use shepherd_project::ledger::{Action, Outcome, Reach};
+use shepherd_project::ledger::{Action, Decision, Outcome, Reach};
 use shepherd_project::{Guarantee, Mode, Place, Project, Seal};
 use shepherd_sandbox::{Launch, SignalGuard, run_in_place};
 
@@ -194,9 +194,7 @@ fn compare(bounds: &Bounds, audit: &Audit, known: &dyn Fn(&Path) -> bool) -> Res
         findings.push(Finding { subject, refusal: refusal.with_remedy(remedy(bounds)) });
     }
 
-    let entry =
-        |path: &PathBuf| bounds.decision(Action::Change, &path.to_string_lossy(), Outcome::Landed);
-    let mut entries: Vec<_> = landed.iter().map(entry).collect();
+    let mut entries = Decision::landed(&bounds.terms.actor, bounds.root(), &landed);
     for (list, outcome) in [(&findings, Outcome::Found), (&doubtful, Outcome::Suspected)] {
         entries.extend(list.iter().map(|found| {
             bounds.decision(Action::Change, &found.subject, outcome).refused_by(&found.refusal)

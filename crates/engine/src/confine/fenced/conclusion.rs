@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use sha2::{Digest, Sha256};
 use shepherd_policy::{Refusal, RepoPath, Rule};
-use shepherd_project::ledger::{Action, Outcome};
-use shepherd_project::{Guarantee, Place, Seal};
+use shepherd_project::ledger::{Action, Decision, Outcome};
+use shepherd_project::{Guarantee, Place, Seal, beneath};
 use shepherd_sandbox::fence::{
     Basis, Changed, Journal, Question, Record, Standing, Swept, Touch, Trace,
 };
@@ -81,8 +81,7 @@ pub(super) fn conclude(
 
     let entry =
         |path: &Path, outcome| bounds.decision(Action::Change, &path.to_string_lossy(), outcome);
-    let mut entries: Vec<_> =
-        concluded.landed.iter().map(|it| entry(it, Outcome::Landed)).collect();
+    let mut entries = Decision::landed(&terms.actor, bounds.root(), &concluded.landed);
     for item in concluded.held.iter().flat_map(Held::shown) {
         entries
             .extend(item.refusal.iter().map(|it| entry(item.path(), Outcome::Held).refused_by(it)));
@@ -135,7 +134,7 @@ struct Clearing<'a> {
 
 impl Clearing<'_> {
     fn shown<'p>(&self, path: &'p Path) -> &'p Path {
-        path.strip_prefix(self.bounds.root()).unwrap_or(path)
+        beneath(path, self.bounds.root()).unwrap_or(path)
     }
 
     fn take_out_strays(&mut self, record: &Record, case: &Case) -> Result<Swept> {

@@ -75,8 +75,7 @@ pub(super) fn cache_of(warden: &mut Warden, root: &Path, changed: &Changed) -> O
 }
 
 fn loses_content(changed: &Changed) -> bool {
-    let Some(before) = changed.before.filter(|it| matches!(it.kind, Kind::File | Kind::Symlink))
-    else {
+    let Some(before) = changed.before.filter(|it| it.has_content()) else {
         return false;
     };
     match (changed.after, &changed.kept) {

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use shepherd_policy::Refusal;
+use shepherd_project::beneath;
 use shepherd_project::ledger::Timestamp;
 use shepherd_sandbox::fence::{Changed, Journal, Swept};
 use shepherd_sandbox::{Kind, Stamp};
@@ -19,14 +20,14 @@ pub(super) fn versions(root: &Path, changes: &[Changed]) -> Vec<Versions> {
     let is_known =
         |it: &&Changed| it.kept.is_some() || it.before.is_none_or(|it| it.kind == Kind::Folder);
     let versions = changes.iter().filter(|it| is_work(it)).filter(is_known).filter_map(|changed| {
-        let (path, after) =
-            (changed.path.strip_prefix(root).ok()?, changed.after.map(|_| changed.path.clone()));
+        let path = beneath(&changed.path, root)?;
+        let after = changed.after.filter(|it| it.has_content()).map(|_| changed.path.clone());
         Some(Versions { path: path.into(), before: changed.kept.clone(), after })
     });
     versions.collect()
 }
 
-/// Undoes those changes, and gives the reason for each by its absolute path.
+/// Undoes the changes that take a stranger's lines, and gives the reason for each by its absolute path.
 pub(super) fn undo_others_work(
     bounds: &Bounds,
     journal: &Journal,

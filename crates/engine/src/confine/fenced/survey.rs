@@ -4,6 +4,7 @@
 //! likely next ones, and the answers are remembered. What git cannot answer is not ignored.
 
 use std::collections::HashMap;
+use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -21,8 +22,8 @@ const MOST_NEIGHBOURS: usize = 5000;
 pub(super) struct Survey<'a> {
     root: &'a Path,
     pub(super) caches: Caches<'a>,
-    /// The cache that each folder is or lies in.
-    homes: HashMap<PathBuf, Option<PathBuf>>,
+    /// The cache that each folder is or lies in, by its text, which is quicker to hash than a path.
+    homes: HashMap<OsString, Option<PathBuf>>,
     /// Whether each path is ignored, and for a folder, all that may be put in it.
     ignored: HashMap<PathBuf, bool>,
 }
@@ -41,10 +42,10 @@ impl<'a> Survey<'a> {
     /// The cache that `folder` is or lies in. Where git tracks a file at the top of one, its
     /// subfolders are the caches.
     pub(super) fn cache_round(&mut self, folder: &Path) -> Option<PathBuf> {
-        let parent = folder.parent()?;
-        if let Some(known) = self.homes.get(folder) {
+        if let Some(known) = self.homes.get(folder.as_os_str()) {
             return known.clone();
         }
+        let parent = folder.parent()?;
         let found = self.cache_round(parent).or_else(|| {
             let is_marked =
                 |it: &Path| it.parent().is_some() && self.caches.looks_like_one(it, None);
@@ -52,7 +53,7 @@ impl<'a> Survey<'a> {
                 && self.caches.is_wholly_ignored(folder).unwrap_or(false);
             is_cache.then(|| folder.to_owned())
         });
-        self.homes.insert(folder.to_owned(), found.clone());
+        self.homes.insert(folder.into(), found.clone());
         found
     }
 

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use shepherd_policy::{Refusal, Rule};
 use shepherd_project::ledger::Ledger;
-use shepherd_project::{Place, Seal};
+use shepherd_project::{Place, Seal, beneath, folder_of, is_called};
 use shepherd_sandbox::Stamp;
 use shepherd_sandbox::fence::{Question, Standing, Touch};
 
@@ -25,6 +25,9 @@ use crate::confine::terms::Bounds;
 /// A job can end with no change to the ledger, as when its host is killed. So the actor's authority
 /// is read again after this long in any case.
 const AUTHORITY_LASTS: Duration = Duration::from_millis(250);
+/// A job that ends stops the writes that come this much later, which is sooner than the process that
+/// ended it can tell anyone. Looking at the ledger for each write of a burst would only slow it.
+const LEDGER_LASTS: Duration = Duration::from_micros(500);
 /// How long git's answers are trusted, for a process that runs for days.
 const SURVEY_LASTS: Duration = Duration::from_secs(30);
 pub(super) const IGNORE_FILE: &str = ".gitignore";
@@ -40,13 +43,20 @@ pub(super) struct Warden<'a> {
     pub(super) survey: Survey<'a>,
     surveyed: Instant,
     outside: Option<Outside>,
-    /// The same bounds with the actor's present authority, when that was read, and the ledger then.
-    present: Option<(Bounds<'a>, Instant, Option<Stamp>)>,
+    present: Option<Box<Present<'a>>>,
     /// The folder of the fence's own records, which is not always the state folder.
     records: PathBuf,
-    ledger: PathBuf,
     /// The command has ended, so that a new file is no longer given the benefit of the doubt.
     pub(super) is_final: bool,
+}
+
+/// A command's bounds, with its actor's authority as it was read last.
+struct Present<'a> {
+    bounds: Bounds<'a>,
+    read: Instant,
+    /// The ledger then, and when it was last seen to be the same.
+    ledger: Option<Stamp>,
+    confirmed: Instant,
 }
 
 impl<'a> Warden<'a> {
@@ -58,7 +68,6 @@ impl<'a> Warden<'a> {
             outside: None,
             present: None,
             records: records.to_owned(),
-            ledger: Ledger::file(&bounds.project.state_dir()),
             is_final: false,
         })
     }
@@ -69,10 +78,9 @@ impl<'a> Warden<'a> {
             self.survey.forget();
             self.surveyed = Instant::now();
         }
-        let inside = path.strip_prefix(self.bounds.root()).ok();
-        match (boundary.place(path), inside) {
-            (Place::Sealed(Seal::Git), _) => self.in_git_folder(question),
-            (Place::Sealed(_), _) => self.sealed(path),
+        match (boundary.seal(path), beneath(path, self.bounds.root())) {
+            (Some(Seal::Git), _) => self.in_git_folder(question),
+            (Some(_), _) => self.sealed(path),
             // A link in the place of `.claude` would bring settings of its own.
             _ if question.touch == Touch::Create
                 && !question.is_folder
@@ -80,9 +88,9 @@ impl<'a> Warden<'a> {
             {
                 self.sealed(sealed)
             }
-            (place, Some(inside)) => {
-                let assessment = self.in_tree(inside, place, question);
-                if inside.ends_with(IGNORE_FILE)
+            (None, Some(inside)) => {
+                let assessment = self.in_tree(inside, question);
+                if is_called(inside, IGNORE_FILE)
                     && !self.is_final
                     && !matches!(assessment, Ok(FREE))
                 {
@@ -91,7 +99,7 @@ impl<'a> Warden<'a> {
                 assessment
             }
             _ if path.starts_with(&self.records) => self.sealed(&self.bounds.project.state_dir()),
-            (place, None) => self.beyond_tree(question, place),
+            (None, None) => self.beyond_tree(question, boundary.place(path)),
         }
     }
 
@@ -113,11 +121,11 @@ impl<'a> Warden<'a> {
         Ok(is_apart && ground == Ground::Open && !outside.has_settings_in(folder))
     }
 
-    fn in_tree(&mut self, path: &Path, place: Place, question: &Question) -> Result<Assessment> {
+    fn in_tree(&mut self, path: &Path, question: &Question) -> Result<Assessment> {
         let Question { touch, is_folder, is_own, is_in_own_folder, .. } = *question;
-        let folder = if is_folder { path } else { path.parent().unwrap_or(path) };
+        let folder = if is_folder { path } else { folder_of(path) };
         if let Some(cache) = self.survey.cache_round(folder) {
-            return self.in_cache(path, &cache, place, question);
+            return self.in_cache(path, &cache, question);
         }
         let is_new = touch == Touch::Create;
         if is_new
@@ -130,6 +138,7 @@ impl<'a> Warden<'a> {
         let present = self.present()?;
         let Err(refusal) = present.check(path) else { return Ok((Standing::InScope, None)) };
         let is_awaited = is_folder && is_new && bounds.boundary.leads_into_scope(question.path);
+        let place = bounds.boundary.place(question.path);
         let standing = match place {
             _ if !present.has_job() => Standing::Closed,
             Place::Protected if may_become_environment(bounds, question) => Standing::Unclaimed,
@@ -150,16 +159,13 @@ impl<'a> Warden<'a> {
         Ok(if is_excused { IGNORED } else { (standing, Some(refusal)) })
     }
 
-    fn in_cache(
-        &mut self,
-        path: &Path,
-        cache: &Path,
-        place: Place,
-        question: &Question,
-    ) -> Result<Assessment> {
+    fn in_cache(&mut self, path: &Path, cache: &Path, question: &Question) -> Result<Assessment> {
         let (bounds, touch) = (self.bounds, question.touch);
         // A Python environment is protected only by its name.
-        if place == Place::Protected && !is_sample(path) && !bounds.is_protected(cache) {
+        if bounds.boundary.place(question.path) == Place::Protected
+            && !is_sample(path)
+            && !bounds.is_protected(cache)
+        {
             // Packages bring such files, which have to come and go with them.
             let is_a_packages = touch == Touch::Create
                 || question.is_own
@@ -244,14 +250,19 @@ impl<'a> Warden<'a> {
 
     pub(super) fn present(&mut self) -> Result<&Bounds<'a>> {
         let Bounds { project, terms, .. } = *self.bounds;
-        let ledger = Stamp::at(&self.ledger)?;
-        let is_current =
-            |(_, read, then): &(_, Instant, _)| *then == ledger && read.elapsed() < AUTHORITY_LASTS;
-        let present = match self.present.take().filter(is_current) {
-            Some(present) => present,
-            None => (Bounds::new(project, terms)?, Instant::now(), ledger),
+        let now = Instant::now();
+        let present = match self.present.take().filter(|it| now - it.read < AUTHORITY_LASTS) {
+            Some(present) if now - present.confirmed < LEDGER_LASTS => present,
+            earlier => {
+                let ledger = Stamp::at(&Ledger::file(&project.state_dir()))?;
+                let (bounds, read) = match earlier.filter(|it| it.ledger == ledger) {
+                    Some(same) => (same.bounds, same.read),
+                    None => (Bounds::new(project, terms)?, now),
+                };
+                Box::new(Present { bounds, read, ledger, confirmed: now })
+            }
         };
-        Ok(&self.present.insert(present).0)
+        Ok(&self.present.insert(present).bounds)
     }
 }
 

@@ -1,13 +1,10 @@
 //! Looks into the thread whose call is waiting: its memory, and its entry in `/proc`.
 #![expect(unsafe_code, reason = "reading another process has no safe form")]
 
-use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
-use std::os::unix::ffi::OsStringExt;
 use std::os::unix::fs::FileExt;
-use std::path::PathBuf;
 
 use rustix::fs::{Mode, OFlags, open, openat, readlinkat_raw};
 use rustix::io::Errno;
@@ -16,7 +13,7 @@ const PATH_MAX: usize = libc::PATH_MAX as usize;
 /// No read crosses a multiple of this, so none reaches into a page that is not mapped.
 const PAGE: u64 = 4096;
 /// Most paths are shorter than this.
-const FIRST_READ: usize = 256;
+pub(super) const USUAL_PATH: usize = 256;
 
 /// Why a call's path was not found.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -87,12 +84,13 @@ impl Caller {
         })
     }
 
-    /// The text of a link in its folder.
-    pub(super) fn read_link(&mut self, link: &str) -> Result<PathBuf, Errno> {
+    /// Adds the text of a link in its folder to `path`.
+    pub(super) fn read_link(&mut self, link: &str, path: &mut Vec<u8>) -> Result<(), Errno> {
         let mut text = [std::mem::MaybeUninit::uninit(); PATH_MAX];
         self.in_folder(|folder| {
             let (text, _) = readlinkat_raw(folder, link, &mut text)?;
-            Ok(OsString::from_vec(text.to_vec()).into())
+            path.extend_from_slice(text);
+            Ok(())
         })
     }
 
@@ -101,7 +99,7 @@ impl Caller {
         let mut text = Vec::new();
         while text.len() < PATH_MAX {
             let (from, at) = (text.len(), address.wrapping_add(text.len() as u64));
-            let wanted = if from == 0 { FIRST_READ } else { PATH_MAX - from };
+            let wanted = if from == 0 { USUAL_PATH } else { PATH_MAX - from };
             text.resize(from + wanted.min((PAGE - at % PAGE) as usize), 0);
             self.read(at, &mut text[from..])?;
             if let Some(end) = text[from..].iter().position(|byte| *byte == 0) {

@@ -3,6 +3,7 @@
 //! Most paths hold no symlink and no `..`, and one `openat2` proves that. The others are walked part
 //! by part from the caller's own root and folder.
 
+use std::borrow::Cow;
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, File, Metadata};
 use std::os::fd::{AsRawFd, OwnedFd};
@@ -15,7 +16,7 @@ use rustix::fs::{
 };
 use rustix::io::Errno;
 
-use super::caller::{Caller, Miss};
+use super::caller::{Caller, Miss, USUAL_PATH};
 use super::calls::{Last, Name};
 use super::mounts;
 
@@ -49,8 +50,8 @@ pub(super) fn resolve(
         Last::Follow => true,
     };
     let base = match name.folder {
-        libc::AT_FDCWD => "cwd".to_owned(),
-        descriptor => format!("fd/{descriptor}"),
+        libc::AT_FDCWD => Cow::Borrowed("cwd"),
+        descriptor => format!("fd/{descriptor}").into(),
     };
     if !(is_rearranged || name.is_rooted || text.is_empty())
         && let Some(target) = plain(caller, &base, &text, follows)
@@ -73,9 +74,9 @@ pub(super) fn resolve(
 
 /// The target, if the text with its folder in front is already the target's name.
 fn plain(caller: &mut Caller, base: &str, text: &[u8], follows: bool) -> Option<Target> {
-    let mut path = Vec::new();
+    let mut path = Vec::with_capacity(USUAL_PATH);
     if !text.starts_with(b"/") {
-        path = caller.read_link(base).ok()?.into_os_string().into_vec();
+        caller.read_link(base, &mut path).ok()?;
         if !path.starts_with(b"/") || path.ends_with(b" (deleted)") {
             return None;
         }
