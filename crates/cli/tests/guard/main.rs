@@ -16,6 +16,7 @@ mod lifecycle;
 mod limits;
 mod load;
 mod lost_tickets;
+mod many_files;
 mod observing;
 mod one_judge;
 mod one_more_file;

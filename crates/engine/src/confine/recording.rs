@@ -24,12 +24,9 @@ const MANIFEST: &str = "manifest.json";
 
 /// The two versions of a file whose change is waiting to land in the work tree at `root`.
 pub(crate) fn waiting(root: &Path, change: &Change) -> Versions {
-    let before = change.before.map(|_| root.join(&change.path));
-    Versions {
-        path: change.path.clone(),
-        before,
-        after: change.after.as_ref().map(|it| it.source.clone()),
-    }
+    let before = change.before.filter(|it| it.has_content()).map(|_| root.join(&change.path));
+    let after = change.after.as_ref().filter(|it| it.stamp.has_content());
+    Versions { path: change.path.clone(), before, after: after.map(|it| it.source.clone()) }
 }
 
 /// Records the changes of a command that started at `since`, and gives a notice if that fails.
@@ -44,8 +41,7 @@ pub(crate) fn record(
     let files = files.iter().filter(|file| is_on && file.path.is_relative());
     let queries: Vec<_> = files.clone().map(|file| (&*file.path, Ask::File)).collect();
     let recorded = untracked_and_ignored(tree.root(), &queries).and_then(|ignored| {
-        let files: Vec<_> = files.filter(|file| !ignored.contains(&file.path)).cloned().collect();
-        record::record(tree, actor, since, &files)
+        record::record(tree, actor, since, files.filter(|file| !ignored.contains(&file.path)))
     });
     recorded.err().as_ref().map(unrecorded)
 }
@@ -134,7 +130,7 @@ impl Bounds<'_> {
         // If the agent cannot be worked out, each of its writes has been refused already.
         let Ok(agent) = Agent::present(self.project, &self.terms.actor) else { return Vec::new() };
         let strangers = Strangers::of(self.project, &agent);
-        let refused = files.iter().filter_map(|file| {
+        let refused = strangers.may_be_in(self.project, files).into_iter().filter_map(|file| {
             let refusal = match strangers.check_change(self.project, since, file) {
                 Ok(question) => question?,
                 Err(failure) => failure.refusal().unwrap_or_else(|error| {

@@ -4,6 +4,7 @@
 //! synced: content is checked against its hash when it is read, and what a power cut has spoilt
 //! counts as never recorded.
 
+use std::cell::OnceCell;
 use std::fs::{self, DirBuilder, File};
 use std::io::{self, ErrorKind, Seek, Write};
 use std::os::unix::ffi::OsStrExt;
@@ -12,8 +13,10 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
+use shepherd_project::ledger::Timestamp;
 use shepherd_project::{FileStamp, Project};
 
+use super::pack::{self, Draft, Key, Kind, Pack};
 use super::version::Version;
 
 /// Content, named by its hash.
@@ -22,6 +25,8 @@ pub(super) const OBJECTS: &str = "objects";
 pub(super) const FILES: &str = "files";
 /// A folder for each session in each work tree, with an empty file for each history that it is in.
 pub(super) const SESSIONS: &str = "sessions";
+/// One file for each large command, with lines of histories and the content that they name.
+pub(super) const PACKS: &str = "packs";
 /// The tool calls that have begun and not returned.
 pub(super) const CALLS: &str = "calls";
 /// What each work tree's uncommitted files held when they were last compared.
@@ -68,8 +73,14 @@ pub(super) fn hash(bytes: &[u8]) -> String {
 
 /// A short name for a file that stands for `parts`.
 pub(super) fn key(parts: &[&[u8]]) -> String {
+    hex::encode(key_bytes(parts))
+}
+
+/// What a [`key`] spells in hexadecimal.
+pub(super) fn key_bytes(parts: &[&[u8]]) -> Key {
     let parts = parts.iter().flat_map(|part| [*part, b"\0"]);
-    hex::encode(&parts.fold(Sha256::new(), Sha256::chain_update).finalize()[..10])
+    let hash = parts.fold(Sha256::new(), Sha256::chain_update).finalize();
+    std::array::from_fn(|at| hash[at])
 }
 
 /// The name that a work tree has in the archive.
@@ -80,13 +91,14 @@ pub(super) fn tree_key(tree: &Project) -> String {
 /// The record's folder. Whoever writes there holds its lock; a reader needs none.
 pub(super) struct Archive {
     dir: PathBuf,
+    packs: OnceCell<Vec<Pack>>,
     _lock: Option<File>,
 }
 
 impl Archive {
     /// For reading only. The folder need not exist.
     pub(super) fn read(project: &Project) -> Self {
-        Self { dir: project.state_dir().join("record"), _lock: None }
+        Self { dir: project.state_dir().join("record"), packs: OnceCell::new(), _lock: None }
     }
 
     /// Waits for the lock, and makes the folder, for the user alone, if there is none.
@@ -98,7 +110,7 @@ impl Archive {
             File::open(&dir)
         })?;
         lock.lock()?;
-        Ok(Self { dir, _lock: Some(lock) })
+        Ok(Self { dir, packs: OnceCell::new(), _lock: Some(lock) })
     }
 
     pub(super) fn path(&self, part: &str) -> PathBuf {
@@ -109,6 +121,21 @@ impl Archive {
     pub(super) fn names(&self, folder: impl AsRef<Path>) -> Vec<String> {
         let entries = fs::read_dir(self.dir.join(folder)).into_iter().flatten().flatten();
         entries.filter_map(|entry| entry.file_name().into_string().ok()).collect()
+    }
+
+    /// The packs of every work tree, oldest first.
+    pub(super) fn packs(&self) -> &[Pack] {
+        self.packs.get_or_init(|| Pack::all_in(&self.path(PACKS)))
+    }
+
+    pub(super) fn add_pack(&mut self, draft: Draft, tree: &str, at: Timestamp) -> io::Result<()> {
+        self.packs.take();
+        self.count(draft.publish(tree, at)?)
+    }
+
+    pub(super) fn remove_spent_packs(&mut self) -> io::Result<()> {
+        self.packs.take();
+        pack::remove_spent(&self.path(PACKS))
     }
 
     /// Keeps what is at `path` now.
@@ -144,14 +171,21 @@ impl Archive {
             let written = in_folder(object, || fs::write(object, bytes));
             written.inspect_err(|_| drop(fs::remove_file(object)))?;
         }
-        let blocks = bytes.len().div_ceil(BLOCK as usize) + 1;
-        append(&self.path(TALLY), &vec![0; blocks]).map(drop)
+        self.count(bytes.len() as u64)
+    }
+
+    /// Adds a file of this length to the [`TALLY`].
+    fn count(&self, length: u64) -> io::Result<()> {
+        append(&self.path(TALLY), &vec![0; length.div_ceil(BLOCK) as usize + 1]).map(drop)
     }
 
     /// The version that `content` names, unless it has been lost or spoilt.
     pub(super) fn load(&self, content: &Content) -> Option<Version> {
         let read = |name: &String| {
-            fs::read(self.path(OBJECTS).join(name)).ok().filter(|bytes| hash(bytes) == *name)
+            let own = fs::read(self.path(OBJECTS).join(name)).ok();
+            let in_pack = |pack: &Pack| pack.get(Kind::Object, &pack::key_of(name)?);
+            let is_whole = |bytes: &Vec<u8>| hash(bytes) == *name;
+            own.filter(is_whole).or_else(|| self.packs().iter().filter_map(in_pack).find(is_whole))
         };
         Some(match content {
             Content::Absent => Version::Absent,

@@ -166,11 +166,11 @@ impl Begun {
     }
 
     fn finish_edit(&self, project: &Project) -> Result<()> {
-        let archive = Archive::write(project)?;
+        let mut archive = Archive::write(project)?;
         for file in &self.files {
             file.tree.with(project, |tree| self.finish_file(&archive, tree, file))?;
         }
-        upkeep::trim_if_due(&archive, project)
+        upkeep::trim_if_due(&mut archive, project)
     }
 
     fn finish_file(&self, archive: &Archive, tree: &Project, file: &Awaited) -> Result<()> {

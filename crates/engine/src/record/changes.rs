@@ -10,8 +10,9 @@ use shepherd_project::layout::STATE;
 use shepherd_project::ledger::Timestamp;
 
 use super::archive::{Archive, Content};
+use super::bulk;
 use super::committed::head_of;
-use super::history::{Entry, History, Step, author_of};
+use super::history::{Census, Entry, History, Step, author_of};
 use super::patch::Patch;
 use super::replay::{Depth, replay_to_now};
 use super::strangers::Strangers;
@@ -162,21 +163,25 @@ impl Observed {
 
 /// Records the changes of a command that started at `since`. A person's are not recorded. It does no
 /// harm to record a change that then fails to land: the next replay sees it taken back.
-pub(crate) fn record(
+pub(crate) fn record<'f>(
     tree: &Project,
     actor: &Actor,
     since: Timestamp,
-    files: &[Versions],
+    files: impl IntoIterator<Item = &'f Versions>,
 ) -> Result<()> {
+    let mut files: Vec<_> = files.into_iter().filter(|it| is_recordable(&it.path)).collect();
     if files.is_empty() || actor.session.is_none() || !tree.config()?.log.changes {
         return Ok(());
     }
-    let archive = Archive::write(tree)?;
+    let mut archive = Archive::write(tree)?;
+    if files.len() >= bulk::MANY {
+        files = bulk::record(&mut archive, tree, actor, since, files)?;
+    }
     let keep = |file: &Option<PathBuf>| {
         file.as_ref().map_or(Ok(Content::Absent), |it| archive.keep_file(it))
     };
     let mut heads = HashMap::new();
-    for Versions { path, before, after } in files.iter().filter(|it| is_recordable(&it.path)) {
+    for Versions { path, before, after } in files {
         let head = heads.entry(path.parent()).or_insert_with(|| head_of(tree, path)).clone();
         let (before, after) = (keep(before)?, keep(after)?);
         let history = History::of(&archive, tree, path)?;
@@ -185,10 +190,17 @@ pub(crate) fn record(
             change.push(&archive, tree, history, actor)?;
         }
     }
-    upkeep::trim_if_due(&archive, tree)
+    upkeep::trim_if_due(&mut archive, tree)
 }
 
 impl Strangers<'_> {
+    /// Those of `files` in whose history a stranger may be, so that they need to be judged.
+    pub(crate) fn may_be_in<'f>(&self, tree: &Project, files: &'f [Versions]) -> Vec<&'f Versions> {
+        let take = || Census::take(&Archive::read(tree), tree, |pack| self.made(pack)).ok();
+        let census = (files.len() >= bulk::MANY).then(take).flatten();
+        files.iter().filter(|file| census.as_ref().is_none_or(|it| it.has(&file.path))).collect()
+    }
+
     /// Judges what a command that started at `since` has done, or is about to do, to one file.
     pub(crate) fn check_change(
         &self,

@@ -109,7 +109,7 @@ impl Begun {
                 uncertain,
             }));
         }
-        upkeep::trim_if_due(&Archive::write(tree)?, tree)?;
+        upkeep::trim_if_due(&mut Archive::write(tree)?, tree)?;
         Ok(overwrites)
     }
 

@@ -2,7 +2,11 @@
 //!
 //! Each line is an author, a tab and an entry, both as JSON, so that a hook can see who is in a
 //! history without decoding it. A line that a kill or a full disk has torn is skipped.
+//!
+//! A history is its own file, and then any later lines that packs have for it. Those are moved into
+//! the file before anything else is written there.
 
+use std::collections::{BTreeSet, HashSet};
 use std::fs;
 use std::io::{self, ErrorKind};
 use std::os::unix::ffi::OsStrExt;
@@ -12,9 +16,12 @@ use serde::{Deserialize, Serialize};
 use shepherd_policy::{Actor, Session};
 use shepherd_project::Project;
 use shepherd_project::ledger::Timestamp;
-use shepherd_sandbox::{path_format, write_atomically};
+use shepherd_sandbox::{if_present, path_format, write_atomically};
 
-use super::archive::{Archive, Content, FILES, SESSIONS, append, key, tree_key};
+use super::archive::{
+    Archive, Content, FILES, SESSIONS, append, in_folder, key, key_bytes, tree_key,
+};
+use super::pack::{Key, Kind, Pack, key_of};
 use super::weave::{Choice, Outline};
 
 /// One line of a history.
@@ -64,11 +71,16 @@ impl Step {
 
     /// The objects that it needs.
     pub(super) fn objects(&self) -> impl Iterator<Item = &str> {
+        self.kept().filter_map(Content::object)
+    }
+
+    /// All the content that it names.
+    fn kept(&self) -> impl Iterator<Item = &Content> {
         let other = match self {
             Self::Checkpoint { text: content, .. } | Self::Left(content) => Some(content),
             _ => None,
         };
-        self.contents().into_iter().flatten().chain(other).filter_map(Content::object)
+        self.contents().into_iter().flatten().chain(other)
     }
 }
 
@@ -85,33 +97,94 @@ pub(super) fn session_folder(tree_key: &str, session: &Session) -> PathBuf {
     Path::new(SESSIONS).join(name)
 }
 
+/// The key that a history has within its work tree.
+pub(super) fn path_key(path: &Path) -> Key {
+    key_bytes(&[path.as_os_str().as_bytes()])
+}
+
+fn name_of(tree_key: &str, path_key: Key) -> String {
+    format!("{tree_key}-{}", hex::encode(path_key))
+}
+
+/// The names of the histories that a pack has lines for.
+pub(super) fn names_in(pack: &Pack) -> impl Iterator<Item = String> {
+    pack.line_keys().map(|key| name_of(&pack.tree, key))
+}
+
+/// The name of every history, in every work tree.
+pub(super) fn all_names(archive: &Archive) -> BTreeSet<String> {
+    // The packs come first, so that a line which is being moved out is seen in one place or both.
+    let mut names: BTreeSet<_> = archive.packs().iter().flat_map(names_in).collect();
+    names.extend(archive.names(FILES));
+    names
+}
+
+/// Which paths of a work tree have histories that are worth reading, for a caller with many paths.
+pub(super) struct Census(HashSet<Key>);
+
+impl Census {
+    /// It has each history that has a file of its own, or a line in a pack that `matters`.
+    pub(super) fn take(
+        archive: &Archive,
+        tree: &Project,
+        matters: impl Fn(&Pack) -> anyhow::Result<bool>,
+    ) -> anyhow::Result<Self> {
+        let (tree, mut keys) = (tree_key(tree), HashSet::new());
+        for pack in archive.packs().iter().filter(|pack| pack.tree == tree) {
+            keys.extend(matters(pack)?.then(|| pack.line_keys()).into_iter().flatten());
+        }
+        let own = |name: String| key_of(name.strip_prefix(&tree)?.strip_prefix('-')?);
+        keys.extend(archive.names(FILES).into_iter().filter_map(own));
+        Ok(Self(keys))
+    }
+
+    pub(super) fn has(&self, path: &Path) -> bool {
+        !self.0.is_empty() && self.0.contains(&path_key(path))
+    }
+}
+
 /// A history as it was read.
 pub(super) struct History {
     /// Its work tree's key, a hyphen, and its path's.
     pub(super) name: String,
     text: String,
+    /// How much of `text` is from its own file.
+    own_length: usize,
+    /// Some pack has a line for it.
+    is_packed: bool,
 }
 
 impl History {
     /// The history of `path` in `tree`, which is empty if nothing is recorded.
     pub(super) fn of(archive: &Archive, tree: &Project, path: &Path) -> io::Result<Self> {
-        Self::named(archive, format!("{}-{}", tree_key(tree), key(&[path.as_os_str().as_bytes()])))
+        Self::named(archive, name_of(&tree_key(tree), path_key(path)))
     }
 
     pub(super) fn named(archive: &Archive, name: String) -> io::Result<Self> {
+        // The packs come first, so that a line which is being moved out is not missed.
+        let line_in = |(pack, key): (&Pack, Key)| Some((pack.at, pack.get(Kind::Line, &key)?));
+        let packed: Vec<_> = packs_for(archive, &name).filter_map(line_in).collect();
         let bytes = match fs::read(archive.path(FILES).join(&name)) {
             Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
             bytes => bytes?,
         };
         let text = String::from_utf8(bytes)
             .unwrap_or_else(|torn| String::from_utf8_lossy(torn.as_bytes()).into_owned());
-        Ok(Self { name, text })
+        let (own_length, is_packed) = (text.len(), !packed.is_empty());
+        let mut history = Self { name, text, own_length, is_packed };
+        if is_packed {
+            // An earlier line has been moved out, by a process that has not yet noted that.
+            let latest = history.latest();
+            let later = packed.iter().filter(|(at, _)| *at > latest);
+            history.text.extend(later.map(|(_, line)| String::from_utf8_lossy(line)));
+        }
+        Ok(history)
     }
 
     /// Every history of `tree`.
     pub(super) fn all(archive: &Archive, tree: &Project) -> io::Result<Vec<Self>> {
         let key = tree_key(tree);
-        let names = archive.names(FILES).into_iter().filter(|name| name.starts_with(&key));
+        let names = all_names(archive).into_iter().filter(|name| name.starts_with(&key));
         names.map(|name| Self::named(archive, name)).collect()
     }
 
@@ -137,6 +210,11 @@ impl History {
         })
     }
 
+    /// The time of its latest entry.
+    pub(super) fn latest(&self) -> Timestamp {
+        self.entries().map(|entry| entry.at).max().unwrap_or_default()
+    }
+
     /// The length in bytes of its first line, which is its checkpoint if it has one.
     pub(super) fn checkpoint_length(&self) -> u64 {
         self.lines().next().map_or(0, |(_, entry)| entry.len() as u64)
@@ -144,22 +222,55 @@ impl History {
 
     /// Adds an entry, and gives the history's length in bytes.
     pub(super) fn push(&self, archive: &Archive, entry: &Entry) -> io::Result<u64> {
-        if let Some(marker) = self.marker(archive, &entry.author).filter(|it| !it.exists()) {
-            append(&marker, &[])?;
+        if self.is_packed {
+            // An earlier push may have moved the lines out since this history was read.
+            Self::named(archive, self.name.clone())?.unpack(archive)?;
         }
+        self.mark(archive, &entry.author)?;
         append(&archive.path(FILES).join(&self.name), &line(entry)?)
+    }
+
+    /// Moves its packed lines into its own file.
+    fn unpack(&self, archive: &Archive) -> io::Result<()> {
+        self.free_from_packs(archive, &self.entries().collect::<Vec<_>>())?;
+        append(&archive.path(FILES).join(&self.name), &self.text.as_bytes()[self.own_length..])?;
+        self.leave_packs(archive)
+    }
+
+    /// Gives `entries` the markers and objects for which a pack has stood in.
+    fn free_from_packs(&self, archive: &Archive, entries: &[Entry]) -> io::Result<()> {
+        for entry in entries {
+            self.mark(archive, &entry.author)?;
+            for version in entry.step.kept().filter_map(|content| archive.load(content)) {
+                archive.keep(&version)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn leave_packs(&self, archive: &Archive) -> io::Result<()> {
+        packs_for(archive, &self.name).try_for_each(|(pack, key)| pack.give_up(&key))
+    }
+
+    /// Lists it among the histories of `author`'s session.
+    fn mark(&self, archive: &Archive, author: &Actor) -> io::Result<()> {
+        let missing = self.marker(archive, author).filter(|it| !it.exists());
+        missing.map_or(Ok(()), |marker| append(&marker, &[]).map(drop))
     }
 
     /// Replaces all its entries. With none, the history is removed.
     pub(super) fn replace(&self, archive: &Archive, entries: &[Entry]) -> io::Result<()> {
         let file = archive.path(FILES).join(&self.name);
+        if self.is_packed {
+            self.free_from_packs(archive, entries)?;
+        }
+        if !entries.is_empty() {
+            let lines = entries.iter().map(line).collect::<io::Result<Vec<_>>>()?.concat();
+            in_folder(&file, || write_atomically(&file, &lines))?;
+        }
+        self.leave_packs(archive)?;
         if entries.is_empty() {
-            fs::remove_file(file)?;
-        } else {
-            write_atomically(
-                &file,
-                &entries.iter().map(line).collect::<io::Result<Vec<_>>>()?.concat(),
-            )?;
+            if_present(fs::remove_file(file))?;
         }
         let stays = |author: &Actor| entries.iter().any(|it| it.author.session == author.session);
         for gone in self.authors().iter().filter(|author| !stays(author)) {
@@ -174,8 +285,19 @@ impl History {
     }
 }
 
+/// The packs of a history's work tree, each with the history's key.
+fn packs_for<'a>(archive: &'a Archive, name: &str) -> impl Iterator<Item = (&'a Pack, Key)> {
+    archive.packs().iter().filter_map(move |pack| {
+        Some((pack, key_of(name.strip_prefix(&pack.tree)?.strip_prefix('-')?)?))
+    })
+}
+
 /// The newline comes first, so that a torn line cannot spoil the next.
-fn line(entry: &Entry) -> io::Result<Vec<u8>> {
-    let (author, entry) = (serde_json::to_string(&entry.author)?, serde_json::to_string(entry)?);
-    Ok(format!("\n{author}\t{entry}").into_bytes())
+pub(super) fn line(entry: &Entry) -> io::Result<Vec<u8>> {
+    let mut line = Vec::with_capacity(512);
+    line.push(b'\n');
+    serde_json::to_writer(&mut line, &entry.author)?;
+    line.push(b'\t');
+    serde_json::to_writer(&mut line, entry)?;
+    Ok(line)
 }

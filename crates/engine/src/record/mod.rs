@@ -2,9 +2,9 @@
 //!
 //! Each agent's changes are kept with their content. `calls` and `comparison` observe tools that
 //! run in place, and `changes` takes what a back end saw. All add to a file's `history` in the
-//! `archive`. `replay` turns a history into a `weave`, from which `strangers` tells whose lines a
-//! write would take, and `work`, `undo` and `commit` answer for one agent. `upkeep` keeps it all
-//! small.
+//! `archive`, where `bulk` puts a large command's changes in one `pack`. `replay` turns a history
+//! into a `weave`, from which `strangers` tells whose lines a write would take, and `work`, `undo`
+//! and `commit` answer for one agent. `upkeep` keeps it all small.
 //!
 //! For a path whose change was not observed, [`Record::author_of`] weighs typed facts: the log's
 //! entries, and the claims in force. It does no I/O and reads no command's text. The audit, the
@@ -12,6 +12,7 @@
 //! whose side.
 
 mod archive;
+mod bulk;
 mod calls;
 mod changes;
 mod commit;
@@ -21,6 +22,7 @@ mod effect;
 mod history;
 mod lines;
 mod listing;
+mod pack;
 mod patch;
 pub(crate) mod pathspec;
 #[cfg(test)]

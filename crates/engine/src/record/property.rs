@@ -157,7 +157,8 @@ impl World {
         self.note(who, &facts(&tree));
     }
 
-    /// Writes as an editing tool, as a command that runs in place, or as one that a back end ran.
+    /// Writes as an editing tool, as a command that runs in place, or as a small or a large one
+    /// that a back end ran.
     fn write(&self, who: usize, way: usize, writes: &[(PathBuf, Version)]) {
         let (tree, actor, drafts) = (&self.project, actor(who), tempfile::tempdir().unwrap());
         let put = |file: PathBuf, version: &Version| match version {
@@ -175,14 +176,20 @@ impl World {
         match (&id, way) {
             (None, _) => {}
             (Some(id), 0) => begin_command(tree, id, &actor).unwrap(),
-            (Some(_), 1) => {
+            (Some(_), 1 | 2) => {
                 let versions = writes.iter().map(|(path, version)| {
                     put(drafts.path().join(path), version);
                     let [before, after] =
                         [tree.root(), drafts.path()].map(|it| Some(it.join(path)));
                     Versions { path: path.clone(), before, after }
                 });
-                record(tree, &actor, Timestamp::now(), &versions.collect::<Vec<_>>()).unwrap();
+                let (versions, since) = (Vec::from_iter(versions), Timestamp::now());
+                let mut left = Vec::from_iter(&versions);
+                if way == 2 {
+                    let mut archive = archive::Archive::write(tree).unwrap();
+                    left = bulk::record(&mut archive, tree, &actor, since, left).unwrap();
+                }
+                record(tree, &actor, since, left).unwrap();
             }
             (Some(id), _) => {
                 let targets = writes.iter().map(|(path, _)| Target {
@@ -375,7 +382,7 @@ fn steps() -> impl Strategy<Value = Vec<(usize, Move, usize, usize, usize)>> {
         [Chmod, CommitAll, CommitFile, CommitOwn, Undo],
     ];
     let moves = proptest::sample::select([moves.as_flattened(), &[Trim, CommitOwn]].concat());
-    proptest::collection::vec((0..=PERSON, moves, 0..4usize, 0..12usize, 0..24usize), 1..24)
+    proptest::collection::vec((0..=PERSON, moves, 0..5usize, 0..12usize, 0..24usize), 1..24)
 }
 
 proptest! {

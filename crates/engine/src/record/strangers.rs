@@ -14,7 +14,8 @@ use shepherd_project::Project;
 use shepherd_project::ledger::Timestamp;
 
 use super::archive::{Archive, tree_key};
-use super::history::{History, author_of, session_folder};
+use super::history::{History, author_of, names_in, session_folder};
+use super::pack::Pack;
 use super::replay::{Depth, replay, replay_to_now};
 use super::version::Version;
 use super::weave::Choice;
@@ -103,7 +104,8 @@ impl<'a> Strangers<'a> {
         Ok(ControlFlow::Continue(()))
     }
 
-    /// The histories of the other open sessions and, for a child, those of its own.
+    /// The histories of the other open sessions and, for a child, those of its own; and those in
+    /// strangers' packs.
     fn histories_to_look_at(&self, tree: &Project) -> Result<Vec<String>> {
         let actor = &self.agent.actor;
         if actor.session.is_none() || !self.project.config()?.log.changes {
@@ -113,14 +115,20 @@ impl<'a> Strangers<'a> {
         sessions.retain(|it| {
             Some(&it.session) != actor.session.as_ref() || !self.agent.authority.is_main
         });
-        let archive = Archive::read(tree);
-        let listed = sessions
-            .iter()
-            .flat_map(|it| archive.names(session_folder(&tree_key(tree), &it.session)));
-        let mut names: Vec<_> = listed.collect();
+        let (archive, tree, mut names) = (Archive::read(tree), tree_key(tree), Vec::new());
+        for pack in archive.packs().iter().filter(|pack| pack.tree == tree) {
+            names.extend(self.made(pack)?.then(|| names_in(pack)).into_iter().flatten());
+        }
+        let listed = sessions.iter().map(|it| archive.names(session_folder(&tree, &it.session)));
+        names.extend(listed.flatten());
         names.sort_unstable();
         names.dedup();
         Ok(names)
+    }
+
+    /// Whether a stranger made the changes in `pack`.
+    pub(super) fn made(&self, pack: &Pack) -> Result<bool> {
+        pack.author().map_or(Ok(false), |author| Ok(self.owner(&author)?.is_some()))
     }
 
     fn are_in(&self, history: &History) -> Result<bool> {

@@ -10,12 +10,13 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Result;
+use shepherd_policy::Actor;
 use shepherd_project::Project;
 use shepherd_project::ledger::Timestamp;
 
 use super::archive::{Archive, BLOCK, CALLS, FILES, LISTINGS, OBJECTS, SESSIONS, TALLY};
 use super::calls::Begun;
-use super::history::History;
+use super::history::{History, all_names};
 use super::listing::Listing;
 use super::replay::{Depth, replay_to_now};
 
@@ -42,7 +43,7 @@ fn cap(project: &Project) -> Result<u64> {
 }
 
 /// Trims once a quarter of the cap has been written, which is the room that trimming leaves.
-pub(super) fn trim_if_due(archive: &Archive, project: &Project) -> Result<()> {
+pub(super) fn trim_if_due(archive: &mut Archive, project: &Project) -> Result<()> {
     let written = archive.path(TALLY).metadata().map_or(0, |found| found.len() * BLOCK);
     if written > cap(project)? / 4 { trim_with(archive, project) } else { Ok(()) }
 }
@@ -50,13 +51,14 @@ pub(super) fn trim_if_due(archive: &Archive, project: &Project) -> Result<()> {
 /// Forgets what has been committed, what is older than `[log] keep_days`, and what is over the cap.
 pub(crate) fn trim(project: &Project) -> Result<()> {
     let exists = Archive::read(project).path("").exists();
-    if exists { trim_with(&Archive::write(project)?, project) } else { Ok(()) }
+    if exists { trim_with(&mut Archive::write(project)?, project) } else { Ok(()) }
 }
 
-fn trim_with(archive: &Archive, project: &Project) -> Result<()> {
+fn trim_with(archive: &mut Archive, project: &Project) -> Result<()> {
     fs::remove_file(archive.path(TALLY)).ok();
     // On a full disk no checkpoint can be written, and making room matters all the more.
     checkpoint_all(archive, project).ok();
+    archive.remove_spent_packs()?;
     let (cap, held) = (cap(project)?, size(&project.state_dir().join("held")));
     let room = (cap - held.min(cap / 2)).saturating_sub(cap / 4);
     let mut users: HashMap<String, usize> = HashMap::new();
@@ -77,12 +79,17 @@ fn trim_with(archive: &Archive, project: &Project) -> Result<()> {
     let ledger = project.ledger()?;
     let mut present = ledger.open_sessions()?;
     present.retain(|record| ledger.is_running(record));
+    let is_present = |author: &Actor| {
+        present.iter().any(|record| author.session.as_ref() == Some(&record.session))
+    };
+    // A pack is still there if its work tree is gone, or if the disk had no room for checkpoints.
+    let packs = archive.packs().iter().filter(|it| !it.author().as_ref().is_some_and(is_present));
+    spare.extend(packs.map(|pack| (pack.at, pack.path().to_owned(), Vec::new())));
     for name in archive.names(FILES) {
         let (file, history) = (archive.path(FILES).join(&name), History::named(archive, name)?);
         let entries: Vec<_> = history.entries().collect();
         let objects = entries.iter().flat_map(|entry| entry.step.objects());
-        let mut sessions = entries.iter().filter_map(|entry| entry.author.session.as_ref());
-        if sessions.any(|session| present.iter().any(|it| it.session == *session)) {
+        if entries.iter().any(|entry| is_present(&entry.author)) {
             objects.for_each(&mut count);
         } else {
             let last = entries.iter().map(|entry| entry.at).max().unwrap_or_default();
@@ -119,7 +126,7 @@ fn trim_with(archive: &Archive, project: &Project) -> Result<()> {
 
 fn checkpoint_all(archive: &Archive, project: &Project) -> Result<()> {
     let mut trees: BTreeMap<PathBuf, Vec<String>> = BTreeMap::new();
-    for name in archive.names(FILES) {
+    for name in all_names(archive) {
         let history = History::named(archive, name)?;
         let first = history.entries().next();
         first

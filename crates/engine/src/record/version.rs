@@ -6,6 +6,8 @@ use std::os::unix::ffi::OsStringExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
+use shepherd_sandbox::read_small;
+
 /// A larger file is listed, but its content is not kept.
 pub(super) const LARGEST_KEPT: u64 = 20 << 20;
 
@@ -46,6 +48,12 @@ impl Version {
         } else {
             Self::File { bytes: fs::read(path)?, executable: found.mode() & 0o100 != 0 }
         })
+    }
+
+    /// [`Version::at`], in as few system calls as can be, for a plain file of up to `limit` bytes.
+    pub(super) fn if_small(path: &Path, limit: u64) -> Option<Self> {
+        let (bytes, mode) = read_small(path, limit)?;
+        Some(Self::File { bytes, executable: mode & 0o100 != 0 })
     }
 
     /// What the work tree at `root` has at `path`. A file behind a symlinked folder is another
