@@ -255,7 +255,7 @@ pub(crate) fn unwritable(dir: &Path) -> String {
 }
 
 /// The value in `cell`, made now if need be. A failure is not kept.
-pub fn cached<T>(cell: &OnceCell<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
+pub fn cached<T, E>(cell: &OnceCell<T>, make: impl FnOnce() -> Result<T, E>) -> Result<&T, E> {
     match cell.get() {
         Some(value) => Ok(value),
         None => make().map(|value| cell.get_or_init(|| value)),

@@ -10,9 +10,8 @@ use std::path::Path;
 /// What follows `folder` in `path`, as `Path::strip_prefix` gives it.
 pub fn beneath<'p>(path: &'p Path, folder: &Path) -> Option<&'p Path> {
     let folder = bytes(folder);
-    match bytes(path).strip_prefix(folder)? {
-        [b'/', rest @ ..] => Some(as_path(rest)),
-        rest if rest.is_empty() || folder.ends_with(b"/") => Some(as_path(rest)),
+    match bytes(path).strip_prefix(folder.strip_suffix(b"/").unwrap_or(folder))? {
+        [b'/', rest @ ..] | rest @ [] => Some(as_path(rest)),
         _ => None,
     }
 }

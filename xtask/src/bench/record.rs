@@ -17,6 +17,8 @@ use super::shell::project;
 
 const FILE: &str = "src/edited.txt";
 const AGENTS: usize = 32;
+/// The most that a work tree can have.
+const PACKS: usize = 12;
 
 pub(super) fn all(bench: &Bench) -> Result<Table> {
     let mut table = Table::new("The record of changes (medians)");
@@ -66,8 +68,9 @@ pub(super) fn edit_cases<'a>(
 }
 
 fn edits(bench: &Bench, table: &mut Table) -> Result<()> {
-    let [fresh, loaded, shared] = [(); 3].map(|()| with_file(bench.sandbox()));
+    let [fresh, loaded, shared, packed] = [(); 4].map(|()| with_file(bench.sandbox()));
     let changes = load(&loaded, bench.scale(100_000))?;
+    fill_with_packs(&packed, bench.scale(10_000))?;
     Agent::main(&shared.sandbox, "stranger").edit(FILE, "Line 1 of", "A stranger's line 1 of");
     let theirs = shared.sandbox.read(FILE);
     let (empty, version) = (empty_program(&fresh.sandbox), Cell::new(0));
@@ -75,19 +78,22 @@ fn edits(bench: &Bench, table: &mut Table) -> Result<()> {
     cases.extend(edit_cases(&fresh, &fresh.main(), &version));
     cases.extend(edit_cases(&loaded, &loaded.main(), &version));
     cases.push(shared.hook_case(&shared.main().editing(FILE, "version", "release")).printing(""));
+    cases.extend(edit_cases(&packed, &packed.main(), &version));
     let times = medians(&fresh.sandbox, bench.scale(500), &cases)?;
     fresh.sandbox.shepherd(&["diff", "s1"]).ok().stdout_has("+version");
     ensure!(shared.sandbox.read(FILE) == theirs, "the shared file has changed");
     for (at, name, most) in [(1, "Before", 2.5), (2, "After", 2.0)] {
-        let name = format!("{name} an edit of 50 kB");
+        let edit = format!("{name} an edit of 50 kB");
         table.compare(
-            &format!("{name}, against an empty program"),
+            &format!("{edit}, against an empty program"),
             times[at],
             times[0],
             Target::Times(most),
         );
-        let name = format!("{name}, with {AGENTS} agents and {changes} changes, against none");
+        let name = format!("{edit}, with {AGENTS} agents and {changes} changes, against none");
         table.compare(&name, times[at + 2], times[at], Target::Times(1.1));
+        let name = format!("{edit}, beside {PACKS} large commands' packs, against none");
+        table.compare(&name, times[at + 5], times[at], Target::None);
     }
     table.compare(
         "Before an edit of 50 kB with a stranger's lines in it",
@@ -118,6 +124,18 @@ fn load(session: &Session, changes: usize) -> Result<usize> {
         ensure!(ran.code == Some(0), "{ran}");
     }
     Ok(commands * FILES)
+}
+
+/// Has a coder change this many files in each of [`PACKS`] commands.
+fn fill_with_packs(session: &Session, files: usize) -> Result<()> {
+    let coder = session.coder("Scope: many/**");
+    for round in 0..PACKS {
+        let ran = coder.run(&format!(
+            "mkdir -p many; for n in {{1..{files}}}; do echo {round} > many/$n; done"
+        ));
+        ensure!(ran.code == Some(0), "{ran}");
+    }
+    Ok(())
 }
 
 /// Both hooks round a lone main agent's command, which is all that Shepherd adds to it.

@@ -121,6 +121,31 @@ fn a_line_counts_once_if_a_kill_came_before_its_pack_knew_that_it_had_moved() {
     repo.session("two").edit("a/7", "made 7\n", "made 7\nby two\n");
     repo.write(&pack, untouched);
     repo.cmd("blame a/7").ok().stdout_has("1         1  made 7\ns2        2  by two\n");
+    repo.session("two").edit("a/7", "by two", "again by two");
+    assert_eq!(repo.read(&stored(&repo, "files")[0]).trim().lines().count(), 3);
+}
+
+#[test]
+fn while_the_record_cannot_be_read_no_change_is_let_off() {
+    // A link to itself stops even root.
+    let spoilers: [fn(&Repo) -> PathBuf; 2] =
+        [|repo| stored(repo, "packs").remove(0), |repo| repo.path(".shepherd/state/record/files")];
+    for spoiler in spoilers {
+        let repo = Repo::new();
+        with_pack(&repo).notify("SubagentStop");
+        let (other, path) = (repo.session("two").coder("a/**"), spoiler(&repo));
+        let routed = other.sh("rm -r a");
+        let aside = repo.root().join("aside");
+        let was_there = fs::rename(&path, &aside).is_ok();
+        repo.symlink(&path, &path);
+        routed.code(1).stderr_has("the next command deals with that");
+        fs::remove_file(&path).unwrap();
+        if was_there {
+            fs::rename(aside, path).unwrap();
+        }
+        other.sh("touch a/new").ok().stderr_has("were held");
+        assert_eq!(repo.read("a/7"), "made 7\n");
+    }
 }
 
 #[test]

@@ -107,7 +107,10 @@ impl<'a> Bounds<'a> {
         let place = self.boundary.place(&full);
         let folder = (place == Place::InScope).then(|| folder_of(&full));
         let is_open = |it: &Path| {
-            self.open_folder.borrow().as_ref().is_some_and(|open| open.as_os_str() == it)
+            self.open_folder
+                .borrow()
+                .as_ref()
+                .is_some_and(|open| open.as_os_str() == it.as_os_str())
         };
         if folder.is_some_and(is_open) {
             return Ok(());

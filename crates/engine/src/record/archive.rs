@@ -11,10 +11,12 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use shepherd_project::ledger::Timestamp;
-use shepherd_project::{FileStamp, Project};
+use shepherd_project::{FileStamp, Project, cached};
+use shepherd_sandbox::if_present;
 
 use super::pack::{self, Draft, Key, Kind, Pack};
 use super::version::Version;
@@ -119,13 +121,17 @@ impl Archive {
 
     /// The names in one of its folders.
     pub(super) fn names(&self, folder: impl AsRef<Path>) -> Vec<String> {
-        let entries = fs::read_dir(self.dir.join(folder)).into_iter().flatten().flatten();
-        entries.filter_map(|entry| entry.file_name().into_string().ok()).collect()
+        list(&self.dir.join(folder)).unwrap_or_default()
     }
 
     /// The packs of every work tree, oldest first.
-    pub(super) fn packs(&self) -> &[Pack] {
-        self.packs.get_or_init(|| Pack::all_in(&self.path(PACKS)))
+    pub(super) fn packs(&self) -> io::Result<&[Pack]> {
+        Ok(cached(&self.packs, || Pack::all_in(&self.path(PACKS)))?)
+    }
+
+    /// The packs of the work tree with this key, oldest first.
+    pub(super) fn packs_of(&self, tree: &str) -> io::Result<impl Iterator<Item = &Pack>> {
+        Ok(self.packs()?.iter().filter(move |pack| pack.tree == tree))
     }
 
     pub(super) fn add_pack(&mut self, draft: Draft, tree: &str, at: Timestamp) -> io::Result<()> {
@@ -183,9 +189,10 @@ impl Archive {
     pub(super) fn load(&self, content: &Content) -> Option<Version> {
         let read = |name: &String| {
             let own = fs::read(self.path(OBJECTS).join(name)).ok();
-            let in_pack = |pack: &Pack| pack.get(Kind::Object, &pack::key_of(name)?);
+            let in_pack = |pack: &Pack| pack.get(Kind::Object, &pack::key_of(name)?).ok()?;
             let is_whole = |bytes: &Vec<u8>| hash(bytes) == *name;
-            own.filter(is_whole).or_else(|| self.packs().iter().filter_map(in_pack).find(is_whole))
+            own.filter(is_whole)
+                .or_else(|| self.packs().ok()?.iter().filter_map(in_pack).find(is_whole))
         };
         Some(match content {
             Content::Absent => Version::Absent,
@@ -195,6 +202,12 @@ impl Archive {
             Content::Large(stamp) => Version::Large(stamp.clone()),
         })
     }
+}
+
+/// The names in a folder, which need not exist.
+pub(super) fn list(folder: &Path) -> io::Result<Vec<String>> {
+    let entries = if_present(fs::read_dir(folder))?.into_iter().flatten();
+    entries.filter_map_ok(|entry| entry.file_name().into_string().ok()).collect()
 }
 
 /// Runs `write`, making the folder of `file` first if that turns out to be missing.

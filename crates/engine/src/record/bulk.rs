@@ -21,7 +21,7 @@ use super::version::Version;
 
 /// A command that changed fewer files is recorded in a few hundredths of a second in any case.
 pub(super) const MANY: usize = 500;
-/// Each pack is one more place for a hook to look. With this many, no more are made.
+/// Each pack is one more place for a hook to look. A work tree with this many gets no more.
 const MOST_PACKS: usize = 12;
 /// A larger file gets an object of its own, which shares its blocks and is kept only once.
 const LARGEST_PACKED: u64 = 32 << 10;
@@ -54,7 +54,7 @@ pub(super) fn record<'f>(
     files: Vec<&'f Versions>,
 ) -> Result<Vec<&'f Versions>> {
     archive.remove_spent_packs()?;
-    if archive.packs().len() >= MOST_PACKS {
+    if archive.packs_of(&tree_key(tree))?.count() >= MOST_PACKS {
         return Ok(files);
     }
     // A file that was recorded during the command needs its entries compared with this change.

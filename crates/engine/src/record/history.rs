@@ -9,9 +9,11 @@
 use std::collections::{BTreeSet, HashSet};
 use std::fs;
 use std::io::{self, ErrorKind};
+use std::iter::once_with;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use shepherd_policy::{Actor, Session};
 use shepherd_project::Project;
@@ -19,7 +21,7 @@ use shepherd_project::ledger::Timestamp;
 use shepherd_sandbox::{if_present, path_format, write_atomically};
 
 use super::archive::{
-    Archive, Content, FILES, SESSIONS, append, in_folder, key, key_bytes, tree_key,
+    Archive, Content, FILES, SESSIONS, append, in_folder, key, key_bytes, list, tree_key,
 };
 use super::pack::{Key, Kind, Pack, key_of};
 use super::weave::{Choice, Outline};
@@ -106,17 +108,21 @@ fn name_of(tree_key: &str, path_key: Key) -> String {
     format!("{tree_key}-{}", hex::encode(path_key))
 }
 
+/// The keys of a history's work tree and of its path.
+fn keys_in(name: &str) -> Option<(&str, Key)> {
+    name.split_once('-').and_then(|(tree, path)| Some((tree, key_of(path)?)))
+}
+
 /// The names of the histories that a pack has lines for.
-pub(super) fn names_in(pack: &Pack) -> impl Iterator<Item = String> {
-    pack.line_keys().map(|key| name_of(&pack.tree, key))
+pub(super) fn names_in(pack: &Pack) -> io::Result<Vec<String>> {
+    pack.line_keys().map_ok(|key| name_of(&pack.tree, key)).collect()
 }
 
 /// The name of every history, in every work tree.
-pub(super) fn all_names(archive: &Archive) -> BTreeSet<String> {
+pub(super) fn all_names(archive: &Archive) -> io::Result<BTreeSet<String>> {
     // The packs come first, so that a line which is being moved out is seen in one place or both.
-    let mut names: BTreeSet<_> = archive.packs().iter().flat_map(names_in).collect();
-    names.extend(archive.names(FILES));
-    names
+    let packed = archive.packs()?.iter().map(names_in);
+    packed.chain(once_with(|| list(&archive.path(FILES)))).flatten_ok().collect()
 }
 
 /// Which paths of a work tree have histories that are worth reading, for a caller with many paths.
@@ -130,11 +136,14 @@ impl Census {
         matters: impl Fn(&Pack) -> anyhow::Result<bool>,
     ) -> anyhow::Result<Self> {
         let (tree, mut keys) = (tree_key(tree), HashSet::new());
-        for pack in archive.packs().iter().filter(|pack| pack.tree == tree) {
-            keys.extend(matters(pack)?.then(|| pack.line_keys()).into_iter().flatten());
+        for pack in archive.packs_of(&tree)? {
+            if matters(pack)? {
+                pack.line_keys().process_results(|packed| keys.extend(packed))?;
+            }
         }
-        let own = |name: String| key_of(name.strip_prefix(&tree)?.strip_prefix('-')?);
-        keys.extend(archive.names(FILES).into_iter().filter_map(own));
+        let names = list(&archive.path(FILES))?;
+        let all = names.iter().filter_map(|name| keys_in(name));
+        keys.extend(all.filter(|(own, _)| *own == tree).map(|(_, key)| key));
         Ok(Self(keys))
     }
 
@@ -162,8 +171,10 @@ impl History {
 
     pub(super) fn named(archive: &Archive, name: String) -> io::Result<Self> {
         // The packs come first, so that a line which is being moved out is not missed.
-        let line_in = |(pack, key): (&Pack, Key)| Some((pack.at, pack.get(Kind::Line, &key)?));
-        let packed: Vec<_> = packs_for(archive, &name).filter_map(line_in).collect();
+        let mut packed = Vec::new();
+        for (pack, key) in packs_for(archive, &name)? {
+            packed.extend(pack.get(Kind::Line, &key)?.map(|line| (pack.at, line)));
+        }
         let bytes = match fs::read(archive.path(FILES).join(&name)) {
             Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
             bytes => bytes?,
@@ -184,7 +195,7 @@ impl History {
     /// Every history of `tree`.
     pub(super) fn all(archive: &Archive, tree: &Project) -> io::Result<Vec<Self>> {
         let key = tree_key(tree);
-        let names = all_names(archive).into_iter().filter(|name| name.starts_with(&key));
+        let names = all_names(archive)?.into_iter().filter(|name| name.starts_with(&key));
         names.map(|name| Self::named(archive, name)).collect()
     }
 
@@ -249,7 +260,7 @@ impl History {
     }
 
     fn leave_packs(&self, archive: &Archive) -> io::Result<()> {
-        packs_for(archive, &self.name).try_for_each(|(pack, key)| pack.give_up(&key))
+        packs_for(archive, &self.name)?.into_iter().try_for_each(|(pack, key)| pack.give_up(&key))
     }
 
     /// Lists it among the histories of `author`'s session.
@@ -280,16 +291,15 @@ impl History {
     }
 
     fn marker(&self, archive: &Archive, author: &Actor) -> Option<PathBuf> {
-        let folder = session_folder(self.name.split_once('-')?.0, author.session.as_ref()?);
+        let folder = session_folder(keys_in(&self.name)?.0, author.session.as_ref()?);
         Some(archive.path("").join(folder).join(&self.name))
     }
 }
 
 /// The packs of a history's work tree, each with the history's key.
-fn packs_for<'a>(archive: &'a Archive, name: &str) -> impl Iterator<Item = (&'a Pack, Key)> {
-    archive.packs().iter().filter_map(move |pack| {
-        Some((pack, key_of(name.strip_prefix(&pack.tree)?.strip_prefix('-')?)?))
-    })
+fn packs_for<'a>(archive: &'a Archive, name: &'a str) -> io::Result<Vec<(&'a Pack, Key)>> {
+    let Some((tree, key)) = keys_in(name) else { return Ok(Vec::new()) };
+    Ok(archive.packs_of(tree)?.map(|pack| (pack, key)).collect())
 }
 
 /// The newline comes first, so that a torn line cannot spoil the next.

@@ -7,21 +7,26 @@
 //! ```text
 //! header    where each bucket of the index starts and the last ends: 257 offsets
 //! values    side by side
-//! index     a slot for each value: its key, kind, offset and length. A key's first byte is its bucket.
+//! index     a slot for each value: its key, kind, start and end. A key's first byte is its bucket.
 //! ```
 //!
 //! Numbers take eight bytes, lowest first. A pack gets its name when it is whole. The only later
 //! change is to a slot's kind, which says that its line has been moved out.
 
+use std::cell::OnceCell;
 use std::collections::HashSet;
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, ErrorKind, Write};
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
 use shepherd_policy::Actor;
+use shepherd_project::cached;
 use shepherd_project::ledger::Timestamp;
 use shepherd_sandbox::if_present;
+
+use super::archive::list;
 
 /// The first bytes of a hash.
 pub(super) type Key = [u8; KEY];
@@ -31,8 +36,9 @@ const NUMBER: usize = size_of::<u64>();
 const BUCKETS: usize = 256;
 const HEADER: usize = (BUCKETS + 1) * NUMBER;
 const SLOT: usize = KEY + 1 + 2 * NUMBER;
-/// No value or index is longer. A larger length has been spoilt.
-const LONGEST_READ: u64 = 1 << 30;
+/// No value or bucket is longer, and no pack. A larger number has been spoilt.
+const LONGEST_READ: u64 = 16 << 20;
+const LONGEST_PACK: u64 = 1 << 40;
 const DRAFT: &str = "draft";
 const AUTHOR: Key = [0; KEY];
 
@@ -58,20 +64,20 @@ pub(super) fn key_of(hash: &str) -> Option<Key> {
 struct Slot {
     key: Key,
     kind: u8,
-    offset: u64,
-    length: u64,
+    start: u64,
+    end: u64,
 }
 
 impl Slot {
     fn parse(bytes: &[u8]) -> Option<Self> {
         let (key, rest) = bytes.split_first_chunk()?;
         let (kind, rest) = rest.split_first()?;
-        Some(Self { key: *key, kind: *kind, offset: number(rest, 0)?, length: number(rest, 1)? })
+        Some(Self { key: *key, kind: *kind, start: number(rest, 0)?, end: number(rest, 1)? })
     }
 
     fn write(&self, to: &mut impl Write) -> io::Result<()> {
-        let (offset, length) = (self.offset.to_le_bytes(), self.length.to_le_bytes());
-        [&self.key[..], &[self.kind], &offset, &length].iter().try_for_each(|it| to.write_all(it))
+        let (start, end) = (self.start.to_le_bytes(), self.end.to_le_bytes());
+        [&self.key[..], &[self.kind], &start, &end].iter().try_for_each(|it| to.write_all(it))
     }
 }
 
@@ -79,10 +85,12 @@ fn number(bytes: &[u8], place: usize) -> Option<u64> {
     Some(u64::from_le_bytes(*bytes.as_chunks().0.get(place)?))
 }
 
-/// A pack, open for reading. What is missing from it or spoilt counts as never recorded.
+/// A pack, which is opened when it is first read. What a power cut has spoilt in it counts as never
+/// recorded, and any other failure to read it is an error.
 pub(super) struct Pack {
     path: PathBuf,
-    file: File,
+    /// None if it has been removed, which it is once all its lines have been moved out.
+    file: OnceCell<Option<File>>,
     /// The key of its work tree.
     pub(super) tree: String,
     /// The time of each of its entries.
@@ -91,60 +99,69 @@ pub(super) struct Pack {
 
 impl Pack {
     /// The packs in `folder`, oldest first.
-    pub(super) fn all_in(folder: &Path) -> Vec<Self> {
-        let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-        let mut packs: Vec<_> = entries.filter_map(|entry| Self::open(entry.path())).collect();
+    pub(super) fn all_in(folder: &Path) -> io::Result<Vec<Self>> {
+        let named = |name: String| {
+            let (tree, at) = name.split_once('-')?;
+            let (tree, at) = (tree.to_owned(), Timestamp(at.parse().ok()?));
+            Some(Self { path: folder.join(name), file: OnceCell::new(), tree, at })
+        };
+        let mut packs: Vec<_> = list(folder)?.into_iter().filter_map(named).collect();
         packs.sort_by_key(|pack| pack.at);
-        packs
-    }
-
-    fn open(path: PathBuf) -> Option<Self> {
-        let (tree, at) = path.file_name()?.to_str()?.split_once('-')?;
-        let (tree, at) = (tree.to_owned(), Timestamp(at.parse().ok()?));
-        Some(Self { file: File::open(&path).ok()?, path, tree, at })
+        Ok(packs)
     }
 
     pub(super) fn path(&self) -> &Path {
         &self.path
     }
 
-    fn read(&self, offset: u64, length: u64) -> Option<Vec<u8>> {
-        let mut bytes = vec![0; (length <= LONGEST_READ).then_some(length)? as usize];
-        self.file.read_exact_at(&mut bytes, offset).ok().map(|()| bytes)
+    /// The bytes from `start` up to `end`, or none of them if it does not have them all.
+    fn read(&self, start: u64, end: u64) -> io::Result<Vec<u8>> {
+        let file = cached(&self.file, || if_present(File::open(&self.path)))?;
+        let length = end.saturating_sub(start);
+        let (Some(file), true) = (file, length <= LONGEST_READ && end <= LONGEST_PACK) else {
+            return Ok(Vec::new());
+        };
+        let mut bytes = vec![0; length as usize];
+        match file.read_exact_at(&mut bytes, start) {
+            Err(error) if error.kind() == ErrorKind::UnexpectedEof => Ok(Vec::new()),
+            read => read.map(|()| bytes),
+        }
     }
 
     /// The slots of one bucket, each with its place in the file.
-    fn slots(&self, bucket: u8) -> Option<Vec<(u64, Slot)>> {
-        let bounds = self.read((usize::from(bucket) * NUMBER) as u64, 2 * NUMBER as u64)?;
-        let (start, end) = (number(&bounds, 0)?, number(&bounds, 1)?);
-        let index = self.read(start, end.checked_sub(start)?)?;
-        let slots = index.chunks_exact(SLOT).map_while(Slot::parse);
-        Some((start..end).step_by(SLOT).zip(slots).collect())
+    fn slots(&self, bucket: u8) -> io::Result<Vec<(u64, Slot)>> {
+        let place = u64::from(bucket) * NUMBER as u64;
+        let bounds = self.read(place, place + 2 * NUMBER as u64)?;
+        let [start, end] = [0, 1].map(|at| number(&bounds, at).unwrap_or_default());
+        let index = self.read(start, end)?;
+        Ok((start..end)
+            .step_by(SLOT)
+            .zip(index.chunks_exact(SLOT).map_while(Slot::parse))
+            .collect())
     }
 
-    fn find(&self, kind: Kind, key: &Key) -> Option<(u64, Slot)> {
+    fn find(&self, kind: Kind, key: &Key) -> io::Result<Option<(u64, Slot)>> {
         let mut slots = self.slots(key[0])?.into_iter();
-        slots.find(|(_, slot)| slot.kind == kind as u8 && slot.key == *key)
+        Ok(slots.find(|(_, slot)| slot.kind == kind as u8 && slot.key == *key))
     }
 
-    pub(super) fn get(&self, kind: Kind, key: &Key) -> Option<Vec<u8>> {
-        let (_, slot) = self.find(kind, key)?;
-        self.read(slot.offset, slot.length)
+    pub(super) fn get(&self, kind: Kind, key: &Key) -> io::Result<Option<Vec<u8>>> {
+        self.find(kind, key)?.map(|(_, slot)| self.read(slot.start, slot.end)).transpose()
     }
 
-    pub(super) fn author(&self) -> Option<Actor> {
-        serde_json::from_slice(&self.get(Kind::Author, &AUTHOR)?).ok()
+    pub(super) fn author(&self) -> io::Result<Option<Actor>> {
+        Ok(self.get(Kind::Author, &AUTHOR)?.and_then(|json| serde_json::from_slice(&json).ok()))
     }
 
     /// The keys of the lines that have not been moved out.
-    pub(super) fn line_keys(&self) -> impl Iterator<Item = Key> {
-        let slots = (0..=u8::MAX).filter_map(|bucket| self.slots(bucket)).flatten();
-        slots.filter(|(_, slot)| slot.kind == Kind::Line as u8).map(|(_, slot)| slot.key)
+    pub(super) fn line_keys(&self) -> impl Iterator<Item = io::Result<Key>> {
+        let slots = (0..=u8::MAX).map(|bucket| self.slots(bucket)).flatten_ok();
+        slots.filter_map_ok(|(_, slot)| (slot.kind == Kind::Line as u8).then_some(slot.key))
     }
 
     /// Notes that a line has been moved out.
     pub(super) fn give_up(&self, key: &Key) -> io::Result<()> {
-        let Some((place, _)) = self.find(Kind::Line, key) else { return Ok(()) };
+        let Some((place, _)) = self.find(Kind::Line, key)? else { return Ok(()) };
         let file = File::options().write(true).open(&self.path)?;
         file.write_all_at(&[Kind::Moved as u8], place + KEY as u64)
     }
@@ -177,9 +194,9 @@ impl Draft {
         if kind == Kind::Object && !self.objects.insert(key) {
             return Ok(());
         }
-        let (offset, length) = (self.length, value.len() as u64);
-        self.slots.push(Slot { key, kind: kind as u8, offset, length });
-        self.length += length;
+        let start = self.length;
+        self.length += value.len() as u64;
+        self.slots.push(Slot { key, kind: kind as u8, start, end: self.length });
         self.file.write_all(value)
     }
 
@@ -207,11 +224,12 @@ impl Drop for Draft {
 
 /// Removes from `folder` the packs whose lines have all been moved out, and a draft that was left.
 pub(super) fn remove_spent(folder: &Path) -> io::Result<()> {
-    let packs = Pack::all_in(folder).into_iter().filter(|pack| pack.line_keys().next().is_none());
-    for file in packs.map(|pack| pack.path).chain([folder.join(DRAFT)]) {
-        if_present(fs::remove_file(file))?;
+    for pack in Pack::all_in(folder)? {
+        if pack.line_keys().next().transpose()?.is_none() {
+            fs::remove_file(pack.path)?;
+        }
     }
-    Ok(())
+    if_present(fs::remove_file(folder.join(DRAFT))).map(drop)
 }
 
 #[cfg(test)]
@@ -227,9 +245,9 @@ mod tests {
     fn written(folder: &Path, lines: &BTreeMap<Key, Vec<u8>>) -> Pack {
         let mut draft = Draft::new(folder, &Actor::default()).unwrap();
         lines.iter().for_each(|(key, line)| draft.add(Kind::Line, *key, line).unwrap());
-        assert!(Pack::all_in(folder).is_empty());
+        assert!(Pack::all_in(folder).unwrap().is_empty());
         let length = draft.publish("tree", Timestamp(7)).unwrap();
-        let pack = Pack::all_in(folder).pop().unwrap();
+        let pack = Pack::all_in(folder).unwrap().pop().unwrap();
         assert_eq!((pack.path.metadata().unwrap().len(), pack.at), (length, Timestamp(7)));
         pack
     }
@@ -248,16 +266,16 @@ mod tests {
         ) {
             let folder = tempfile::tempdir().unwrap();
             let pack = written(folder.path(), &lines);
-            assert_eq!(pack.author(), Some(Actor::default()));
+            assert_eq!(pack.author().unwrap(), Some(Actor::default()));
             for (moved, (key, line)) in lines.iter().enumerate() {
                 assert_eq!(pack.line_keys().count(), lines.len() - moved);
-                assert_eq!(pack.get(Kind::Line, key).as_ref(), Some(line));
-                assert_eq!(pack.get(Kind::Object, key), None);
+                assert_eq!(pack.get(Kind::Line, key).unwrap().as_ref(), Some(line));
+                assert_eq!(pack.get(Kind::Object, key).unwrap(), None);
                 if moved + 1 == lines.len() {
                     remove_spent(folder.path()).unwrap();
                 }
                 pack.give_up(key).unwrap();
-                assert_eq!(pack.get(Kind::Line, key), None);
+                assert_eq!(pack.get(Kind::Line, key).unwrap(), None);
             }
             remove_spent(folder.path()).unwrap();
             assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
@@ -273,9 +291,9 @@ mod tests {
             let file = File::options().write(true).open(&pack.path).unwrap();
             file.set_len(file.metadata().unwrap().len().saturating_sub(lost)).unwrap();
             for (key, line) in &lines {
-                assert!(pack.get(Kind::Line, key).is_none_or(|found| found == *line));
+                assert!(pack.get(Kind::Line, key).unwrap().is_none_or(|found| found == *line));
             }
-            assert!(pack.line_keys().all(|key| lines.contains_key(&key)));
+            assert!(pack.line_keys().all(|key| lines.contains_key(&key.unwrap())));
         }
     }
 }

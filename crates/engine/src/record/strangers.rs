@@ -116,8 +116,10 @@ impl<'a> Strangers<'a> {
             Some(&it.session) != actor.session.as_ref() || !self.agent.authority.is_main
         });
         let (archive, tree, mut names) = (Archive::read(tree), tree_key(tree), Vec::new());
-        for pack in archive.packs().iter().filter(|pack| pack.tree == tree) {
-            names.extend(self.made(pack)?.then(|| names_in(pack)).into_iter().flatten());
+        for pack in archive.packs_of(&tree)? {
+            if self.made(pack)? {
+                names.extend(names_in(pack)?);
+            }
         }
         let listed = sessions.iter().map(|it| archive.names(session_folder(&tree, &it.session)));
         names.extend(listed.flatten());
@@ -128,7 +130,7 @@ impl<'a> Strangers<'a> {
 
     /// Whether a stranger made the changes in `pack`.
     pub(super) fn made(&self, pack: &Pack) -> Result<bool> {
-        pack.author().map_or(Ok(false), |author| Ok(self.owner(&author)?.is_some()))
+        pack.author()?.map_or(Ok(false), |author| Ok(self.owner(&author)?.is_some()))
     }
 
     fn are_in(&self, history: &History) -> Result<bool> {

@@ -15,7 +15,7 @@ use serde::Serialize;
 use shepherd_policy::judge::line_numbers;
 use shepherd_policy::{Actor, Refusable, Refusal, Rule, ensure};
 use shepherd_project::Project;
-use shepherd_project::ledger::{Action, Decision, Outcome};
+use shepherd_project::ledger::Decision;
 use shepherd_sandbox::{SignalGuard, remove_tree};
 
 use super::archive::Archive;
@@ -77,12 +77,10 @@ pub fn undo(tree: &Project, roster: &Roster, asked: &Undo) -> Refusable<Undone> 
     remove_tree(&drafts).ok();
     let id = format!("u{}", done?);
     let files: Vec<_> = plan.iter().map(|it| it.file.path.to_string_lossy().into_owned()).collect();
-    let landed = |path: &String| {
-        Decision::new(asked.caller.clone(), tree.root(), Action::Change, path, Outcome::Landed)
-    };
+    let paths: Vec<_> = plan.iter().map(|it| it.file.path.clone()).collect();
     let mut log =
         vec![Decision::command(asked.caller.clone(), tree.root(), &format!("undo, as {id}"))];
-    log.extend(files.iter().map(landed));
+    log.extend(Decision::landed(asked.caller, tree.root(), &paths));
     tree.ledger()?.log(&log).ok();
     Ok(Undone { id: Some(id), files })
 }

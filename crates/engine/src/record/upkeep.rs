@@ -1,7 +1,7 @@
 //! Keeps the record under `[log] keep_mb`.
 //!
 //! Histories are first woven into checkpoints, which loses nothing. If that is not enough, the oldest
-//! go, but never one that a present agent is in.
+//! go, but never one that a present agent is in. Nor does a present agent's pack.
 
 use std::collections::{BTreeMap, HashMap};
 use std::fs;
@@ -82,9 +82,12 @@ fn trim_with(archive: &mut Archive, project: &Project) -> Result<()> {
     let is_present = |author: &Actor| {
         present.iter().any(|record| author.session.as_ref() == Some(&record.session))
     };
-    // A pack is still there if its work tree is gone, or if the disk had no room for checkpoints.
-    let packs = archive.packs().iter().filter(|it| !it.author().as_ref().is_some_and(is_present));
-    spare.extend(packs.map(|pack| (pack.at, pack.path().to_owned(), Vec::new())));
+    // A pack is still there if its work tree is gone, or if the checkpoints could not all be made.
+    for pack in archive.packs()? {
+        if !pack.author()?.as_ref().is_some_and(is_present) {
+            spare.push((pack.at, pack.path().to_owned(), Vec::new()));
+        }
+    }
     for name in archive.names(FILES) {
         let (file, history) = (archive.path(FILES).join(&name), History::named(archive, name)?);
         let entries: Vec<_> = history.entries().collect();
@@ -126,7 +129,7 @@ fn trim_with(archive: &mut Archive, project: &Project) -> Result<()> {
 
 fn checkpoint_all(archive: &Archive, project: &Project) -> Result<()> {
     let mut trees: BTreeMap<PathBuf, Vec<String>> = BTreeMap::new();
-    for name in all_names(archive) {
+    for name in all_names(archive)? {
         let history = History::named(archive, name)?;
         let first = history.entries().next();
         first

@@ -231,7 +231,7 @@ impl<'a> Tree<'a> {
     fn stamp(&mut self, path: &'a Path) -> io::Result<Option<Stamp>> {
         let parent = path.parent().unwrap_or(path);
         let is_real = match self.folder {
-            Some((folder, is_real)) if folder.as_os_str() == parent => is_real,
+            Some((folder, is_real)) if folder.as_os_str() == parent.as_os_str() => is_real,
             _ => self.folder.insert((parent, is_real_folder(parent))).1,
         };
         match is_real.then(|| Stamp::at(path)) {

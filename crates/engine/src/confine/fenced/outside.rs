@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::env;
 use std::path::{Path, PathBuf};
 
-use shepherd_project::resolve;
+use shepherd_project::{beneath, resolve};
 
 use crate::caches::has_cache_name;
 
@@ -137,7 +137,8 @@ impl Outside {
 
     /// `is_temporary` says that the path is in the temp folder.
     pub(super) fn ground(&mut self, path: &Path, is_folder: bool, is_temporary: bool) -> Ground {
-        let is_in = |folders: &[PathBuf]| folders.iter().any(|folder| is_beneath(path, folder));
+        let is_in =
+            |folders: &[PathBuf]| folders.iter().any(|folder| beneath(path, folder).is_some());
         if is_in(&self.writable) {
             return Ground::Open;
         }
@@ -164,13 +165,14 @@ impl Outside {
 
     /// The user's settings, less those that `[shell] writable` opens.
     pub(super) fn closed_settings(self) -> Vec<PathBuf> {
-        let is_closed = |path: &PathBuf| !self.writable.iter().any(|open| is_beneath(path, open));
+        let is_closed =
+            |path: &PathBuf| !self.writable.iter().any(|open| beneath(path, open).is_some());
         self.settings.iter().filter(|path| is_closed(path)).cloned().collect()
     }
 
     /// Whether any of the user's settings lie in this folder.
     pub(super) fn has_settings_in(&self, folder: &Path) -> bool {
-        self.settings.iter().any(|path| is_beneath(path, folder))
+        self.settings.iter().any(|path| beneath(path, folder).is_some())
     }
 
     /// Whether `path` is in a hidden file or folder of the home folder, where programs keep their
@@ -191,12 +193,4 @@ impl Outside {
         self.in_project.insert(folder.to_owned(), found);
         found
     }
-}
-
-/// [`Path::starts_with`], but quick for a path that does not: this runs for each write.
-fn is_beneath(path: &Path, folder: &Path) -> bool {
-    let folder_bytes = folder.as_os_str().as_encoded_bytes();
-    let folder_bytes = folder_bytes.strip_suffix(b"/").unwrap_or(folder_bytes);
-    let rest = path.as_os_str().as_encoded_bytes().strip_prefix(folder_bytes);
-    matches!(rest, Some([] | [b'/', ..]))
 }

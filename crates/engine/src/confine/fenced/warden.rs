@@ -25,8 +25,8 @@ use crate::confine::terms::Bounds;
 /// A job can end with no change to the ledger, as when its host is killed. So the actor's authority
 /// is read again after this long in any case.
 const AUTHORITY_LASTS: Duration = Duration::from_millis(250);
-/// A job that ends stops the writes that come this much later, which is sooner than the process that
-/// ended it can tell anyone. Looking at the ledger for each write of a burst would only slow it.
+/// A change to the ledger can go unseen for this long, so that a burst of writes shares one look at it.
+/// An allowed call can wait as long for a processor before it is carried out.
 const LEDGER_LASTS: Duration = Duration::from_micros(500);
 /// How long git's answers are trusted, for a process that runs for days.
 const SURVEY_LASTS: Duration = Duration::from_secs(30);
